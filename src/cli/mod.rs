@@ -1,0 +1,178 @@
+//! The command line: a thin face over the engine and the query layer.
+
+mod args;
+mod console;
+mod demo;
+mod ingest;
+mod render;
+mod run;
+mod teach;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Cli, Command, Global, Names, Watch, paired};
+use self::console::Console;
+use crate::engine::Write;
+use crate::query::Query;
+use crate::sources::{Input, read_pairs};
+use crate::store::Store;
+use crate::{Engine, Error, Options, Reader, Result};
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let Cli { global, command } = Cli::parse();
+    let mut session = Session { console: Console::new(global.json), global };
+    let result = session.execute(command).and_then(|()| session.console.flush());
+    match result {
+        Ok(()) => ExitCode::from(if session.console.rejections > 0 { 3 } else { 0 }),
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            session.console.note(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Ends the process as clap does for wrong usage.
+fn misuse(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
+/// One command's options and output.
+struct Session {
+    global: Global,
+    console: Console,
+}
+
+impl Session {
+    fn store(&self) -> PathBuf {
+        self.global.store.clone().unwrap_or_else(|| ".relflow".into())
+    }
+
+    fn options(&self) -> Options {
+        self.global
+            .workers
+            .into_iter()
+            .fold(Options::default(), |options, workers| options.workers(workers.into()))
+    }
+
+    /// An engine for one command, with these settings changed.
+    fn engine(&self, options: Options, settings: &[(String, String)]) -> Result<Engine> {
+        let options = settings
+            .iter()
+            .fold(options.one_shot(), |options, (name, value)| options.set(name, value));
+        Engine::open(self.store(), options)
+    }
+
+    fn require_store(&self) -> Result<()> {
+        if Store::exists(&self.store()) { Ok(()) } else { Err(Error::NoStore(self.store())) }
+    }
+
+    /// Lets the engine finish, saves its checkpoint, and says what the store holds now.
+    fn finish(&mut self, engine: Engine) -> Result<Reader> {
+        let spinner = self.console.spinner("counting and clustering");
+        let reader = engine.reader()?;
+        let saved = engine.close();
+        spinner.finish_and_clear();
+        if let Err(error) = saved {
+            self.console.note(format_args!(
+                "warning: everything is stored, but the checkpoint was not saved: {error}"
+            ));
+        }
+        self.console.summary(&reader.status()?)?;
+        Ok(reader)
+    }
+
+    fn reader(&mut self) -> Result<Reader> {
+        let reader = Reader::open(self.store())?;
+        reader
+            .warning
+            .iter()
+            .for_each(|warning| self.console.note(format_args!("warning: {warning}")));
+        Ok(reader)
+    }
+
+    fn ask(&mut self, query: &Query) -> Result<()> {
+        let answer = self.reader()?.answer(query)?;
+        self.console.answer(&answer)
+    }
+
+    fn execute(&mut self, command: Command) -> Result<()> {
+        let pair = |Names { a, b }| (a, b);
+        match command {
+            Command::Demo => self.demo(),
+            Command::Ingest(arguments) => self.ingest(&arguments),
+            Command::Label(arguments) => self.label(arguments),
+            Command::Run { definition } => self.run(&definition),
+            Command::Watch(Watch::Add { what, alias, exclude, group }) => {
+                self.watch(&what, alias, exclude, group)
+            }
+            Command::Watch(Watch::Remove(what)) => self.unwatch(&what),
+            Command::Watch(Watch::List) => self.ask(&Query::Watchlist),
+            Command::Refit { tuning } => {
+                self.require_store()?;
+                let (engine, spinner) = (
+                    self.engine(self.options(), &tuning.settings)?,
+                    self.console.spinner("refitting"),
+                );
+                engine.refit()?;
+                spinner.finish_and_clear();
+                self.finish(engine).map(drop)
+            }
+            Command::Forget { id } => {
+                self.require_store()?;
+                let engine = self.engine(self.options(), &[])?;
+                let erased = engine.write(Write::Forget(id))?.changed;
+                self.console.note(format_args!("Erased {}.", render::count(erased, "version")));
+                self.finish(engine).map(drop)
+            }
+            Command::Settings { changes } => {
+                if !changes.is_empty() {
+                    self.engine(self.options(), &changes)?.close()?;
+                }
+                self.console.settings(&Store::for_reading(&self.store())?.get()?)
+            }
+            Command::Export { what } => {
+                let reader = self.reader()?;
+                self.console.export(what, |each| reader.export(what, each))
+            }
+            Command::Sim { pair: one, c, d, period } => {
+                self.ask(&Query::Sim { pairs: [pair(one), (c, d)], period })
+            }
+            Command::Like { pair: first, also, top, period } => {
+                let examples = std::iter::once(pair(first)).chain(paired(&also)).collect();
+                self.ask(&Query::Like { examples, top: top.top, period })
+            }
+            Command::Classify { pair, from, dialect, period } => {
+                let mut pairs: Vec<_> = paired(&pair).collect();
+                if let Some(file) = from {
+                    // An unreadable row keeps its place, so that answers line up with questions.
+                    let rows =
+                        read_pairs(Input::open(&file)?, &dialect, |_, _| Ok(()))?.into_iter();
+                    pairs.extend(rows.map(|row| {
+                        row.inspect_err(|record| self.console.reject(record)).unwrap_or_default()
+                    }));
+                }
+                self.ask(&Query::Classify { pairs, period })
+            }
+            Command::Analogy { pair: example, c, top, period } => {
+                self.ask(&Query::Analogy { example: pair(example), c, top: top.top, period })
+            }
+            Command::Explain { pair: one, top, period } => {
+                self.ask(&Query::Explain { pair: pair(one), top: top.top, period })
+            }
+            Command::Clusters { number, top } => {
+                self.ask(&Query::Clusters { number, top: top.top })
+            }
+            Command::Entity { name, top } => self.ask(&Query::Entity { name, top: top.top }),
+            Command::Status => self.ask(&Query::Status),
+            Command::Rejected => self.ask(&Query::Rejected),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `label` and `watch`.
+
+use std::path::Path;
+
+use super::args::{self, Lists, Watched, paired};
+use super::render::count;
+use super::{Session, misuse};
+use crate::engine::Write;
+use crate::label::Lessons;
+use crate::sources::{Dialect, Input, Parsed, read_entities, read_lessons, read_pairs};
+use crate::store::Rejected;
+use crate::text::check_pair;
+use crate::{Entity, Label, Result, Watchlist};
+
+impl Session {
+    /// The watchlist that these files hold, and their unreadable rows, which are reported.
+    pub(super) fn read_lists(
+        &mut self,
+        lists: &Lists,
+        dialect: &Dialect,
+    ) -> Result<(Watchlist, Vec<Rejected>)> {
+        fn sort<T>(rows: Vec<Parsed<T>>, good: &mut Vec<T>, bad: &mut Vec<Rejected>) {
+            rows.into_iter()
+                .for_each(|row| row.map_or_else(|row| bad.push(row), |row| good.push(row)));
+        }
+        let (mut watchlist, mut rejected) =
+            (Watchlist { discover: lists.discover, ..Watchlist::default() }, Vec::new());
+        for file in &lists.entities {
+            sort(
+                read_entities(Input::open(file)?, dialect)?,
+                &mut watchlist.entities,
+                &mut rejected,
+            );
+        }
+        for file in &lists.pairs {
+            sort(
+                read_pairs(Input::open(file)?, dialect, check_pair)?,
+                &mut watchlist.pairs,
+                &mut rejected,
+            );
+        }
+        rejected.iter().for_each(|record| self.console.reject(record));
+        Ok((watchlist, rejected))
+    }
+
+    /// The labels in `file`, and its unreadable rows, which are reported.
+    pub(super) fn read_labels(
+        &mut self,
+        file: &Path,
+        dialect: &Dialect,
+    ) -> Result<(Lessons, Vec<Rejected>)> {
+        let (lessons, rejected) = read_lessons(Input::open(file)?, dialect)?;
+        rejected.iter().for_each(|record| self.console.reject(record));
+        Ok((lessons, rejected))
+    }
+
+    pub(super) fn label(&mut self, arguments: args::Label) -> Result<()> {
+        let args::Label { words, remove, from, until, no_refit, dialect } = arguments;
+        let one = |label| {
+            (
+                Lessons { labels: vec![Label { from, until, ..label }], judgements: Vec::new() },
+                Vec::new(),
+            )
+        };
+        let (lessons, rejected) = match &words[..] {
+            [_] if from.or(until).is_some() => {
+                misuse("--from and --until go with A B RELATION; in a file they are columns")
+            }
+            [file] => self.read_labels(file.as_ref(), &dialect)?,
+            [a, b] if remove => one(Label::new(a, b, "")),
+            [a, b, relation] => one(Label::new(a, b, relation)),
+            _ => misuse("give a FILE, or A B RELATION; put quotes around names with spaces"),
+        };
+        if remove {
+            self.require_store()?;
+        }
+        let engine = self.engine(self.options().refits(!no_refit), &[])?;
+        engine.write(Write::Documents { documents: Vec::new(), rejected })?;
+        let receipt = engine.write(if remove {
+            Write::Unteach(lessons.clone())
+        } else {
+            Write::Teach(lessons.clone())
+        })?;
+        self.console.note(format_args!(
+            "{} {}.",
+            if remove { "Removed" } else { "Stored" },
+            count(receipt.changed, "label")
+        ));
+        let reader = self.finish(engine)?;
+        let is_unseen = |(a, b): &(&String, &String)| {
+            reader.snapshot.view.ends.total(reader.snapshot.matcher.pair(a, b).link()) == 0
+        };
+        let unseen: Vec<_> = lessons.pairs().filter(is_unseen).collect();
+        if let Some((a, b)) = unseen.first().filter(|_| !remove) {
+            let (pairs, why) = (count(unseen.len(), "labelled pair"), reader.no_evidence(a, b));
+            self.console.note(format_args!(
+                "warning: nothing can be learned yet from {pairs}, such as this one: {why}"
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn watch(
+        &mut self,
+        what: &Watched,
+        aliases: Vec<String>,
+        exclude: Vec<String>,
+        group: Option<String>,
+    ) -> Result<()> {
+        if what.names.len() > 1 && aliases.len() + exclude.len() > 0 {
+            misuse("--alias and --exclude go with one NAME");
+        }
+        self.rewatch(what, &Entity { name: String::new(), aliases, group, exclude }, Write::Watch)
+    }
+
+    pub(super) fn unwatch(&mut self, what: &Watched) -> Result<()> {
+        self.require_store()?;
+        self.rewatch(what, &Entity::default(), Write::Unwatch)
+    }
+
+    fn rewatch(
+        &mut self,
+        what: &Watched,
+        details: &Entity,
+        write: fn(Watchlist) -> Write,
+    ) -> Result<()> {
+        let (mut watchlist, rejected) = self.read_lists(&what.lists, &what.dialect)?;
+        watchlist
+            .entities
+            .extend(what.names.iter().map(|name| Entity { name: name.clone(), ..details.clone() }));
+        watchlist.pairs.extend(paired(&what.pair));
+        let engine = self.engine(self.options(), &[])?;
+        engine.write(write(watchlist))?;
+        engine.write(Write::Documents { documents: Vec::new(), rejected })?;
+        self.finish(engine).map(drop)
+    }
+}

@@ -1,0 +1,308 @@
+//! Which cluster each kept pattern is in.
+//!
+//! Invariant: each centroid is the sum of its members' current vectors.
+
+use std::cmp::Reverse;
+
+use bytemuck::{Pod, Zeroable};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::carry::carry;
+use super::centroids::{Centroids, Weight};
+use crate::id::{FeatureId, PairId, chain};
+use crate::table::{Table, Texts};
+
+/// A pattern is assigned anew once its counts have moved by this share of its total.
+const MATERIAL: f64 = 0.25;
+
+/// The kept patterns.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Patterns {
+    /// Each pattern's count for each pair.
+    pub counts: Table<FeatureId, PairId>,
+    /// Each pattern's text.
+    pub texts: Texts<FeatureId>,
+}
+
+crate::table::pack_fields!(Patterns { counts, texts; });
+
+/// What is known of a cluster besides its members.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
+)]
+#[repr(C)]
+pub struct Tag {
+    /// Its place among this generation's clusters, the oldest first.
+    pub age: u32,
+    /// The number that users see, which refits carry over.
+    pub number: u32,
+}
+
+/// A change of assignment.
+#[derive(Default)]
+pub struct Moves {
+    /// Patterns that leave (-1) or join (+1) a cluster.
+    pub members: Table<FeatureId, FeatureId>,
+    /// Clusters that end (-1) or begin (+1).
+    pub tags: Table<FeatureId, Tag>,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    age: u32,
+    total: i32,
+    /// The sum of all changes to its counts since it was assigned.
+    moved: i32,
+}
+
+/// The clusters of one generation.
+pub struct Clustering {
+    centroids: Centroids,
+    ranks: FxHashMap<PairId, u32>,
+    members: FxHashMap<FeatureId, Member>,
+    /// Each cluster's identifier and number, by age.
+    clusters: Vec<(FeatureId, u32)>,
+    next_number: u32,
+}
+
+impl Clustering {
+    fn empty(patterns: &Patterns, theta: f64) -> Self {
+        let mut spread = FxHashMap::<PairId, u32>::default();
+        patterns
+            .counts
+            .for_each(|_, pairs, _| pairs.iter().for_each(|&p| *spread.entry(p).or_default() += 1));
+        let mut pairs: Vec<_> = spread.into_iter().collect();
+        pairs.sort_unstable_by_key(|&(pair, spread)| (Reverse(spread), pair));
+        let ranks = pairs.into_iter().map(|(pair, _)| pair).zip(0..).collect();
+        let (centroids, members) = (Centroids::new(theta), FxHashMap::default());
+        Self { centroids, ranks, members, clusters: Vec::new(), next_number: 1 }
+    }
+
+    /// Algorithm 1. A cluster is identified by its first pattern, so equal counts give equal
+    /// identifiers.
+    pub fn exact(patterns: &Patterns, theta: f64) -> Self {
+        let mut this = Self::empty(patterns, theta);
+        let mut all = Vec::new();
+        patterns.counts.for_each(|pattern, _, counts| all.push((pattern, counts.iter().sum())));
+        this.members.reserve(all.len());
+        this.assign(patterns, all, |this, pattern| this.found(pattern));
+        this
+    }
+
+    /// The clustering that was saved as these tables.
+    pub fn restore(
+        patterns: &Patterns,
+        members: &Table<FeatureId, FeatureId>,
+        tags: &Table<FeatureId, Tag>,
+        moved: &Table<FeatureId, u8>,
+        theta: f64,
+    ) -> Self {
+        let mut this = Self::empty(patterns, theta);
+        tags.for_each(|cluster, tag, _| {
+            while this.clusters.len() <= tag[0].age as usize {
+                this.centroids.found();
+                this.clusters.push(Default::default());
+            }
+            this.clusters[tag[0].age as usize] = (cluster, tag[0].number);
+            this.next_number = this.next_number.max(tag[0].number + 1);
+        });
+        patterns.counts.for_each(|pattern, pairs, counts| {
+            if let Some(Tag { age, .. }) =
+                members.get(pattern).and_then(|cluster| tags.get(cluster))
+            {
+                let (vector, total) = (this.vector(pairs, counts, 1), counts.iter().sum());
+                this.centroids.add(age, &vector);
+                this.members.insert(pattern, Member { age, total, moved: moved.total(pattern) });
+            }
+        });
+        this.centroids.work = 0;
+        this
+    }
+
+    /// Follows a `change` that `patterns` already includes: withdraws the patterns that are no
+    /// longer kept, and assigns those that are new or have moved materially.
+    pub fn update(
+        &mut self,
+        patterns: &Patterns,
+        change: &Table<FeatureId, PairId>,
+        epoch: u64,
+    ) -> Moves {
+        let (mut waiting, mut left) = (Vec::new(), FxHashMap::default());
+        change.for_each(|pattern, pairs, counts| {
+            let vector = self.vector(pairs, counts, 1);
+            let Some(member) = self.members.get_mut(&pattern) else {
+                return waiting.push((pattern, counts.iter().sum()));
+            };
+            self.centroids.add(member.age, &vector);
+            member.total += counts.iter().sum::<i32>();
+            member.moved += counts.iter().map(|count| count.abs()).sum::<i32>();
+            let Member { age, total, moved } = *member;
+            if f64::from(moved) > MATERIAL * f64::from(total) {
+                let whole = patterns
+                    .counts
+                    .with_row(pattern, |pairs, counts| self.vector(pairs, counts, -1));
+                self.centroids.add(age, &whole);
+                self.members.remove(&pattern);
+                left.insert(pattern, age);
+                waiting.extend((total > 0).then_some((pattern, total)));
+            }
+        });
+        let joining: Vec<_> = waiting.iter().map(|&(pattern, _)| pattern).collect();
+        let born = self.clusters.len() as u32;
+        self.assign(patterns, waiting, |this, pattern| match left.get(&pattern) {
+            // Going back to its emptied cluster keeps what the metric has learned about it.
+            Some(&age) if this.centroids.is_empty(age) => age,
+            _ => this.found(FeatureId::new(chain(pattern.0, epoch), 0)),
+        });
+        let leaves =
+            left.iter().map(|(&pattern, &age)| (pattern, self.clusters[age as usize].0, -1));
+        let joins =
+            joining.into_iter().filter_map(|pattern| Some((pattern, self.cluster_of(pattern)?, 1)));
+        let mut ended: Vec<_> =
+            left.values().copied().filter(|&age| self.centroids.is_empty(age)).collect();
+        ended.sort_unstable();
+        ended.dedup();
+        let ends = ended.into_iter().map(|age| self.tag(age, -1));
+        let births = (born..self.clusters.len() as u32).map(|age| self.tag(age, 1));
+        Moves {
+            members: Table::of(leaves.chain(joins).collect()),
+            tags: Table::of(ends.chain(births).collect()),
+        }
+    }
+
+    /// The paper's rule: by falling total, then by text, each pattern joins the nearest cluster
+    /// above θ, or else the one that `otherwise` gives.
+    fn assign(
+        &mut self,
+        patterns: &Patterns,
+        waiting: Vec<(FeatureId, i32)>,
+        mut otherwise: impl FnMut(&mut Self, FeatureId) -> u32,
+    ) {
+        let with_text = |(pattern, total)| (Reverse(total), patterns.texts.get(pattern), pattern);
+        let mut waiting: Vec<_> = waiting.into_iter().map(with_text).collect();
+        waiting.sort_unstable();
+        for (Reverse(total), _, pattern) in waiting {
+            let mut vector =
+                patterns.counts.with_row(pattern, |pairs, counts| self.vector(pairs, counts, 1));
+            vector.sort_unstable_by_key(|weight| Reverse(weight.rank));
+            let age = self.centroids.nearest(&vector).unwrap_or_else(|| otherwise(self, pattern));
+            self.centroids.add(age, &vector);
+            self.members.insert(pattern, Member { age, total, moved: 0 });
+        }
+    }
+
+    fn found(&mut self, cluster: FeatureId) -> u32 {
+        self.clusters.push((cluster, self.next_number));
+        self.next_number += 1;
+        self.centroids.found()
+    }
+
+    fn vector(&mut self, pairs: &[PairId], counts: &[i32], sign: i32) -> Vec<Weight> {
+        let weights = pairs.iter().zip(counts).map(|(&pair, &count)| {
+            let rarest = self.ranks.len() as u32;
+            Weight { rank: *self.ranks.entry(pair).or_insert(rarest), count: sign * count }
+        });
+        weights.collect()
+    }
+
+    fn tag(&self, age: u32, count: i32) -> (FeatureId, Tag, i32) {
+        let (cluster, number) = self.clusters[age as usize];
+        (cluster, Tag { age, number }, count)
+    }
+
+    /// The cluster that `pattern` is in.
+    pub fn cluster_of(&self, pattern: FeatureId) -> Option<FeatureId> {
+        self.members.get(&pattern).map(|member| self.clusters[member.age as usize].0)
+    }
+
+    /// Gives each cluster the number of the earlier one that it shares most patterns with.
+    pub fn carry_numbers(
+        &mut self,
+        members: &Table<FeatureId, FeatureId>,
+        tags: &Table<FeatureId, Tag>,
+    ) {
+        let mut shared = Vec::new();
+        members.for_each(|pattern, cluster, _| {
+            if let Some((member, tag)) =
+                self.members.get(&pattern).and_then(|m| Some((m, tags.get(cluster[0])?)))
+            {
+                shared.push((member.age, tag.number));
+            }
+        });
+        let mut highest = 0;
+        tags.for_each(|_, tag, _| highest = tag[0].number.max(highest));
+        let numbers = carry(self.clusters.len(), shared, highest);
+        self.next_number = 1 + numbers.iter().copied().fold(highest, u32::max);
+        self.clusters.iter_mut().zip(numbers).for_each(|(cluster, number)| cluster.1 = number);
+    }
+
+    /// The moves that turn the given assignment into this one.
+    pub fn moves_from(
+        &self,
+        members: &Table<FeatureId, FeatureId>,
+        tags: &Table<FeatureId, Tag>,
+    ) -> Moves {
+        let joined =
+            self.members.iter().map(|(&pattern, m)| (pattern, self.clusters[m.age as usize].0, 1));
+        let mut member_moves: Vec<_> = joined.collect();
+        members.for_each(|feature, cluster, _| {
+            member_moves.extend(feature.is_pattern().then_some((feature, cluster[0], -1)));
+        });
+        let alive = (0..self.clusters.len() as u32).filter(|&age| !self.centroids.is_empty(age));
+        let mut tag_moves: Vec<_> = alive.map(|age| self.tag(age, 1)).collect();
+        tags.for_each(|cluster, tag, _| tag_moves.push((cluster, tag[0], -1)));
+        Moves { members: Table::of(member_moves), tags: Table::of(tag_moves) }
+    }
+
+    /// How far each pattern has moved since it was assigned, for [`restore`](Self::restore).
+    pub fn moved(&self) -> Table<FeatureId, u8> {
+        let moved = self.members.iter().filter(|(_, member)| member.moved > 0);
+        Table::of(moved.map(|(&pattern, member)| (pattern, 0, member.moved)).collect())
+    }
+
+    /// The steps taken since the last call.
+    pub fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.centroids.work)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{algorithm_1, seeded};
+
+    fn id(pattern: &str) -> FeatureId {
+        FeatureId::new(crate::id::hash(pattern.as_bytes()), 0)
+    }
+
+    fn patterns(counts: &BTreeMap<String, BTreeMap<u64, i32>>) -> Patterns {
+        let entries = counts.iter().flat_map(|(pattern, row)| {
+            row.iter().map(|(&pair, &count)| (id(pattern), PairId(pair), count))
+        });
+        let texts = Texts::of(counts.keys().map(|pattern| (id(pattern), pattern, 1)).collect());
+        Patterns { counts: Table::of(entries.collect()), texts }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(150))]
+
+        #[test]
+        fn the_index_changes_nothing_about_algorithm_1(
+            counts in prop_oneof![Just(4_u64), Just(12), Just(120)].prop_flat_map(|pairs| {
+                let row = prop::collection::btree_map(0..pairs, 1..4_i32, 1..pairs as usize);
+                prop::collection::btree_map("[a-z]{3}", row, 0..60)
+            }),
+            theta in prop::sample::select(&[0.0, 0.5, 0.7, 0.905, 1.0][..]),
+        ) {
+            let clustering = Clustering::exact(&patterns(&counts), theta);
+            for (pattern, founder) in algorithm_1(&counts, theta) {
+                prop_assert_eq!(clustering.cluster_of(id(&pattern)), Some(id(&founder)));
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Arrangements keyed by a content hash.
+//!
+//! Each worker owns one range of keys, so its part of a sorted table is one slice, and updates
+//! are sorted by dealing them into buckets rather than by merging.
+
+use differential_dataflow::batcher::{Batcher, Extract};
+use differential_dataflow::operators::arrange::arrangement::arrange_core;
+use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
+use differential_dataflow::trace::implementations::ValSpine;
+use differential_dataflow::trace::implementations::ord_neu::VecOrdValBuilder;
+use differential_dataflow::trace::{Builder, Cursor, TraceReader};
+use differential_dataflow::{Data, ExchangeData};
+use timely::dataflow::channels::pact::Exchange;
+use timely::progress::frontier::AntichainRef;
+
+use super::{Collection, Tick};
+use crate::id::Id;
+
+/// The indexed history of a collection of (key, value).
+pub type Trace<K, V> = TraceAgent<ValSpine<K, V, Tick, i32>>;
+
+/// A collection of (key, value), indexed by key.
+pub type Arrangement<'s, K, V> = Arranged<'s, Trace<K, V>>;
+
+type Update<K, V> = ((K, V), Tick, i32);
+
+/// Sends each record to the worker that owns its key, and indexes it there.
+pub fn arrange<K, V>(collection: Collection<'_, (K, V)>) -> Arrangement<'_, K, V>
+where
+    K: Id + ExchangeData,
+    V: ExchangeData + Sortable,
+{
+    let peers = collection.scope().peers();
+    let owner = Exchange::new(move |update: &Update<K, V>| update.0.0.part(peers) as u64);
+    arrange_core(collection.inner, owner, "Arrange", |_, _| TickBatcher(Vec::new()))
+}
+
+/// Lets `trace` forget the differences between ticks before `tick`.
+pub fn advance<K: Data, V: Data>(trace: &mut Trace<K, V>, tick: Tick) {
+    trace.set_logical_compaction(AntichainRef::new(&[tick]));
+    trace.set_physical_compaction(AntichainRef::new(&[tick]));
+}
+
+/// Reads the values of the cursor's key into `row`, with their counts, while `more` says so.
+/// Returns whether it read them all.
+#[inline]
+pub fn read_row<'a, C, V: 'a>(
+    cursor: &mut C,
+    storage: &'a C::Storage,
+    row: &mut Vec<(&'a V, i32)>,
+    mut more: impl FnMut(&V, i32) -> bool,
+) -> bool
+where
+    C: Cursor<Val<'a> = &'a V, Diff = i32>,
+{
+    while let Some(value) = cursor.get_val(storage) {
+        let mut count = 0;
+        cursor.map_times(storage, |_, change| count += C::owned_diff(change));
+        row.extend((count != 0).then_some((value, count)));
+        if !more(value, count) {
+            return false;
+        }
+        cursor.step_val(storage);
+    }
+    true
+}
+
+/// A value that knows the fastest way to sort updates that carry it.
+pub trait Sortable: Ord + Sized {
+    /// Sorts by key and value.
+    fn sort<K: Id>(updates: &mut Vec<Update<K, Self>>) {
+        updates.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+    }
+}
+
+impl<V: Id> Sortable for V {
+    fn sort<K: Id>(updates: &mut Vec<Update<K, Self>>) {
+        crate::sort::by_hash(updates, |update| update.0.0.bits(), |update| update.0);
+    }
+}
+
+/// Collects the updates of the one tick that is under way, and sorts them once.
+struct TickBatcher<K, V>(Vec<Update<K, V>>);
+
+impl<K: Id + Data, V: Data + Sortable> Batcher<Vec<Update<K, V>>> for TickBatcher<K, V> {
+    fn insert(&mut self, updates: &mut Vec<Update<K, V>>) {
+        self.0.append(updates);
+    }
+}
+
+impl<K: Id + Data, V: Data + Sortable> Extract for TickBatcher<K, V> {
+    type Time = Tick;
+    type Output = <VecOrdValBuilder<K, V, Tick, i32> as Builder>::Output;
+
+    fn extract<'a>(
+        &'a mut self,
+        upper: AntichainRef<'_, Tick>,
+    ) -> (Option<Self::Output>, AntichainRef<'a, Tick>) {
+        let mut updates = std::mem::take(&mut self.0);
+        debug_assert!(
+            updates.iter().all(|update| update.1 == updates[0].1 && !upper.less_equal(&update.1))
+        );
+        V::sort(&mut updates);
+        updates.dedup_by(|next, kept| {
+            let same = next.0 == kept.0;
+            kept.2 += if same { next.2 } else { 0 };
+            same
+        });
+        updates.retain(|update| update.2 != 0);
+        let mut builder = VecOrdValBuilder::<K, V, Tick, i32>::default();
+        builder.push(&mut updates);
+        (builder.done(), AntichainRef::new(&[]))
+    }
+}

@@ -1,0 +1,242 @@
+//! The steps of the dataflow, each described by what it means in batch.
+
+use std::rc::Rc;
+
+use differential_dataflow::{AsCollection, Data};
+use serde::{Deserialize, Serialize};
+use timely::container::CapacityContainerBuilder;
+use timely::dataflow::StreamVec;
+use timely::dataflow::channels::pact::Pipeline;
+use timely::dataflow::operators::vec::Broadcast;
+use timely::dataflow::operators::{Exchange, Inspect, Operator};
+
+use super::arrange::{Arrangement, Sortable};
+use super::supported::Threshold;
+use super::{Collection, Control, Local, Reading, Tick};
+use crate::id::{FeatureId, Id, PairId};
+use crate::settings::Counting;
+use crate::text::{Extractor, FAMILIES, Matcher, Scanner, Snippet, Standing, Support};
+use crate::view::Sighting;
+
+/// A snippet of a pair, and whether the pair counts whatever its number of snippets.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Said {
+    pub snippet: Snippet,
+    watched: bool,
+}
+
+impl Sortable for Said {}
+
+/// Snippets by their pair and wording.
+type Mentions<'s> = Collection<'s, ((PairId, u64), Said)>;
+
+/// Turns each input into any number of (record, count), without collecting them in between.
+fn expand<'s, I: 'static, D: Data>(
+    inputs: StreamVec<'s, Tick, I>,
+    name: &str,
+    mut logic: impl FnMut(I, &mut dyn FnMut(D, i32)) + 'static,
+) -> Collection<'s, D> {
+    let outputs =
+        inputs.unary::<CapacityContainerBuilder<Vec<_>>, _, _, _>(Pipeline, name, |_, _| {
+            move |input, output| {
+                input.for_each_stamp(|capability, containers| {
+                    let Some(&tick) = capability.least() else { return };
+                    let mut session = output.session(&capability);
+                    for input in containers.flat_map(std::mem::take) {
+                        logic(input, &mut |record, count| session.give((record, tick, count)));
+                    }
+                });
+            }
+        });
+    outputs.as_collection()
+}
+
+/// Hands the leader's controls to every worker, and follows those that need no operator.
+pub fn obey<'s>(
+    controls: StreamVec<'s, Tick, Control>,
+    local: &Rc<Local>,
+) -> StreamVec<'s, Tick, Control> {
+    let local = local.clone();
+    controls.broadcast().inspect(move |control| match control {
+        Control::Watch(watchlist) => {
+            let [current, previous] = &mut *local.matchers.borrow_mut();
+            *previous = std::mem::replace(current, Matcher::new((**watchlist).clone()));
+        }
+        Control::Dump => local.outputs.borrow_mut().dump = true,
+        Control::Load(_) | Control::Assign(_) => {}
+    })
+}
+
+/// The snippet of a current sighting, for each order of `link` that it counts in.
+fn orders(
+    link: PairId,
+    sighting: &Sighting,
+    text: &std::sync::Arc<str>,
+) -> impl Iterator<Item = ((PairId, u64), Said)> {
+    let counts = |pair: &PairId| {
+        sighting.validity.is_current() && sighting.standing(*pair) != Standing::Uncounted
+    };
+    [link, link.reverse()].into_iter().filter(counts).map(|pair| {
+        let (snippet, watched) =
+            (sighting.snippet(pair, text.clone()), sighting.standing(pair) == Standing::Watched);
+        ((pair, snippet.wording()), Said { snippet, watched })
+    })
+}
+
+/// Documents → sentences → names → the snippets of the current versions. Every mention, current
+/// or not, is also reported as evidence.
+pub fn mentions<'s>(readings: StreamVec<'s, Tick, Reading>, local: &Rc<Local>) -> Mentions<'s> {
+    let (mut scanner, local) = (Scanner::default(), local.clone());
+    let spread = readings.exchange(|reading| reading.edition.document.0);
+    expand(spread, "Mentions", move |Reading { edition, sign, outdated }, give| {
+        let (matcher, mut outputs) =
+            (&local.matchers.borrow()[usize::from(outdated)], local.outputs.borrow_mut());
+        outputs.documents += i64::from(sign) * i64::from(edition.validity.is_current());
+        for mention in scanner.mentions(matcher, &edition.body, edition.pair.as_ref()) {
+            let sighting = Sighting::new(&edition, &mention);
+            orders(mention.link(), &sighting, &mention.snippet.text)
+                .for_each(|said| give(said, sign));
+            outputs.witness(mention, sighting, sign);
+            local.count_work(1);
+        }
+    })
+}
+
+/// For each pair and wording, one snippet: the least, so that arrival order plays no part.
+pub fn distinct(mentions: Mentions<'_>) -> Collection<'_, (PairId, Said)> {
+    let one_each = mentions.reduce(|_, copies: &[(&Said, i32)], output| {
+        let watched = copies.iter().any(|(said, _)| said.watched);
+        output.push((Said { snippet: copies[0].0.snippet.clone(), watched }, 1));
+    });
+    one_each.map(|((pair, _), said)| (pair, said))
+}
+
+struct PairSupport(i64);
+
+impl Threshold<PairId, Said> for PairSupport {
+    fn needed(&self, _: &PairId) -> i64 {
+        self.0
+    }
+
+    fn support(&self, _: &PairId, said: &Said, count: i32) -> i64 {
+        i64::from(count) * if said.watched { self.0 } else { 1 }
+    }
+}
+
+/// A watched pair always counts; a discovered one while it has enough snippets.
+pub fn pair_support(counting: Counting) -> impl Threshold<PairId, Said> {
+    PairSupport(counting.min_snippets.into())
+}
+
+/// (feature, pair), once for each of the pair's snippets that has the feature.
+pub fn features<'s>(
+    snippets: Collection<'s, (PairId, Said)>,
+    local: &Rc<Local>,
+) -> Collection<'s, (FeatureId, PairId)> {
+    let mut extractor = Extractor::new(local.counting);
+    expand(snippets.inner, "Features", move |((pair, said), _, sign), give| {
+        extractor.features(&said.snippet, |feature| give((feature.id, pair), sign));
+    })
+}
+
+struct FeatureSupport(i64);
+
+impl Threshold<FeatureId, PairId> for FeatureSupport {
+    #[inline]
+    fn needed(&self, feature: &FeatureId) -> i64 {
+        match FAMILIES[feature.family()].support {
+            Support::Total => self.0,
+            Support::Shared => 2,
+        }
+    }
+
+    #[inline]
+    fn support(&self, feature: &FeatureId, _: &PairId, count: i32) -> i64 {
+        match FAMILIES[feature.family()].support {
+            Support::Total => count.into(),
+            Support::Shared => count.min(1).into(),
+        }
+    }
+}
+
+/// A feature is kept while it has the support that its family asks for.
+pub fn feature_support(counting: Counting) -> impl Threshold<FeatureId, PairId> {
+    FeatureSupport(counting.min_count.into())
+}
+
+/// (pair, cluster), as often as the pair occurs with the cluster's patterns.
+pub fn count_by_cluster<'s>(
+    counts: Arrangement<'s, FeatureId, PairId>,
+    clusters: Arrangement<'s, FeatureId, FeatureId>,
+    local: &Rc<Local>,
+) -> Collection<'s, (PairId, FeatureId)> {
+    let local = local.clone();
+    counts.join_core(clusters, move |_, &pair, &cluster| {
+        local.count_work(1);
+        (!local.loading.get()).then_some((pair, cluster))
+    })
+}
+
+/// This worker's place among all workers.
+fn place(controls: &StreamVec<'_, Tick, Control>) -> (usize, usize) {
+    (controls.scope().index(), controls.scope().peers())
+}
+
+/// (pattern, cluster), as the leader has decided.
+pub fn assignments(
+    controls: StreamVec<'_, Tick, Control>,
+) -> Collection<'_, (FeatureId, FeatureId)> {
+    let (part, parts) = place(&controls);
+    expand(controls, "Assignments", move |control, give| {
+        let members = match &control {
+            Control::Load(saved) => &saved.0.dimensions,
+            Control::Assign(members) => members,
+            Control::Watch(_) | Control::Dump => return,
+        };
+        members.for_each_in_part(part, parts, |feature, cluster, sign| {
+            if feature.is_pattern() {
+                give((feature, cluster), sign);
+            }
+        });
+    })
+}
+
+/// What [`mentions`] had produced when the checkpoint was saved.
+pub fn loaded_mentions(controls: StreamVec<'_, Tick, Control>) -> Mentions<'_> {
+    let (part, parts) = place(&controls);
+    expand(controls, "LoadMentions", move |control, give| {
+        let Control::Load(saved) = control else { return };
+        saved.0.evidence.for_each_in_part(part, parts, |link, sighting, count| {
+            let text = saved.0.texts.get(sighting.text).into();
+            orders(link, &sighting, &text).for_each(|said| give(said, count));
+        });
+    })
+}
+
+/// What [`features`] had produced when the checkpoint was saved.
+pub fn loaded_counts(
+    controls: StreamVec<'_, Tick, Control>,
+) -> Collection<'_, (FeatureId, PairId)> {
+    let (part, parts) = place(&controls);
+    expand(controls, "LoadCounts", move |control, give| {
+        let Control::Load(saved) = control else { return };
+        let (view, rare) = &*saved;
+        for counts in rare.iter().chain([&view.patterns.counts]) {
+            counts
+                .for_each_in_part(part, parts, |feature, pair, count| give((feature, pair), count));
+        }
+        view.vectors.for_each_in_part(part, parts, |pair, feature, count| {
+            if !feature.is_pattern() {
+                give((feature, pair), count);
+            }
+        });
+    })
+}
+
+/// Sends each crossing to the worker that holds the snippets of the pair that caused it.
+pub fn to_cause(
+    crossings: Collection<'_, (FeatureId, PairId)>,
+) -> Collection<'_, (FeatureId, PairId)> {
+    let peers = crossings.scope().peers();
+    crossings.inner.exchange(move |((_, pair), _, _)| pair.part(peers) as u64).as_collection()
+}

@@ -1,0 +1,166 @@
+//! Gathers what one worker produces in a tick, and sorts it into a change to the view.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use differential_dataflow::Data;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use timely::container::CapacityContainerBuilder;
+use timely::dataflow::ProbeHandle;
+use timely::dataflow::channels::pact::Pipeline;
+use timely::dataflow::operators::{Operator, Probe};
+
+use super::arrange::Trace;
+use super::operators::{Said, feature_support, to_cause};
+use super::supported::unsupported;
+use super::{Collection, Local, Tick};
+use crate::cluster::Patterns;
+use crate::id::{FeatureId, PairId, TextId};
+use crate::table::{RunBuilder, Table, Texts};
+use crate::text::{Extractor, Mention, Snippet};
+use crate::view::{Ends, Sighting, View};
+
+/// What one worker produced in one tick.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// The change to the view.
+    pub change: View,
+    /// How many snippets came or went.
+    pub turnover: u64,
+    /// How many records the operators handled.
+    pub work: u64,
+    /// The worker's counts of features that are not kept, if it was asked for them.
+    pub rare: Option<Table<FeatureId, PairId>>,
+}
+
+/// A [`Report`] in the making.
+#[derive(Default)]
+pub struct Outputs {
+    pub documents: i64,
+    pub dump: bool,
+    evidence: Vec<(PairId, Sighting, i32)>,
+    ends: Vec<(PairId, Ends, i32)>,
+    texts: Vec<(TextId, Arc<str>, i32)>,
+    snippets: Vec<(PairId, Snippet, i32)>,
+    patterns: Vec<(FeatureId, PairId, i32)>,
+    crossings: Vec<(FeatureId, PairId, i32)>,
+    vectors: Vec<(PairId, FeatureId, i32)>,
+}
+
+/// Directs the dataflow's results to the worker's [`Outputs`]. The probe tells when they are in.
+pub fn gather<'s>(
+    snippets: Collection<'s, (PairId, Said)>,
+    kept: Collection<'s, (FeatureId, PairId)>,
+    crossings: Collection<'s, (FeatureId, PairId)>,
+    clustered: Collection<'s, (PairId, FeatureId)>,
+    local: &Rc<Local>,
+) -> ProbeHandle<Tick> {
+    let probe = ProbeHandle::new();
+    sink(snippets, local, &probe, |out, (pair, said), n| {
+        out.snippets.push((pair, said.snippet, n))
+    });
+    sink(kept, local, &probe, |out, (feature, pair), n| match feature.is_pattern() {
+        true => out.patterns.push((feature, pair, n)),
+        false => out.vectors.push((pair, feature, n)),
+    });
+    sink(to_cause(crossings), local, &probe, |out, (feature, pair), n| {
+        out.crossings.push((feature, pair, n))
+    });
+    sink(clustered, local, &probe, |out, (pair, cluster), n| out.vectors.push((pair, cluster, n)));
+    probe
+}
+
+fn sink<D: Data>(
+    collection: Collection<'_, D>,
+    local: &Rc<Local>,
+    probe: &ProbeHandle<Tick>,
+    keep: impl Fn(&mut Outputs, D, i32) + 'static,
+) {
+    let local = local.clone();
+    let done = collection.inner.unary::<CapacityContainerBuilder<Vec<()>>, _, _, _>(
+        Pipeline,
+        "Gather",
+        |_, _| {
+            move |input, _| {
+                let mut outputs = local.outputs.borrow_mut();
+                input.for_each(|_, updates| {
+                    updates.drain(..).for_each(|(record, _, n)| keep(&mut outputs, record, n))
+                });
+            }
+        },
+    );
+    done.probe_with(probe);
+}
+
+impl Outputs {
+    /// Notes evidence that comes or goes.
+    pub fn witness(&mut self, mention: Mention, sighting: Sighting, sign: i32) {
+        let (link, Mention { names, snippet, .. }) = (mention.link(), mention);
+        let spellings = names.each_ref().map(|name| TextId::of(&name.spelling));
+        self.evidence.push((link, sighting, sign));
+        self.ends.push((
+            link,
+            Ends { names: names.each_ref().map(|name| name.id), spellings },
+            sign,
+        ));
+        self.texts.push((sighting.text, snippet.text, sign));
+        self.texts
+            .extend(spellings.into_iter().zip(names).map(|(id, name)| (id, name.spelling, sign)));
+    }
+
+    /// The finished report.
+    pub(super) fn report(self, local: &Local, counts: &mut Trace<FeatureId, PairId>) -> Report {
+        let rare = self.dump.then(|| {
+            let mut rare = RunBuilder::with_capacity(0, 0);
+            unsupported(counts, &feature_support(local.counting), |&feature, &pair, n| {
+                rare.push(feature, pair, n)
+            });
+            rare.finish().into()
+        });
+        let unclustered = self.crossings.iter().filter(|crossing| !crossing.0.is_pattern());
+        let change = View {
+            dimensions: Table::of(
+                unclustered.map(|&(feature, _, sign)| (feature, feature, sign)).collect(),
+            ),
+            snippets: Table::of(
+                self.snippets.iter().map(|&(pair, _, sign)| (pair, 0, sign)).collect(),
+            ),
+            patterns: Patterns { texts: self.spell(local), counts: Table::of(self.patterns) },
+            evidence: Table::of(self.evidence),
+            ends: Table::of(self.ends),
+            texts: Texts::of(self.texts),
+            vectors: Table::of(self.vectors),
+            clusters: Table::default(),
+            documents: self.documents,
+        };
+        Report { change, turnover: self.snippets.len() as u64, work: local.work.take(), rare }
+    }
+
+    /// The texts of the patterns that have come to be kept. Counting works on hashes alone, so
+    /// the new snippets that caused the crossings are read a second time.
+    fn spell(&self, local: &Local) -> Texts<FeatureId> {
+        let (mut texts, mut wanted) =
+            (Vec::new(), FxHashMap::<PairId, FxHashSet<FeatureId>>::default());
+        for &(pattern, pair, sign) in
+            self.crossings.iter().filter(|crossing| crossing.0.is_pattern())
+        {
+            if sign > 0 {
+                wanted.entry(pair).or_default().insert(pattern);
+            } else {
+                texts.push((pattern, String::new(), -1));
+            }
+        }
+        let mut extractor = Extractor::new(local.counting);
+        for (pair, snippet, _) in self.snippets.iter().filter(|snippet| snippet.2 > 0) {
+            if let Some(wanted) = wanted.get_mut(pair).filter(|wanted| !wanted.is_empty()) {
+                extractor.patterns(snippet, |pattern| {
+                    texts.extend(
+                        wanted.remove(&pattern.id).then(|| (pattern.id, pattern.spell(), 1)),
+                    );
+                });
+            }
+        }
+        Texts::of(texts)
+    }
+}

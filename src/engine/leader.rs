@@ -1,0 +1,194 @@
+//! The leader: turns committed writes into epochs, publishes a snapshot after each, and starts
+//! refits and checkpoints on threads of their own.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, after, bounded, never, select};
+
+use super::board::Board;
+use super::dataflow::Reading;
+use super::refit::{Refit, due_in, refit};
+use super::saver::Saver;
+use super::tracker::Tracker;
+use super::vital;
+use crate::Result;
+use crate::label::Lessons;
+use crate::text::Matcher;
+use crate::view::{Position, Snapshot};
+
+/// While writes keep coming, an epoch gathers them for this long.
+const GATHERING: Duration = Duration::from_millis(100);
+
+/// What the leader is told, in the order of the log.
+pub enum Command {
+    /// A write begins. Nothing is published until every one that has begun has ended.
+    Begin,
+    /// Editions come or go.
+    Read(Vec<Reading>),
+    /// The watchlist changes.
+    Watch(Arc<Matcher>),
+    /// The labels change.
+    Teach(Arc<Lessons>),
+    /// Everything up to this position has been told.
+    Reached(Position),
+    /// A write ends.
+    End,
+    /// Reply with a snapshot of everything told so far.
+    Publish(Sender<Arc<Snapshot>>),
+    /// Refit, on a snapshot no older than now, and reply when it is published.
+    Refit(Sender<()>),
+    /// Save a checkpoint and reply.
+    Save(Sender<Result<()>>),
+}
+
+/// How the leader behaves when nothing asks for anything.
+#[derive(Clone)]
+pub struct Habits {
+    /// Publish, refit and save unasked. Otherwise the leader only counts until somebody waits,
+    /// and a refit that is due then spares it the incremental assignment.
+    pub background: bool,
+    /// Whether a refit may start because it is due.
+    pub refits: bool,
+    /// Each background refit waits for a message here before it finishes.
+    #[cfg(test)]
+    pub refit_gate: Option<Receiver<()>>,
+}
+
+impl Default for Habits {
+    fn default() -> Self {
+        Self {
+            background: true,
+            refits: true,
+            #[cfg(test)]
+            refit_gate: None,
+        }
+    }
+}
+
+/// The leader thread's state.
+pub struct Leader {
+    tracker: Tracker,
+    board: Arc<Board>,
+    habits: Habits,
+    open_writes: usize,
+    is_awaited: bool,
+    readers: Vec<Sender<Arc<Snapshot>>>,
+    /// Those who wait for the next refit, and for the running one.
+    refit_waiters: [Vec<Sender<()>>; 2],
+    running: Option<Receiver<Refit>>,
+    finished: Option<Refit>,
+    saver: Saver,
+}
+
+impl Leader {
+    /// A leader that publishes to `board`.
+    pub fn new(tracker: Tracker, board: Arc<Board>, saver: Saver, habits: Habits) -> Self {
+        let (refit_waiters, running, finished) = Default::default();
+        Self {
+            tracker,
+            board,
+            habits,
+            open_writes: 0,
+            is_awaited: false,
+            readers: Vec::new(),
+            refit_waiters,
+            running,
+            finished,
+            saver,
+        }
+    }
+
+    /// Follows `commands` until they end. A refit that is still running then is abandoned.
+    pub fn run(mut self, commands: &Receiver<Command>) {
+        let mut alarm = never();
+        loop {
+            select! {
+                recv(commands) -> command => {
+                    let Ok(command) = command else { break };
+                    let start = Instant::now();
+                    self.obey(command);
+                    while start.elapsed() < GATHERING && let Ok(command) = commands.try_recv() {
+                        self.obey(command);
+                    }
+                }
+                recv(self.running.as_ref().unwrap_or(&never())) -> refit => {
+                    (self.running, self.finished) = (None, refit.ok());
+                }
+                recv(alarm) -> _ => {}
+            }
+            let advances = self.open_writes == 0
+                && (self.habits.background || std::mem::take(&mut self.is_awaited));
+            alarm = if advances { self.advance().map_or_else(never, after) } else { never() };
+        }
+        self.saver.finish();
+    }
+
+    fn obey(&mut self, command: Command) {
+        self.is_awaited |=
+            matches!(command, Command::Publish(_) | Command::Refit(_) | Command::Save(_));
+        match command {
+            Command::Publish(reply) => self.readers.push(reply),
+            Command::Begin => self.open_writes += 1,
+            Command::Read(readings) => self.tracker.read(readings),
+            Command::Watch(matcher) => self.tracker.watch(matcher),
+            Command::Teach(lessons) => self.tracker.snapshot.lessons = lessons,
+            Command::Reached(position) => self.tracker.snapshot.position = position,
+            Command::End => self.open_writes -= 1,
+            Command::Refit(reply) => self.refit_waiters[0].push(reply),
+            Command::Save(reply) => self.saver.waiters.push(reply),
+        }
+    }
+
+    /// Finishes the epoch and does what is due. Returns how long until more is.
+    fn advance(&mut self) -> Option<Duration> {
+        self.tracker.count();
+        if !self.habits.background && self.start_refit() {
+            self.tracker.give_up_clusters();
+            self.finished = Some(refit(&self.tracker.snapshot));
+        }
+        let swapped = self.finished.take().map(|refit| self.tracker.swap(refit)).is_some();
+        self.tracker.settle();
+        self.board.publish(&self.tracker.snapshot);
+        self.readers.drain(..).for_each(|reader| _ = reader.send(self.board.latest()));
+        if swapped {
+            self.refit_waiters[1].drain(..).for_each(|waiter| _ = waiter.send(()));
+        }
+        let next_save = self.saver.advance(&mut self.tracker, &self.board, self.habits.background);
+        if self.habits.background && self.start_refit() {
+            self.spawn_refit();
+        }
+        let next_refit =
+            self.refit_due_in().filter(|_| self.habits.background && self.running.is_none());
+        next_save.into_iter().chain(next_refit).min()
+    }
+
+    fn refit_due_in(&self) -> Option<Duration> {
+        due_in(&self.tracker.snapshot).filter(|_| self.habits.refits)
+    }
+
+    /// Whether a refit should start now. If so, it serves everyone who has asked so far.
+    fn start_refit(&mut self) -> bool {
+        let is_due = self.refit_due_in() == Some(Duration::ZERO);
+        let [next, current] = &mut self.refit_waiters;
+        let starts = self.running.is_none() && (is_due || !next.is_empty());
+        if starts {
+            current.append(next);
+        }
+        starts
+    }
+
+    fn spawn_refit(&mut self) {
+        let ((done, running), snapshot) = (bounded(1), self.tracker.snapshot.clone());
+        #[cfg(test)]
+        let gate = self.habits.refit_gate.clone();
+        self.running = Some(running);
+        self.tracker.unseen_by_refit = Some(Default::default());
+        vital::spawn("refit", move || {
+            let refit = refit(&snapshot);
+            #[cfg(test)]
+            gate.map(|gate| gate.recv());
+            done.send(refit).ok();
+        });
+    }
+}

@@ -1,0 +1,65 @@
+//! The refit: Algorithm 1, ITML and calibration on one snapshot, and when one is due.
+
+use std::time::Duration;
+
+use crate::Time;
+use crate::cluster::Clustering;
+use crate::metric::Model;
+use crate::view::{Generation, Snapshot};
+
+/// New clusters, and the model that was learned on them.
+pub struct Refit {
+    /// The clusters of the snapshot's patterns.
+    pub clustering: Clustering,
+    /// The model.
+    pub generation: Generation,
+}
+
+/// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
+pub fn refit(snapshot: &Snapshot) -> Refit {
+    let (view, settings, previous) = (&snapshot.view, snapshot.settings, &snapshot.generation);
+    let mut clustering = Clustering::exact(&view.patterns, settings.learning.theta);
+    clustering.carry_numbers(&view.dimensions, &view.clusters);
+    clustering.take_work();
+    let view = view.with_moves(&clustering.moves_from(&view.dimensions, &view.clusters));
+    let reclustered = Snapshot { view, ..snapshot.clone() };
+    let teaching = reclustered.teaching(&snapshot.lessons);
+    let learned = Model::learn(
+        settings.counting.profile,
+        settings.learning,
+        &reclustered.view.vectors,
+        &teaching,
+    );
+    let (model, fit, failure) = match learned {
+        Ok((model, fit)) => (model.into(), fit, None),
+        Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
+    };
+    let generation = Generation {
+        model,
+        fit,
+        failure,
+        number: previous.number + 1,
+        time: Some(Time::now()),
+        syllabus: snapshot.syllabus(),
+        snippets: snapshot.count_snippets(),
+        turnover: snapshot.turnover,
+    };
+    Refit { clustering, generation }
+}
+
+/// How long until a refit is due of its own accord: at once after new labels or enough change,
+/// else when its time has come. Never, if automatic refits are off or there is nothing to fit.
+pub fn due_in(snapshot: &Snapshot) -> Option<Duration> {
+    let (schedule, last) = (snapshot.settings.schedule, &snapshot.generation);
+    if !schedule.auto_refit || snapshot.turnover == 0 {
+        return None;
+    }
+    let changed = (snapshot.turnover - last.turnover) as f64;
+    if last.syllabus != snapshot.syllabus()
+        || changed > schedule.refit_change * last.snippets as f64
+    {
+        return Some(Duration::ZERO);
+    }
+    let age = last.time.map_or(i64::MAX, |time| Time::now().0 - time.0);
+    Some(schedule.refit_every.0.saturating_sub(Duration::from_micros(age.max(0) as u64)))
+}

@@ -1,0 +1,86 @@
+//! Decides when the checkpoint is saved.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::Sender;
+
+use super::board::Board;
+use super::tracker::Tracker;
+use super::vital;
+use crate::Result;
+use crate::store::Checkpoint;
+use crate::view::Position;
+
+/// Saves checkpoints: on request, and in the background for at most a twentieth of the time.
+pub struct Saver {
+    checkpoint: Checkpoint,
+    /// The position and generation that the checkpoint on disk has, or soon will.
+    saved: Option<(Position, u64)>,
+    /// Those who have asked for a save.
+    pub waiters: Vec<Sender<Result<()>>>,
+    /// Gives the time before which the next background save should not start, if this one worked.
+    saving: Option<JoinHandle<Option<Instant>>>,
+    not_before: Instant,
+}
+
+impl Saver {
+    const PAUSE: Duration = Duration::from_secs(1);
+
+    /// A saver for a checkpoint that holds this position and generation.
+    pub fn new(checkpoint: Checkpoint, saved: Option<(Position, u64)>) -> Self {
+        Self {
+            checkpoint,
+            saved,
+            waiters: Vec::new(),
+            saving: None,
+            not_before: Instant::now() + Self::PAUSE,
+        }
+    }
+
+    /// Waits for a background save.
+    pub fn finish(&mut self) {
+        match self.saving.take().and_then(|thread| thread.join().ok()) {
+            Some(Some(not_before)) => self.not_before = not_before,
+            Some(None) => (self.saved, self.not_before) = (None, Instant::now() + 30 * Self::PAUSE),
+            None => {}
+        }
+    }
+
+    /// Saves the settled state if that is wanted. Returns when to look again.
+    pub fn advance(
+        &mut self,
+        tracker: &mut Tracker,
+        board: &Arc<Board>,
+        background: bool,
+    ) -> Option<Duration> {
+        if !self.waiters.is_empty() || self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
+            self.finish();
+        }
+        let state = Some((tracker.snapshot.position, tracker.snapshot.generation.number));
+        for waiter in std::mem::take(&mut self.waiters) {
+            let reserve = (self.saved != state).then(|| tracker.reserve());
+            let result =
+                reserve.map_or(Ok(()), |reserve| self.checkpoint.save(&tracker.snapshot, &reserve));
+            self.saved = state.filter(|_| result.is_ok());
+            waiter.send(result).ok();
+        }
+        if background
+            && self.saved != state
+            && self.saving.is_none()
+            && Instant::now() >= self.not_before
+        {
+            let (start, reserve) = (Instant::now(), tracker.reserve());
+            let (checkpoint, snapshot, board) =
+                (self.checkpoint.clone(), tracker.snapshot.clone(), board.clone());
+            self.saved = state;
+            self.saving = Some(vital::spawn("checkpoint", move || {
+                let result = checkpoint.save(&snapshot, &reserve);
+                board.note_trouble(result.as_ref().err());
+                result.ok().map(|()| Instant::now() + Self::PAUSE.max(20 * start.elapsed()))
+            }));
+        }
+        (background && (self.saved != state || self.saving.is_some())).then_some(Self::PAUSE / 4)
+    }
+}

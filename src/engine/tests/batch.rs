@@ -1,0 +1,155 @@
+//! The whole method as one pass over the surviving documents, with maps and strings.
+//! It shares with the engine only the reading of one document and the fitting of a model.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::id::{FeatureId, PairId};
+use crate::metric::{Example, Model, Point, Teaching};
+use crate::settings::Settings;
+use crate::table::Table;
+use crate::testing::algorithm_1;
+use crate::text::{Extractor, Matcher, Scanner, Snippet, Standing};
+use crate::{Document, Label, Watchlist};
+
+/// Everything that was written, in order.
+#[derive(Default)]
+pub struct Log {
+    pub versions: Vec<Document>,
+    pub watchlist: Watchlist,
+    pub labels: Vec<Label>,
+}
+
+pub struct Batch {
+    pub documents: usize,
+    pub snippets: usize,
+    pub names: BTreeMap<PairId, [String; 2]>,
+    pub patterns: BTreeMap<String, BTreeMap<PairId, i32>>,
+    ids: BTreeMap<String, FeatureId>,
+    context: Vec<(PairId, FeatureId, i32)>,
+    matcher: Matcher,
+}
+
+impl Log {
+    fn surviving(&self) -> Vec<&Document> {
+        let mut current = BTreeMap::new();
+        for version in &self.versions {
+            let (latest, document) = current.entry(&version.id).or_insert((None, version));
+            if version.time.is_none() || version.time >= *latest {
+                (*latest, *document) = (version.time.max(*latest), version);
+            }
+        }
+        current
+            .into_values()
+            .map(|(_, document)| document)
+            .filter(|document| !document.deleted)
+            .collect()
+    }
+
+    pub fn count(&self, settings: Settings) -> Batch {
+        let mut watchlist = self.watchlist.clone();
+        watchlist.pairs.extend(self.labels.iter().map(|label| (label.a.clone(), label.b.clone())));
+        let (matcher, surviving) = (Matcher::new(watchlist), self.surviving());
+        let mut said = BTreeMap::<PairId, (bool, BTreeMap<u64, Snippet>)>::new();
+        let mut names = BTreeMap::new();
+        for document in &surviving {
+            let given = document.a.clone().zip(document.b.clone());
+            for m in Scanner::default().mentions(&matcher, &document.body(), given.as_ref()) {
+                for (a, b, snippet) in [(0, 1, m.snippet.clone()), (1, 0, m.snippet.mirrored())] {
+                    if m.standing[a] != Standing::Uncounted {
+                        let pair = PairId::new(m.names[a].id, m.names[b].id);
+                        names.insert(pair, [a, b].map(|end| m.names[end].spelling.to_string()));
+                        let (watched, snippets) = said.entry(pair).or_default();
+                        *watched |= m.standing[a] == Standing::Watched;
+                        let least = snippets.entry(snippet.wording()).or_insert(snippet.clone());
+                        *least = snippet.min(least.clone());
+                    }
+                }
+            }
+        }
+        said.retain(|_, (watched, snippets)| {
+            *watched || snippets.len() >= settings.counting.min_snippets as usize
+        });
+        names.retain(|pair, _| said.contains_key(pair));
+
+        let mut counts = BTreeMap::<(FeatureId, String), BTreeMap<PairId, i32>>::new();
+        for (&pair, (_, snippets)) in &said {
+            for snippet in snippets.values() {
+                Extractor::new(settings.counting).features(snippet, |feature| {
+                    *counts
+                        .entry((feature.id, feature.spell()))
+                        .or_default()
+                        .entry(pair)
+                        .or_default() += 1;
+                });
+            }
+        }
+        let snippets = said.values().map(|(_, snippets)| snippets.len()).sum();
+        let (patterns, ids, context) = Default::default();
+        let mut batch =
+            Batch { documents: surviving.len(), snippets, names, patterns, ids, context, matcher };
+        for ((id, text), row) in counts {
+            if id.is_pattern() && row.values().sum::<i32>() >= settings.counting.min_count as i32 {
+                batch.ids.insert(text.clone(), id);
+                batch.patterns.insert(text, row);
+            } else if !id.is_pattern() && row.len() >= 2 {
+                batch.context.extend(row.into_iter().map(|(pair, count)| (pair, id, count)));
+            }
+        }
+        batch
+    }
+}
+
+impl Batch {
+    /// The rows of `export counts`.
+    pub fn counts(&self) -> BTreeSet<Vec<String>> {
+        let rows = self.patterns.iter().flat_map(|(pattern, row)| {
+            row.iter().map(|(pair, count)| {
+                [&self.names[pair][..], &[pattern.clone(), count.to_string()]].concat()
+            })
+        });
+        rows.collect()
+    }
+
+    /// The pair vectors, if each pattern is in the cluster that `cluster` gives.
+    pub fn vectors(
+        &self,
+        cluster: impl Fn(&str, FeatureId) -> FeatureId,
+    ) -> Table<PairId, FeatureId> {
+        let mut entries = self.context.clone();
+        for (pattern, row) in &self.patterns {
+            entries.extend(
+                row.iter()
+                    .map(|(&pair, &count)| (pair, cluster(pattern, self.ids[pattern]), count)),
+            );
+        }
+        Table::of(entries)
+    }
+
+    /// Each pattern's first cluster mate, the model, and each counted pair's point.
+    pub fn refit(
+        &self,
+        settings: Settings,
+        labels: &[Label],
+    ) -> (BTreeMap<String, String>, Model, BTreeMap<PairId, Point>) {
+        let founders = algorithm_1(&self.patterns, settings.learning.theta);
+        let vectors = self.vectors(|pattern, _| self.ids[&founders[pattern]]);
+        let counts = |pair| vectors.row(pair).into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
+        let examples = labels.iter().map(|label| {
+            let pair = self.matcher.pair(&label.a, &label.b);
+            Example { pair, counts: counts(pair), relation: Some(label.relation.clone()) }
+        });
+        let teaching = Teaching {
+            examples: examples.filter(|example| !example.counts.0.is_empty()).collect(),
+            judged: Vec::new(),
+        };
+        let (model, _) =
+            Model::learn(settings.counting.profile, settings.learning, &vectors, &teaching)
+                .unwrap();
+        let points = self
+            .names
+            .keys()
+            .filter_map(|&pair| Some((pair, model.place(&counts(pair).0, &counts(pair).1)?)))
+            .collect();
+        (founders, model, points)
+    }
+}

@@ -1,0 +1,25 @@
+//! The engine against its guarantees.
+
+mod batch;
+mod equivalence;
+mod incremental;
+
+use crate::query::Export;
+use crate::{Options, Reader};
+
+/// Options under which only a test starts refits.
+fn manual(workers: usize) -> Options {
+    Options::default().workers(workers).set("auto_refit", false)
+}
+
+fn export(reader: &Reader, what: Export) -> Vec<Vec<String>> {
+    let mut rows = Vec::new();
+    let plain =
+        |value: serde_json::Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let mut keep = |row: Vec<_>| {
+        rows.push(row.into_iter().map(plain).collect());
+        Ok(())
+    };
+    reader.export(what, &mut keep).unwrap();
+    rows
+}

@@ -1,0 +1,199 @@
+//! Commits writes to the log, then tells the leader what follows from them.
+
+use std::sync::Arc;
+
+use crossbeam_channel::Sender;
+use serde::{Deserialize, Serialize};
+
+use super::dataflow::Reading;
+use super::leader::Command;
+use crate::label::Lessons;
+use crate::store::{Change, Rejected, Store};
+use crate::text::Matcher;
+use crate::view::Position;
+use crate::{Document, Error, Result, Watchlist};
+
+/// Editions read back from the log go to the leader this many at a time.
+const CHUNK: usize = 2048;
+
+/// A change to a store. Each is stored whole or not at all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Write {
+    /// Adds, edits and deletes documents, and keeps the records that could not be read.
+    Documents {
+        /// The new versions.
+        documents: Vec<Document>,
+        /// The unreadable records that came with them.
+        rejected: Vec<Rejected>,
+    },
+    /// Adds labels and judgements, in place of earlier ones on the same pairs and period.
+    Teach(Lessons),
+    /// Removes labels and judgements. A label with an empty relation stands for all of its pair's.
+    Unteach(Lessons),
+    /// Adds to the watchlist.
+    Watch(Watchlist),
+    /// Removes from the watchlist.
+    Unwatch(Watchlist),
+    /// Erases a document with its history.
+    Forget(String),
+}
+
+/// Proof that a write is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// The first epoch that includes it.
+    pub epoch: u64,
+    /// How many document versions, labels or watched names it stored or removed.
+    pub changed: usize,
+}
+
+/// The one connection that writes.
+pub struct Writer {
+    pub store: Store,
+    /// Closed once the leader can no longer be kept in step with the log.
+    pub leader: Option<Sender<Command>>,
+    watched: Watchlist,
+    position: Position,
+}
+
+impl Writer {
+    /// Tells `leader`, which has reached `position`, everything that was logged after it.
+    pub fn resume(store: Store, leader: Sender<Command>, position: Position) -> Result<Self> {
+        let writer =
+            Self { watched: store.watched()?, position: store.get()?, store, leader: Some(leader) };
+        writer.tell(Command::Begin)?;
+        writer.tell(Command::Teach(writer.store.get::<Lessons>()?.into()))?;
+        writer
+            .stream(|give| writer.store.replay(position.version, |change| give(current(change))))?;
+        writer.tell(Command::Reached(writer.position))?;
+        writer.tell(Command::End)?;
+        Ok(writer)
+    }
+
+    /// Sends a command, waiting while the leader's queue is full.
+    pub fn tell(&self, command: Command) -> Result<()> {
+        self.leader.as_ref().and_then(|leader| leader.send(command).ok()).ok_or(Error::Stopped)
+    }
+
+    fn stream(
+        &self,
+        read: impl FnOnce(&mut dyn FnMut(Reading) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        let mut chunk = Vec::new();
+        read(&mut |reading| {
+            chunk.push(reading);
+            if chunk.len() < CHUNK {
+                Ok(())
+            } else {
+                self.tell(Command::Read(std::mem::take(&mut chunk)))
+            }
+        })?;
+        self.tell(Command::Read(chunk))
+    }
+
+    /// Stores `write`.
+    pub fn write(&mut self, write: Write) -> Result<Receipt> {
+        self.leader.as_ref().ok_or(Error::Stopped)?;
+        let is_on_documents = matches!(write, Write::Documents { .. } | Write::Forget(_));
+        let mut changes = Vec::new();
+        let (changed, position) =
+            self.store.commit(|position| apply(&self.store, write, position, &mut changes))?;
+        if position != self.position {
+            self.position = position;
+            self.announce(changes, is_on_documents).inspect_err(|_| self.leader = None)?;
+        }
+        Ok(Receipt { epoch: position.epoch, changed })
+    }
+
+    fn announce(&mut self, changes: Vec<Change>, is_on_documents: bool) -> Result<()> {
+        self.tell(Command::Begin)?;
+        if is_on_documents {
+            self.tell(Command::Read(changes.into_iter().map(current).collect()))?;
+        } else {
+            self.tell(Command::Teach(self.store.get::<Lessons>()?.into()))?;
+            self.rewatch()?;
+        }
+        self.tell(Command::Reached(self.position))?;
+        self.tell(Command::End)
+    }
+
+    /// If what is watched has changed, has the documents that it could affect read again.
+    fn rewatch(&mut self) -> Result<()> {
+        let watched = self.store.watched()?;
+        if watched == self.watched {
+            return Ok(());
+        }
+        let affected = Matcher::new(self.watched.difference(&watched));
+        // A given pair depends on aliases alone.
+        let aliases_differ = watched.entities != self.watched.entities;
+        let is_affected = |document: &Document| {
+            let names = |text: &str| affected.spellings_in(text).next().is_some();
+            match document.a.iter().zip(&document.b).next() {
+                Some((a, b)) => aliases_differ && (names(a) || names(b) || names(&document.body())),
+                None => affected.watchlist().discover || names(&document.body()),
+            }
+        };
+        self.tell(Command::Watch(Arc::new(Matcher::new(watched.clone()))))?;
+        self.watched = watched;
+        self.stream(|give| {
+            self.store.editions(is_affected, |edition| {
+                give(Reading { edition: edition.clone(), sign: -1, outdated: true })?;
+                give(current((edition, 1)))
+            })
+        })
+    }
+}
+
+fn current((edition, sign): Change) -> Reading {
+    Reading { edition, sign, outdated: false }
+}
+
+/// Makes the write's changes to the log, and counts them.
+fn apply(
+    store: &Store,
+    write: Write,
+    position: &mut Position,
+    changes: &mut Vec<Change>,
+) -> Result<usize> {
+    match write {
+        Write::Documents { documents, rejected } => {
+            store.reject(&rejected)?;
+            documents.into_iter().zip(1..).try_fold(0, |stored, (document, number): (_, usize)| {
+                let checked = document
+                    .checked()
+                    .map_err(|cause| Error::Invalid(format!("document {number}: {cause}")))?;
+                Ok(stored + usize::from(store.append(checked, position, changes)?))
+            })
+        }
+        Write::Forget(id) => {
+            match store.erase(&crate::document::tidy(id.clone()), position, changes)? {
+                0 => Err(Error::NotFound(format!(
+                    "there is no document {id:?}; `export documents` shows the ids"
+                ))),
+                erased => Ok(erased),
+            }
+        }
+        Write::Teach(more) => {
+            let aliases = Matcher::new(store.get()?);
+            edit(store, |lessons: &mut Lessons| lessons.add(more, &aliases))
+        }
+        Write::Unteach(less) => {
+            let aliases = Matcher::new(store.get()?);
+            edit(store, |lessons: &mut Lessons| lessons.remove(&less, &aliases))
+        }
+        Write::Watch(more) => edit(store, |watchlist: &mut Watchlist| watchlist.add(more)),
+        Write::Unwatch(less) => edit(store, |watchlist: &mut Watchlist| watchlist.remove(&less)),
+    }
+}
+
+fn edit<T: crate::store::State>(
+    store: &Store,
+    change: impl FnOnce(&mut T) -> Result<usize, String>,
+) -> Result<usize> {
+    let mut value = store.get()?;
+    let changed = change(&mut value).map_err(Error::Invalid)?;
+    store.put(&value)?;
+    Ok(changed)
+}

@@ -1,0 +1,141 @@
+//! What users teach: the relation of a pair, or whether two pairs relate alike.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::Time;
+use crate::document::tidy;
+use crate::id::PairId;
+use crate::text::{Matcher, check_pair};
+
+/// Says that `a : b` has a relation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Label {
+    /// The first name.
+    pub a: String,
+    /// The second name.
+    pub b: String,
+    /// What the relation is called.
+    pub relation: String,
+    /// When the relation began, if it has not always held.
+    pub from: Option<Time>,
+    /// When it ended, if it has.
+    pub until: Option<Time>,
+}
+
+/// Says whether `a : b` relates as `c : d` does.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The first pair's first name.
+    pub a: String,
+    /// The first pair's second name.
+    pub b: String,
+    /// The second pair's first name.
+    pub c: String,
+    /// The second pair's second name.
+    pub d: String,
+    /// Whether they relate alike.
+    pub similar: bool,
+}
+
+/// Labels and judgements together.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lessons {
+    /// Relations of single pairs.
+    pub labels: Vec<Label>,
+    /// Comparisons of two pairs.
+    pub judgements: Vec<Judgement>,
+}
+
+impl Label {
+    /// A label that holds at all times.
+    pub fn new(a: impl Into<String>, b: impl Into<String>, relation: impl Into<String>) -> Self {
+        Self { a: a.into(), b: b.into(), relation: relation.into(), from: None, until: None }
+    }
+
+    /// The form that is stored. Fails with what is wrong.
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        let [a, b, relation] = [self.a, self.b, self.relation].map(tidy);
+        check_pair(&a, &b)?;
+        match self.from.zip(self.until) {
+            _ if relation.is_empty() => Err("`relation` is empty".into()),
+            Some((from, until)) if from >= until => {
+                Err(format!("`from` ({from}) is not before `until` ({until})"))
+            }
+            _ => Ok(Self { a, b, relation, from: self.from, until: self.until }),
+        }
+    }
+}
+
+impl Judgement {
+    /// A judgement on two pairs.
+    pub fn new(one: (&str, &str), other: (&str, &str), similar: bool) -> Self {
+        let [a, b, c, d] = [one.0, one.1, other.0, other.1].map(String::from);
+        Self { a, b, c, d, similar }
+    }
+
+    /// The form that is stored. Fails with what is wrong.
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        let [a, b, c, d] = [self.a, self.b, self.c, self.d].map(tidy);
+        check_pair(&a, &b).and(check_pair(&c, &d))?;
+        Ok(Self { a, b, c, d, similar: self.similar })
+    }
+}
+
+impl Lessons {
+    /// How many labels and judgements there are.
+    pub fn count(&self) -> usize {
+        self.labels.len() + self.judgements.len()
+    }
+
+    /// Adds `more`, in place of what was known of the same pairs in the same periods.
+    pub fn add(&mut self, more: Self, names: &Matcher) -> Result<usize, String> {
+        let count = more.count();
+        let labels = more.labels.into_iter().map(Label::checked).collect::<Result<Vec<_>, _>>()?;
+        let subject = |label: &Label| (names.pair(&label.a, &label.b), label.from, label.until);
+        let relabelled: FxHashSet<_> = labels.iter().map(subject).collect();
+        self.labels.retain(|label| !relabelled.contains(&subject(label)));
+        self.labels.extend(labels);
+        self.labels.sort();
+        self.labels.dedup();
+        let judgements =
+            more.judgements.into_iter().map(Judgement::checked).collect::<Result<Vec<_>, _>>()?;
+        self.withdraw(&judgements, names);
+        self.judgements.extend(judgements);
+        self.judgements.sort();
+        self.judgements.dedup();
+        Ok(count)
+    }
+
+    /// Removes `less`, in which an empty relation stands for any. Fails if nothing matches.
+    pub fn remove(&mut self, less: &Self, names: &Matcher) -> Result<usize, String> {
+        let before = self.count();
+        let unwanted: FxHashSet<_> =
+            less.labels.iter().map(|l| (names.pair(&l.a, &l.b), &*l.relation)).collect();
+        self.labels.retain(|label| {
+            let pair = names.pair(&label.a, &label.b);
+            !unwanted.contains(&(pair, "")) && !unwanted.contains(&(pair, &label.relation))
+        });
+        self.withdraw(&less.judgements, names);
+        Some(before - self.count())
+            .filter(|&removed| removed > 0)
+            .ok_or_else(|| "no such label is stored".into())
+    }
+
+    fn withdraw(&mut self, judgements: &[Judgement], names: &Matcher) {
+        let subject = |j: &Judgement| -> [PairId; 2] {
+            let (one, other) = (names.pair(&j.a, &j.b), names.pair(&j.c, &j.d));
+            [one.min(other), one.max(other)]
+        };
+        let unwanted: FxHashSet<_> = judgements.iter().map(subject).collect();
+        self.judgements.retain(|judgement| !unwanted.contains(&subject(judgement)));
+    }
+
+    /// Every pair that is mentioned.
+    pub fn pairs(&self) -> impl Iterator<Item = (&String, &String)> {
+        let judged = self.judgements.iter().flat_map(|j| [(&j.a, &j.b), (&j.c, &j.d)]);
+        self.labels.iter().map(|label| (&label.a, &label.b)).chain(judged)
+    }
+}

@@ -1,0 +1,186 @@
+//! A fitted model: places pair vectors in the learned space and compares them there.
+
+use std::sync::OnceLock;
+
+use ndarray::{Array1, Array2};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::calibrate::Sigmoid;
+use super::search::Summaries;
+use super::space::{Space, Vector};
+use super::vote::{Ballot, DEFAULT_SHARPNESS, Verdict};
+use crate::id::{FeatureId, PairId};
+use crate::settings::Profile;
+use crate::table::pack_fields;
+
+/// A pair that was labelled or judged, as it was at the refit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Anchor {
+    pub pair: PairId,
+    pub vector: Vector,
+    /// Its relation's place in [`Model::relations`].
+    pub relation: Option<usize>,
+}
+
+/// The anchors, with an index from each dimension to those that have it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Anchors {
+    pub all: Vec<Anchor>,
+    #[serde(skip)]
+    index: OnceLock<FxHashMap<FeatureId, Vec<(usize, f64)>>>,
+}
+
+impl Anchors {
+    pub fn new(all: Vec<Anchor>) -> Self {
+        Self { all, index: OnceLock::new() }
+    }
+
+    /// The inner products of `vector` with the first `count` anchors, all centred.
+    pub fn products(&self, space: &Space, vector: &Vector, count: usize) -> Array1<f64> {
+        let index = self.index.get_or_init(|| {
+            let mut index = FxHashMap::<_, Vec<_>>::default();
+            for (place, anchor) in self.all.iter().enumerate() {
+                for &(dimension, value) in &anchor.vector.entries {
+                    index.entry(dimension).or_default().push((place, value));
+                }
+            }
+            index
+        });
+        let centring = |anchor: &Anchor| space.centre_mass - anchor.vector.lean - vector.lean;
+        let mut products: Vec<_> = self.all[..count].iter().map(centring).collect();
+        for (dimension, value) in &vector.entries {
+            let holders = index.get(dimension).map_or(&[][..], Vec::as_slice);
+            for (place, theirs) in holders.iter().take_while(|(place, _)| *place < count) {
+                products[*place] += value * theirs;
+            }
+        }
+        products.into()
+    }
+}
+
+/// Everything that one refit learned from the pair vectors and the labels.
+#[derive(Default)]
+pub struct Model {
+    pub(super) space: Space,
+    pub(super) summaries: Summaries,
+    /// The metric is I + X M Xᵀ, where X holds as many of these as M has rows.
+    pub(super) anchors: Anchors,
+    pub(super) m: Array2<f64>,
+    /// Each anchor's squared length under the metric.
+    pub(super) masses: Vec<f64>,
+    pub(super) sigmoid: Option<Sigmoid>,
+    pub(super) sharpness: f64,
+    /// The labelled relations, in alphabetical order.
+    pub relations: Vec<String>,
+}
+
+pack_fields!(Model { space, summaries; anchors, m, masses, sigmoid, sharpness, relations });
+
+/// A pair vector with what the metric needs to compare it.
+#[derive(Clone, Debug)]
+pub struct Point {
+    pub(super) vector: Vector,
+    /// Xᵀx.
+    pub(super) products: Array1<f64>,
+    /// M Xᵀx.
+    pub(super) pull: Array1<f64>,
+    /// xᵀAx.
+    pub(super) mass: f64,
+}
+
+impl Point {
+    /// The weight of each dimension.
+    pub fn weights(&self) -> &[(FeatureId, f64)] {
+        &self.vector.entries
+    }
+
+    /// What each dimension that both have adds to their plain inner product.
+    pub fn shared(&self, other: &Self) -> Vec<(FeatureId, f64)> {
+        self.vector.products(&other.vector).collect()
+    }
+}
+
+/// The distance between two vectors with this inner product and these squared lengths:
+/// Mahalanobis in the paper's profile, and the same after normalising (2 − 2 cos) by default.
+pub fn distance(profile: Profile, inner: f64, one: f64, other: f64) -> f64 {
+    let distance = match profile {
+        Profile::Paper => one + other - 2.0 * inner,
+        Profile::Default => 2.0 - 2.0 * inner / (one * other).max(f64::MIN_POSITIVE).sqrt(),
+    };
+    if distance < 1e-12 { 0.0 } else { distance }
+}
+
+impl Model {
+    /// The model before any refit: equal weights and the identity metric.
+    pub fn unfitted(profile: Profile) -> Self {
+        Self { space: Space::unfitted(profile), sharpness: DEFAULT_SHARPNESS, ..Self::default() }
+    }
+
+    /// The point of these counts, unless there are none.
+    pub fn place(&self, dimensions: &[FeatureId], counts: &[i32]) -> Option<Point> {
+        (!dimensions.is_empty()).then(|| self.point(self.space.vector(dimensions, counts)))
+    }
+
+    pub(super) fn point(&self, vector: Vector) -> Point {
+        let products = self.anchors.products(&self.space, &vector, self.m.nrows());
+        let pull = self.m.dot(&products);
+        let mass = self.centred(1.0, vector.lean, vector.lean) + products.dot(&pull);
+        Point { vector, products, pull, mass }
+    }
+
+    /// The inner product of two vectors once the centre is taken from both.
+    pub(super) fn centred(&self, inner: f64, lean: f64, other_lean: f64) -> f64 {
+        inner - (lean + other_lean) + self.space.centre_mass
+    }
+
+    /// How far apart two points are.
+    pub fn distance(&self, one: &Point, other: &Point) -> f64 {
+        let plain = one.vector.products(&other.vector).map(|(_, product)| product).sum();
+        let learned = (one.pull.dot(&other.products) + other.pull.dot(&one.products)) / 2.0;
+        let inner = self.centred(plain, one.vector.lean, other.vector.lean) + learned;
+        distance(self.space.profile, inner, one.mass, other.mass)
+    }
+
+    /// The similarity at `distance`: calibrated if the labels allowed it, else the cosine.
+    pub fn similarity(&self, distance: f64) -> f64 {
+        self.sigmoid.map_or(1.0 - distance / 2.0, |sigmoid| sigmoid.at(distance)).clamp(0.0, 1.0)
+    }
+
+    /// The relation of `point` by the labelled pairs, and that relation's nearest pair and its
+    /// distance.
+    pub fn classify(&self, point: &Point) -> Option<(Verdict, PairId, f64)> {
+        // Ax = x + X·pull, so one sparse vector gives the inner product with every anchor.
+        let stretched = self.stretch(point);
+        let inner = self.anchors.products(&self.space, &stretched, self.anchors.all.len());
+        let apart =
+            |at: usize| distance(self.space.profile, inner[at], point.mass, self.masses[at]);
+        let anchors = self.anchors.all.iter().enumerate();
+        let neighbours = anchors.filter_map(|(at, anchor)| Some((apart(at), at, anchor.relation?)));
+        let ballot = Ballot::count(self.space.profile, self.relations.len(), neighbours.collect());
+        let verdict = ballot.verdict(self.sharpness)?;
+        Some((verdict, self.anchors.all[verdict.nearest].pair, apart(verdict.nearest)))
+    }
+
+    /// The sparse s for which A(x − centre) = s − centre. The pulls sum to zero, as M is built
+    /// from differences of anchors, so the anchors need no centring.
+    pub(super) fn stretch(&self, point: &Point) -> Vector {
+        let mut sum: FxHashMap<_, _> = point.vector.entries.iter().copied().collect();
+        let mut lean = point.vector.lean;
+        for (anchor, pull) in self.anchors.all.iter().zip(&point.pull) {
+            lean += pull * anchor.vector.lean;
+            for &(dimension, value) in &anchor.vector.entries {
+                *sum.entry(dimension).or_default() += pull * value;
+            }
+        }
+        let mut entries: Vec<_> = sum.into_iter().collect();
+        entries.sort_unstable_by_key(|entry| entry.0);
+        Vector { entries, lean, ..Vector::default() }
+    }
+
+    /// The pairs whose vectors make up X, and M.
+    pub fn metric(&self) -> (impl Iterator<Item = PairId>, &Array2<f64>) {
+        let basis = self.anchors.all[..self.m.nrows()].iter();
+        (basis.map(|anchor| anchor.pair), &self.m)
+    }
+}

@@ -1,0 +1,103 @@
+//! Lets the nearest labelled pairs decide a relation.
+
+use crate::settings::Profile;
+
+/// How many neighbours vote in the paper's profile.
+const VOTERS: usize = 10;
+
+/// How many of its own nearest pairs stand for each relation in the default profile.
+const DELEGATES: usize = 10;
+
+/// A relation and the chance that it is the right one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    /// The relation's place in the model's list.
+    pub relation: usize,
+    /// The chance that it is right, given that one of the labelled relations is.
+    pub confidence: f64,
+    /// The place of the relation's nearest labelled pair.
+    pub nearest: usize,
+}
+
+/// How strongly the neighbours support each relation; larger is better.
+pub struct Ballot {
+    scores: Vec<f64>,
+    nearest: Vec<usize>,
+}
+
+impl Ballot {
+    /// Counts `neighbours`: (distance, place, relation) of each labelled pair.
+    pub fn count(
+        profile: Profile,
+        relations: usize,
+        mut neighbours: Vec<(f64, usize, usize)>,
+    ) -> Self {
+        neighbours.sort_by(|one, other| one.0.total_cmp(&other.0));
+        let mut distances = vec![Vec::new(); relations];
+        let (mut nearest, mut votes) = (vec![0; relations], vec![0.0; relations]);
+        for (rank, &(distance, place, relation)) in neighbours.iter().enumerate() {
+            if distances[relation].is_empty() {
+                nearest[relation] = place;
+            }
+            distances[relation].push(distance);
+            if rank < VOTERS.min(neighbours.len().div_ceil(relations)) {
+                // The sliver by rank settles a tied vote for the nearer neighbours.
+                votes[relation] += 0.1 + 1e-3 / f64::from(1 << rank);
+            }
+        }
+        let closeness = |distances: &Vec<f64>| {
+            let weights = || (1..=DELEGATES.min(distances.len())).map(|rank| 1.0 / rank as f64);
+            let sum: f64 =
+                weights().zip(distances).map(|(weight, distance)| weight * distance).sum();
+            if distances.is_empty() { f64::NEG_INFINITY } else { -sum / weights().sum::<f64>() }
+        };
+        let scores = match profile {
+            Profile::Paper => votes,
+            Profile::Default => distances.iter().map(closeness).collect(),
+        };
+        Self { scores, nearest }
+    }
+
+    /// The chance of each relation.
+    fn chances(&self, sharpness: f64) -> Vec<f64> {
+        let top = self.scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let odds: Vec<_> =
+            self.scores.iter().map(|score| (sharpness * (score - top)).exp()).collect();
+        let sum: f64 = odds.iter().sum();
+        odds.into_iter().map(|odds| odds / sum).collect()
+    }
+
+    /// The winner, if any relation is labelled.
+    pub fn verdict(&self, sharpness: f64) -> Option<Verdict> {
+        let chances = self.chances(sharpness).into_iter().enumerate().rev();
+        let (relation, confidence) = chances.max_by(|one, other| one.1.total_cmp(&other.1))?;
+        Some(Verdict { relation, confidence, nearest: self.nearest[relation] })
+    }
+}
+
+/// The sharpness to use when nothing could be held out.
+pub const DEFAULT_SHARPNESS: f64 = 5.0;
+
+/// The sharpness at which held-out ballots, each with its true relation, are as confident as
+/// they are right.
+pub fn fit_sharpness(held_out: &[(Ballot, usize)]) -> f64 {
+    let verdicts = |sharpness| {
+        held_out
+            .iter()
+            .filter_map(move |(ballot, truth)| Some((ballot.verdict(sharpness)?, *truth)))
+    };
+    if held_out.is_empty() {
+        return DEFAULT_SHARPNESS;
+    }
+    // The rule of succession: a perfect record on a few pairs does not earn certainty.
+    let right = verdicts(1.0).filter(|(verdict, truth)| verdict.relation == *truth).count();
+    let accuracy = (right as f64 + 1.0) / (held_out.len() as f64 + 2.0);
+    let (mut low, mut high) = (0.1_f64, 1000.0_f64);
+    for _ in 0..30 {
+        let middle = (low * high).sqrt();
+        let confidence: f64 = verdicts(middle).map(|(verdict, _)| verdict.confidence).sum();
+        *(if confidence < accuracy * held_out.len() as f64 { &mut low } else { &mut high }) =
+            middle;
+    }
+    low
+}

@@ -1,0 +1,98 @@
+//! The relations that clustering has found.
+
+use std::cmp::Reverse;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::Reader;
+use super::evidence::{content_words, legibility};
+use crate::id::{FeatureId, PairId};
+use crate::{Error, Result};
+
+/// How many patterns and pairs stand for a cluster in a list of clusters.
+const SAMPLE: usize = 4;
+
+/// Patterns that occur with the same pairs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cluster {
+    /// Its number, which refits carry over.
+    pub cluster: u32,
+    /// How many patterns it has.
+    pub size: usize,
+    /// How many pairs they occur with.
+    pub pairs: usize,
+    /// Its leading patterns.
+    pub patterns: Vec<String>,
+    /// Its leading pairs.
+    pub examples: Vec<[String; 2]>,
+}
+
+impl Reader {
+    /// The `top` clusters that read most like a relation that many pairs have. Of clusters that
+    /// lead with the same meaningful words, such as mirror images, only the first is listed.
+    pub fn clusters(&self, top: usize) -> Vec<Cluster> {
+        let (view, mut leads) = (&self.snapshot.view, Vec::new());
+        view.patterns.counts.for_each(|pattern, pairs, _| {
+            let text = view.patterns.texts.get(pattern);
+            leads.push((legibility(text).powi(3) * pairs.len() as f64, text, pattern));
+        });
+        leads.sort_unstable_by(|one, other| {
+            other.0.total_cmp(&one.0).then_with(|| one.1.cmp(other.1))
+        });
+        let (mut wordings, mut clusters) = (FxHashSet::default(), FxHashSet::default());
+        let fresh = leads.into_iter().filter_map(|(_, text, pattern)| {
+            let cluster =
+                wordings.insert(content_words(text)).then(|| view.dimensions.get(pattern))??;
+            clusters.insert(cluster).then_some(cluster)
+        });
+        self.describe(&fresh.take(top).collect::<Vec<_>>(), SAMPLE)
+    }
+
+    /// One cluster, with its `top` patterns and pairs.
+    pub fn cluster(&self, number: u32, top: usize) -> Result<Cluster> {
+        let mut found = Vec::new();
+        self.snapshot
+            .view
+            .clusters
+            .for_each(|cluster, tag, _| found.extend((tag[0].number == number).then_some(cluster)));
+        self.describe(&found, top)
+            .pop()
+            .ok_or_else(|| Error::NotFound(format!("there is no cluster {number}")))
+    }
+
+    fn describe(&self, clusters: &[FeatureId], top: usize) -> Vec<Cluster> {
+        let view = &self.snapshot.view;
+        let mut members: FxHashMap<_, _> =
+            clusters.iter().map(|&cluster| (cluster, Vec::new())).collect();
+        view.dimensions.for_each(|pattern, cluster, _| {
+            members.get_mut(&cluster[0]).into_iter().for_each(|all| all.push(pattern))
+        });
+        let describe = |cluster: &FeatureId| {
+            let (mut pairs, mut patterns) = (FxHashMap::<PairId, i32>::default(), Vec::new());
+            for &pattern in &members[cluster] {
+                let (row, text) =
+                    (view.patterns.counts.row(pattern), view.patterns.texts.get(pattern));
+                patterns.push((legibility(text).powi(3) * row.len() as f64, text));
+                row.into_iter().for_each(|(pair, count)| *pairs.entry(pair).or_default() += count);
+            }
+            patterns
+                .sort_by(|one, other| other.0.total_cmp(&one.0).then_with(|| one.1.cmp(other.1)));
+            let mut pairs: Vec<_> = pairs.into_iter().collect();
+            pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
+            Some(Cluster {
+                cluster: view.clusters.get(*cluster)?.number,
+                size: patterns.len(),
+                pairs: pairs.len(),
+                patterns: patterns.iter().take(top).map(|pattern| pattern.1.into()).collect(),
+                examples: pairs
+                    .iter()
+                    .take(top)
+                    .filter_map(|&(pair, _)| self.spelled(pair))
+                    .collect(),
+            })
+        };
+        clusters.iter().filter_map(describe).collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! The evidence that answers show: telling patterns, and sentences with their addresses.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::Reader;
+use crate::id::{FeatureId, PairId};
+use crate::metric::Point;
+use crate::text::{Extractor, FAMILIES, is_content_word};
+use crate::view::Statement;
+use crate::{Result, Time};
+
+/// Evidence is chosen from at most this many of a pair's snippets, spread by their hash.
+const MOST_READ: usize = 2000;
+
+/// A sentence, as its document has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sentence {
+    /// The text.
+    pub text: String,
+    /// When the document first said it.
+    pub time: Option<Time>,
+    /// When the document stopped saying it.
+    pub until: Option<Time>,
+    /// The document's id.
+    pub document: String,
+    /// The document's address.
+    pub url: Option<String>,
+    /// The document's source.
+    pub source: Option<String>,
+}
+
+/// A pattern or context feature of a pair, with X and Y for its names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cue {
+    /// Its text; `…` stands for any words.
+    pub pattern: String,
+    /// Its feature family: `pattern` or `context`.
+    pub family: String,
+    /// In how many of the snippets that were read it occurs.
+    pub count: usize,
+    /// The number of its cluster, if it is a kept pattern.
+    pub cluster: Option<u32>,
+}
+
+/// What is known of one pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The first name.
+    pub a: String,
+    /// The second name.
+    pub b: String,
+    /// How many distinct snippets there are.
+    pub snippets: usize,
+    /// The labelled relation that fits best.
+    pub relation: Option<String>,
+    /// The chance that it is the right one.
+    pub confidence: Option<f64>,
+    /// The most telling patterns.
+    pub patterns: Vec<Cue>,
+    /// The most typical sentences.
+    pub sentences: Vec<Sentence>,
+}
+
+/// The meaningful words of a pattern.
+pub fn content_words(pattern: &str) -> Vec<&str> {
+    pattern.split(' ').filter(|token| is_content_word(token)).collect()
+}
+
+/// How well a pattern reads as a relation: best with meaningful words between the names, and
+/// nothing outside them.
+pub fn legibility(pattern: &str) -> f64 {
+    let tokens: Vec<_> = pattern.split(' ').collect();
+    let is_name = |token: &&str| matches!(*token, "X" | "Y");
+    let (first, last) = (tokens.iter().position(is_name), tokens.iter().rposition(is_name));
+    let inside =
+        first.zip(last).and_then(|(first, last)| tokens.get(first + 1..last)).unwrap_or_default();
+    let meaning = match () {
+        () if inside.iter().any(|token| is_content_word(token)) => 1.0,
+        () if tokens.iter().any(|token| is_content_word(token)) => 0.5,
+        () => 0.05,
+    };
+    let words = inside.iter().filter(|token| token.starts_with(char::is_alphabetic)).count();
+    meaning * (1.0 + 0.1 * words as f64) / (1.0 + 0.1 * (tokens.len() - words) as f64)
+}
+
+impl Reader {
+    /// The patterns and sentences behind `a : b`, at most `top` of each.
+    pub fn explain(&self, a: &str, b: &str, top: usize) -> Result<Explanation> {
+        let pair = self.snapshot.matcher.pair(a, b);
+        let statements = self.snapshot.distinct(pair, self.period);
+        let [a, b] = self
+            .spelled(pair)
+            .filter(|_| !statements.is_empty())
+            .ok_or_else(|| self.no_evidence(a, b))?;
+        let point = self.snapshot.point(pair, self.period);
+        let (relation, confidence) =
+            point.as_ref().and_then(|point| self.relation(pair, point)).unzip();
+        let weights = point.as_ref().map_or(&[][..], Point::weights);
+        let (patterns, sentences) =
+            (self.cues(&statements, weights, top), self.typical(&statements, weights, top)?);
+        Ok(Explanation {
+            a,
+            b,
+            snippets: statements.len(),
+            relation,
+            confidence,
+            patterns,
+            sentences,
+        })
+    }
+
+    /// The features of `statements` that say most about the dimensions in `weights`, no two with
+    /// the same meaningful words.
+    pub(super) fn cues(
+        &self,
+        statements: &[Statement],
+        weights: &[(FeatureId, f64)],
+        top: usize,
+    ) -> Vec<Cue> {
+        let (view, weights) =
+            (&self.snapshot.view, weights.iter().copied().collect::<FxHashMap<_, _>>());
+        let mut extractor = Extractor::new(self.snapshot.settings.counting);
+        let mut found = FxHashMap::<FeatureId, (String, usize)>::default();
+        for statement in statements.iter().take(MOST_READ) {
+            extractor.features(&statement.snippet, |feature| {
+                if view
+                    .dimensions
+                    .get(feature.id)
+                    .is_some_and(|dimension| weights.contains_key(&dimension))
+                {
+                    found.entry(feature.id).or_insert_with(|| (feature.spell(), 0)).1 += 1;
+                }
+            });
+        }
+        let cues = found.into_iter().map(|(id, (pattern, count))| {
+            let cluster =
+                view.dimensions.get(id).and_then(|dimension| view.clusters.get(dimension));
+            let worth =
+                count as f64 * legibility(&pattern) * if id.is_pattern() { 1.0 } else { 0.4 };
+            (
+                worth,
+                Cue {
+                    pattern,
+                    family: FAMILIES[id.family()].name.into(),
+                    count,
+                    cluster: cluster.map(|tag| tag.number),
+                },
+            )
+        });
+        let mut cues: Vec<_> = cues.collect();
+        cues.sort_by(|one, other| {
+            other.0.total_cmp(&one.0).then_with(|| one.1.pattern.cmp(&other.1.pattern))
+        });
+        let mut shown = FxHashSet::default();
+        let fresh = cues.iter().map(|(_, cue)| cue).enumerate().filter(|(rank, cue)| {
+            let words = content_words(&cue.pattern);
+            words.into_iter().filter(|word| shown.insert(*word)).count() > 0 || *rank == 0
+        });
+        fresh.map(|(_, cue)| cue.clone()).take(top).collect()
+    }
+
+    /// The `top` statements that are richest in the dimensions in `weights`.
+    pub(super) fn typical(
+        &self,
+        statements: &[Statement],
+        weights: &[(FeatureId, f64)],
+        top: usize,
+    ) -> Result<Vec<Sentence>> {
+        let weights: FxHashMap<_, _> = weights.iter().copied().collect();
+        let richness = |statement: &Statement| {
+            let (dimensions, _) = self.snapshot.count([statement]);
+            let sum: f64 = dimensions.iter().filter_map(|dimension| weights.get(dimension)).sum();
+            sum / (statement.snippet.text.len() as f64).sqrt()
+        };
+        let read = statements.iter().take(MOST_READ.min(top.saturating_mul(100)).max(top));
+        let mut ranked: Vec<_> = read.map(|statement| (richness(statement), statement)).collect();
+        ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+        self.sentences(ranked.into_iter().take(top).map(|(_, statement)| statement))
+    }
+
+    /// The sentence of `pair` that best shows the dimensions in `weights`, and the leading cue.
+    pub(super) fn witness(
+        &self,
+        pair: PairId,
+        weights: &[(FeatureId, f64)],
+    ) -> Result<(Option<String>, Option<Sentence>)> {
+        let statements = self.snapshot.distinct(pair, self.period);
+        let cue = self.cues(&statements[..statements.len().min(100)], weights, 1).pop();
+        Ok((cue.map(|cue| cue.pattern), self.typical(&statements, weights, 1)?.pop()))
+    }
+
+    /// The text of `statements`, without any whose document has been forgotten meanwhile.
+    pub(super) fn sentences<'a>(
+        &self,
+        statements: impl IntoIterator<Item = &'a Statement>,
+    ) -> Result<Vec<Sentence>> {
+        let mut sentences = Vec::new();
+        for Statement { from, last, .. } in statements {
+            let Some(document) = self.log().version(last.version)? else { continue };
+            let body = document.body();
+            let words = body.get(last.span[0] as usize..last.span[1] as usize).unwrap_or_default();
+            let text = words.split_whitespace().collect::<Vec<_>>().join(" ");
+            let (until, id) = (last.validity.until(), document.id.unwrap_or_default());
+            sentences.push(Sentence {
+                text,
+                time: *from,
+                until,
+                document: id,
+                url: document.url,
+                source: document.source,
+            });
+        }
+        Ok(sentences)
+    }
+}

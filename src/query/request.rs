@@ -1,0 +1,91 @@
+//! Questions and answers as data, so that every face asks the same way.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Analogy, Classification, Cluster, Counterpart, Explanation, Neighbour, Reader, Similarity,
+    Status, Watched,
+};
+use crate::store::Rejected;
+use crate::{Period, Result};
+
+/// Two names, in order.
+pub type Pair = (String, String);
+
+/// A question. Each has a method of [`Reader`] that says what it means.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Query {
+    Sim { pairs: [Pair; 2], period: Period },
+    Like { examples: Vec<Pair>, top: usize, period: Period },
+    Classify { pairs: Vec<Pair>, period: Period },
+    Analogy { example: Pair, c: String, top: usize, period: Period },
+    Explain { pair: Pair, top: usize, period: Period },
+    Clusters { number: Option<u32>, top: usize },
+    Entity { name: String, top: usize },
+    Watchlist,
+    Status,
+    Rejected,
+}
+
+/// The rows that answer a [`Query`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind", content = "rows")]
+pub enum Answer {
+    Sim(Vec<Similarity>),
+    Like(Vec<Neighbour>),
+    Classify(Vec<Classification>),
+    Analogy(Vec<Analogy>),
+    Explain(Vec<Explanation>),
+    Clusters(Vec<Cluster>),
+    Entity(Vec<Counterpart>),
+    Watchlist(Vec<Watched>),
+    Status(Vec<Status>),
+    Rejected(Vec<Rejected>),
+}
+
+impl Answer {
+    /// The rows as JSON.
+    pub fn rows(&self) -> Vec<serde_json::Value> {
+        let rows = serde_json::to_value(self).map(|mut answer| answer["rows"].take());
+        rows.and_then(serde_json::from_value).unwrap_or_default()
+    }
+}
+
+fn names((a, b): &Pair) -> (&str, &str) {
+    (a, b)
+}
+
+impl Reader {
+    pub(crate) fn answer(&self, query: &Query) -> Result<Answer> {
+        Ok(match query {
+            Query::Sim { pairs: [one, other], period } => {
+                Answer::Sim(vec![self.during(*period).sim(names(one), names(other))?])
+            }
+            Query::Like { examples, top, period } => Answer::Like(
+                self.during(*period).like(&examples.iter().map(names).collect::<Vec<_>>(), *top)?,
+            ),
+            Query::Classify { pairs, period } => {
+                let reader = self.during(*period);
+                // Looking for a misspelt name reads every name, which a long list cannot afford.
+                let rows =
+                    pairs.iter().map(|(a, b)| reader.classification(a, b, pairs.len() <= 20));
+                Answer::Classify(rows.collect::<Result<_>>()?)
+            }
+            Query::Analogy { example, c, top, period } => {
+                Answer::Analogy(self.during(*period).analogy(names(example), c, *top)?)
+            }
+            Query::Explain { pair: (a, b), top, period } => {
+                Answer::Explain(vec![self.during(*period).explain(a, b, *top)?])
+            }
+            Query::Clusters { number: Some(number), top } => {
+                Answer::Clusters(vec![self.cluster(*number, *top)?])
+            }
+            Query::Clusters { number: None, top } => Answer::Clusters(self.clusters(*top)),
+            Query::Entity { name, top } => Answer::Entity(self.entity(name, *top)?),
+            Query::Watchlist => Answer::Watchlist(self.watched()?),
+            Query::Status => Answer::Status(vec![self.status()?]),
+            Query::Rejected => Answer::Rejected(self.log().rejected()?),
+        })
+    }
+}

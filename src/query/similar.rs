@@ -1,0 +1,215 @@
+//! Questions about relational similarity.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Reader, Sentence};
+use crate::id::PairId;
+use crate::metric::Point;
+use crate::{Error, Period, Result};
+
+/// How alike two relations are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Similarity {
+    /// From 0 to 1.
+    pub similarity: f64,
+    /// The distance under the learned metric.
+    pub distance: f64,
+    /// Patterns of the first pair that the second shares, or has one from the same cluster.
+    pub patterns: Vec<String>,
+    /// A sentence for each pair.
+    pub sentences: Vec<Sentence>,
+}
+
+/// A pair that relates as the examples do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// The first name.
+    pub a: String,
+    /// The second name.
+    pub b: String,
+    /// From 0 to 1.
+    pub similarity: f64,
+    /// The leading pattern that it shares with the examples.
+    pub pattern: Option<String>,
+    /// The sentence that shows it best.
+    pub sentence: Option<Sentence>,
+}
+
+/// A name that completes an analogy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Analogy {
+    /// The name.
+    pub answer: String,
+    /// From 0 to 1.
+    pub similarity: f64,
+    /// The leading pattern that the two pairs share.
+    pub pattern: Option<String>,
+    /// The sentence that shows it best.
+    pub sentence: Option<Sentence>,
+}
+
+/// The relation of a pair, by the labelled pairs nearest to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Classification {
+    /// The first name, as it was asked.
+    pub a: String,
+    /// The second name, as it was asked.
+    pub b: String,
+    /// The relation; none without evidence.
+    pub relation: Option<String>,
+    /// The chance that it is right, if any labelled relation is.
+    pub confidence: Option<f64>,
+    /// The nearest pair that is labelled with it.
+    pub nearest: Option<[String; 2]>,
+    /// The pair's leading pattern.
+    pub pattern: Option<String>,
+    /// Its most typical sentence.
+    pub sentence: Option<Sentence>,
+    /// Why there is no relation.
+    pub note: Option<String>,
+}
+
+impl Reader {
+    fn locate(&self, (a, b): (&str, &str)) -> Result<(PairId, Point)> {
+        let pair = self.snapshot.matcher.pair(a, b);
+        Ok((pair, self.snapshot.point(pair, self.period).ok_or_else(|| self.no_evidence(a, b))?))
+    }
+
+    /// How alike the relations of two pairs are.
+    pub fn sim(&self, one: (&str, &str), other: (&str, &str)) -> Result<Similarity> {
+        let ((first, one), (second, other)) = (self.locate(one)?, self.locate(other)?);
+        let (distance, shared) = (self.snapshot.model().distance(&one, &other), one.shared(&other));
+        let cues = self.cues(&self.snapshot.distinct(first, self.period), &shared, 5);
+        Ok(Similarity {
+            similarity: self.snapshot.model().similarity(distance),
+            distance,
+            patterns: cues.into_iter().map(|cue| cue.pattern).collect(),
+            sentences: [self.witness(first, &shared)?.1, self.witness(second, &shared)?.1]
+                .into_iter()
+                .flatten()
+                .collect(),
+        })
+    }
+
+    /// The `top` pairs that relate most as the `examples` do, the most alike first.
+    pub fn like(&self, examples: &[(&str, &str)], top: usize) -> Result<Vec<Neighbour>> {
+        if examples.is_empty() {
+            return Err(Error::Invalid("`like` needs at least one example pair".into()));
+        }
+        let (pairs, points): (Vec<_>, Vec<_>) =
+            examples.iter().map(|&pair| self.locate(pair)).collect::<Result<_>>()?;
+        let is_other = |pair: PairId| pairs.iter().all(|example| example.link() != pair.link());
+        let past =
+            (self.period != Period::default()).then(|| self.snapshot.vectors_during(self.period));
+        let vectors = past.as_ref().unwrap_or(&self.snapshot.view.vectors);
+        // A symmetric relation would list each pair twice, so only a link's better order stays.
+        let mut nearest =
+            self.snapshot.model().nearest(vectors, &points, top.saturating_mul(2), is_other);
+        let mut listed = rustc_hash::FxHashSet::default();
+        nearest.retain(|(pair, _)| listed.insert(pair.link()));
+        nearest
+            .into_iter()
+            .take(top)
+            .map(|(pair, distance)| self.neighbour(pair, distance, &points))
+            .collect()
+    }
+
+    /// The `top` names that stand to `c` as the example's second name stands to its first.
+    pub fn analogy(&self, example: (&str, &str), c: &str, top: usize) -> Result<Vec<Analogy>> {
+        let (given, point) = self.locate(example)?;
+        let candidates = self.pairs_of(c)?.into_iter().filter(|pair| pair.link() != given.link());
+        let distance = |pair| {
+            Some((
+                pair,
+                self.snapshot.model().distance(&point, &self.snapshot.point(pair, self.period)?),
+            ))
+        };
+        let mut ranked: Vec<_> = candidates.filter_map(distance).collect();
+        if ranked.is_empty() {
+            return Err(Error::NotFound(format!("no evidence for any other pair with {c}")));
+        }
+        ranked.sort_by(|one, other| one.1.total_cmp(&other.1));
+        let answers = ranked.into_iter().take(top).map(|(pair, distance)| {
+            let Neighbour { b, similarity, pattern, sentence, .. } =
+                self.neighbour(pair, distance, std::slice::from_ref(&point))?;
+            Ok(Analogy { answer: b, similarity, pattern, sentence })
+        });
+        answers.collect()
+    }
+
+    fn neighbour(&self, pair: PairId, distance: f64, examples: &[Point]) -> Result<Neighbour> {
+        let own = self.snapshot.point(pair, self.period);
+        let shared: Vec<_> = own
+            .iter()
+            .flat_map(|own| examples.iter().flat_map(|example| own.shared(example)))
+            .collect();
+        let ([a, b], (pattern, sentence)) =
+            (self.spelled(pair).unwrap_or_default(), self.witness(pair, &shared)?);
+        Ok(Neighbour {
+            a,
+            b,
+            similarity: self.snapshot.model().similarity(distance),
+            pattern,
+            sentence,
+        })
+    }
+
+    /// The relation of `a : b`. Fails if nothing is labelled; a pair without evidence has none.
+    pub fn classify(&self, a: &str, b: &str) -> Result<Classification> {
+        self.classification(a, b, true)
+    }
+
+    pub(super) fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
+        let (pair, asked) = (
+            self.snapshot.matcher.pair(a, b),
+            Classification { a: a.into(), b: b.into(), ..Default::default() },
+        );
+        let Some(point) = self.snapshot.point(pair, self.period) else {
+            let note =
+                if suggest { self.no_evidence(a, b).to_string() } else { "no evidence".into() };
+            return Ok(Classification { note: Some(note), ..asked });
+        };
+        let (_, nearest, _) =
+            self.snapshot.model().classify(&point).ok_or_else(|| self.untaught())?;
+        let (relation, confidence) = self.relation(pair, &point).unzip();
+        let (pattern, sentence) = self.witness(pair, point.weights())?;
+        Ok(Classification {
+            relation,
+            confidence,
+            nearest: self.spelled(nearest),
+            pattern,
+            sentence,
+            ..asked
+        })
+    }
+
+    /// The relation of `pair` at `point` and the chance of it. Its own label, if it has exactly
+    /// one for all times, settles what it is now.
+    pub(super) fn relation(&self, pair: PairId, point: &Point) -> Option<(String, f64)> {
+        let model = self.snapshot.model();
+        let (verdict, ..) = model.classify(point)?;
+        match self.snapshot.label(pair).filter(|_| self.period == Period::default()) {
+            Some(own) => Some((own.into(), 1.0)),
+            None => Some((model.relations[verdict.relation].clone(), verdict.confidence)),
+        }
+    }
+
+    fn untaught(&self) -> Error {
+        let snapshot = &self.snapshot;
+        Error::NotFound(String::from(match () {
+            () if snapshot.lessons.labels.is_empty() => {
+                "no relation is labelled yet; teach some with `relflow label A B RELATION`"
+            }
+            () if snapshot.generation.syllabus != snapshot.syllabus() => {
+                "the labels are not learned yet; run `relflow refit`"
+            }
+            () => {
+                "no labelled pair had evidence at the last refit; ingest text about them, then run `relflow refit`"
+            }
+        }))
+    }
+}

@@ -1,0 +1,126 @@
+//! How much a store holds, and why it holds no pairs when it does not.
+
+use serde::{Deserialize, Serialize};
+
+use super::Reader;
+use crate::{Profile, Result, Time};
+
+/// The size and state of a store.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// Current documents.
+    pub documents: u64,
+    /// Distinct snippets of the counted pairs.
+    pub snippets: u64,
+    /// Counted pairs. One found in running text counts in both orders.
+    pub pairs: usize,
+    /// Kept patterns.
+    pub patterns: usize,
+    /// Clusters of patterns.
+    pub clusters: usize,
+    /// Labels and judgements.
+    pub labels: usize,
+    /// Labelled and judged pairs that had evidence at the last refit.
+    pub learned: usize,
+    /// The share of labelled pairs that the last refit classified rightly while they were held out.
+    pub accuracy: Option<f64>,
+    /// The constraints that the metric was fitted to.
+    pub constraints: usize,
+    /// Those of them that were skipped because their two pairs have the same vector.
+    pub skipped_constraints: usize,
+    /// Watched things and pairs, labelled ones included.
+    pub watched: usize,
+    /// Whether other names are discovered.
+    pub discover: bool,
+    /// Unreadable records that are kept for inspection.
+    pub rejected: u32,
+    /// The store's profile.
+    pub profile: Profile,
+    /// How many writes the answers include.
+    pub epoch: u64,
+    /// How many refits there have been.
+    pub generation: u64,
+    /// When the last one finished.
+    pub refitted: Option<Time>,
+    /// How many snippets have come or gone since its snapshot.
+    pub changed_since_refit: u64,
+    /// How many records and weights the engine handled for the latest epoch.
+    pub work: u64,
+    /// What needs attention.
+    pub warnings: Vec<String>,
+}
+
+impl Reader {
+    /// The size and state of the store.
+    pub fn status(&self) -> Result<Status> {
+        let (snapshot, view, generation) =
+            (&self.snapshot, &self.snapshot.view, &self.snapshot.generation);
+        let watchlist = snapshot.matcher.watchlist();
+        let failure = generation
+            .failure
+            .as_ref()
+            .map(|cause| format!("the last refit kept the earlier metric: {cause}"));
+        Ok(Status {
+            documents: view.documents.unsigned_abs(),
+            snippets: snapshot.count_snippets(),
+            pairs: view.snippets.count_keys(),
+            patterns: view.patterns.counts.count_keys(),
+            clusters: view.clusters.count_keys(),
+            labels: snapshot.lessons.count(),
+            learned: generation.fit.examples,
+            accuracy: generation.fit.accuracy,
+            constraints: generation.fit.constraints,
+            skipped_constraints: generation.fit.skipped,
+            watched: watchlist.entities.len() + watchlist.pairs.len(),
+            discover: watchlist.discover,
+            rejected: self.log().count_rejected()?,
+            profile: snapshot.settings.counting.profile,
+            epoch: snapshot.position.epoch,
+            generation: generation.number,
+            refitted: generation.time.map(|time| Time(time.0 - time.0 % 1_000_000)),
+            changed_since_refit: snapshot.turnover - generation.turnover,
+            work: snapshot.work,
+            warnings: failure.into_iter().chain(self.warning.clone()).collect(),
+        })
+    }
+
+    /// Why no pair counts, and what to do about it.
+    pub(crate) fn why_no_pairs(&self) -> Result<String> {
+        let (snapshot, watchlist) = (&self.snapshot, self.snapshot.matcher.watchlist());
+        let (mut given, mut matches) = (0, 0);
+        self.log().current(|document| {
+            given += usize::from(document.a.is_some());
+            matches += snapshot.matcher.spellings_in(&document.body()).count();
+            Ok(())
+        })?;
+        let (thin, least) =
+            (snapshot.view.ends.count_keys(), snapshot.settings.counting.min_snippets);
+        Ok(match () {
+            () if snapshot.view.documents == 0 => "the store holds no documents".into(),
+            () if given > 0 => {
+                "no record's text names both its `a` and its `b`; they must occur as whole words"
+                    .into()
+            }
+            () if watchlist.is_empty() => {
+                "nothing is watched; pass --entities FILE, --pairs FILE or --discover, \
+                or run `relflow watch add NAME...`, which also applies to the stored documents"
+                    .into()
+            }
+            () if watchlist.discover && thin > 0 => format!(
+                "{thin} pairs were discovered, but none has {least} distinct snippets; \
+                 add more text, or run `relflow settings min_snippets=1`"
+            ),
+            () if watchlist.discover => {
+                "no sentence has two capitalised names; list the names with --entities FILE".into()
+            }
+            () if matches == 0 => {
+                "no watched name occurs in the text; check spelling and capitals, or try --discover"
+                    .into()
+            }
+            () => "no sentence names two watched things; `relflow watch list` shows what matched, \
+                and more names, aliases or --discover would find more"
+                .into(),
+        })
+    }
+}

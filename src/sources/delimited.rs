@@ -1,0 +1,188 @@
+//! CSV and TSV as spreadsheets save them.
+//!
+//! Rows are cut here rather than by a CSV crate, because there an unclosed quote swallows every
+//! row after it, and here it must cost one.
+
+use super::input::{Input, Line};
+use super::record::{Columns, Dialect, Receive, Record};
+use crate::document::{RECORD_LIMIT, too_large};
+use crate::{Error, Result};
+
+/// The header is looked for in this many lines, since a title may stand above it.
+const HEADER_WITHIN: usize = 20;
+
+/// The characters that make a spreadsheet run a cell as a formula.
+pub const FORMULA: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// A table's first row that has the needed columns.
+pub struct Header {
+    line: u32,
+    delimiter: char,
+    fields: Vec<String>,
+}
+
+impl Header {
+    /// Whether this is surely a header, and not a line of prose that reads "Title" or "Text".
+    pub fn is_table(&self) -> bool {
+        let is_word = |field: &String| field.split(' ').count() <= 2;
+        self.fields.len() > 1 && self.fields.iter().all(is_word)
+    }
+
+    /// Whether nothing stands above it.
+    pub fn is_first(&self) -> bool {
+        self.line == 1
+    }
+}
+
+/// Finds the header and the delimiter.
+pub fn header(input: &mut Input, dialect: &Dialect, columns: Columns) -> Result<Option<Header>> {
+    // One line more at a time, so that a pipe is not waited on once the header is in.
+    for lines in 1..=HEADER_WITHIN {
+        let Some(line) = input.peek(lines)?.into_iter().nth(lines - 1) else { break };
+        let readings = [';', '\t', '|', ','].map(|delimiter| {
+            let cells = split(&line.text, delimiter).unwrap_or_default();
+            Header {
+                line: line.number,
+                delimiter,
+                fields: cells.into_iter().map(|cell| dialect.field(cell)).collect(),
+            }
+        });
+        let has = |header: &Header, set: &[&str]| {
+            set.iter().all(|&column| header.fields.iter().any(|field| field == column))
+        };
+        let fitting =
+            readings.into_iter().filter(|header| columns.iter().any(|set| has(header, set)));
+        let is_tsv = input.extension == "tsv";
+        if let Some(header) =
+            fitting.max_by_key(|header| (header.fields.len(), is_tsv && header.delimiter == '\t'))
+        {
+            return Ok(Some(header));
+        }
+    }
+    Ok(None)
+}
+
+/// Reads every row of `input`.
+pub fn read<'d>(
+    mut input: Input,
+    dialect: &'d Dialect,
+    columns: Columns,
+    receive: &mut Receive<'_, 'd>,
+) -> Result<()> {
+    let Some(header) = header(&mut input, dialect, columns)? else {
+        let Some(first) = input.peek(1)?.pop() else { return Ok(()) };
+        let needed = columns.iter().map(|set| set.join(",")).collect::<Vec<_>>().join("` or `");
+        let found: String = first.text.trim().chars().take(200).collect();
+        return Err(Error::Invalid(format!(
+            "{}, line {}: a header with `{needed}` is needed, but the columns are {found:?}; \
+             rename them, or map them as in --field {}=COLUMN",
+            input.name, first.number, columns[0][0]
+        )));
+    };
+    while let Some(line) = input.whole_line()? {
+        if line.number <= header.line {
+            continue;
+        }
+        let (text, cells) = row(&mut input, &line, header.delimiter)?;
+        let is_filled = |cell: &String| !cell.trim().is_empty();
+        let record = match cells {
+            Ok(cells) if !cells.iter().any(is_filled) => continue,
+            Ok(cells)
+                if cells
+                    .iter()
+                    .map(|cell| dialect.field(cell.clone()))
+                    .eq(header.fields.iter().cloned()) =>
+            {
+                continue;
+            }
+            Ok(cells) if cells.iter().skip(header.fields.len()).any(is_filled) => Err(format!(
+                "{} cells under {} columns; put quotes around text that holds {:?}",
+                cells.len(),
+                header.fields.len(),
+                header.delimiter
+            )),
+            Ok(cells) => Ok(Record {
+                fields: header
+                    .fields
+                    .iter()
+                    .cloned()
+                    .zip(cells.into_iter().map(unguarded))
+                    .collect(),
+                dialect,
+            }),
+            Err(cause) => Err(cause),
+        };
+        receive(line.number, &text, record)?;
+    }
+    Ok(())
+}
+
+/// A cell without the apostrophe that kept it from running as a formula.
+fn unguarded(cell: String) -> serde_json::Value {
+    cell.strip_prefix('\'')
+        .filter(|rest| rest.starts_with(FORMULA))
+        .map_or_else(|| cell.as_str().into(), Into::into)
+}
+
+/// The text and cells of the row that starts at `first`, which may go on over more lines.
+fn row(
+    input: &mut Input,
+    first: &Line,
+    delimiter: char,
+) -> Result<(String, Result<Vec<String>, String>)> {
+    let (mut text, mut more) = (first.text.clone(), Vec::new());
+    if text.len() > RECORD_LIMIT {
+        return Ok((text, Err(too_large())));
+    }
+    let mut cells = split(&text, delimiter);
+    while cells.is_none()
+        && text.len() + 64 * more.len() <= RECORD_LIMIT
+        && let Some(line) = input.line()?
+    {
+        text.push_str(&line.text);
+        // Only a quote that is not doubled can close the cell.
+        let closer = line
+            .text
+            .replace("\"\"", "")
+            .split_once('"')
+            .map(|(_, after)| ends_cell(after, delimiter));
+        more.push(line);
+        match closer {
+            Some(true) => cells = split(&text, delimiter),
+            Some(false) => break,
+            None => {}
+        }
+    }
+    if cells.is_none() {
+        input.unread(more.into_iter());
+        text.clone_from(&first.text);
+    }
+    Ok((text, cells.ok_or_else(|| "a quote is opened and never closed".into())))
+}
+
+fn ends_cell(after: &str, delimiter: char) -> bool {
+    let after = after.trim_start_matches(' ');
+    after.is_empty() || after.starts_with([delimiter, '\r', '\n'])
+}
+
+/// The cells of `row`, unless it ends within quotes. Quotes that do not enclose a whole cell are text.
+pub fn split(row: &str, delimiter: char) -> Option<Vec<String>> {
+    let (mut cells, mut rest) = (Vec::new(), row.trim_end_matches(['\r', '\n']));
+    loop {
+        let mut quoted = None;
+        if let Some(inside) = rest.trim_start_matches(' ').strip_prefix('"') {
+            let mut end = inside.find('"')?;
+            while inside[end + 1..].starts_with('"') {
+                end += 2 + inside[end + 2..].find('"')?;
+            }
+            if ends_cell(&inside[end + 1..], delimiter) {
+                (quoted, rest) = (Some(inside[..end].replace("\"\"", "\"")), &inside[end + 1..]);
+            }
+        }
+        let (plain, next) =
+            rest.split_once(delimiter).map_or((rest, None), |(cell, next)| (cell, Some(next)));
+        cells.push(quoted.unwrap_or_else(|| plain.into()));
+        let Some(next) = next else { return Some(cells) };
+        rest = next;
+    }
+}

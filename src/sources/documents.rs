@@ -1,0 +1,104 @@
+//! Documents from files and folders.
+
+use std::path::{Path, PathBuf};
+
+use super::input::{Input, extension};
+use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
+use super::{delimited, html};
+use crate::document::too_large;
+use crate::store::Rejected;
+use crate::{Document, Error, Result};
+
+const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
+
+/// The files that are read from a folder.
+const KNOWN: &[&str] =
+    &["jsonl", "ndjson", "json", "csv", "tsv", "txt", "text", "md", "html", "htm", "xhtml"];
+
+/// `path` if it is a file; else the files of known kinds under it, by name, without hidden ones,
+/// and how many of other kinds there are.
+pub fn files_in(path: &Path) -> Result<(Vec<PathBuf>, usize)> {
+    if path == Path::new("-") || !path.metadata().map_err(Error::at(path))?.is_dir() {
+        return Ok((vec![path.into()], 0));
+    }
+    let is_shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    let entries =
+        walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let paths = entries.map(|entry| {
+        entry.map(walkdir::DirEntry::into_path).map_err(|error| Error::Invalid(error.to_string()))
+    });
+    let files = paths.collect::<Result<Vec<_>>>()?.into_iter().filter(|path| path.is_file());
+    let (known, other): (Vec<_>, Vec<_>) =
+        files.partition(|file| KNOWN.contains(&&*extension(&file.to_string_lossy())));
+    Ok((known, other.len()))
+}
+
+/// Gives each document of `input`, checked and with its id.
+pub fn read_documents(
+    mut input: Input,
+    dialect: &Dialect,
+    mut each: impl FnMut(Parsed<Document>) -> Result<()>,
+) -> Result<()> {
+    let first = input.peek(1)?.pop().map(|line| line.text.trim_start().to_lowercase());
+    let Some(first) = first else { return Ok(()) };
+    let is_html = input.extension.contains("htm")
+        || first.starts_with("<!doctype html")
+        || first.starts_with("<html");
+    let has_records = match &*input.extension {
+        "csv" | "tsv" => true,
+        "md" => false,
+        _ => {
+            !is_html
+                && (is_json(&mut input)?
+                    || delimited::header(&mut input, dialect, COLUMNS)?
+                        .is_some_and(|header| header.is_table()))
+        }
+    };
+    if has_records {
+        return read_records(input, dialect, COLUMNS, document, each);
+    }
+    let document = match input.rest()? {
+        None => Err(too_large()),
+        Some(text) if text.contains('\0') || text.starts_with("%PDF") => {
+            Err("this is not a text file; save it as text, HTML, CSV or JSON Lines".into())
+        }
+        Some(text) if is_html => html::page(&text),
+        Some(text) => Ok(Document::new(text)),
+    };
+    // A file is known by its place, so that reading it again after a change is an edit.
+    let id = std::fs::canonicalize(&input.name)
+        .ok()
+        .filter(|path| path.is_file())
+        .map(|path| path.display().to_string());
+    let document =
+        document.and_then(|document| Document { source: id.clone(), id, ..document }.checked());
+    each(document.map_err(|cause| Rejected::new(&input.name, 0, cause, "")))
+}
+
+fn document(mut record: Record<'_>) -> Result<Document, String> {
+    let document = Document {
+        id: record.text("id")?,
+        time: record.time("time")?,
+        title: record.text("title")?,
+        text: record.text("text")?,
+        url: record.text("url")?,
+        source: record.text("source")?,
+        a: record.text("a")?,
+        b: record.text("b")?,
+        deleted: record.flag("deleted")?.unwrap_or(false),
+    };
+    let is_bare = document.text.is_none() && document.title.is_none() && !document.deleted;
+    let unused = record
+        .fields
+        .iter()
+        .filter(|(_, value)| value.as_str().is_some_and(|text| !text.is_empty()));
+    let unused: Vec<_> = unused.map(|(name, _)| name.as_str()).take(20).collect();
+    document.checked().map_err(|cause| match unused.first() {
+        Some(first) if is_bare => {
+            format!("{cause}, but it has {}; map one as in --field text={first}", unused.join(", "))
+        }
+        _ => cause,
+    })
+}

@@ -1,0 +1,150 @@
+//! A file or a pipe as numbered lines of text, whatever its compression and encoding.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use crate::document::RECORD_LIMIT;
+use crate::{Error, Result};
+
+/// A line, with its number. One that is longer than a record may be comes in several pieces.
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// Counts from 1.
+    pub number: u32,
+    /// The text, with its line end.
+    pub text: String,
+}
+
+impl Line {
+    /// Whether the line goes on in another piece.
+    pub fn is_cut(&self) -> bool {
+        self.text.len() > RECORD_LIMIT && !self.text.ends_with('\n')
+    }
+}
+
+/// Text that is being read.
+pub struct Input {
+    /// What messages call it.
+    pub name: String,
+    /// The file name's ending in lower case, under any `.gz` or `.zst`.
+    pub extension: String,
+    bytes: Box<dyn BufRead + Send>,
+    unread: VecDeque<Line>,
+    next_number: u32,
+}
+
+impl Input {
+    /// Opens `path`, or standard input for `-`.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::open_through(path, |bytes| bytes)
+    }
+
+    /// As [`open`](Self::open), with the raw bytes passing through `meter`.
+    pub fn open_through<R: Read + Send + 'static>(
+        path: &Path,
+        meter: impl FnOnce(Box<dyn Read + Send>) -> R,
+    ) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::new("standard input", meter(Box::new(io::stdin())));
+        }
+        Self::new(
+            &path.display().to_string(),
+            meter(Box::new(File::open(path).map_err(Error::at(path))?)),
+        )
+    }
+
+    /// Reads `bytes`. They may be gzip or zstd, and UTF-16 if they have a byte-order mark.
+    pub fn new(name: &str, bytes: impl Read + Send + 'static) -> Result<Self> {
+        let mut raw = BufReader::with_capacity(1 << 16, bytes);
+        let plain: Box<dyn Read + Send> = match raw.fill_buf().map_err(Error::at(name))? {
+            [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+                Box::new(zstd::Decoder::with_buffer(raw).map_err(Error::at(name))?)
+            }
+            _ => Box::new(raw),
+        };
+        let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(plain);
+        let (bytes, extension) =
+            (Box::new(BufReader::with_capacity(1 << 16, decoded)), extension(name));
+        Ok(Self { name: name.into(), extension, bytes, unread: VecDeque::new(), next_number: 1 })
+    }
+
+    /// The next line. One that is not UTF-8 is read as Windows-1252.
+    pub fn line(&mut self) -> Result<Option<Line>> {
+        if let Some(line) = self.unread.pop_front() {
+            return Ok(Some(line));
+        }
+        let (mut bytes, number) = (Vec::new(), self.next_number);
+        let read = self.bytes.by_ref().take(RECORD_LIMIT as u64 + 1).read_until(b'\n', &mut bytes);
+        read.map_err(|error| {
+            Error::Invalid(format!("{}, line {number}: cannot read on: {error}", self.name))
+        })?;
+        if bytes.len() > RECORD_LIMIT {
+            // A piece must not end within a character.
+            while let Ok(&[next @ 0x80..0xc0, ..]) = self.bytes.fill_buf()
+                && bytes.len() < RECORD_LIMIT + 4
+            {
+                bytes.push(next);
+                self.bytes.consume(1);
+            }
+        }
+        self.next_number = number.saturating_add(bytes.ends_with(b"\n").into());
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| {
+            encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
+        });
+        Ok((!text.is_empty()).then_some(Line { number, text }))
+    }
+
+    /// The next line; of one that is too long, only the first piece.
+    pub fn whole_line(&mut self) -> Result<Option<Line>> {
+        let line = self.line()?;
+        let mut is_cut = line.as_ref().is_some_and(Line::is_cut);
+        while is_cut {
+            is_cut = self.line()?.is_some_and(|piece| piece.is_cut());
+        }
+        Ok(line)
+    }
+
+    /// Puts lines back, to be read again in the same order.
+    pub fn unread(&mut self, lines: impl DoubleEndedIterator<Item = Line>) {
+        lines.rev().for_each(|line| self.unread.push_front(line));
+    }
+
+    /// The next `count` lines that are not blank, which stay to be read.
+    pub fn peek(&mut self, count: usize) -> Result<Vec<Line>> {
+        let (mut all, mut filled, mut size) = (Vec::new(), Vec::new(), 0);
+        while filled.len() < count
+            && size <= RECORD_LIMIT
+            && let Some(line) = self.line()?
+        {
+            size += line.text.len() + size_of::<Line>();
+            filled.extend((!line.text.trim().is_empty()).then(|| line.clone()));
+            all.push(line);
+        }
+        self.unread(all.into_iter());
+        Ok(filled)
+    }
+
+    /// All that is left, unless it is more than a record may be.
+    pub fn rest(&mut self) -> Result<Option<String>> {
+        let mut text = String::new();
+        while text.len() <= RECORD_LIMIT
+            && let Some(line) = self.line()?
+        {
+            text.push_str(&line.text);
+        }
+        Ok((text.len() <= RECORD_LIMIT).then_some(text))
+    }
+}
+
+/// The ending of a file name in lower case, under any `.gz` or `.zst`.
+pub fn extension(name: &str) -> String {
+    let name = name.to_lowercase();
+    let plain = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    Path::new(plain).extension().map_or_else(String::new, |ending| ending.to_string_lossy().into())
+}

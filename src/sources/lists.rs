@@ -1,0 +1,109 @@
+//! Watchlists, pairs and labels from files.
+
+use super::delimited;
+use super::input::Input;
+use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
+use crate::label::Lessons;
+use crate::query::Pair;
+use crate::store::Rejected;
+use crate::{Entity, Judgement, Label, Result};
+
+fn read_all<T>(
+    input: Input,
+    dialect: &Dialect,
+    columns: Columns,
+    parse: impl Fn(Record<'_>) -> Result<T, String>,
+) -> Result<Vec<Parsed<T>>> {
+    let mut all = Vec::new();
+    read_records(input, dialect, columns, parse, |parsed| {
+        all.push(parsed);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// Reads a table of `name,aliases,group,exclude`, or one name a line.
+pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
+    const COLUMNS: Columns = &[&["name"]];
+    let has_header = |header: delimited::Header| header.is_table() || header.is_first();
+    // With a column of aliases it is a table, whose missing `name` deserves an error.
+    if is_json(&mut input)?
+        || delimited::header(&mut input, dialect, &[&["name"], &["aliases"]])?
+            .is_some_and(has_header)
+    {
+        return read_all(input, dialect, COLUMNS, |mut record| {
+            let (aliases, group, exclude) =
+                (record.list("aliases")?, record.text("group")?, record.list("exclude")?);
+            Entity { name: record.required("name")?, aliases, group, exclude }.checked()
+        });
+    }
+    let mut all = Vec::new();
+    while let Some(line) = input.whole_line()? {
+        let only_cell =
+            delimited::split(&line.text, '\t').and_then(|cells| cells.into_iter().next());
+        let name = only_cell.unwrap_or_else(|| line.text.clone());
+        if !name.trim().is_empty() {
+            all.push(
+                Entity::new(name)
+                    .checked()
+                    .map_err(|cause| Rejected::new(&input.name, line.number, cause, &line.text)),
+            );
+        }
+    }
+    Ok(all)
+}
+
+/// Reads a table of `a,b`. `check` says what is wrong with a pair, if anything is.
+pub fn read_pairs(
+    input: Input,
+    dialect: &Dialect,
+    check: fn(&str, &str) -> Result<(), String>,
+) -> Result<Vec<Parsed<Pair>>> {
+    read_all(input, dialect, &[&["a", "b"]], |mut record| {
+        let [a, b] = [record.text("a")?, record.text("b")?]
+            .map(|name| crate::document::tidy(name.unwrap_or_default()));
+        check(&a, &b).map(|()| (a, b))
+    })
+}
+
+/// Reads a table of labels, `a,b,relation`, or of judgements, `a,b,c,d,similar`.
+pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rejected>)> {
+    enum Lesson {
+        Label(Label),
+        Judgement(Judgement),
+    }
+    let rows = read_all(
+        input,
+        dialect,
+        &[&["a", "b", "relation"], &["a", "b", "c", "d", "similar"]],
+        |mut record| {
+            let (a, b) = (record.required("a")?, record.required("b")?);
+            match (record.text("relation")?, record.flag("similar")) {
+                (Some(relation), _) => Label {
+                    a,
+                    b,
+                    relation,
+                    from: record.time("from")?,
+                    until: record.time("until")?,
+                }
+                .checked()
+                .map(Lesson::Label),
+                (None, similar) => {
+                    let similar = similar?.ok_or("the row has neither `relation` nor `similar`")?;
+                    Judgement { a, b, c: record.required("c")?, d: record.required("d")?, similar }
+                        .checked()
+                        .map(Lesson::Judgement)
+                }
+            }
+        },
+    )?;
+    let (mut lessons, mut rejected) = (Lessons::default(), Vec::new());
+    for row in rows {
+        match row {
+            Ok(Lesson::Label(label)) => lessons.labels.push(label),
+            Ok(Lesson::Judgement(judgement)) => lessons.judgements.push(judgement),
+            Err(record) => rejected.push(record),
+        }
+    }
+    Ok((lessons, rejected))
+}

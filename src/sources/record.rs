@@ -1,0 +1,146 @@
+//! Records with named fields, from JSON or from a table.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::input::Input;
+use super::{delimited, json};
+use crate::store::Rejected;
+use crate::time::DateOrder;
+use crate::{Result, Time};
+
+/// A thing that was read, or the record that could not be.
+pub type Parsed<T> = std::result::Result<T, Rejected>;
+
+/// How a file departs from the documented form.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+pub struct Dialect {
+    /// Read a field from a column with another name, as in --field text=body
+    #[arg(long = "field", value_name = "FIELD=COLUMN", value_parser = assignment)]
+    pub fields: Vec<(String, String)>,
+    /// How to read a date such as 01/02/2024
+    #[arg(long, value_name = "ORDER")]
+    pub dates: Option<DateOrder>,
+}
+
+/// Splits `NAME=VALUE`.
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+impl Dialect {
+    /// The field that a column holds.
+    pub fn field(&self, mut column: String) -> String {
+        if !column.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            column = column.trim().to_lowercase();
+        }
+        let renamed = self.fields.iter().find(|(_, from)| from.to_lowercase() == column);
+        match renamed {
+            Some((field, _)) => field.to_lowercase(),
+            None if self.fields.iter().any(|(field, _)| field.eq_ignore_ascii_case(&column)) => {
+                format!("({column})")
+            }
+            None => column,
+        }
+    }
+}
+
+/// One record's fields.
+pub struct Record<'a> {
+    pub(super) fields: Vec<(String, Value)>,
+    pub(super) dialect: &'a Dialect,
+}
+
+impl Record<'_> {
+    /// Takes a field as text. An empty one is absent.
+    pub fn text(&mut self, field: &str) -> Result<Option<String>, String> {
+        let value =
+            self.fields.iter_mut().find(|(name, _)| name == field).map(|(_, value)| value.take());
+        match value.unwrap_or_default() {
+            Value::Null => Ok(None),
+            Value::String(text) => Ok(Some(text).filter(|text| !text.trim().is_empty())),
+            Value::Number(number) => Ok(Some(
+                number
+                    .as_f64()
+                    .filter(|_| number.is_f64())
+                    .map_or(number.to_string(), |n| n.to_string()),
+            )),
+            Value::Bool(flag) => Ok(Some(flag.to_string())),
+            Value::Array(_) | Value::Object(_) => {
+                Err(format!("`{field}` must be text, not a list or an object"))
+            }
+        }
+    }
+
+    /// Takes a field that must be there.
+    pub fn required(&mut self, field: &str) -> Result<String, String> {
+        self.text(field)?.ok_or_else(|| format!("`{field}` is empty or missing"))
+    }
+
+    /// Takes a field that lists texts, split by `|`.
+    pub fn list(&mut self, field: &str) -> Result<Vec<String>, String> {
+        if let Some((_, list @ Value::Array(_))) =
+            self.fields.iter_mut().find(|(name, _)| name == field)
+        {
+            return serde_json::from_value(list.take())
+                .map_err(|_| format!("`{field}` must be a list of texts"));
+        }
+        Ok(self.text(field)?.iter().flat_map(|text| text.split('|')).map(String::from).collect())
+    }
+
+    /// Takes a field as a time.
+    pub fn time(&mut self, field: &str) -> Result<Option<Time>, String> {
+        let time = self.text(field)?.map(|text| Time::read(&text, self.dialect.dates));
+        time.transpose().map_err(|cause| format!("`{field}`: {cause}"))
+    }
+
+    /// Takes a field as yes or no.
+    pub fn flag(&mut self, field: &str) -> Result<Option<bool>, String> {
+        let flag = self.text(field)?.map(|text| match &*text.trim().to_lowercase() {
+            "true" | "yes" | "y" | "t" | "1" | "1.0" => Ok(true),
+            "false" | "no" | "n" | "f" | "0" | "0.0" => Ok(false),
+            _ => Err(format!("`{field}` must be true or false, not {text:?}")),
+        });
+        flag.transpose()
+    }
+}
+
+/// The sets of columns of which a table must have one.
+pub type Columns = &'static [&'static [&'static str]];
+
+/// Receives a record's first line number, its text, and its fields or what is wrong with it.
+pub type Receive<'r, 'd> = dyn FnMut(u32, &str, Result<Record<'d>, String>) -> Result<()> + 'r;
+
+/// Whether `input` starts as JSON does, or is named so.
+pub fn is_json(input: &mut Input) -> Result<bool> {
+    let opens = |text: &str| {
+        let inside = text.trim_start().strip_prefix(['{', '[']).map(str::trim_start);
+        inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['{', '"', ']', '}']))
+    };
+    Ok(matches!(&*input.extension, "json" | "jsonl" | "ndjson")
+        || input.peek(1)?.iter().any(|line| opens(&line.text)))
+}
+
+/// Reads `input` as JSON or as a table, and gives what `parse` makes of each record.
+pub fn read_records<T>(
+    mut input: Input,
+    dialect: &Dialect,
+    columns: Columns,
+    parse: impl Fn(Record<'_>) -> Result<T, String>,
+    mut each: impl FnMut(Parsed<T>) -> Result<()>,
+) -> Result<()> {
+    let place = input.name.clone();
+    let receive: &mut Receive<'_, '_> = &mut |line, text, record| {
+        each(
+            record
+                .and_then(&parse)
+                .map_err(|cause| Rejected::new(&place, line, cause, text.trim_end())),
+        )
+    };
+    if is_json(&mut input)? {
+        json::read(input, dialect, receive)
+    } else {
+        delimited::read(input, dialect, columns, receive)
+    }
+}

@@ -1,0 +1,132 @@
+//! The checkpoint: derived state, packed into one file that is mapped rather than parsed.
+//!
+//! The file has the snapshot, then the reserve, then the snapshot's length and a checksum of
+//! each. It is replaced by renaming, and one that does not fit the log is ignored and rebuilt.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Store;
+use crate::id::{FeatureId, PairId, fingerprint, hash};
+use crate::settings::Settings;
+use crate::table::{Pack, Packer, Table, Unpacker};
+use crate::text::EXTRACTOR_VERSION;
+use crate::view::{Position, Snapshot};
+use crate::{Error, Result};
+
+/// Changes whenever anything that is packed changes shape.
+const LAYOUT: u32 = 1;
+
+/// What an engine needs in order to go on from a snapshot, and a query does not.
+#[derive(Clone, Default)]
+pub struct Reserve {
+    /// The counts of features that are not kept, one table from each worker.
+    pub rare: Vec<Table<FeatureId, PairId>>,
+    /// How far each pattern has moved since it was assigned.
+    pub moved: Table<FeatureId, u8>,
+}
+
+impl Pack for Reserve {
+    fn pack(&self, packer: &mut Packer<'_>) -> io::Result<()> {
+        packer.value(&self.rare.len())?;
+        self.rare.iter().try_for_each(|table| table.pack(packer))?;
+        self.moved.pack(packer)
+    }
+
+    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
+        let rare =
+            (0..unpacker.value::<usize>()?).map(|_| unpacker.read()).collect::<Option<_>>()?;
+        Some(Self { rare, moved: unpacker.read()? })
+    }
+}
+
+/// A store's checkpoint file.
+#[derive(Clone)]
+pub struct Checkpoint {
+    path: PathBuf,
+    /// Identifies the store, the layout and everything that decides the counts but the watchlist.
+    stamp: u64,
+}
+
+impl Checkpoint {
+    /// The checkpoint that belongs to `store`.
+    pub fn of(store: &Store) -> Result<Self> {
+        let counting = store.get::<Settings>()?.counting;
+        let machine = cfg!(target_endian = "little");
+        let stamp = fingerprint(&(LAYOUT, EXTRACTOR_VERSION, machine, store.identity()?, counting));
+        Ok(Self { path: store.folder().join("checkpoint"), stamp })
+    }
+
+    /// The saved snapshot, if it is whole, however far behind the log it is.
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        self.part(&self.map()?, 0)
+    }
+
+    /// The saved state, if it is whole and replaying the log of `store` brings it up to date.
+    pub fn resume(&self, store: &Store) -> Result<Option<(Snapshot, Reserve)>> {
+        let (log, watched) = (store.get::<Position>()?, store.watched()?);
+        Ok(self.map().and_then(|bytes| {
+            let snapshot: Snapshot = self.part(&bytes, 0)?;
+            let Position { epoch, erasures, .. } = snapshot.position;
+            let fits = epoch <= log.epoch
+                && erasures == log.erasures
+                && *snapshot.matcher.watchlist() == watched;
+            Some((fits.then_some(snapshot)?, self.part(&bytes, 1)?))
+        }))
+    }
+
+    #[expect(unsafe_code, reason = "mapping a file")]
+    fn map(&self) -> Option<Bytes> {
+        // SAFETY: a checkpoint is never written once it has its name; a new one replaces it.
+        let map = unsafe { memmap2::Mmap::map(&File::open(&self.path).ok()?) };
+        map.ok().map(Bytes::from_owner)
+    }
+
+    fn part<T: Pack>(&self, file: &Bytes, part: usize) -> Option<T> {
+        let (body, trailer) = file.split_last_chunk::<32>()?;
+        let [stamp, length, checksums @ ..]: [u64; 4] = bytemuck::pod_read_unaligned(trailer);
+        let parts = body.split_at_checked(usize::try_from(length).ok()?)?;
+        let bytes = [parts.0, parts.1][part];
+        (stamp == self.stamp && hash(bytes) == checksums[part])
+            .then(|| Unpacker(file.slice_ref(bytes)).read())?
+    }
+
+    /// Replaces the checkpoint.
+    pub fn save(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
+        let draft = self.path.with_extension("new");
+        let write = || {
+            let mut file = BufWriter::new(File::create(&draft)?);
+            let (length, first) = write_part(&mut file, snapshot)?;
+            let (_, second) = write_part(&mut file, reserve)?;
+            file.write_all(bytemuck::bytes_of(&[self.stamp, length, first, second]))?;
+            // No sync: what a power cut tears, the checksums catch and the log rebuilds.
+            file.flush()?;
+            fs::rename(&draft, &self.path)
+        };
+        write().map_err(Error::at(&self.path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    }
+}
+
+/// Writes `part`, and returns its length and checksum.
+fn write_part(file: &mut impl Write, part: &impl Pack) -> io::Result<(u64, u64)> {
+    struct Summing<W>(W, u64, Xxh3Default);
+    impl<W: Write> Write for Summing<W> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            let written = self.0.write(bytes)?;
+            self.1 += written as u64;
+            self.2.update(&bytes[..written]);
+            Ok(written)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            self.0.flush()
+        }
+    }
+    let mut summing = Summing(file, 0, Xxh3Default::new());
+    part.pack(&mut Packer(&mut summing))?;
+    Ok((summing.1, summing.2.digest()))
+}

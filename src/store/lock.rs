@@ -1,0 +1,42 @@
+//! The single-writer lock. The system releases it when its process ends, however that happens.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// The right to write to one store.
+pub struct Lock {
+    folder: PathBuf,
+    _file: File,
+}
+
+impl Lock {
+    /// Takes the lock, making the folder if need be, or says who holds it.
+    pub fn take(folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        let path = folder.join("lock");
+        let mut file =
+            File::options().append(true).create(true).open(&path).map_err(Error::at(&path))?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(Error::at(path)(error)),
+            Err(TryLockError::WouldBlock) => {
+                let holder = fs::read_to_string(path).ok().filter(|holder| !holder.is_empty());
+                return Err(Error::Locked(holder.unwrap_or_else(|| "another process".into())));
+            }
+        }
+        let words = std::env::args_os().take(6).map(|word| word.to_string_lossy().into_owned());
+        let holder =
+            format!("process {} ({})", std::process::id(), words.collect::<Vec<_>>().join(" "));
+        // The note is a courtesy; a full disk must not keep the store from opening.
+        file.set_len(0).and_then(|()| file.write_all(holder.as_bytes())).ok();
+        Ok(Self { folder: folder.into(), _file: file })
+    }
+
+    /// The store's folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+}

@@ -1,0 +1,51 @@
+//! The log's tables and format version.
+
+use rusqlite::Connection;
+
+use crate::{Error, Result};
+
+/// Step i takes a store from format i to format i + 1. A released step never changes.
+const MIGRATIONS: &[&str] = &["
+    CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+    INSERT INTO state VALUES ('identity', hex(randomblob(16)));
+
+    CREATE TABLE versions (
+        version INTEGER PRIMARY KEY, -- order of arrival
+        document INTEGER NOT NULL,   -- the hash of id
+        rank INTEGER NOT NULL,       -- time; without one, the rank of the version it replaced
+        id TEXT NOT NULL, time INTEGER, title TEXT, text TEXT, url TEXT, source TEXT,
+        a TEXT, b TEXT, deleted INTEGER NOT NULL
+    ) STRICT;
+    CREATE INDEX history ON versions (document, rank);
+
+    CREATE TABLE rejected (
+        place TEXT NOT NULL, line INTEGER NOT NULL, cause TEXT NOT NULL, record TEXT NOT NULL,
+        UNIQUE (place, line, record)
+    ) STRICT;
+"];
+
+/// The store's format version, which is 0 until its tables exist.
+pub fn format(database: &Connection) -> Result<usize> {
+    let format: i64 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    usize::try_from(format)
+        .ok()
+        .filter(|&format| format <= MIGRATIONS.len())
+        .ok_or(Error::TooNew(format))
+}
+
+/// Sets a writing connection up, and brings the store to the current format.
+pub fn prepare(database: &Connection) -> Result<()> {
+    let format = format(database)?;
+    database.execute_batch(
+        "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+         PRAGMA secure_delete = ON; PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000;
+         PRAGMA journal_size_limit = 67108864",
+    )?;
+    for (step, migration) in MIGRATIONS.iter().enumerate().skip(format) {
+        database.execute_batch(&format!(
+            "BEGIN; {migration} PRAGMA user_version = {}; COMMIT",
+            step + 1
+        ))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,201 @@
+//! The history of each document, and the changes to the dataflow's input that follow from it.
+//!
+//! A document's versions are ordered by rank, then by arrival, and the last is current. A new
+//! version affects only the one before it, so neither writing nor replaying reads a whole history.
+
+use rusqlite::{OptionalExtension, Params, Row};
+
+use super::Store;
+use crate::document::{Edition, Validity};
+use crate::id::DocumentId;
+use crate::view::Position;
+use crate::{Document, Result, Time};
+
+/// An edition that comes (+1) or goes (-1).
+pub type Change = (Edition, i32);
+
+/// A row of the log.
+struct Version {
+    number: i64,
+    rank: i64,
+    key: i64,
+    document: Document,
+}
+
+impl Version {
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        let document = Document {
+            id: row.get(3)?,
+            time: row.get::<_, Option<i64>>(4)?.map(Time),
+            title: row.get(5)?,
+            text: row.get(6)?,
+            url: row.get(7)?,
+            source: row.get(8)?,
+            a: row.get(9)?,
+            b: row.get(10)?,
+            deleted: row.get(11)?,
+        };
+        Ok(Self { number: row.get(0)?, key: row.get(1)?, rank: row.get(2)?, document })
+    }
+
+    /// Its edition when `next` follows it.
+    fn edition(&self, next: Option<&Self>) -> Option<Edition> {
+        let validity = match next {
+            None => Validity::current(self.document.time),
+            Some(next) => Validity::superseded(self.document.time, next.document.time)?,
+        };
+        (!self.document.deleted).then(|| Edition::new(self.number, &self.document, validity))
+    }
+
+    /// What changes when it arrives between `before` and `after`.
+    fn arrival(
+        &self,
+        before: Option<&Self>,
+        after: Option<&Self>,
+    ) -> impl Iterator<Item = Change> + use<> {
+        let shortened = |next| before.and_then(|before| before.edition(next));
+        let changes =
+            [(shortened(after), -1), (shortened(Some(self)), 1), (self.edition(after), 1)];
+        changes.into_iter().filter_map(|(edition, sign)| Some((edition?, sign)))
+    }
+}
+
+fn key(id: &str) -> i64 {
+    DocumentId::of(id).0 as i64
+}
+
+impl Store {
+    fn one(&self, sql: &str, params: impl Params) -> Result<Option<Version>> {
+        Ok(self.database.prepare_cached(sql)?.query_row(params, Version::read).optional()?)
+    }
+
+    fn each(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut each: impl FnMut(Version) -> Result<()>,
+    ) -> Result<()> {
+        let mut select = self.database.prepare(sql)?;
+        select.query_map(params, Version::read)?.try_for_each(|version| each(version?))
+    }
+
+    /// The last version up to `rank` among those that arrived before `number`.
+    fn before(&self, key: i64, rank: i64, number: i64) -> Result<Option<Version>> {
+        let sql = "SELECT * FROM versions WHERE document = ? AND rank <= ? AND version < ?
+                   ORDER BY rank DESC, version DESC LIMIT 1";
+        self.one(sql, (key, rank, number))
+    }
+
+    /// The version that follows `version` among those that arrived before `number`.
+    fn after(&self, version: &Version, number: i64) -> Result<Option<Version>> {
+        let sql =
+            "SELECT * FROM versions WHERE document = ? AND (rank, version) > (?, ?) AND version < ?
+                   ORDER BY rank, version LIMIT 1";
+        self.one(sql, (version.key, version.rank, version.number, number))
+    }
+
+    /// Logs a [checked](Document::checked) document and adds what follows to `changes`.
+    /// Returns false, and does neither, if it repeats the version before it.
+    pub fn append(
+        &self,
+        document: Document,
+        position: &mut Position,
+        changes: &mut Vec<Change>,
+    ) -> Result<bool> {
+        let (key, number) = (key(document.id.as_deref().unwrap_or_default()), position.version + 1);
+        let latest = self.before(key, i64::MAX, number)?;
+        let latest_rank = latest.as_ref().map_or(i64::MIN, |latest| latest.rank);
+        let new = Version {
+            number,
+            key,
+            rank: document.time.map_or(latest_rank, |time| time.0),
+            document,
+        };
+        let (before, after) = if new.rank >= latest_rank {
+            (latest, None)
+        } else {
+            (self.before(key, new.rank, number)?, self.after(&new, number)?)
+        };
+        if before.as_ref().is_some_and(|before| before.document == new.document) {
+            return Ok(false);
+        }
+        let Document { id, time, title, text, url, source, a, b, deleted } = &new.document;
+        let row = (
+            number,
+            key,
+            new.rank,
+            id,
+            time.map(|time| time.0),
+            title,
+            text,
+            url,
+            source,
+            a,
+            b,
+            deleted,
+        );
+        self.database
+            .prepare_cached("INSERT INTO versions VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")?
+            .execute(row)?;
+        position.version = number;
+        changes.extend(new.arrival(before.as_ref(), after.as_ref()));
+        Ok(true)
+    }
+
+    /// Gives again the changes of every version that arrived after `number`.
+    pub fn replay(&self, number: i64, mut each: impl FnMut(Change) -> Result<()>) -> Result<()> {
+        self.each("SELECT * FROM versions WHERE version > ? ORDER BY version", [number], |new| {
+            let before = self.before(new.key, new.rank, new.number)?;
+            new.arrival(before.as_ref(), self.after(&new, new.number)?.as_ref())
+                .try_for_each(&mut each)
+        })
+    }
+
+    /// Gives the edition of every version that is `wanted`.
+    pub fn editions(
+        &self,
+        mut wanted: impl FnMut(&Document) -> bool,
+        mut each: impl FnMut(Edition) -> Result<()>,
+    ) -> Result<()> {
+        self.each("SELECT * FROM versions", [], |version| match wanted(&version.document) {
+            true => {
+                version.edition(self.after(&version, i64::MAX)?.as_ref()).map_or(Ok(()), &mut each)
+            }
+            false => Ok(()),
+        })
+    }
+
+    /// Gives every current document, in order of arrival.
+    pub fn current(&self, mut each: impl FnMut(Document) -> Result<()>) -> Result<()> {
+        let sql = "SELECT * FROM versions AS v WHERE NOT deleted AND NOT EXISTS (
+                       SELECT 1 FROM versions WHERE document = v.document AND (rank, version) > (v.rank, v.version))
+                   ORDER BY version";
+        self.each(sql, [], |version| each(version.document))
+    }
+
+    /// One version, unless it has been erased.
+    pub fn version(&self, number: i64) -> Result<Option<Document>> {
+        Ok(self
+            .one("SELECT * FROM versions WHERE version = ?", [number])?
+            .map(|version| version.document))
+    }
+
+    /// Erases every version of a document, adds what follows to `changes`, and counts them.
+    pub fn erase(
+        &self,
+        id: &str,
+        position: &mut Position,
+        changes: &mut Vec<Change>,
+    ) -> Result<usize> {
+        self.each("SELECT * FROM versions WHERE document = ?", [key(id)], |version| {
+            changes.extend(
+                version
+                    .edition(self.after(&version, i64::MAX)?.as_ref())
+                    .map(|edition| (edition, -1)),
+            );
+            Ok(())
+        })?;
+        position.erasures += 1;
+        Ok(self.database.execute("DELETE FROM versions WHERE document = ?", [key(id)])?)
+    }
+}

@@ -1,0 +1,81 @@
+//! A shared, read-only array that lives on the heap or in a mapped file.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use bytes::Bytes;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::id::Id;
+
+/// An array of plain values. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct Column<T>(Bytes, PhantomData<T>);
+
+impl<T: Pod> Column<T> {
+    /// `bytes` as an array, if their length and alignment allow it.
+    pub fn from_bytes(bytes: Bytes) -> Option<Self> {
+        (bytes.is_empty() || bytemuck::try_cast_slice::<u8, T>(&bytes).is_ok())
+            .then_some(Self(bytes, PhantomData))
+    }
+}
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self(Bytes::new(), PhantomData)
+    }
+}
+
+impl<T: Pod> std::ops::Deref for Column<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // Only an empty column can be misaligned.
+        bytemuck::try_cast_slice(&self.0).unwrap_or_default()
+    }
+}
+
+impl<T: Pod + Send> From<Vec<T>> for Column<T> {
+    fn from(values: Vec<T>) -> Self {
+        struct Owner<T>(Box<[T]>);
+        impl<T: Pod> AsRef<[u8]> for Owner<T> {
+            fn as_ref(&self) -> &[u8] {
+                bytemuck::cast_slice(&self.0)
+            }
+        }
+        Self(Bytes::from_owner(Owner(values.into())), PhantomData)
+    }
+}
+
+impl<T: Pod + Serialize> Serialize for Column<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self[..].serialize(serializer)
+    }
+}
+
+impl<'de, T: Pod + Send + Deserialize<'de>> Deserialize<'de> for Column<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::from)
+    }
+}
+
+/// The place of `key` among sorted `keys`. They are hashes, so the value tells where to look.
+#[inline]
+pub fn find<K: Id>(keys: &[K], key: K) -> Option<usize> {
+    let (mut low, mut high) = (0, keys.len());
+    let (mut least, mut most) = (0.0, u64::MAX as f64);
+    for _ in 0..6 {
+        if high - low <= 8 {
+            break;
+        }
+        let share = (key.bits() as f64 - least) / (most - least);
+        let guess = (low + (share * (high - low) as f64) as usize).min(high - 1);
+        match keys[guess].cmp(&key) {
+            std::cmp::Ordering::Equal => return Some(guess),
+            std::cmp::Ordering::Less => (low, least) = (guess + 1, keys[guess].bits() as f64),
+            std::cmp::Ordering::Greater => (high, most) = (guess, keys[guess].bits() as f64),
+        }
+    }
+    keys[low..high].binary_search(&key).ok().map(|at| low + at)
+}

@@ -1,0 +1,117 @@
+//! Feature families, and the extractor that runs them over a snippet.
+//!
+//! To add a family, write one function from terms to features and list it in [`FAMILIES`].
+//! Counting, thresholds, weights and explanations follow from that entry.
+
+use rustc_hash::FxHashSet;
+
+use super::snippet::{Snippet, Term};
+use super::{context, pattern};
+use crate::id::{FeatureId, chain};
+use crate::settings::{Counting, Profile};
+
+/// What a feature needs in order to be kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Support {
+    /// A total count of N over all pairs.
+    Total,
+    /// Two pairs that share it.
+    Shared,
+}
+
+/// One kind of feature.
+pub struct Family {
+    /// What `explain` and `export` call it.
+    pub name: &'static str,
+    /// Its share of a pair vector's squared length.
+    pub share: f64,
+    /// What its features need in order to be kept.
+    pub support: Support,
+    /// Reports the features of a snippet. Repeats are harmless.
+    extract: fn(&[Term<'_>], &Counting, &mut Report<'_>),
+}
+
+/// Every family. The first is the paper's; its features are clustered, the others are not.
+pub const FAMILIES: &[Family] = &[
+    Family { name: "pattern", share: 0.15, support: Support::Total, extract: pattern::extract },
+    Family { name: "context", share: 0.85, support: Support::Shared, extract: context::extract },
+];
+
+const _: () = assert!(FAMILIES.len() <= FeatureId::FAMILIES);
+
+/// Receives a feature as a template and the terms that fill it.
+pub type Report<'a> = dyn FnMut(&Template, &[&Term<'_>]) + 'a;
+
+/// How a feature is written: `_` stands for its terms.
+pub struct Template {
+    text: &'static str,
+    seed: u64,
+}
+
+impl Template {
+    /// A template. Different texts make different features.
+    pub const fn new(text: &'static str) -> Self {
+        let (mut seed, mut at) = (0xcbf2_9ce4_8422_2325_u64, 0);
+        while at < text.len() {
+            seed = (seed ^ text.as_bytes()[at] as u64).wrapping_mul(0x0100_0000_01b3);
+            at += 1;
+        }
+        Self { text, seed }
+    }
+}
+
+/// A feature of one snippet.
+pub struct Feature<'a> {
+    /// Its identifier.
+    pub id: FeatureId,
+    template: &'a Template,
+    terms: &'a [&'a Term<'a>],
+}
+
+impl Feature<'_> {
+    /// Its text, such as `X to acquire Y`.
+    pub fn spell(&self) -> String {
+        let terms: Vec<_> = self.terms.iter().map(|term| term.text).collect();
+        self.template.text.replacen('_', &terms.join(" "), 1)
+    }
+}
+
+/// Lists the features of snippets, without allocating for any feature.
+pub struct Extractor {
+    counting: Counting,
+    seen: FxHashSet<FeatureId>,
+}
+
+impl Extractor {
+    /// An extractor for these settings.
+    pub fn new(counting: Counting) -> Self {
+        Self { counting, seen: FxHashSet::default() }
+    }
+
+    /// Calls `each` once for every distinct feature of `snippet`.
+    pub fn features(&mut self, snippet: &Snippet, each: impl FnMut(Feature<'_>)) {
+        let families = if self.counting.profile == Profile::Paper { 1 } else { FAMILIES.len() };
+        self.run(families, snippet, each);
+    }
+
+    /// Calls `each` once for every distinct lexical pattern of `snippet`.
+    pub fn patterns(&mut self, snippet: &Snippet, each: impl FnMut(Feature<'_>)) {
+        self.run(1, snippet, each);
+    }
+
+    fn run(&mut self, families: usize, snippet: &Snippet, mut each: impl FnMut(Feature<'_>)) {
+        let mut terms = Vec::with_capacity(snippet.text.len() / 3);
+        terms.extend(snippet.terms());
+        self.seen.clear();
+        self.seen.shrink_to(1024);
+        for (place, family) in FAMILIES[..families].iter().enumerate() {
+            (family.extract)(&terms, &self.counting, &mut |template, terms| {
+                let hash = terms.iter().fold(template.seed, |hash, term| chain(hash, term.hash));
+                let id = FeatureId::new(hash, place);
+                if self.seen.insert(id) {
+                    each(Feature { id, template, terms });
+                }
+            });
+        }
+    }
+}

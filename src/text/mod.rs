@@ -1,0 +1,28 @@
+//! From text to features: tokens, sentences, names, snippets, patterns.
+//!
+//! Everything here is a pure function of one document and the watchlist, so a retraction
+//! produces exactly what the insertion did.
+
+mod context;
+mod discover;
+mod feature;
+mod lexicon;
+mod mention;
+mod names;
+mod pattern;
+mod sentence;
+mod snippet;
+mod token;
+mod watchlist;
+
+pub use feature::{Extractor, FAMILIES, Support};
+pub use lexicon::is_content_word;
+pub use mention::{Mention, Scanner, Standing};
+pub use names::{Matcher, Name, check_pair, name_id};
+pub use snippet::Snippet;
+pub use token::composed;
+pub use watchlist::{Entity, Watchlist};
+
+/// Changes whenever the same text could give other snippets or features, which retires
+/// every checkpoint.
+pub const EXTRACTOR_VERSION: u32 = 1;

@@ -1,0 +1,73 @@
+//! What the dataflow has produced, in the form that queries read.
+
+mod evidence;
+mod snapshot;
+
+pub use evidence::{Ends, Period, Sighting, Statement};
+pub use snapshot::{Generation, Position, Snapshot};
+
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::{Moves, Patterns, Tag};
+use crate::id::{FeatureId, PairId, TextId};
+use crate::table::{Table, Texts, pack_fields};
+
+/// The dataflow's outputs. A change to them has the same shape, and is added on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct View {
+    /// For each link, every sentence that has named both, in any version of any document.
+    pub evidence: Table<PairId, Sighting>,
+    /// For each link, its names, counted by spelling.
+    pub ends: Table<PairId, Ends>,
+    /// The snippets and spellings that `evidence` and `ends` refer to.
+    pub texts: Texts<TextId>,
+    /// For each counted pair, its number of distinct snippets, under the value 0.
+    pub snippets: Table<PairId, u8>,
+    /// The kept patterns.
+    pub patterns: Patterns,
+    /// For each kept feature, the dimension that it counts in: a pattern's cluster, or itself.
+    pub dimensions: Table<FeatureId, FeatureId>,
+    /// The clusters.
+    pub clusters: Table<FeatureId, Tag>,
+    /// For each counted pair, its count in each dimension.
+    pub vectors: Table<PairId, FeatureId>,
+    /// How many documents are current.
+    pub documents: i64,
+}
+
+pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors; documents });
+
+impl View {
+    /// Adds a change.
+    pub fn add(&mut self, change: &Self) {
+        self.evidence.add(&change.evidence);
+        self.ends.add(&change.ends);
+        self.texts.add(&change.texts);
+        self.snippets.add(&change.snippets);
+        self.patterns.counts.add(&change.patterns.counts);
+        self.patterns.texts.add(&change.patterns.texts);
+        self.dimensions.add(&change.dimensions);
+        self.clusters.add(&change.clusters);
+        self.vectors.add(&change.vectors);
+        self.documents += change.documents;
+    }
+
+    /// This view as it will be once the dataflow has applied `moves`.
+    pub fn with_moves(&self, moves: &Moves) -> Self {
+        let mut entries = Vec::new();
+        moves.members.for_each(|pattern, clusters, signs| {
+            self.patterns.counts.with_row(pattern, |pairs, counts| {
+                for (&cluster, sign) in clusters.iter().zip(signs) {
+                    entries.extend(
+                        pairs.iter().zip(counts).map(|(&pair, n)| (pair, cluster, sign * n)),
+                    );
+                }
+            });
+        });
+        let mut moved = self.clone();
+        moved.vectors.stack(&Table::of(entries));
+        moved.dimensions.stack(&moves.members);
+        moved.clusters.stack(&moves.tags);
+        moved
+    }
+}

@@ -1,0 +1,104 @@
+//! Files as people save them, and files that are wrong.
+
+use std::io::Write;
+
+use crate::Place;
+
+fn documents(name: &str, content: impl AsRef<[u8]>, options: &str) -> String {
+    let place = Place::new();
+    place.write(name, content);
+    place.ok(format!("ingest {name} {options}").trim());
+    place.ok("export documents").out
+}
+
+#[test]
+fn ordinary_variants_read_like_the_clean_file() {
+    let csv = "id,time,text\n7,2024-03-31,\"Nestlé, it said, \"\"won\"\".\"\n";
+    let clean =
+        "{\"id\":\"7\",\"time\":\"2024-03-31\",\"text\":\"Nestlé, it said, \\\"won\\\".\"}\n";
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(clean.as_bytes()).unwrap();
+    let variants: [(&str, Vec<u8>); 11] = [
+        ("a.csv", csv.into()),
+        ("a.csv", format!("\u{feff}{}", csv.replace('\n', "\r\n")).into()),
+        ("a.csv", format!("\u{feff}{csv}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("a.csv", encoding_rs::WINDOWS_1252.encode(csv).0.into()),
+        ("a.csv", csv.replace('é', "e\u{301}").into()),
+        (
+            "a.csv",
+            "News of March;;\n\n ID ;Time;TEXT\n;;\n7;31.03.2024;Nestlé, it said, \"won\".\n"
+                .into(),
+        ),
+        ("a.tsv", "id\ttime\ttext\n7\t1711843200\tNestlé, it said, \"won\".".into()),
+        (
+            "a.json",
+            format!("[\n{}\n]", clean.replace("\"7\"", "7").replace(",\"t", ",\n\"t")).into(),
+        ),
+        ("a.jsonl.gz", gzip.finish().unwrap()),
+        ("a.zst", zstd::encode_all(clean.as_bytes(), 1).unwrap()),
+        ("no-ending", csv.into()),
+    ];
+    for (name, content) in variants {
+        assert_eq!(documents(name, &content, ""), clean, "{}", String::from_utf8_lossy(&content));
+    }
+    assert_eq!(documents("a.csv", csv.replace("text", "Body"), "--field text=body"), clean);
+}
+
+#[test]
+fn a_malformed_line_is_reported_and_kept_and_costs_no_other() {
+    let files = [
+        ("a.jsonl", "{\"text\":\"one\"}\n\n{\"text\": oops}\n{\"text\":\"two\"}\n"),
+        ("a.json", "[\n{\"text\":\"one\"},\n{\"text\": oops},\n{\"text\":\"two\"}]"),
+        ("a.csv", "id,text\n1,one\n2,\"oops\n3,\"two\"\n"),
+        ("a.csv", "time,text\n,one\noops,x\n,two\n"),
+        ("a.csv", "id,text\n1,one\n2,oops,x\n3,two\n"),
+    ];
+    for (name, content) in files {
+        let place = Place::new();
+        place.write(name, content);
+        place.fails(&format!("ingest {name}"), 3, &format!("{name}, line 3: "));
+        assert_eq!(place.status("documents"), 2, "{content}");
+        let kept = place.json("rejected");
+        assert!(
+            kept.len() == 1
+                && kept[0]["line"] == 3
+                && kept[0]["record"].as_str().unwrap().contains("oops")
+        );
+    }
+}
+
+#[test]
+fn an_oversized_record_costs_only_itself() {
+    let place = Place::new();
+    place.write(
+        "a.jsonl",
+        format!("{{\"text\":\"{}\"}}\n{{\"text\":\"fine\"}}\n", "é".repeat(9 << 20)),
+    );
+    place.fails("ingest a.jsonl", 3, "line 1: the record is larger than 16 MiB");
+    assert_eq!(place.status("documents"), 1);
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_named() {
+    let place = Place::new();
+    place.write("a.csv", "id,body\n1,x\n");
+    place.fails("ingest a.csv", 1, "the columns are \"id,body\"");
+    place.fails("ingest missing.csv", 1, "missing.csv");
+}
+
+#[test]
+fn a_folder_gives_one_document_for_each_page_and_a_changed_page_is_an_edit() {
+    let place = Place::new();
+    place.write(
+        "pages/a.html",
+        "<title>News</title><nav>Acme menu Hooli</nav><p>Acme sued<p>Globex won.<script>x</script>",
+    );
+    place.write("pages/deep/b.txt", "Acme bought Globex.");
+    place.write("pages/c.png", [0, 1, 2]);
+    place.write("names.csv", "name\nAcme\nGlobex\nHooli\n");
+    place.fails("ingest pages --entities names.csv", 0, "passed over 1 file");
+    assert_eq!([place.status("documents"), place.status("snippets")], [2, 2]);
+    place.write("pages/deep/b.txt", "Acme bought nothing.");
+    place.fails("ingest pages", 0, "1 stored, 1 unchanged");
+    assert_eq!([place.status("documents"), place.status("snippets")], [2, 0]);
+}

@@ -1,0 +1,60 @@
+//! The store's promises.
+
+use crate::Place;
+
+#[test]
+fn a_damaged_or_missing_checkpoint_is_rebuilt() {
+    let place = Place::filled();
+    let (counts, path) = (place.json("export counts"), place.path(".relflow/checkpoint"));
+    let whole = std::fs::read(&path).unwrap();
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 3] ^= 1;
+    for damaged in [&flipped[..], &whole[..whole.len() / 2], &[]] {
+        std::fs::write(&path, damaged).unwrap();
+        assert_eq!(place.json("export counts"), counts);
+    }
+    std::fs::remove_file(&path).unwrap();
+    assert_eq!(place.json("export counts"), counts);
+}
+
+#[test]
+fn a_store_from_a_later_release_is_refused() {
+    let place = Place::filled();
+    rusqlite::Connection::open(place.path(".relflow/log.sqlite"))
+        .unwrap()
+        .pragma_update(None, "user_version", 999)
+        .unwrap();
+    place.fails("status", 1, "needs a newer relflow");
+    place.fails("refit", 1, "needs a newer relflow");
+}
+
+#[test]
+fn the_profile_is_fixed_and_other_settings_recount() {
+    let place = Place::filled();
+    place.fails("ingest news.csv --profile paper", 1, "made with the default profile");
+    place.fails("settings L=1", 1, "it must be 2 to 8");
+    place.ok("settings N=3");
+    assert!(!place.ok("export counts").out.contains("born"));
+}
+
+#[test]
+fn the_latest_time_is_current_whatever_the_order() {
+    let place = Place::filled();
+    place.write("late.jsonl", r#"{"id":1,"time":"2001-01-01","text":"Google ignored YouTube."}"#);
+    place.ok("ingest late.jsonl");
+    assert!(place.ok("explain Google YouTube").out.contains("agreed to buy"));
+    assert!(place.ok("explain Google YouTube --at 2003").out.contains("ignored"));
+}
+
+#[test]
+fn forget_leaves_the_text_in_no_file() {
+    let place = Place::filled();
+    place.write("secret.jsonl", r#"{"id":"s","text":"Google whispered to Adobe."}"#);
+    place.ok("ingest secret.jsonl");
+    place.ok("forget s");
+    for file in std::fs::read_dir(place.path(".relflow")).unwrap() {
+        let bytes = std::fs::read(file.as_ref().unwrap().path()).unwrap();
+        assert!(!bytes.windows(9).any(|window| window == b"whispered"), "{file:?}");
+    }
+    place.fails("forget s", 1, "there is no document");
+}

@@ -63,4 +63,7 @@ pub use view::Period;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main;
+    pub use crate::engine::measure;
+    pub use crate::settings::Counting;
+    pub use crate::text::{Extractor, Matcher, Scanner};
 }

@@ -34,6 +34,8 @@ pub enum Command {
     Reached(Position),
     /// A write ends.
     End,
+    /// Reply when everything told so far is counted.
+    Count(Sender<()>),
     /// Reply with a snapshot of everything told so far.
     Publish(Sender<Arc<Snapshot>>),
     /// Refit, on a snapshot no older than now, and reply when it is published.
@@ -129,6 +131,10 @@ impl Leader {
             matches!(command, Command::Publish(_) | Command::Refit(_) | Command::Save(_));
         match command {
             Command::Publish(reply) => self.readers.push(reply),
+            Command::Count(reply) => {
+                self.tracker.count();
+                reply.send(()).ok();
+            }
             Command::Begin => self.open_writes += 1,
             Command::Read(readings) => self.tracker.read(readings),
             Command::Watch(matcher) => self.tracker.watch(matcher),

@@ -10,6 +10,7 @@
 mod board;
 mod dataflow;
 mod leader;
+pub mod measure;
 mod refit;
 mod saver;
 #[cfg(test)]
@@ -218,7 +219,8 @@ impl Engine {
     /// Saves the checkpoint and stops. Dropping an engine loses nothing either, but the next to
     /// open the store then has to catch up.
     pub fn close(self) -> Result<()> {
-        self.ask(Command::Save)?
+        self.ask(Command::Save)??;
+        locked(&self.writer).store.scrub()
     }
 
     /// Waits for a refit, if the schedule calls for one now.

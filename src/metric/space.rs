@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::{FeatureId, PairId};
 use crate::settings::Profile;
-use crate::table::{Column, Table, find, pack_fields};
+use crate::table::{Column, Keys, Table, pack_fields};
 use crate::text::FAMILIES;
 
 /// The centre is the mean of all pairs and this many at the origin, so that in a tiny store no
@@ -45,7 +45,7 @@ struct Axis {
 /// Turns counts into [`Vector`]s. The paper's profile has neither idf nor centre.
 #[derive(Clone, Default)]
 pub struct Space {
-    dimensions: Column<FeatureId>,
+    dimensions: Keys<FeatureId>,
     axes: Column<Axis>,
     /// The profile.
     pub profile: Profile,
@@ -77,11 +77,12 @@ impl Space {
         spread.sort_unstable();
         let axis = |&(_, pairs): &_| Axis { idf: space.idf_of(pairs) as f32, centre: 0.0 };
         let mut axes: Vec<_> = spread.iter().map(axis).collect();
-        let dimensions: Vec<_> = spread.into_iter().map(|(dimension, _)| dimension).collect();
+        let dimensions =
+            Keys::from(spread.into_iter().map(|(dimension, _)| dimension).collect::<Vec<_>>());
         let (mut sums, mut places) = (vec![0.0; axes.len()], Vec::new());
         vectors.for_each(|_, own, counts| {
             places.clear();
-            places.extend(own.iter().filter_map(|&dimension| find(&dimensions, dimension)));
+            places.extend(own.iter().filter_map(|&dimension| dimensions.find(dimension)));
             let vector = space.weigh(own, counts, places.iter().map(|&place| axes[place]));
             places.iter().zip(vector.entries).for_each(|(&place, (_, value))| sums[place] += value);
         });
@@ -89,16 +90,16 @@ impl Space {
             axis.centre = (sum / (space.pairs as f64 + PHANTOM_PAIRS)) as f32;
             space.centre_mass += f64::from(axis.centre).powi(2);
         }
-        Self { dimensions: dimensions.into(), axes: axes.into(), ..space }
+        Self { dimensions, axes: axes.into(), ..space }
     }
 
     fn idf_of(&self, pairs: u32) -> f64 {
-        (1.0 + self.pairs.max(1) as f64 / f64::from(pairs)).ln()
+        (1.0 + self.pairs.max(1) as f64 / f64::from(pairs)).ln().sqrt()
     }
 
     /// A dimension that is newer than the space takes the rarest idf.
     fn axis(&self, dimension: FeatureId) -> Axis {
-        match find(&self.dimensions, dimension) {
+        match self.dimensions.find(dimension) {
             Some(place) => self.axes[place],
             None => Axis { idf: self.idf_of(1) as f32, centre: 0.0 },
         }
@@ -109,13 +110,14 @@ impl Space {
         self.axis(dimension).idf.into()
     }
 
-    /// What a count is worth before idf.
+    /// What a count is worth before idf. A logarithm would let the many features that a
+    /// well-covered pair has once outweigh the few that it has often.
     #[inline]
     pub fn damp(&self, count: i32) -> f64 {
-        match (self.profile, count) {
-            (Profile::Paper, _) => count.into(),
-            (Profile::Default, 1) => std::f64::consts::LN_2,
-            (Profile::Default, _) => f64::from(count).ln_1p(),
+        if count == 1 || self.profile == Profile::Paper {
+            count.into()
+        } else {
+            f64::from(count).powf(0.75)
         }
     }
 

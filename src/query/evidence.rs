@@ -13,6 +13,8 @@ use crate::{Result, Time};
 /// Evidence is chosen from at most this many of a pair's snippets, spread by their hash.
 const MOST_READ: usize = 2000;
 
+const LINKING: [&str; 10] = ["of", "in", "by", "to", "at", "with", "from", "for", "on", "against"];
+
 /// A sentence, as its document has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -73,6 +75,9 @@ pub fn content_words(pattern: &str) -> Vec<&str> {
 /// How well a pattern reads as a relation: best with meaningful words between the names, and
 /// nothing outside them.
 pub fn legibility(pattern: &str) -> f64 {
+    if pattern.ends_with('*') || pattern.starts_with('[') {
+        return 0.0; // stems and shapes repeat what other cues say in full
+    }
     let tokens: Vec<_> = pattern.split(' ').collect();
     let is_name = |token: &&str| matches!(*token, "X" | "Y");
     let (first, last) = (tokens.iter().position(is_name), tokens.iter().rposition(is_name));
@@ -83,8 +88,14 @@ pub fn legibility(pattern: &str) -> f64 {
         () if tokens.iter().any(|token| is_content_word(token)) => 0.5,
         () => 0.05,
     };
+    // Gaps leave fragments such as `X first Y`; a whole phrase has more words, and a verb or a
+    // preposition last.
     let words = inside.iter().filter(|token| token.starts_with(char::is_alphabetic)).count();
-    meaning * (1.0 + 0.1 * words as f64) / (1.0 + 0.1 * (tokens.len() - words) as f64)
+    let ends_phrase = |last: &&str| {
+        last.ends_with("ed") || (last.len() > 3 && last.ends_with('s')) || LINKING.contains(last)
+    };
+    let fluency = if inside.last().is_some_and(ends_phrase) { 1.4 } else { 1.0 };
+    meaning * fluency * (1.0 + 0.1 * words as f64) / (1.0 + 0.1 * (tokens.len() - words) as f64)
 }
 
 impl Reader {
@@ -151,7 +162,7 @@ impl Reader {
                 },
             )
         });
-        let mut cues: Vec<_> = cues.collect();
+        let mut cues: Vec<_> = cues.filter(|(worth, _)| *worth > 0.0).collect();
         cues.sort_by(|one, other| {
             other.0.total_cmp(&one.0).then_with(|| one.1.pattern.cmp(&other.1.pattern))
         });
@@ -182,15 +193,26 @@ impl Reader {
         self.sentences(ranked.into_iter().take(top).map(|(_, statement)| statement))
     }
 
-    /// The sentence of `pair` that best shows the dimensions in `weights`, and the leading cue.
+    /// The cue of `pair` that best shows the dimensions in `weights`, and a sentence that has it.
     pub(super) fn witness(
         &self,
         pair: PairId,
         weights: &[(FeatureId, f64)],
     ) -> Result<(Option<String>, Option<Sentence>)> {
-        let statements = self.snapshot.distinct(pair, self.period);
-        let cue = self.cues(&statements[..statements.len().min(100)], weights, 1).pop();
-        Ok((cue.map(|cue| cue.pattern), self.typical(&statements, weights, 1)?.pop()))
+        let mut statements = self.snapshot.distinct(pair, self.period);
+        statements.truncate(MOST_READ / 10);
+        let cue = self.cues(&statements, weights, 1).pop().map(|cue| cue.pattern);
+        if let Some(cue) = &cue {
+            let mut extractor = Extractor::new(self.snapshot.settings.counting);
+            statements.retain(|statement| {
+                let mut has_cue = false;
+                extractor.features(&statement.snippet, |feature| {
+                    has_cue = has_cue || feature.spell() == *cue
+                });
+                has_cue
+            });
+        }
+        Ok((cue, self.typical(&statements, weights, 1)?.pop()))
     }
 
     /// The text of `statements`, without any whose document has been forgotten meanwhile.

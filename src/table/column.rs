@@ -6,8 +6,6 @@ use bytemuck::Pod;
 use bytes::Bytes;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::id::Id;
-
 /// An array of plain values. Cloning shares it.
 #[derive(Clone, Debug)]
 pub struct Column<T>(Bytes, PhantomData<T>);
@@ -58,24 +56,4 @@ impl<'de, T: Pod + Send + Deserialize<'de>> Deserialize<'de> for Column<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Vec::deserialize(deserializer).map(Self::from)
     }
-}
-
-/// The place of `key` among sorted `keys`. They are hashes, so the value tells where to look.
-#[inline]
-pub fn find<K: Id>(keys: &[K], key: K) -> Option<usize> {
-    let (mut low, mut high) = (0, keys.len());
-    let (mut least, mut most) = (0.0, u64::MAX as f64);
-    for _ in 0..6 {
-        if high - low <= 8 {
-            break;
-        }
-        let share = (key.bits() as f64 - least) / (most - least);
-        let guess = (low + (share * (high - low) as f64) as usize).min(high - 1);
-        match keys[guess].cmp(&key) {
-            std::cmp::Ordering::Equal => return Some(guess),
-            std::cmp::Ordering::Less => (low, least) = (guess + 1, keys[guess].bits() as f64),
-            std::cmp::Ordering::Greater => (high, most) = (guess, keys[guess].bits() as f64),
-        }
-    }
-    keys[low..high].binary_search(&key).ok().map(|at| low + at)
 }

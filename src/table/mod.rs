@@ -4,11 +4,13 @@
 //! copies no data, and a checkpoint is the same columns written out and mapped back.
 
 mod column;
+mod keys;
 mod pack;
 mod run;
 mod texts;
 
-pub use column::{Column, find};
+pub use column::Column;
+pub use keys::Keys;
 pub(crate) use pack::pack_fields;
 pub use pack::{Pack, Packer, Unpacker};
 pub use run::{RunBuilder, Table};

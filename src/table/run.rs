@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Layer, Layers, find, for_each_key, pack_fields};
+use super::{Column, Keys, Layer, Layers, for_each_key, pack_fields};
 use crate::id::Id;
 
 /// What a row can hold.
@@ -16,7 +16,7 @@ pub type Table<K, V> = Layers<Run<K, V>>;
 /// One layer of a [`Table`]. Keys ascend, values ascend within a row, and no count is zero.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Run<K: Id, V: Value> {
-    keys: Column<K>,
+    keys: Keys<K>,
     ends: Column<u32>,
     values: Column<V>,
     counts: Column<i32>,
@@ -114,7 +114,7 @@ impl<K: Id, V: Value> Table<K, V> {
     /// Calls `with` on the values and counts of `key`, which are empty if it has none.
     pub fn with_row<R>(&self, key: K, with: impl FnOnce(&[V], &[i32]) -> R) -> R {
         let mut sum = Sum::default();
-        let rows = self.0.iter().rev().filter_map(|run| Some(run.row(find(&run.keys, key)?)));
+        let rows = self.0.iter().rev().filter_map(|run| Some(run.row(run.keys.find(key)?)));
         let (values, counts) = sum.of(rows);
         with(values, counts)
     }

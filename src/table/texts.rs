@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Layer, Layers, find, for_each_key, pack_fields};
+use super::{Column, Keys, Layer, Layers, for_each_key, pack_fields};
 use crate::id::Id;
 
 /// Reference-counted texts in layers.
@@ -11,7 +11,7 @@ pub type Texts<K> = Layers<TextRun<K>>;
 /// One layer of [`Texts`]. An entry that only takes references back may leave its text empty.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextRun<K: Id> {
-    keys: Column<K>,
+    keys: Keys<K>,
     references: Column<i32>,
     ends: Column<u64>,
     bytes: Column<u8>,
@@ -79,7 +79,7 @@ impl<K: Id> Texts<K> {
 
     /// The text of `key`, or `""`.
     pub fn get(&self, key: K) -> &str {
-        let mut texts = self.0.iter().filter_map(|run| Some(run.text(find(&run.keys, key)?)));
+        let mut texts = self.0.iter().filter_map(|run| Some(run.text(run.keys.find(key)?)));
         texts.find(|text| !text.is_empty()).and_then(|text| str::from_utf8(text).ok()).unwrap_or("")
     }
 }

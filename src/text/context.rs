@@ -3,6 +3,7 @@
 //! They describe a pair whose names stand too far apart for any pattern.
 
 use super::feature::{Report, Template};
+use super::lexicon::is_content_word;
 use super::snippet::{Class, Term};
 use crate::settings::Counting;
 
@@ -12,6 +13,14 @@ const BETWEEN: usize = 20;
 /// How many words on each side of a name form its bag.
 const BAG: usize = 3;
 
+/// Stems are taken between the names and this many terms beyond them.
+const NEAR: usize = 4;
+
+/// The most terms in a shape, the two names included.
+const LONGEST_SHAPE: usize = 8;
+
+const STEM: Template = Template::new("_*");
+const SHAPE: Template = Template::new("[_]");
 const ORDER: [Template; 2] = [Template::new("X … Y"), Template::new("Y … X")];
 const ORDERED: [Template; 2] = [Template::new("X … _ … Y"), Template::new("Y … _ … X")];
 const UNORDERED: Template = Template::new("… _ …");
@@ -31,6 +40,15 @@ pub fn extract(terms: &[Term<'_>], _: &Counting, report: &mut Report<'_>) {
         report(&ORDERED[side(first)], &[word]);
         report(&UNORDERED, &[word]);
     }
+    let near = &terms[first.saturating_sub(NEAR)..terms.len().min(second + NEAR + 1)];
+    for word in near
+        .iter()
+        .filter(|term| term.class == Class::Word && is_content_word(term.text))
+        .take(2 * BETWEEN)
+    {
+        report(&STEM, &[&word.stem()]);
+    }
+    report_shape(&terms[first..=second], report);
     for at in [first, second] {
         let (before, after, side) = (&terms[..at], &terms[at + 1..], side(at));
         if let [.., last] = before {
@@ -52,6 +70,20 @@ pub fn extract(terms: &[Term<'_>], _: &Counting, report: &mut Report<'_>) {
             report(&BAG_AFTER[side], &[word]);
         }
     }
+}
+
+/// Reports a short stretch from one name to the other as a whole, with other names as `N`.
+fn report_shape(stretch: &[Term<'_>], report: &mut Report<'_>) {
+    let (mut shape, mut length) = ([&Term::OTHER_NAME; LONGEST_SHAPE], 0);
+    for (at, term) in stretch.iter().enumerate() {
+        let is_name = term.class == Class::Capitalised;
+        if !(is_name && stretch[at - 1].class == Class::Capitalised) {
+            let Some(slot) = shape.get_mut(length) else { return };
+            *slot = if is_name { &Term::OTHER_NAME } else { term };
+            length += 1;
+        }
+    }
+    report(&SHAPE, &shape[..length]);
 }
 
 /// The places of the X and the Y that stand closest, the earlier place first.

@@ -19,7 +19,7 @@ pub fn discover(tokens: &Tokens, opening: usize, stretch: Range<usize>) -> Vec<R
                 end = next + 1;
             }
             let opens = tokens[opening..start].iter().all(|token| token.kind == Kind::Mark);
-            names.extend(trimmed(tokens, start..end, opens));
+            names.extend(trimmed(tokens, start..end, opens, stretch.end));
         }
         start = end;
     }
@@ -29,7 +29,8 @@ pub fn discover(tokens: &Tokens, opening: usize, stretch: Range<usize>) -> Vec<R
 /// If the name that has reached `end` goes on: the place of its next capitalised word.
 fn continuation(tokens: &Tokens, end: usize) -> Option<usize> {
     let last = tokens.text(end - 1);
-    let is_short = last.chars().count() == 1 || matches!(last, "st" | "mt") || TITLES.has(last);
+    let is_short =
+        last.chars().count() == 1 || matches!(last, "st" | "mt" | "ph") || TITLES.has(last);
     let next = match tokens.text(end) {
         _ if tokens.is_capitalised(end) => end,
         "-" | "'" if tokens.is_attached(end) && tokens.is_attached(end + 1) => end + 1,
@@ -59,7 +60,12 @@ fn is_beside_number(tokens: &Tokens, at: usize) -> bool {
 }
 
 /// The run without the opener, title or office before the name and the suffix after it.
-fn trimmed(tokens: &Tokens, mut run: Range<usize>, opens: bool) -> Option<Range<usize>> {
+fn trimmed(
+    tokens: &Tokens,
+    mut run: Range<usize>,
+    opens: bool,
+    limit: usize,
+) -> Option<Range<usize>> {
     if run.len() > LONGEST_RUN {
         return None;
     }
@@ -85,6 +91,10 @@ fn trimmed(tokens: &Tokens, mut run: Range<usize>, opens: bool) -> Option<Range<
         }
         run.end = last;
     }
+    // "U.S." and "Ph.D." keep their last stop.
+    let is_initialism =
+        run.len() > 2 && tokens.text(run.end - 2) == "." && tokens.text(run.end - 1).len() == 1;
+    run.end += usize::from(is_initialism && run.end < limit && tokens.text(run.end) == ".");
     let is_letter = run.len() == 1 && tokens.text(run.start).chars().count() == 1;
     let is_month = run.len() == 1 && CALENDAR.has(tokens.text(run.start));
     (!run.is_empty() && !is_letter && !is_month).then_some(run)
@@ -125,5 +135,6 @@ mod tests {
             ["J. R. O'Neil", "Bank of America", "Rolls-Royce"]
         );
         assert_eq!(names("French President Charles de Gaulle spoke."), ["Charles de Gaulle"]);
+        assert_eq!(names("Ann has a Ph.D. from the U.S."), ["Ann", "Ph.D.", "U.S."]);
     }
 }

@@ -33,8 +33,8 @@ pub struct Family {
 
 /// Every family. The first is the paper's; its features are clustered, the others are not.
 pub const FAMILIES: &[Family] = &[
-    Family { name: "pattern", share: 0.15, support: Support::Total, extract: pattern::extract },
-    Family { name: "context", share: 0.85, support: Support::Shared, extract: context::extract },
+    Family { name: "pattern", share: 0.3, support: Support::Total, extract: pattern::extract },
+    Family { name: "context", share: 0.7, support: Support::Shared, extract: context::extract },
 ];
 
 const _: () = assert!(FAMILIES.len() <= FeatureId::FAMILIES);

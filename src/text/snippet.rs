@@ -50,6 +50,19 @@ pub struct Term<'a> {
 }
 
 impl Term<'_> {
+    /// Stands for a name other than X and Y.
+    pub const OTHER_NAME: Term<'static> = Term { text: "N", hash: 1, class: Class::Capitalised };
+
+    /// Its first five letters, which most forms of a word share in most languages.
+    pub fn stem(&self) -> Self {
+        let Some((end, _)) = self.text.char_indices().nth(5) else { return *self };
+        Self {
+            text: &self.text[..end],
+            hash: hash(&self.text.as_bytes()[..end]),
+            class: self.class,
+        }
+    }
+
     /// Whether this is a word other than the two names.
     pub fn is_word(&self) -> bool {
         matches!(self.class, Class::Word | Class::Capitalised)

@@ -11,12 +11,12 @@ use std::process::Command;
 use serde_json::Value;
 
 /// A scratch folder with a store in it.
-pub struct Place(tempfile::TempDir);
+struct Place(tempfile::TempDir);
 
-pub struct Outcome {
-    pub code: i32,
-    pub out: String,
-    pub err: String,
+struct Outcome {
+    code: i32,
+    out: String,
+    err: String,
 }
 
 /// Splits at spaces; `_` stands for a space within a word.
@@ -26,12 +26,12 @@ fn words(line: &str) -> impl Iterator<Item = String> {
 }
 
 impl Place {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// A store with two acquisitions and two birthplaces.
-    pub fn filled() -> Self {
+    fn filled() -> Self {
         let place = Self::new();
         place.write(
             "names.txt",
@@ -46,22 +46,22 @@ impl Place {
         place
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
+    fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), content).unwrap();
     }
 
-    pub fn command(&self, line: &str) -> Command {
+    fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_relflow"));
         command.current_dir(&self.0).env_remove("RELFLOW_STORE").args(words(line));
         command
     }
 
-    pub fn run(&self, line: &str) -> Outcome {
+    fn run(&self, line: &str) -> Outcome {
         let output = self.command(line).output().unwrap();
         let [out, err] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
@@ -69,14 +69,14 @@ impl Place {
     }
 
     #[track_caller]
-    pub fn ok(&self, line: &str) -> Outcome {
+    fn ok(&self, line: &str) -> Outcome {
         let outcome = self.run(line);
         assert_eq!(outcome.code, 0, "{line}: {}", outcome.err);
         outcome
     }
 
     #[track_caller]
-    pub fn fails(&self, line: &str, code: i32, message: &str) {
+    fn fails(&self, line: &str, code: i32, message: &str) {
         let outcome = self.run(line);
         assert!(
             outcome.code == code && outcome.err.contains(message),
@@ -87,7 +87,7 @@ impl Place {
     }
 
     #[track_caller]
-    pub fn json(&self, line: &str) -> Vec<Value> {
+    fn json(&self, line: &str) -> Vec<Value> {
         self.ok(&format!("{line} --json"))
             .out
             .lines()
@@ -96,13 +96,7 @@ impl Place {
     }
 
     #[track_caller]
-    pub fn status(&self, key: &str) -> Value {
+    fn status(&self, key: &str) -> Value {
         self.json("status")[0][key].clone()
-    }
-}
-
-impl Default for Place {
-    fn default() -> Self {
-        Self::new()
     }
 }

@@ -62,6 +62,8 @@ identifiers! {
     TextId;
     /// A document, across its versions.
     DocumentId;
+    /// A calendar day. It is no hash: later days have higher values.
+    DayId;
 }
 
 impl PairId {
@@ -120,5 +122,17 @@ impl DocumentId {
     /// The identifier of the document that its owner calls `id`.
     pub fn of(id: &str) -> Self {
         Self(hash(id.as_bytes()))
+    }
+}
+
+impl DayId {
+    /// The day so many days after 1970-01-01.
+    pub fn new(number: i64) -> Self {
+        Self(number as u64 ^ 1 << 63)
+    }
+
+    /// How many days after 1970-01-01 it is.
+    pub fn number(self) -> i64 {
+        (self.0 ^ 1 << 63) as i64
     }
 }

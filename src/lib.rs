@@ -29,8 +29,10 @@
 mod cli;
 mod cluster;
 mod document;
+mod drift;
 mod engine;
 mod error;
+mod eval;
 mod id;
 mod label;
 mod metric;
@@ -47,14 +49,16 @@ mod time;
 mod view;
 
 pub use document::Document;
+pub use drift::Kind as DriftKind;
 pub use engine::{Engine, Options, Receipt};
 pub use error::{Error, Result};
 pub use label::{Judgement, Label};
 pub use query::{
-    Analogy, Classification, Cluster, Counterpart, Cue, Explanation, Neighbour, Reader, Sentence,
-    Similarity, Status,
+    Analogy, Bucket, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter, Every,
+    Explanation, Neighbour, Reader, Sentence, Similarity, Status,
 };
 pub use settings::Profile;
+pub use store::Verdict;
 pub use text::{Entity, Watchlist};
 pub use time::Time;
 pub use view::Period;

@@ -75,6 +75,19 @@ pub struct Settings {
     /// When it is learned.
     #[serde(flatten)]
     pub schedule: Schedule,
+    /// How readily drift is reported.
+    #[serde(default)]
+    pub sensitivity: Sensitivity,
+}
+
+/// The accepted chance of a false `changed` for one pair.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sensitivity(pub f64);
+
+impl Default for Sensitivity {
+    fn default() -> Self {
+        Self(0.005)
+    }
 }
 
 /// The longest pattern that a user can ask for.
@@ -139,7 +152,7 @@ impl Settings {
     }
 
     fn checked(self) -> Result<Self, String> {
-        let Self { counting, learning, schedule } = self;
+        let Self { counting, learning, schedule, sensitivity } = self;
         let sane = |value: Option<f64>| value.is_none_or(|value| (1e-6..=1e6).contains(&value));
         let rules = [
             ((2..=LONGEST_PATTERN).contains(&counting.max_length), "2 to 8"),
@@ -150,6 +163,7 @@ impl Settings {
             ((0.0..=1.0).contains(&learning.theta), "0 to 1"),
             ([learning.gamma, learning.upper, learning.lower].into_iter().all(sane), "1e-6 to 1e6"),
             (schedule.refit_change > 0.0, "above 0"),
+            (sensitivity.0 > 0.0 && sensitivity.0 <= 0.5, "above 0 and at most 0.5"),
         ];
         match rules.iter().find(|(holds, _)| !holds) {
             Some((_, range)) => Err(format!("it must be {range}")),

@@ -64,6 +64,21 @@ impl Time {
         Offset::UTC.to_datetime(self.timestamp()).date()
     }
 
+    /// The start of `date`.
+    pub(crate) fn midnight(date: civil::Date) -> Self {
+        Self(date.duration_since(civil::date(1970, 1, 1)).as_secs() * 1_000_000)
+    }
+
+    /// The number of its day, from 1970-01-01.
+    pub(crate) fn day(self) -> i64 {
+        self.0.div_euclid(DAY)
+    }
+
+    /// The number of its week. Weeks start on Monday, and 1970-01-01 was a Thursday.
+    pub(crate) fn week(self) -> i64 {
+        (self.day() + 3).div_euclid(7)
+    }
+
     fn timestamp(self) -> Timestamp {
         Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX)
     }

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::query::Export;
 use crate::sources::{Dialect, assignment};
-use crate::{Period, Profile, Time};
+use crate::{DriftFilter, Every, Period, Profile, Time};
 
 /// Tracks how named things relate as text changes.
 #[derive(Parser)]
@@ -112,8 +112,16 @@ pub enum Command {
         period: Period,
     },
     /// The patterns and sentences behind A : B
-    #[command(after_help = "Example:\n  relflow explain Google YouTube")]
+    #[command(
+        after_help = "Examples:\n  relflow explain Google YouTube\n  relflow explain T-Mobile Sprint --compare 2020-04-01"
+    )]
     Explain {
+        /// Compare what was said before this date with what was said from then on
+        #[arg(long, value_name = "DATE")]
+        compare: Option<Time>,
+        /// Compare with this other period; either end may be left out
+        #[arg(long, value_name = "SINCE..AT", value_parser = period, conflicts_with = "compare")]
+        versus: Option<Period>,
         #[command(flatten)]
         pair: Names,
         #[command(flatten)]
@@ -135,6 +143,34 @@ pub enum Command {
         #[command(flatten)]
         top: Top,
     },
+    /// Whose relation changed, when, and from what to what
+    #[command(
+        after_help = "Examples:\n  relflow drift --kind changed --since 2022\n  relflow drift Russia Ukraine\n  relflow drift dismiss 3fa2c81b09de"
+    )]
+    Drift(Drift),
+    /// One pair over time: volume, relations and changes
+    #[command(after_help = "Example:\n  relflow timeline Russia Ukraine --every year")]
+    Timeline {
+        #[command(flatten)]
+        pair: Names,
+        /// The length of a step [default: one that suits the evidence]
+        #[arg(long, value_name = "STEP")]
+        every: Option<Every>,
+        /// Write CSV instead of a chart
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
+    },
+    /// A Markdown briefing on drift, by pair
+    #[command(
+        after_help = "Example:\n  relflow digest --since 2024-01-01 --kind changed,surge > briefing.md"
+    )]
+    Digest {
+        #[command(flatten)]
+        filter: DriftFilter,
+    },
+    /// Measure relflow on your own labelled files
+    #[command(subcommand)]
+    Eval(Eval),
     /// Show or change the watchlist
     #[command(subcommand)]
     Watch(Watch),
@@ -284,6 +320,62 @@ pub struct Watched {
     pub lists: Lists,
     #[command(flatten)]
     pub dialect: Dialect,
+}
+
+#[derive(Args)]
+#[command(disable_help_subcommand = true)]
+pub struct Drift {
+    #[command(subcommand)]
+    pub review: Option<Review>,
+    /// Only this pair
+    #[arg(num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
+    pub pair: Vec<String>,
+    #[command(flatten)]
+    pub filter: DriftFilter,
+    /// How many to show [default: 10, or all with --json]
+    #[arg(long, value_name = "K")]
+    pub top: Option<usize>,
+}
+
+#[derive(Subcommand)]
+pub enum Review {
+    /// Mark a finding as real
+    Confirm {
+        /// The finding's id
+        id: String,
+    },
+    /// Mark a finding as false, which hides it
+    Dismiss {
+        /// The finding's id
+        id: String,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Eval {
+    /// Recall, false alarms, date error and delay of drift detection
+    #[command(after_help = "Example:\n  relflow eval drift truth.csv")]
+    Drift {
+        /// A table of a,b,changed; `changed` is a date, or empty for a steady pair
+        #[arg(value_name = "TRUTH.csv")]
+        truth: PathBuf,
+        /// How far from the true date a finding may be
+        #[arg(long, value_name = "DAYS", default_value_t = 35)]
+        tolerance: u32,
+        /// The accepted chance of a false change for each pair [default: the store's]
+        #[arg(long, value_name = "P")]
+        sensitivity: Option<f64>,
+        #[command(flatten)]
+        dialect: Dialect,
+    },
+}
+
+fn period(text: &str) -> crate::Result<Period> {
+    let (since, at) = text
+        .split_once("..")
+        .ok_or_else(|| crate::Error::Invalid("write it as 2020..2022-06-30".into()))?;
+    let [since, at] = [since, at].map(|end| (!end.is_empty()).then(|| end.parse()).transpose());
+    Ok(Period::new(since?, at?))
 }
 
 /// Names that were given two at a time.

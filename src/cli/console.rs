@@ -23,6 +23,8 @@ const STDOUT: &str = "standard output";
 pub struct Console {
     /// Whether results are JSON Lines.
     pub json: bool,
+    /// Whether the summary after a write is a result, and not a note.
+    pub summarises: bool,
     /// How many records have been rejected.
     pub rejections: usize,
     out: BufWriter<Stdout>,
@@ -31,7 +33,13 @@ pub struct Console {
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, rejections: 0, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden() }
+        Self {
+            json,
+            summarises: true,
+            rejections: 0,
+            out: BufWriter::new(io::stdout()),
+            bar: ProgressBar::hidden(),
+        }
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -86,6 +94,9 @@ impl Console {
     }
 
     pub fn answer(&mut self, answer: &Answer) -> Result<()> {
+        if let Answer::Drift(findings) = answer {
+            findings.notes.iter().for_each(|note| self.note(format_args!("note: {note}")));
+        }
         if self.json {
             answer.rows().iter().try_for_each(|row| self.line(row))
         } else {
@@ -93,10 +104,22 @@ impl Console {
         }
     }
 
+    /// Announces a finding at once.
+    pub fn alert(&mut self, drift: &crate::Drift) -> Result<()> {
+        if self.json {
+            self.line(serde_json::json!(drift))?
+        } else {
+            self.line(super::chronicle::report(drift) + "\n")?
+        }
+        self.flush()
+    }
+
     /// Says what the store holds after a write.
     pub fn summary(&mut self, status: &Status) -> Result<()> {
         status.warnings.iter().for_each(|warning| self.note(format_args!("warning: {warning}")));
-        if self.json {
+        if !self.summarises {
+            self.note(render::summary(status));
+        } else if self.json {
             self.answer(&Answer::Status(vec![status.clone()]))?
         } else {
             self.line(render::summary(status))?

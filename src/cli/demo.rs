@@ -25,6 +25,10 @@ const TOUR: &[(&str, &[&str])] = &[
         "Google is to YouTube as Microsoft is to what?",
         &["analogy", "Google", "YouTube", "Microsoft", "--top", "1"],
     ),
+    (
+        "Whose relation changed, when, and from what to what?",
+        &["drift", "--kind", "changed", "--top", "1"],
+    ),
 ];
 
 const SUGGESTIONS: &[&[&str]] = &[
@@ -32,6 +36,8 @@ const SUGGESTIONS: &[&[&str]] = &[
     &["sim", "Google", "YouTube", "Adobe", "Macromedia"],
     &["entity", "Albert Einstein"],
     &["clusters"],
+    &["drift", "--kind", "changed"],
+    &["timeline", "T-Mobile", "Sprint"],
 ];
 
 impl Session {

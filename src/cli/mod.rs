@@ -1,8 +1,11 @@
 //! The command line: a thin face over the engine and the query layer.
 
 mod args;
+mod chronicle;
 mod console;
 mod demo;
+mod digest;
+mod drift;
 mod ingest;
 mod render;
 mod run;
@@ -20,7 +23,7 @@ use crate::engine::Write;
 use crate::query::Query;
 use crate::sources::{Input, read_pairs};
 use crate::store::Store;
-use crate::{Engine, Error, Options, Reader, Result};
+use crate::{Engine, Error, Options, Period, Reader, Result};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -106,6 +109,10 @@ impl Session {
     fn execute(&mut self, command: Command) -> Result<()> {
         let pair = |Names { a, b }| (a, b);
         match command {
+            Command::Drift(arguments) => self.drift(arguments),
+            Command::Timeline { pair, every, csv } => self.timeline(pair, every, csv),
+            Command::Digest { filter } => self.digest(&filter),
+            Command::Eval(what) => self.eval(what),
             Command::Demo => self.demo(),
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(arguments),
@@ -164,8 +171,14 @@ impl Session {
             Command::Analogy { pair: example, c, top, period } => {
                 self.ask(&Query::Analogy { example: pair(example), c, top: top.top, period })
             }
-            Command::Explain { pair: one, top, period } => {
-                self.ask(&Query::Explain { pair: pair(one), top: top.top, period })
+            Command::Explain { pair: one, top, period, compare, versus } => {
+                let split = |at| {
+                    [Period::between(period.since, Some(at)), Period::new(Some(at), period.at)]
+                };
+                self.ask(&match compare.map(split).or(versus.map(|other| [period, other])) {
+                    Some(periods) => Query::Compare { pair: pair(one), top: top.top, periods },
+                    None => Query::Explain { pair: pair(one), top: top.top, period },
+                })
             }
             Command::Clusters { number, top } => {
                 self.ask(&Query::Clusters { number, top: top.top })

@@ -72,7 +72,15 @@ pub fn answer(answer: &Answer) -> String {
     let pair = |a: &str, b: &str| format!("{a} : {b}");
     match answer {
         Answer::Sim(rows) => rows.iter().map(similarity).collect(),
-        Answer::Explain(rows) => rows.iter().map(explanation).collect::<Vec<_>>().join("\n\n"),
+        Answer::Explain(rows) => {
+            let alike = rows
+                .first()
+                .and_then(|row| row.similarity)
+                .map(|alike| format!("Similarity of the two periods: {alike:.2}"));
+            rows.iter().map(explanation).chain(alike).collect::<Vec<_>>().join("\n\n")
+        }
+        Answer::Drift(findings) => super::chronicle::findings(findings),
+        Answer::Timeline(buckets) => super::chronicle::chart(buckets),
         Answer::Status(rows) => rows.iter().map(status).collect(),
         Answer::Like(rows) => {
             let rows = rows.iter().map(|r| {
@@ -202,25 +210,26 @@ fn explanation(row: &Explanation) -> String {
         [
             cue.pattern.clone(),
             cue.count.to_string(),
-            cue.cluster.map_or_else(|| cue.family.clone(), |number| number.to_string()),
+            cue.cluster.map_or_else(String::new, |number| number.to_string()),
         ]
     });
     format!(
         "{}\n\n{}\n\n{}",
         printable(&format!(
-            "X = {}, Y = {}: {}{relation}",
+            "X = {}, Y = {}{}: {}{relation}",
             row.a,
             row.b,
+            row.period.describe(),
             count(row.snippets, "snippet")
         )),
         table(
             ["pattern", "snippets", "cluster"],
             patterns,
-            "None of its patterns is common enough to be kept."
+            "The names stand too far apart for a pattern."
         ),
         table(
-            ["evidence"],
-            row.sentences.iter().map(|sentence| [format!("- {}", cited(sentence))]),
+            ["", "evidence"],
+            row.sentences.iter().map(|sentence| ["-".into(), cited(sentence)]),
             ""
         )
     )

@@ -48,7 +48,11 @@ impl Session {
 
         let (records, mut tally) =
             (definition.sources.first().map_or_else(never, follow), Tally::default());
+        let filter = definition.alerts.filter();
         let outcome = loop {
+            if let Err(error) = engine.alerts(&filter, |drift| self.console.alert(drift)) {
+                break Err(error);
+            }
             let first = select! {
                 recv(stopped) -> _ => break Ok(()),
                 recv(records) -> first => first,
@@ -66,6 +70,8 @@ impl Session {
                 break Err(error);
             }
         };
+        // Standard output has carried alerts alone, and stays so.
+        self.console.summarises = false;
         self.conclude(engine, &tally).and(outcome)
     }
 }

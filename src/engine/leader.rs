@@ -13,6 +13,7 @@ use super::saver::Saver;
 use super::tracker::Tracker;
 use super::vital;
 use crate::Result;
+use crate::id::PairId;
 use crate::label::Lessons;
 use crate::text::Matcher;
 use crate::view::{Position, Snapshot};
@@ -38,6 +39,8 @@ pub enum Command {
     Count(Sender<()>),
     /// Reply with a snapshot of everything told so far.
     Publish(Sender<Arc<Snapshot>>),
+    /// As `Publish`, with the links whose evidence has changed since this was last asked.
+    Touched(Sender<(Arc<Snapshot>, Vec<PairId>)>),
     /// Refit, on a snapshot no older than now, and reply when it is published.
     Refit(Sender<()>),
     /// Save a checkpoint and reply.
@@ -76,6 +79,7 @@ pub struct Leader {
     open_writes: usize,
     is_awaited: bool,
     readers: Vec<Sender<Arc<Snapshot>>>,
+    lookout: Option<Sender<(Arc<Snapshot>, Vec<PairId>)>>,
     /// Those who wait for the next refit, and for the running one.
     refit_waiters: [Vec<Sender<()>>; 2],
     running: Option<Receiver<Refit>>,
@@ -94,6 +98,7 @@ impl Leader {
             open_writes: 0,
             is_awaited: false,
             readers: Vec::new(),
+            lookout: None,
             refit_waiters,
             running,
             finished,
@@ -127,14 +132,17 @@ impl Leader {
     }
 
     fn obey(&mut self, command: Command) {
-        self.is_awaited |=
-            matches!(command, Command::Publish(_) | Command::Refit(_) | Command::Save(_));
+        self.is_awaited |= matches!(
+            command,
+            Command::Publish(_) | Command::Touched(_) | Command::Refit(_) | Command::Save(_)
+        );
         match command {
             Command::Publish(reply) => self.readers.push(reply),
             Command::Count(reply) => {
                 self.tracker.count();
                 reply.send(()).ok();
             }
+            Command::Touched(reply) => self.lookout = Some(reply),
             Command::Begin => self.open_writes += 1,
             Command::Read(readings) => self.tracker.read(readings),
             Command::Watch(matcher) => self.tracker.watch(matcher),
@@ -157,6 +165,10 @@ impl Leader {
         self.tracker.settle();
         self.board.publish(&self.tracker.snapshot);
         self.readers.drain(..).for_each(|reader| _ = reader.send(self.board.latest()));
+        if let Some(lookout) = self.lookout.take() {
+            let touched = self.tracker.touched.replace(Vec::new()).unwrap_or_default();
+            lookout.send((self.board.latest(), touched)).ok();
+        }
         if swapped {
             self.refit_waiters[1].drain(..).for_each(|waiter| _ = waiter.send(()));
         }

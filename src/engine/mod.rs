@@ -7,6 +7,7 @@
 //!                    └─► board ─► readers
 //! ```
 
+mod alerts;
 mod board;
 mod dataflow;
 mod leader;
@@ -117,6 +118,7 @@ impl Options {
 /// A panic on one of the engine's own threads ends the process.
 pub struct Engine {
     writer: Mutex<Writer>,
+    lookout: Mutex<alerts::Lookout>,
     board: Arc<Board>,
     log: Arc<Mutex<Store>>,
     leader: Option<JoinHandle<()>>,
@@ -154,7 +156,14 @@ impl Engine {
         });
         let log = Arc::new(Mutex::new(Store::for_reading(lock.folder())?));
         let writer = Writer::resume(store, commands, position)?.into();
-        Ok(Self { writer, board, log, leader: Some(leader), _lock: lock })
+        Ok(Self {
+            writer,
+            lookout: Mutex::default(),
+            board,
+            log,
+            leader: Some(leader),
+            _lock: lock,
+        })
     }
 
     /// Adds, edits or deletes documents. If one is invalid, none is stored.

@@ -35,6 +35,7 @@ pub fn refit(snapshot: &Snapshot) -> Refit {
         Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
     };
     let generation = Generation {
+        drift: snapshot.view.drift_space(None).into(),
         model,
         fit,
         failure,

@@ -31,6 +31,8 @@ pub struct Tracker {
     pub snapshot: Snapshot,
     /// What has changed since the snapshot that a running refit reads.
     pub unseen_by_refit: Option<PatternChange>,
+    /// The links whose evidence has changed, once somebody wants to know.
+    pub touched: Option<Vec<PairId>>,
     workers: Workers,
     waiting: Vec<Reading>,
     waiting_bytes: usize,
@@ -51,6 +53,7 @@ impl Tracker {
         Self {
             snapshot,
             unseen_by_refit: None,
+            touched: None,
             workers,
             waiting,
             waiting_bytes: 0,
@@ -172,6 +175,9 @@ impl Tracker {
                 self.snapshot.view.add(&report.change);
                 self.snapshot.turnover += report.turnover;
                 self.work += report.work;
+                if let Some(touched) = &mut self.touched {
+                    report.change.evidence.for_each(|link, _, _| touched.push(link));
+                }
                 self.unassigned.stack(&report.change.patterns.counts);
                 self.unseen_by_refit
                     .iter_mut()

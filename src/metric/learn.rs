@@ -9,7 +9,7 @@ use super::constraints;
 use super::itml::{self, Aim, Constraint};
 use super::model::{Anchor, Anchors, Model, distance};
 use super::space::Space;
-use super::vote::{Ballot, fit_sharpness};
+use super::vote::{Ballot, fit_reach, fit_sharpness};
 use crate::id::{FeatureId, PairId, fingerprint};
 use crate::settings::{Learning, Profile};
 use crate::table::Table;
@@ -84,8 +84,16 @@ impl Model {
                 .then(|| ballots.iter().filter(is_right).count() as f64 / ballots.len() as f64),
         };
         let (sigmoid, sharpness) = (Sigmoid::fit(&distances), fit_sharpness(&ballots));
-        let mut model =
-            Self { space, anchors, m, sigmoid, sharpness, relations, ..Self::default() };
+        let mut model = Self {
+            space,
+            anchors,
+            m,
+            sigmoid,
+            sharpness,
+            reach: fit_reach(&ballots),
+            relations,
+            ..Self::default()
+        };
         model.masses =
             model.anchors.all.iter().map(|a| model.point(a.vector.clone()).mass).collect();
         if !model.masses.iter().all(|mass| mass.is_finite() && *mass > 0.0) {

@@ -71,11 +71,12 @@ pub struct Model {
     pub(super) masses: Vec<f64>,
     pub(super) sigmoid: Option<Sigmoid>,
     pub(super) sharpness: f64,
+    pub(super) reach: f64,
     /// The labelled relations, in alphabetical order.
     pub relations: Vec<String>,
 }
 
-pack_fields!(Model { space, summaries; anchors, m, masses, sigmoid, sharpness, relations });
+pack_fields!(Model { space, summaries; anchors, m, masses, sigmoid, sharpness, reach, relations });
 
 /// A pair vector with what the metric needs to compare it.
 #[derive(Clone, Debug)]
@@ -147,9 +148,15 @@ impl Model {
         self.sigmoid.map_or(1.0 - distance / 2.0, |sigmoid| sigmoid.at(distance)).clamp(0.0, 1.0)
     }
 
-    /// The relation of `point` by the labelled pairs, and that relation's nearest pair and its
-    /// distance.
-    pub fn classify(&self, point: &Point) -> Option<(Verdict, PairId, f64)> {
+    /// The relation that `point` lies within reach of, with the distance.
+    pub fn fitting(&self, point: &Point) -> Option<(&str, f64)> {
+        let (verdict, _) = self.classify(point)?;
+        (verdict.distance <= self.reach)
+            .then(|| (&*self.relations[verdict.relation], verdict.distance))
+    }
+
+    /// The relation of `point` by the labelled pairs, and that relation's nearest pair.
+    pub fn classify(&self, point: &Point) -> Option<(Verdict, PairId)> {
         // Ax = x + X·pull, so one sparse vector gives the inner product with every anchor.
         let stretched = self.stretch(point);
         let inner = self.anchors.products(&self.space, &stretched, self.anchors.all.len());
@@ -159,7 +166,7 @@ impl Model {
         let neighbours = anchors.filter_map(|(at, anchor)| Some((apart(at), at, anchor.relation?)));
         let ballot = Ballot::count(self.space.profile, self.relations.len(), neighbours.collect());
         let verdict = ballot.verdict(self.sharpness)?;
-        Some((verdict, self.anchors.all[verdict.nearest].pair, apart(verdict.nearest)))
+        Some((verdict, self.anchors.all[verdict.nearest].pair))
     }
 
     /// The sparse s for which A(x − centre) = s − centre. The pulls sum to zero, as M is built

@@ -17,12 +17,15 @@ pub struct Verdict {
     pub confidence: f64,
     /// The place of the relation's nearest labelled pair.
     pub nearest: usize,
+    /// The distance to that pair.
+    pub distance: f64,
 }
 
 /// How strongly the neighbours support each relation; larger is better.
 pub struct Ballot {
     scores: Vec<f64>,
-    nearest: Vec<usize>,
+    /// For each relation, the distance and place of its nearest pair.
+    nearest: Vec<(f64, usize)>,
 }
 
 impl Ballot {
@@ -34,10 +37,10 @@ impl Ballot {
     ) -> Self {
         neighbours.sort_by(|one, other| one.0.total_cmp(&other.0));
         let mut distances = vec![Vec::new(); relations];
-        let (mut nearest, mut votes) = (vec![0; relations], vec![0.0; relations]);
+        let (mut nearest, mut votes) = (vec![(f64::INFINITY, 0); relations], vec![0.0; relations]);
         for (rank, &(distance, place, relation)) in neighbours.iter().enumerate() {
             if distances[relation].is_empty() {
-                nearest[relation] = place;
+                nearest[relation] = (distance, place);
             }
             distances[relation].push(distance);
             if rank < VOTERS.min(neighbours.len().div_ceil(relations)) {
@@ -71,7 +74,8 @@ impl Ballot {
     pub fn verdict(&self, sharpness: f64) -> Option<Verdict> {
         let chances = self.chances(sharpness).into_iter().enumerate().rev();
         let (relation, confidence) = chances.max_by(|one, other| one.1.total_cmp(&other.1))?;
-        Some(Verdict { relation, confidence, nearest: self.nearest[relation] })
+        let (distance, nearest) = self.nearest[relation];
+        Some(Verdict { relation, confidence, nearest, distance })
     }
 }
 
@@ -100,4 +104,16 @@ pub fn fit_sharpness(held_out: &[(Ballot, usize)]) -> f64 {
             middle;
     }
     low
+}
+
+/// A pair this near to a labelled one has its relation, however tightly the labelled ones lie.
+const LEAST_REACH: f64 = 0.6;
+
+/// How far from its nearest labelled pair a relation still fits: as far as nine in ten held-out
+/// pairs were from theirs.
+pub fn fit_reach(held_out: &[(Ballot, usize)]) -> f64 {
+    let mut distances: Vec<_> =
+        held_out.iter().map(|(ballot, truth)| ballot.nearest[*truth].0).collect();
+    distances.sort_by(f64::total_cmp);
+    distances.get(distances.len() * 9 / 10).map_or(1.0, |reach| reach.clamp(LEAST_REACH, 1.5))
 }

@@ -8,7 +8,7 @@ use crate::id::{FeatureId, PairId};
 use crate::metric::Point;
 use crate::text::{Extractor, FAMILIES, is_content_word};
 use crate::view::Statement;
-use crate::{Result, Time};
+use crate::{Period, Result, Time};
 
 /// Evidence is chosen from at most this many of a pair's snippets, spread by their hash.
 const MOST_READ: usize = 2000;
@@ -55,6 +55,10 @@ pub struct Explanation {
     pub a: String,
     /// The second name.
     pub b: String,
+    /// The period that the evidence is from.
+    pub period: Period,
+    /// When two periods are compared: how alike the relation is in them, from 0 to 1.
+    pub similarity: Option<f64>,
     /// How many distinct snippets there are.
     pub snippets: usize,
     /// The labelled relation that fits best.
@@ -112,10 +116,12 @@ impl Reader {
             point.as_ref().and_then(|point| self.relation(pair, point)).unzip();
         let weights = point.as_ref().map_or(&[][..], Point::weights);
         let (patterns, sentences) =
-            (self.cues(&statements, weights, top), self.typical(&statements, weights, top)?);
+            (self.cues(&statements, None, top), self.typical(&statements, weights, top)?);
         Ok(Explanation {
             a,
             b,
+            period: self.period,
+            similarity: None,
             snippets: statements.len(),
             relation,
             confidence,
@@ -124,25 +130,42 @@ impl Reader {
         })
     }
 
-    /// The features of `statements` that say most about the dimensions in `weights`, no two with
-    /// the same meaningful words.
+    /// What [`explain`](Self::explain) says of each of two periods, and how alike the two are.
+    pub fn compare(
+        &self,
+        a: &str,
+        b: &str,
+        periods: [Period; 2],
+        top: usize,
+    ) -> Result<[Explanation; 2]> {
+        let [one, other] = periods.map(|period| self.during(period).explain(a, b, top));
+        let (pair, model) = (self.snapshot.matcher.pair(a, b), self.snapshot.model());
+        let [first, second] = periods.map(|period| self.snapshot.point(pair, period));
+        let similarity = first
+            .zip(second)
+            .map(|(first, second)| model.similarity(model.distance(&first, &second)));
+        Ok([one?, other?].map(|explanation| Explanation { similarity, ..explanation }))
+    }
+
+    /// The most telling features of `statements`, no two with the same meaningful words. With
+    /// `shared`, only those that count in its dimensions.
     pub(super) fn cues(
         &self,
         statements: &[Statement],
-        weights: &[(FeatureId, f64)],
+        shared: Option<&[(FeatureId, f64)]>,
         top: usize,
     ) -> Vec<Cue> {
-        let (view, weights) =
-            (&self.snapshot.view, weights.iter().copied().collect::<FxHashMap<_, _>>());
+        let view = &self.snapshot.view;
+        let shared: Option<FxHashSet<_>> =
+            shared.map(|all| all.iter().map(|weight| weight.0).collect());
+        let is_shared = |shared: &FxHashSet<_>, id| {
+            view.dimensions.get(id).is_some_and(|dimension| shared.contains(&dimension))
+        };
         let mut extractor = Extractor::new(self.snapshot.settings.counting);
         let mut found = FxHashMap::<FeatureId, (String, usize)>::default();
         for statement in statements.iter().take(MOST_READ) {
             extractor.features(&statement.snippet, |feature| {
-                if view
-                    .dimensions
-                    .get(feature.id)
-                    .is_some_and(|dimension| weights.contains_key(&dimension))
-                {
+                if shared.as_ref().is_none_or(|shared| is_shared(shared, feature.id)) {
                     found.entry(feature.id).or_insert_with(|| (feature.spell(), 0)).1 += 1;
                 }
             });
@@ -201,7 +224,7 @@ impl Reader {
     ) -> Result<(Option<String>, Option<Sentence>)> {
         let mut statements = self.snapshot.distinct(pair, self.period);
         statements.truncate(MOST_READ / 10);
-        let cue = self.cues(&statements, weights, 1).pop().map(|cue| cue.pattern);
+        let cue = self.cues(&statements, Some(weights), 1).pop().map(|cue| cue.pattern);
         if let Some(cue) = &cue {
             let mut extractor = Extractor::new(self.snapshot.settings.counting);
             statements.retain(|statement| {

@@ -1,6 +1,7 @@
 //! Answers, from one snapshot and the log's documents.
 
 mod clusters;
+mod drift;
 mod evidence;
 mod export;
 mod names;
@@ -9,6 +10,7 @@ mod similar;
 mod status;
 
 pub use clusters::Cluster;
+pub use drift::{Bucket, Drift, DriftFilter, Every, Findings, Found};
 pub use evidence::{Cue, Explanation, Sentence};
 pub use export::{Export, Row};
 pub use names::{Counterpart, Watched};

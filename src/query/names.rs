@@ -151,7 +151,7 @@ impl Reader {
             let nearest = point.and_then(|point| self.snapshot.model().classify(&point));
             (
                 self.snapshot.view.snippets.total(pair) == 0,
-                nearest.map_or(f64::MAX, |nearest| nearest.2),
+                nearest.map_or(f64::MAX, |(verdict, _)| verdict.distance),
             )
         });
         if reverse < own { pair.reverse() } else { pair }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Analogy, Classification, Cluster, Counterpart, Explanation, Neighbour, Reader, Similarity,
-    Status, Watched,
+    Analogy, Bucket, Classification, Cluster, Counterpart, DriftFilter, Explanation, Findings,
+    Neighbour, Reader, Similarity, Status, Watched,
 };
 use crate::store::Rejected;
 use crate::{Period, Result};
@@ -23,6 +23,8 @@ pub enum Query {
     Explain { pair: Pair, top: usize, period: Period },
     Clusters { number: Option<u32>, top: usize },
     Entity { name: String, top: usize },
+    Compare { pair: Pair, top: usize, periods: [Period; 2] },
+    Drift { pair: Option<Pair>, filter: DriftFilter, top: usize },
     Watchlist,
     Status,
     Rejected,
@@ -39,6 +41,8 @@ pub enum Answer {
     Explain(Vec<Explanation>),
     Clusters(Vec<Cluster>),
     Entity(Vec<Counterpart>),
+    Drift(Box<Findings>),
+    Timeline(Vec<Bucket>),
     Watchlist(Vec<Watched>),
     Status(Vec<Status>),
     Rejected(Vec<Rejected>),
@@ -47,6 +51,12 @@ pub enum Answer {
 impl Answer {
     /// The rows as JSON.
     pub fn rows(&self) -> Vec<serde_json::Value> {
+        if let Self::Drift(findings) = self {
+            let reports = findings.reports.iter().map(|report| serde_json::json!(report));
+            return reports
+                .chain(findings.thin.iter().map(|thin| serde_json::json!(thin)))
+                .collect();
+        }
         let rows = serde_json::to_value(self).map(|mut answer| answer["rows"].take());
         rows.and_then(serde_json::from_value).unwrap_or_default()
     }
@@ -83,6 +93,12 @@ impl Reader {
             }
             Query::Clusters { number: None, top } => Answer::Clusters(self.clusters(*top)),
             Query::Entity { name, top } => Answer::Entity(self.entity(name, *top)?),
+            Query::Compare { pair: (a, b), top, periods } => {
+                Answer::Explain(self.compare(a, b, *periods, *top)?.into())
+            }
+            Query::Drift { pair, filter, top } => {
+                Answer::Drift(self.findings(pair.as_ref(), filter, *top)?.into())
+            }
             Query::Watchlist => Answer::Watchlist(self.watched()?),
             Query::Status => Answer::Status(vec![self.status()?]),
             Query::Rejected => Answer::Rejected(self.log().rejected()?),

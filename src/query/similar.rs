@@ -83,7 +83,7 @@ impl Reader {
     pub fn sim(&self, one: (&str, &str), other: (&str, &str)) -> Result<Similarity> {
         let ((first, one), (second, other)) = (self.locate(one)?, self.locate(other)?);
         let (distance, shared) = (self.snapshot.model().distance(&one, &other), one.shared(&other));
-        let cues = self.cues(&self.snapshot.distinct(first, self.period), &shared, 5);
+        let cues = self.cues(&self.snapshot.distinct(first, self.period), Some(&shared), 5);
         Ok(Similarity {
             similarity: self.snapshot.model().similarity(distance),
             distance,
@@ -173,8 +173,7 @@ impl Reader {
                 if suggest { self.no_evidence(a, b).to_string() } else { "no evidence".into() };
             return Ok(Classification { note: Some(note), ..asked });
         };
-        let (_, nearest, _) =
-            self.snapshot.model().classify(&point).ok_or_else(|| self.untaught())?;
+        let (_, nearest) = self.snapshot.model().classify(&point).ok_or_else(|| self.untaught())?;
         let (relation, confidence) = self.relation(pair, &point).unzip();
         let (pattern, sentence) = self.witness(pair, point.weights())?;
         Ok(Classification {

@@ -11,7 +11,7 @@ use super::record::Dialect;
 use crate::document::too_large;
 use crate::settings::Settings;
 use crate::time::DateOrder;
-use crate::{Error, Options, Result};
+use crate::{DriftFilter, DriftKind, Error, Options, Result};
 
 /// The contents of a definition file. Its paths are relative to the file.
 #[derive(Debug, Deserialize)]
@@ -25,6 +25,9 @@ pub struct Definition {
     /// Where documents come from.
     #[serde(default, rename = "source")]
     pub sources: Vec<Source>,
+    /// Which findings are alerted.
+    #[serde(default)]
+    pub alerts: Alerts,
     #[serde(default)]
     settings: BTreeMap<String, Spanned<toml::Value>>,
 }
@@ -41,6 +44,23 @@ pub struct Watch {
     pub pairs: Option<Spanned<PathBuf>>,
     /// Whether other capitalised names are paired too.
     pub discover: bool,
+}
+
+/// The `[alerts]` table. An empty list admits everything.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Alerts {
+    names: Vec<String>,
+    groups: Vec<String>,
+    kinds: Vec<DriftKind>,
+}
+
+impl Alerts {
+    /// The findings that it admits.
+    pub fn filter(&self) -> DriftFilter {
+        let (names, groups, kinds) = (self.names.clone(), self.groups.clone(), self.kinds.clone());
+        DriftFilter { names, groups, kinds, ..DriftFilter::default() }
+    }
 }
 
 /// A `[[source]]` table.

@@ -3,6 +3,7 @@
 use super::delimited;
 use super::input::Input;
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
+use crate::eval::Truth;
 use crate::label::Lessons;
 use crate::query::Pair;
 use crate::store::Rejected;
@@ -106,4 +107,15 @@ pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rej
         }
     }
     Ok((lessons, rejected))
+}
+
+/// Reads a table of `a,b,changed`, where an empty `changed` says that the pair stayed as it was.
+pub fn read_truths(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Truth>>> {
+    read_all(input, dialect, &[&["a", "b", "changed"]], |mut record| {
+        Ok(Truth {
+            a: record.required("a")?,
+            b: record.required("b")?,
+            changed: record.time("changed")?,
+        })
+    })
 }

@@ -13,5 +13,5 @@ pub use definition::{Definition, Source};
 pub use delimited::FORMULA;
 pub use documents::{files_in, read_documents};
 pub use input::Input;
-pub use lists::{read_entities, read_lessons, read_pairs};
+pub use lists::{read_entities, read_lessons, read_pairs, read_truths};
 pub use record::{Dialect, Parsed, assignment};

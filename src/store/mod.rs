@@ -1,12 +1,14 @@
 //! The store: a folder with a SQLite log of what cannot be recomputed, and a checkpoint of what can.
 
 mod checkpoint;
+mod findings;
 mod lock;
 mod rejected;
 mod schema;
 mod versions;
 
 pub use checkpoint::{Checkpoint, Reserve};
+pub use findings::{Alerted, Finding, Verdict};
 pub use lock::Lock;
 pub use rejected::Rejected;
 pub use versions::Change;

@@ -18,6 +18,9 @@ const MIGRATIONS: &[&str] = &["
     ) STRICT;
     CREATE INDEX history ON versions (document, rank);
 
+    CREATE TABLE findings (id TEXT PRIMARY KEY, link INTEGER NOT NULL, finding TEXT NOT NULL) STRICT;
+    CREATE INDEX findings_by_link ON findings (link);
+
     CREATE TABLE rejected (
         place TEXT NOT NULL, line INTEGER NOT NULL, cause TEXT NOT NULL, record TEXT NOT NULL,
         UNIQUE (place, line, record)

@@ -15,11 +15,12 @@ mod snippet;
 mod token;
 mod watchlist;
 
+pub use context::closest;
 pub use feature::{Extractor, FAMILIES, Support};
 pub use lexicon::is_content_word;
 pub use mention::{Mention, Scanner, Standing};
 pub use names::{Matcher, Name, check_pair, name_id};
-pub use snippet::Snippet;
+pub use snippet::{Class, Snippet, Term};
 pub use token::composed;
 pub use watchlist::{Entity, Watchlist};
 

@@ -92,7 +92,6 @@ impl Snippet {
     }
 
     /// The same snippet for the reverse pair.
-    #[cfg(test)]
     pub fn mirrored(&self) -> Self {
         Self { text: self.text.clone(), flipped: !self.flipped }
     }

@@ -43,6 +43,11 @@ impl Entity {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// Whether it is in `group`, whatever the case.
+    pub(crate) fn is_in(&self, group: &str) -> bool {
+        self.group.as_ref().is_some_and(|own| own.to_lowercase() == group.to_lowercase())
+    }
+
     /// The name and its aliases.
     pub(crate) fn spellings(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.name).chain(&self.aliases)

@@ -109,6 +109,15 @@ impl Period {
         Self { since: from, at: until.map(|until| Time(until.0 - 1)) }
     }
 
+    /// The period in words, or nothing for the present.
+    pub(crate) fn describe(&self) -> String {
+        let bounds = [(" since", self.since), (" as of", self.at)];
+        bounds
+            .iter()
+            .filter_map(|(word, time)| Some(format!("{word} {}", time.as_ref()?.date())))
+            .collect()
+    }
+
     /// The last instant of the period.
     pub(crate) fn end(&self) -> Option<Time> {
         self.at.map(|at| if at.0 % DAY == 0 { Time(at.0 + DAY - 1) } else { at })

@@ -1,6 +1,7 @@
 //! What the dataflow has produced, in the form that queries read.
 
 mod evidence;
+mod history;
 mod snapshot;
 
 pub use evidence::{Ends, Period, Sighting, Statement};
@@ -9,7 +10,7 @@ pub use snapshot::{Generation, Position, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::{Moves, Patterns, Tag};
-use crate::id::{FeatureId, PairId, TextId};
+use crate::id::{DayId, FeatureId, PairId, TextId};
 use crate::table::{Table, Texts, pack_fields};
 
 /// The dataflow's outputs. A change to them has the same shape, and is added on.
@@ -31,11 +32,15 @@ pub struct View {
     pub clusters: Table<FeatureId, Tag>,
     /// For each counted pair, its count in each dimension.
     pub vectors: Table<PairId, FeatureId>,
+    /// For each day, its number of dated document versions, under the value 0.
+    pub days: Table<DayId, u8>,
+    /// How many sightings have a date.
+    pub dated: i64,
     /// How many documents are current.
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors; documents });
+pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, days; dated, documents });
 
 impl View {
     /// Adds a change.
@@ -49,6 +54,8 @@ impl View {
         self.dimensions.add(&change.dimensions);
         self.clusters.add(&change.clusters);
         self.vectors.add(&change.vectors);
+        self.days.add(&change.days);
+        self.dated += change.dated;
         self.documents += change.documents;
     }
 

@@ -30,6 +30,8 @@ pub struct Position {
 pub struct Generation {
     /// The weights, the metric and the calibration.
     pub model: Arc<Model>,
+    /// Where drift compares statements.
+    pub drift: Arc<crate::drift::Space>,
     /// Counts refits; 0 before the first.
     pub number: u64,
     /// When it finished.
@@ -46,7 +48,7 @@ pub struct Generation {
     pub turnover: u64,
 }
 
-pack_fields!(Generation { model; number, time, fit, failure, syllabus, snippets, turnover });
+pack_fields!(Generation { model, drift; number, time, fit, failure, syllabus, snippets, turnover });
 
 /// Everything that a query reads, apart from the documents' own text.
 #[derive(Clone)]

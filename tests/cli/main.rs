@@ -1,5 +1,6 @@
 //! The real binary, run as users run it.
 
+mod drift;
 mod files;
 mod queries;
 mod running;

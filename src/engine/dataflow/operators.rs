@@ -91,7 +91,7 @@ pub fn mentions<'s>(readings: StreamVec<'s, Tick, Reading>, local: &Rc<Local>) -
     expand(spread, "Mentions", move |Reading { edition, sign, outdated }, give| {
         let (matcher, mut outputs) =
             (&local.matchers.borrow()[usize::from(outdated)], local.outputs.borrow_mut());
-        outputs.documents += i64::from(sign) * i64::from(edition.validity.is_current());
+        outputs.register(edition.validity, sign);
         for mention in scanner.mentions(matcher, &edition.body, edition.pair.as_ref()) {
             let sighting = Sighting::new(&edition, &mention);
             orders(mention.link(), &sighting, &mention.snippet.text)

@@ -16,7 +16,8 @@ use super::operators::{Said, feature_support, to_cause};
 use super::supported::unsupported;
 use super::{Collection, Local, Tick};
 use crate::cluster::Patterns;
-use crate::id::{FeatureId, PairId, TextId};
+use crate::document::Validity;
+use crate::id::{DayId, FeatureId, PairId, TextId};
 use crate::table::{RunBuilder, Table, Texts};
 use crate::text::{Extractor, Mention, Snippet};
 use crate::view::{Ends, Sighting, View};
@@ -37,7 +38,8 @@ pub struct Report {
 /// A [`Report`] in the making.
 #[derive(Default)]
 pub struct Outputs {
-    pub documents: i64,
+    documents: i64,
+    days: Vec<(DayId, u8, i32)>,
     pub dump: bool,
     evidence: Vec<(PairId, Sighting, i32)>,
     ends: Vec<(PairId, Ends, i32)>,
@@ -94,6 +96,12 @@ fn sink<D: Data>(
 }
 
 impl Outputs {
+    /// Notes a document version that comes or goes.
+    pub fn register(&mut self, validity: Validity, sign: i32) {
+        self.documents += i64::from(sign) * i64::from(validity.is_current());
+        self.days.extend(validity.from().map(|from| (DayId::new(from.day()), 0, sign)));
+    }
+
     /// Notes evidence that comes or goes.
     pub fn witness(&mut self, mention: Mention, sighting: Sighting, sign: i32) {
         let (link, Mention { names, snippet, .. }) = (mention.link(), mention);
@@ -119,7 +127,10 @@ impl Outputs {
             rare.finish().into()
         });
         let unclustered = self.crossings.iter().filter(|crossing| !crossing.0.is_pattern());
+        let dated =
+            self.evidence.iter().filter(|(_, sighting, _)| sighting.validity.from().is_some());
         let change = View {
+            dated: dated.map(|&(.., sign)| i64::from(sign)).sum(),
             dimensions: Table::of(
                 unclustered.map(|&(feature, _, sign)| (feature, feature, sign)).collect(),
             ),
@@ -131,6 +142,7 @@ impl Outputs {
             ends: Table::of(self.ends),
             texts: Texts::of(self.texts),
             vectors: Table::of(self.vectors),
+            days: Table::of(self.days),
             clusters: Table::default(),
             documents: self.documents,
         };

@@ -1,0 +1,101 @@
+//! `drift`, `timeline`, `digest` and `eval drift`.
+
+use serde_json::json;
+
+use super::args::{self, Eval, Names, Review, paired};
+use super::{Session, chronicle, digest};
+use crate::query::{Answer, Every, Query};
+use crate::sources::{Input, read_truths};
+use crate::store::{Finding, Lock, Store, Verdict};
+use crate::{DriftFilter, Result};
+
+/// How many findings a terminal shows unless told.
+const SHOWN: usize = 10;
+
+impl Session {
+    pub(super) fn drift(&mut self, arguments: args::Drift) -> Result<()> {
+        let args::Drift { review, pair, filter, top } = arguments;
+        let (id, verdict) = match review {
+            Some(Review::Confirm { id }) => (id, Verdict::Confirmed),
+            Some(Review::Dismiss { id }) => (id, Verdict::Dismissed),
+            None => {
+                let top = top.unwrap_or(if self.console.json { usize::MAX } else { SHOWN });
+                return self.ask(&Query::Drift { pair: paired(&pair).next(), filter, top });
+            }
+        };
+        let finding = Finding { verdict: Some(verdict), ..self.reader()?.finding(&id)? };
+        let lock = Lock::take(&self.store())?;
+        Store::for_writing(&lock)?.remember(&[finding], None)?;
+        let verdict = json!(verdict);
+        if self.console.json {
+            return self.console.line(json!({"id": id, "verdict": verdict}));
+        }
+        self.console.line(format_args!("Finding {id} is {}.", verdict.as_str().unwrap_or_default()))
+    }
+
+    pub(super) fn timeline(
+        &mut self,
+        Names { a, b }: Names,
+        every: Option<Every>,
+        csv: bool,
+    ) -> Result<()> {
+        let reader = self.reader()?;
+        let buckets = reader.timeline(&a, &b, every)?;
+        let history = reader.snapshot.view.history(reader.snapshot.matcher.pair(&a, &b));
+        if let undated @ 1.. = history.iter().filter(|said| said.from.is_none()).count() {
+            self.console.note(format_args!("note: undated sentences are left out ({undated})"));
+        }
+        if !csv {
+            return self.console.answer(&Answer::Timeline(buckets));
+        }
+        self.console.csv(&["a", "b", "time", "snippets", "mix", "changes"], |each| {
+            buckets.iter().try_for_each(|bucket| {
+                let changes: Vec<_> = bucket
+                    .changes
+                    .iter()
+                    .map(|change| format!("{} {}", change.kind, change.time))
+                    .collect();
+                let (mix, changes) = (chronicle::mix(bucket, usize::MAX), changes.join(", "));
+                each(vec![
+                    json!(bucket.a),
+                    json!(bucket.b),
+                    json!(bucket.time),
+                    json!(bucket.snippets),
+                    json!(mix),
+                    json!(changes),
+                ])
+            })
+        })
+    }
+
+    pub(super) fn digest(&mut self, filter: &DriftFilter) -> Result<()> {
+        let findings = self.reader()?.findings(None, filter, usize::MAX)?;
+        if self.console.json {
+            return self.console.answer(&Answer::Drift(findings.into()));
+        }
+        findings.notes.iter().for_each(|note| self.console.note(format_args!("note: {note}")));
+        self.console.line(digest::markdown(&findings.reports, filter).trim_end())
+    }
+
+    pub(super) fn eval(
+        &mut self,
+        Eval::Drift { truth, tolerance, sensitivity, dialect }: Eval,
+    ) -> Result<()> {
+        let rows = read_truths(Input::open(&truth)?, &dialect)?.into_iter();
+        let truths: Vec<_> = rows
+            .filter_map(|row| row.inspect_err(|record| self.console.reject(record)).ok())
+            .collect();
+        let (reader, spinner) = (self.reader()?, self.console.spinner("replaying"));
+        let score = reader.eval_drift(
+            &truths,
+            tolerance,
+            &DriftFilter { sensitivity, ..DriftFilter::default() },
+        );
+        spinner.finish_and_clear();
+        if self.console.json {
+            self.console.line(json!(score?))
+        } else {
+            self.console.line(chronicle::score(&score?, tolerance))
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Drift findings that have been alerted, confirmed or dismissed. Remembering them keeps their
+//! ids stable while later evidence moves their dates.
+
+use rusqlite::Params;
+use serde::{Deserialize, Serialize};
+
+use super::{State, Store};
+use crate::drift::Mark;
+use crate::id::{DocumentId, PairId};
+use crate::{Error, Result};
+
+/// What a user has said of a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It is real.
+    Confirmed,
+    /// It is not, and is hidden from now on.
+    Dismissed,
+}
+
+/// A remembered finding.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub id: String,
+    pub link: PairId,
+    pub mark: Mark,
+    pub verdict: Option<Verdict>,
+}
+
+/// The last document version that has been looked at for alerts.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Alerted(pub i64);
+
+impl State for Alerted {
+    const KEY: &'static str = "alerted";
+}
+
+impl Store {
+    fn select_findings(&self, sql: &str, params: impl Params) -> Result<Vec<Finding>> {
+        let mut select = self.database.prepare_cached(sql)?;
+        let parse = |json: String| {
+            serde_json::from_str(&json)
+                .map_err(|cause| Error::Corrupt(format!("findings: {cause}")))
+        };
+        select.query_map(params, |row| row.get(0))?.map(|json| parse(json?)).collect()
+    }
+
+    /// The remembered findings of a link.
+    pub fn findings(&self, link: PairId) -> Result<Vec<Finding>> {
+        self.select_findings(
+            "SELECT finding FROM findings WHERE link = ? ORDER BY id",
+            [link.0 as i64],
+        )
+    }
+
+    /// The remembered finding called `id`.
+    pub fn finding(&self, id: &str) -> Result<Option<Finding>> {
+        Ok(self.select_findings("SELECT finding FROM findings WHERE id = ?", [id])?.pop())
+    }
+
+    /// Remembers `findings`, and how far alerts have got. No count depends on either, so this
+    /// makes no epoch.
+    pub fn remember(&self, findings: &[Finding], alerted: Option<Alerted>) -> Result<()> {
+        let transaction = self.database.unchecked_transaction()?;
+        for finding in findings {
+            let json = serde_json::to_string(finding)
+                .map_err(|cause| Error::Storage(cause.to_string()))?;
+            let mut upsert =
+                self.database.prepare_cached("INSERT OR REPLACE INTO findings VALUES (?, ?, ?)")?;
+            upsert.execute((&finding.id, finding.link.0 as i64, json))?;
+        }
+        alerted.iter().try_for_each(|alerted| self.put(alerted))?;
+        Ok(transaction.commit()?)
+    }
+
+    /// The documents with a version that arrived after `version`.
+    pub fn documents_after(&self, version: i64) -> Result<rustc_hash::FxHashSet<DocumentId>> {
+        let mut select =
+            self.database.prepare("SELECT document FROM versions WHERE version > ?")?;
+        let documents =
+            select.query_map([version], |row| Ok(DocumentId(row.get::<_, i64>(0)? as u64)))?;
+        Ok(documents.collect::<Result<_, _>>()?)
+    }
+}

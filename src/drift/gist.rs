@@ -81,6 +81,11 @@ impl<'a> Gist<'a> {
         self.terms[self.names.0..self.names.1].iter().any(|term| term.text == "by")
     }
 
+    /// Whether it ends as a sentence does.
+    pub fn is_finished(&self) -> bool {
+        self.terms.last().is_some_and(|last| last.class == Class::Mark)
+    }
+
     /// How many terms are left.
     pub fn length(&self) -> usize {
         self.terms.len()

@@ -33,8 +33,9 @@ pub struct Split {
     pub last: usize,
 }
 
-/// The best split of the rows of `units`, if any is better than usual.
-pub fn scan(units: ArrayView2<'_, f64>) -> Option<Split> {
+/// The best split of the rows of `units`, if any is better than usual. Each is the mean of as many
+/// vectors as `volumes` says.
+pub fn scan(units: ArrayView2<'_, f64>, volumes: &[usize]) -> Option<Split> {
     if units.nrows() < 2 * SIDE {
         return None;
     }
@@ -49,7 +50,11 @@ pub fn scan(units: ArrayView2<'_, f64>) -> Option<Split> {
     }
     let freedom = freedom(&z);
     let (mut sum, mut mass, mut splits) = (Array1::zeros(z.ncols()), 0.0, Vec::new());
+    let pull =
+        |volumes: &[usize]| volumes.iter().map(|&volume| (volume as f64).sqrt()).sum::<f64>();
+    let (whole_pull, mut pull_before) = (pull(volumes), 0.0);
     for at in 1..=z.nrows() - SIDE {
+        pull_before += pull(&volumes[at - 1..at]);
         sum += &z.row(at - 1);
         mass += masses[at - 1];
         let k = at as f64;
@@ -58,8 +63,11 @@ pub fn scan(units: ArrayView2<'_, f64>) -> Option<Split> {
             - total * k * (k - 1.0) / ((n - 1.0) * (n - 2.0));
         let variance = 2.0 * squares * k * (k - 1.0) * (n - k) * (n - k - 1.0)
             / (n * (n - 1.0) * (n - 2.0) * (n - 3.0));
+        // The median lies nearer to the busier side, which alone widens the sides' difference.
+        let widening = 1.0 + (n * pull_before / whole_pull - k).powi(2) / (k * (n - k));
         splits.extend(
-            (at >= SIDE).then(|| (at, freedom + block * (2.0 * freedom / variance).sqrt())),
+            (at >= SIDE)
+                .then(|| (at, (freedom + block * (2.0 * freedom / variance).sqrt()) / widening)),
         );
     }
     let &(at, best) = splits.iter().max_by(|one, other| one.1.total_cmp(&other.1))?;
@@ -138,7 +146,8 @@ mod tests {
     fn alarms(volume: fn(usize) -> usize) -> usize {
         (0..400)
             .filter(|&seed| {
-                scan(units(seed, |_| 1.0, volume).view()).is_some_and(|split| split.p <= 0.05)
+                scan(units(seed, |_| 1.0, volume).view(), &(0..60).map(volume).collect::<Vec<_>>())
+                    .is_some_and(|split| split.p <= 0.05)
             })
             .count()
     }
@@ -151,12 +160,13 @@ mod tests {
 
     #[test]
     fn a_shift_is_found_within_its_likely_range() {
-        let split = scan(units(1, |at| if at < 22 { 0.0 } else { 0.5 }, |_| 1).view()).unwrap();
+        let split =
+            scan(units(1, |at| if at < 22 { 0.0 } else { 0.5 }, |_| 1).view(), &[1; 60]).unwrap();
         assert!(split.p < 1e-8 && (split.first..=split.last).contains(&22), "{split:?}");
     }
 
     #[test]
     fn identical_units_have_no_split() {
-        assert!(scan(Array2::from_elem((30, 3), 0.3).view()).is_none());
+        assert!(scan(Array2::from_elem((30, 3), 0.3).view(), &[1; 30]).is_none());
     }
 }

@@ -26,6 +26,7 @@ struct Observation {
     time: Time,
     point: Array1<f64>,
     is_distinctive: bool,
+    is_finished: bool,
 }
 
 /// The mean of each week, so that one document or one burst of copies is one observation.
@@ -45,9 +46,14 @@ impl Series {
                 time,
                 point: space.place(&gist),
                 is_distinctive: gist.length() >= DISTINCTIVE,
+                is_finished: gist.is_finished(),
             })
         });
         let mut observations: Vec<_> = observations.collect();
+        // Among whole sentences, the odd line without a closing mark is a heading.
+        if 10 * observations.iter().filter(|seen| !seen.is_finished).count() < observations.len() {
+            observations.retain(|seen| seen.is_finished);
+        }
         let same_week =
             |one: &Observation, other: &Observation| one.time.week() == other.time.week();
         let is_weekly = observations.chunk_by(same_week).count() >= FEWEST_WEEKS;
@@ -87,8 +93,10 @@ impl Series {
     }
 
     fn split(&self, stretch: Range<usize>, level: f64) -> Option<Split> {
+        let volumes: Vec<_> = self.units[stretch.clone()].iter().map(|unit| unit.1.len()).collect();
         let Split { p, at, first, last } =
-            scan(self.means.slice(s![stretch.clone(), ..])).filter(|split| split.p <= level)?;
+            scan(self.means.slice(s![stretch.clone(), ..]), &volumes)
+                .filter(|split| split.p <= level)?;
         Some(Split {
             p,
             at: stretch.start + at,
@@ -97,11 +105,30 @@ impl Series {
         })
     }
 
+    /// The best split of any half, quarter and so on of `stretch`. A change that is undone later
+    /// leaves the two ends alike, and shows only in a window that has one of its edges.
+    fn hidden_split(&self, stretch: Range<usize>, level: f64) -> Option<Split> {
+        let lengths = std::iter::successors(Some(stretch.len() * 2 / 3), |length| Some(length / 2));
+        let windows = lengths.take_while(|&length| length >= 2 * FEWEST_UNITS).flat_map(|length| {
+            let starts = (stretch.start..stretch.end - length).step_by(length / 2);
+            starts.chain([stretch.end - length]).map(move |start| start..start + length)
+        });
+        let windows: Vec<_> = windows.collect();
+        let level = level / (4 * windows.len().max(1)) as f64;
+        windows
+            .into_iter()
+            .filter_map(|window| self.split(window, level))
+            .min_by(|one, other| one.p.total_cmp(&other.p))
+    }
+
     /// Binary segmentation; then each cut is tested and placed again between its neighbours.
     fn changes_within(&self, whole: Range<usize>, level: f64) -> Vec<Event> {
         let (mut ends, mut open) = (vec![whole.end], vec![whole.clone()]);
         while let Some(stretch) = open.pop() {
-            if let Some(Split { at, .. }) = self.split(stretch.clone(), level) {
+            if let Some(Split { at, .. }) = self
+                .split(stretch.clone(), level)
+                .or_else(|| self.hidden_split(stretch.clone(), level))
+            {
                 ends.push(at);
                 open.extend([stretch.start..at, at..stretch.end]);
             }

@@ -139,6 +139,9 @@ fn among(constraints: &[Constraint], points: &[usize]) -> Vec<Constraint> {
     placed.collect()
 }
 
+/// Distances, each with whether its two pairs are similar.
+type Distances = Vec<(f64, bool)>;
+
 /// The fitted anchors, known by their inner products alone.
 struct Course {
     profile: Profile,
@@ -175,7 +178,7 @@ impl Course {
 
     /// Holds out each fold in turn. Gives the held-out distances with whether the two pairs are
     /// similar, and each held-out pair's ballot with its true relation.
-    fn hold_out(&self) -> (Vec<(f64, bool)>, Vec<(Ballot, usize)>) {
+    fn hold_out(&self) -> (Distances, Vec<(Ballot, usize)>) {
         let mut by_label: Vec<_> = (0..self.labels.len()).collect();
         by_label.sort_by_key(|&point| self.labels[point]);
         let (mut distances, mut ballots) = (Vec::new(), Vec::new());

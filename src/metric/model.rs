@@ -148,10 +148,11 @@ impl Model {
         self.sigmoid.map_or(1.0 - distance / 2.0, |sigmoid| sigmoid.at(distance)).clamp(0.0, 1.0)
     }
 
-    /// The relation that `point` lies within reach of, with the distance.
+    /// The relation that `point` lies within reach of, or is clearly similar to, with the distance.
     pub fn fitting(&self, point: &Point) -> Option<(&str, f64)> {
         let (verdict, _) = self.classify(point)?;
-        (verdict.distance <= self.reach)
+        let is_alike = self.sigmoid.is_some_and(|sigmoid| sigmoid.at(verdict.distance) >= 0.8);
+        (is_alike || verdict.distance <= self.reach)
             .then(|| (&*self.relations[verdict.relation], verdict.distance))
     }
 

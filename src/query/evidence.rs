@@ -162,19 +162,21 @@ impl Reader {
             view.dimensions.get(id).is_some_and(|dimension| shared.contains(&dimension))
         };
         let mut extractor = Extractor::new(self.snapshot.settings.counting);
-        let mut found = FxHashMap::<FeatureId, (String, usize)>::default();
+        let mut found = FxHashMap::<FeatureId, (String, usize, f64)>::default();
         for statement in statements.iter().take(MOST_READ) {
             extractor.features(&statement.snippet, |feature| {
                 if shared.as_ref().is_none_or(|shared| is_shared(shared, feature.id)) {
-                    found.entry(feature.id).or_insert_with(|| (feature.spell(), 0)).1 += 1;
+                    let (_, count, faithful) =
+                        found.entry(feature.id).or_insert_with(|| (feature.spell(), 0, 0.0));
+                    *count += 1;
+                    *faithful += feature.fidelity();
                 }
             });
         }
-        let cues = found.into_iter().map(|(id, (pattern, count))| {
+        let cues = found.into_iter().map(|(id, (pattern, count, faithful))| {
             let cluster =
                 view.dimensions.get(id).and_then(|dimension| view.clusters.get(dimension));
-            let worth =
-                count as f64 * legibility(&pattern) * if id.is_pattern() { 1.0 } else { 0.4 };
+            let worth = faithful * legibility(&pattern) * if id.is_pattern() { 1.0 } else { 0.4 };
             (
                 worth,
                 Cue {

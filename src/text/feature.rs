@@ -69,6 +69,13 @@ pub struct Feature<'a> {
 }
 
 impl Feature<'_> {
+    /// How well it reads as its snippet does: 1, or less if it skips terms.
+    pub fn fidelity(&self) -> f64 {
+        let adjoin =
+            |two: &[&Term<'_>]| std::ptr::eq(std::ptr::from_ref(two[0]).wrapping_add(1), two[1]);
+        if self.terms.windows(2).all(adjoin) { 1.0 } else { 0.6 }
+    }
+
     /// Its text, such as `X to acquire Y`.
     pub fn spell(&self) -> String {
         let terms: Vec<_> = self.terms.iter().map(|term| term.text).collect();

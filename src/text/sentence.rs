@@ -21,12 +21,15 @@ pub fn sentences(
     let mut found = Vec::new();
     let mut start = 0;
     for next in 1..tokens.len() {
-        while names.next_if(|name| name.end <= next).is_some() {}
+        let mut ends_name = false;
+        while let Some(name) = names.next_if(|name| name.end <= next) {
+            ends_name |= name.end == next;
+        }
         let in_name = names.peek().is_some_and(|name| name.start < next);
         let is_end = || {
             next - start >= LONGEST_SENTENCE
                 || line_ends(text, tokens, next)
-                || mark_ends(tokens, next)
+                || (mark_ends(tokens, next) && (!ends_name || opens(tokens, next)))
         };
         if !in_name && is_end() {
             found.push(start..next);
@@ -80,15 +83,22 @@ fn mark_ends(tokens: &Tokens, next: usize) -> bool {
     }
 }
 
+/// Whether the token at `next` is a word that only the start of a sentence would capitalise.
+fn opens(tokens: &Tokens, next: usize) -> bool {
+    let word = tokens.text(next);
+    (FUNCTION_WORDS.has(word) || OPENERS.has(word))
+        && tokens.is_capitalised(next)
+        && tokens.text(next + 1) != "."
+}
+
 /// Whether the full stop after the token at `before` ends a sentence or only an abbreviation.
 fn stop_ends(tokens: &Tokens, before: usize, next: usize) -> bool {
-    let (word, following) = (tokens.text(before), tokens.text(next));
+    let word = tokens.text(before);
     let is_letter = tokens[before].kind == Kind::Word && word.len() == 1;
     if TITLES.has(word) || (word == "no" && tokens[next].kind == Kind::Number) {
         false
     } else if is_letter || ABBREVIATIONS.has(word) || SUFFIXES.has(word) {
-        let opens = FUNCTION_WORDS.has(following) || OPENERS.has(following);
-        opens && tokens.is_capitalised(next) && tokens.text(next + 1) != "."
+        opens(tokens, next)
     } else {
         // A lower-case word after a short one or after dots more likely continues the sentence.
         !is_lower_word(tokens, next) || word.len() > 3

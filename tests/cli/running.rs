@@ -38,7 +38,7 @@ fn run_ends_with_its_input_and_reports_bad_lines() {
         .unwrap();
     assert_eq!(output.status.code(), Some(3));
     assert!(String::from_utf8_lossy(&output.stderr).contains("standard input, line 2"));
-    assert_eq!([place.status("pairs"), place.status("generation")], [1, 1]);
+    assert_eq!([place.status("pairs"), place.status("changed_since_refit")], [1, 0]);
 }
 
 #[test]

@@ -101,10 +101,10 @@ impl Dataflow {
 
         let mentions = op::mentions(readings, local);
         let snippets = op::distinct(mentions.concat(op::loaded_mentions(controls.clone())));
-        let (snippets, _) = supported(arrange(snippets), op::pair_support(counting), local);
+        let [snippets, _] = supported(arrange(snippets), op::pair_support(counting), local);
         let features = op::features(snippets.clone(), local);
         let counts = arrange(features.concat(op::loaded_counts(controls.clone())));
-        let (kept, crossings) = supported(counts.clone(), op::feature_support(counting), local);
+        let [kept, crossings] = supported(counts.clone(), op::feature_support(counting), local);
         let clusters = arrange(op::assignments(controls));
         let clustered = op::count_by_cluster(counts.clone(), clusters, local);
 

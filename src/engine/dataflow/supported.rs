@@ -34,7 +34,7 @@ pub fn supported<'s, K: Data, V: Data>(
     arrangement: Arrangement<'s, K, V>,
     threshold: impl Threshold<K, V>,
     local: &Rc<Local>,
-) -> (Collection<'s, (K, V)>, Collection<'s, (K, V)>) {
+) -> [Collection<'s, (K, V)>; 2] {
     let (mut trace, local) = (arrangement.trace, local.clone());
     let mut builder = OperatorBuilder::new("Supported".into(), arrangement.stream.scope());
     let mut input = builder.new_input(arrangement.stream, Pipeline);
@@ -107,7 +107,7 @@ pub fn supported<'s, K: Data, V: Data>(
             });
         }
     });
-    (kept.as_collection(), crossings.as_collection())
+    [kept.as_collection(), crossings.as_collection()]
 }
 
 fn sum<'a, V: Ord>(one: &[(&'a V, i32)], other: &[(&'a V, i32)]) -> Vec<(&'a V, i32)> {

@@ -90,7 +90,10 @@ fn a_change_is_reported_once_with_both_sides_and_labels_where_they_fit() {
     let (_folder, engine, reader) = read(story());
     let [found] = &drift(&reader)[..] else { panic!("{:?}", drift(&reader)) };
     assert_eq!((&*found.a, found.kind, found.time), ("A0", DriftKind::Changed, week(20)));
-    assert!(found.before.as_ref().unwrap().contains("rival"), "{found:?}");
+    assert!(
+        ["rival", "competes"].iter().any(|word| found.before.as_ref().unwrap().contains(word)),
+        "{found:?}"
+    );
     assert!(found.before_sentences.iter().all(|sentence| sentence.time < Some(week(20))));
     assert!(found.after_sentences.len() == 3 && found.after_sentences[0].time >= Some(week(20)));
 

@@ -104,20 +104,21 @@ impl Reader {
             .unwrap_or_else(|| own.words(WORDS));
         let (mut extractor, mut patterns) = (
             Extractor::new(self.snapshot.settings.counting),
-            FxHashMap::<_, (String, usize)>::default(),
+            FxHashMap::<_, (String, f64)>::default(),
         );
         for statement in statements {
             extractor.patterns(&statement.snippet, |pattern| {
-                patterns.entry(pattern.id).or_insert_with(|| (pattern.spell(), 0)).1 += 1
+                patterns.entry(pattern.id).or_insert_with(|| (pattern.spell(), 0.0)).1 +=
+                    pattern.fidelity()
             });
         }
         let telling = |text: &str| {
             words.is_empty() || content_words(text).iter().any(|word| words.contains(word))
         };
-        let common = patterns.into_values().filter(|(text, count)| {
-            *count as f64 >= COVERAGE * statements.len() as f64 && telling(text)
-        });
-        let ranked = common.map(|(text, count)| (count as f64 * legibility(&text), text));
+        let common = patterns
+            .into_values()
+            .filter(|(text, count)| *count >= COVERAGE * statements.len() as f64 && telling(text));
+        let ranked = common.map(|(text, count)| (count * legibility(&text), text));
         let best =
             ranked.max_by(|one, other| one.0.total_cmp(&other.0).then_with(|| other.1.cmp(&one.1)));
         best.map(|best| best.1).or_else(|| (!words.is_empty()).then(|| words.join(", ")))

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Time;
 use crate::id::DocumentId;
+use crate::store::Rejected;
 use crate::text::{check_pair, composed};
 
 /// The most bytes in one record.
@@ -109,12 +110,61 @@ impl Document {
         format!("{:024x}", xxhash_rust::xxh3::xxh3_128(&bytes) >> 32)
     }
 
+    /// Whether `other` differs at most in its time.
+    pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {
+        (self.deleted && other.deleted) || *self == Self { time: self.time, ..other.clone() }
+    }
+
     /// Title and text as one; evidence points into this.
     pub(crate) fn body(&self) -> Cow<'_, str> {
         match (&self.title, &self.text) {
             (Some(title), Some(text)) => format!("{title}\n\n{text}").into(),
             (title, text) => title.as_deref().or(text.as_deref()).unwrap_or_default().into(),
         }
+    }
+}
+
+/// One transaction stores about this much text.
+pub const BATCH_BYTES: usize = 4 << 20;
+
+/// About how much memory a record takes.
+pub fn size(record: &Result<Document, Rejected>) -> usize {
+    100 + record.as_ref().map_or_else(|bad| bad.record.len(), |document| document.body().len())
+}
+
+/// How the documents of a batch come by their times.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dating {
+    /// They keep the times that they have, or none.
+    #[default]
+    AsGiven,
+    /// An undated one is dated now, unless it says what the current version does.
+    OnArrival,
+    /// Each is what its source shows now: if it differs from the current version, it follows it.
+    AsCurrent,
+}
+
+/// Documents that are stored together.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Batch {
+    /// The new versions.
+    pub documents: Vec<Document>,
+    /// The unreadable records that came with them.
+    pub rejected: Vec<Rejected>,
+    /// How they are dated.
+    pub dating: Dating,
+    /// How far their source has got, by key; `None` removes a key.
+    pub cursors: Vec<(String, Option<String>)>,
+}
+
+impl Batch {
+    /// The batch of what a reader gave.
+    pub fn of(records: Vec<Result<Document, Rejected>>, dating: Dating) -> Self {
+        let mut batch = Self { dating, ..Self::default() };
+        records.into_iter().for_each(|record| {
+            record.map_or_else(|bad| batch.rejected.push(bad), |good| batch.documents.push(good))
+        });
+        batch
     }
 }
 

@@ -38,6 +38,9 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+    /// Something on the web did not answer as it should.
+    #[error("{0}")]
+    Source(String),
     /// The engine is no longer running.
     #[error("the engine has stopped")]
     Stopped,
@@ -55,6 +58,7 @@ impl Error {
             Self::Corrupt(_) => "corrupt",
             Self::Storage(_) => "storage",
             Self::Io { .. } => "io",
+            Self::Source(_) => "source",
             Self::Stopped => "stopped",
         }
     }

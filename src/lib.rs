@@ -35,11 +35,14 @@ mod error;
 mod eval;
 mod id;
 mod label;
+mod live;
 mod metric;
 mod query;
+mod server;
 mod settings;
 mod sort;
 mod sources;
+mod stop;
 mod store;
 mod table;
 #[cfg(test)]
@@ -55,7 +58,7 @@ pub use error::{Error, Result};
 pub use label::{Judgement, Label};
 pub use query::{
     Analogy, Bucket, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter, Every,
-    Explanation, Neighbour, Reader, Sentence, Similarity, Status,
+    Explanation, Health, Neighbour, Reader, Sentence, Similarity, Status,
 };
 pub use settings::Profile;
 pub use store::Verdict;

@@ -78,6 +78,8 @@ pub struct Settings {
     /// How readily drift is reported.
     #[serde(default)]
     pub sensitivity: Sensitivity,
+    /// How long superseded and withdrawn versions are kept; for ever if unset.
+    pub retention: Option<Interval>,
 }
 
 /// The accepted chance of a false `changed` for one pair.
@@ -141,7 +143,7 @@ impl Settings {
             Error::Invalid(format!("there is no setting {name:?}; the settings are {known}"))
         })?;
         *slot = match value {
-            "auto" => Value::Null,
+            "auto" | "forever" => Value::Null,
             _ => serde_json::from_str(value).unwrap_or_else(|_| value.into()),
         };
         let changed = serde_json::from_value::<Self>(all.into()).map_err(|cause| cause.to_string());
@@ -152,7 +154,7 @@ impl Settings {
     }
 
     fn checked(self) -> Result<Self, String> {
-        let Self { counting, learning, schedule, sensitivity } = self;
+        let Self { counting, learning, schedule, sensitivity, .. } = self;
         let sane = |value: Option<f64>| value.is_none_or(|value| (1e-6..=1e6).contains(&value));
         let rules = [
             ((2..=LONGEST_PATTERN).contains(&counting.max_length), "2 to 8"),

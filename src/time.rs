@@ -64,6 +64,11 @@ impl Time {
         Offset::UTC.to_datetime(self.timestamp()).date()
     }
 
+    /// Without the fraction of a second.
+    pub(crate) fn to_the_second(self) -> Self {
+        Self(self.0 - self.0.rem_euclid(1_000_000))
+    }
+
     /// The start of `date`.
     pub(crate) fn midnight(date: civil::Date) -> Self {
         Self(date.duration_since(civil::date(1970, 1, 1)).as_secs() * 1_000_000)

@@ -195,7 +195,33 @@ pub enum Command {
         /// The document's id
         id: String,
     },
-    /// Run a definition until its sources end or it is stopped
+    /// Search the web once for snippets that name A and B, and store them
+    #[command(after_help = "Example:\n  relflow fetch Google YouTube --contact you@example.org")]
+    Fetch {
+        #[command(flatten)]
+        pair: Names,
+        #[command(flatten)]
+        search: crate::sources::web::Search,
+        /// Your e-mail or web address, which the service is told
+        #[arg(long, env = "RELFLOW_CONTACT", hide_env_values = true)]
+        contact: Option<String>,
+    },
+    /// Answer over HTTP until stopped
+    #[command(
+        after_help = "Example:\n  relflow serve &\n  curl 'localhost:7474/v1/like?a=Google&b=YouTube'"
+    )]
+    Serve {
+        /// Where to listen; any address but loopback needs RELFLOW_TOKEN
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7474", value_parser = address)]
+        listen: std::net::SocketAddr,
+    },
+    /// Copy the store to a new folder, even while it runs
+    Backup {
+        /// The folder, which is a store afterwards
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Run a definition until it is stopped
     #[command(after_help = "Example:\n  tail -f news.jsonl | relflow run dataflows/stdin.toml")]
     Run {
         /// The definition
@@ -215,7 +241,7 @@ pub struct Names {
 #[derive(Args)]
 pub struct Top {
     /// How many to show
-    #[arg(long, value_name = "K", default_value_t = 10)]
+    #[arg(long, value_name = "K", default_value_t = 10, value_parser = at_least_one())]
     pub top: usize,
 }
 
@@ -333,7 +359,7 @@ pub struct Drift {
     #[command(flatten)]
     pub filter: DriftFilter,
     /// How many to show [default: 10, or all with --json]
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = at_least_one())]
     pub top: Option<usize>,
 }
 
@@ -368,6 +394,14 @@ pub enum Eval {
         #[command(flatten)]
         dialect: Dialect,
     },
+}
+
+fn address(text: &str) -> Result<std::net::SocketAddr, &'static str> {
+    text.replacen("localhost:", "127.0.0.1:", 1).parse().map_err(|_| "write it like 127.0.0.1:7474")
+}
+
+fn at_least_one() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..).into()
 }
 
 fn period(text: &str) -> crate::Result<Period> {

@@ -2,6 +2,7 @@
 
 use super::render::{cited, count, printable, table};
 use crate::eval::DriftScore;
+use crate::live::Alert;
 use crate::query::Findings;
 use crate::{Bucket, Drift, DriftKind, Sentence, Verdict};
 
@@ -46,13 +47,27 @@ pub fn sides(drift: &Drift) -> impl Iterator<Item = (&str, &str, &[Sentence])> {
 }
 
 /// One finding with its evidence.
-pub fn report(drift: &Drift) -> String {
+fn report(drift: &Drift) -> String {
     let rows = sides(drift).flat_map(|(side, relation, sentences)| {
         let quotes = sentences.iter().map(|sentence| [String::new(), "-".into(), cited(sentence)]);
         [[format!("  {side}"), String::new(), relation.into()]].into_iter().chain(quotes)
     });
     let title = printable(&format!("{} : {} {} [{}]", drift.a, drift.b, headline(drift), drift.id));
     format!("{title}\n{}", table(["", "", ""], rows, ""))
+}
+
+/// An alert, with a blank line after it.
+pub fn alert(alert: &Alert) -> String {
+    match alert {
+        Alert::Drift(drift) => report(drift) + "\n",
+        Alert::Like { id, example: [a, b], pair, .. } => printable(&format!(
+            "{} : {} is like {a} : {b}, similarity {:.2} [{id}]\n  {}\n",
+            pair.a,
+            pair.b,
+            pair.similarity,
+            pair.sentence.as_ref().map(cited).unwrap_or_default()
+        )),
+    }
 }
 
 /// The answer to `drift`.

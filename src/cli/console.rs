@@ -23,8 +23,6 @@ const STDOUT: &str = "standard output";
 pub struct Console {
     /// Whether results are JSON Lines.
     pub json: bool,
-    /// Whether the summary after a write is a result, and not a note.
-    pub summarises: bool,
     /// How many records have been rejected.
     pub rejections: usize,
     out: BufWriter<Stdout>,
@@ -33,13 +31,7 @@ pub struct Console {
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self {
-            json,
-            summarises: true,
-            rejections: 0,
-            out: BufWriter::new(io::stdout()),
-            bar: ProgressBar::hidden(),
-        }
+        Self { json, rejections: 0, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden() }
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -104,22 +96,10 @@ impl Console {
         }
     }
 
-    /// Announces a finding at once.
-    pub fn alert(&mut self, drift: &crate::Drift) -> Result<()> {
-        if self.json {
-            self.line(serde_json::json!(drift))?
-        } else {
-            self.line(super::chronicle::report(drift) + "\n")?
-        }
-        self.flush()
-    }
-
     /// Says what the store holds after a write.
     pub fn summary(&mut self, status: &Status) -> Result<()> {
         status.warnings.iter().for_each(|warning| self.note(format_args!("warning: {warning}")));
-        if !self.summarises {
-            self.note(render::summary(status));
-        } else if self.json {
+        if self.json {
             self.answer(&Answer::Status(vec![status.clone()]))?
         } else {
             self.line(render::summary(status))?

@@ -67,15 +67,15 @@ impl Session {
             documents.len(), lessons.count()
         ))?;
 
-        let engine = self.engine(self.options(), &[])?;
-        engine.watch(Watchlist {
+        let door = self.door(self.options(), &[])?;
+        door.write(Write::Watch(Watchlist {
             entities: entities.into_iter().flatten().collect(),
             ..Watchlist::default()
-        })?;
-        engine.write(Write::Teach(lessons))?;
-        self.store_batch(&engine, documents, None, &mut Tally::default())?;
-        engine.refit()?;
-        engine.close()?;
+        }))?;
+        door.write(Write::Teach(lessons))?;
+        self.store_batch(&door, documents, None, &mut Tally::default())?;
+        door.refit()?;
+        door.close()?;
 
         for (question, words) in TOUR {
             self.narrate(&format!("{question}\n$ relflow {}\n", quoted(words)))?;

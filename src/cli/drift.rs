@@ -4,7 +4,9 @@ use serde_json::json;
 
 use super::args::{self, Eval, Names, Review, paired};
 use super::{Session, chronicle, digest};
+use crate::live::Request;
 use crate::query::{Answer, Every, Query};
+use crate::server::Remote;
 use crate::sources::{Input, read_truths};
 use crate::store::{Finding, Lock, Store, Verdict};
 use crate::{DriftFilter, Result};
@@ -20,12 +22,16 @@ impl Session {
             Some(Review::Dismiss { id }) => (id, Verdict::Dismissed),
             None => {
                 let top = top.unwrap_or(if self.console.json { usize::MAX } else { SHOWN });
-                return self.ask(&Query::Drift { pair: paired(&pair).next(), filter, top });
+                return self.ask(Query::Drift { pair: paired(&pair).next(), filter, top });
             }
         };
-        let finding = Finding { verdict: Some(verdict), ..self.reader()?.finding(&id)? };
-        let lock = Lock::take(&self.store())?;
-        Store::for_writing(&lock)?.remember(&[finding], None)?;
+        if let Some(remote) = Remote::find(&self.store()) {
+            remote.send::<()>(&Request::Review(id.clone(), verdict))?;
+        } else {
+            let finding = Finding { verdict: Some(verdict), ..self.reader()?.finding(&id)? };
+            let lock = Lock::take(&self.store())?;
+            Store::for_writing(&lock)?.remember(&[finding], None)?;
+        }
         let verdict = json!(verdict);
         if self.console.json {
             return self.console.line(json!({"id": id, "verdict": verdict}));

@@ -7,25 +7,20 @@ use indicatif::ProgressBar;
 
 use super::Session;
 use super::args::Ingest;
+use super::door::{Door, Window};
 use super::render::count;
+use crate::document::{BATCH_BYTES, Batch, Dating, size};
 use crate::engine::Write;
+use crate::query::Query;
 use crate::sources::{Dialect, Input, Parsed, files_in, read_documents};
 use crate::store::Rejected;
-use crate::{Document, Engine, Error, Result, Time};
-
-/// One transaction stores about this much text.
-pub const BATCH_BYTES: usize = 4 << 20;
+use crate::{Document, Error, Result, Time};
 
 /// How many records were read, and how many of them were news to the store.
 #[derive(Default)]
 pub struct Tally {
     pub read: usize,
     pub stored: usize,
-}
-
-/// About how much memory a record takes.
-pub fn size(record: &Parsed<Document>) -> usize {
-    100 + record.as_ref().map_or_else(|bad| bad.record.len(), |document| document.body().len())
 }
 
 impl Session {
@@ -44,10 +39,9 @@ impl Session {
         }
         let (watchlist, rejected) = self.read_lists(&arguments.lists, &arguments.dialect)?;
         let options = arguments.profile.into_iter().fold(self.options(), crate::Options::profile);
-        let engine =
-            self.engine(options.refits(!arguments.no_refit), &arguments.tuning.settings)?;
-        engine.write(Write::Watch(watchlist))?;
-        engine.write(Write::Documents { documents: Vec::new(), rejected })?;
+        let door = self.door(options.refits(!arguments.no_refit), &arguments.tuning.settings)?;
+        door.write(Write::Watch(watchlist))?;
+        door.write(Write::rejecting(rejected))?;
 
         let sizes = files.iter().map(|file| {
             file.metadata().ok().filter(std::fs::Metadata::is_file).map(|meta| meta.len())
@@ -56,9 +50,9 @@ impl Session {
         let mut tally = Tally::default();
         let read = read_in_background(files, arguments.dialect.clone(), bar)
             .into_iter()
-            .try_for_each(|batch| self.store_batch(&engine, batch?, arguments.time, &mut tally));
+            .try_for_each(|batch| self.store_batch(&door, batch?, arguments.time, &mut tally));
         if read.is_ok() || tally.read > 0 {
-            self.conclude(engine, &tally)?;
+            self.conclude(door, &tally)?;
         }
         read
     }
@@ -66,31 +60,22 @@ impl Session {
     /// Stores documents, giving `time` to the undated, and keeps and reports the other records.
     pub(super) fn store_batch(
         &mut self,
-        engine: &Engine,
+        door: &Door,
         batch: Vec<Parsed<Document>>,
         time: Option<Time>,
         tally: &mut Tally,
     ) -> Result<()> {
-        let (mut documents, mut rejected) = (Vec::new(), Vec::new());
-        for record in batch {
-            match record.inspect_err(|record| self.console.reject(record)) {
-                Ok(document) => {
-                    documents.push(Document { time: document.time.or(time), ..document })
-                }
-                Err(record) => rejected.push(record),
-            }
-        }
-        tally.read += documents.len();
-        tally.stored += engine.write(Write::Documents { documents, rejected })?.changed;
+        let mut batch = Batch::of(batch, Dating::AsGiven);
+        batch.rejected.iter().for_each(|record| self.console.reject(record));
+        batch.documents.iter_mut().for_each(|document| document.time = document.time.or(time));
+        let read = batch.documents.len();
+        tally.stored += door.write(Write::Documents(batch))?.changed;
+        tally.read += read;
         Ok(())
     }
 
     /// Finishes, and says what was read and, if no pair came of it, why.
-    pub(super) fn conclude(
-        &mut self,
-        engine: Engine,
-        Tally { read, stored }: &Tally,
-    ) -> Result<()> {
+    pub(super) fn conclude(&mut self, door: Door, Tally { read, stored }: &Tally) -> Result<()> {
         let rejected = match self.console.rejections {
             0 => String::new(),
             some => format!("; {some} rejected, which `relflow rejected` shows"),
@@ -100,10 +85,16 @@ impl Session {
             count(*read, "record"),
             read - stored
         ));
-        let reader = self.finish(engine)?;
-        if reader.snapshot.count_snippets() == 0 {
-            self.console.note(format_args!("No pairs were found: {}.", reader.why_no_pairs()?));
-        }
+        let window = self.finish(door)?;
+        self.explain_emptiness(&window)
+    }
+
+    /// If no pair counts, says why and what to do.
+    pub(super) fn explain_emptiness(&self, window: &Window) -> Result<()> {
+        let reasons = window.answer(Query::WhyNoPairs)?.notes();
+        reasons
+            .iter()
+            .for_each(|why| self.console.note(format_args!("No pairs were found: {why}.")));
         Ok(())
     }
 }

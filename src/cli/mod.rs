@@ -5,6 +5,7 @@ mod chronicle;
 mod console;
 mod demo;
 mod digest;
+mod door;
 mod drift;
 mod ingest;
 mod render;
@@ -21,9 +22,9 @@ use self::args::{Cli, Command, Global, Names, Watch, paired};
 use self::console::Console;
 use crate::engine::Write;
 use crate::query::Query;
-use crate::sources::{Input, read_pairs};
+use crate::sources::{Definition, Input, read_pairs};
 use crate::store::Store;
-use crate::{Engine, Error, Options, Period, Reader, Result};
+use crate::{Error, Options, Period, Result};
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -40,6 +41,12 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Writes a warning to standard error, from any thread.
+pub fn warn(warning: impl std::fmt::Display) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "warning: {}", render::printable(&warning.to_string())).ok();
 }
 
 /// Ends the process as clap does for wrong usage.
@@ -65,44 +72,12 @@ impl Session {
             .fold(Options::default(), |options, workers| options.workers(workers.into()))
     }
 
-    /// An engine for one command, with these settings changed.
-    fn engine(&self, options: Options, settings: &[(String, String)]) -> Result<Engine> {
-        let options = settings
-            .iter()
-            .fold(options.one_shot(), |options, (name, value)| options.set(name, value));
-        Engine::open(self.store(), options)
-    }
-
     fn require_store(&self) -> Result<()> {
         if Store::exists(&self.store()) { Ok(()) } else { Err(Error::NoStore(self.store())) }
     }
 
-    /// Lets the engine finish, saves its checkpoint, and says what the store holds now.
-    fn finish(&mut self, engine: Engine) -> Result<Reader> {
-        let spinner = self.console.spinner("counting and clustering");
-        let reader = engine.reader()?;
-        let saved = engine.close();
-        spinner.finish_and_clear();
-        if let Err(error) = saved {
-            self.console.note(format_args!(
-                "warning: everything is stored, but the checkpoint was not saved: {error}"
-            ));
-        }
-        self.console.summary(&reader.status()?)?;
-        Ok(reader)
-    }
-
-    fn reader(&mut self) -> Result<Reader> {
-        let reader = Reader::open(self.store())?;
-        reader
-            .warning
-            .iter()
-            .for_each(|warning| self.console.note(format_args!("warning: {warning}")));
-        Ok(reader)
-    }
-
-    fn ask(&mut self, query: &Query) -> Result<()> {
-        let answer = self.reader()?.answer(query)?;
+    fn ask(&mut self, query: Query) -> Result<()> {
+        let answer = self.window()?.answer(query)?;
         self.console.answer(&answer)
     }
 
@@ -116,32 +91,39 @@ impl Session {
             Command::Demo => self.demo(),
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(arguments),
-            Command::Run { definition } => self.run(&definition),
+            Command::Run { definition } => self.run(Definition::read(&definition)?),
+            Command::Serve { listen } => self.run(Definition::serving(listen)),
+            Command::Fetch { pair, search, contact } => self.fetch(pair, &search, contact),
+            Command::Backup { folder } => {
+                Store::for_reading(&self.store())?.back_up(&folder)?;
+                self.console.note(format_args!("Copied the store to {}.", folder.display()));
+                Ok(())
+            }
             Command::Watch(Watch::Add { what, alias, exclude, group }) => {
                 self.watch(&what, alias, exclude, group)
             }
             Command::Watch(Watch::Remove(what)) => self.unwatch(&what),
-            Command::Watch(Watch::List) => self.ask(&Query::Watchlist),
+            Command::Watch(Watch::List) => self.ask(Query::Watchlist),
             Command::Refit { tuning } => {
                 self.require_store()?;
-                let (engine, spinner) = (
-                    self.engine(self.options(), &tuning.settings)?,
+                let (door, spinner) = (
+                    self.door(self.options(), &tuning.settings)?,
                     self.console.spinner("refitting"),
                 );
-                engine.refit()?;
+                door.refit()?;
                 spinner.finish_and_clear();
-                self.finish(engine).map(drop)
+                self.finish(door).map(drop)
             }
             Command::Forget { id } => {
                 self.require_store()?;
-                let engine = self.engine(self.options(), &[])?;
-                let erased = engine.write(Write::Forget(id))?.changed;
+                let door = self.door(self.options(), &[])?;
+                let erased = door.write(Write::Forget(id))?.changed;
                 self.console.note(format_args!("Erased {}.", render::count(erased, "version")));
-                self.finish(engine).map(drop)
+                self.finish(door).map(drop)
             }
             Command::Settings { changes } => {
                 if !changes.is_empty() {
-                    self.engine(self.options(), &changes)?.close()?;
+                    self.door(self.options(), &changes)?.close()?;
                 }
                 self.console.settings(&Store::for_reading(&self.store())?.get()?)
             }
@@ -150,11 +132,11 @@ impl Session {
                 self.console.export(what, |each| reader.export(what, each))
             }
             Command::Sim { pair: one, c, d, period } => {
-                self.ask(&Query::Sim { pairs: [pair(one), (c, d)], period })
+                self.ask(Query::Sim { pairs: [pair(one), (c, d)], period })
             }
             Command::Like { pair: first, also, top, period } => {
                 let examples = std::iter::once(pair(first)).chain(paired(&also)).collect();
-                self.ask(&Query::Like { examples, top: top.top, period })
+                self.ask(Query::Like { examples, top: top.top, period })
             }
             Command::Classify { pair, from, dialect, period } => {
                 let mut pairs: Vec<_> = paired(&pair).collect();
@@ -166,26 +148,24 @@ impl Session {
                         row.inspect_err(|record| self.console.reject(record)).unwrap_or_default()
                     }));
                 }
-                self.ask(&Query::Classify { pairs, period })
+                self.ask(Query::Classify { pairs, period })
             }
             Command::Analogy { pair: example, c, top, period } => {
-                self.ask(&Query::Analogy { example: pair(example), c, top: top.top, period })
+                self.ask(Query::Analogy { example: pair(example), c, top: top.top, period })
             }
             Command::Explain { pair: one, top, period, compare, versus } => {
                 let split = |at| {
                     [Period::between(period.since, Some(at)), Period::new(Some(at), period.at)]
                 };
-                self.ask(&match compare.map(split).or(versus.map(|other| [period, other])) {
+                self.ask(match compare.map(split).or(versus.map(|other| [period, other])) {
                     Some(periods) => Query::Compare { pair: pair(one), top: top.top, periods },
                     None => Query::Explain { pair: pair(one), top: top.top, period },
                 })
             }
-            Command::Clusters { number, top } => {
-                self.ask(&Query::Clusters { number, top: top.top })
-            }
-            Command::Entity { name, top } => self.ask(&Query::Entity { name, top: top.top }),
-            Command::Status => self.ask(&Query::Status),
-            Command::Rejected => self.ask(&Query::Rejected),
+            Command::Clusters { number, top } => self.ask(Query::Clusters { number, top: top.top }),
+            Command::Entity { name, top } => self.ask(Query::Entity { name, top: top.top }),
+            Command::Status => self.ask(Query::Status),
+            Command::Rejected => self.ask(Query::Rejected),
         }
     }
 }

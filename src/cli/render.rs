@@ -80,6 +80,7 @@ pub fn answer(answer: &Answer) -> String {
             rows.iter().map(explanation).chain(alike).collect::<Vec<_>>().join("\n\n")
         }
         Answer::Drift(findings) => super::chronicle::findings(findings),
+        Answer::Notes(notes) => notes.join("\n"),
         Answer::Timeline(buckets) => super::chronicle::chart(buckets),
         Answer::Status(rows) => rows.iter().map(status).collect(),
         Answer::Like(rows) => {
@@ -276,7 +277,17 @@ fn status(status: &Status) -> String {
         ("epoch", status.epoch.to_string()),
         ("rejected", count(status.rejected, "record")),
     ];
-    let warnings = status.warnings.iter().map(|warning| ("warning", warning.clone()));
+    let sources = status.sources.iter().filter_map(|source| match &source.error {
+        Some(error) => Some((
+            "failing",
+            format!("{}, {} in a row: {error}", source.name, count(source.failures, "time")),
+        )),
+        None => (source.stored > 0).then(|| {
+            ("source", format!("{}: {} stored", source.name, count(source.stored, "version")))
+        }),
+    });
+    let warnings =
+        sources.chain(status.warnings.iter().map(|warning| ("warning", warning.clone())));
     format!(
         "{}\n\n{}",
         summary(status),
@@ -291,6 +302,7 @@ fn status(status: &Status) -> String {
 /// Each setting with its value.
 pub fn settings(settings: &Settings) -> String {
     let rows = settings.list().into_iter().map(|(name, value)| match value {
+        serde_json::Value::Null if name == "retention" => [name, "forever".into()],
         serde_json::Value::Null => [name, "auto".into()],
         serde_json::Value::String(text) => [name, text],
         other => [name, other.to_string()],

@@ -1,23 +1,85 @@
-//! `run`: keeps the engine going on a definition's sources.
+//! `run`, `serve` and `fetch`.
 
-use std::path::Path;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::mpsc;
 
-use crossbeam_channel::{Receiver, bounded, never, select};
-
-use super::Session;
-use super::args::Lists;
-use super::ingest::{BATCH_BYTES, Tally, size};
+use super::args::{Lists, Names};
+use super::door::Window;
+use super::render::count;
+use super::{Session, chronicle};
+use crate::document::{Batch, Dating};
 use crate::engine::Write;
-use crate::sources::{Definition, Dialect, Input, Parsed, Source, read_documents};
-use crate::{Document, Engine, Entity, Error, Result, Time};
+use crate::live::{Service, Sink};
+use crate::server::{self, Access};
+use crate::sources::web::{Manners, Search, Web};
+use crate::sources::{Definition, Dialect, Source};
+use crate::stop::Stop;
+use crate::store::Store;
+use crate::text::{Matcher, check_pair};
+use crate::{Engine, Entity, Error, Result, Watchlist};
 
 impl Session {
-    pub(super) fn run(&mut self, path: &Path) -> Result<()> {
-        let (definition, dialect) = (Definition::read(path)?, Dialect::default());
+    /// Runs `definition` until it is stopped, or until standard input ends if that is all it does.
+    pub(super) fn run(&mut self, definition: Definition) -> Result<()> {
+        let (writes, access) = (self.preparations(&definition)?, Access::new(definition.listen)?);
+        let wanted = definition.listen.unwrap_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
+        let listener = TcpListener::bind(wanted)
+            .map_err(|cause| Error::Invalid(format!("cannot listen on {wanted}: {cause}")))?;
+        let (end, ended) = mpsc::channel();
+        let interrupt = end.clone();
+        ctrlc::set_handler(move || _ = interrupt.send(Err(Error::Stopped)))
+            .map_err(|cause| Error::Invalid(cause.to_string()))?;
+
+        let engine = Engine::open(self.store(), definition.configure(self.options()))?;
+        writes.into_iter().try_for_each(|write| engine.write(write).map(drop))?;
+        engine.reader()?.check_groups(&definition.alerts.filter())?;
+        let service = Service::new(engine, Stop::default());
+        let Definition { listen, web, alerts, sources, .. } = definition;
+        let print = Sink::Print(if self.console.json {
+            |alert| serde_json::json!(alert).to_string()
+        } else {
+            chronicle::alert
+        });
+        let sinks = [
+            (!alerts.quiet).then_some(print),
+            alerts.file.clone().map(Sink::File),
+            alerts.webhook.clone().map(Sink::Webhook),
+        ];
+        let last_alerts = service.start_alerts(alerts, sinks.into_iter().flatten().collect())?;
+        service.start_retention();
+        let address = server::start(service.clone(), listener, access)?;
+        let serving = listen.map_or_else(String::new, |_| format!(" Serving http://{address} ."));
+        self.console.note(format_args!(
+            "Running; other commands work on this store meanwhile. Stop with Ctrl-C.{serving}"
+        ));
+        let is_finite = listen.is_none() && matches!(sources[..], [Source::Stdin(_)]);
+        service.start_sources(sources, Web::new(web, service.stop.clone()), move |outcome| {
+            _ = is_finite.then(|| end.send(outcome))
+        });
+
+        let outcome = match ended.recv() {
+            Ok(Err(Error::Stopped)) | Err(_) => Ok(()),
+            Ok(outcome) => service.engine.refit_if_due().and(outcome),
+        };
+        service.stop.raise();
+        let (alerted, reader) = (last_alerts(), service.engine.shut()?);
+        // Rejections decide the exit status only of a run that came to its end.
+        self.console.rejections += service
+            .health()
+            .iter()
+            .filter(|_| is_finite)
+            .map(|source| source.rejected)
+            .sum::<usize>();
+        self.console.note(super::render::summary(&reader.status()?));
+        self.explain_emptiness(&Window::Own(reader)).and(alerted).and(outcome)
+    }
+
+    /// The writes that give the store a definition's watchlist and labels.
+    fn preparations(&mut self, definition: &Definition) -> Result<[Write; 3]> {
+        let (watch, dialect) = (&definition.watch, Dialect::default());
         let file = |file: &Option<toml::Spanned<_>>| {
             file.iter().map(toml::Spanned::get_ref).cloned().collect()
         };
-        let watch = &definition.watch;
         let lists = Lists {
             entities: file(&watch.entities),
             pairs: file(&watch.pairs),
@@ -29,63 +91,38 @@ impl Session {
             definition.labels.as_ref().map(|file| self.read_labels(file.get_ref(), &dialect));
         let (lessons, unread) = labels.transpose()?.unwrap_or_default();
         rejected.extend(unread);
-
-        let (stop, stopped) = bounded(1);
-        ctrlc::set_handler(move || _ = stop.try_send(()))
-            .map_err(|cause| Error::Invalid(cause.to_string()))?;
-        let engine = Engine::open(self.store(), definition.configure(self.options()))?;
-        for write in [
-            Write::Watch(watchlist),
-            Write::Teach(lessons),
-            Write::Documents { documents: Vec::new(), rejected },
-        ] {
-            engine.write(write)?;
-        }
-        self.console.note(format_args!(
-            "Running {}; query the store from another terminal, and stop with Ctrl-C.",
-            path.display()
-        ));
-
-        let (records, mut tally) =
-            (definition.sources.first().map_or_else(never, follow), Tally::default());
-        let filter = definition.alerts.filter();
-        let outcome = loop {
-            if let Err(error) = engine.alerts(&filter, |drift| self.console.alert(drift)) {
-                break Err(error);
-            }
-            let first = select! {
-                recv(stopped) -> _ => break Ok(()),
-                recv(records) -> first => first,
-            };
-            let Ok(first) = first else { break engine.refit_if_due() };
-            // Whatever has arrived meanwhile goes into the same transaction.
-            let (mut batch, mut bytes, mut next) = (Vec::new(), 0, Some(first));
-            while let Some(Ok(record)) = next.take_if(|next| next.is_ok()) {
-                bytes += size(&record);
-                batch.push(record);
-                next = (bytes < BATCH_BYTES).then(|| records.try_recv().ok()).flatten();
-            }
-            let stored = self.store_batch(&engine, batch, Some(Time::now()), &mut tally);
-            if let Err(error) = stored.and(next.transpose()) {
-                break Err(error);
-            }
-        };
-        // Standard output has carried alerts alone, and stays so.
-        self.console.summarises = false;
-        self.conclude(engine, &tally).and(outcome)
+        Ok([Write::Watch(watchlist), Write::Teach(lessons), Write::rejecting(rejected)])
     }
-}
 
-/// The records of `source`, as they arrive.
-fn follow(source: &Source) -> Receiver<Result<Parsed<Document>>> {
-    let ((sender, records), dialect) = (bounded(4096), source.dialect());
-    crate::engine::spawn("reader", move || {
-        let send = |record| sender.send(Ok(record)).map_err(|_| Error::Stopped);
-        if let Err(error) =
-            Input::open("-".as_ref()).and_then(|input| read_documents(input, &dialect, send))
-        {
-            sender.send(Err(error)).ok();
-        }
-    });
-    records
+    pub(super) fn fetch(
+        &mut self,
+        Names { a, b }: Names,
+        search: &Search,
+        contact: Option<String>,
+    ) -> Result<()> {
+        let mut manners = Manners::default();
+        manners.contact = contact;
+        check_pair(&a, &b).and(search.check(&manners)).map_err(Error::Invalid)?;
+        let watched = if Store::exists(&self.store()) {
+            Store::for_reading(&self.store())?.watched()?
+        } else {
+            Watchlist::default()
+        };
+        let spinner = self.console.spinner("searching");
+        let documents =
+            search.retrieve(&(a, b), &Web::new(manners, Stop::default()), &Matcher::new(watched));
+        spinner.finish_and_clear();
+        let (documents, door) = (documents?, self.door(self.options(), &[])?);
+        let found = documents.len();
+        let new = door
+            .write(Write::Documents(Batch {
+                documents,
+                dating: Dating::AsCurrent,
+                ..Batch::default()
+            }))?
+            .changed;
+        self.console
+            .note(format_args!("Found {} that name both; {new} new.", count(found, "snippet")));
+        self.finish(door).map(drop)
+    }
 }

@@ -7,6 +7,7 @@ use super::render::count;
 use super::{Session, misuse};
 use crate::engine::Write;
 use crate::label::Lessons;
+use crate::query::Query;
 use crate::sources::{Dialect, Input, Parsed, read_entities, read_lessons, read_pairs};
 use crate::store::Rejected;
 use crate::text::check_pair;
@@ -74,9 +75,9 @@ impl Session {
         if remove {
             self.require_store()?;
         }
-        let engine = self.engine(self.options().refits(!no_refit), &[])?;
-        engine.write(Write::Documents { documents: Vec::new(), rejected })?;
-        let receipt = engine.write(if remove {
+        let door = self.door(self.options().refits(!no_refit), &[])?;
+        door.write(Write::rejecting(rejected))?;
+        let receipt = door.write(if remove {
             Write::Unteach(lessons.clone())
         } else {
             Write::Teach(lessons.clone())
@@ -86,17 +87,12 @@ impl Session {
             if remove { "Removed" } else { "Stored" },
             count(receipt.changed, "label")
         ));
-        let reader = self.finish(engine)?;
-        let is_unseen = |(a, b): &(&String, &String)| {
-            reader.snapshot.view.ends.total(reader.snapshot.matcher.pair(a, b).link()) == 0
-        };
-        let unseen: Vec<_> = lessons.pairs().filter(is_unseen).collect();
-        if let Some((a, b)) = unseen.first().filter(|_| !remove) {
-            let (pairs, why) = (count(unseen.len(), "labelled pair"), reader.no_evidence(a, b));
-            self.console.note(format_args!(
-                "warning: nothing can be learned yet from {pairs}, such as this one: {why}"
-            ));
-        }
+        let pairs = lessons.pairs().filter(|_| !remove).map(|(a, b)| (a.clone(), b.clone()));
+        self.finish(door)?
+            .answer(Query::Unseen(pairs.collect()))?
+            .notes()
+            .iter()
+            .for_each(super::warn);
         Ok(())
     }
 
@@ -129,9 +125,9 @@ impl Session {
             .entities
             .extend(what.names.iter().map(|name| Entity { name: name.clone(), ..details.clone() }));
         watchlist.pairs.extend(paired(&what.pair));
-        let engine = self.engine(self.options(), &[])?;
-        engine.write(write(watchlist))?;
-        engine.write(Write::Documents { documents: Vec::new(), rejected })?;
-        self.finish(engine).map(drop)
+        let door = self.door(self.options(), &[])?;
+        door.write(write(watchlist))?;
+        door.write(Write::rejecting(rejected))?;
+        self.finish(door).map(drop)
     }
 }

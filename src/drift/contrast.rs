@@ -1,6 +1,6 @@
 //! The words that set some statements apart from others.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::gist::Gist;
 use crate::view::Statement;
@@ -18,7 +18,11 @@ fn stems(statement: &Statement) -> BTreeMap<u64, (f64, String)> {
         .words()
         .map(|word| (word, 0.5))
         .chain(gist.predicate().into_iter().map(|word| (word, 1.0)));
-    words.map(|(word, weight)| (word.stem().hash, (weight, word.text.into()))).collect()
+    let denial = gist.words().all(|word| !word.text.starts_with("former")) && gist.is_negated();
+    words
+        .map(|(word, weight)| (word.stem().hash, (weight, word.text.into())))
+        .chain(denial.then(|| (0, (1.0, "not".into()))))
+        .collect()
 }
 
 impl Contrast {
@@ -51,11 +55,14 @@ impl Contrast {
         all.iter().take(top).filter(|word| 4.0 * word.0 >= all[0].0).map(|word| &*word.1).collect()
     }
 
-    /// The first of the `top` words that `statement` has a form of.
+    /// The first of the `top` words that `statement` has a form of, in its predicate if any is.
     pub fn leading_word(&self, statement: &Statement, top: usize) -> Option<&str> {
-        let own: BTreeSet<_> =
-            stems(statement).keys().filter_map(|stem| Some(&*self.stems.get(stem)?.1)).collect();
-        self.words(top).into_iter().find(|word| own.contains(word))
+        let (own, words) = (stems(statement), self.words(top));
+        let ranks = own.iter().filter_map(|(stem, (weight, _))| {
+            let word = &*self.stems.get(stem)?.1;
+            Some((*weight < 1.0, words.iter().position(|&known| known == word)?))
+        });
+        ranks.min().map(|(_, rank)| words[rank])
     }
 
     /// How well `statement` shows the contrast for its length.

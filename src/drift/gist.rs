@@ -38,7 +38,12 @@ impl<'a> Gist<'a> {
         while let Some(colon) = terms.iter().take(PREFIX).position(|term| term.text == ":") {
             let is_number =
                 |at: usize| terms.get(at).is_some_and(|term| term.class == Class::Number);
-            if is_number(colon.wrapping_sub(1)) && is_number(colon + 1) {
+            // In a headline, the news can stand before the colon.
+            let is_news = closest(&terms[colon..]).is_none()
+                && closest(&terms[..colon]).is_some_and(|(first, second)| {
+                    terms[first..second].iter().any(|term| is_content_word(term.text))
+                });
+            if is_news || is_number(colon.wrapping_sub(1)) && is_number(colon + 1) {
                 break;
             }
             terms.drain(..=colon);
@@ -113,9 +118,12 @@ impl<'a> Gist<'a> {
     /// Whether the relation is denied or over.
     pub fn is_negated(&self) -> bool {
         let stretch = &self.terms[self.names.0..self.terms.len().min(self.names.1 + NEAR + 1)];
-        stretch
-            .iter()
-            .any(|term| matches!(term.text, "not" | "no" | "never" | "former" | "formerly"))
+        let ends = |word: &str| {
+            ["abandon", "cancel", "ceas", "denie", "scrap", "former"]
+                .iter()
+                .any(|start| word.starts_with(start))
+        };
+        stretch.iter().any(|term| matches!(term.text, "not" | "no" | "never") || ends(term.text))
     }
 
     /// Its features with their weights, by ascending hash. They do not tell X from Y.

@@ -102,9 +102,9 @@ impl Mark {
     fn could_be(&self, other: &Self) -> bool {
         let is_near =
             self.earliest.0 <= other.latest.0 + SLACK && other.earliest.0 <= self.latest.0 + SLACK;
-        // A late document can move a first or last mention any distance.
+        // A late document can move a first mention back any distance.
         self.kind == other.kind
-            && (is_near || matches!(self.kind, Kind::Appeared | Kind::Withdrawn))
+            && (is_near || (self.kind == Kind::Appeared && other.time < self.time))
     }
 }
 

@@ -15,23 +15,48 @@ const SETTLING_DAYS: i64 = 28;
 /// Rewritten pages are reported once they are this many, or a third of the pair's pages.
 const ENOUGH_PAGES: usize = 3;
 
-/// What sentences assert: the stems of their predicates, each with whether X stands first and
-/// whether it is denied.
-type Claims = BTreeSet<(u64, bool, bool)>;
+/// Edits this close in time are one change, whatever their new wording.
+const EPISODE: i64 = 35 * crate::time::DAY;
 
-fn claims(statements: &[Statement], places: &[usize]) -> Claims {
-    let mut claims = Claims::new();
-    for gist in places.iter().filter_map(|&at| Gist::of(&statements[at].snippet)) {
-        // The passive says the same with the names the other way round.
-        let (is_forward, is_negated) = (gist.is_forward() != gist.is_passive(), gist.is_negated());
+/// A word of a predicate: its root, whether X is the one that acts, and whether it is denied.
+type Claim = (u64, bool, bool);
+
+/// What some sentences assert.
+#[derive(Default)]
+struct Claims {
+    all: BTreeSet<Claim>,
+    /// Those of each predicate's first and last word, one of which is its verb or head noun.
+    heads: BTreeSet<Claim>,
+}
+
+impl Claims {
+    fn of(statements: &[Statement], places: &[usize]) -> Self {
+        let mut claims = Self::default();
+        for gist in places.iter().filter_map(|&at| Gist::of(&statements[at].snippet)) {
+            // The passive says the same with the names the other way round.
+            let (is_forward, is_negated) =
+                (gist.is_forward() != gist.is_passive(), gist.is_negated());
+            let words = gist.predicate().into_iter().filter(|word| {
+                !word.text.ends_with("ly") || word.text.ends_with("pply") || word.text == "ally"
+            });
+            let own: Vec<_> = words.map(|word| (root(word.text), is_forward, is_negated)).collect();
+            claims.heads.extend(own.first().into_iter().chain(own.last()));
+            claims.all.extend(own);
+        }
         claims
-            .extend(gist.predicate().iter().map(|word| (root(word.text), is_forward, is_negated)));
     }
-    claims
+
+    /// Whether these say something that none of `others` do.
+    fn go_beyond(&self, others: [&Self; 2]) -> bool {
+        self.heads.iter().any(|claim| others.iter().all(|other| !other.all.contains(claim)))
+    }
 }
 
 /// A word without the endings by which tense and number differ.
 fn root(word: &str) -> u64 {
+    const IRREGULAR: &str = "bought buy sold sell led lead ran run held hold won win took take left leave fought fight met meet made make built build";
+    let mut verbs = IRREGULAR.split(' ').step_by(2).zip(IRREGULAR.split(' ').skip(1).step_by(2));
+    let word = verbs.find(|verb| verb.0 == word).map_or(word, |verb| verb.1);
     let bare = ["ing", "ed", "er", "es", "s", "e"]
         .iter()
         .find_map(|ending| word.strip_suffix(ending).filter(|bare| bare.len() > 2));
@@ -43,78 +68,92 @@ fn pages(statements: &[Statement], places: impl IntoIterator<Item = usize>) -> u
     places.into_iter().map(|at| statements[at].last.document).collect::<BTreeSet<_>>().len()
 }
 
-/// The statements that stood just before `time`.
-fn standing_before(statements: &[Statement], time: Time) -> impl Iterator<Item = usize> {
-    let stood = move |said: &Statement| {
-        said.from < Some(time) && said.last.validity.until().is_none_or(|until| until >= time)
-    };
-    (0..statements.len()).filter(move |&at| stood(&statements[at]))
+/// When a statement ended, if it has. One that an undated version replaced is not known to have
+/// outlasted its last dated one.
+fn end(said: &Statement) -> Option<Time> {
+    let validity = said.last.validity;
+    validity.until().or(validity.from()).filter(|_| !validity.is_current())
 }
 
-/// Pages on which what was said gave way to something with no word of its predicate in common.
-/// Edits that arrive at the same new wording are one change.
+fn stood_before(said: &Statement, time: Time) -> bool {
+    said.from < Some(time) && end(said).is_none_or(|end| end >= time)
+}
+
+/// The edits, by time, in which a page dropped what it said and said something else: each with
+/// the statements that went and came, and what the new ones claim.
+fn replacements(statements: &[Statement]) -> Vec<(Time, [Vec<usize>; 2], Claims)> {
+    let mut edits = BTreeMap::<(DocumentId, Option<Time>), [Vec<usize>; 2]>::new();
+    for (at, said) in statements.iter().enumerate() {
+        edits.entry((said.last.document, said.from)).or_default()[1].push(at);
+        end(said)
+            .into_iter()
+            .for_each(|end| edits.entry((said.last.document, Some(end))).or_default()[0].push(at));
+    }
+    let (mut found, mut standing) = (Vec::new(), Vec::<usize>::new());
+    for ((document, time), [mut gone, mut come]) in edits {
+        standing.retain(|&at| statements[at].last.document == document && !gone.contains(&at));
+        come.retain(|at| !gone.contains(at));
+        gone.retain(|&at| statements[at].last.validity.until().is_some());
+        if let Some(time) = time.filter(|_| !gone.is_empty() && !come.is_empty()) {
+            // A page that said the new thing already, or still says the old, has not changed its mind.
+            let [old, new, kept] =
+                [&gone, &come, &standing].map(|places| Claims::of(statements, places));
+            if old.go_beyond([&new, &kept]) && new.go_beyond([&old, &kept]) {
+                found.push((time, [gone, come.clone()], new));
+            }
+        }
+        standing.extend(come);
+    }
+    found.sort_by_key(|edit| edit.0);
+    found
+}
+
+/// Pages on which what was said gave way to something else. Edits of different pages that come
+/// close in time, or one after another to the same wording, are one change.
 pub fn rewrites(statements: &[Statement]) -> Vec<Event> {
-    let mut edits = BTreeMap::<(Time, DocumentId), [Vec<usize>; 2]>::new();
-    for (at, said) in statements.iter().enumerate() {
-        said.last
-            .validity
-            .until()
-            .into_iter()
-            .for_each(|until| edits.entry((until, said.last.document)).or_default()[0].push(at));
-    }
-    for (at, said) in statements.iter().enumerate() {
-        said.from
-            .and_then(|from| edits.get_mut(&(from, said.last.document)))
-            .into_iter()
-            .for_each(|edit| edit[1].push(at));
-    }
-    let mut changes = Vec::<(Event, Claims)>::new();
-    for ((time, document), [gone, come]) in edits {
-        let is_kept = |at: &usize| statements[*at].last.document == document && !gone.contains(at);
-        let (old, new) = (claims(statements, &gone), claims(statements, &come));
-        if old.is_empty() || new.is_empty() || !old.is_disjoint(&new) {
-            continue;
-        }
-        // A page that said the new thing already, or still says the old, has not changed its mind.
-        let kept = claims(
-            statements,
-            &standing_before(statements, time).filter(is_kept).collect::<Vec<_>>(),
-        );
-        if old.is_subset(&kept) || new.is_subset(&kept) {
-            continue;
-        }
-        // A page that comes back to a wording makes a new change.
-        let joins = |(event, said): &(Event, Claims)| {
-            !said.is_disjoint(&new)
-                && event.after.iter().all(|&at| statements[at].last.document != document)
-        };
-        match changes.iter_mut().rev().find(|change| joins(change)) {
-            Some((event, said)) => {
+    let mut changes = Vec::<(Event, Claims, BTreeSet<DocumentId>)>::new();
+    for (time, [gone, come], new) in replacements(statements) {
+        let document = statements[come[0]].last.document;
+        match changes.last_mut() {
+            Some((event, said, edited))
+                if !edited.contains(&document)
+                    && (time.0 - event.mark.time.0 <= EPISODE
+                        || !said.heads.is_disjoint(&new.heads)) =>
+            {
                 event.before.extend(gone);
                 event.after.extend(come);
-                said.extend(new);
+                said.heads.extend(new.heads);
+                edited.insert(document);
             }
-            None => {
+            _ => {
                 let earliest = gone
                     .iter()
                     .filter_map(|&at| statements[at].last.validity.from())
                     .max()
                     .unwrap_or(time);
                 let mark = Mark { kind: Kind::Changed, time, earliest, latest: time };
-                changes
-                    .push((Event { mark, basis: Basis::Pages(1), before: gone, after: come }, new));
+                changes.push((
+                    Event { mark, basis: Basis::Pages(1), before: gone, after: come },
+                    new,
+                    [document].into(),
+                ));
             }
         }
     }
-    let weighed = changes.into_iter().filter_map(|(event, _)| {
-        let (rewritten, all) = (
-            pages(statements, event.after.clone()),
-            pages(statements, standing_before(statements, event.mark.time)),
-        );
-        (rewritten >= ENOUGH_PAGES || 3 * rewritten >= all)
-            .then_some(Event { basis: Basis::Pages(rewritten), ..event })
-    });
-    weighed.collect()
+    let is_enough = |event: &Event, edited: usize| {
+        let mut standing = BTreeSet::new();
+        let earlier =
+            &statements[..statements.partition_point(|said| said.from < Some(event.mark.time))];
+        let mut documents = earlier
+            .iter()
+            .rev()
+            .filter(|said| stood_before(said, event.mark.time))
+            .map(|said| said.last.document);
+        edited >= ENOUGH_PAGES
+            || documents.all(|document| !standing.insert(document) || standing.len() <= 3 * edited)
+    };
+    let enough = changes.into_iter().filter(|(event, _, edited)| is_enough(event, edited.len()));
+    enough.map(|(event, _, edited)| Event { basis: Basis::Pages(edited.len()), ..event }).collect()
 }
 
 /// The times at which the number of standing statements leaves zero, or falls to it.
@@ -122,7 +161,7 @@ pub fn comings_and_goings(statements: &[Statement], first_day: Option<i64>) -> V
     // Each spell is its statements and its end. Undated evidence may have stood at any time.
     let mut spells = Vec::<(Vec<usize>, Option<Time>)>::new();
     for (at, said) in statements.iter().enumerate() {
-        let until = said.last.validity.until();
+        let until = end(said);
         match spells.last_mut() {
             Some((members, end)) if end.is_none() || said.from <= *end => {
                 members.push(at);
@@ -150,7 +189,11 @@ pub fn comings_and_goings(statements: &[Statement], first_day: Option<i64>) -> V
                 after,
             });
         }
-        if let Some(time) = end {
+        // An undated deletion gives no time to report.
+        let is_dated = |time: &Time| {
+            members.iter().any(|&at| statements[at].last.validity.until() == Some(*time))
+        };
+        if let Some(time) = end.filter(is_dated) {
             let earliest = members
                 .iter()
                 .filter_map(|&at| statements[at].last.validity.until())

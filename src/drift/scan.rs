@@ -53,7 +53,7 @@ pub fn scan(units: ArrayView2<'_, f64>, volumes: &[usize]) -> Option<Split> {
     let pull =
         |volumes: &[usize]| volumes.iter().map(|&volume| (volume as f64).sqrt()).sum::<f64>();
     let (whole_pull, mut pull_before) = (pull(volumes), 0.0);
-    for at in 1..=z.nrows() - SIDE {
+    for at in 1..=z.nrows() - SIDE + 1 {
         pull_before += pull(&volumes[at - 1..at]);
         sum += &z.row(at - 1);
         mass += masses[at - 1];
@@ -66,11 +66,16 @@ pub fn scan(units: ArrayView2<'_, f64>, volumes: &[usize]) -> Option<Split> {
         // The median lies nearer to the busier side, which alone widens the sides' difference.
         let widening = 1.0 + (n * pull_before / whole_pull - k).powi(2) / (k * (n - k));
         splits.extend(
-            (at >= SIDE)
+            (at >= SIDE - 1)
                 .then(|| (at, (freedom + block * (2.0 * freedom / variance).sqrt()) / widening)),
         );
     }
-    let &(at, best) = splits.iter().max_by(|one, other| one.1.total_cmp(&other.1))?;
+    // A split that would be better still nearer to an end has too little evidence beyond it yet.
+    let (peaks, splits) = (
+        splits.windows(3).filter(|three| three[1].1 >= three[0].1.max(three[2].1)),
+        &splits[1..splits.len() - 1],
+    );
+    let (at, best) = peaks.map(|three| three[1]).max_by(|one, other| one.1.total_cmp(&other.1))?;
     let mut likely = splits.iter().filter(|split| split.1 >= best - LIKELY).map(|split| split.0);
     let first = likely.next()?;
     (best > freedom + (2.0 * freedom).sqrt() && best.is_finite()).then(|| Split {

@@ -34,12 +34,13 @@ impl Engine {
         let (snapshot, touched) = self.ask(Command::Touched)?;
         let reader = Reader::new(snapshot, self.log.clone(), None);
         let (snapshot, view) = (&reader.snapshot, &reader.snapshot.view);
+        let outlook = || crate::id::fingerprint(&(snapshot.matcher.watchlist(), filter));
         let links = match waiting {
             Some(links) => {
                 links.extend(touched);
                 links
             }
-            None => waiting.insert(untested(&reader)?),
+            None => waiting.insert(untested(&reader, outlook())?),
         };
         if links.is_empty() {
             return Ok(());
@@ -70,7 +71,9 @@ impl Engine {
             locked(&self.writer).store.remember(&[finding], None)?;
         }
         links.clear();
-        locked(&self.writer).store.remember(&[], Some(Alerted(snapshot.position.version)))
+        locked(&self.writer)
+            .store
+            .remember(&[], Some(Alerted(snapshot.position.version, outlook())))
     }
 
     /// Remembers what a user says of the finding called `id`.
@@ -82,10 +85,13 @@ impl Engine {
     }
 }
 
-/// The links of the documents that have changed since alerts were last looked for.
-fn untested(reader: &Reader) -> Result<Vec<PairId>> {
+/// The links of the documents that have changed since alerts were last looked for; of all
+/// documents, if that was with another `outlook`.
+fn untested(reader: &Reader, outlook: u64) -> Result<Vec<PairId>> {
     let log = reader.log();
-    let (documents, mut links) = (log.documents_after(log.get::<Alerted>()?.0)?, Vec::new());
+    let Alerted(version, then) = log.get()?;
+    let (documents, mut links) =
+        (log.documents_after(if then == outlook { version } else { 0 })?, Vec::new());
     reader.snapshot.view.evidence.for_each(|link, sightings, _| {
         links.extend(
             sightings.iter().any(|sighting| documents.contains(&sighting.document)).then_some(link),

@@ -115,7 +115,7 @@ impl Leader {
                     let Ok(command) = command else { break };
                     let start = Instant::now();
                     self.obey(command);
-                    while start.elapsed() < GATHERING && let Ok(command) = commands.try_recv() {
+                    while (self.open_writes > 0 || start.elapsed() < GATHERING) && let Ok(command) = commands.try_recv() {
                         self.obey(command);
                     }
                 }

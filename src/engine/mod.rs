@@ -38,12 +38,13 @@ use self::saver::Saver;
 use self::tracker::Tracker;
 use self::workers::Workers;
 use self::writer::Writer;
+use crate::document::Batch;
 use crate::label::{Judgement, Label, Lessons};
 use crate::settings::{Profile, Settings};
 use crate::store::{Checkpoint, Lock, Store};
 use crate::text::Matcher;
 use crate::view::Snapshot;
-use crate::{Document, Error, Reader, Result, Watchlist};
+use crate::{Document, Error, Reader, Result, Time, Watchlist};
 
 /// How many commands may wait for the leader before writers wait too.
 const QUEUE: usize = 32;
@@ -95,6 +96,10 @@ impl Options {
     pub(crate) fn refits(mut self, allowed: bool) -> Self {
         self.habits.refits = allowed;
         self
+    }
+
+    pub(crate) fn allows_refits(&self) -> bool {
+        self.habits.refits
     }
 
     /// The settings that a store with `stored` ones is to have.
@@ -168,10 +173,10 @@ impl Engine {
 
     /// Adds, edits or deletes documents. If one is invalid, none is stored.
     pub fn ingest(&self, documents: impl IntoIterator<Item = Document>) -> Result<Receipt> {
-        self.write(Write::Documents {
+        self.write(Write::Documents(Batch {
             documents: documents.into_iter().collect(),
-            rejected: Vec::new(),
-        })
+            ..Batch::default()
+        }))
     }
 
     /// Erases a document and its history from every file of the store.
@@ -228,8 +233,42 @@ impl Engine {
     /// Saves the checkpoint and stops. Dropping an engine loses nothing either, but the next to
     /// open the store then has to catch up.
     pub fn close(self) -> Result<()> {
+        self.save()
+    }
+
+    /// Erases the history that the `retention` setting no longer covers. Call it now and then.
+    pub fn expire(&self) -> Result<()> {
+        let Some(retention) = self.board.latest().settings.retention else { return Ok(()) };
+        let age = i64::try_from(retention.0.as_micros()).unwrap_or(i64::MAX).min(Time::now().0);
+        self.write(Write::Expire(Time(Time::now().0 - age))).map(drop)
+    }
+
+    /// Brings the checkpoint up to date, and leaves no erased text in any file.
+    pub(crate) fn save(&self) -> Result<()> {
         self.ask(Command::Save)??;
         locked(&self.writer).store.scrub()
+    }
+
+    /// Saves, takes no more writes, and gives the last state. A failure to save loses nothing, so
+    /// it is only the reader's warning.
+    pub(crate) fn shut(&self) -> Result<Reader> {
+        let (mut writer, (published, snapshot), (saved, outcome)) =
+            (locked(&self.writer), bounded(1), bounded(1));
+        writer.tell(Command::Publish(published)).and(writer.tell(Command::Save(saved)))?;
+        writer.leader = None;
+        let (snapshot, outcome) = snapshot
+            .recv()
+            .and_then(|snapshot| Ok((snapshot, outcome.recv()?)))
+            .map_err(|_| Error::Stopped)?;
+        let trouble = outcome.and(writer.store.scrub()).err().map(|error| {
+            format!("everything is stored, but the checkpoint was not saved: {error}")
+        });
+        Ok(Reader::new(snapshot, self.log.clone(), trouble))
+    }
+
+    /// Writes something that no count depends on, which makes no epoch.
+    pub(crate) fn keep(&self, write: impl FnOnce(&Store) -> Result<()>) -> Result<()> {
+        write(&locked(&self.writer).store)
     }
 
     /// Waits for a refit, if the schedule calls for one now.
@@ -250,8 +289,7 @@ impl Engine {
         let erases = matches!(write, Write::Forget(_));
         let receipt = locked(&self.writer).write(write)?;
         if erases {
-            self.ask(Command::Save)??;
-            locked(&self.writer).store.scrub()?;
+            self.save()?;
         }
         Ok(receipt)
     }

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::dataflow::Reading;
 use super::leader::Command;
+use crate::document::Batch;
 use crate::label::Lessons;
 use crate::store::{Change, Rejected, Store};
 use crate::text::Matcher;
 use crate::view::Position;
-use crate::{Document, Error, Result, Watchlist};
+use crate::{Document, Error, Result, Time, Watchlist};
 
 /// Editions read back from the log go to the leader this many at a time.
 const CHUNK: usize = 2048;
@@ -21,12 +22,7 @@ const CHUNK: usize = 2048;
 #[serde(rename_all = "snake_case")]
 pub enum Write {
     /// Adds, edits and deletes documents, and keeps the records that could not be read.
-    Documents {
-        /// The new versions.
-        documents: Vec<Document>,
-        /// The unreadable records that came with them.
-        rejected: Vec<Rejected>,
-    },
+    Documents(Batch),
     /// Adds labels and judgements, in place of earlier ones on the same pairs and period.
     Teach(Lessons),
     /// Removes labels and judgements. A label with an empty relation stands for all of its pair's.
@@ -37,6 +33,15 @@ pub enum Write {
     Unwatch(Watchlist),
     /// Erases a document with its history.
     Forget(String),
+    /// Erases the versions that had been superseded or withdrawn before this time.
+    Expire(Time),
+}
+
+impl Write {
+    /// Only keeps records that could not be read.
+    pub fn rejecting(rejected: Vec<Rejected>) -> Self {
+        Self::Documents(Batch { rejected, ..Batch::default() })
+    }
 }
 
 /// Proof that a write is stored.
@@ -96,7 +101,8 @@ impl Writer {
     /// Stores `write`.
     pub fn write(&mut self, write: Write) -> Result<Receipt> {
         self.leader.as_ref().ok_or(Error::Stopped)?;
-        let is_on_documents = matches!(write, Write::Documents { .. } | Write::Forget(_));
+        let is_on_documents =
+            matches!(write, Write::Documents(_) | Write::Forget(_) | Write::Expire(_));
         let mut changes = Vec::new();
         let (changed, position) =
             self.store.commit(|position| apply(&self.store, write, position, &mut changes))?;
@@ -158,13 +164,15 @@ fn apply(
     changes: &mut Vec<Change>,
 ) -> Result<usize> {
     match write {
-        Write::Documents { documents, rejected } => {
+        Write::Expire(cutoff) => store.expire(cutoff, position, changes),
+        Write::Documents(Batch { documents, rejected, dating, cursors }) => {
+            cursors.iter().try_for_each(|(key, value)| store.set_cursor(key, value.as_deref()))?;
             store.reject(&rejected)?;
             documents.into_iter().zip(1..).try_fold(0, |stored, (document, number): (_, usize)| {
                 let checked = document
                     .checked()
                     .map_err(|cause| Error::Invalid(format!("document {number}: {cause}")))?;
-                Ok(stored + usize::from(store.append(checked, position, changes)?))
+                Ok(stored + usize::from(store.append(checked, dating, position, changes)?))
             })
         }
         Write::Forget(id) => {

@@ -99,7 +99,7 @@ impl Reader {
             score.unknown_pairs += usize::from(statements.is_empty());
             score.changes += changes.len();
             if changes.is_empty() {
-                score.steady += 1;
+                score.steady += usize::from(!statements.is_empty());
                 score.false_alarms += usize::from(!times.is_empty());
                 score.false_alerts += usize::from(!alerts.is_empty());
                 continue;

@@ -93,12 +93,12 @@ pub fn legibility(pattern: &str) -> f64 {
         () => 0.05,
     };
     // Gaps leave fragments such as `X first Y`; a whole phrase has more words, and a verb or a
-    // preposition last.
+    // preposition.
     let words = inside.iter().filter(|token| token.starts_with(char::is_alphabetic)).count();
-    let ends_phrase = |last: &&str| {
-        last.ends_with("ed") || (last.len() > 3 && last.ends_with('s')) || LINKING.contains(last)
+    let binds = |word: &&str| {
+        word.ends_with("ed") || (word.len() > 3 && word.ends_with('s')) || LINKING.contains(word)
     };
-    let fluency = if inside.last().is_some_and(ends_phrase) { 1.4 } else { 1.0 };
+    let fluency = if inside.iter().any(binds) { 1.4 } else { 1.0 };
     meaning * fluency * (1.0 + 0.1 * words as f64) / (1.0 + 0.1 * (tokens.len() - words) as f64)
 }
 

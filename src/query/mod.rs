@@ -16,7 +16,7 @@ pub use export::{Export, Row};
 pub use names::{Counterpart, Watched};
 pub use request::{Answer, Pair, Query};
 pub use similar::{Analogy, Classification, Neighbour, Similarity};
-pub use status::Status;
+pub use status::{Health, Status};
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -44,6 +44,7 @@ impl Reader {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let log = Store::for_reading(folder.as_ref())?;
         let (saved, position) = (Checkpoint::of(&log)?.snapshot(), log.get::<Position>()?);
+        let settings = log.get()?;
         let read =
             |saved: Snapshot, warning| Self::new(saved.into(), Mutex::new(log).into(), warning);
         let saved = match saved {
@@ -51,15 +52,9 @@ impl Reader {
             behind => behind,
         };
         match (Engine::open(folder, Options::default().one_shot()), saved) {
-            (Ok(engine), _) => {
-                let reader = engine.reader()?;
-                let warning = engine
-                    .close()
-                    .err()
-                    .map(|error| format!("the checkpoint was not saved: {error}"));
-                Ok(Self { warning, ..reader })
-            }
-            (Err(Error::Locked(holder)), Some(saved)) => {
+            (Ok(engine), _) => engine.shut(),
+            (Err(Error::Locked(holder)), saved) => {
+                let saved = saved.unwrap_or_else(|| Snapshot::empty(settings, Arc::default()));
                 Ok(read(saved, Some(format!("the latest writes by {holder} do not show yet"))))
             }
             (Err(error), _) => Err(error),

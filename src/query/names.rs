@@ -115,7 +115,9 @@ impl Reader {
         let unknown: Vec<_> = [a, b].iter().filter_map(|name| self.unknown(name)).collect();
         let why = match () {
             () if !unknown.is_empty() => &unknown.join("; "),
-            () if self.snapshot.view.history(pair).is_empty() => "no sentence names both",
+            () if self.snapshot.view.history(pair).is_empty() => {
+                "no sentence names both, or the two are not watched as a pair"
+            }
             () if !self.snapshot.distinct(pair, self.period).is_empty() => {
                 "none of its patterns is common enough to be kept; `explain` shows its sentences"
             }

@@ -7,7 +7,7 @@ use super::{
     Neighbour, Reader, Similarity, Status, Watched,
 };
 use crate::store::Rejected;
-use crate::{Period, Result};
+use crate::{Every, Period, Result};
 
 /// Two names, in order.
 pub type Pair = (String, String);
@@ -25,6 +25,9 @@ pub enum Query {
     Entity { name: String, top: usize },
     Compare { pair: Pair, top: usize, periods: [Period; 2] },
     Drift { pair: Option<Pair>, filter: DriftFilter, top: usize },
+    Timeline { pair: Pair, every: Option<Every> },
+    WhyNoPairs,
+    Unseen(Vec<Pair>),
     Watchlist,
     Status,
     Rejected,
@@ -43,12 +46,18 @@ pub enum Answer {
     Entity(Vec<Counterpart>),
     Drift(Box<Findings>),
     Timeline(Vec<Bucket>),
+    Notes(Vec<String>),
     Watchlist(Vec<Watched>),
     Status(Vec<Status>),
     Rejected(Vec<Rejected>),
 }
 
 impl Answer {
+    /// The notes that it consists of, if it does.
+    pub fn notes(self) -> Vec<String> {
+        if let Self::Notes(notes) = self { notes } else { Vec::new() }
+    }
+
     /// The rows as JSON.
     pub fn rows(&self) -> Vec<serde_json::Value> {
         if let Self::Drift(findings) = self {
@@ -99,6 +108,16 @@ impl Reader {
             Query::Drift { pair, filter, top } => {
                 Answer::Drift(self.findings(pair.as_ref(), filter, *top)?.into())
             }
+            Query::Timeline { pair: (a, b), every } => {
+                Answer::Timeline(self.timeline(a, b, *every)?)
+            }
+            Query::WhyNoPairs => Answer::Notes(
+                (self.snapshot.count_snippets() == 0)
+                    .then(|| self.why_no_pairs())
+                    .into_iter()
+                    .collect::<Result<_>>()?,
+            ),
+            Query::Unseen(pairs) => Answer::Notes(self.unseen(pairs).into_iter().collect()),
             Query::Watchlist => Answer::Watchlist(self.watched()?),
             Query::Status => Answer::Status(vec![self.status()?]),
             Query::Rejected => Answer::Rejected(self.log().rejected()?),

@@ -97,18 +97,52 @@ impl Reader {
 
     /// The `top` pairs that relate most as the `examples` do, the most alike first.
     pub fn like(&self, examples: &[(&str, &str)], top: usize) -> Result<Vec<Neighbour>> {
+        self.like_among(examples, top, |_| true)
+    }
+
+    /// As [`like`](Self::like), among the pairs that `admit` lets in.
+    pub(crate) fn like_among(
+        &self,
+        examples: &[(&str, &str)],
+        top: usize,
+        admit: impl Fn(PairId) -> bool,
+    ) -> Result<Vec<Neighbour>> {
         if examples.is_empty() {
             return Err(Error::Invalid("`like` needs at least one example pair".into()));
         }
         let (pairs, points): (Vec<_>, Vec<_>) =
             examples.iter().map(|&pair| self.locate(pair)).collect::<Result<_>>()?;
-        let is_other = |pair: PairId| pairs.iter().all(|example| example.link() != pair.link());
+        let is_other =
+            |pair: PairId| admit(pair) && pairs.iter().all(|example| example.link() != pair.link());
         let past =
             (self.period != Period::default()).then(|| self.snapshot.vectors_during(self.period));
         let vectors = past.as_ref().unwrap_or(&self.snapshot.view.vectors);
         // A symmetric relation would list each pair twice, so only a link's better order stays.
         let mut nearest =
             self.snapshot.model().nearest(vectors, &points, top.saturating_mul(2), is_other);
+        if pairs.iter().any(|&pair| self.snapshot.is_mirrored(pair)) {
+            // The reverses of given pairs have no vectors; they are found through their originals.
+            let originals: Vec<_> = pairs
+                .iter()
+                .filter_map(|pair| self.snapshot.point(pair.reverse(), self.period))
+                .collect();
+            let found = self
+                .snapshot
+                .model()
+                .nearest(vectors, &originals, top, is_other)
+                .into_iter()
+                .map(|(pair, _)| pair.reverse());
+            let distance = |pair| {
+                Some((
+                    pair,
+                    self.snapshot
+                        .model()
+                        .mean_distance(&points, &self.snapshot.point(pair, self.period)?),
+                ))
+            };
+            nearest.extend(found.filter_map(distance));
+            nearest.sort_by(|one, other| one.1.total_cmp(&other.1));
+        }
         let mut listed = rustc_hash::FxHashSet::default();
         nearest.retain(|(pair, _)| listed.insert(pair.link()));
         nearest

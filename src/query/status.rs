@@ -47,8 +47,28 @@ pub struct Status {
     pub changed_since_refit: u64,
     /// How many records and weights the engine handled for the latest epoch.
     pub work: u64,
+    /// In a running engine: how its sources and alerts are doing.
+    pub sources: Vec<Health>,
     /// What needs attention.
     pub warnings: Vec<String>,
+}
+
+/// How a source, or another task of a running engine, has done since the start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Health {
+    /// What it is.
+    pub name: String,
+    /// The document versions that it has stored.
+    pub stored: usize,
+    /// The records of it that could not be read.
+    pub rejected: usize,
+    /// When it last did a round without failing.
+    pub succeeded: Option<Time>,
+    /// How many rounds have failed since.
+    pub failures: u32,
+    /// Why the last one did.
+    pub error: Option<String>,
 }
 
 impl Reader {
@@ -78,11 +98,25 @@ impl Reader {
             profile: snapshot.settings.counting.profile,
             epoch: snapshot.position.epoch,
             generation: generation.number,
-            refitted: generation.time.map(|time| Time(time.0 - time.0 % 1_000_000)),
+            refitted: generation.time.map(Time::to_the_second),
             changed_since_refit: snapshot.turnover - generation.turnover,
             work: snapshot.work,
+            sources: Vec::new(),
             warnings: failure.into_iter().chain(self.warning.clone()).collect(),
         })
+    }
+
+    /// A warning if some of `pairs` are in no sentence.
+    pub(crate) fn unseen(&self, pairs: &[super::Pair]) -> Option<String> {
+        let is_unseen = |(a, b): &&super::Pair| {
+            self.snapshot.view.ends.total(self.snapshot.matcher.pair(a, b).link()) == 0
+        };
+        let ((a, b), count) =
+            (pairs.iter().find(is_unseen)?, pairs.iter().filter(is_unseen).count());
+        Some(format!(
+            "nothing can be learned yet from {count} of these pairs, such as this one: {}",
+            self.no_evidence(a, b)
+        ))
     }
 
     /// Why no pair counts, and what to do about it.

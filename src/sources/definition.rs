@@ -1,34 +1,37 @@
-//! A dataflow definition: what `relflow run` watches, learns from and reads.
+//! A dataflow definition: what `relflow run` watches, learns from, reads and tells.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::Spanned;
+use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::input::Input;
-use super::record::Dialect;
+use super::source::Source;
+use super::web::{Address, Manners};
 use crate::document::too_large;
 use crate::settings::Settings;
-use crate::time::DateOrder;
 use crate::{DriftFilter, DriftKind, Error, Options, Result};
 
 /// The contents of a definition file. Its paths are relative to the file.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Definition {
     /// A file of labels or judgements.
     pub labels: Option<Spanned<PathBuf>>,
+    /// Where the HTTP API listens.
+    pub listen: Option<SocketAddr>,
     /// What is watched.
-    #[serde(default)]
     pub watch: Watch,
-    /// Where documents come from.
-    #[serde(default, rename = "source")]
-    pub sources: Vec<Source>,
-    /// Which findings are alerted.
-    #[serde(default)]
+    /// How the web is fetched.
+    pub web: Manners,
+    /// What is alerted, and where to.
     pub alerts: Alerts,
-    #[serde(default)]
+    /// Where documents come from.
+    #[serde(skip)]
+    pub sources: Vec<Source>,
     settings: BTreeMap<String, Spanned<toml::Value>>,
 }
 
@@ -47,12 +50,32 @@ pub struct Watch {
 }
 
 /// The `[alerts]` table. An empty list admits everything.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Alerts {
     names: Vec<String>,
     groups: Vec<String>,
     kinds: Vec<DriftKind>,
+    /// Examples whose like is alerted.
+    pub like: Vec<Like>,
+    /// Whether standard output goes without alerts.
+    pub quiet: bool,
+    /// A file that alerts are appended to.
+    pub file: Option<PathBuf>,
+    /// An address that alerts are posted to.
+    pub webhook: Option<Address>,
+    /// The environment variable that holds such an address.
+    webhook_env: Option<Spanned<String>>,
+}
+
+/// An `[[alerts.like]]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Like {
+    pub a: String,
+    pub b: String,
+    /// The least similarity that is alerted.
+    pub similarity: Option<f64>,
 }
 
 impl Alerts {
@@ -63,58 +86,89 @@ impl Alerts {
     }
 }
 
-/// A `[[source]]` table.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields, tag = "kind", rename_all = "snake_case")]
-pub enum Source {
-    /// Records on standard input, until it ends.
-    Stdin {
-        /// Fields that are read from columns with other names.
-        #[serde(default)]
-        fields: BTreeMap<String, String>,
-        /// How to read a date such as 01/02/2024.
-        dates: Option<DateOrder>,
-    },
-}
+/// Where in the text something is wrong, and what.
+type Mistake = (usize, String);
 
-impl Source {
-    /// How its records are written.
-    pub fn dialect(&self) -> Dialect {
-        let Self::Stdin { fields, dates } = self;
-        Dialect { fields: fields.clone().into_iter().collect(), dates: *dates }
-    }
+fn located(error: toml::de::Error) -> Mistake {
+    (error.span().map_or(0, |span| span.start), error.message().into())
 }
 
 impl Definition {
+    /// The definition that only serves.
+    pub fn serving(address: SocketAddr) -> Self {
+        Self { listen: Some(address), ..Self::default() }
+    }
+
     /// Reads and checks a definition. A mistake is reported with its line.
     pub fn read(path: &Path) -> Result<Self> {
         let text = Input::open(path)?
             .rest()?
             .ok_or_else(|| Error::Invalid(format!("{}: {}", path.display(), too_large())))?;
-        let mistake = |offset: usize, cause: &str| {
+        Self::parse(&text, &path.with_file_name("")).map_err(|(offset, cause)| {
             let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
             Error::Invalid(format!("{}, line {line}: {cause}", path.display()))
-        };
-        let mut definition: Self = toml::from_str(&text)
-            .map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
-        for (name, value) in &definition.settings {
-            let set = Settings::default().set(name, &plain(value.get_ref()));
-            set.map_err(|error| mistake(value.span().start, &error.to_string()))?;
+        })
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self, Mistake> {
+        let mut root = DeTable::parse(text).map_err(located)?;
+        let sources = root.get_mut().remove("source");
+        let mut this = Self::deserialize(toml::de::Deserializer::from(root)).map_err(located)?;
+        for (name, value) in &this.settings {
+            Settings::default()
+                .set(name, &plain(value.get_ref()))
+                .map_err(|error| (value.span().start, error.to_string()))?;
         }
-        for file in
-            [&mut definition.labels, &mut definition.watch.entities, &mut definition.watch.pairs]
-                .into_iter()
-                .flatten()
+        for file in [&mut this.labels, &mut this.watch.entities, &mut this.watch.pairs]
+            .into_iter()
+            .flatten()
         {
-            *file.get_mut() = path.with_file_name("").join(file.get_ref());
+            *file.get_mut() = folder.join(file.get_ref());
             if !file.get_ref().is_file() {
-                return Err(mistake(
+                return Err((
                     file.span().start,
-                    &format!("there is no file {}", file.get_ref().display()),
+                    format!("there is no file {}", file.get_ref().display()),
                 ));
             }
         }
-        Ok(definition)
+        this.alerts.file = this.alerts.file.map(|file| folder.join(file));
+        if let Some(variable) = &this.alerts.webhook_env {
+            let address = std::env::var(variable.get_ref())
+                .ok()
+                .and_then(|address| Address::try_from(address).ok());
+            let unset = || {
+                (
+                    variable.span().start,
+                    format!("the environment variable {} holds no web address", variable.get_ref()),
+                )
+            };
+            this.alerts.webhook = Some(address.ok_or_else(unset)?);
+        }
+        let tables = match sources.map(|sources| (sources.span().start, sources.into_inner())) {
+            Some((_, DeValue::Array(tables))) => tables.into_iter().collect(),
+            Some((start, _)) => {
+                return Err((start, "write each source as a [[source]] table".into()));
+            }
+            None => Vec::new(),
+        };
+        for table in tables {
+            let (start, mut source) = (table.span().start, source(table)?);
+            match &mut source {
+                Source::Files(local) if local.path.as_os_str().is_empty() => {
+                    return Err((start, "`path` is missing".into()));
+                }
+                Source::Files(local) => local.path = folder.join(&local.path),
+                Source::Stdin(_)
+                    if this.sources.iter().any(|other| matches!(other, Source::Stdin(_))) =>
+                {
+                    return Err((start, "standard input can be read only once".into()));
+                }
+                _ => {}
+            }
+            source.check(&this.web).map_err(|cause| (start, cause))?;
+            this.sources.push(source);
+        }
+        Ok(this)
     }
 
     /// `options` with this definition's settings.
@@ -123,6 +177,31 @@ impl Definition {
             .iter()
             .fold(options, |options, (name, value)| options.set(name, plain(value.get_ref())))
     }
+}
+
+/// Reads a source by its `kind`. Serde's own tagged enums would lose the lines of mistakes.
+fn source(mut table: Spanned<DeValue<'_>>) -> Result<Source, Mistake> {
+    let kind = match table.get_mut() {
+        DeValue::Table(fields) => fields.remove("kind"),
+        _ => None,
+    };
+    let start = kind.as_ref().map_or(table.span(), Spanned::span).start;
+    let fields = ValueDeserializer::from(table);
+    let source = match kind.as_ref().and_then(|kind| kind.get_ref().as_str()) {
+        Some("stdin") => Deserialize::deserialize(fields).map(Source::Stdin),
+        Some("files") => Deserialize::deserialize(fields).map(Source::Files),
+        Some("feed") => Deserialize::deserialize(fields).map(Source::Feed),
+        Some("pages") => Deserialize::deserialize(fields).map(Source::Pages),
+        Some("mediawiki") => Deserialize::deserialize(fields).map(Source::Wiki),
+        Some("search") => Deserialize::deserialize(fields).map(Source::Search),
+        _ => {
+            return Err((
+                start,
+                "a source's `kind` must be stdin, files, feed, pages, mediawiki or search".into(),
+            ));
+        }
+    };
+    source.map_err(|error| (error.span().map_or(start, |span| span.start), error.message().into()))
 }
 
 fn plain(value: &toml::Value) -> String {

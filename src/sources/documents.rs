@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::input::{Input, extension};
-use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
-use super::{delimited, html};
+use super::record::{Columns, Dialect, Parsed, Record, is_json, is_object, read_records};
+use super::{delimited, html, warc};
 use crate::document::too_large;
 use crate::store::Rejected;
 use crate::{Document, Error, Result};
@@ -12,8 +12,10 @@ use crate::{Document, Error, Result};
 const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
 
 /// The files that are read from a folder.
-const KNOWN: &[&str] =
-    &["jsonl", "ndjson", "json", "csv", "tsv", "txt", "text", "md", "html", "htm", "xhtml"];
+const KNOWN: &[&str] = &[
+    "jsonl", "ndjson", "json", "csv", "tsv", "txt", "text", "md", "html", "htm", "xhtml", "warc",
+    "wet",
+];
 
 /// `path` if it is a file; else the files of known kinds under it, by name, without hidden ones,
 /// and how many of other kinds there are.
@@ -41,20 +43,25 @@ pub fn read_documents(
     dialect: &Dialect,
     mut each: impl FnMut(Parsed<Document>) -> Result<()>,
 ) -> Result<()> {
-    let first = input.peek(1)?.pop().map(|line| line.text.trim_start().to_lowercase());
-    let Some(first) = first else { return Ok(()) };
-    let is_html = input.extension.contains("htm")
-        || first.starts_with("<!doctype html")
-        || first.starts_with("<html");
-    let has_records = match &*input.extension {
+    if input.starts_with(b"WARC/")? {
+        return warc::read(&input.name.clone(), input.into_bytes(), each);
+    }
+    let Some(first) = input.peek(1)?.pop() else { return Ok(()) };
+    let is_html = input.extension.contains("htm") || html::starts_as_page(&first.text);
+    let has_records = match &*input.extension.clone() {
         "csv" | "tsv" => true,
         "md" => false,
-        _ => {
-            !is_html
-                && (is_json(&mut input)?
-                    || delimited::header(&mut input, dialect, COLUMNS)?
-                        .is_some_and(|header| header.is_table()))
-        }
+        _ if is_html => false,
+        _ if is_json(&mut input)? => true,
+        // In a text file, what stands above a line like "Title, Author" is prose and no title.
+        _ => match delimited::header(&mut input, dialect, COLUMNS)? {
+            Some(header) => header.is_table() && (header.is_first() || input.extension.is_empty()),
+            None if input.extension.is_empty() && input.peek(20)?.iter().any(is_object) => {
+                input.extension = "jsonl".into();
+                true
+            }
+            None => false,
+        },
     };
     if has_records {
         return read_records(input, dialect, COLUMNS, document, each);

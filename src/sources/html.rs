@@ -3,6 +3,8 @@
 use dom_query::Document as Dom;
 use dom_smoothie::{Config, Readability, TextMode};
 
+use encoding_rs::Encoding;
+
 use crate::Document;
 
 /// A page nested deeper than this is refused, since parsing it takes quadratic time.
@@ -29,31 +31,121 @@ pub fn page(html: &str) -> Result<Document, String> {
     Ok(Document { title: Some(title), ..Document::new(main.unwrap_or(all)) })
 }
 
+/// The text of a piece of HTML, without the elements that `unwanted` selects.
+pub fn text_of(html: &str, unwanted: &str) -> String {
+    if nesting(html) > DEEPEST {
+        return String::new();
+    }
+    let dom = Dom::from(html);
+    ["script, style", unwanted]
+        .iter()
+        .filter(|selector| !selector.is_empty())
+        .for_each(|selector| dom.select(selector).remove());
+    dom.select("body").formatted_text().to_string()
+}
+
+/// Whether `text` starts as a web page does.
+pub fn starts_as_page(text: &str) -> bool {
+    let start: String = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
+    start.starts_with("<!doctype html") || start.starts_with("<html")
+}
+
+/// The document in a body of this content type, unless it is neither HTML nor plain text. Its
+/// character set is that of its byte-order mark, its header or its `meta` element, in that order.
+pub fn document(body: &[u8], content_type: &str) -> Option<Result<Document, String>> {
+    let [header, head] =
+        [content_type.into(), String::from_utf8_lossy(&body[..body.len().min(2048)])]
+            .map(|text| text.to_lowercase());
+    let charset = |text: &str| {
+        let name = text.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
+        Encoding::for_label(
+            name.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next()?.as_bytes(),
+        )
+    };
+    let encoding = Encoding::for_bom(body)
+        .map(|found| found.0)
+        .or(charset(&header))
+        .or(charset(&head).map(Encoding::output_encoding));
+    let text = || {
+        encoding
+            .map_or_else(|| super::input::decoded(body), |encoding| encoding.decode(body).0.into())
+    };
+    match header.split(';').next().unwrap_or("").trim() {
+        "text/html" | "application/xhtml+xml" => Some(page(&text())),
+        "" if starts_as_page(&head) => Some(page(&text())),
+        "" | "text/plain" | "text/markdown" => Some(Ok(Document::new(text()))),
+        _ => None,
+    }
+}
+
 /// The depth of the elements that must be closed, judged by their tags alone.
 fn nesting(html: &str) -> usize {
-    let nests = [
-        "div",
-        "span",
-        "table",
-        "ul",
-        "ol",
-        "dl",
-        "section",
-        "article",
-        "blockquote",
-        "font",
-        "b",
-        "i",
-        "em",
-        "strong",
-    ];
-    let depths = html.split('<').scan(0_usize, |depth, tag| {
-        let (closes, tag) = tag.strip_prefix('/').map_or((false, tag), |tag| (true, tag));
-        let name = tag.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-        if nests.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-            *depth = if closes { depth.saturating_sub(1) } else { *depth + 1 };
-        }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+    const NEVER_NESTED: &str = "a area base br col embed hr img input link meta param source track wbr p li dd dt td th tr option";
+    let (html, mut open, mut deepest) = (html.to_ascii_lowercase(), Vec::new(), 0);
+    let mut rest = &*html;
+    while let Some((_, tag)) = rest.split_once('<').filter(|_| deepest <= DEEPEST) {
+        let (closes, named) = tag.strip_prefix('/').map_or((false, tag), |tag| (true, tag));
+        let name = &named
+            [..named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(named.len())];
+        let past = |end: &str| tag.split_once(end).map_or("", |(_, after)| after);
+        rest = match name {
+            _ if tag.starts_with("!--") => past("-->"),
+            "script" if !closes => past("</script"),
+            "style" if !closes => past("</style"),
+            // In drawings, and only there, an element can close itself.
+            _ if open.contains(&"svg")
+                && !closes
+                && tag
+                    .bytes()
+                    .take(1 << 16)
+                    .position(|byte| byte == b'>')
+                    .is_some_and(|end| tag[..end].ends_with('/')) =>
+            {
+                tag
+            }
+            _ if !name.starts_with(|c: char| c.is_ascii_alphabetic())
+                || NEVER_NESTED.split(' ').any(|known| known == name) =>
+            {
+                tag
+            }
+            _ if closes => {
+                open.truncate(open.iter().rposition(|&known| known == name).unwrap_or(open.len()));
+                tag
+            }
+            _ => {
+                open.push(name);
+                tag
+            }
+        };
+        deepest = deepest.max(open.len());
+    }
+    deepest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nesting_counts_any_element_and_nothing_in_scripts() {
+        assert!(page(&"<center>".repeat(600)).is_err());
+        assert!(
+            page(&format!(
+                "<script>{}</script>{}",
+                "a<b.length;".repeat(600),
+                "<div><u>x</div>".repeat(600)
+            ))
+            .is_ok()
+        );
+    }
+
+    #[test]
+    fn the_character_set_comes_from_the_header_or_the_page() {
+        let text = |body: &[u8], header| {
+            document(body, header).unwrap().unwrap().checked().unwrap().text.unwrap()
+        };
+        assert_eq!(text(b"<p>\xcc\xe8\xf0", "text/html; charset=windows-1251"), "Мир");
+        assert_eq!(text(b"<meta charset=\"windows-1251\"><p>\xcc\xe8\xf0", "text/html"), "Мир");
+        assert!(document(b"x", "image/png").is_none());
+    }
 }

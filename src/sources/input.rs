@@ -74,7 +74,7 @@ impl Input {
         Ok(Self { name: name.into(), extension, bytes, unread: VecDeque::new(), next_number: 1 })
     }
 
-    /// The next line. One that is not UTF-8 is read as Windows-1252.
+    /// The next line.
     pub fn line(&mut self) -> Result<Option<Line>> {
         if let Some(line) = self.unread.pop_front() {
             return Ok(Some(line));
@@ -94,10 +94,46 @@ impl Input {
             }
         }
         self.next_number = number.saturating_add(bytes.ends_with(b"\n").into());
-        let text = String::from_utf8(bytes).unwrap_or_else(|error| {
-            encoding_rs::WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into()
-        });
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| decoded(error.as_bytes()));
+        if number == 1 && !text.ends_with('\n') && text.trim_end().contains('\r') {
+            // Old Mac programs end lines with a carriage return alone.
+            let lines = text
+                .split_inclusive('\r')
+                .zip(1..)
+                .map(|(text, number)| Line { number, text: text.replace('\r', "\n") });
+            self.unread.extend(lines);
+            return self.line();
+        }
         Ok((!text.is_empty()).then_some(Line { number, text }))
+    }
+
+    /// Numbers the lines from `line` on, for a part of a file.
+    pub fn starting_at(self, line: u32) -> Self {
+        Self { next_number: line, ..self }
+    }
+
+    /// Whether the bytes start so. No line must have been read.
+    pub fn starts_with(&mut self, magic: &[u8]) -> Result<bool> {
+        // The decoder hands over the bytes that it looked for a byte-order mark in on their own.
+        let start = self.bytes.fill_buf().map_err(Error::at(&self.name))?;
+        if start.is_empty() || !start.iter().zip(magic).all(|(one, other)| one == other) {
+            return Ok(false);
+        }
+        let mut head = Vec::new();
+        self.bytes
+            .by_ref()
+            .take(magic.len() as u64)
+            .read_to_end(&mut head)
+            .map_err(Error::at(&self.name))?;
+        let (is_match, rest) =
+            (head == magic, std::mem::replace(&mut self.bytes, Box::new(io::empty())));
+        self.bytes = Box::new(io::Cursor::new(head).chain(rest));
+        Ok(is_match)
+    }
+
+    /// The bytes, for a format that has no lines. No line must have been read.
+    pub fn into_bytes(self) -> impl BufRead {
+        self.bytes
     }
 
     /// The next line; of one that is too long, only the first piece.
@@ -147,4 +183,10 @@ pub fn extension(name: &str) -> String {
     let name = name.to_lowercase();
     let plain = name.trim_end_matches(".gz").trim_end_matches(".zst");
     Path::new(plain).extension().map_or_else(String::new, |ending| ending.to_string_lossy().into())
+}
+
+/// `bytes` as UTF-8, with whatever is not read as Windows-1252.
+pub fn decoded(bytes: &[u8]) -> String {
+    let legacy = |bytes| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid().into(), legacy(chunk.invalid())]).collect()
 }

@@ -54,9 +54,18 @@ fn read_across_lines(
     is_array: bool,
     mut give: impl FnMut(u32, &str) -> Result<()>,
 ) -> Result<()> {
-    let (mut record, mut start) = (String::new(), 0);
+    let (mut record, mut start, mut margin, mut lists) = (String::new(), 0, None, 0_usize);
     let (mut depth, mut in_string, mut escaped, mut in_array) = (0_usize, false, false, false);
     while let Some(line) = input.line()? {
+        // A brace where the record began starts the next one, whatever the last left unclosed.
+        let column = line.text.len() - line.text.trim_start().len();
+        if line.text[column..].starts_with('{') {
+            if depth > 0 && margin == Some(column) && lists == 0 {
+                give(start, &std::mem::take(&mut record))?;
+                depth = 0;
+            }
+            margin = if depth == 0 { Some(column) } else { margin };
+        }
         for c in line.text.chars() {
             let is_between = depth == 0 && !in_string;
             if is_between && c == '[' && is_array && !in_array {
@@ -78,8 +87,13 @@ fn read_across_lines(
                         (in_string, depth) =
                             (false, if record.starts_with("{\"") { 0 } else { depth })
                     }
-                    '{' | '[' if !in_string => depth += 1,
-                    '}' | ']' if !in_string => depth = depth.saturating_sub(1),
+                    '{' | '[' if !in_string => {
+                        (depth, lists) = (depth + 1, lists + usize::from(c == '['))
+                    }
+                    '}' | ']' if !in_string => {
+                        (depth, lists) =
+                            (depth.saturating_sub(1), lists.saturating_sub(usize::from(c == ']')))
+                    }
                     _ => {}
                 }
             }

@@ -3,15 +3,22 @@
 mod definition;
 mod delimited;
 mod documents;
+mod files;
 mod html;
 mod input;
 mod json;
 mod lists;
+mod outlet;
 mod record;
+mod source;
+mod warc;
+pub mod web;
 
-pub use definition::{Definition, Source};
+pub use definition::{Alerts, Definition, Like};
 pub use delimited::FORMULA;
 pub use documents::{files_in, read_documents};
 pub use input::Input;
 pub use lists::{read_entities, read_lessons, read_pairs, read_truths};
+pub use outlet::Outlet;
 pub use record::{Dialect, Parsed, assignment};
+pub use source::Source;

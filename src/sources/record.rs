@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::input::Input;
+use super::input::{Input, Line};
 use super::{delimited, json};
 use crate::store::Rejected;
 use crate::time::DateOrder;
@@ -60,6 +60,11 @@ impl Record<'_> {
         match value.unwrap_or_default() {
             Value::Null => Ok(None),
             Value::String(text) => Ok(Some(text).filter(|text| !text.trim().is_empty())),
+            Value::Number(number)
+                if number.is_f64() && number.as_f64().is_some_and(|n| n.abs() >= 9e15) =>
+            {
+                Err(format!("`{field}` has too many digits for a number; put it in quotes"))
+            }
             Value::Number(number) => Ok(Some(
                 number
                     .as_f64()
@@ -112,14 +117,22 @@ pub type Columns = &'static [&'static [&'static str]];
 /// Receives a record's first line number, its text, and its fields or what is wrong with it.
 pub type Receive<'r, 'd> = dyn FnMut(u32, &str, Result<Record<'d>, String>) -> Result<()> + 'r;
 
-/// Whether `input` starts as JSON does, or is named so.
+/// Whether `line` is a JSON object.
+pub fn is_object(line: &Line) -> bool {
+    serde_json::from_str::<serde_json::Map<_, _>>(&line.text).is_ok()
+}
+
+/// Whether `input` is named as JSON or starts as it, even if its first line is broken.
 pub fn is_json(input: &mut Input) -> Result<bool> {
-    let opens = |text: &str| {
-        let inside = text.trim_start().strip_prefix(['{', '[']).map(str::trim_start);
-        inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['{', '"', ']', '}']))
-    };
+    let first = input.peek(1)?.pop().map(|line| line.text.trim().to_owned()).unwrap_or_default();
+    let inside = first.strip_prefix(['{', '[']).map(str::trim_start);
+    let opens =
+        inside.is_some_and(|inside| inside.is_empty() || inside.starts_with(['{', '"', ']', '}']));
+    // A pipe is not waited on for a second line if the first could be a table's header.
+    let could_be_header = first.contains([',', ';', '\t']) && !first.contains(['{', '}']);
     Ok(matches!(&*input.extension, "json" | "jsonl" | "ndjson")
-        || input.peek(1)?.iter().any(|line| opens(&line.text)))
+        || opens
+        || (!could_be_header && input.peek(2)?.iter().any(is_object)))
 }
 
 /// Reads `input` as JSON or as a table, and gives what `parse` makes of each record.

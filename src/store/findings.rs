@@ -29,9 +29,10 @@ pub struct Finding {
     pub verdict: Option<Verdict>,
 }
 
-/// The last document version that has been looked at for alerts.
+/// The last document version that has been looked at for alerts, and a fingerprint of the
+/// watchlist and filter that it was looked at with.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Alerted(pub i64);
+pub struct Alerted(pub i64, pub u64);
 
 impl State for Alerted {
     const KEY: &'static str = "alerted";

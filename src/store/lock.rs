@@ -13,6 +13,14 @@ pub struct Lock {
 }
 
 impl Lock {
+    /// The file in which a running engine says where it listens.
+    pub const SERVER: &str = "server.json";
+
+    /// Whether some process holds the lock of the store in `folder`.
+    pub fn is_held(folder: &Path) -> bool {
+        File::open(folder.join("lock")).is_ok_and(|file| file.try_lock_shared().is_err())
+    }
+
     /// Takes the lock, making the folder if need be, or says who holds it.
     pub fn take(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
@@ -27,6 +35,8 @@ impl Lock {
                 return Err(Error::Locked(holder.unwrap_or_else(|| "another process".into())));
             }
         }
+        // Whatever engine left this has ended.
+        fs::remove_file(folder.join(Self::SERVER)).ok();
         let words = std::env::args_os().take(6).map(|word| word.to_string_lossy().into_owned());
         let holder =
             format!("process {} ({})", std::process::id(), words.collect::<Vec<_>>().join(" "));

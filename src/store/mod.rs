@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod findings;
+mod live;
 mod lock;
 mod rejected;
 mod schema;
@@ -152,6 +153,9 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::DiskFull) => Self::Storage(
                 "the disk is full; this write was not stored, and earlier ones are safe".into(),
             ),
+            Some(ErrorCode::SystemIoFailure) => Self::Storage(format!(
+                "{error}; is the disk full, or over a quota? Earlier writes are safe"
+            )),
             _ => Self::Storage(error.to_string()),
         }
     }

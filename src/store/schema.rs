@@ -21,6 +21,12 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE findings (id TEXT PRIMARY KEY, link INTEGER NOT NULL, finding TEXT NOT NULL) STRICT;
     CREATE INDEX findings_by_link ON findings (link);
 
+    CREATE TABLE cursors (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+    CREATE TABLE alerts (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, time INTEGER NOT NULL,
+        alert TEXT -- JSON; null once erased
+    ) STRICT;
+
     CREATE TABLE rejected (
         place TEXT NOT NULL, line INTEGER NOT NULL, cause TEXT NOT NULL, record TEXT NOT NULL,
         UNIQUE (place, line, record)

@@ -6,7 +6,7 @@
 use rusqlite::{OptionalExtension, Params, Row};
 
 use super::Store;
-use crate::document::{Edition, Validity};
+use crate::document::{Dating, Edition, Validity};
 use crate::id::DocumentId;
 use crate::view::Position;
 use crate::{Document, Result, Time};
@@ -81,9 +81,11 @@ impl Store {
 
     /// The last version up to `rank` among those that arrived before `number`.
     fn before(&self, key: i64, rank: i64, number: i64) -> Result<Option<Version>> {
-        let sql = "SELECT * FROM versions WHERE document = ? AND rank <= ? AND version < ?
-                   ORDER BY rank DESC, version DESC LIMIT 1";
-        self.one(sql, (key, rank, number))
+        let sql = "SELECT * FROM versions WHERE document = ?1 AND rank = ?2 AND version < ?3 ORDER BY version DESC LIMIT 1";
+        let lower = "SELECT * FROM versions WHERE document = ?1 AND rank < ?2 AND version < ?3
+                     ORDER BY rank DESC, version DESC LIMIT 1";
+        let tied = if rank == i64::MAX { None } else { self.one(sql, (key, rank, number))? };
+        tied.map_or_else(|| self.one(lower, (key, rank, number)), |tied| Ok(Some(tied)))
     }
 
     /// The version that follows `version` among those that arrived before `number`.
@@ -98,13 +100,22 @@ impl Store {
     /// Returns false, and does neither, if it repeats the version before it.
     pub fn append(
         &self,
-        document: Document,
+        mut document: Document,
+        dating: Dating,
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<bool> {
         let (key, number) = (key(document.id.as_deref().unwrap_or_default()), position.version + 1);
         let latest = self.before(key, i64::MAX, number)?;
         let latest_rank = latest.as_ref().map_or(i64::MIN, |latest| latest.rank);
+        if dating == Dating::AsCurrent || (dating == Dating::OnArrival && document.time.is_none()) {
+            let current = latest.as_ref().map(|latest| &latest.document);
+            if current.map_or(document.deleted, |current| document.says_the_same_as(current)) {
+                return Ok(false);
+            }
+            let now = Time(Time::now().0.max(latest_rank.saturating_add(1)));
+            document.time = document.time.filter(|_| latest.is_none()).or(Some(now));
+        }
         let new = Version {
             number,
             key,
@@ -144,10 +155,14 @@ impl Store {
 
     /// Gives again the changes of every version that arrived after `number`.
     pub fn replay(&self, number: i64, mut each: impl FnMut(Change) -> Result<()>) -> Result<()> {
+        // The highest rank so far of each document, where known. Nothing follows a version above it.
+        let mut highest = rustc_hash::FxHashMap::default();
         self.each("SELECT * FROM versions WHERE version > ? ORDER BY version", [number], |new| {
             let before = self.before(new.key, new.rank, new.number)?;
-            new.arrival(before.as_ref(), self.after(&new, new.number)?.as_ref())
-                .try_for_each(&mut each)
+            let is_last = highest.get(&new.key).is_some_and(|&rank| rank <= new.rank);
+            let after = if is_last { None } else { self.after(&new, new.number)? };
+            highest.extend(after.is_none().then_some((new.key, new.rank)));
+            new.arrival(before.as_ref(), after.as_ref()).try_for_each(&mut each)
         })
     }
 
@@ -187,15 +202,43 @@ impl Store {
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
-        self.each("SELECT * FROM versions WHERE document = ?", [key(id)], |version| {
+        self.erase_alerts_on(id)?;
+        self.erase_where("document = ?1", key(id), position, changes)
+    }
+
+    /// Erases the versions that had been superseded or withdrawn before `cutoff`. They are the
+    /// start of their document's history, so no other version changes.
+    pub fn expire(
+        &self,
+        cutoff: Time,
+        position: &mut Position,
+        changes: &mut Vec<Change>,
+    ) -> Result<usize> {
+        self.erase_alerts_before(cutoff)?;
+        let is_over = "rank < ?1 AND (deleted OR EXISTS (SELECT 1 FROM versions AS later WHERE later.document = versions.document
+            AND (later.rank, later.version) > (versions.rank, versions.version) AND later.rank < ?1))";
+        self.erase_where(is_over, cutoff.0, position, changes)
+    }
+
+    fn erase_where(
+        &self,
+        condition: &str,
+        value: i64,
+        position: &mut Position,
+        changes: &mut Vec<Change>,
+    ) -> Result<usize> {
+        let mut numbers = Vec::new();
+        self.each(&format!("SELECT * FROM versions WHERE {condition}"), [value], |version| {
             changes.extend(
                 version
                     .edition(self.after(&version, i64::MAX)?.as_ref())
                     .map(|edition| (edition, -1)),
             );
+            numbers.push(version.number);
             Ok(())
         })?;
-        position.erasures += 1;
-        Ok(self.database.execute("DELETE FROM versions WHERE document = ?", [key(id)])?)
+        position.erasures += u64::from(!numbers.is_empty());
+        let mut delete = self.database.prepare_cached("DELETE FROM versions WHERE version = ?")?;
+        numbers.iter().try_fold(0, |erased, number| Ok(erased + delete.execute([number])?))
     }
 }

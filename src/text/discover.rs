@@ -19,6 +19,11 @@ pub fn discover(tokens: &Tokens, opening: usize, stretch: Range<usize>) -> Vec<R
                 end = next + 1;
             }
             let opens = tokens[opening..start].iter().all(|token| token.kind == Kind::Mark);
+            // An office parts two names, as in "Tesla CEO Elon Musk".
+            let office = (start..end)
+                .find(|&at| OFFICES.has(tokens.text(at)))
+                .filter(|_| end - start <= LONGEST_RUN);
+            names.extend(office.and_then(|office| trimmed(tokens, start..office, opens, office)));
             names.extend(trimmed(tokens, start..end, opens, stretch.end));
         }
         start = end;
@@ -134,7 +139,10 @@ mod tests {
             names("Dr. J. R. O'Neil left Bank of America Corp. for Rolls-Royce's board."),
             ["J. R. O'Neil", "Bank of America", "Rolls-Royce"]
         );
-        assert_eq!(names("French President Charles de Gaulle spoke."), ["Charles de Gaulle"]);
+        assert_eq!(
+            names("Acme Vice President Charles de Gaulle spoke."),
+            ["Acme", "Charles de Gaulle"]
+        );
         assert_eq!(names("Ann has a Ph.D. from the U.S."), ["Ann", "Ph.D.", "U.S."]);
     }
 }

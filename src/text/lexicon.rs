@@ -38,7 +38,7 @@ pub static ABBREVIATIONS: Words = words!(
 /// Offices that stand before a person's name without being part of it.
 pub static OFFICES: Words = words!(
     "president senator governor minister chancellor mayor professor ceo chairman chairwoman
-     secretary judge captain colonel lieutenant coach"
+     vice prime deputy secretary judge captain colonel lieutenant coach"
 );
 
 /// Small words that can stand inside a name.

@@ -14,8 +14,8 @@ use crate::id::PairId;
 /// A discovered name pairs with this many names after it.
 const DISCOVERY_REACH: usize = 3;
 
-/// A watched name pairs with this many names after it, which bounds the cost of a long list.
-const WATCHED_REACH: usize = 50;
+/// A sentence with more names than this is a list, in which each pairs with its next few only.
+const LIST: usize = 25;
 
 /// How a mention counts for one order of its pair.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -172,7 +172,11 @@ fn with_discovered(
 fn pairs<'a>(matcher: &Matcher, found: &'a [Found]) -> Vec<([&'a Name; 2], [Standing; 2])> {
     let mut pairs = Vec::new();
     for (place, one) in found.iter().enumerate() {
-        for (apart, other) in found[place + 1..].iter().enumerate().take(WATCHED_REACH) {
+        for (apart, other) in found[place + 1..].iter().enumerate().take(if found.len() > LIST {
+            DISCOVERY_REACH
+        } else {
+            LIST
+        }) {
             let [a, b] = if one.name.id < other.name.id { [one, other] } else { [other, one] };
             let link = PairId::new(a.name.id, b.name.id);
             let standing = [link, link.reverse()].map(|pair| match (a.role, b.role) {

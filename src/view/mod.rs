@@ -59,22 +59,24 @@ impl View {
         self.documents += change.documents;
     }
 
-    /// This view as it will be once the dataflow has applied `moves`.
+    /// This view as it will be once the dataflow has applied `moves`. Patterns that are no longer
+    /// kept may still count in the old vectors, so the clusters' part of them is made anew.
     pub fn with_moves(&self, moves: &Moves) -> Self {
-        let mut entries = Vec::new();
-        moves.members.for_each(|pattern, clusters, signs| {
-            self.patterns.counts.with_row(pattern, |pairs, counts| {
-                for (&cluster, sign) in clusters.iter().zip(signs) {
-                    entries.extend(
-                        pairs.iter().zip(counts).map(|(&pair, n)| (pair, cluster, sign * n)),
-                    );
-                }
-            });
-        });
-        let mut moved = self.clone();
-        moved.vectors.stack(&Table::of(entries));
+        let (mut moved, mut entries) = (self.clone(), Vec::new());
         moved.dimensions.stack(&moves.members);
         moved.clusters.stack(&moves.tags);
+        self.vectors.for_each(|pair, dimensions, counts| {
+            let clusters =
+                dimensions.iter().zip(counts).filter(|(dimension, _)| dimension.is_pattern());
+            entries.extend(clusters.map(|(&cluster, count)| (pair, cluster, -count)));
+        });
+        self.patterns.counts.for_each(|pattern, pairs, counts| {
+            if let Some(cluster) = moved.dimensions.get(pattern) {
+                entries
+                    .extend(pairs.iter().zip(counts).map(|(&pair, &count)| (pair, cluster, count)));
+            }
+        });
+        moved.vectors.stack(&Table::of(entries));
         moved
     }
 }

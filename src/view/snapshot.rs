@@ -156,8 +156,7 @@ impl Snapshot {
                 all.extend(self.view.dimensions.get(feature.id))
             });
         }
-        all.sort_unstable();
-        all.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as i32)).unzip()
+        tally(all)
     }
 
     /// The counts of `pair` within `period`: the dataflow's where it has them, else those of the
@@ -168,8 +167,43 @@ impl Snapshot {
                 .vectors
                 .with_row(pair, |dimensions, counts| (dimensions.into(), counts.into()))
         } else {
-            self.count(&self.distinct(pair, period))
+            let statements = self.distinct(pair, period);
+            if self.is_mirrored(pair) {
+                self.count_mirrored(&statements)
+            } else {
+                self.count(&statements)
+            }
         }
+    }
+
+    /// Whether `pair` is only the reverse of one that was given.
+    pub fn is_mirrored(&self, pair: PairId) -> bool {
+        self.view.snippets.total(pair) == 0 && self.view.snippets.total(pair.reverse()) > 0
+    }
+
+    /// As [`count`](Self::count), but a feature that is kept only the other way round counts in
+    /// the mirror image of that one's dimension. Mirrored pairs then compare as their originals do.
+    fn count_mirrored(&self, statements: &[Statement]) -> (Vec<FeatureId>, Vec<i32>) {
+        let (mut extractor, mut all) = (Extractor::new(self.settings.counting), Vec::new());
+        for Statement { snippet, .. } in statements {
+            // A snippet and its mirror image give their features in the same order.
+            let [own, originals] = [snippet, &snippet.mirrored()].map(|snippet| {
+                let mut dimensions = Vec::new();
+                extractor.features(snippet, |feature| {
+                    dimensions.push(self.view.dimensions.get(feature.id))
+                });
+                dimensions
+            });
+            let image = |original: FeatureId| {
+                FeatureId::new(crate::id::chain(original.0, 1), original.family())
+            };
+            all.extend(
+                own.into_iter()
+                    .zip(originals)
+                    .filter_map(|(own, original)| own.or(original.map(image))),
+            );
+        }
+        tally(all)
     }
 
     /// Where `pair` lies within `period`, if it has any kept feature there.
@@ -243,4 +277,9 @@ impl Snapshot {
         }
         teaching
     }
+}
+
+fn tally(mut dimensions: Vec<FeatureId>) -> (Vec<FeatureId>, Vec<i32>) {
+    dimensions.sort_unstable();
+    dimensions.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as i32)).unzip()
 }

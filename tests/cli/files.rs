@@ -18,7 +18,8 @@ fn ordinary_variants_read_like_the_clean_file() {
         "{\"id\":\"7\",\"time\":\"2024-03-31\",\"text\":\"Nestlé, it said, \\\"won\\\".\"}\n";
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(clean.as_bytes()).unwrap();
-    let variants: [(&str, Vec<u8>); 11] = [
+    let variants: [(&str, Vec<u8>); 12] = [
+        ("a.csv", csv.replace('\n', "\r").into()),
         ("a.csv", csv.into()),
         ("a.csv", format!("\u{feff}{}", csv.replace('\n', "\r\n")).into()),
         ("a.csv", format!("\u{feff}{csv}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -50,6 +51,8 @@ fn a_malformed_line_is_reported_and_kept_and_costs_no_other() {
         ("a.jsonl", "{\"text\":\"one\"}\n\n{\"text\": oops}\n{\"text\":\"two\"}\n"),
         ("a.json", "[\n{\"text\":\"one\"},\n{\"text\": oops},\n{\"text\":\"two\"}]"),
         ("a.csv", "id,text\n1,one\n2,\"oops\n3,\"two\"\n"),
+        ("a.json", "[\n{\"text\":\"one\"},\n{\"text\": \"oops\",\n{\"text\":\"two\"}]"),
+        ("no-ending", "\n\noops\n{\"text\":\"one\"}\n{\"text\":\"two\"}\n"),
         ("a.csv", "time,text\n,one\noops,x\n,two\n"),
         ("a.csv", "id,text\n1,one\n2,oops,x\n3,two\n"),
     ];

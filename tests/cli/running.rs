@@ -20,7 +20,7 @@ fn run_follows_standard_input_while_others_read_and_a_kill_loses_nothing() {
         place.run("explain Adobe Figma").code == 0
     };
     assert!((0..1200).any(has_arrived));
-    place.fails("ingest news.csv", 1, &format!("being written by process {}", run.id()));
+    place.fails("settings theta=0.5", 1, &format!("being written by process {}", run.id()));
     run.kill().unwrap();
     run.wait().unwrap();
     assert_eq!(place.status("documents"), 5);

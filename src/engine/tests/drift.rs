@@ -110,6 +110,39 @@ fn a_pair_can_change_twice() {
 }
 
 #[test]
+fn a_stream_without_noise_is_alerted_once_at_the_right_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let (engine, mut times) = (open(&folder, 1), Vec::new());
+    for number in 0..50 {
+        engine
+            .ingest([page(
+                &number.to_string(),
+                number,
+                0,
+                if number < 20 { "competes with" } else { "owns" },
+            )])
+            .unwrap();
+        let mut keep = |alert: &Drift| {
+            times.push(alert.time);
+            Ok(())
+        };
+        engine.alerts(&DriftFilter::default(), &mut keep).unwrap();
+    }
+    assert_eq!(times, [week(20)]);
+}
+
+#[test]
+fn an_undated_deletion_hides_no_later_withdrawal() {
+    let pages = vec![
+        page("p", 0, 0, "owns"),
+        Document::deletion("p"),
+        page("q", 10, 0, "has"),
+        Document::deletion("q").with_time(week(20)),
+    ];
+    assert_eq!(outline(pages), [(DriftKind::Appeared, week(10)), (DriftKind::Withdrawn, week(20))]);
+}
+
+#[test]
 fn rewritten_pages_are_a_change_and_reworded_ones_are_not() {
     let edited = |old, new| {
         outline(vec![
@@ -123,6 +156,15 @@ fn rewritten_pages_are_a_change_and_reworded_ones_are_not() {
     assert_eq!(edited("owns", "does not own"), [(DriftKind::Changed, week(1))]);
     assert_eq!(edited("owns", "is owned by"), [(DriftKind::Changed, week(1))]);
     assert_eq!(edited("competes with", "has long competed fiercely with"), []);
+    assert_eq!(
+        edited("is the main competitor of", "is the main owner of"),
+        [(DriftKind::Changed, week(1))]
+    );
+    assert_eq!(
+        edited("plans to buy", "abandoned its plans to buy"),
+        [(DriftKind::Changed, week(1))]
+    );
+    assert_eq!(edited("bought", "buys"), []);
     let one_of_many = [news(0, 0..30, RIVALS), vec![page("0-3", 31, 0, "sued")]].concat();
     assert_eq!(outline(one_of_many), []);
 }

@@ -133,7 +133,9 @@ fn assert_refit(reader: &Reader, batch: &Batch, labels: &[Label]) {
 /// Takes an engine through `steps`, comparing as it goes, and returns its last state.
 fn follow(steps: &[Step], workers: usize, profile: Profile, names: [&str; 6]) -> Reader {
     let folder = tempfile::tempdir().unwrap();
-    let open = |workers| Engine::open(&folder, manual(workers).profile(profile)).unwrap();
+    // One worker runs as a command that exits does, which refits without assigning first.
+    let options = |workers| if workers == 1 { manual(1).one_shot() } else { manual(workers) };
+    let open = |workers| Engine::open(&folder, options(workers).profile(profile)).unwrap();
     let (mut engine, mut log, mut waiting) = (open(workers), Log::default(), Vec::new());
     let start = [Step::Watch(0), Step::Watch(1), Step::Watch(3)];
     for step in start.iter().chain(steps).chain([&Step::Refit]) {

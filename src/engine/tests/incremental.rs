@@ -171,6 +171,8 @@ fn the_reverse_of_a_given_pair_is_mirrored_and_adds_no_counts() {
     let reader = engine.reader().unwrap();
     assert_eq!(reader.sim(("B0", "A0"), ("B8", "A8")).unwrap().similarity, 1.0);
     assert_eq!(reader.status().unwrap().pairs, 6);
+    assert_eq!(reader.sim(("B2", "A2"), ("B3", "A3")).unwrap().similarity, 1.0);
+    assert_eq!(reader.like(&[("B2", "A2")], 1).unwrap()[0].a, "B3");
 }
 
 #[test]

@@ -195,6 +195,18 @@ impl Reader {
         let mut settings = self.snapshot.settings;
         settings.set("sensitivity", &self.sensitivity(filter).to_string())?;
         filter.names.iter().try_for_each(|name| self.pairs_of(name).map(drop))?;
+        if let Some((since, until)) =
+            filter.since.zip(filter.until).filter(|(since, until)| since > until)
+        {
+            return Err(Error::Invalid(format!(
+                "the period from {since} to {until} ends before it begins"
+            )));
+        }
+        self.check_groups(filter)
+    }
+
+    /// Fails on a group that nothing is in.
+    pub(crate) fn check_groups(&self, filter: &DriftFilter) -> Result<()> {
         let entities = &self.snapshot.matcher.watchlist().entities;
         let is_used = |group: &&String| entities.iter().any(|entity| entity.is_in(group));
         match filter.groups.iter().find(|group| !is_used(group)) {

@@ -1,0 +1,102 @@
+//! A running engine with its sources and alerts, each on a thread of its own.
+
+mod alerts;
+mod polling;
+mod request;
+
+pub use alerts::{Alert, Sink};
+pub use request::Request;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use crate::engine::locked;
+use crate::query::Health;
+use crate::stop::Stop;
+use crate::{Engine, Error, Result, Time};
+
+/// After failures the pause doubles, up to this.
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+
+/// What the threads of a running engine share.
+pub struct Service {
+    /// The engine.
+    pub engine: Engine,
+    /// Ends every thread's next wait.
+    pub stop: Stop,
+    health: Mutex<BTreeMap<String, Health>>,
+}
+
+impl Service {
+    /// A service with nothing running yet but the engine.
+    pub fn new(engine: Engine, stop: Stop) -> Arc<Self> {
+        Arc::new(Self { engine, stop, health: Mutex::default() })
+    }
+
+    /// How each source and each of the alerts' destinations is doing.
+    pub fn health(&self) -> Vec<Health> {
+        locked(&self.health).values().cloned().collect()
+    }
+
+    fn note<R>(&self, name: &str, change: impl FnOnce(&mut Health) -> R) -> R {
+        change(
+            locked(&self.health)
+                .entry(name.into())
+                .or_insert_with(|| Health { name: name.into(), ..Health::default() }),
+        )
+    }
+
+    /// Notes how a round of the task called `name` went, and gives its failures in a row. A new
+    /// kind of failure is also written to standard error.
+    fn note_round(&self, name: &str, outcome: Result<()>) -> u32 {
+        self.note(name, |health| {
+            let error = outcome.err().map(|error| error.to_string());
+            if let Some(error) = error.as_ref().filter(|_| error != health.error) {
+                crate::cli::warn(format_args!("{name}: {error}"));
+            }
+            health.failures = if error.is_some() { health.failures + 1 } else { 0 };
+            health.succeeded =
+                error.is_none().then(|| Time::now().to_the_second()).or(health.succeeded);
+            health.error = error;
+            health.failures
+        })
+    }
+
+    /// Runs `round` on a thread until the stop, with `pause` between rounds, and longer after
+    /// failures. A failure or panic in it shows in `status` and stops nothing else.
+    fn repeat(
+        self: &Arc<Self>,
+        name: String,
+        pause: Duration,
+        longest: Duration,
+        mut round: impl FnMut(&Self) -> Result<()> + Send + 'static,
+    ) {
+        let this = self.clone();
+        self.note(&name, |_| ());
+        crate::engine::spawn("task", move || {
+            loop {
+                let outcome =
+                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| round(&this)));
+                let outcome = outcome
+                    .unwrap_or_else(|_| Err(Error::Source("it failed on what it was sent".into())));
+                if matches!(outcome, Err(Error::Stopped)) {
+                    break;
+                }
+                let backed_off = pause
+                    .saturating_mul(1 << this.note_round(&name, outcome).saturating_sub(1).min(20));
+                if this.stop.sleep(backed_off.min(longest).max(pause)).is_err() {
+                    break;
+                }
+            }
+        });
+    }
+
+    /// Keeps erasing the history that the retention setting no longer covers.
+    pub fn start_retention(self: &Arc<Self>) {
+        if let Some(retention) = self.engine.latest().snapshot.settings.retention {
+            let pause = (retention.0 / 10).clamp(Duration::from_millis(100), LONGEST_PAUSE);
+            self.repeat("retention".into(), pause, LONGEST_PAUSE, |this| this.engine.expire());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What the server says of itself: its OpenAPI description, and metrics for Prometheus.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::header;
+use axum::response::Response;
+use serde_json::{Value, json};
+
+use super::routes::ROUTES;
+use super::{Server, blocking};
+use crate::query::Health;
+
+/// The OpenAPI 3.1 description.
+pub fn openapi() -> Value {
+    let reply = |description, media: &str, schema| json!({"description": description, "content": {media: {"schema": schema}}});
+    let error = json!({"type": "object", "properties": {"error": {"type": "object", "required": ["code", "message"]}}});
+    let responses = |media, kind| {
+        json!({
+            "200": reply("Done. A list has `epoch` and `rows`; a write has `epoch` and `changed`.", media, json!({"type": kind})),
+            "default": reply("400 invalid, 401 no token, 403 wrong Host or Origin, 404 no evidence, 429 queue full", "application/json", error.clone()),
+        })
+    };
+    let mut paths = json!({});
+    for route in ROUTES.iter().filter(|route| !route.summary.is_empty()) {
+        let parameters = route.parameters().map(|(name, required)| {
+            let kind = match name {
+                "top" | "epoch" | "number" => "integer",
+                "sensitivity" => "number",
+                "dismissed" => "boolean",
+                _ => "string",
+            };
+            let place = if route.path.contains(&format!("{{{name}}}")) { "path" } else { "query" };
+            json!({"name": name, "in": place, "required": required, "schema": {"type": kind}})
+        });
+        let operation = &mut paths[route.path][route.method.to_lowercase()];
+        *operation = json!({"summary": route.summary, "parameters": parameters.collect::<Vec<_>>(), "responses": responses("application/json", "object")});
+        if !route.body.is_empty() {
+            operation["requestBody"] = reply(route.body, "application/json", json!({}));
+        }
+    }
+    for (path, media, summary) in [
+        (
+            "/v1/changes",
+            "text/event-stream",
+            "The current state, then each alert; resumable with Last-Event-ID",
+        ),
+        ("/healthz", "text/plain", "Whether the server is up; needs no token"),
+        ("/metrics", "text/plain", "Metrics for Prometheus"),
+    ] {
+        paths[path]["get"] = json!({"summary": summary, "responses": responses(media, "string")});
+    }
+    json!({
+        "openapi": "3.1.0",
+        "info": {"title": "relflow", "version": env!("CARGO_PKG_VERSION")},
+        "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        "security": [{}, {"token": []}],
+        "paths": paths,
+    })
+}
+
+/// The store's status and each source's health, in Prometheus's text format.
+pub async fn metrics(State(server): State<Arc<Server>>) -> Response {
+    blocking(move || {
+        let (status, sources) =
+            (json!(server.service.engine.latest().status()?), server.service.health());
+        let mut text = String::new();
+        for name in [
+            "documents",
+            "snippets",
+            "pairs",
+            "patterns",
+            "clusters",
+            "labels",
+            "rejected",
+            "epoch",
+            "generation",
+            "changed_since_refit",
+        ] {
+            text += &format!("# TYPE relflow_{name} gauge\nrelflow_{name} {}\n", status[name]);
+        }
+        let mut series = |name: &str, kind: &str, value: fn(&Health) -> usize| {
+            text += &format!("# TYPE relflow_source_{name} {kind}\n");
+            for source in &sources {
+                let label =
+                    source.name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', " ");
+                text += &format!("relflow_source_{name}{{source=\"{label}\"}} {}\n", value(source));
+            }
+        };
+        series("stored_total", "counter", |source| source.stored);
+        series("rejected_total", "counter", |source| source.rejected);
+        series("failures", "gauge", |source| source.failures as usize);
+        Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text))
+    })
+    .await
+}

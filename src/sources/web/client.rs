@@ -1,0 +1,369 @@
+//! Fetching with manners: robots.txt, a pause for each host, conditional requests, Retry-After,
+//! back-off, and limits on time and size.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use reqwest::StatusCode;
+use reqwest::blocking::{Client, ClientBuilder, RequestBuilder};
+use reqwest::header::{self, HeaderMap};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use texting_robots::Robot;
+
+use super::address::{Address, PRIVATE, PublicOnly};
+use crate::document::RECORD_LIMIT;
+use crate::engine::locked;
+use crate::settings::Interval;
+use crate::stop::Stop;
+use crate::{Error, Result, Time};
+
+const ATTEMPTS: u32 = 3;
+const REDIRECTS: usize = 5;
+const ONE_DAY: Duration = Duration::from_secs(86_400);
+
+/// The `[web]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Manners {
+    /// The operator's e-mail or web address, for the User-Agent.
+    pub contact: Option<String>,
+    delay: Interval,
+    timeout: Interval,
+    allow_private: bool,
+}
+
+impl Default for Manners {
+    fn default() -> Self {
+        let [delay, timeout] = [1, 30].map(|seconds| Interval(Duration::from_secs(seconds)));
+        Self {
+            contact: std::env::var("RELFLOW_CONTACT").ok(),
+            delay,
+            timeout,
+            allow_private: false,
+        }
+    }
+}
+
+impl Manners {
+    /// Says what keeps `address` from being fetched.
+    pub fn check(&self, address: &Address) -> Result<(), String> {
+        match self.contact.as_deref().map(str::trim) {
+            Some(contact) if !contact.bytes().all(|byte| (b' '..=b'~').contains(&byte)) => Err("the contact must be plain ASCII".into()),
+            None | Some("") if !address.is_private() => Err("sites need a way to reach you: set RELFLOW_CONTACT, or contact under [web], to your e-mail or web address".into()),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What lets a server say that nothing has changed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Validators {
+    etag: Option<String>,
+    modified: Option<String>,
+}
+
+/// A whole reply.
+pub struct Reply {
+    pub status: StatusCode,
+    pub body: Vec<u8>,
+    /// Where it came from, after redirects.
+    pub address: Address,
+    headers: HeaderMap,
+}
+
+impl Reply {
+    /// A header's value, or `""`.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("")
+    }
+
+    /// What to send next time.
+    pub fn validators(&self) -> Validators {
+        let [etag, modified] = ["etag", "last-modified"]
+            .map(|name| Some(self.header(name).to_owned()).filter(|value| !value.is_empty()));
+        Validators { etag, modified }
+    }
+
+    /// The error for a status that is no use.
+    pub fn refusal(&self) -> Error {
+        failure(&self.address, format_args!("the server answered {}", self.status))
+    }
+
+    /// If the server wants to be asked again later: after how long, if it says.
+    fn deferral(&self) -> Option<Option<Duration>> {
+        let is_busy = matches!(
+            self.header("mediawiki-api-error"),
+            "maxlag" | "ratelimited" | "cirrussearch-too-busy-error" | "cirrussearch-backend-error"
+        );
+        // Brave has no Retry-After, but tells when its shortest window ends.
+        let asked = [
+            self.header("retry-after"),
+            self.header("x-ratelimit-reset").split(',').next().unwrap_or(""),
+        ]
+        .into_iter()
+        .find_map(|text| {
+            let until = || {
+                Some((text.parse::<Time>().ok()?.0 - Time::now().0).max(0) as u64 / 1_000_000 + 1)
+            };
+            text.trim().parse().ok().or_else(until).map(Duration::from_secs)
+        });
+        (is_busy || self.status == StatusCode::TOO_MANY_REQUESTS || self.status.is_server_error())
+            .then_some(asked)
+    }
+}
+
+/// An error at `address`, which is named without its query.
+pub fn failure(address: &Address, cause: impl std::fmt::Display) -> Error {
+    Error::Source(format!("{}: {cause}", &address.0[..url::Position::AfterPath]))
+}
+
+/// The root cause of `error`, which names no address and so no secret in one.
+pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .map_or_else(String::new, ToString::to_string)
+}
+
+/// A client that follows no redirect and uses no proxy, since either would bypass the guard on
+/// private addresses.
+pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
+    )]
+    rustls::crypto::ring::default_provider().install_default().ok();
+    let builder = adjust(Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy());
+    builder
+        .build()
+        .map_err(|cause| Error::Source(format!("cannot set up HTTP: {}", describe(&cause))))
+}
+
+struct Host {
+    /// No request goes out before this.
+    next: Instant,
+    robots: Option<(Instant, Arc<Robot>)>,
+}
+
+/// The one way out to the web, shared by all sources.
+pub struct Web {
+    manners: Manners,
+    /// For addresses that the user wrote, and for those that the web did.
+    clients: [OnceLock<Client>; 2],
+    hosts: Mutex<HashMap<String, Host>>,
+    stop: Stop,
+}
+
+impl Web {
+    pub fn new(manners: Manners, stop: Stop) -> Self {
+        Self { manners, clients: Default::default(), hosts: Mutex::default(), stop }
+    }
+
+    /// Calls a JSON API, which robots.txt does not govern. `key` is a header that stays secret.
+    pub fn call(
+        &self,
+        address: &Address,
+        body: Option<&Value>,
+        key: Option<(&str, &str)>,
+    ) -> Result<Value> {
+        let reply = self.send(address, false, |client| {
+            let request = body.map_or_else(
+                || client.get(address.0.clone()),
+                |body| client.post(address.0.clone()).json(body),
+            );
+            key.into_iter()
+                .fold(request.header(header::ACCEPT, "application/json"), |request, (name, key)| {
+                    request.header(name, key)
+                })
+        })?;
+        if !reply.status.is_success() {
+            return Err(reply.refusal());
+        }
+        serde_json::from_slice(&reply.body).map_err(|_| failure(address, "the reply is not JSON"))
+    }
+
+    /// Gets a page or feed, if robots.txt allows it. A `linked` address came from the web.
+    pub fn get(&self, address: &Address, linked: bool, known: &Validators) -> Result<Reply> {
+        self.follow(address, linked, known, |address, linked| {
+            match self.robots(address, linked)?.allowed(address.0.as_str()) {
+                true => Ok(()),
+                false => Err(failure(address, "robots.txt does not allow it")),
+            }
+        })
+    }
+
+    fn follow(
+        &self,
+        first: &Address,
+        linked: bool,
+        known: &Validators,
+        permit: impl Fn(&Address, bool) -> Result<()>,
+    ) -> Result<Reply> {
+        let mut address = first.clone();
+        for hop in 0..=REDIRECTS {
+            permit(&address, linked || hop > 0)?;
+            let reply = self.send(&address, linked || hop > 0, |client| {
+                let conditions = [
+                    (header::IF_NONE_MATCH, &known.etag),
+                    (header::IF_MODIFIED_SINCE, &known.modified),
+                ];
+                let given = conditions
+                    .into_iter()
+                    .filter_map(|(name, value)| Some((name, value.as_ref()?)));
+                given.fold(client.get(address.0.clone()), |request, (name, value)| {
+                    request.header(name, value)
+                })
+            })?;
+            if !reply.status.is_redirection() || reply.status == StatusCode::NOT_MODIFIED {
+                return Ok(reply);
+            }
+            address =
+                address.join(reply.header("location")).map_err(|cause| failure(&address, cause))?;
+        }
+        Err(failure(first, "too many redirects"))
+    }
+
+    fn host<R>(&self, address: &Address, with: impl FnOnce(&mut Host) -> R) -> R {
+        let mut hosts = locked(&self.hosts);
+        if hosts.len() > 10_000 {
+            hosts.retain(|_, host| host.next > Instant::now());
+        }
+        with(
+            hosts
+                .entry(address.0.origin().ascii_serialization())
+                .or_insert(Host { next: Instant::now(), robots: None }),
+        )
+    }
+
+    /// The site's rules, as of a day ago at most. No file allows all; no answer allows nothing.
+    fn robots(&self, address: &Address, linked: bool) -> Result<Arc<Robot>> {
+        if let Some((_, rules)) = self
+            .host(address, |host| host.robots.clone())
+            .filter(|(read, _)| read.elapsed() < ONE_DAY)
+        {
+            return Ok(rules);
+        }
+        let file = address.join("/robots.txt").map_err(|cause| failure(address, cause))?;
+        let reply = self.follow(&file, linked, &Validators::default(), |_, _| Ok(()))?;
+        let text = if reply.status.is_success() {
+            &reply.body[..reply.body.len().min(512 << 10)]
+        } else {
+            &[]
+        };
+        let rules = Arc::new(Robot::new("relflow", text).map_err(|cause| failure(&file, cause))?);
+        self.host(address, |host| host.robots = Some((Instant::now(), rules.clone())));
+        Ok(rules)
+    }
+
+    /// Sends a request in the host's turn, and again while the server is busy or the line breaks.
+    fn send(
+        &self,
+        address: &Address,
+        linked: bool,
+        request: impl Fn(&Client) -> RequestBuilder,
+    ) -> Result<Reply> {
+        let is_guarded = linked && !self.manners.allow_private;
+        if is_guarded && address.is_private() {
+            return Err(failure(address, PRIVATE));
+        }
+        self.manners.check(address).map_err(|cause| failure(address, cause))?;
+        let mut attempt = 0;
+        loop {
+            self.await_turn(address)?;
+            let outcome = self.receive(address, request(self.client(is_guarded)?));
+            let (asked, error) = match outcome {
+                Ok(reply) => match reply.deferral() {
+                    None => return Ok(reply),
+                    Some(asked) => (asked, reply.refusal()),
+                },
+                Err(cause) if cause == PRIVATE || cause == crate::document::too_large() => {
+                    return Err(failure(address, cause));
+                }
+                Err(cause) => (None, failure(address, cause)),
+            };
+            attempt += 1;
+            let pause =
+                asked.unwrap_or(self.manners.delay.0.saturating_mul(1 << attempt)).min(ONE_DAY);
+            self.host(address, |host| host.next = host.next.max(Instant::now() + pause));
+            if attempt == ATTEMPTS {
+                return Err(error);
+            }
+        }
+    }
+
+    /// Waits for the host's next turn and takes it. A long wait is an error instead, so that
+    /// `status` shows it and the source's other hosts are served.
+    fn await_turn(&self, address: &Address) -> Result<()> {
+        loop {
+            let wait = self.host(address, |host| {
+                let asked = host
+                    .robots
+                    .as_ref()
+                    .and_then(|(_, rules)| Duration::try_from_secs_f32(rules.delay?).ok());
+                let (wait, pause) = (
+                    host.next.saturating_duration_since(Instant::now()),
+                    asked.unwrap_or_default().max(self.manners.delay.0),
+                );
+                if wait.is_zero() {
+                    host.next = Instant::now() + pause.min(ONE_DAY);
+                }
+                Some(wait).filter(|&wait| wait <= pause.max(Duration::from_secs(120))).ok_or(wait)
+            });
+            let wait = wait.map_err(|wait| {
+                failure(
+                    address,
+                    format_args!("the server wants no request for {} more seconds", wait.as_secs()),
+                )
+            })?;
+            self.stop.sleep(wait)?;
+            if wait.is_zero() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn client(&self, is_guarded: bool) -> Result<&Client> {
+        let slot = &self.clients[usize::from(is_guarded)];
+        if let Some(client) = slot.get() {
+            return Ok(client);
+        }
+        let contact = self
+            .manners
+            .contact
+            .as_ref()
+            .map_or_else(String::new, |contact| format!(" ({contact})"));
+        let made = client(|builder| {
+            let builder =
+                builder.user_agent(format!("relflow/{}{contact}", env!("CARGO_PKG_VERSION")));
+            let builder = builder.timeout(self.manners.timeout.0.min(ONE_DAY));
+            if is_guarded { builder.dns_resolver(Arc::new(PublicOnly)) } else { builder }
+        })?;
+        Ok(slot.get_or_init(|| made))
+    }
+
+    /// Reads a reply within the limits, however slowly or endlessly it comes.
+    fn receive(&self, address: &Address, request: RequestBuilder) -> Result<Reply, String> {
+        let (start, mut body, mut piece) = (Instant::now(), Vec::new(), [0; 1 << 14]);
+        let mut response = request.send().map_err(|error| describe(&error.without_url()))?;
+        while let read @ 1.. = response
+            .read(&mut piece)
+            .map_err(|error| format!("the reply broke off: {}", describe(&error)))?
+        {
+            body.extend(&piece[..read]);
+            if body.len() > RECORD_LIMIT {
+                return Err(crate::document::too_large());
+            }
+            if start.elapsed() > self.manners.timeout.0 {
+                return Err("the reply timed out".into());
+            }
+        }
+        Ok(Reply {
+            status: response.status(),
+            headers: std::mem::take(response.headers_mut()),
+            body,
+            address: address.clone(),
+        })
+    }
+}

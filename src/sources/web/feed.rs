@@ -1,0 +1,113 @@
+//! RSS, Atom and JSON feeds. An item that leaves a feed stays in the store.
+
+use std::collections::BTreeSet;
+
+use feed_rs::model::Entry;
+use serde::{Deserialize, Serialize};
+
+use super::client::{Validators, failure};
+use super::pages::main_text;
+use super::{Address, Web};
+use crate::document::Dating;
+use crate::id::fingerprint;
+use crate::settings::Interval;
+use crate::sources::html::text_of;
+use crate::sources::outlet::{Outlet, each_in_turn};
+use crate::{Document, Error, Result, Time};
+
+/// A `feed` source.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Feed {
+    pub urls: Vec<Address>,
+    pub every: Option<Interval>,
+    /// Whether an item's text is that of the page it links to.
+    #[serde(default)]
+    follow_links: bool,
+}
+
+/// How far a feed has been read.
+#[derive(Default, Serialize, Deserialize)]
+struct Place {
+    validators: Validators,
+    /// The hashes of the items that it had, so that no link is followed twice.
+    items: BTreeSet<u64>,
+}
+
+impl Feed {
+    /// Stores the items that are new or have changed.
+    pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
+        each_in_turn(&self.urls, |address| self.read(address, web, outlet))
+    }
+
+    fn read(&self, address: &Address, web: &Web, outlet: &dyn Outlet) -> Result<()> {
+        let key = format!("feed {address}");
+        let place: Place = outlet.place(&key)?.unwrap_or_default();
+        let reply = web.get(address, false, &place.validators)?;
+        match reply.status.as_u16() {
+            304 => return Ok(()),
+            200..300 => {}
+            _ => return Err(reply.refusal()),
+        }
+        // The parser's own fall-back for a missing id is random, which would repeat the item.
+        let parser = feed_rs::parser::Builder::new()
+            .base_uri(Some(reply.address.to_string()))
+            .id_generator(|_, _, _| String::new());
+        let feed = parser
+            .build()
+            .parse(&reply.body[..])
+            .map_err(|cause| failure(address, format_args!("this is no feed: {cause}")))?;
+        let source = feed.title.map(|title| title.content);
+        let mut items: Vec<_> = feed
+            .entries
+            .into_iter()
+            .filter_map(|entry| item(address, entry, source.clone()))
+            .collect();
+        let next =
+            Place { validators: reply.validators(), items: items.iter().map(hash).collect() };
+        items.retain(|item| !place.items.contains(&hash(item)));
+        // An item whose page cannot be had keeps the feed's own text.
+        let followed = each_in_turn(items.iter_mut().filter(|_| self.follow_links), |item| {
+            let Some(link) = &item.url else { return Ok(()) };
+            let link = reply.address.join(link).map_err(|cause| failure(address, cause))?;
+            item.text = main_text(&web.get(&link, true, &Validators::default())?)?.text;
+            Ok(())
+        });
+        if !matches!(followed, Err(Error::Stopped)) {
+            outlet.deliver(
+                items.into_iter().map(Ok).collect(),
+                Dating::AsCurrent,
+                &key,
+                Some(next),
+            )?;
+        }
+        followed
+    }
+}
+
+fn hash(item: &Document) -> u64 {
+    fingerprint(&(&item.id, &item.title, &item.text))
+}
+
+/// The document of an entry, unless it has no text. Its id is the entry's, else its link.
+fn item(feed: &Address, entry: Entry, source: Option<String>) -> Option<Document> {
+    let url = entry
+        .links
+        .into_iter()
+        .find(|link| link.rel.as_deref().is_none_or(|rel| rel == "alternate"))
+        .map(|link| link.href);
+    let id =
+        Some(entry.id).filter(|id| !id.is_empty()).or(url.clone()).map(|id| format!("{feed} {id}"));
+    let text = entry
+        .content
+        .and_then(|content| content.body)
+        .or(entry.summary.map(|summary| summary.content));
+    let time = entry
+        .published
+        .or(entry.updated)
+        .map(|time| Time(time.timestamp_micros()))
+        .filter(|&time| time <= Time::now());
+    let [title, text] = [entry.title.map(|title| title.content), text]
+        .map(|html| html.map(|html| text_of(&html, "")));
+    Document { id, time, title, text, url, source, ..Document::default() }.checked().ok()
+}

@@ -1,0 +1,49 @@
+//! Watched web pages: a change is an edit, and 404 or 410 a delete.
+
+use serde::Deserialize;
+
+use super::client::{Reply, Validators, failure};
+use super::{Address, Web};
+use crate::document::Dating;
+use crate::settings::Interval;
+use crate::sources::html;
+use crate::sources::outlet::{Outlet, each_in_turn};
+use crate::{Document, Result};
+
+/// A `pages` source.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pages {
+    pub urls: Vec<Address>,
+    pub every: Option<Interval>,
+}
+
+/// The title and main text of a page that was fetched.
+pub fn main_text(reply: &Reply) -> Result<Document> {
+    if !reply.status.is_success() {
+        return Err(reply.refusal());
+    }
+    let page = html::document(&reply.body, reply.header("content-type"))
+        .unwrap_or_else(|| Err("it is neither HTML nor text".into()));
+    page.and_then(Document::checked).map_err(|cause| failure(&reply.address, cause))
+}
+
+impl Pages {
+    /// Stores the pages that have changed.
+    pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
+        each_in_turn(&self.urls, |address| {
+            let (id, key) = (address.to_string(), format!("page {address}"));
+            let known: Option<Validators> = outlet.place(&key)?;
+            let reply = web.get(address, false, &known.clone().unwrap_or_default())?;
+            let (page, validators) = match reply.status.as_u16() {
+                304 => return Ok(()),
+                404 | 410 if known.is_some() => (Document::deletion(id), Validators::default()),
+                _ => (
+                    Document { url: Some(id.clone()), ..main_text(&reply)?.with_id(id) },
+                    reply.validators(),
+                ),
+            };
+            outlet.deliver(vec![Ok(page)], Dating::AsCurrent, &key, Some(validators))
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! What a running engine keeps besides documents: how far each source has got, and its alerts.
+
+use std::path::Path;
+
+use rusqlite::OptionalExtension;
+
+use super::{DATABASE, Store};
+use crate::{Error, Result, Time};
+
+impl Store {
+    /// The cursor under `key`.
+    pub fn cursor(&self, key: &str) -> Result<Option<String>> {
+        let mut select = self.database.prepare_cached("SELECT value FROM cursors WHERE key = ?")?;
+        Ok(select.query_row([key], |row| row.get(0)).optional()?)
+    }
+
+    /// What follows `prefix` in the keys of the cursors that start with it.
+    pub fn cursors_under(&self, prefix: &str) -> Result<Vec<String>> {
+        let sql = "SELECT substr(key, length(?1) + 1) FROM cursors WHERE key >= ?1 AND key < ?1 || char(1114111)";
+        let mut select = self.database.prepare_cached(sql)?;
+        Ok(select.query_map([prefix], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// Sets or removes the cursor under `key`.
+    pub fn set_cursor(&self, key: &str, value: Option<&str>) -> Result<()> {
+        let sql = match value {
+            Some(_) => {
+                "INSERT INTO cursors VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2"
+            }
+            None => "DELETE FROM cursors WHERE key = ?1 AND ?2 IS NULL",
+        };
+        Ok(self.database.prepare_cached(sql)?.execute((key, value)).map(drop)?)
+    }
+
+    /// Adds an alert to the log of alerts, unless one with its `id` is there.
+    pub fn log_alert(&self, id: &str, json: &str) -> Result<()> {
+        let mut insert = self
+            .database
+            .prepare_cached("INSERT OR IGNORE INTO alerts (id, time, alert) VALUES (?, ?, ?)")?;
+        Ok(insert.execute((id, Time::now().0, json)).map(drop)?)
+    }
+
+    /// The next few alerts after `number`, with their numbers.
+    pub fn alerts_after(&self, number: i64) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT number, alert FROM alerts WHERE number > ? AND alert NOT NULL ORDER BY number LIMIT 100";
+        let mut select = self.database.prepare_cached(sql)?;
+        Ok(select
+            .query_map([number], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect::<Result<_, _>>()?)
+    }
+
+    /// The ids of all alerts there have been.
+    pub fn alert_ids(&self) -> Result<Vec<String>> {
+        let mut select = self.database.prepare("SELECT id FROM alerts")?;
+        Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    /// The number of the latest alert, or 0.
+    pub fn last_alert(&self) -> Result<i64> {
+        Ok(self
+            .database
+            .query_row("SELECT ifnull(max(number), 0) FROM alerts", [], |row| row.get(0))?)
+    }
+
+    /// Empties the alerts that quote the document called `id`. Their ids stay, so none is repeated.
+    pub fn erase_alerts_on(&self, id: &str) -> Result<()> {
+        let quote = format!("\"document\":{}", serde_json::Value::from(id));
+        Ok(self
+            .database
+            .execute("UPDATE alerts SET alert = NULL WHERE instr(alert, ?)", [quote])
+            .map(drop)?)
+    }
+
+    /// Empties the alerts from before `cutoff`.
+    pub fn erase_alerts_before(&self, cutoff: Time) -> Result<()> {
+        Ok(self
+            .database
+            .execute("UPDATE alerts SET alert = NULL WHERE time < ? AND alert NOT NULL", [cutoff.0])
+            .map(drop)?)
+    }
+
+    /// Copies the store, as of one moment, to a new `folder`. A writer need not pause.
+    pub fn back_up(&self, folder: &Path) -> Result<()> {
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::Invalid(format!(
+                "{} is not empty; name a new folder",
+                folder.display()
+            )));
+        }
+        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        // The checkpoint goes first, so that it is no newer than the log. A missing one is rebuilt.
+        std::fs::copy(self.folder.join("checkpoint"), folder.join("checkpoint")).ok();
+        let draft = folder.join("log.new");
+        let name = draft
+            .to_str()
+            .ok_or_else(|| Error::Invalid("the folder's name must be Unicode".into()))?;
+        self.database.execute("VACUUM INTO ?", [name])?;
+        let finish = || {
+            std::fs::File::open(&draft)?
+                .sync_all()
+                .and_then(|()| std::fs::rename(&draft, folder.join(DATABASE)))
+        };
+        finish().map_err(Error::at(&draft))
+    }
+}

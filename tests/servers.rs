@@ -1,0 +1,160 @@
+//! Tests against a real MediaWiki and a real OpenSearch, which each test starts on loopback.
+//! `.ci/install-servers` installs them.
+
+#[expect(dead_code, unused_imports, reason = "the other test binary uses the rest")]
+mod common;
+
+use std::io::Write;
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+
+use common::{Mock, Place, Reply, eventually};
+use serde_json::{Value, json};
+
+const MEDIAWIKI: &str = "/usr/share/mediawiki";
+
+/// Dropping it ends the server.
+struct Server(Child);
+
+impl Server {
+    fn start(command: &mut Command, port: u16) -> Self {
+        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let mut server = Self(child.expect("run .ci/install-servers first"));
+        eventually(|| {
+            assert!(server.0.try_wait().unwrap().is_none(), "{command:?} has ended");
+            std::net::TcpStream::connect(("127.0.0.1", port)).ok()
+        });
+        server
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+fn free_port() -> u16 {
+    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// Runs one of MediaWiki's maintenance scripts on the wiki in `place`.
+fn maintain(place: &Place, line: &str, input: &str) {
+    let mut command = Command::new("php");
+    command
+        .args(format!("{MEDIAWIKI}/maintenance/{line}").split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
+    command.envs(
+        Some(place.path("LocalSettings.php"))
+            .filter(|file| file.exists())
+            .map(|file| ("MW_CONFIG_FILE", file)),
+    );
+    let mut child = command.spawn().expect("run .ci/install-servers first");
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stdout));
+}
+
+#[test]
+fn an_edit_on_a_real_wiki_reaches_a_webhook() {
+    let (place, port) = (Place::new(), free_port());
+    let (folder, url) = (place.path("").display().to_string(), format!("http://127.0.0.1:{port}"));
+    let install = format!(
+        "--dbtype sqlite --dbpath {folder}data --dbname wiki --confpath {folder} --server {url} --scriptpath="
+    );
+    maintain(
+        &place,
+        &format!("install.php {install} --pass test-only-pass-123 TestWiki Admin"),
+        "",
+    );
+    let edit = |text: &str| {
+        maintain(
+            &place,
+            "edit.php -u Admin Acme",
+            &format!("'''Acme''' is a company.\n\n== Market ==\n{text}"),
+        );
+        maintain(&place, "runJobs.php", "");
+    };
+    edit("Acme supplies [[Globex]].");
+    edit("Acme competes with [[Globex]].");
+    let mut php = Command::new("php");
+    php.args(["-S", &format!("127.0.0.1:{port}"), "-t", MEDIAWIKI])
+        .env("MW_CONFIG_FILE", place.path("LocalSettings.php"));
+    let (_wiki, hook) = (Server::start(&mut php, port), Mock::start(|_, _| Reply::ok("")));
+
+    let run = place.start(&format!(
+        "[web]\ndelay = \"20ms\"\n[watch]\nnames = [\"Acme\", \"Globex\"]\n[alerts]\nwebhook = \"{}\"\n\
+         [[source]]\nkind = \"mediawiki\"\nurl = \"{url}/api.php\"\ntitles = [\"Acme\"]\nevery = \"200ms\"",
+        hook.url
+    ));
+    let alert = |number: usize| {
+        eventually(|| serde_json::from_str::<Value>(&hook.requests("").get(number)?.body).ok())
+    };
+    assert_eq!(alert(0)["before"], "X supplies Y");
+    edit("Acme owns [[Globex]].");
+    let owner = alert(1);
+    assert_eq!(
+        [&owner["kind"], &owner["before"], &owner["after"]],
+        ["changed", "X competes with Y", "X owns Y"]
+    );
+    assert!(owner["after_sentences"][0]["url"].as_str().unwrap().contains("index.php?oldid="));
+    maintain(&place, "deleteBatch.php", "Acme\n");
+    assert_eq!(alert(2)["kind"], "withdrawn");
+    run.stop();
+
+    edit("Acme has bought [[Globex]].");
+    place.ok(&format!("fetch Acme Globex --url {url}/api.php"));
+    assert!(place.texts().concat().contains("Acme has bought Globex"), "{:?}", place.texts());
+    let _run = place.start(&format!("[[source]]\nkind = \"feed\"\nurls = [\"{url}/api.php?action=feedrecentchanges&feedformat=atom\"]"));
+    eventually(|| place.json("export documents").into_iter().find(|row| row["title"] == "Acme"));
+}
+
+#[test]
+fn a_real_opensearch_gives_near_hits_page_by_page_or_else_far_ones() {
+    let (place, port) = (Place::new(), free_port());
+    let home = std::env::var("RELFLOW_TEST_OPENSEARCH").unwrap_or("/opt/relflow-opensearch".into());
+    let data = tempfile::tempdir().unwrap();
+    // OpenSearch refuses to run as root.
+    let script = format!(
+        "[ \"$(id -u)\" = 0 ] && chown nobody \"$HOME\" && as='setpriv --reuid=nobody --regid=nogroup --clear-groups'
+         cd \"$HOME\" && exec $as {home}/libexec/opensearch/bin/opensearch -Ediscovery.type=single-node -Enetwork.host=127.0.0.1 \
+         -Ehttp.port={port} -Etransport.port={} -Epath.data=\"$HOME\" -Ecluster.routing.allocation.disk.threshold_enabled=false",
+        free_port()
+    );
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", &script])
+        .env("HOME", data.path())
+        .env("OPENSEARCH_JAVA_HOME", format!("{home}/lib/jvm"));
+    let _server = Server::start(command.env("OPENSEARCH_JAVA_OPTS", "-Xms512m -Xmx512m"), port);
+
+    let near = (0..130).map(|n| format!("Globex bought w{n} Acme Corp."));
+    let far = [
+        "Acme Corp said on a cold morning that it likes Globex.",
+        "Acme big Corp sued Globex.",
+        "Hooli said on a cold morning that it likes Globex.",
+    ];
+    let bulk: String = near
+        .chain(far.map(String::from))
+        .map(|text| format!("{{\"index\":{{}}}}\n{}\n", json!({"body": text})))
+        .collect();
+    eventually(|| {
+        let mut stream = std::net::TcpStream::connect(("127.0.0.1", port)).ok()?;
+        let headers =
+            format!("Content-Type: application/x-ndjson\r\nContent-Length: {}", bulk.len());
+        write!(stream, "POST /news/_bulk?refresh=true HTTP/1.0\r\n{headers}\r\n\r\n{bulk}").ok()?;
+        std::io::read_to_string(stream).ok().filter(|reply| reply.contains("\"errors\":false"))
+    });
+    let fetch = |pair| {
+        format!(
+            "fetch {pair} --service opensearch --url http://127.0.0.1:{port}/news --text-field body"
+        )
+    };
+    place.ok(&fetch("Acme_Corp Globex"));
+    assert!(place.texts().len() == 130 && place.texts().iter().all(|text| text.contains("bought")));
+    place.ok(&fetch("Hooli Globex"));
+    assert_eq!(place.texts().last().unwrap(), far[2]);
+    place.fails(&fetch("Hooli Globex").replace("/news", "/none"), 1, "answered 404");
+}

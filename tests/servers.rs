@@ -102,6 +102,8 @@ fn an_edit_on_a_real_wiki_reaches_a_webhook() {
     assert!(owner["after_sentences"][0]["url"].as_str().unwrap().contains("index.php?oldid="));
     maintain(&place, "deleteBatch.php", "Acme\n");
     assert_eq!(alert(2)["kind"], "withdrawn");
+    maintain(&place, "undelete.php Acme", "");
+    assert_eq!(alert(3)["kind"], "appeared");
     run.stop();
 
     edit("Acme has bought [[Globex]].");

@@ -2,6 +2,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::mpsc;
+use std::time::Duration;
 
 use super::args::{Lists, Names};
 use super::door::Window;
@@ -18,6 +19,9 @@ use crate::store::Store;
 use crate::text::{Matcher, check_pair};
 use crate::{Engine, Entity, Error, Result, Watchlist};
 
+/// How long a stop waits for the last alerts to be written.
+const LAST_DELIVERY: Duration = Duration::from_secs(10);
+
 impl Session {
     /// Runs `definition` until it is stopped, or until standard input ends if that is all it does.
     pub(super) fn run(&mut self, definition: Definition) -> Result<()> {
@@ -26,13 +30,13 @@ impl Session {
         let listener = TcpListener::bind(wanted)
             .map_err(|cause| Error::Invalid(format!("cannot listen on {wanted}: {cause}")))?;
         let (end, ended) = mpsc::channel();
-        let interrupt = end.clone();
+        let (interrupt, delivered) = (end.clone(), end.clone());
         ctrlc::set_handler(move || _ = interrupt.send(Err(Error::Stopped)))
             .map_err(|cause| Error::Invalid(cause.to_string()))?;
 
         let engine = Engine::open(self.store(), definition.configure(self.options()))?;
         writes.into_iter().try_for_each(|write| engine.write(write).map(drop))?;
-        engine.reader()?.check_groups(&definition.alerts.filter())?;
+
         let service = Service::new(engine, Stop::default());
         let Definition { listen, web, alerts, sources, .. } = definition;
         let print = Sink::Print(if self.console.json {
@@ -42,7 +46,7 @@ impl Session {
         });
         let sinks = [
             (!alerts.quiet).then_some(print),
-            alerts.file.clone().map(Sink::File),
+            alerts.file.clone().map(|file| Sink::File(file.into_inner())),
             alerts.webhook.clone().map(Sink::Webhook),
         ];
         let last_alerts = service.start_alerts(alerts, sinks.into_iter().flatten().collect())?;
@@ -57,12 +61,18 @@ impl Session {
             _ = is_finite.then(|| end.send(outcome))
         });
 
-        let outcome = match ended.recv() {
-            Ok(Err(Error::Stopped)) | Err(_) => Ok(()),
-            Ok(outcome) => service.engine.refit_if_due().and(outcome),
+        let (outcome, patience) = match ended.recv() {
+            Ok(Err(Error::Stopped)) | Err(_) => (Ok(()), LAST_DELIVERY),
+            Ok(outcome) => (service.engine.refit_if_due().and(outcome), Duration::MAX),
         };
         service.stop.raise();
-        let (alerted, reader) = (last_alerts(), service.engine.shut()?);
+        crate::engine::spawn("alerts", move || delivered.send(last_alerts()));
+        let (alerted, reader) = (ended.recv_timeout(patience), service.engine.shut()?);
+        let Some(alerted) = alerted.ok().filter(|alerted| !matches!(alerted, Err(Error::Stopped)))
+        else {
+            // Nobody reads standard output, so flushing it would hang. The alerts wait in the store.
+            std::process::exit(outcome.is_err().into());
+        };
         // Rejections decide the exit status only of a run that came to its end.
         self.console.rejections += service
             .health()
@@ -72,6 +82,13 @@ impl Session {
             .sum::<usize>();
         self.console.note(super::render::summary(&reader.status()?));
         self.explain_emptiness(&Window::Own(reader)).and(alerted).and(outcome)
+    }
+
+    fn stored_watchlist(&self) -> Result<Watchlist> {
+        match Store::for_reading(&self.store()) {
+            Err(Error::NoStore(_)) => Ok(Watchlist::default()),
+            store => store?.watched(),
+        }
     }
 
     /// The writes that give the store a definition's watchlist and labels.
@@ -87,6 +104,9 @@ impl Session {
         };
         let (mut watchlist, mut rejected) = self.read_lists(&lists, &dialect)?;
         watchlist.entities.extend(watch.names.iter().map(Entity::new));
+        definition.check_groups(
+            &[self.stored_watchlist()?.entities, watchlist.entities.clone()].concat(),
+        )?;
         let labels =
             definition.labels.as_ref().map(|file| self.read_labels(file.get_ref(), &dialect));
         let (lessons, unread) = labels.transpose()?.unwrap_or_default();
@@ -103,11 +123,7 @@ impl Session {
         let mut manners = Manners::default();
         manners.contact = contact;
         check_pair(&a, &b).and(search.check(&manners)).map_err(Error::Invalid)?;
-        let watched = if Store::exists(&self.store()) {
-            Store::for_reading(&self.store())?.watched()?
-        } else {
-            Watchlist::default()
-        };
+        let watched = self.stored_watchlist()?;
         let spinner = self.console.spinner("searching");
         let documents =
             search.retrieve(&(a, b), &Web::new(manners, Stop::default()), &Matcher::new(watched));

@@ -150,9 +150,12 @@ impl Finder {
             (self.seen, self.like_after) = (state, Some(self.like_rested));
         }
         let start = Instant::now();
-        if self.like_after.is_none_or(|after| start < after && !is_last) {
+        if self.wanted.like.is_empty()
+            || self.like_after.is_none_or(|after| start < after && !is_last)
+        {
             return Ok(());
         }
+        let mut lacking = None;
         for Like { a, b, similarity } in &self.wanted.like {
             let example = reader.snapshot.matcher.pair(a, b);
             let id = |pair: PairId| fingerprint(&(example, pair.link())) >> 16;
@@ -160,12 +163,18 @@ impl Finder {
                 let found = match reader
                     .like_among(&[(a, b)], 20, |pair| !self.alerted.contains(&id(pair)))
                 {
-                    Err(Error::NotFound(_)) => break,
+                    Err(Error::NotFound(why)) => {
+                        lacking = Some(why);
+                        break;
+                    }
                     found => found?,
                 };
                 let alike: Vec<_> = found
                     .into_iter()
-                    .filter(|pair| pair.similarity >= similarity.unwrap_or(SIMILARITY))
+                    .filter(|pair| {
+                        pair.similarity
+                            >= similarity.as_ref().map_or(SIMILARITY, |least| *least.get_ref())
+                    })
                     .collect();
                 let before = self.alerted.len();
                 for pair in alike {
@@ -183,6 +192,9 @@ impl Finder {
                 }
             }
         }
+        service.note("alerts on examples", |health| {
+            (health.failures, health.error) = (lacking.is_some().into(), lacking)
+        });
         (self.like_after, self.like_rested) = (None, start + 10 * start.elapsed());
         Ok(())
     }
@@ -217,6 +229,13 @@ impl Service {
         });
         let mut local = Vec::new();
         for sink in sinks {
+            // A cursor also keeps retention from erasing what has not been delivered.
+            self.engine.keep(|store| {
+                store.set_cursor(
+                    sink.name(),
+                    Some(&store.cursor(sink.name())?.unwrap_or("0".into())),
+                )
+            })?;
             let (name, is_local, sink) =
                 (sink.name(), !matches!(sink, Sink::Webhook(_)), Arc::new(Mutex::new(sink)));
             local.extend(is_local.then(|| sink.clone()));

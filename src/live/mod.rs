@@ -16,7 +16,7 @@ use crate::query::Health;
 use crate::stop::Stop;
 use crate::{Engine, Error, Result, Time};
 
-/// After failures the pause doubles, up to this.
+/// The longest pause between rounds of retention.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
 /// What the threads of a running engine share.
@@ -63,8 +63,8 @@ impl Service {
         })
     }
 
-    /// Runs `round` on a thread until the stop, with `pause` between rounds, and longer after
-    /// failures. A failure or panic in it shows in `status` and stops nothing else.
+    /// Runs `round` on a thread until the stop, with `pause` between rounds, which failures double
+    /// up to `longest`. A failure or panic in it shows in `status` and stops nothing else.
     fn repeat(
         self: &Arc<Self>,
         name: String,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crossbeam_channel::bounded;
 
-use super::{LONGEST_PAUSE, Service};
+use super::Service;
 use crate::document::{BATCH_BYTES, Batch, Dating, size};
 use crate::engine::{Write, spawn};
 use crate::sources::web::Web;
@@ -87,10 +87,8 @@ impl Service {
                 });
                 continue;
             }
-            // A file that cannot be read must not slow down the others in its folder.
-            let longest =
-                if matches!(source, Source::Files(_)) { Duration::ZERO } else { LONGEST_PAUSE };
-            self.repeat(name.clone(), source.pause(), longest, move |service| {
+            // One bad file or address must not slow the others down; the web backs off by host.
+            self.repeat(name.clone(), source.pause(), Duration::ZERO, move |service| {
                 source.poll(&web, &Inlet { service, name: &name })
             });
         }

@@ -161,7 +161,9 @@ impl Reader {
 
     /// The watchlist, with how often each spelling occurs. This reads every current document.
     pub(crate) fn watched(&self) -> Result<Vec<Watched>> {
-        let log = self.log();
+        // The scan is long, so it does not hold the connection that other answers share.
+        let folder = self.log().folder().to_owned();
+        let log = crate::store::Store::for_reading(&folder)?;
         let (matcher, mut found) =
             (Matcher::new(log.get()?), FxHashMap::<NameId, usize>::default());
         log.current(|document| {

@@ -110,12 +110,13 @@ impl<'a> Call<'a> {
 
     /// The body as JSON records.
     pub fn records(&self) -> Result<Input> {
-        if !self.body.is_empty()
+        // Zstandard starts with a parenthesis.
+        if !self.body.trim_ascii().is_empty()
             && !self
                 .body
                 .trim_ascii_start()
                 .first()
-                .is_some_and(|byte| byte.is_ascii_graphic() || *byte == 0xef)
+                .is_some_and(|byte| (byte.is_ascii_graphic() && *byte != b'(') || *byte == 0xef)
         {
             return Err(Error::Invalid("the body must be uncompressed JSON in UTF-8".into()));
         }

@@ -11,7 +11,7 @@ use axum::response::Response;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use serde_json::json;
 
-use super::{Server, blocking};
+use super::{Server, blocking, busy};
 use crate::{DriftFilter, Error};
 
 /// How many of the strongest findings the first event holds.
@@ -21,6 +21,7 @@ const PAUSE: Duration = Duration::from_millis(100);
 
 /// The current state, unless the client resumes; then every alert after it.
 pub async fn stream(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
+    let Ok(turn) = server.streams.clone().try_acquire_owned() else { return busy() };
     blocking(move || {
         let (engine, mut waiting) = (&server.service.engine, VecDeque::new());
         let latest = engine.latest().log().last_alert()?;
@@ -34,7 +35,7 @@ pub async fn stream(State(server): State<Arc<Server>>, headers: HeaderMap) -> Re
                 latest
             }
         };
-        let events = futures_util::stream::unfold((server, last, waiting), |(server, mut last, mut waiting)| async move {
+        let events = futures_util::stream::unfold((server, turn, last, waiting), |(server, turn, mut last, mut waiting)| async move {
             while waiting.is_empty() {
                 let reader = server.service.engine.latest();
                 for (number, alert) in tokio::task::spawn_blocking(move || reader.log().alerts_after(last)).await.ok()?.ok()? {
@@ -43,7 +44,7 @@ pub async fn stream(State(server): State<Arc<Server>>, headers: HeaderMap) -> Re
                 }
                 tokio::time::sleep(if waiting.is_empty() { PAUSE } else { Duration::ZERO }).await;
             }
-            Some((Ok::<_, Infallible>(waiting.pop_front()?), (server, last, waiting)))
+            Some((Ok::<_, Infallible>(waiting.pop_front()?), (server, turn, last, waiting)))
         });
         Ok(Sse::new(events).keep_alive(KeepAlive::default()))
     })

@@ -40,6 +40,7 @@ struct Server {
     access: Access,
     writes: Arc<Semaphore>,
     reads: Arc<Semaphore>,
+    streams: Arc<Semaphore>,
 }
 
 /// Serves on a thread of its own, and leaves word in the store of where. Returns the address.
@@ -51,8 +52,9 @@ pub fn start(service: Arc<Service>, listener: TcpListener, access: Access) -> Re
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     remote::announce(service.engine.latest().log().folder(), address, &access.secret)?;
 
-    let [writes, reads] = [WRITES, READS].map(|permits| Arc::new(Semaphore::new(permits)));
-    let server = Arc::new(Server { service, access, writes, reads });
+    let [writes, reads, streams] =
+        [WRITES, READS, READS].map(|permits| Arc::new(Semaphore::new(permits)));
+    let server = Arc::new(Server { service, access, writes, reads, streams });
     let with_route = |router: Router<_>, route: &'static Route| {
         let method = Method::from_bytes(route.method.as_bytes())
             .ok()
@@ -94,11 +96,7 @@ async fn handle(
     request: Request<Body>,
 ) -> Response {
     let queue = if route.method == "GET" { &server.reads } else { &server.writes };
-    let Ok(turn) = queue.clone().try_acquire_owned() else {
-        let refusal =
-            refuse(StatusCode::TOO_MANY_REQUESTS, "busy", "the queue is full; try again shortly");
-        return ([(header::RETRY_AFTER, "1")], refusal).into_response();
-    };
+    let Ok(turn) = queue.clone().try_acquire_owned() else { return busy() };
     let query =
         url::form_urlencoded::parse(request.uri().query().unwrap_or("").as_bytes()).into_owned();
     let parameters =
@@ -150,6 +148,12 @@ async fn blocking<T: IntoResponse + Send + 'static>(
             refuse(status, error.code(), &error.to_string())
         }
     }
+}
+
+fn busy() -> Response {
+    let refusal =
+        refuse(StatusCode::TOO_MANY_REQUESTS, "busy", "the queue is full; try again shortly");
+    ([(header::RETRY_AFTER, "1")], refusal).into_response()
 }
 
 fn refuse(status: StatusCode, code: &str, message: &str) -> Response {

@@ -13,7 +13,7 @@ use super::source::Source;
 use super::web::{Address, Manners};
 use crate::document::too_large;
 use crate::settings::Settings;
-use crate::{DriftFilter, DriftKind, Error, Options, Result};
+use crate::{DriftFilter, DriftKind, Entity, Error, Options, Result};
 
 /// The contents of a definition file. Its paths are relative to the file.
 #[derive(Debug, Default, Deserialize)]
@@ -33,6 +33,8 @@ pub struct Definition {
     #[serde(skip)]
     pub sources: Vec<Source>,
     settings: BTreeMap<String, Spanned<toml::Value>>,
+    #[serde(skip)]
+    origin: Origin,
 }
 
 /// The `[watch]` table.
@@ -54,14 +56,14 @@ pub struct Watch {
 #[serde(default, deny_unknown_fields)]
 pub struct Alerts {
     names: Vec<String>,
-    groups: Vec<String>,
+    groups: Vec<Spanned<String>>,
     kinds: Vec<DriftKind>,
     /// Examples whose like is alerted.
     pub like: Vec<Like>,
     /// Whether standard output goes without alerts.
     pub quiet: bool,
     /// A file that alerts are appended to.
-    pub file: Option<PathBuf>,
+    pub file: Option<Spanned<PathBuf>>,
     /// An address that alerts are posted to.
     pub webhook: Option<Address>,
     /// The environment variable that holds such an address.
@@ -75,19 +77,31 @@ pub struct Like {
     pub a: String,
     pub b: String,
     /// The least similarity that is alerted.
-    pub similarity: Option<f64>,
+    pub similarity: Option<Spanned<f64>>,
 }
 
 impl Alerts {
     /// The findings that it admits.
     pub fn filter(&self) -> DriftFilter {
-        let (names, groups, kinds) = (self.names.clone(), self.groups.clone(), self.kinds.clone());
+        let (names, kinds) = (self.names.clone(), self.kinds.clone());
+        let groups = self.groups.iter().map(|group| group.get_ref().clone()).collect();
         DriftFilter { names, groups, kinds, ..DriftFilter::default() }
     }
 }
 
 /// Where in the text something is wrong, and what.
 type Mistake = (usize, String);
+
+/// A definition's file and text.
+#[derive(Debug, Default)]
+struct Origin(PathBuf, String);
+
+impl Origin {
+    fn blame(&self, (offset, cause): Mistake) -> Error {
+        let line = 1 + self.1.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        Error::Invalid(format!("{}, line {line}: {cause}", self.0.display()))
+    }
+}
 
 fn located(error: toml::de::Error) -> Mistake {
     (error.span().map_or(0, |span| span.start), error.message().into())
@@ -104,10 +118,26 @@ impl Definition {
         let text = Input::open(path)?
             .rest()?
             .ok_or_else(|| Error::Invalid(format!("{}: {}", path.display(), too_large())))?;
-        Self::parse(&text, &path.with_file_name("")).map_err(|(offset, cause)| {
-            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-            Error::Invalid(format!("{}, line {line}: {cause}", path.display()))
-        })
+        let origin = Origin(path.into(), text);
+        let parsed = Self::parse(&origin.1, &path.with_file_name(""))
+            .map_err(|mistake| origin.blame(mistake))?;
+        Ok(Self { origin, ..parsed })
+    }
+
+    /// Fails if `[alerts]` names a group that none of `entities` is in.
+    pub fn check_groups(&self, entities: &[Entity]) -> Result<()> {
+        match self
+            .alerts
+            .groups
+            .iter()
+            .find(|group| !entities.iter().any(|entity| entity.is_in(group.get_ref())))
+        {
+            Some(group) => Err(self.origin.blame((
+                group.span().start,
+                format!("no watched name is in the group {:?}", group.get_ref()),
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self, Mistake> {
@@ -131,7 +161,19 @@ impl Definition {
                 ));
             }
         }
-        this.alerts.file = this.alerts.file.map(|file| folder.join(file));
+        if let Some(file) = &mut this.alerts.file {
+            *file.get_mut() = folder.join(file.get_ref());
+            if !file.get_ref().with_file_name(".").is_dir() {
+                return Err((
+                    file.span().start,
+                    format!("there is no folder for {}", file.get_ref().display()),
+                ));
+            }
+        }
+        let mut similarities = this.alerts.like.iter().filter_map(|like| like.similarity.as_ref());
+        if let Some(wrong) = similarities.find(|least| !(0.0..=1.0).contains(least.get_ref())) {
+            return Err((wrong.span().start, "`similarity` must be 0 to 1".into()));
+        }
         if let Some(variable) = &this.alerts.webhook_env {
             let address = std::env::var(variable.get_ref())
                 .ok()

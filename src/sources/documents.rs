@@ -49,7 +49,7 @@ pub fn read_documents(
     let Some(first) = input.peek(1)?.pop() else { return Ok(()) };
     let is_html = input.extension.contains("htm") || html::starts_as_page(&first.text);
     let has_records = match &*input.extension.clone() {
-        "csv" | "tsv" => true,
+        "csv" | "tsv" | "json" | "jsonl" | "ndjson" => true,
         "md" => false,
         _ if is_html => false,
         _ if is_json(&mut input)? => true,

@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use super::input::extension;
 use super::outlet::{Outlet, each_in_turn};
-use super::{Dialect, Input, files_in, read_documents};
-use crate::document::{BATCH_BYTES, Batch, Dating, RECORD_LIMIT, size};
+use super::{Dialect, Input, Parsed, files_in, read_documents};
+use crate::document::{BATCH_BYTES, Dating, RECORD_LIMIT, size};
+use crate::id::{chain, fingerprint, hash};
+use crate::store::Rejected;
 use crate::{Document, Error, Result};
 
 /// A file that changed more recently than this may be half written.
@@ -31,13 +33,30 @@ struct Place {
     lines: u32,
     /// The hash of the bytes before `offset`.
     overlap: u64,
+    /// The hash of all lines so far, or of all records of a file that is read whole.
+    digest: u64,
+    /// How many such records there were.
+    records: u64,
 }
 
 /// Reads what is new at `path`, and withdraws the pages whose files have gone.
 pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
-    let root = path.canonicalize().map_err(Error::at(path))?;
-    let (prefix, (files, _)) = (format!("files {} ", root.display()), files_in(&root)?);
-    for gone in outlet.cursors_under(&prefix)?.iter().filter(|name| !Path::new(name).exists()) {
+    // A single file may be gone for now, so its folder is what must exist.
+    let absolute = std::path::absolute(path).map_err(Error::at(path))?;
+    let in_folder = |error| {
+        absolute
+            .parent()
+            .zip(absolute.file_name())
+            .map_or(Err(error), |(folder, name)| Ok(folder.canonicalize()?.join(name)))
+    };
+    let root = absolute.canonicalize().or_else(in_folder).map_err(Error::at(path))?;
+    let (prefix, listed) = (format!("files {}\n", root.display()), files_in(&root));
+    // A folder that is missing altogether is more likely unmounted than emptied.
+    let is_gone = |name: &&String| {
+        Path::new(name).try_exists().is_ok_and(|exists| !exists)
+            && (listed.is_ok() || root == Path::new(name))
+    };
+    for gone in outlet.cursors_under(&prefix)?.iter().filter(is_gone) {
         // Only a file that was one document has one under its name; records outlive their file.
         outlet.deliver(
             vec![Ok(Document::deletion(gone))],
@@ -46,6 +65,7 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
             None::<Place>,
         )?;
     }
+    let (files, _) = listed?;
     each_in_turn(&files, |file| {
         let (key, facts) =
             (format!("{prefix}{}", file.display()), file.metadata().map_err(Error::at(file))?);
@@ -63,7 +83,7 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
         match place.seen == seen {
             true => Ok(()),
             false if is_json_lines(file).map_err(Error::at(file))? => reading.read_on(place),
-            false if reading.is_settled => reading.read_whole(),
+            false if reading.is_settled => reading.read_whole(place),
             false => Ok(()),
         }
     })
@@ -89,26 +109,73 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    fn read_whole(&self) -> Result<()> {
-        let (mut records, mut bytes) = (Vec::new(), 0);
-        let read = read_documents(Input::open(self.file)?, self.dialect, |record| {
-            bytes += size(&record);
-            records.push(record);
+    /// Reads the file's records, and moves `place` past each before `each` gets it.
+    fn scan(
+        &self,
+        place: &mut Place,
+        mut each: impl FnMut(Parsed<Document>, &Place) -> Result<()>,
+    ) -> Result<()> {
+        read_documents(Input::open(self.file)?, self.dialect, |record| {
+            (place.records, place.digest) =
+                (place.records + 1, chain(place.digest, fingerprint(&record)));
+            each(record, place)
+        })
+    }
+
+    /// Stores the records, without those at the start that are as they were: an undated one that
+    /// came again would undo the edits after it.
+    fn read_whole(&self, known: Place) -> Result<()> {
+        let mut unchanged = 0;
+        let compared = self.scan(&mut Place::default(), |_, place| {
+            unchanged = if (place.records, place.digest) == (known.records, known.digest) {
+                known.records
+            } else {
+                0
+            };
+            if place.records < known.records { Ok(()) } else { Err(Error::Stopped) }
+        });
+        if let Err(error @ Error::Io { .. }) = compared {
+            return Err(error);
+        }
+        let (mut place, mut records, mut bytes) = (Place::default(), Vec::new(), 0);
+        let read = self.scan(&mut place, |record, place| {
+            if place.records > unchanged {
+                bytes += size(&record);
+                records.push(record);
+            }
             if bytes < BATCH_BYTES {
                 return Ok(());
             }
             bytes = 0;
-            self.outlet.put(Batch::of(std::mem::take(&mut records), Dating::OnArrival))
+            self.outlet.deliver(
+                std::mem::take(&mut records),
+                Dating::OnArrival,
+                &self.key,
+                Some(place),
+            )
         });
-        let place = Place { seen: self.seen.filter(|_| read.is_ok()), ..Place::default() };
-        self.outlet.deliver(records, Dating::OnArrival, &self.key, Some(place)).and(read)
+        let name = self.file.display().to_string();
+        match read {
+            Ok(()) if place.records == 0 => records.push(Ok(Document::deletion(name))),
+            Ok(()) => {}
+            // It will be no better next time, unless it changes.
+            Err(Error::Invalid(cause)) => records.push(Err(Rejected::new(&name, 0, cause, ""))),
+            Err(error) => return Err(error),
+        }
+        self.outlet.deliver(
+            records,
+            Dating::OnArrival,
+            &self.key,
+            Some(Place { seen: self.seen, ..place }),
+        )
     }
 
     fn read_on(&self, mut place: Place) -> Result<()> {
         let failed = |error| Error::at(self.file)(error);
         let mut file = BufReader::new(File::open(self.file).map_err(failed)?);
         let is_same_length = place.seen.zip(self.seen).is_some_and(|(then, now)| then.0 == now.0);
-        if is_same_length || overlap(&mut file, place.offset).map_err(failed)? != place.overlap {
+        let is_rewritten = is_same_length && digest(0, &mut file).map_err(failed)? != place.digest;
+        if is_rewritten || overlap(&mut file, place.offset).map_err(failed)? != place.overlap {
             place = Place::default();
         }
         loop {
@@ -134,6 +201,7 @@ impl Reading<'_> {
             }
             let (first_line, mut records) = (place.lines + 1, Vec::new());
             place.offset += chunk.len() as u64;
+            place.digest = digest(place.digest, &chunk[..]).map_err(failed)?;
             place.lines += chunk.iter().filter(|&&byte| byte == b'\n').count() as u32;
             place.overlap = overlap(&mut file, place.offset).map_err(failed)?;
             place.seen = self.seen.filter(|_| is_last && is_whole);
@@ -151,9 +219,13 @@ impl Reading<'_> {
     }
 }
 
+fn digest(start: u64, lines: impl BufRead) -> std::io::Result<u64> {
+    lines.split(b'\n').try_fold(start, |digest, line| Ok(chain(digest, hash(&line?))))
+}
+
 fn overlap(file: &mut BufReader<File>, offset: u64) -> std::io::Result<u64> {
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset.saturating_sub(OVERLAP)))?;
     file.take(offset.min(OVERLAP)).read_to_end(&mut bytes)?;
-    Ok(crate::id::hash(&bytes))
+    Ok(hash(&bytes))
 }

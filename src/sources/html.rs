@@ -12,10 +12,8 @@ const DEEPEST: usize = 512;
 
 /// The title and main text of `html`.
 pub fn page(html: &str) -> Result<Document, String> {
-    if nesting(html) > DEEPEST {
-        return Err(format!("the page's elements are nested more than {DEEPEST} deep"));
-    }
-    let dom = Dom::from(html);
+    let dom = parse(html)
+        .ok_or_else(|| format!("the page's elements are nested more than {DEEPEST} deep"))?;
     dom.select("script, style, noscript, template, nav, aside, body > header, body > footer")
         .remove();
     let title = dom.select("head title").text().to_string();
@@ -33,10 +31,7 @@ pub fn page(html: &str) -> Result<Document, String> {
 
 /// The text of a piece of HTML, without the elements that `unwanted` selects.
 pub fn text_of(html: &str, unwanted: &str) -> String {
-    if nesting(html) > DEEPEST {
-        return String::new();
-    }
-    let dom = Dom::from(html);
+    let Some(dom) = parse(html) else { return String::new() };
     ["script, style", unwanted]
         .iter()
         .filter(|selector| !selector.is_empty())
@@ -50,37 +45,53 @@ pub fn starts_as_page(text: &str) -> bool {
     start.starts_with("<!doctype html") || start.starts_with("<html")
 }
 
-/// The document in a body of this content type, unless it is neither HTML nor plain text. Its
-/// character set is that of its byte-order mark, its header or its `meta` element, in that order.
+/// The character set that a header or a `meta` element in `text` names.
+pub fn charset(text: &str) -> Option<&'static Encoding> {
+    let text = text.to_lowercase();
+    let name = text.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
+    Encoding::for_label(
+        name.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next()?.as_bytes(),
+    )
+}
+
+/// `body` in the character set of its byte-order mark, its header or its `meta` element.
+fn decode(body: &[u8], content_type: &str) -> String {
+    let declared = || {
+        charset(&String::from_utf8_lossy(&body[..body.len().min(2048)]))
+            .map(Encoding::output_encoding)
+    };
+    let encoding =
+        Encoding::for_bom(body).map(|found| found.0).or(charset(content_type)).or_else(declared);
+    encoding.map_or_else(|| super::input::decoded(body), |encoding| encoding.decode(body).0.into())
+}
+
+/// The document in a body of this content type, unless it is neither HTML nor plain text.
 pub fn document(body: &[u8], content_type: &str) -> Option<Result<Document, String>> {
-    let [header, head] =
-        [content_type.into(), String::from_utf8_lossy(&body[..body.len().min(2048)])]
-            .map(|text| text.to_lowercase());
-    let charset = |text: &str| {
-        let name = text.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
-        Encoding::for_label(
-            name.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next()?.as_bytes(),
-        )
-    };
-    let encoding = Encoding::for_bom(body)
-        .map(|found| found.0)
-        .or(charset(&header))
-        .or(charset(&head).map(Encoding::output_encoding));
-    let text = || {
-        encoding
-            .map_or_else(|| super::input::decoded(body), |encoding| encoding.decode(body).0.into())
-    };
+    let (header, text) = (content_type.to_lowercase(), || decode(body, content_type));
     match header.split(';').next().unwrap_or("").trim() {
         "text/html" | "application/xhtml+xml" => Some(page(&text())),
-        "" if starts_as_page(&head) => Some(page(&text())),
+        "" if starts_as_page(&text()) => Some(page(&text())),
         "" | "text/plain" | "text/markdown" => Some(Ok(Document::new(text()))),
         _ => None,
     }
 }
 
+/// The tree of `html`, unless it is too deep. The tags tell that cheaply but roughly, and the tree
+/// exactly.
+fn parse(html: &str) -> Option<Dom> {
+    let dom = (nesting(html) <= DEEPEST).then(|| Dom::from(html))?;
+    let is_shallow =
+        dom.root().descendants_it().all(|node| node.ancestors_it(None).nth(DEEPEST).is_none());
+    is_shallow.then_some(dom)
+}
+
 /// The depth of the elements that must be closed, judged by their tags alone.
 fn nesting(html: &str) -> usize {
     const NEVER_NESTED: &str = "a area base br col embed hr img input link meta param source track wbr p li dd dt td th tr option";
+    const SHAPES: &str =
+        "path circle rect line polygon polyline ellipse use stop g defs animate mspace";
+    let lists = |names: &str, name: &str| names.split(' ').any(|known| known == name);
+    let closes_itself = |tag: &str| tag.split('<').next().is_some_and(|tag| tag.contains("/>"));
     let (html, mut open, mut deepest) = (html.to_ascii_lowercase(), Vec::new(), 0);
     let mut rest = &*html;
     while let Some((_, tag)) = rest.split_once('<').filter(|_| deepest <= DEEPEST) {
@@ -88,26 +99,21 @@ fn nesting(html: &str) -> usize {
         let name = &named
             [..named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(named.len())];
         let past = |end: &str| tag.split_once(end).map_or("", |(_, after)| after);
+        let is_drawing = open.iter().any(|&name| name == "svg" || name == "math");
         rest = match name {
             _ if tag.starts_with("!--") => past("-->"),
             "script" if !closes => past("</script"),
             "style" if !closes => past("</style"),
-            // In drawings, and only there, an element can close itself.
-            _ if open.contains(&"svg")
+            _ if !name.starts_with(|c: char| c.is_ascii_alphabetic()) => tag,
+            // Drawings have other rules: there a shape can close itself, and anything else nests.
+            _ if is_drawing
                 && !closes
-                && tag
-                    .bytes()
-                    .take(1 << 16)
-                    .position(|byte| byte == b'>')
-                    .is_some_and(|end| tag[..end].ends_with('/')) =>
+                && (name.starts_with("fe") || lists(SHAPES, name))
+                && closes_itself(tag) =>
             {
                 tag
             }
-            _ if !name.starts_with(|c: char| c.is_ascii_alphabetic())
-                || NEVER_NESTED.split(' ').any(|known| known == name) =>
-            {
-                tag
-            }
+            _ if !is_drawing && lists(NEVER_NESTED, name) => tag,
             _ if closes => {
                 open.truncate(open.iter().rposition(|&known| known == name).unwrap_or(open.len()));
                 tag
@@ -128,7 +134,10 @@ mod tests {
 
     #[test]
     fn nesting_counts_any_element_and_nothing_in_scripts() {
-        assert!(page(&"<center>".repeat(600)).is_err());
+        for deep in ["<center>", "<svg><link>", "<svg><div/>", "<li><dd>"] {
+            assert!(page(&deep.repeat(600)).is_err(), "{deep}");
+        }
+        assert!(page(&format!("<svg>{}</svg>", "<path/>".repeat(600))).is_ok());
         assert!(
             page(&format!(
                 "<script>{}</script>{}",

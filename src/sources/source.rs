@@ -54,17 +54,17 @@ impl Source {
     /// What `status` calls it.
     pub fn name(&self) -> String {
         let first = |urls: &[super::web::Address]| {
-            urls.first().map_or_else(String::new, ToString::to_string)
+            urls.first().map_or_else(String::new, |url| url.shown().into())
         };
         match self {
             Self::Stdin(_) => "standard input".into(),
             Self::Files(local) => format!("files {}", local.path.display()),
             Self::Feed(feed) => format!("feed {}", first(&feed.urls)),
             Self::Pages(pages) => format!("pages {}", first(&pages.urls)),
-            Self::Wiki(wiki) => format!("mediawiki {}", wiki.url),
+            Self::Wiki(wiki) => format!("mediawiki {}", wiki.url.shown()),
             Self::Search(search) => format!(
                 "search {}",
-                search.url().map_or_else(|_| String::new(), |url| url.to_string())
+                search.url().map_or_else(|_| String::new(), |url| url.shown().into())
             ),
         }
     }

@@ -71,12 +71,11 @@ impl Store {
             .map(drop)?)
     }
 
-    /// Empties the alerts from before `cutoff`.
+    /// Empties the alerts from before `cutoff` that every destination has had.
     pub fn erase_alerts_before(&self, cutoff: Time) -> Result<()> {
-        Ok(self
-            .database
-            .execute("UPDATE alerts SET alert = NULL WHERE time < ? AND alert NOT NULL", [cutoff.0])
-            .map(drop)?)
+        let sql = "UPDATE alerts SET alert = NULL WHERE time < ? AND alert NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM cursors WHERE key GLOB 'alerts to *' AND CAST(value AS INTEGER) < number)";
+        Ok(self.database.execute(sql, [cutoff.0]).map(drop)?)
     }
 
     /// Copies the store, as of one moment, to a new `folder`. A writer need not pause.

@@ -54,7 +54,7 @@ fn bad_replies_show_in_status_and_stop_nothing_else() {
     type Case = (fn() -> Reply, &'static str);
     let cases: [Case; 6] = [
         (|| Reply::with(500, "", ""), "answered 500"),
-        (|| Reply::with(429, "Retry-After: 3600", ""), "wants no request for"),
+        (|| Reply::with(429, "Retry-After: 3600", ""), "gets no request for"),
         (|| Reply::ok(""), "this is no feed"),
         (|| Reply::CutOff, "broke off"),
         (|| Reply::Endless(1 << 20), "larger than 16 MiB"),
@@ -106,7 +106,7 @@ fn feeds_of_each_kind_are_read_once_across_restarts() {
                 "<feed xmlns=\"http://www.w3.org/2005/Atom\"><title>A</title><entry><id>1</id><title>T</title><summary>From Atom.</summary></entry></feed>"
             }
             _ => {
-                r#"{"version":"https://jsonfeed.org/version/1.1","title":"J","items":[{"id":"1","content_text":"From JSON."}]}"#
+                r#"{"version":"https://jsonfeed.org/version/1.1","title":"J","items":[{"id":"1","content_text":"From <JSON."}]}"#
             }
         })
     });
@@ -122,7 +122,7 @@ fn feeds_of_each_kind_are_read_once_across_restarts() {
     eventually(|| (site.requests("/rss").len() > polls + 2).then_some(()));
     assert_eq!(
         (place.texts(), place.status("epoch")),
-        (["A & B.", "From Atom.", "From JSON."].map(String::from).into(), epoch)
+        (["A & B.", "From <JSON.", "From Atom."].map(String::from).into(), epoch)
     );
     assert!(place.ok("export documents").out.contains("2006-10-09"));
 }
@@ -173,6 +173,20 @@ fn a_folder_is_followed_as_its_files_grow_change_and_go() {
     assert_eq!(place.json("rejected").iter().map(|row| &row["line"]).collect::<Vec<_>>(), [3]);
     place.write("in/a.jsonl", "{\"text\":\"A new file that is longer than the old one was.\"}\n");
     place.await_documents(3);
+}
+
+#[test]
+fn a_table_that_grows_does_not_replay_its_edits() {
+    let place = Place::new();
+    let rows = "id,text\n1,First.\n1,Second.\n";
+    place.write("in/a.csv", rows);
+    let _run = place.start("[[source]]\nkind = \"files\"\npath = \"in\"\nevery = \"30ms\"");
+    place.await_documents(1);
+    place.write("in/a.csv", format!("{rows}2,Third.\n"));
+    place.await_documents(2);
+    let stored = |source: &serde_json::Value| source["stored"].as_u64().unwrap();
+    let total = || place.status("sources").as_array().unwrap().iter().map(stored).sum::<u64>();
+    assert_eq!(eventually(|| Some(total()).filter(|&total| total > 2)), 3);
 }
 
 #[test]

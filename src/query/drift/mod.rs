@@ -202,11 +202,7 @@ impl Reader {
                 "the period from {since} to {until} ends before it begins"
             )));
         }
-        self.check_groups(filter)
-    }
 
-    /// Fails on a group that nothing is in.
-    pub(crate) fn check_groups(&self, filter: &DriftFilter) -> Result<()> {
         let entities = &self.snapshot.matcher.watchlist().entities;
         let is_used = |group: &&String| entities.iter().any(|entity| entity.is_in(group));
         match filter.groups.iter().find(|group| !is_used(group)) {

@@ -36,6 +36,19 @@ impl std::fmt::Display for Address {
 }
 
 impl Address {
+    /// The address without its query, which may hold a key.
+    pub fn shown(&self) -> &str {
+        &self.0[..url::Position::AfterPath]
+    }
+
+    /// Stands for the address in the store, without showing its query.
+    pub fn key(&self) -> String {
+        self.0.query().map_or_else(
+            || self.to_string(),
+            |query| format!("{}?{:x}", self.shown(), crate::id::hash(query.as_bytes())),
+        )
+    }
+
     /// Where `link` leads from here.
     pub fn join(&self, link: &str) -> Result<Self, String> {
         String::from(self.0.join(link).map_err(|cause| format!("a link is no address: {cause}"))?)

@@ -22,6 +22,7 @@ use crate::{Error, Result, Time};
 
 const ATTEMPTS: u32 = 3;
 const REDIRECTS: usize = 5;
+const LONGEST_WAIT: Duration = Duration::from_secs(90);
 const ONE_DAY: Duration = Duration::from_secs(86_400);
 
 /// The `[web]` table.
@@ -99,12 +100,13 @@ impl Reply {
             "maxlag" | "ratelimited" | "cirrussearch-too-busy-error" | "cirrussearch-backend-error"
         );
         // Brave has no Retry-After, but tells when its shortest window ends.
-        let asked = [
-            self.header("retry-after"),
-            self.header("x-ratelimit-reset").split(',').next().unwrap_or(""),
-        ]
-        .into_iter()
-        .find_map(|text| {
+        let reset = self
+            .header("x-ratelimit-reset")
+            .split(',')
+            .next()
+            .filter(|seconds| self.status == StatusCode::TOO_MANY_REQUESTS && seconds.len() < 9)
+            .unwrap_or("");
+        let asked = [self.header("retry-after"), reset].into_iter().find_map(|text| {
             let until = || {
                 Some((text.parse::<Time>().ok()?.0 - Time::now().0).max(0) as u64 / 1_000_000 + 1)
             };
@@ -117,7 +119,7 @@ impl Reply {
 
 /// An error at `address`, which is named without its query.
 pub fn failure(address: &Address, cause: impl std::fmt::Display) -> Error {
-    Error::Source(format!("{}: {cause}", &address.0[..url::Position::AfterPath]))
+    Error::Source(format!("{}: {cause}", address.shown()))
 }
 
 /// The root cause of `error`, which names no address and so no secret in one.
@@ -144,6 +146,8 @@ pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Cli
 struct Host {
     /// No request goes out before this.
     next: Instant,
+    /// How many requests in a row have failed.
+    failures: u32,
     robots: Option<(Instant, Arc<Robot>)>,
 }
 
@@ -230,11 +234,11 @@ impl Web {
         if hosts.len() > 10_000 {
             hosts.retain(|_, host| host.next > Instant::now());
         }
-        with(
-            hosts
-                .entry(address.0.origin().ascii_serialization())
-                .or_insert(Host { next: Instant::now(), robots: None }),
-        )
+        with(hosts.entry(address.0.origin().ascii_serialization()).or_insert(Host {
+            next: Instant::now(),
+            failures: 0,
+            robots: None,
+        }))
     }
 
     /// The site's rules, as of a day ago at most. No file allows all; no answer allows nothing.
@@ -275,7 +279,10 @@ impl Web {
             let outcome = self.receive(address, request(self.client(is_guarded)?));
             let (asked, error) = match outcome {
                 Ok(reply) => match reply.deferral() {
-                    None => return Ok(reply),
+                    None => {
+                        self.host(address, |host| host.failures = 0);
+                        return Ok(reply);
+                    }
                     Some(asked) => (asked, reply.refusal()),
                 },
                 Err(cause) if cause == PRIVATE || cause == crate::document::too_large() => {
@@ -284,9 +291,13 @@ impl Web {
                 Err(cause) => (None, failure(address, cause)),
             };
             attempt += 1;
-            let pause =
-                asked.unwrap_or(self.manners.delay.0.saturating_mul(1 << attempt)).min(ONE_DAY);
-            self.host(address, |host| host.next = host.next.max(Instant::now() + pause));
+            self.host(address, |host| {
+                host.failures = (host.failures + 1).min(24);
+                let backed_off =
+                    self.manners.delay.0.saturating_mul(1 << host.failures).min(ONE_DAY / 24);
+                host.next =
+                    host.next.max(Instant::now() + asked.unwrap_or(backed_off).min(ONE_DAY));
+            });
             if attempt == ATTEMPTS {
                 return Err(error);
             }
@@ -309,12 +320,14 @@ impl Web {
                 if wait.is_zero() {
                     host.next = Instant::now() + pause.min(ONE_DAY);
                 }
-                Some(wait).filter(|&wait| wait <= pause.max(Duration::from_secs(120))).ok_or(wait)
+                Some(wait)
+                    .filter(|&wait| wait <= self.manners.delay.0.max(LONGEST_WAIT))
+                    .ok_or(wait)
             });
             let wait = wait.map_err(|wait| {
                 failure(
                     address,
-                    format_args!("the server wants no request for {} more seconds", wait.as_secs()),
+                    format_args!("the server gets no request for {} more seconds", wait.as_secs()),
                 )
             })?;
             self.stop.sleep(wait)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use feed_rs::model::Entry;
+use feed_rs::model::{Entry, Text};
 use serde::{Deserialize, Serialize};
 
 use super::client::{Validators, failure};
@@ -11,7 +11,7 @@ use super::{Address, Web};
 use crate::document::Dating;
 use crate::id::fingerprint;
 use crate::settings::Interval;
-use crate::sources::html::text_of;
+use crate::sources::html::{charset, text_of};
 use crate::sources::outlet::{Outlet, each_in_turn};
 use crate::{Document, Error, Result, Time};
 
@@ -41,7 +41,7 @@ impl Feed {
     }
 
     fn read(&self, address: &Address, web: &Web, outlet: &dyn Outlet) -> Result<()> {
-        let key = format!("feed {address}");
+        let key = format!("feed {}", address.key());
         let place: Place = outlet.place(&key)?.unwrap_or_default();
         let reply = web.get(address, false, &place.validators)?;
         match reply.status.as_u16() {
@@ -53,9 +53,15 @@ impl Feed {
         let parser = feed_rs::parser::Builder::new()
             .base_uri(Some(reply.address.to_string()))
             .id_generator(|_, _, _| String::new());
+        // The parser knows a character set only from an XML declaration.
+        let is_declared =
+            String::from_utf8_lossy(&reply.body[..reply.body.len().min(200)]).contains("encoding=");
+        let decoded = charset(reply.header("content-type"))
+            .filter(|_| !is_declared)
+            .map(|encoding| encoding.decode(&reply.body).0);
         let feed = parser
             .build()
-            .parse(&reply.body[..])
+            .parse(decoded.as_deref().map_or(&reply.body[..], str::as_bytes))
             .map_err(|cause| failure(address, format_args!("this is no feed: {cause}")))?;
         let source = feed.title.map(|title| title.content);
         let mut items: Vec<_> = feed
@@ -63,6 +69,15 @@ impl Feed {
             .into_iter()
             .filter_map(|entry| item(address, entry, source.clone()))
             .collect();
+        // Items that share an id or a link are not versions of each other.
+        let ids: Vec<_> = items.iter().map(|item| item.id.clone()).collect();
+        let shared: BTreeSet<_> = {
+            let mut seen = BTreeSet::new();
+            ids.into_iter().filter(|id| !seen.insert(id.clone())).collect()
+        };
+        for item in items.iter_mut().filter(|item| shared.contains(&item.id)) {
+            item.id = Some(format!("{} {:x}", address.key(), hash(item)));
+        }
         let next =
             Place { validators: reply.validators(), items: items.iter().map(hash).collect() };
         items.retain(|item| !place.items.contains(&hash(item)));
@@ -96,18 +111,32 @@ fn item(feed: &Address, entry: Entry, source: Option<String>) -> Option<Document
         .into_iter()
         .find(|link| link.rel.as_deref().is_none_or(|rel| rel == "alternate"))
         .map(|link| link.href);
-    let id =
-        Some(entry.id).filter(|id| !id.is_empty()).or(url.clone()).map(|id| format!("{feed} {id}"));
-    let text = entry
+    let id = Some(entry.id)
+        .filter(|id| !id.is_empty())
+        .or(url.clone())
+        .map(|id| format!("{} {id}", feed.key()));
+    let plain = |text: String, is_markup: bool| {
+        Some(if is_markup { text_of(&text, "") } else { text })
+            .filter(|text| !text.trim().is_empty())
+    };
+    // RSS does not say whether a text is markup, and it often is.
+    let read = |text: Text| {
+        plain(
+            text.content.clone(),
+            text.content_type.as_str().contains("html")
+                || text.content.contains("</")
+                || text.content.contains("&#"),
+        )
+    };
+    let content = entry
         .content
-        .and_then(|content| content.body)
-        .or(entry.summary.map(|summary| summary.content));
+        .and_then(|content| plain(content.body?, content.content_type.as_str().contains("html")));
+    let (title, text) =
+        (entry.title.and_then(read), content.or_else(|| entry.summary.and_then(read)));
     let time = entry
         .published
         .or(entry.updated)
         .map(|time| Time(time.timestamp_micros()))
         .filter(|&time| time <= Time::now());
-    let [title, text] = [entry.title.map(|title| title.content), text]
-        .map(|html| html.map(|html| text_of(&html, "")));
     Document { id, time, title, text, url, source, ..Document::default() }.checked().ok()
 }

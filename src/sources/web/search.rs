@@ -22,6 +22,9 @@ use crate::{Document, Error, Result, Time};
 /// The most words between the names in a near hit.
 pub const GAP: usize = 3;
 
+/// The most pages of results for one query.
+const MOST_PAGES: usize = 100;
+
 /// A `search` source, and the options of `fetch`.
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
@@ -83,7 +86,7 @@ impl Search {
             return Err(Error::Source("no pair is watched; list some in `pairs`, label some, or run `relflow watch add --pair A B`".into()));
         }
         each_in_turn(&matcher.watchlist().pairs, |pair| {
-            let key = format!("search {url} {} : {}", pair.0, pair.1);
+            let key = format!("search {} {} : {}", url.key(), pair.0, pair.1);
             let is_fresh =
                 |last: Time| i128::from(Time::now().0 - last.0) < self.period().as_micros() as i128;
             if outlet.place(&key)?.is_some_and(is_fresh) {
@@ -125,16 +128,20 @@ impl Search {
 
     /// Reads page after page, until there are no more, or enough, or one brings nothing new.
     fn run(&self, query: &serde_json::Value, web: &Web, harvest: &mut Harvest<'_>) -> Result<()> {
-        let (mut seen, mut next) = (FxHashSet::default(), Some(0));
-        while let Some(position) = next {
+        let (mut seen, mut results, mut next) =
+            (FxHashSet::default(), FxHashSet::default(), Some(0));
+        for _ in 0..MOST_PAGES {
+            let Some(position) = next else { break };
             let (hits, more) = self.service.page(self, web, query, position)?;
             let before = seen.len();
             for hit in hits {
+                results.insert(hit.url.clone());
                 if seen.insert((hit.url.clone(), hit.text.clone())) {
                     harvest.take(hit);
                 }
             }
-            next = more.filter(|_| seen.len() > before && seen.len() < self.results.unwrap_or(200));
+            next =
+                more.filter(|_| seen.len() > before && results.len() < self.results.unwrap_or(200));
         }
         Ok(())
     }

@@ -83,7 +83,23 @@ pub fn list(value: &Value) -> &[Value] {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Place {
     revision: u64,
+    /// The time of the page's latest version in the store.
     time: Time,
+    is_gone: bool,
+}
+
+/// Withdraws the page called `id`, if it has been read and stands.
+fn withdraw(id: &str, outlet: &dyn Outlet) -> Result<()> {
+    let Some(place) = outlet.place::<Place>(id)?.filter(|place| !place.is_gone) else {
+        return Ok(());
+    };
+    let time = Time::now().max(Time(place.time.0 + 1));
+    outlet.deliver(
+        vec![Ok(Document::deletion(id).with_time(time))],
+        Dating::AsGiven,
+        id,
+        Some(Place { time, is_gone: true, ..place }),
+    )
 }
 
 impl Wiki {
@@ -107,24 +123,29 @@ impl Wiki {
                     ("titles", &titles.join("|")),
                 ],
             )?;
+            // A page that has moved is read under its new title, and withdrawn under the old.
+            for moved in list(&reply["query"]["redirects"]) {
+                withdraw(&self.id(moved["from"].as_str().unwrap_or("")), outlet)?;
+            }
             each_in_turn(list(&reply["query"]["pages"]), |page| {
                 let title = page["title"].as_str().unwrap_or("");
-                let id = format!("{} {title}", self.url);
+                let id = self.id(title);
                 match (page["lastrevid"].as_u64(), outlet.place::<Place>(&id)?) {
-                    (Some(latest), Some(place)) if latest == place.revision => Ok(()),
+                    (Some(latest), Some(place)) if latest == place.revision && !place.is_gone => {
+                        Ok(())
+                    }
                     (Some(_), place) => self.catch_up(title, &id, place, web, outlet),
-                    (None, Some(place)) => outlet.deliver(
-                        vec![Ok(Document::deletion(&id))],
-                        Dating::AsCurrent,
-                        &id,
-                        Some(place),
-                    ),
+                    (None, Some(_)) => withdraw(&id, outlet),
                     (None, None) => {
                         Err(failure(&self.url, format_args!("there is no page {title:?}")))
                     }
                 }
             })
         })
+    }
+
+    fn id(&self, title: &str) -> String {
+        format!("{} {title}", self.url.key())
     }
 
     fn catch_up(
@@ -161,7 +182,7 @@ impl Wiki {
                 deleted: text.trim().is_empty(),
                 ..Document::new(text).with_id(id).with_time(time)
             };
-            place = Some(Place { revision: number, time });
+            place = Some(Place { revision: number, time, is_gone: false });
             outlet.deliver(vec![Ok(page)], Dating::AsGiven, id, place)?;
         }
         Ok(())
@@ -181,9 +202,13 @@ impl Wiki {
             parameters.extend(next.as_deref().map(|next| ("rvcontinue", next)));
             let reply = call(web, &self.url, &parameters)?;
             let listed = list(&reply["query"]["pages"][0]["revisions"]);
-            let unread = listed.iter().take_while(|revision| {
-                revision["revid"].as_u64() != place.map(|place| place.revision)
-            });
+            let is_unread =
+                |revision: &Value| revision["revid"].as_u64() > place.map(|place| place.revision);
+            // After a page or a revision was deleted or restored, the latest may be an old one.
+            let least = usize::from(all.is_empty());
+            let unread = listed
+                .iter()
+                .take(listed.iter().take_while(|revision| is_unread(revision)).count().max(least));
             all.extend(unread.clone().filter(|revision| revision["sha1hidden"].is_null()).cloned());
             next = reply["continue"]["rvcontinue"]
                 .as_str()

@@ -47,7 +47,7 @@ impl Session {
         let sinks = [
             (!alerts.quiet).then_some(print),
             alerts.file.clone().map(|file| Sink::File(file.into_inner())),
-            alerts.webhook.clone().map(Sink::Webhook),
+            alerts.webhook.clone().map(Sink::webhook).transpose()?,
         ];
         let last_alerts = service.start_alerts(alerts, sinks.into_iter().flatten().collect())?;
         service.start_retention();
@@ -70,7 +70,8 @@ impl Session {
         let (alerted, reader) = (ended.recv_timeout(patience), service.engine.shut()?);
         let Some(alerted) = alerted.ok().filter(|alerted| !matches!(alerted, Err(Error::Stopped)))
         else {
-            // Nobody reads standard output, so flushing it would hang. The alerts wait in the store.
+            // A destination is stuck, and flushing standard output could hang too.
+            // The alerts wait in the store.
             std::process::exit(outcome.is_err().into());
         };
         // Rejections decide the exit status only of a run that came to its end.

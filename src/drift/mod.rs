@@ -147,6 +147,13 @@ impl Detector<'_> {
 
     /// What has happened besides the `known` findings, with evidence enough for an alert.
     pub fn news(&self, statements: &[Statement], known: &[Mark]) -> Vec<Event> {
+        // A finding whose evidence retention has erased must not be taken for a newer one.
+        let first = statements.iter().find_map(|said| said.from);
+        let known: &Vec<_> = &known
+            .iter()
+            .filter(|mark| mark.kind == Kind::Appeared || Some(mark.time) > first)
+            .copied()
+            .collect();
         let mut cuts: Vec<_> =
             known.iter().filter(|mark| mark.kind == Kind::Changed).copied().collect();
         cuts.sort_by_key(|mark| mark.time);

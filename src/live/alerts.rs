@@ -50,16 +50,21 @@ pub enum Sink {
     /// A file of JSON Lines.
     File(PathBuf),
     /// An address that each is posted to.
-    Webhook(Address),
+    Webhook(Address, reqwest::blocking::Client),
 }
 
 impl Sink {
+    /// The sink that posts to `address`.
+    pub fn webhook(address: Address) -> Result<Self> {
+        Ok(Self::Webhook(address, client(|builder| builder)?))
+    }
+
     /// What `status` and its cursor call it. A webhook's address may be a secret.
     fn name(&self) -> &'static str {
         match self {
             Self::Print(_) => "alerts to standard output",
             Self::File(_) => "alerts to the file",
-            Self::Webhook(_) => "alerts to the webhook",
+            Self::Webhook(..) => "alerts to the webhook",
         }
     }
 
@@ -96,8 +101,8 @@ impl Sink {
                 };
                 file.and_then(append).map_err(Error::at(path))
             }
-            Self::Webhook(address) => {
-                let request = client(|builder| builder)?
+            Self::Webhook(address, client) => {
+                let request = client
                     .post(address.0.clone())
                     .header("Idempotency-Key", alert.id())
                     .json(&alert);
@@ -202,7 +207,7 @@ impl Finder {
 
 impl Service {
     /// Starts finding alerts and delivering them. The function that this returns does both one
-    /// last time, for the destinations on this machine.
+    /// last time.
     pub fn start_alerts(
         self: &Arc<Self>,
         wanted: Alerts,
@@ -227,7 +232,7 @@ impl Service {
         self.repeat("alerts".into(), PAUSE, LONGEST_RETRY, move |service| {
             locked(&shared).look(service, false)
         });
-        let mut local = Vec::new();
+        let mut all = Vec::new();
         for sink in sinks {
             // A cursor also keeps retention from erasing what has not been delivered.
             self.engine.keep(|store| {
@@ -236,9 +241,8 @@ impl Service {
                     Some(&store.cursor(sink.name())?.unwrap_or("0".into())),
                 )
             })?;
-            let (name, is_local, sink) =
-                (sink.name(), !matches!(sink, Sink::Webhook(_)), Arc::new(Mutex::new(sink)));
-            local.extend(is_local.then(|| sink.clone()));
+            let (name, sink) = (sink.name(), Arc::new(Mutex::new(sink)));
+            all.push((name, sink.clone()));
             self.repeat(name.into(), PAUSE, LONGEST_RETRY, move |service| {
                 locked(&sink).catch_up(service)
             });
@@ -246,7 +250,14 @@ impl Service {
         let this = self.clone();
         Ok(move || {
             locked(&finder).look(&this, true)?;
-            local.iter().try_for_each(|sink| locked(sink).catch_up(&this))
+            for (name, sink) in all {
+                if let Err(error) = locked(&sink).catch_up(&this) {
+                    crate::cli::warn(format_args!(
+                        "some {name} wait in the store for the next run: {error}"
+                    ));
+                }
+            }
+            Ok(())
         })
     }
 }

@@ -19,6 +19,9 @@ use crate::{Engine, Error, Result, Time};
 /// The longest pause between rounds of retention.
 const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 
+/// However long its usual pause, a task that has failed is first tried again after this.
+const FIRST_RETRY: Duration = Duration::from_secs(30);
+
 /// What the threads of a running engine share.
 pub struct Service {
     /// The engine.
@@ -63,8 +66,8 @@ impl Service {
         })
     }
 
-    /// Runs `round` on a thread until the stop, with `pause` between rounds, which failures double
-    /// up to `longest`. A failure or panic in it shows in `status` and stops nothing else.
+    /// Runs `round` on a thread until the stop, with `pause` between rounds. After failures the
+    /// wait doubles, up to `longest` or `pause`. A failure or panic in it shows in `status` and stops nothing else.
     fn repeat(
         self: &Arc<Self>,
         name: String,
@@ -83,9 +86,17 @@ impl Service {
                 if matches!(outcome, Err(Error::Stopped)) {
                     break;
                 }
-                let backed_off = pause
-                    .saturating_mul(1 << this.note_round(&name, outcome).saturating_sub(1).min(20));
-                if this.stop.sleep(backed_off.min(longest).max(pause)).is_err() {
+                // Having nothing to do is shown, but is no reason to wait longer.
+                let is_idle = matches!(outcome, Err(Error::NotFound(_)));
+                let wait = match this.note_round(&name, outcome).checked_sub(1).filter(|_| !is_idle)
+                {
+                    Some(failures) => pause
+                        .min(FIRST_RETRY)
+                        .saturating_mul(1 << failures.min(20))
+                        .min(longest.max(pause)),
+                    None => pause,
+                };
+                if this.stop.sleep(wait).is_err() {
                     break;
                 }
             }

@@ -88,7 +88,10 @@ impl Service {
                 continue;
             }
             // One bad file or address must not slow the others down; the web backs off by host.
-            self.repeat(name.clone(), source.pause(), Duration::ZERO, move |service| {
+            // A search has one host, which may refuse every request for good.
+            let longest =
+                Duration::from_secs(if matches!(source, Source::Search(_)) { 3600 } else { 0 });
+            self.repeat(name.clone(), source.pause(), longest, move |service| {
                 source.poll(&web, &Inlet { service, name: &name })
             });
         }

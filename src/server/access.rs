@@ -67,7 +67,9 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
         });
     let host = host.unwrap_or_default();
     let has_token = authorization.is_some_and(|given| {
-        given.strip_prefix("Bearer ").is_some_and(|given| server.access.accepts(given))
+        given.split_once(' ').is_some_and(|(scheme, given)| {
+            scheme.eq_ignore_ascii_case("bearer") && server.access.accepts(given)
+        })
     });
     let needs_token = request.uri().path() != "/healthz"
         && (!server.access.is_open || request.uri().path() == super::remote::PATH);

@@ -76,6 +76,13 @@ pub fn start(service: Arc<Service>, listener: TcpListener, access: Access) -> Re
                 "there is no such route; /openapi.json lists them",
             )
         })
+        .method_not_allowed_fallback(|| async {
+            refuse(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "invalid",
+                "this route takes another method; /openapi.json lists them",
+            )
+        })
         .layer(middleware::from_fn_with_state(server.clone(), access::guard))
         .with_state(server);
     crate::engine::spawn("server", move || {

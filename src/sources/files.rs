@@ -37,6 +37,14 @@ struct Place {
     digest: u64,
     /// How many such records there were.
     records: u64,
+    /// The fingerprint of the dialect that it was read in. Another has it read again.
+    dialect: u64,
+}
+
+impl Place {
+    fn start(dialect: &Dialect) -> Self {
+        Self { dialect: fingerprint(dialect), ..Self::default() }
+    }
 }
 
 /// Reads what is new at `path`, and withdraws the pages whose files have gone.
@@ -71,7 +79,10 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
             (format!("{prefix}{}", file.display()), file.metadata().map_err(Error::at(file))?);
         let changed = facts.modified().map_err(Error::at(file))?;
         let seen = Some((facts.len(), changed.duration_since(UNIX_EPOCH).unwrap_or_default()));
-        let place = outlet.place::<Place>(&key)?.unwrap_or_default();
+        let place = outlet
+            .place::<Place>(&key)?
+            .filter(|place| place.dialect == fingerprint(dialect))
+            .unwrap_or(Place::start(dialect));
         let reading = Reading {
             file,
             key,
@@ -137,7 +148,7 @@ impl Reading<'_> {
         if let Err(error @ Error::Io { .. }) = compared {
             return Err(error);
         }
-        let (mut place, mut records, mut bytes) = (Place::default(), Vec::new(), 0);
+        let (mut place, mut records, mut bytes) = (Place::start(self.dialect), Vec::new(), 0);
         let read = self.scan(&mut place, |record, place| {
             if place.records > unchanged {
                 bytes += size(&record);
@@ -176,7 +187,7 @@ impl Reading<'_> {
         let is_same_length = place.seen.zip(self.seen).is_some_and(|(then, now)| then.0 == now.0);
         let is_rewritten = is_same_length && digest(0, &mut file).map_err(failed)? != place.digest;
         if is_rewritten || overlap(&mut file, place.offset).map_err(failed)? != place.overlap {
-            place = Place::default();
+            place = Place::start(self.dialect);
         }
         loop {
             let mut chunk = Vec::new();

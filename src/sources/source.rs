@@ -77,7 +77,7 @@ impl Source {
             Self::Pages(pages) => (pages.every, 60 * 60),
             Self::Wiki(wiki) => (wiki.every, 5 * 60),
             // Each pair has a schedule of its own; a poll finds those that are new or due.
-            Self::Search(search) => return search.period().min(Duration::from_secs(10)),
+            Self::Search(search) => return search.period().min(Duration::from_secs(2)),
         };
         given.map_or(Duration::from_secs(seconds), |every| every.0)
     }

@@ -207,7 +207,8 @@ impl Store {
     }
 
     /// Erases the versions that had been superseded or withdrawn before `cutoff`. They are the
-    /// start of their document's history, so no other version changes.
+    /// start of their document's history, so no other version changes. A withdrawal itself stays, so
+    /// that an old version that arrives again does not come back.
     pub fn expire(
         &self,
         cutoff: Time,
@@ -215,8 +216,8 @@ impl Store {
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
         self.erase_alerts_before(cutoff)?;
-        let is_over = "rank < ?1 AND (deleted OR EXISTS (SELECT 1 FROM versions AS later WHERE later.document = versions.document
-            AND (later.rank, later.version) > (versions.rank, versions.version) AND later.rank < ?1))";
+        let is_over = "rank < ?1 AND EXISTS (SELECT 1 FROM versions AS later WHERE later.document = versions.document
+            AND (later.rank, later.version) > (versions.rank, versions.version) AND later.rank < ?1)";
         self.erase_where(is_over, cutoff.0, position, changes)
     }
 

@@ -100,7 +100,7 @@ fn feeds_of_each_kind_are_read_once_across_restarts() {
     let site = site(|target, _| {
         Reply::ok(match target {
             "/rss" => {
-                "<rss version=\"2.0\"><channel><title>R</title><item><description>&lt;p>A &amp;amp; B.&lt;/p></description><pubDate>Mon, 09 Oct 2006 00:00:00 GMT</pubDate></item></channel></rss>"
+                "<rss version=\"2.0\"><channel><title>R&D news</title><item><description>&lt;p>A &amp;amp; B.&lt;/p></description><pubDate>Mon, 09 Oct 2006 00:00:00 GMT</pubDate></item></channel></rss>"
             }
             "/atom" => {
                 "<feed xmlns=\"http://www.w3.org/2005/Atom\"><title>A</title><entry><id>1</id><title>T</title><summary>From Atom.</summary></entry></feed>"

@@ -59,9 +59,11 @@ impl Feed {
         let decoded = charset(reply.header("content-type"))
             .filter(|_| !is_declared)
             .map(|encoding| encoding.decode(&reply.body).0);
+        let (parser, body) =
+            (parser.build(), decoded.as_deref().map_or(&reply.body[..], str::as_bytes));
         let feed = parser
-            .build()
-            .parse(decoded.as_deref().map_or(&reply.body[..], str::as_bytes))
+            .parse(body)
+            .or_else(|cause| parser.parse(&escape_ampersands(body)[..]).map_err(|_| cause))
             .map_err(|cause| failure(address, format_args!("this is no feed: {cause}")))?;
         let source = feed.title.map(|title| title.content);
         let mut items: Vec<_> = feed
@@ -78,14 +80,21 @@ impl Feed {
         for item in items.iter_mut().filter(|item| shared.contains(&item.id)) {
             item.id = Some(format!("{} {:x}", address.key(), hash(item)));
         }
-        let next =
+        let mut next =
             Place { validators: reply.validators(), items: items.iter().map(hash).collect() };
         items.retain(|item| !place.items.contains(&hash(item)));
-        // An item whose page cannot be had keeps the feed's own text.
+        // An item whose page cannot be had keeps the feed's own text, and is tried again.
         let followed = each_in_turn(items.iter_mut().filter(|_| self.follow_links), |item| {
             let Some(link) = &item.url else { return Ok(()) };
             let link = reply.address.join(link).map_err(|cause| failure(address, cause))?;
-            item.text = main_text(&web.get(&link, true, &Validators::default())?)?.text;
+            let page =
+                web.get(&link, true, &Validators::default()).and_then(|reply| main_text(&reply));
+            item.text = page
+                .inspect_err(|_| {
+                    next.items.remove(&hash(item));
+                    next.validators = Validators::default();
+                })?
+                .text;
             Ok(())
         });
         if !matches!(followed, Err(Error::Stopped)) {
@@ -98,6 +107,18 @@ impl Feed {
         }
         followed
     }
+}
+
+/// `xml` with each ampersand that starts no reference escaped, as in a careless "AT&T".
+fn escape_ampersands(xml: &[u8]) -> Vec<u8> {
+    let mut parts = xml.split(|&byte| byte == b'&');
+    let start = parts.next().unwrap_or_default().to_vec();
+    parts.fold(start, |mut all, part| {
+        let is_reference =
+            part.iter().find(|byte| !byte.is_ascii_alphanumeric() && **byte != b'#') == Some(&b';');
+        all.extend(if is_reference { "&" } else { "&amp;" }.as_bytes().iter().chain(part));
+        all
+    })
 }
 
 fn hash(item: &Document) -> u64 {

@@ -83,16 +83,18 @@ impl Search {
     pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
         let (matcher, url) = (outlet.matcher()?, self.url().map_err(Error::Source)?);
         if matcher.watchlist().pairs.is_empty() {
-            return Err(Error::Source("no pair is watched; list some in `pairs`, label some, or run `relflow watch add --pair A B`".into()));
+            return Err(Error::NotFound("no pair is watched; list some in `pairs`, label some, or run `relflow watch add --pair A B`".into()));
         }
+        let mut failures = 0;
         each_in_turn(&matcher.watchlist().pairs, |pair| {
             let key = format!("search {} {} : {}", url.key(), pair.0, pair.1);
             let is_fresh =
                 |last: Time| i128::from(Time::now().0 - last.0) < self.period().as_micros() as i128;
-            if outlet.place(&key)?.is_some_and(is_fresh) {
+            // After a few failures it is the service that fails, and the other pairs can wait.
+            if failures >= 5 || outlet.place(&key)?.is_some_and(is_fresh) {
                 return Ok(());
             }
-            let snippets = self.retrieve(pair, web, &matcher)?;
+            let snippets = self.retrieve(pair, web, &matcher).inspect_err(|_| failures += 1)?;
             outlet.deliver(
                 snippets.into_iter().map(Ok).collect(),
                 Dating::AsCurrent,

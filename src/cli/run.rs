@@ -104,7 +104,7 @@ impl Session {
             discover: watch.discover,
         };
         let (mut watchlist, mut rejected) = self.read_lists(&lists, &dialect)?;
-        watchlist.entities.extend(watch.names.iter().map(Entity::new));
+        watchlist.entities.extend(watch.names.iter().map(|name| Entity::new(name.get_ref())));
         definition.check_groups(
             &[self.stored_watchlist()?.entities, watchlist.entities.clone()].concat(),
         )?;

@@ -42,7 +42,7 @@ pub struct Definition {
 #[serde(default, deny_unknown_fields)]
 pub struct Watch {
     /// Names, given in place.
-    pub names: Vec<String>,
+    pub names: Vec<Spanned<String>>,
     /// A file of names with aliases.
     pub entities: Option<Spanned<PathBuf>>,
     /// A file of pairs.
@@ -144,6 +144,9 @@ impl Definition {
         let mut root = DeTable::parse(text).map_err(located)?;
         let sources = root.get_mut().remove("source");
         let mut this = Self::deserialize(toml::de::Deserializer::from(root)).map_err(located)?;
+        for name in &this.watch.names {
+            Entity::new(name.get_ref()).checked().map_err(|cause| (name.span().start, cause))?;
+        }
         for (name, value) in &this.settings {
             Settings::default()
                 .set(name, &plain(value.get_ref()))

@@ -44,6 +44,16 @@ pub struct Local {
 }
 
 impl Local {
+    fn check_fields(&self) -> Result<(), String> {
+        let known = ["id", "time", "title", "text", "url", "source", "a", "b", "deleted"];
+        match self.fields.keys().find(|field| !known.contains(&&*field.to_lowercase())) {
+            Some(field) => {
+                Err(format!("a document has no field {field:?}; it has {}", known.join(", ")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// How its records are written.
     pub fn dialect(&self) -> Dialect {
         Dialect { fields: self.fields.clone().into_iter().collect(), dates: self.dates }
@@ -85,8 +95,8 @@ impl Source {
     /// Says what keeps it from working.
     pub fn check(&self, web: &super::web::Manners) -> Result<(), String> {
         match self {
-            Self::Stdin(_) => Ok(()),
-            Self::Files(local) if local.path.exists() => Ok(()),
+            Self::Stdin(local) => local.check_fields(),
+            Self::Files(local) if local.path.exists() => local.check_fields(),
             Self::Files(local) => {
                 Err(format!("there is no file or folder {}", local.path.display()))
             }

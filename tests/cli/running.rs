@@ -47,6 +47,8 @@ fn a_mistake_in_a_definition_is_reported_with_its_line_before_anything_starts() 
     for mistake in [
         "[watch]\ndiscovery = true",
         "[settings]\ntheta = 7",
+        "[watch]\nnames = [\" \"]",
+        "\n[[source]]\nkind = \"stdin\"\nfields = { txt = \"body\" }",
         "[alerts]\ngroups = [\"planets\"]",
         "[watch]\nentities = \"missing.csv\"",
     ] {

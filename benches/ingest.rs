@@ -1,101 +1,76 @@
-//! Ingest on one and two workers, beside a plain single-threaded batch count.
-//!
-//! `cargo bench` runs 200,000 generated snippets; `cargo bench -- 1000000` runs that many.
+//! Extracting and counting on one and two workers, beside a plain batch count on one thread.
 
-use std::time::Instant;
+mod common;
 
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use relflow::Document;
-use relflow::internal::{Counting, Extractor, Matcher, Scanner, measure};
-use rustc_hash::{FxHashMap, FxHashSet};
+use common::{Corpus, report, timed};
+use relflow::internal::{Counting, Extractor, Matcher, Scanner, Standing, by_hash, stages};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+/// The plain count deals its entries into this many parts, each of which it sorts in the caches.
+const PARTS: usize = 1024;
 
-/// Each figure is the best of this many runs.
-const RUNS: usize = 3;
-
-/// Snippets with Zipf-distributed pairs and words. One pair holds a twentieth of them, and pairs
-/// and vocabulary grow with their number.
-fn generate(snippets: usize) -> Vec<Document> {
-    let mut random = ChaCha8Rng::seed_from_u64(2009);
-    let zipf = |random: &mut ChaCha8Rng, size: f64| size.powf(random.random()) as usize;
-    let (pairs, vocabulary) = (snippets / 5, 40.0 * (snippets as f64).sqrt());
-    let document = |id: usize| {
-        let pair = match random.random_range(0..20) {
-            0 => 0,
-            _ => 1 + (pairs as f64 * random.random::<f64>().powi(2)) as usize,
-        };
-        let mut words = |most: usize| {
-            let length = random.random_range(0..=most);
-            (0..length).map(|_| format!(" w{}", zipf(&mut random, vocabulary))).collect::<String>()
-        };
-        // Each pair leans to one of fifty relations, which have a word of their own.
-        let text = format!("{} A{pair} r{}{} B{pair}{}.", words(8), pair % 50, words(6), words(8));
-        Document::new(text)
-            .with_pair(format!("A{pair}"), format!("B{pair}"))
-            .with_id(id.to_string())
-    };
-    (0..snippets).map(document).collect()
-}
-
-/// The same counts from the same extractor, in hash maps. Returns the number of kept patterns.
-fn count_plainly(documents: &[Document]) -> usize {
-    let (matcher, mut scanner) = (Matcher::default(), Scanner::default());
-    let mut extractor = Extractor::new(Counting::default());
-    let (mut seen, mut counts) = (FxHashSet::default(), FxHashMap::<_, u32>::default());
-    for document in documents {
-        let pair = document.a.clone().zip(document.b.clone());
-        for mention in
-            scanner.mentions(&matcher, document.text.as_deref().unwrap_or(""), pair.as_ref())
+/// The same counts from the same extractor, by sorting. Returns the number of kept patterns.
+fn count_plainly(corpus: &Corpus) -> usize {
+    let (matcher, counting) = (Matcher::new(corpus.watched.clone()), Counting::default());
+    let (mut scanner, mut said) = (Scanner::default(), Vec::new());
+    for document in &corpus.documents {
+        let body = [&document.title, &document.text].into_iter().flatten().map(String::as_str);
+        let given = document.a.clone().zip(document.b.clone());
+        for m in scanner.mentions(&matcher, &body.collect::<Vec<_>>().join("\n\n"), given.as_ref())
         {
-            let (link, mut snippet) = (mention.link(), mention.snippet);
-            snippet.flipped ^= Some(&*mention.names[0].spelling) != document.a.as_deref();
-            if seen.insert((link, snippet.wording())) {
-                extractor.features(&snippet, |feature| {
-                    *counts.entry((feature.id, link)).or_default() += 1
-                });
+            let orders =
+                [(m.link(), m.snippet.clone()), (m.link().reverse(), m.snippet.mirrored())];
+            for ((pair, snippet), standing) in orders.into_iter().zip(m.standing) {
+                if standing != Standing::Uncounted {
+                    said.push(((pair, snippet.wording()), snippet, standing));
+                }
             }
         }
     }
-    let mut totals = FxHashMap::<_, u32>::default();
-    counts.iter().for_each(|(&(feature, _), count)| *totals.entry(feature).or_default() += count);
-    totals.iter().filter(|(feature, total)| feature.is_pattern() && **total >= 2).count()
-}
+    said.sort_unstable();
+    said.dedup_by_key(|said| said.0);
 
-/// The least time that `run` takes, and its last result.
-fn best<R>(mut run: impl FnMut() -> R) -> (f64, R) {
-    let mut timed = || {
-        let start = Instant::now();
-        let result = run();
-        (start.elapsed().as_secs_f64(), result)
-    };
-    let least = (1..RUNS).map(|_| timed().0).fold(f64::MAX, f64::min);
-    let (time, result) = timed();
-    (time.min(least), result)
+    let (mut extractor, mut parts) = (Extractor::new(counting), vec![Vec::new(); PARTS]);
+    for (own, pair) in said.chunk_by(|one, other| one.0.0 == other.0.0).zip(0_u32..) {
+        if own.len() >= counting.min_snippets as usize || own[0].2 == Standing::Watched {
+            for (_, snippet, _) in own {
+                extractor.features(snippet, |f| parts[(f.id.0 >> 54) as usize].push((f.id, pair)));
+            }
+        }
+    }
+
+    let (mut spare, mut counts, mut patterns) = (Vec::new(), Vec::new(), 0);
+    for mut part in parts {
+        by_hash(&mut part, &mut spare, |entry| entry.0.0, |entry| *entry);
+        for row in part.chunk_by(|one, other| one.0 == other.0).filter(|row| row.len() > 1) {
+            if row[0].0.is_pattern() || row[0] != row[row.len() - 1] {
+                patterns += usize::from(row[0].0.is_pattern());
+                let same = row.chunk_by(|one, other| one == other);
+                counts.extend(same.map(|same| (same[0].0, same[0].1, same.len() as u32)));
+            }
+        }
+    }
+    std::hint::black_box(counts);
+    patterns
 }
 
 fn main() {
-    let snippets = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(200_000);
-    let documents = generate(snippets);
-    let (plain, patterns) = best(|| count_plainly(&documents));
-    let report = |what: &str, time: f64| {
-        println!("{what:<44}{time:>8.2}{:>12.0}{:>10.2}", snippets as f64 / time, plain / time);
-    };
-    println!("{snippets} snippets, {patterns} kept patterns");
-    println!("{:<44}{:>8}{:>12}{:>10}", "", "seconds", "snippets/s", "of plain");
-    report("plain batch count, 1 thread", plain);
-    for workers in [1, 2] {
-        let (time, counted) = best(|| measure::count(&documents, workers).unwrap());
-        assert_eq!(counted, patterns);
-        report(&format!("extract and count, {workers} worker(s)"), time);
-    }
-    for workers in [1, 2] {
-        let (time, _) = best(|| {
-            let folder = tempfile::tempdir().unwrap();
-            (measure::ingest(folder.path(), &documents, workers).unwrap(), folder)
+    let corpus = Corpus::asked(1_000_000);
+    let (documents, watched) = (&corpus.documents, &corpus.watched);
+    let round = || {
+        let (plain, patterns) = timed(|| count_plainly(&corpus));
+        let [one, two] = [1, 2].map(|workers| {
+            let (seconds, counted) = timed(|| stages::count(documents, watched, workers).unwrap());
+            assert_eq!(counted, patterns);
+            seconds
         });
-        report(&format!("ingest with store, {workers} worker(s)"), time);
-    }
+        let folder = tempfile::tempdir().unwrap();
+        [plain, one, two, timed(|| stages::ingest(folder.path(), documents, watched, 2).unwrap()).0]
+    };
+    let rounds = [(); 2].map(|()| round());
+    let [plain, one, two, stored] = std::array::from_fn(|row| rounds[0][row].min(rounds[1][row]));
+    println!("{} documents; the better of two runs, and its speed", documents.len());
+    report("plain batch count, 1 thread", plain, plain);
+    report("extract and count, 1 worker, against plain", one, plain);
+    report("extract and count, 2 workers, against 1", two, one);
+    report("ingest up to the refit, 2 workers, against plain", stored, plain);
 }

@@ -41,6 +41,9 @@ pub enum Error {
     /// Something on the web did not answer as it should.
     #[error("{0}")]
     Source(String),
+    /// The processes of a cluster cannot work together.
+    #[error("{0}")]
+    Cluster(String),
     /// The engine is no longer running.
     #[error("the engine has stopped")]
     Stopped,
@@ -59,6 +62,7 @@ impl Error {
             Self::Storage(_) => "storage",
             Self::Io { .. } => "io",
             Self::Source(_) => "source",
+            Self::Cluster(_) => "cluster",
             Self::Stopped => "stopped",
         }
     }

@@ -37,6 +37,8 @@ mod id;
 mod label;
 mod live;
 mod metric;
+mod parallel;
+mod probes;
 mod query;
 mod server;
 mod settings;
@@ -70,7 +72,9 @@ pub use view::Period;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cli::main;
-    pub use crate::engine::measure;
+    pub use crate::engine::stages;
+    pub use crate::probes::*;
     pub use crate::settings::Counting;
-    pub use crate::text::{Extractor, Matcher, Scanner};
+    pub use crate::sort::by_hash;
+    pub use crate::text::{Extractor, Matcher, Scanner, Standing};
 }

@@ -227,6 +227,22 @@ pub enum Command {
         /// The definition
         #[arg(value_name = "FILE.toml")]
         definition: PathBuf,
+        #[command(flatten)]
+        peers: Peers,
+    },
+    /// Count for an `ingest` or `run` in another process
+    #[command(
+        mut_arg("hosts", |hosts| hosts.required(true)),
+        after_help = "Example, with the same RELFLOW_CLUSTER_SECRET on both machines:\n  \
+        relflow ingest news.jsonl --hosts alpha:7475,beta:7475   # on alpha\n  \
+        relflow worker --hosts alpha:7475,beta:7475 --process 1  # on beta"
+    )]
+    Worker {
+        #[command(flatten)]
+        peers: Peers,
+        /// This process's place in --hosts, where the leader's is 0
+        #[arg(long, value_name = "I", value_parser = at_least_one())]
+        process: usize,
     },
 }
 
@@ -236,6 +252,13 @@ pub struct Names {
     pub a: String,
     /// The second name
     pub b: String,
+}
+
+#[derive(Args, Default)]
+pub struct Peers {
+    /// Where each process of a cluster listens, the leader first; needs RELFLOW_CLUSTER_SECRET
+    #[arg(long, value_name = "H:P,...", value_delimiter = ',', value_parser = host)]
+    pub hosts: Vec<String>,
 }
 
 #[derive(Args)]
@@ -285,6 +308,8 @@ pub struct Ingest {
     pub dialect: Dialect,
     #[command(flatten)]
     pub tuning: Tuning,
+    #[command(flatten)]
+    pub peers: Peers,
 }
 
 #[derive(Args)]
@@ -398,6 +423,14 @@ pub enum Eval {
 
 fn address(text: &str) -> Result<std::net::SocketAddr, &'static str> {
     text.replacen("localhost:", "127.0.0.1:", 1).parse().map_err(|_| "write it like 127.0.0.1:7474")
+}
+
+fn host(text: &str) -> Result<String, &'static str> {
+    let is_port = |port: &str| port.parse::<std::num::NonZeroU16>().is_ok();
+    match text.trim().rsplit_once(':') {
+        Some((name, port)) if !name.is_empty() && is_port(port) => Ok(text.trim().into()),
+        _ => Err("write each like 10.0.0.2:7475 or beta:7475"),
+    }
 }
 
 fn at_least_one() -> clap::builder::RangedU64ValueParser<usize> {

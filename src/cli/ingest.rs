@@ -1,6 +1,7 @@
 //! `ingest`: reads files on one thread while another stores what has been read.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded};
 use indicatif::ProgressBar;
@@ -16,6 +17,9 @@ use crate::sources::{Dialect, Input, Parsed, files_in, read_documents};
 use crate::store::Rejected;
 use crate::{Document, Error, Result, Time};
 
+/// How long an ingest waits for a missing process of its cluster.
+const PATIENCE: Duration = Duration::from_secs(60);
+
 /// How many records were read, and how many of them were news to the store.
 #[derive(Default)]
 pub struct Tally {
@@ -25,7 +29,7 @@ pub struct Tally {
 
 impl Session {
     pub(super) fn ingest(&mut self, arguments: &Ingest) -> Result<()> {
-        let mut files = Vec::new();
+        let (hosts, mut files) = (arguments.peers.leading(Some(PATIENCE))?, Vec::new());
         for path in &arguments.files {
             let (known, others) = files_in(path)?;
             if others > 0 {
@@ -39,7 +43,8 @@ impl Session {
         }
         let (watchlist, rejected) = self.read_lists(&arguments.lists, &arguments.dialect)?;
         let options = arguments.profile.into_iter().fold(self.options(), crate::Options::profile);
-        let door = self.door(options.refits(!arguments.no_refit), &arguments.tuning.settings)?;
+        let options = options.hosts(hosts).refits(!arguments.no_refit);
+        let door = self.door(options, &arguments.tuning.settings)?;
         door.write(Write::Watch(watchlist))?;
         door.write(Write::rejecting(rejected))?;
 

@@ -8,6 +8,7 @@ mod digest;
 mod door;
 mod drift;
 mod ingest;
+mod peers;
 mod render;
 mod run;
 mod teach;
@@ -91,8 +92,11 @@ impl Session {
             Command::Demo => self.demo(),
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(arguments),
-            Command::Run { definition } => self.run(Definition::read(&definition)?),
-            Command::Serve { listen } => self.run(Definition::serving(listen)),
+            Command::Run { definition, peers } => {
+                self.run(Definition::read(&definition)?, peers.leading(None)?)
+            }
+            Command::Worker { peers, process } => peers.serve(process),
+            Command::Serve { listen } => self.run(Definition::serving(listen), None),
             Command::Fetch { pair, search, contact } => self.fetch(pair, &search, contact),
             Command::Backup { folder } => {
                 Store::for_reading(&self.store())?.back_up(&folder)?;

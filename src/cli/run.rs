@@ -9,7 +9,7 @@ use super::door::Window;
 use super::render::count;
 use super::{Session, chronicle};
 use crate::document::{Batch, Dating};
-use crate::engine::Write;
+use crate::engine::{Hosts, Write};
 use crate::live::{Service, Sink};
 use crate::server::{self, Access};
 use crate::sources::web::{Manners, Search, Web};
@@ -24,17 +24,21 @@ const LAST_DELIVERY: Duration = Duration::from_secs(10);
 
 impl Session {
     /// Runs `definition` until it is stopped, or until standard input ends if that is all it does.
-    pub(super) fn run(&mut self, definition: Definition) -> Result<()> {
+    pub(super) fn run(&mut self, definition: Definition, hosts: Option<Hosts>) -> Result<()> {
         let (writes, access) = (self.preparations(&definition)?, Access::new(definition.listen)?);
         let wanted = definition.listen.unwrap_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
         let listener = TcpListener::bind(wanted)
             .map_err(|cause| Error::Invalid(format!("cannot listen on {wanted}: {cause}")))?;
         let (end, ended) = mpsc::channel();
         let (interrupt, delivered) = (end.clone(), end.clone());
-        ctrlc::set_handler(move || _ = interrupt.send(Err(Error::Stopped)))
-            .map_err(|cause| Error::Invalid(cause.to_string()))?;
+        let waiting = hosts.as_ref().map(|hosts| hosts.stop.clone());
+        ctrlc::set_handler(move || {
+            waiting.iter().for_each(Stop::raise);
+            interrupt.send(Err(Error::Stopped)).ok();
+        })
+        .map_err(|cause| Error::Invalid(cause.to_string()))?;
 
-        let engine = Engine::open(self.store(), definition.configure(self.options()))?;
+        let engine = Engine::open(self.store(), definition.configure(self.options().hosts(hosts)))?;
         writes.into_iter().try_for_each(|write| engine.write(write).map(drop))?;
 
         let service = Service::new(engine, Stop::default());

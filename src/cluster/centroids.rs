@@ -2,110 +2,51 @@
 //!
 //! Pairs have ranks, the rarest highest. A centroid is indexed under its highest-ranked pairs
 //! until the rest has at most θ of its length; a pattern probes likewise. By Cauchy–Schwarz, two
-//! vectors with a cosine above θ then meet under the first pair they share. All sums are
-//! integers, so no result depends on the order of ranks.
+//! vectors with a cosine above θ then meet under the first pair they share. Most that meet are
+//! told apart without reading the centroid: short ones by the bits of a [`Sketch`], long ones by how
+//! little they share in the indexed part. The deciding sums are integers, so no result depends on
+//! the order of ranks.
 
-use rustc_hash::FxHashMap;
+use super::centroid::{Centroid, Weight, square};
 
-/// One element of a vector over pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Weight {
-    /// The pair's rank.
-    pub rank: u32,
-    /// The count.
-    pub count: i32,
-}
-
-fn square(count: i32) -> i64 {
-    i64::from(count).pow(2)
-}
-
-/// A centroid with more pairs than this is a hash map, so that one change costs one step.
+/// A centroid with more pairs than this is too long to read whenever it changes.
 const FEW: usize = 64;
 
-enum Weights {
-    Few(Vec<Weight>),
-    Many(Box<FxHashMap<u32, i32>>),
+/// What the index knows of a centroid.
+#[derive(Clone, Copy, Default)]
+struct Sketch {
+    /// A bit for each of its ranks, by their hash.
+    bits: u64,
+    /// The most of those bits that a match can lack; any number, once one stands for no rank.
+    spare: u16,
+    /// The share of its length that is not indexed, in 65,535ths.
+    hidden: u16,
+    length: f32,
 }
 
-impl Weights {
-    #[inline]
-    fn get(&self, rank: u32) -> i32 {
-        match self {
-            Self::Few(all) => all.iter().find(|weight| weight.rank == rank).map_or(0, |w| w.count),
-            Self::Many(all) => all.get(&rank).copied().unwrap_or(0),
-        }
-    }
-
-    fn reserve(&mut self, more: usize) {
-        match self {
-            Self::Few(all) if all.is_empty() && more <= FEW => all.reserve_exact(more),
-            Self::Few(all) if all.len().max(more) > FEW => {
-                let mut many = FxHashMap::default();
-                many.reserve(all.len().max(more));
-                many.extend(all.iter().map(|weight| (weight.rank, weight.count)));
-                *self = Self::Many(Box::new(many));
-            }
-            _ => {}
-        }
-    }
-
-    /// Adds `change`, and returns the count before it.
-    fn add(&mut self, change: Weight) -> i32 {
-        match self {
-            Self::Few(all) => {
-                let Some(at) = all.iter().position(|weight| weight.rank == change.rank) else {
-                    all.push(change);
-                    return 0;
-                };
-                let old = all[at].count;
-                all[at].count += change.count;
-                if all[at].count == 0 {
-                    all.swap_remove(at);
-                }
-                old
-            }
-            Self::Many(all) => {
-                let count = all.entry(change.rank).or_default();
-                let old = std::mem::replace(count, *count + change.count);
-                if old + change.count == 0 {
-                    all.remove(&change.rank);
-                }
-                old
-            }
-        }
-    }
-
-    fn below(&self, boundary: u32) -> Vec<Weight> {
-        let mut all: Vec<_> = match self {
-            Self::Few(all) => all.clone(),
-            Self::Many(all) => all.iter().map(|(&rank, &count)| Weight { rank, count }).collect(),
-        };
-        all.retain(|weight| weight.rank < boundary);
-        all
-    }
+/// Whether `next` is indexed or probed, with `rest` of the squared length `mass` still to go.
+/// Light weights are taken beyond need: they cost little, and tighten the bound on what is left.
+#[inline]
+fn is_exposed(next: Weight, rest: f64, mass: f64, share: f64) -> bool {
+    rest > share * mass || (rest > 0.9 * share * mass && 12.0 * (square(next.count) as f64) < mass)
 }
 
-struct Centroid {
-    weights: Weights,
-    /// The squared length.
-    mass: i64,
-    /// The squared length of the part below `boundary`, which is not indexed.
-    hidden: i64,
-    boundary: u32,
-    /// No count is larger.
-    peak: i32,
-    /// The last search that looked at this centroid.
-    seen: u64,
+#[inline]
+fn bit(rank: u32) -> u64 {
+    1 << (rank.wrapping_mul(0x9e37_79b1) >> 26)
 }
 
 /// The centroids of all clusters, numbered by age.
 pub struct Centroids {
     theta: f64,
     all: Vec<Centroid>,
-    /// For each rank, the clusters indexed under it.
-    postings: Vec<Vec<u32>>,
-    searches: u64,
+    sketches: Vec<Sketch>,
+    /// For each rank, the clusters indexed under it, with their counts there.
+    postings: Vec<Vec<(u32, i32)>>,
+    /// Zeros, but for the vector that is being searched for.
+    dense: Vec<i32>,
+    /// Clusters that a search has met, each with a part of its inner product.
+    hits: Vec<(u32, f32)>,
     /// How many weights have been read or written.
     pub work: u64,
 }
@@ -113,7 +54,14 @@ pub struct Centroids {
 impl Centroids {
     /// No clusters yet.
     pub fn new(theta: f64) -> Self {
-        Self { theta, all: Vec::new(), postings: Vec::new(), searches: 0, work: 0 }
+        let (all, sketches, postings, dense, hits) = Default::default();
+        Self { theta, all, sketches, postings, dense, hits, work: 0 }
+    }
+
+    /// Makes room for so many more clusters.
+    pub fn reserve(&mut self, clusters: usize) {
+        self.all.reserve(clusters);
+        self.sketches.reserve(clusters);
     }
 
     /// θ², a hair lower so that rounding never prunes a true match.
@@ -123,15 +71,8 @@ impl Centroids {
 
     /// Makes an empty cluster.
     pub fn found(&mut self) -> u32 {
-        let weights = Weights::Few(Vec::new());
-        self.all.push(Centroid {
-            weights,
-            mass: 0,
-            hidden: 0,
-            boundary: u32::MAX,
-            peak: 0,
-            seen: 0,
-        });
+        self.all.push(Centroid::new());
+        self.sketches.push(Sketch::default());
         self.all.len() as u32 - 1
     }
 
@@ -140,108 +81,117 @@ impl Centroids {
         self.all[cluster as usize].mass == 0
     }
 
-    /// Adds `vector`, whose counts may be negative, to the centroid of `cluster`.
-    pub fn add(&mut self, cluster: u32, vector: &[Weight]) {
-        let share = self.share();
-        let centroid = &mut self.all[cluster as usize];
+    fn cover(&mut self, vector: &[Weight]) {
         let ranks = vector.iter().map(|weight| weight.rank as usize + 1).max().unwrap_or(0);
         self.postings.resize_with(ranks.max(self.postings.len()), Vec::new);
+        self.dense.resize(self.postings.len(), 0);
+    }
+
+    /// Adds `vector`, whose counts may be negative, to the centroid of `cluster`.
+    pub fn add(&mut self, cluster: u32, vector: &[Weight]) {
+        self.cover(vector);
         self.work += vector.len() as u64;
-        centroid.weights.reserve(vector.len());
-        for &change in vector {
-            let old = centroid.weights.add(change);
-            let new = old + change.count;
-            centroid.mass += square(new) - square(old);
-            centroid.peak = centroid.peak.max(new);
-            let posting = &mut self.postings[change.rank as usize];
-            if change.rank < centroid.boundary {
-                centroid.hidden += square(new) - square(old);
-            } else if old == 0 {
-                posting.push(cluster);
-            } else if new == 0 {
-                posting.retain(|&other| other != cluster);
+        let share = self.share();
+        let (centroid, sketch) =
+            (&mut self.all[cluster as usize], &mut self.sketches[cluster as usize]);
+        let (boundary, mut bits) = (centroid.boundary, sketch.bits);
+        let mut has_stale_bits = sketch.spare == u16::MAX;
+        centroid.add(vector, |rank, old, new| {
+            (bits, has_stale_bits) = (bits | bit(rank), has_stale_bits || new == 0);
+            if rank >= boundary {
+                let posting = &mut self.postings[rank as usize];
+                let own = || posting.iter().position(|entry| entry.0 == cluster);
+                match (old != 0).then(own).flatten() {
+                    Some(own) if new == 0 => _ = posting.swap_remove(own),
+                    Some(own) => posting[own].1 = new,
+                    None => posting.push((cluster, new)),
+                }
             }
+        });
+        if has_stale_bits && centroid.weights.len() <= FEW {
+            centroid.tidy();
+            bits = centroid.weights.iter().fold(0, |bits, weight| bits | bit(weight.rank));
+            has_stale_bits = false;
         }
-        if centroid.hidden as f64 > share * centroid.mass as f64 {
-            let mut hidden = centroid.weights.below(centroid.boundary);
-            hidden.sort_unstable();
-            self.work += hidden.len() as u64;
-            // A large centroid indexes more than it must, so that this happens seldom.
-            let share = if hidden.len() > FEW { 0.95 * share } else { share };
-            while let Some(next) =
-                hidden.pop_if(|_| centroid.hidden as f64 > share * centroid.mass as f64)
-            {
-                self.postings[next.rank as usize].push(cluster);
+        let mass = centroid.mass as f64;
+        if centroid.hidden as f64 > share * mass {
+            centroid.tidy();
+            self.work += centroid.weights.len() as u64;
+            let boundary = centroid.boundary;
+            for &next in centroid.weights.iter().skip_while(|weight| weight.rank >= boundary) {
+                if !is_exposed(next, centroid.hidden as f64, mass, share) {
+                    break;
+                }
+                self.postings[next.rank as usize].push((cluster, next.count));
                 centroid.hidden -= square(next.count);
                 centroid.boundary = next.rank;
             }
         }
+        let spare = if has_stale_bits { u16::MAX } else { ((1.0 - share) * mass).min(64.0) as u16 };
+        let hidden = ((centroid.hidden as f64 / mass).sqrt() * 65535.0 + 1.0) as u16;
+        *sketch = Sketch { bits, spare, hidden, length: mass.sqrt() as f32 };
     }
 
     /// The cluster most similar to `vector`, the oldest among equals, if the cosine exceeds θ.
     /// The vector's ranks must fall.
     pub fn nearest(&mut self, vector: &[Weight]) -> Option<u32> {
-        self.searches += 1;
-        let mass: i64 = vector.iter().map(|weight| square(weight.count)).sum();
-        // A match needs dot² / (the centroid's mass) above this.
-        let needed = self.share() * mass as f64;
-        let mut rest = Rest { mass, sum: vector.iter().map(|w| i64::from(w.count)).sum() };
+        self.cover(vector);
+        let mass = vector.iter().map(|weight| square(weight.count)).sum::<i64>() as f64;
+        let unprobed = (self.probe(vector, mass) / mass).sqrt();
+        let after_first = (1.0 - square(vector.first()?.count) as f64 / mass).sqrt();
+        vector.iter().for_each(|weight| self.dense[weight.rank as usize] = weight.count);
         let mut best = None;
-        for (at, weight) in vector.iter().enumerate() {
-            if rest.mass as f64 <= needed {
+        for same in self.hits.chunk_by(|one, other| one.0 == other.0) {
+            // Below the ranks that both expose, one of the two has only its hidden part left.
+            let (cluster, sketch) = (same[0].0, self.sketches[same[0].0 as usize]);
+            let exposed = same.iter().map(|hit| f64::from(hit.1)).sum::<f64>();
+            let rest = unprobed.max(f64::from(sketch.hidden) / 65535.0 * after_first);
+            if exposed < (self.theta - 1e-5 - rest) * f64::from(sketch.length) * mass.sqrt() {
+                continue;
+            }
+            let centroid = &self.all[cluster as usize];
+            let spare = (1.0 - self.share()) * centroid.mass as f64;
+            let dot = centroid.dot(vector, &self.dense, spare).unwrap_or(0);
+            let score = (dot as f64).powi(2) / centroid.mass as f64;
+            if best.is_none_or(|(top, _)| score > top) {
+                best = Some((score, cluster));
+            }
+        }
+        vector.iter().for_each(|weight| self.dense[weight.rank as usize] = 0);
+        best.filter(|(score, _)| (score / mass).sqrt() > self.theta).map(|(_, cluster)| cluster)
+    }
+
+    /// Lists, by age, the hits on the clusters that their bits do not rule out. Returns the
+    /// squared length of the part of `vector` that it did not probe with.
+    fn probe(&mut self, vector: &[Weight], mass: f64) -> f64 {
+        let (share, mut rest) = (self.share(), mass);
+        let bits = vector.iter().fold(0, |bits, weight| bits | bit(weight.rank));
+        let spare = ((1.0 - share) * mass) as u32;
+        // A match has each rank that holds more of the squared length than can be spared.
+        let heavy = vector.iter().filter(|weight| square(weight.count) > i64::from(spare));
+        let heavy = heavy.fold(0, |bits, weight| bits | bit(weight.rank));
+        self.hits.clear();
+        for &weight in vector {
+            if !is_exposed(weight, rest, mass, share) {
                 break;
             }
-            for &cluster in self.postings.get(weight.rank as usize).map_or(&[][..], Vec::as_slice) {
-                let centroid = &mut self.all[cluster as usize];
-                self.work += 1;
-                if std::mem::replace(&mut centroid.seen, self.searches) != self.searches
-                    && let Some(score) = centroid.score(&vector[at..], rest, needed)
-                    && best
-                        .is_none_or(|(top, older)| score > top || (score == top && cluster < older))
-                {
-                    best = Some((score, cluster));
-                }
+            let (posting, mut kept) = (&self.postings[weight.rank as usize], self.hits.len());
+            self.hits.resize(kept + posting.len(), (0, 0.0));
+            // Without a branch, the processor fetches many sketches at once.
+            for &(cluster, count) in posting {
+                let other = self.sketches[cluster as usize];
+                self.hits[kept] = (cluster, count as f32 * weight.count as f32);
+                kept += usize::from(
+                    (heavy & !other.bits == 0)
+                        & ((bits & !other.bits).count_ones() <= spare)
+                        & ((other.bits & !bits).count_ones() <= other.spare.into()),
+                );
             }
-            rest.drop(weight.count);
+            self.hits.truncate(kept);
+            self.work += posting.len() as u64;
+            rest -= square(weight.count) as f64;
         }
-        best.filter(|(score, _)| (score / mass as f64).sqrt() > self.theta)
-            .map(|(_, cluster)| cluster)
-    }
-}
-
-/// What is left of a vector: its squared length and the sum of its counts.
-#[derive(Clone, Copy)]
-struct Rest {
-    mass: i64,
-    sum: i64,
-}
-
-impl Rest {
-    fn drop(&mut self, count: i32) {
-        self.mass -= square(count);
-        self.sum -= i64::from(count);
-    }
-}
-
-impl Centroid {
-    /// dot² / mass for `vector`, or nothing as soon as that cannot exceed `needed`.
-    #[inline]
-    fn score(&self, vector: &[Weight], mut rest: Rest, needed: f64) -> Option<f64> {
-        let needed_dot = (needed * self.mass as f64).sqrt();
-        let (mut dot, mut unmatched) = (0, self.mass);
-        for weight in vector {
-            let lacking = needed_dot - dot as f64;
-            let by_peak = rest.sum as f64 * f64::from(self.peak);
-            if lacking > by_peak
-                || (lacking > 0.0 && lacking.powi(2) > rest.mass as f64 * unmatched as f64)
-            {
-                return None;
-            }
-            let count = self.weights.get(weight.rank);
-            dot += i64::from(count) * i64::from(weight.count);
-            unmatched -= square(count);
-            rest.drop(weight.count);
-        }
-        Some((dot as f64).powi(2) / self.mass as f64)
+        self.hits.sort_unstable_by_key(|hit| hit.0);
+        rest
     }
 }

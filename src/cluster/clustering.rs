@@ -9,12 +9,17 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::carry::carry;
-use super::centroids::{Centroids, Weight};
+use super::centroids::Centroids;
+use super::ranks::{Ranks, Vectors};
 use crate::id::{FeatureId, PairId, chain};
-use crate::table::{Table, Texts};
+use crate::parallel;
+use crate::table::{Draft, SHARDS, Table, Texts};
 
 /// A pattern is assigned anew once its counts have moved by this share of its total.
 const MATERIAL: f64 = 0.25;
+
+/// Patterns are read this many at a time, ahead of their assignment.
+const CHUNK: usize = 2048;
 
 /// The kept patterns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,6 +53,21 @@ pub struct Moves {
     pub tags: Table<FeatureId, Tag>,
 }
 
+/// A clustering as tables.
+#[derive(Default)]
+pub struct Assignment {
+    /// The counts that it stands for.
+    pub counts: Table<FeatureId, PairId>,
+    /// Each pattern's cluster.
+    pub members: Table<FeatureId, FeatureId>,
+    /// Each cluster's tag.
+    pub tags: Table<FeatureId, Tag>,
+    /// How far each pattern has moved since it was assigned, under the value 0.
+    pub moved: Table<FeatureId, u8>,
+    /// θ.
+    pub theta: f64,
+}
+
 #[derive(Clone, Copy)]
 struct Member {
     age: u32,
@@ -59,7 +79,7 @@ struct Member {
 /// The clusters of one generation.
 pub struct Clustering {
     centroids: Centroids,
-    ranks: FxHashMap<PairId, u32>,
+    ranks: Ranks,
     members: FxHashMap<FeatureId, Member>,
     /// Each cluster's identifier and number, by age.
     clusters: Vec<(FeatureId, u32)>,
@@ -67,14 +87,8 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    fn empty(patterns: &Patterns, theta: f64) -> Self {
-        let mut spread = FxHashMap::<PairId, u32>::default();
-        patterns
-            .counts
-            .for_each(|_, pairs, _| pairs.iter().for_each(|&p| *spread.entry(p).or_default() += 1));
-        let mut pairs: Vec<_> = spread.into_iter().collect();
-        pairs.sort_unstable_by_key(|&(pair, spread)| (Reverse(spread), pair));
-        let ranks = pairs.into_iter().map(|(pair, _)| pair).zip(0..).collect();
+    fn empty(counts: &Table<FeatureId, PairId>, theta: f64) -> Self {
+        let ranks = Ranks::of(counts);
         let (centroids, members) = (Centroids::new(theta), FxHashMap::default());
         Self { centroids, ranks, members, clusters: Vec::new(), next_number: 1 }
     }
@@ -82,23 +96,18 @@ impl Clustering {
     /// Algorithm 1. A cluster is identified by its first pattern, so equal counts give equal
     /// identifiers.
     pub fn exact(patterns: &Patterns, theta: f64) -> Self {
-        let mut this = Self::empty(patterns, theta);
+        let mut this = Self::empty(&patterns.counts, theta);
         let mut all = Vec::new();
         patterns.counts.for_each(|pattern, _, counts| all.push((pattern, counts.iter().sum())));
-        this.members.reserve(all.len());
+        this.reserve(all.len());
         this.assign(patterns, all, |this, pattern| this.found(pattern));
         this
     }
 
-    /// The clustering that was saved as these tables.
-    pub fn restore(
-        patterns: &Patterns,
-        members: &Table<FeatureId, FeatureId>,
-        tags: &Table<FeatureId, Tag>,
-        moved: &Table<FeatureId, u8>,
-        theta: f64,
-    ) -> Self {
-        let mut this = Self::empty(patterns, theta);
+    /// The clustering that was packed as `assignment`.
+    pub fn restore(Assignment { counts, members, tags, moved, theta }: &Assignment) -> Self {
+        let mut this = Self::empty(counts, *theta);
+        this.reserve(counts.count_keys());
         tags.for_each(|cluster, tag, _| {
             while this.clusters.len() <= tag[0].age as usize {
                 this.centroids.found();
@@ -107,14 +116,20 @@ impl Clustering {
             this.clusters[tag[0].age as usize] = (cluster, tag[0].number);
             this.next_number = this.next_number.max(tag[0].number + 1);
         });
-        patterns.counts.for_each(|pattern, pairs, counts| {
-            if let Some(Tag { age, .. }) =
-                members.get(pattern).and_then(|cluster| tags.get(cluster))
-            {
-                let (vector, total) = (this.vector(pairs, counts, 1), counts.iter().sum());
-                this.centroids.add(age, &vector);
-                this.members.insert(pattern, Member { age, total, moved: moved.total(pattern) });
-            }
+        let read = |shard| {
+            let (mut own, mut vectors) = (Vec::new(), Vectors::default());
+            counts.for_each_in_shard(shard, |pattern, pairs, counts| {
+                if let Some(Tag { age, .. }) = members.get(pattern).and_then(|c| tags.get(c)) {
+                    let (total, moved) = (counts.iter().sum(), moved.total(pattern));
+                    own.push((pattern, Member { age, total, moved }));
+                    vectors.push(&this.ranks, pairs, counts);
+                }
+            });
+            (own, vectors)
+        };
+        parallel::in_order(SHARDS, counts.size(), read, |(own, vectors)| {
+            own.iter().zip(vectors.iter()).for_each(|(own, v)| this.centroids.add(own.1.age, v));
+            this.members.extend(own);
         });
         this.centroids.work = 0;
         this
@@ -130,7 +145,7 @@ impl Clustering {
     ) -> Moves {
         let (mut waiting, mut left) = (Vec::new(), FxHashMap::default());
         change.for_each(|pattern, pairs, counts| {
-            let vector = self.vector(pairs, counts, 1);
+            let vector = self.ranks.vector(pairs, counts, 1);
             let Some(member) = self.members.get_mut(&pattern) else {
                 return waiting.push((pattern, counts.iter().sum()));
             };
@@ -141,7 +156,7 @@ impl Clustering {
             if f64::from(moved) > MATERIAL * f64::from(total) {
                 let whole = patterns
                     .counts
-                    .with_row(pattern, |pairs, counts| self.vector(pairs, counts, -1));
+                    .with_row(pattern, |pairs, counts| self.ranks.vector(pairs, counts, -1));
                 self.centroids.add(age, &whole);
                 self.members.remove(&pattern);
                 left.insert(pattern, age);
@@ -179,31 +194,51 @@ impl Clustering {
         waiting: Vec<(FeatureId, i32)>,
         mut otherwise: impl FnMut(&mut Self, FeatureId) -> u32,
     ) {
-        let with_text = |(pattern, total)| (Reverse(total), patterns.texts.get(pattern), pattern);
-        let mut waiting: Vec<_> = waiting.into_iter().map(with_text).collect();
+        // Sixteen bytes of the text settle nearly every comparison without fetching it.
+        let with_start = |(pattern, total)| {
+            let (text, mut start) = (patterns.texts.get(pattern), [0; 16]);
+            start.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = from);
+            (Reverse(total), u128::from_be_bytes(start), pattern)
+        };
+        let mut waiting: Vec<(Reverse<i32>, _, _)> = waiting.into_iter().map(with_start).collect();
         waiting.sort_unstable();
-        for (Reverse(total), _, pattern) in waiting {
-            let mut vector =
-                patterns.counts.with_row(pattern, |pairs, counts| self.vector(pairs, counts, 1));
-            vector.sort_unstable_by_key(|weight| Reverse(weight.rank));
-            let age = self.centroids.nearest(&vector).unwrap_or_else(|| otherwise(self, pattern));
-            self.centroids.add(age, &vector);
-            self.members.insert(pattern, Member { age, total, moved: 0 });
+        for same in waiting.chunk_by_mut(|one, other| (one.0, one.1) == (other.0, other.1)) {
+            same.sort_by_cached_key(|entry| patterns.texts.get(entry.2));
         }
+        let mut waiting: Vec<_> = waiting.into_iter().map(|entry| (entry.2, entry.0.0)).collect();
+        waiting.shrink_to_fit();
+        let (ranks, chunks) =
+            (std::mem::take(&mut self.ranks), waiting.chunks(CHUNK).collect::<Vec<_>>());
+        let read = |chunk: usize| {
+            let mut vectors = Vectors::default();
+            for &(pattern, _) in chunks[chunk] {
+                patterns
+                    .counts
+                    .with_row(pattern, |pairs, counts| vectors.push(&ranks, pairs, counts));
+            }
+            (chunks[chunk], vectors)
+        };
+        parallel::in_order(chunks.len(), 10 * waiting.len(), read, |(chunk, vectors)| {
+            for (&(pattern, total), vector) in chunk.iter().zip(vectors.iter()) {
+                let age =
+                    self.centroids.nearest(vector).unwrap_or_else(|| otherwise(self, pattern));
+                self.centroids.add(age, vector);
+                self.members.insert(pattern, Member { age, total, moved: 0 });
+            }
+        });
+        self.ranks = ranks;
+    }
+
+    fn reserve(&mut self, patterns: usize) {
+        self.members.reserve(patterns);
+        self.clusters.reserve(patterns);
+        self.centroids.reserve(patterns);
     }
 
     fn found(&mut self, cluster: FeatureId) -> u32 {
         self.clusters.push((cluster, self.next_number));
         self.next_number += 1;
         self.centroids.found()
-    }
-
-    fn vector(&mut self, pairs: &[PairId], counts: &[i32], sign: i32) -> Vec<Weight> {
-        let weights = pairs.iter().zip(counts).map(|(&pair, &count)| {
-            let rarest = self.ranks.len() as u32;
-            Weight { rank: *self.ranks.entry(pair).or_insert(rarest), count: sign * count }
-        });
-        weights.collect()
     }
 
     fn tag(&self, age: u32, count: i32) -> (FeatureId, Tag, i32) {
@@ -243,16 +278,41 @@ impl Clustering {
         members: &Table<FeatureId, FeatureId>,
         tags: &Table<FeatureId, Tag>,
     ) -> Moves {
-        let joined =
-            self.members.iter().map(|(&pattern, m)| (pattern, self.clusters[m.age as usize].0, 1));
-        let mut member_moves: Vec<_> = joined.collect();
+        self.moves_to(|age| !self.centroids.is_empty(age), members, tags)
+    }
+
+    /// As [`moves_from`](Self::moves_from), with the centroids freed first.
+    pub fn into_moves_from(
+        mut self,
+        members: &Table<FeatureId, FeatureId>,
+        tags: &Table<FeatureId, Tag>,
+    ) -> Moves {
+        let ages = 0..self.clusters.len() as u32;
+        let is_alive: Vec<_> = ages.map(|age| !self.centroids.is_empty(age)).collect();
+        self.centroids = Centroids::new(0.0);
+        self.moves_to(|age| is_alive[age as usize], members, tags)
+    }
+
+    fn moves_to(
+        &self,
+        is_alive: impl Fn(u32) -> bool,
+        members: &Table<FeatureId, FeatureId>,
+        tags: &Table<FeatureId, Tag>,
+    ) -> Moves {
+        let alive = (0..self.clusters.len() as u32).filter(|&age| is_alive(age));
+        let (mut tag_moves, mut member_moves) = (Draft::default(), Draft::default());
+        alive.map(|age| self.tag(age, 1)).for_each(|(id, tag, one)| tag_moves.push(id, tag, one));
+        tags.for_each(|cluster, tag, _| tag_moves.push(cluster, tag[0], -1));
+        let tags = tag_moves.finish();
+        for (&pattern, member) in &self.members {
+            member_moves.push(pattern, self.clusters[member.age as usize].0, 1);
+        }
         members.for_each(|feature, cluster, _| {
-            member_moves.extend(feature.is_pattern().then_some((feature, cluster[0], -1)));
+            if feature.is_pattern() {
+                member_moves.push(feature, cluster[0], -1);
+            }
         });
-        let alive = (0..self.clusters.len() as u32).filter(|&age| !self.centroids.is_empty(age));
-        let mut tag_moves: Vec<_> = alive.map(|age| self.tag(age, 1)).collect();
-        tags.for_each(|cluster, tag, _| tag_moves.push((cluster, tag[0], -1)));
-        Moves { members: Table::of(member_moves), tags: Table::of(tag_moves) }
+        Moves { members: member_moves.finish(), tags }
     }
 
     /// How far each pattern has moved since it was assigned, for [`restore`](Self::restore).

@@ -1,7 +1,9 @@
 //! Groups patterns that occur with the same pairs: Algorithm 1, and its upkeep between refits.
 
 mod carry;
+mod centroid;
 mod centroids;
 mod clustering;
+mod ranks;
 
-pub use clustering::{Clustering, Moves, Patterns, Tag};
+pub use clustering::{Assignment, Clustering, Moves, Patterns, Tag};

@@ -14,12 +14,14 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub struct Board {
     latest: Mutex<Arc<Snapshot>>,
     trouble: Mutex<Option<String>>,
+    stall: Mutex<Option<String>>,
 }
 
 impl Board {
     /// A board that shows `snapshot`.
     pub fn new(snapshot: Snapshot) -> Self {
-        Self { latest: Mutex::new(snapshot.into()), trouble: Mutex::default() }
+        let (trouble, stall) = Default::default();
+        Self { latest: Mutex::new(snapshot.into()), trouble, stall }
     }
 
     /// Shows `snapshot` from now on.
@@ -40,8 +42,29 @@ impl Board {
             trouble.map(|error| format!("the checkpoint was not saved: {error}"));
     }
 
-    /// Why the latest background checkpoint failed, if it did.
+    /// Notes why no epoch can finish, or that they can again. Returns whether that is news.
+    pub fn note_stall(&self, stall: Option<String>) -> bool {
+        std::mem::replace(&mut *locked(&self.stall), stall.clone()) != stall
+    }
+
+    /// Notes why the leader has given up.
+    pub fn note_end(&self, error: &Error) {
+        self.note_stall(Some(error.to_string()));
+    }
+
+    /// `error`, or the reason behind it if it says that the leader is gone.
+    pub fn explain(&self, error: Error) -> Error {
+        self.stall().filter(|_| matches!(error, Error::Stopped)).map_or(error, Error::Cluster)
+    }
+
+    /// Why no epoch can finish, if none can.
+    pub fn stall(&self) -> Option<String> {
+        locked(&self.stall).clone()
+    }
+
+    /// What readers should be warned of.
     pub fn trouble(&self) -> Option<String> {
-        locked(&self.trouble).clone()
+        let stall = self.stall().map(|stall| format!("{stall}; later writes do not show yet"));
+        stall.or_else(|| locked(&self.trouble).clone())
     }
 }

@@ -108,30 +108,35 @@ impl Leader {
 
     /// Follows `commands` until they end. A refit that is still running then is abandoned.
     pub fn run(mut self, commands: &Receiver<Command>) {
+        self.follow(commands).unwrap_or_else(|error| self.board.note_end(&error));
+        self.saver.finish();
+    }
+
+    fn follow(&mut self, commands: &Receiver<Command>) -> Result<()> {
         let mut alarm = never();
         loop {
             select! {
                 recv(commands) -> command => {
-                    let Ok(command) = command else { break };
+                    let Ok(command) = command else { return Ok(()) };
                     let start = Instant::now();
-                    self.obey(command);
+                    self.obey(command)?;
                     while (self.open_writes > 0 || start.elapsed() < GATHERING) && let Ok(command) = commands.try_recv() {
-                        self.obey(command);
+                        self.obey(command)?;
                     }
                 }
                 recv(self.running.as_ref().unwrap_or(&never())) -> refit => {
                     (self.running, self.finished) = (None, refit.ok());
                 }
+                recv(self.tracker.life()) -> _ => self.tracker.recover()?,
                 recv(alarm) -> _ => {}
             }
             let advances = self.open_writes == 0
                 && (self.habits.background || std::mem::take(&mut self.is_awaited));
-            alarm = if advances { self.advance().map_or_else(never, after) } else { never() };
+            alarm = if advances { self.advance()?.map_or_else(never, after) } else { never() };
         }
-        self.saver.finish();
     }
 
-    fn obey(&mut self, command: Command) {
+    fn obey(&mut self, command: Command) -> Result<()> {
         self.is_awaited |= matches!(
             command,
             Command::Publish(_) | Command::Touched(_) | Command::Refit(_) | Command::Save(_)
@@ -139,30 +144,31 @@ impl Leader {
         match command {
             Command::Publish(reply) => self.readers.push(reply),
             Command::Count(reply) => {
-                self.tracker.count();
+                self.tracker.count()?;
                 reply.send(()).ok();
             }
             Command::Touched(reply) => self.lookout = Some(reply),
             Command::Begin => self.open_writes += 1,
-            Command::Read(readings) => self.tracker.read(readings),
-            Command::Watch(matcher) => self.tracker.watch(matcher),
+            Command::Read(readings) => self.tracker.read(readings)?,
+            Command::Watch(matcher) => self.tracker.watch(matcher)?,
             Command::Teach(lessons) => self.tracker.snapshot.lessons = lessons,
             Command::Reached(position) => self.tracker.snapshot.position = position,
             Command::End => self.open_writes -= 1,
             Command::Refit(reply) => self.refit_waiters[0].push(reply),
             Command::Save(reply) => self.saver.waiters.push(reply),
         }
+        Ok(())
     }
 
     /// Finishes the epoch and does what is due. Returns how long until more is.
-    fn advance(&mut self) -> Option<Duration> {
-        self.tracker.count();
-        if !self.habits.background && self.start_refit() {
-            self.tracker.give_up_clusters();
-            self.finished = Some(refit(&self.tracker.snapshot));
-        }
-        let swapped = self.finished.take().map(|refit| self.tracker.swap(refit)).is_some();
-        self.tracker.settle();
+    fn advance(&mut self) -> Result<Option<Duration>> {
+        self.tracker.count()?;
+        let swapped = match self.finished.take() {
+            Some(refit) => self.tracker.swap(refit).map(|()| true)?,
+            None if self.habits.background || !self.start_refit() => false,
+            None => self.tracker.refit().map(|()| true)?,
+        };
+        self.tracker.settle()?;
         self.board.publish(&self.tracker.snapshot);
         self.readers.drain(..).for_each(|reader| _ = reader.send(self.board.latest()));
         if let Some(lookout) = self.lookout.take() {
@@ -178,7 +184,7 @@ impl Leader {
         }
         let next_refit =
             self.refit_due_in().filter(|_| self.habits.background && self.running.is_none());
-        next_save.into_iter().chain(next_refit).min()
+        Ok(next_save.into_iter().chain(next_refit).min())
     }
 
     fn refit_due_in(&self) -> Option<Duration> {
@@ -203,7 +209,8 @@ impl Leader {
         self.running = Some(running);
         self.tracker.unseen_by_refit = Some(Default::default());
         vital::spawn("refit", move || {
-            let refit = refit(&snapshot);
+            crate::parallel::give_way();
+            let refit = refit(snapshot);
             #[cfg(test)]
             gate.map(|gate| gate.recv());
             done.send(refit).ok();

@@ -9,11 +9,15 @@
 
 mod alerts;
 mod board;
+mod crew;
 mod dataflow;
 mod leader;
-pub mod measure;
+mod load;
+
+mod peers;
 mod refit;
 mod saver;
+pub mod stages;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -22,6 +26,8 @@ mod workers;
 mod writer;
 
 pub use board::locked;
+pub use crew::serve as serve_leader;
+pub use peers::Hosts;
 pub use vital::spawn;
 pub use writer::{Receipt, Write};
 
@@ -34,9 +40,10 @@ use crossbeam_channel::{Sender, bounded};
 
 use self::board::Board;
 use self::leader::{Command, Habits, Leader};
+use self::peers::Post;
 use self::saver::Saver;
 use self::tracker::Tracker;
-use self::workers::Workers;
+use self::workers::{Cluster, Workers};
 use self::writer::Writer;
 use crate::document::Batch;
 use crate::label::{Judgement, Label, Lessons};
@@ -59,12 +66,14 @@ pub struct Options {
     profile: Option<Profile>,
     settings: Vec<(String, String)>,
     habits: Habits,
+    hosts: Option<Hosts>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let workers = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { workers, profile: None, settings: Vec::new(), habits: Habits::default() }
+        let (profile, settings, habits, hosts) = Default::default();
+        Self { workers, profile, settings, habits, hosts }
     }
 }
 
@@ -90,6 +99,11 @@ impl Options {
     pub(crate) fn one_shot(mut self) -> Self {
         self.habits.background = false;
         self
+    }
+
+    /// Leads these processes, each with as many worker threads as this one.
+    pub(crate) fn hosts(self, hosts: Option<Hosts>) -> Self {
+        Self { hosts: hosts.filter(|hosts| hosts.addresses.len() > 1), ..self }
     }
 
     /// Whether refits that are due may run, whatever the store's settings allow.
@@ -126,7 +140,8 @@ pub struct Engine {
     lookout: Mutex<alerts::Lookout>,
     board: Arc<Board>,
     log: Arc<Mutex<Store>>,
-    leader: Option<JoinHandle<()>>,
+    leader: Mutex<Option<JoinHandle<()>>>,
+    hosts: Option<Hosts>,
     _lock: Lock,
 }
 
@@ -135,6 +150,7 @@ impl Engine {
     pub fn open(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
         options.settings(None)?;
         let lock = Lock::take(folder.as_ref())?;
+        let post = options.hosts.clone().map(Post::open).transpose()?;
         let store = Store::for_writing(&lock)?;
         let settings = options.settings(store.find()?)?;
         store.commit(|_| store.put(&settings))?;
@@ -153,20 +169,28 @@ impl Engine {
             ),
         };
         let (position, board) = (snapshot.position, Arc::new(Board::new(snapshot.clone())));
-        let workers = Workers::start(options.workers.clamp(1, MOST_WORKERS), settings.counting)?;
-        let ((commands, inbox), shared) = (bounded(QUEUE), board.clone());
+        let (threads, counting) = (options.workers.clamp(1, MOST_WORKERS), settings.counting);
+        let workers = match post {
+            Some(post) => Workers::of(Cluster { post, threads, counting, board: board.clone() }),
+            None => Workers::start(threads, counting)?,
+        };
+        let ((commands, inbox), shared, habits) = (bounded(QUEUE), board.clone(), options.habits);
         let leader = vital::spawn("leader", move || {
-            Leader::new(Tracker::new(workers, snapshot, reserve), shared, saver, options.habits)
-                .run(&inbox);
+            crate::parallel::give_way();
+            match Tracker::new(workers, snapshot, reserve, habits.background) {
+                Ok(tracker) => Leader::new(tracker, shared, saver, habits).run(&inbox),
+                Err(error) => shared.note_end(&error),
+            }
         });
         let log = Arc::new(Mutex::new(Store::for_reading(lock.folder())?));
-        let writer = Writer::resume(store, commands, position)?.into();
+        let writer = Writer::resume(store, commands, position).map_err(|e| board.explain(e))?;
         Ok(Self {
-            writer,
+            writer: writer.into(),
             lookout: Mutex::default(),
             board,
             log,
-            leader: Some(leader),
+            leader: Some(leader).into(),
+            hosts: options.hosts,
             _lock: lock,
         })
     }
@@ -226,6 +250,9 @@ impl Engine {
 
     /// A reader of the state that includes every write so far.
     pub fn reader(&self) -> Result<Reader> {
+        if self.board.stall().is_some() {
+            return Ok(self.latest());
+        }
         let snapshot = self.ask(Command::Publish)?;
         Ok(Reader::new(snapshot, self.log.clone(), self.board.trouble()))
     }
@@ -254,12 +281,13 @@ impl Engine {
     pub(crate) fn shut(&self) -> Result<Reader> {
         let (mut writer, (published, snapshot), (saved, outcome)) =
             (locked(&self.writer), bounded(1), bounded(1));
-        writer.tell(Command::Publish(published)).and(writer.tell(Command::Save(saved)))?;
+        writer.tell(Command::Publish(published)).and(writer.tell(Command::Save(saved))).ok();
         writer.leader = None;
+        locked(&self.leader).take().map(JoinHandle::join);
         let (snapshot, outcome) = snapshot
-            .recv()
-            .and_then(|snapshot| Ok((snapshot, outcome.recv()?)))
-            .map_err(|_| Error::Stopped)?;
+            .try_recv()
+            .and_then(|snapshot| Ok((snapshot, outcome.try_recv()?)))
+            .map_err(|_| self.board.explain(Error::Stopped))?;
         let trouble = outcome.and(writer.store.scrub()).err().map(|error| {
             format!("everything is stored, but the checkpoint was not saved: {error}")
         });
@@ -287,7 +315,7 @@ impl Engine {
 
     pub(crate) fn write(&self, write: Write) -> Result<Receipt> {
         let erases = matches!(write, Write::Forget(_));
-        let receipt = locked(&self.writer).write(write)?;
+        let receipt = locked(&self.writer).write(write).map_err(|e| self.board.explain(e))?;
         if erases {
             self.save()?;
         }
@@ -296,14 +324,17 @@ impl Engine {
 
     fn ask<R>(&self, command: impl FnOnce(Sender<R>) -> Command) -> Result<R> {
         let (reply, answer) = bounded(1);
-        locked(&self.writer).tell(command(reply))?;
-        answer.recv().map_err(|_| Error::Stopped)
+        let told = locked(&self.writer).tell(command(reply));
+        told.ok()
+            .and_then(|()| answer.recv().ok())
+            .ok_or_else(|| self.board.explain(Error::Stopped))
     }
 }
 
 impl Drop for Engine {
     fn drop(&mut self) {
         locked(&self.writer).leader = None;
-        self.leader.take().map(JoinHandle::join);
+        self.hosts.iter().for_each(|hosts| hosts.stop.raise());
+        locked(&self.leader).take().map(JoinHandle::join);
     }
 }

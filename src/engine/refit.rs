@@ -16,25 +16,35 @@ pub struct Refit {
 }
 
 /// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
-pub fn refit(snapshot: &Snapshot) -> Refit {
-    let (view, settings, previous) = (&snapshot.view, snapshot.settings, &snapshot.generation);
+pub fn refit(snapshot: Snapshot) -> Refit {
+    let (clustering, view) = (recluster(&snapshot), &snapshot.view);
+    let view = view.with_moves(&clustering.moves_from(&view.dimensions, &view.clusters));
+    Refit { clustering, generation: relearn(&Snapshot { view, ..snapshot }) }
+}
+
+/// Algorithm 1, with the clusters' numbers carried over.
+pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
     let mut clustering = Clustering::exact(&view.patterns, settings.learning.theta);
     clustering.carry_numbers(&view.dimensions, &view.clusters);
     clustering.take_work();
-    let view = view.with_moves(&clustering.moves_from(&view.dimensions, &view.clusters));
-    let reclustered = Snapshot { view, ..snapshot.clone() };
-    let teaching = reclustered.teaching(&snapshot.lessons);
+    clustering
+}
+
+/// The generation that follows from a snapshot which has the new clusters.
+pub fn relearn(snapshot: &Snapshot) -> Generation {
+    let (settings, previous) = (snapshot.settings, &snapshot.generation);
+    let teaching = snapshot.teaching(&snapshot.lessons);
     let learned = Model::learn(
         settings.counting.profile,
         settings.learning,
-        &reclustered.view.vectors,
+        &snapshot.view.vectors,
         &teaching,
     );
     let (model, fit, failure) = match learned {
         Ok((model, fit)) => (model.into(), fit, None),
         Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
     };
-    let generation = Generation {
+    Generation {
         drift: snapshot.view.drift_space(None).into(),
         model,
         fit,
@@ -44,8 +54,7 @@ pub fn refit(snapshot: &Snapshot) -> Refit {
         syllabus: snapshot.syllabus(),
         snippets: snapshot.count_snippets(),
         turnover: snapshot.turnover,
-    };
-    Refit { clustering, generation }
+    }
 }
 
 /// How long until a refit is due of its own accord: at once after new labels or enough change,

@@ -76,6 +76,7 @@ impl Saver {
                 (self.checkpoint.clone(), tracker.snapshot.clone(), board.clone());
             self.saved = state;
             self.saving = Some(vital::spawn("checkpoint", move || {
+                crate::parallel::give_way();
                 let result = checkpoint.save(&snapshot, &reserve);
                 board.note_trouble(result.as_ref().err());
                 result.ok().map(|()| Instant::now() + Self::PAUSE.max(20 * start.elapsed()))

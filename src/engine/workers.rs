@@ -1,114 +1,130 @@
-//! The timely workers, and the leader's way to them.
-//!
-//! Worker 0 takes the leader's orders and feeds them in; each worker's report on a tick travels
-//! back through worker 0. The next tick starts when all reports are through.
+//! The leader's way to the workers, in this process and in others.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use timely::communication::WorkerGuards;
-use timely::dataflow::InputHandleVec;
-use timely::dataflow::channels::pact::Exchange;
-use timely::dataflow::operators::Operator;
-use timely::worker::Worker;
 
-use super::dataflow::{Control, Dataflow, Reading, Report, Tick};
-use super::vital::Vital;
+use super::board::Board;
+use super::crew::{self, Hatch};
+use super::dataflow::{Control, Reading, Report};
+use super::peers::{Alarm, Post};
 use crate::settings::Counting;
 use crate::{Error, Result};
 
 /// The input of one tick.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Order {
     /// Editions that come or go.
     pub readings: Vec<Reading>,
-    /// Everything else.
-    pub controls: Vec<Control>,
+    /// Everything else, each for the worker with that number.
+    pub controls: Vec<(usize, Control)>,
 }
 
-impl From<Control> for Order {
-    fn from(control: Control) -> Self {
-        Self { readings: Vec::new(), controls: vec![control] }
-    }
+/// What it takes to start the workers of a cluster, any number of times.
+pub struct Cluster {
+    pub post: Post,
+    pub threads: usize,
+    pub counting: Counting,
+    /// Shows whom the leader is waiting for.
+    pub board: Arc<Board>,
 }
 
-/// The running workers. Dropping this stops them.
-pub struct Workers {
+/// One start of the workers. Dropping this stops them.
+struct Shift {
     orders: Sender<Order>,
     reports: Receiver<Report>,
-    peers: usize,
-    /// How many ticks have been ordered and not yet collected.
-    pub under_way: usize,
+    life: Receiver<()>,
+    alarm: Arc<Alarm>,
     // Declared last: the threads can be joined only after `orders` has closed.
     _threads: WorkerGuards<()>,
 }
 
-impl Workers {
-    /// Starts `peers` threads. The first order must be the one that loads the checkpoint.
-    pub fn start(peers: usize, counting: Counting) -> Result<Self> {
-        // The leader keeps at most two ticks under way, which bounds the reports.
-        let ((orders, inbox), (outbox, reports)) = (bounded(1), unbounded());
-        let config =
-            if peers == 1 { timely::Config::thread() } else { timely::Config::process(peers) };
-        let threads =
-            timely::execute(config, move |worker| work(worker, counting, &inbox, outbox.clone()));
-        let threads = threads
-            .map_err(|cause| Error::Invalid(format!("cannot start {peers} workers: {cause}")))?;
-        Ok(Self { orders, reports, peers, under_way: 0, _threads: threads })
-    }
-
-    /// Orders a tick.
-    pub fn order(&mut self, order: impl Into<Order>) {
-        self.under_way += 1;
-        self.orders.send(order.into()).expect("a worker's end takes the process with it");
-    }
-
-    /// Waits for the reports on the oldest tick that is under way.
-    pub fn collect(&mut self) -> Vec<Report> {
-        self.under_way -= 1;
-        self.reports.iter().take(self.peers).collect()
+impl Shift {
+    fn start(
+        alarm: Arc<Alarm>,
+        threads: impl FnOnce(Hatch) -> Result<WorkerGuards<()>>,
+    ) -> Result<Self> {
+        // The leader keeps at most two ticks under way, which bounds orders and reports.
+        let ((orders, inbox), (outbox, reports), (_life, life)) =
+            (unbounded(), unbounded(), bounded(0));
+        let _threads = threads(Hatch { orders: inbox, reports: outbox, _life })?;
+        Ok(Self { orders, reports, life, alarm, _threads })
     }
 }
 
-fn work(worker: &mut Worker, counting: Counting, orders: &Receiver<Order>, leader: Sender<Report>) {
-    let _vital = Vital;
-    let (mut readings, mut controls, mut reports) =
-        (InputHandleVec::new(), InputHandleVec::new(), InputHandleVec::new());
-    let mut dataflow = worker.dataflow(|scope| {
-        Dataflow::new(readings.to_stream(scope), controls.to_stream(scope), counting)
-    });
-    let awaited = Rc::new(Cell::new(0));
-    worker.dataflow::<Tick, _, _>(|scope| {
-        let awaited = awaited.clone();
-        reports.to_stream(scope).sink(Exchange::new(|_| 0), "Deliver", move |(input, _)| {
-            input.for_each(|_, reports: &mut Vec<Report>| {
-                awaited.set(awaited.get() - reports.len());
-                // The leader may be gone already, which the closed orders will show.
-                reports.drain(..).for_each(|report| drop(leader.send(report)));
-            });
-        });
-    });
+/// The workers.
+pub struct Workers {
+    shift: Option<Shift>,
+    cluster: Option<Cluster>,
+    /// How many there are in all processes.
+    pub peers: usize,
+    /// The ticks that have been ordered and not yet collected; in a cluster, with their input.
+    pub under_way: VecDeque<Order>,
+}
 
-    let mut inputs = (worker.index() == 0).then_some((readings, controls));
-    while !dataflow.probe.done() {
-        if let Some((readings, controls)) = inputs.as_mut().filter(|_| awaited.get() == 0) {
-            match orders.recv() {
-                Ok(mut order) => {
-                    awaited.set(worker.peers());
-                    controls.send_batch(&mut order.controls);
-                    readings.send_batch(&mut order.readings);
-                    controls.advance_to(controls.time() + 1);
-                    readings.advance_to(readings.time() + 1);
-                }
-                Err(_) => inputs = None,
-            }
+impl Workers {
+    /// Starts `peers` threads in this process.
+    pub fn start(peers: usize, counting: Counting) -> Result<Self> {
+        let shift = Shift::start(Arc::default(), |hatch| crew::start(peers, counting, hatch))?;
+        Ok(Self { shift: Some(shift), cluster: None, peers, under_way: VecDeque::new() })
+    }
+
+    /// The workers of `cluster`, which count as lost until they are [started](Self::restart).
+    pub fn of(cluster: Cluster) -> Self {
+        let peers = cluster.threads * cluster.post.hosts.addresses.len();
+        Self { shift: None, cluster: Some(cluster), peers, under_way: VecDeque::new() }
+    }
+
+    /// Whether all are in this process.
+    pub fn are_local(&self) -> bool {
+        self.cluster.is_none()
+    }
+
+    /// Closes when the workers are lost.
+    pub fn life(&self) -> Receiver<()> {
+        self.shift.as_ref().map_or_else(|| bounded(0).1, |shift| shift.life.clone())
+    }
+
+    /// Names the process that was lost, waits until all are there, and starts empty workers.
+    pub fn restart(&mut self) -> Result<()> {
+        let Cluster { post, threads, counting, board } =
+            self.cluster.as_ref().ok_or(Error::Stopped)?;
+        let tell = post.hosts.tell;
+        if let Some(loss) = self.shift.take().as_ref().and_then(|shift| shift.alarm.loss()) {
+            tell(&post.describe(loss));
         }
-        worker.step_or_park(None);
-        let tick = *reports.time();
-        if !dataflow.probe.less_equal(&tick) && !dataflow.probe.done() {
-            reports.send(dataflow.report(tick));
-            reports.advance_to(tick + 1);
-        }
+        self.under_way.clear();
+        let mesh = post.muster(*threads, *counting, |missing| {
+            let note = format!("waiting for {missing}");
+            board.note_stall(Some(note.clone())).then(|| tell(&note));
+        })?;
+        tell(&format!("all {} processes have joined", mesh.links.len()));
+        board.note_stall(None);
+        self.shift =
+            Some(Shift::start(mesh.alarm.clone(), |hatch| crew::start_on(mesh, 0, hatch))?);
+        Ok(())
+    }
+
+    /// Orders a tick.
+    pub fn order(&mut self, order: Order) {
+        self.under_way.push_back(if self.are_local() { Order::default() } else { order.clone() });
+        self.shift.iter().zip([order]).for_each(|(shift, order)| drop(shift.orders.send(order)));
+    }
+
+    /// Orders a tick in which each worker gets the control that is made for its number.
+    pub fn control(&mut self, mut control: impl FnMut(usize) -> Control) {
+        let controls = (0..self.peers).map(|worker| (worker, control(worker))).collect();
+        self.order(Order { readings: Vec::new(), controls });
+    }
+
+    /// Waits for the reports on the oldest tick that is under way. There are none if the workers
+    /// are lost first.
+    pub fn collect(&mut self) -> Option<Vec<Report>> {
+        let reports = &self.shift.as_ref()?.reports;
+        let reports = (0..self.peers).map(|_| reports.recv().ok()).collect::<Option<_>>()?;
+        self.under_way.pop_front();
+        Some(reports)
     }
 }

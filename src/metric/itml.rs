@@ -7,10 +7,15 @@
 //! α = min(λ, δ·γ/(γ+1)·(1/p − 1/ξ)) and β = δα / (1 − δαp), after which an unclipped
 //! constraint's distance equals its slack.
 
-use ndarray::{Array1, Array2, ArrayView2};
+use ndarray::linalg::general_mat_mul;
+use ndarray::{Array2, ArrayView2, s};
 
 /// Two points closer than this are the same point, which no metric can move apart.
 const COINCIDENT: f64 = 1e-12;
+
+/// M takes the updates of this many steps at once, as a matrix product, which is many times
+/// faster than reading and writing it for each.
+const BLOCK: usize = 32;
 
 /// Says that two points should be near, or far apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,34 +56,41 @@ pub fn is_usable(gram: ArrayView2<'_, f64>, constraint: &Constraint) -> bool {
 /// Learns M, starting from A = I. Constraints that are not [usable](is_usable) are skipped.
 pub fn fit(gram: ArrayView2<'_, f64>, constraints: &[Constraint], aim: Aim) -> Array2<f64> {
     let n = gram.nrows();
-    let mut m = Array2::zeros((n, n));
+    let mut m = Array2::<f64>::zeros((n, n));
     let usable = constraints.iter().filter(|constraint| is_usable(gram, constraint));
     let start = |c: &Constraint| (*c, 0.0, if c.similar { aim.upper } else { aim.lower });
     let mut duals: Vec<(Constraint, f64, f64)> = usable.map(start).collect();
     for _ in 0..aim.sweeps {
         let mut change = 0.0;
-        for (Constraint { i, j, similar }, lambda, xi) in &mut duals {
-            // With z = xᵢ − xⱼ: g = Xᵀz, and A z = X u.
-            let g = &gram.row(*i) - &gram.row(*j);
-            let mut u: Array1<f64> = m.dot(&g);
-            u[*i] += 1.0;
-            u[*j] -= 1.0;
-            let p = g.dot(&u);
-            if p <= COINCIDENT {
-                continue;
+        for block in duals.chunks_mut(BLOCK) {
+            // Row by row, with z = xᵢ − xⱼ: g = Xᵀz, A z = X u, and the step adds β u uᵀ to M.
+            let mut g = Array2::<f64>::zeros((block.len(), n));
+            for (mut g, (Constraint { i, j, .. }, ..)) in g.rows_mut().into_iter().zip(&*block) {
+                g.assign(&gram.row(*i));
+                g -= &gram.row(*j);
             }
-            let delta = if *similar { 1.0 } else { -1.0 };
-            let alpha = lambda.min(delta * aim.gamma / (aim.gamma + 1.0) * (1.0 / p - 1.0 / *xi));
-            let beta = delta * alpha / (1.0 - delta * alpha * p);
-            *xi = aim.gamma * *xi / (aim.gamma + delta * alpha * *xi);
-            *lambda -= alpha;
-            change += alpha.abs();
-            if alpha != 0.0 {
-                m.rows_mut()
-                    .into_iter()
-                    .zip(&u)
-                    .for_each(|(mut row, &x)| row.scaled_add(beta * x, &u));
+            let (mut u, mut beta_u) = (g.dot(&m), Array2::<f64>::zeros(g.raw_dim()));
+            for (step, (Constraint { i, j, similar }, lambda, xi)) in block.iter_mut().enumerate() {
+                let ((earlier, mut own), g) =
+                    (u.multi_slice_mut((s![..step, ..], s![step, ..])), g.row(step));
+                for (u, beta_u) in earlier.rows().into_iter().zip(beta_u.rows()) {
+                    own.scaled_add(g.dot(&beta_u), &u);
+                }
+                own[*i] += 1.0;
+                own[*j] -= 1.0;
+                let p = g.dot(&own);
+                if p <= COINCIDENT {
+                    continue;
+                }
+                let delta = if *similar { 1.0 } else { -1.0 };
+                let alpha =
+                    lambda.min(delta * aim.gamma / (aim.gamma + 1.0) * (1.0 / p - 1.0 / *xi));
+                *xi = aim.gamma * *xi / (aim.gamma + delta * alpha * *xi);
+                *lambda -= alpha;
+                change += alpha.abs();
+                beta_u.row_mut(step).scaled_add(delta * alpha / (1.0 - delta * alpha * p), &own);
             }
+            general_mat_mul(1.0, &beta_u.t(), &u, 1.0, &mut m);
         }
         if change <= aim.tolerance * duals.iter().map(|dual| dual.1).sum::<f64>() {
             break;

@@ -49,7 +49,7 @@ impl Anchors {
         });
         let centring = |anchor: &Anchor| space.centre_mass - anchor.vector.lean - vector.lean;
         let mut products: Vec<_> = self.all[..count].iter().map(centring).collect();
-        for (dimension, value) in &vector.entries {
+        for (dimension, value) in vector.entries.iter().take_while(|_| count > 0) {
             let holders = index.get(dimension).map_or(&[][..], Vec::as_slice);
             for (place, theirs) in holders.iter().take_while(|(place, _)| *place < count) {
                 products[*place] += value * theirs;

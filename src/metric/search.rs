@@ -6,10 +6,19 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Model, Point, distance};
 use super::space::Vector;
-use crate::id::{FeatureId, PairId};
+use crate::id::{FeatureId, Id, PairId};
+use crate::parallel;
 use crate::settings::Profile;
-use crate::table::{Column, Table, pack_fields};
+use crate::table::{Column, SHARDS, Table, pack_fields};
 use crate::text::FAMILIES;
+
+/// Of the pairs that have changed since the refit, the most promising are summarised anew until
+/// they have this many counts together, and no fewer than [`LEAST_FRESH`].
+const FRESH_COUNTS: usize = 1_000_000;
+const LEAST_FRESH: usize = 200;
+
+/// Pairs are summarised this many at a time, so that the metric is a matrix product.
+const BATCH: usize = 256;
 
 /// What the pass needs of a pair besides its counts. Working it out costs O(anchors²).
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -20,13 +29,6 @@ struct Summary {
     scales: [f32; FAMILIES.len()],
     lean: f32,
     mass: f32,
-}
-
-impl Summary {
-    fn new(checksum: u32, vector: &Vector, mass: f64) -> Self {
-        let scales = vector.scales.map(|scale| scale as f32);
-        Self { checksum, scales, lean: vector.lean as f32, mass: mass as f32 }
-    }
 }
 
 #[inline]
@@ -45,32 +47,69 @@ pub struct Summaries {
 
 pack_fields!(Summaries { pairs, all; });
 
+/// One stretched vector that ranks pairs as their mean distance to the examples does.
+struct Probe {
+    /// Its weights, with idf applied.
+    weights: FxHashMap<FeatureId, f32>,
+    lean: f64,
+    /// The squared length to use for it.
+    mass: f64,
+}
+
+/// The inner product with a [`Probe`] in each family, before the family is scaled.
+type Products = [f32; FAMILIES.len()];
+
+/// A pair that has changed since its summary was made.
+struct Changed {
+    pair: PairId,
+    products: Products,
+    counts: usize,
+    /// Its cosine with the probe as far as the counts alone tell.
+    promise: f64,
+}
+
 impl Model {
-    /// Summarises `vectors`, some hundreds at a time so that the metric is a matrix product.
+    /// Summarises every pair.
     pub(super) fn summarise(&self, vectors: &Table<PairId, FeatureId>) -> Summaries {
-        let (mut pairs, mut all, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
-        let m = self.m.mapv(|value| value as f32);
-        let mut flush = |waiting: &mut Vec<(u32, Vector)>| {
-            let mut products = Array2::<f32>::zeros((waiting.len(), m.nrows()));
-            for (mut row, (_, vector)) in products.rows_mut().into_iter().zip(&*waiting) {
-                let exact = self.anchors.products(&self.space, vector, m.nrows());
-                row.zip_mut_with(&exact, |product, &exact| *product = exact as f32);
-            }
-            let learned = (products.dot(&m) * &products).sum_axis(Axis(1));
-            all.extend(waiting.drain(..).zip(learned).map(|((checksum, vector), learned)| {
-                let mass = self.centred(1.0, vector.lean, vector.lean) + f64::from(learned);
-                Summary::new(checksum, &vector, mass)
-            }));
+        let (mut pairs, mut all, m) = (Vec::new(), Vec::new(), self.m.mapv(|value| value as f32));
+        let summarise = |shard| {
+            let (mut pairs, mut all, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+            vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
+                pairs.push(pair);
+                waiting.push(self.weighed(dimensions, counts));
+                if waiting.len() == BATCH {
+                    all.extend(self.summaries_of(&m, std::mem::take(&mut waiting)));
+                }
+            });
+            all.extend(self.summaries_of(&m, waiting));
+            (pairs, all)
         };
-        vectors.for_each(|pair, dimensions, counts| {
-            pairs.push(pair);
-            waiting.push((checksum(dimensions, counts), self.space.vector(dimensions, counts)));
-            if waiting.len() == 256 {
-                flush(&mut waiting);
-            }
+        parallel::in_order(SHARDS, vectors.size(), summarise, |(more_pairs, more)| {
+            pairs.extend(more_pairs);
+            all.extend(more);
         });
-        flush(&mut waiting);
         Summaries { pairs: pairs.into(), all: all.into() }
+    }
+
+    fn weighed(&self, dimensions: &[FeatureId], counts: &[i32]) -> (u32, Vector) {
+        (checksum(dimensions, counts), self.space.vector(dimensions, counts))
+    }
+
+    /// The summaries of vectors with their checksums. `m` is M in single precision.
+    fn summaries_of(&self, m: &Array2<f32>, vectors: Vec<(u32, Vector)>) -> Vec<Summary> {
+        let mut products = Array2::<f32>::zeros((vectors.len(), m.nrows()));
+        for (mut row, (_, vector)) in products.rows_mut().into_iter().zip(&vectors) {
+            let exact = self.anchors.products(&self.space, vector, m.nrows());
+            row.zip_mut_with(&exact, |product, &exact| *product = exact as f32);
+        }
+        let learned = (products.dot(m) * &products).sum_axis(Axis(1));
+        let summary = |((checksum, Vector { scales, lean, .. }), learned)| Summary {
+            checksum,
+            scales: scales.map(|scale| scale as f32),
+            lean: lean as f32,
+            mass: self.centred(1.0, lean, lean) as f32 + learned,
+        };
+        vectors.into_iter().zip(learned).map(summary).collect()
     }
 
     /// The `top` pairs that `admit` lets in with the least mean distance to `examples`, nearest
@@ -80,35 +119,31 @@ impl Model {
         vectors: &Table<PairId, FeatureId>,
         examples: &[Point],
         top: usize,
-        admit: impl Fn(PairId) -> bool,
+        admit: impl Fn(PairId) -> bool + Sync,
     ) -> Vec<(PairId, f64)> {
-        let (weights, lean, mass) = self.probe(examples);
-        let (known, summaries) = (&self.summaries.pairs[..], &self.summaries.all[..]);
-        let (mut next, mut ranked) = (0, Vec::new());
-        vectors.for_each(|pair, dimensions, counts| {
-            next += known[next..].iter().take_while(|&&known| known < pair).count();
-            if !admit(pair) {
-                return;
-            }
-            let checksum = checksum(dimensions, counts);
-            let summary = match summaries.get(next) {
-                Some(summary) if known[next] == pair && summary.checksum == checksum => *summary,
-                _ => {
-                    let point = self.point(self.space.vector(dimensions, counts));
-                    Summary::new(checksum, &point.vector, point.mass)
-                }
-            };
-            let mut plain = 0.0;
-            for (dimension, &count) in dimensions.iter().zip(counts) {
-                if let Some(weight) = weights.get(dimension) {
-                    let scale = summary.scales[dimension.family()];
-                    plain += f64::from(weight * scale) * self.space.damp(count);
-                }
-            }
-            let inner = self.centred(plain, lean, summary.lean.into());
-            ranked.push((pair, distance(self.space.profile, inner, mass, summary.mass.into())));
+        let (probe, wanted) = (self.probe(examples), top.saturating_mul(2).saturating_add(16));
+        let (mut ranked, mut changed) = (Vec::new(), Vec::new());
+        let scan = |shard| self.scan(vectors, shard, &probe, &admit);
+        parallel::in_order(SHARDS, vectors.size(), scan, |(more_ranked, more_changed)| {
+            ranked.extend(more_ranked);
+            changed.extend(more_changed);
         });
-        keep_nearest(&mut ranked, top.saturating_mul(2).saturating_add(16));
+        changed.sort_by(|one: &Changed, other| other.promise.total_cmp(&one.promise));
+        let mut counts = 0;
+        let affordable = changed.iter().take_while(|next| {
+            counts += next.counts;
+            counts <= FRESH_COUNTS
+        });
+        changed.truncate(affordable.count().max(LEAST_FRESH).max(wanted));
+        let m = if changed.is_empty() { Array2::zeros((0, 0)) } else { self.m.mapv(|v| v as f32) };
+        for batch in changed.chunks(BATCH) {
+            let weighed = |own: &Changed| vectors.with_row(own.pair, |own, n| self.weighed(own, n));
+            let summaries = self.summaries_of(&m, batch.iter().map(weighed).collect());
+            ranked.extend(batch.iter().zip(summaries).map(|(changed, summary)| {
+                (changed.pair, self.estimate(&probe, changed.products, summary))
+            }));
+        }
+        keep_nearest(&mut ranked, wanted);
         for (pair, distance) in &mut ranked {
             let point =
                 vectors.with_row(*pair, |own, counts| self.point(self.space.vector(own, counts)));
@@ -118,15 +153,56 @@ impl Model {
         ranked
     }
 
+    /// The distances of one shard's pairs from `probe`, and the pairs that have no summary.
+    fn scan(
+        &self,
+        vectors: &Table<PairId, FeatureId>,
+        shard: usize,
+        probe: &Probe,
+        admit: impl Fn(PairId) -> bool,
+    ) -> (Vec<(PairId, f64)>, Vec<Changed>) {
+        let (known, summaries) = (&self.summaries.pairs[..], &self.summaries.all[..]);
+        let mut next = known.partition_point(|pair| pair.part(SHARDS) < shard);
+        let (mut ranked, mut changed) = (Vec::new(), Vec::new());
+        vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
+            next += known[next..].iter().take_while(|&&known| known < pair).count();
+            if !admit(pair) {
+                return;
+            }
+            let mut products = Products::default();
+            for (dimension, &count) in dimensions.iter().zip(counts) {
+                if let Some(weight) = probe.weights.get(dimension) {
+                    products[dimension.family()] += weight * self.space.damp(count) as f32;
+                }
+            }
+            match summaries.get(next).filter(|_| known[next] == pair) {
+                Some(&summary) if summary.checksum == checksum(dimensions, counts) => {
+                    ranked.push((pair, self.estimate(probe, products, summary)));
+                }
+                _ => {
+                    let mass = counts.iter().map(|&count| self.space.damp(count).powi(2));
+                    let promise =
+                        f64::from(products.iter().sum::<f32>()) / mass.sum::<f64>().sqrt();
+                    changed.push(Changed { pair, products, counts: counts.len(), promise });
+                }
+            }
+        });
+        (ranked, changed)
+    }
+
+    fn estimate(&self, probe: &Probe, products: Products, summary: Summary) -> f64 {
+        let plain = products.iter().zip(summary.scales).map(|(sum, scale)| f64::from(sum * scale));
+        let inner = self.centred(plain.sum(), probe.lean, summary.lean.into());
+        distance(self.space.profile, inner, probe.mass, summary.mass.into())
+    }
+
     /// The mean distance of `point` to `examples`.
     pub fn mean_distance(&self, examples: &[Point], point: &Point) -> f64 {
         examples.iter().map(|example| self.distance(example, point)).sum::<f64>()
             / examples.len() as f64
     }
 
-    /// One stretched vector that ranks as the mean distance to `examples` does: its weights with
-    /// idf applied, its lean, and the squared length to use for it.
-    fn probe(&self, examples: &[Point]) -> (FxHashMap<FeatureId, f32>, f64, f64) {
+    fn probe(&self, examples: &[Point]) -> Probe {
         let is_cosine = self.space.profile == Profile::Default;
         let share =
             |point: &Point| if is_cosine { point.mass.max(1e-12).sqrt().recip() } else { 1.0 };
@@ -136,12 +212,16 @@ impl Model {
             let (stretched, share) = (self.stretch(example), share(example) / shares);
             lean += share * stretched.lean;
             mass += share * example.mass;
-            for (dimension, value) in stretched.entries {
-                *weights.entry(dimension).or_default() +=
-                    (share * value * self.space.idf(dimension)) as f32;
+            let (dimensions, values): (Vec<_>, Vec<_>) = stretched.entries.into_iter().unzip();
+            for ((&dimension, value), idf) in
+                dimensions.iter().zip(values).zip(self.space.idf(&dimensions))
+            {
+                *weights.entry(dimension).or_default() += (share * value * idf) as f32;
             }
         }
-        (weights, lean, mass)
+        // In a sparse map nearly every miss is settled by its first look.
+        weights.reserve(3 * weights.len());
+        Probe { weights, lean, mass }
     }
 }
 

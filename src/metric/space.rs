@@ -1,17 +1,23 @@
 //! Weights that depend on the whole store, frozen at a refit: idf and the centre.
 
+use std::sync::LazyLock;
+
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::id::{FeatureId, PairId};
+use crate::id::{FeatureId, Id, PairId};
+use crate::parallel;
 use crate::settings::Profile;
-use crate::table::{Column, Keys, Table, pack_fields};
+use crate::table::{Column, Keys, SHARDS, Table, pack_fields};
 use crate::text::FAMILIES;
 
 /// The centre is the mean of all pairs and this many at the origin, so that in a tiny store no
 /// pair falls on it.
 const PHANTOM_PAIRS: f64 = 10.0;
+
+/// Dimensions are counted in this many ranges, each of which fits the caches.
+const RANGES: usize = 8;
 
 /// A weighted pair vector of length one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,23 +74,27 @@ impl Space {
         if profile == Profile::Paper {
             return space;
         }
-        let mut spread = FxHashMap::<FeatureId, u32>::default();
-        vectors.for_each(|_, dimensions, _| {
-            space.pairs += 1;
-            dimensions.iter().for_each(|&dimension| *spread.entry(dimension).or_default() += 1);
+        space.pairs = vectors.count_keys() as u64;
+        let (mut dimensions, mut axes) = (Vec::new(), Vec::new());
+        let spread = |range| spread(vectors, range);
+        parallel::in_order(RANGES, vectors.size(), spread, |spread| {
+            for (dimension, pairs) in spread {
+                dimensions.push(dimension);
+                axes.push(Axis { idf: space.idf_of(pairs) as f32, centre: 0.0 });
+            }
         });
-        let mut spread: Vec<_> = spread.into_iter().collect();
-        spread.sort_unstable();
-        let axis = |&(_, pairs): &_| Axis { idf: space.idf_of(pairs) as f32, centre: 0.0 };
-        let mut axes: Vec<_> = spread.iter().map(axis).collect();
-        let dimensions =
-            Keys::from(spread.into_iter().map(|(dimension, _)| dimension).collect::<Vec<_>>());
-        let (mut sums, mut places) = (vec![0.0; axes.len()], Vec::new());
-        vectors.for_each(|_, own, counts| {
-            places.clear();
-            places.extend(own.iter().filter_map(|&dimension| dimensions.find(dimension)));
-            let vector = space.weigh(own, counts, places.iter().map(|&place| axes[place]));
-            places.iter().zip(vector.entries).for_each(|(&place, (_, value))| sums[place] += value);
+        let (dimensions, mut sums) = (Keys::from(dimensions), vec![0.0; axes.len()]);
+        let values = |shard| {
+            let mut values = Vec::new();
+            vectors.for_each_in_shard(shard, |_, own, counts| {
+                let places: Vec<_> = dimensions.find_all(own).into_iter().flatten().collect();
+                let vector = space.weigh(own, counts, places.iter().map(|&at| axes[at]).collect());
+                values.extend(places.into_iter().zip(vector.entries.iter().map(|entry| entry.1)));
+            });
+            values
+        };
+        parallel::in_order(SHARDS, vectors.size(), values, |values| {
+            values.into_iter().for_each(|(place, value)| sums[place] += value);
         });
         for (axis, sum) in axes.iter_mut().zip(sums) {
             axis.centre = (sum / (space.pairs as f64 + PHANTOM_PAIRS)) as f32;
@@ -98,40 +108,37 @@ impl Space {
     }
 
     /// A dimension that is newer than the space takes the rarest idf.
-    fn axis(&self, dimension: FeatureId) -> Axis {
-        match self.dimensions.find(dimension) {
-            Some(place) => self.axes[place],
-            None => Axis { idf: self.idf_of(1) as f32, centre: 0.0 },
-        }
+    fn axes(&self, dimensions: &[FeatureId]) -> Vec<Axis> {
+        let (known, new) = (&self.axes[..], Axis { idf: self.idf_of(1) as f32, centre: 0.0 });
+        let places = self.dimensions.find_all(dimensions).into_iter();
+        places.map(|place| place.map_or(new, |place| known[place])).collect()
     }
 
-    /// The weight of a dimension.
-    pub fn idf(&self, dimension: FeatureId) -> f64 {
-        self.axis(dimension).idf.into()
+    /// The weight of each of `dimensions`.
+    pub fn idf(&self, dimensions: &[FeatureId]) -> impl Iterator<Item = f64> + use<> {
+        self.axes(dimensions).into_iter().map(|axis| axis.idf.into())
     }
 
     /// What a count is worth before idf. A logarithm would let the many features that a
     /// well-covered pair has once outweigh the few that it has often.
     #[inline]
     pub fn damp(&self, count: i32) -> f64 {
-        if count == 1 || self.profile == Profile::Paper {
-            count.into()
-        } else {
-            f64::from(count).powf(0.75)
+        static SMALL: LazyLock<[f64; 256]> =
+            LazyLock::new(|| std::array::from_fn(|count| (count as f64).powf(0.75)));
+        match self.profile {
+            Profile::Paper => count.into(),
+            Profile::Default => {
+                SMALL.get(count as usize).copied().unwrap_or_else(|| f64::from(count).powf(0.75))
+            }
         }
     }
 
     /// The vector of these counts: each family is normalised, then given its share.
     pub fn vector(&self, dimensions: &[FeatureId], counts: &[i32]) -> Vector {
-        self.weigh(dimensions, counts, dimensions.iter().map(|&dimension| self.axis(dimension)))
+        self.weigh(dimensions, counts, self.axes(dimensions))
     }
 
-    fn weigh(
-        &self,
-        dimensions: &[FeatureId],
-        counts: &[i32],
-        axes: impl Iterator<Item = Axis>,
-    ) -> Vector {
+    fn weigh(&self, dimensions: &[FeatureId], counts: &[i32], axes: Vec<Axis>) -> Vector {
         let (mut masses, mut leans) = ([0.0; FAMILIES.len()], [0.0; FAMILIES.len()]);
         let weighted =
             dimensions.iter().zip(counts).zip(axes).map(|((&dimension, &count), axis)| {
@@ -153,4 +160,16 @@ impl Space {
             scales,
         }
     }
+}
+
+/// The dimensions in one of the [`RANGES`], in order, each with the number of pairs that have it.
+fn spread(vectors: &Table<PairId, FeatureId>, range: usize) -> Vec<(FeatureId, u32)> {
+    let mut spread = FxHashMap::<FeatureId, u32>::default();
+    vectors.for_each(|_, all, _| {
+        let [start, end] = [range, range + 1].map(|r| all.partition_point(|d| d.part(RANGES) < r));
+        all[start..end].iter().for_each(|&dimension| *spread.entry(dimension).or_default() += 1);
+    });
+    let mut spread: Vec<_> = spread.into_iter().collect();
+    spread.sort_unstable();
+    spread
 }

@@ -105,7 +105,7 @@ impl Reader {
         &self,
         examples: &[(&str, &str)],
         top: usize,
-        admit: impl Fn(PairId) -> bool,
+        admit: impl Fn(PairId) -> bool + Sync,
     ) -> Result<Vec<Neighbour>> {
         if examples.is_empty() {
             return Err(Error::Invalid("`like` needs at least one example pair".into()));

@@ -11,38 +11,29 @@ use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Store;
-use crate::id::{FeatureId, PairId, fingerprint, hash};
+use crate::id::{FeatureId, PairId, chain, fingerprint, hash};
 use crate::settings::Settings;
-use crate::table::{Pack, Packer, Table, Unpacker};
+use crate::table::{Pack, Packer, Table, Unpacker, pack_fields};
 use crate::text::EXTRACTOR_VERSION;
 use crate::view::{Position, Snapshot};
 use crate::{Error, Result};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
+
+/// A checksum chains the hashes of blocks of this size, so that all cores can check it.
+const BLOCK: usize = 4 << 20;
 
 /// What an engine needs in order to go on from a snapshot, and a query does not.
 #[derive(Clone, Default)]
 pub struct Reserve {
-    /// The counts of features that are not kept, one table from each worker.
-    pub rare: Vec<Table<FeatureId, PairId>>,
+    /// The counts of all features, kept or not. Without them the evidence is counted again.
+    pub counts: Option<Table<FeatureId, PairId>>,
     /// How far each pattern has moved since it was assigned.
     pub moved: Table<FeatureId, u8>,
 }
 
-impl Pack for Reserve {
-    fn pack(&self, packer: &mut Packer<'_>) -> io::Result<()> {
-        packer.value(&self.rare.len())?;
-        self.rare.iter().try_for_each(|table| table.pack(packer))?;
-        self.moved.pack(packer)
-    }
-
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
-        let rare =
-            (0..unpacker.value::<usize>()?).map(|_| unpacker.read()).collect::<Option<_>>()?;
-        Some(Self { rare, moved: unpacker.read()? })
-    }
-}
+pack_fields!(Reserve { counts, moved; });
 
 /// A store's checkpoint file.
 #[derive(Clone)]
@@ -91,7 +82,7 @@ impl Checkpoint {
         let [stamp, length, checksums @ ..]: [u64; 4] = bytemuck::pod_read_unaligned(trailer);
         let parts = body.split_at_checked(usize::try_from(length).ok()?)?;
         let bytes = [parts.0, parts.1][part];
-        (stamp == self.stamp && hash(bytes) == checksums[part])
+        (stamp == self.stamp && checksum(bytes) == checksums[part])
             .then(|| Unpacker(file.slice_ref(bytes)).read())?
     }
 
@@ -99,7 +90,7 @@ impl Checkpoint {
     pub fn save(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
         let draft = self.path.with_extension("new");
         let write = || {
-            let mut file = BufWriter::new(File::create(&draft)?);
+            let mut file = BufWriter::with_capacity(1 << 18, File::create(&draft)?);
             let (length, first) = write_part(&mut file, snapshot)?;
             let (_, second) = write_part(&mut file, reserve)?;
             file.write_all(bytemuck::bytes_of(&[self.stamp, length, first, second]))?;
@@ -111,22 +102,53 @@ impl Checkpoint {
     }
 }
 
-/// Writes `part`, and returns its length and checksum.
+fn checksum(bytes: &[u8]) -> u64 {
+    let (blocks, mut sum) = (bytes.len() / BLOCK + 1, 0);
+    let block = |number: usize| hash(&bytes[number * BLOCK..bytes.len().min((number + 1) * BLOCK)]);
+    crate::parallel::in_order(blocks, bytes.len() / 100, block, |hash| sum = chain(sum, hash));
+    sum
+}
+
+/// Writes `part`, and returns its length and [`checksum`].
 fn write_part(file: &mut impl Write, part: &impl Pack) -> io::Result<(u64, u64)> {
-    struct Summing<W>(W, u64, Xxh3Default);
+    struct Summing<W> {
+        file: W,
+        length: usize,
+        sum: u64,
+        block: Xxh3Default,
+    }
     impl<W: Write> Write for Summing<W> {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            let written = self.0.write(bytes)?;
-            self.1 += written as u64;
-            self.2.update(&bytes[..written]);
+            let written =
+                self.file.write(&bytes[..bytes.len().min(BLOCK - self.length % BLOCK)])?;
+            self.length += written;
+            self.block.update(&bytes[..written]);
+            if written > 0 && self.length.is_multiple_of(BLOCK) {
+                self.sum = chain(self.sum, std::mem::take(&mut self.block).digest());
+            }
             Ok(written)
         }
 
         fn flush(&mut self) -> io::Result<()> {
-            self.0.flush()
+            self.file.flush()
         }
     }
-    let mut summing = Summing(file, 0, Xxh3Default::new());
+    let mut summing = Summing { file, length: 0, sum: 0, block: Xxh3Default::new() };
     part.pack(&mut Packer(&mut summing))?;
-    Ok((summing.1, summing.2.digest()))
+    Ok((summing.length as u64, chain(summing.sum, summing.block.digest())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::Column;
+
+    #[test]
+    fn the_written_checksum_is_the_one_that_is_checked() {
+        for length in [0, BLOCK - 8, BLOCK + 1] {
+            let mut file = Vec::new();
+            let written = write_part(&mut file, &Column::from(vec![7_u8; length])).unwrap();
+            assert_eq!(written, (file.len() as u64, checksum(&file)));
+        }
+    }
 }

@@ -27,7 +27,7 @@ impl<T> Default for Column<T> {
 impl<T: Pod> std::ops::Deref for Column<T> {
     type Target = [T];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[T] {
         // Only an empty column can be misaligned.
         bytemuck::try_cast_slice(&self.0).unwrap_or_default()
@@ -46,14 +46,14 @@ impl<T: Pod + Send> From<Vec<T>> for Column<T> {
     }
 }
 
-impl<T: Pod + Serialize> Serialize for Column<T> {
+impl<T> Serialize for Column<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self[..].serialize(serializer)
+        self.0.serialize(serializer)
     }
 }
 
-impl<'de, T: Pod + Send + Deserialize<'de>> Deserialize<'de> for Column<T> {
+impl<'de, T: Pod + Send> Deserialize<'de> for Column<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::deserialize(deserializer).map(Self::from)
+        Bytes::deserialize(deserializer).map(|bytes| bytemuck::pod_collect_to_vec(&bytes).into())
     }
 }

@@ -91,3 +91,14 @@ impl<T: Pack> Pack for std::sync::Arc<T> {
         T::unpack(unpacker).map(Self::new)
     }
 }
+
+impl<T: Pack> Pack for Option<T> {
+    fn pack(&self, packer: &mut Packer<'_>) -> Result<()> {
+        packer.value(&self.is_some())?;
+        self.iter().try_for_each(|value| value.pack(packer))
+    }
+
+    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
+        if unpacker.value()? { unpacker.read().map(Some) } else { Some(None) }
+    }
+}

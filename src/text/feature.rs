@@ -78,8 +78,15 @@ impl Feature<'_> {
 
     /// Its text, such as `X to acquire Y`.
     pub fn spell(&self) -> String {
-        let terms: Vec<_> = self.terms.iter().map(|term| term.text).collect();
-        self.template.text.replacen('_', &terms.join(" "), 1)
+        let Some((before, after)) = self.template.text.split_once('_') else {
+            return self.template.text.into();
+        };
+        let mut text = String::with_capacity(48);
+        text.push_str(before);
+        for (place, term) in self.terms.iter().enumerate() {
+            text.extend([if place == 0 { "" } else { " " }, term.text]);
+        }
+        text + after
     }
 }
 

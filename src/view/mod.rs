@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cluster::{Moves, Patterns, Tag};
 use crate::id::{DayId, FeatureId, PairId, TextId};
-use crate::table::{Table, Texts, pack_fields};
+use crate::table::{Draft, SHARDS, Table, Texts, pack_fields};
 
 /// The dataflow's outputs. A change to them has the same shape, and is added on.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -62,21 +62,29 @@ impl View {
     /// This view as it will be once the dataflow has applied `moves`. Patterns that are no longer
     /// kept may still count in the old vectors, so the clusters' part of them is made anew.
     pub fn with_moves(&self, moves: &Moves) -> Self {
-        let (mut moved, mut entries) = (self.clone(), Vec::new());
-        moved.dimensions.stack(&moves.members);
-        moved.clusters.stack(&moves.tags);
-        self.vectors.for_each(|pair, dimensions, counts| {
-            let clusters =
-                dimensions.iter().zip(counts).filter(|(dimension, _)| dimension.is_pattern());
-            entries.extend(clusters.map(|(&cluster, count)| (pair, cluster, -count)));
-        });
-        self.patterns.counts.for_each(|pattern, pairs, counts| {
-            if let Some(cluster) = moved.dimensions.get(pattern) {
-                entries
-                    .extend(pairs.iter().zip(counts).map(|(&pair, &count)| (pair, cluster, count)));
+        let mut moved = self.clone();
+        moved.dimensions.add(&moves.members);
+        moved.clusters.add(&moves.tags);
+        moved.vectors = self.vectors.filter(|_, dimension| !dimension.is_pattern());
+        let mut draft = Draft::default();
+        for shard in 0..SHARDS {
+            self.patterns.counts.for_each_in_shard(shard, |pattern, pairs, counts| {
+                if let Some(cluster) = moved.dimensions.get(pattern) {
+                    pairs.iter().zip(counts).for_each(|(&pair, &n)| draft.push(pair, cluster, n));
+                }
+            });
+            if shard % 8 == 7 {
+                moved.vectors.add(&draft.finish());
             }
-        });
-        moved.vectors.stack(&Table::of(entries));
+        }
+        moved.vectors.compact();
         moved
+    }
+
+    /// Merges the layers of the tables that are read whole.
+    pub fn compact(&mut self) {
+        self.vectors.compact();
+        self.dimensions.compact();
+        self.patterns.counts.compact();
     }
 }

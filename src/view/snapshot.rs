@@ -11,7 +11,7 @@ use crate::label::Lessons;
 use crate::metric::itml::Constraint;
 use crate::metric::{Example, Fit, Model, Point, Teaching};
 use crate::settings::Settings;
-use crate::table::{Pack, Packer, RunBuilder, Table, Unpacker, pack_fields};
+use crate::table::{Draft, Pack, Packer, Table, Unpacker, pack_fields};
 use crate::text::{Extractor, Matcher, Name, Standing};
 
 /// A place in the store's log.
@@ -214,8 +214,7 @@ impl Snapshot {
 
     /// The vectors within `period` of the pairs that had enough evidence then to count.
     pub fn vectors_during(&self, period: Period) -> Table<PairId, FeatureId> {
-        let (mut vectors, least) =
-            (RunBuilder::with_capacity(0, 0), self.settings.counting.min_snippets as usize);
+        let (mut vectors, least) = (Draft::default(), self.settings.counting.min_snippets as usize);
         self.view.evidence.for_each(|link, sightings, _| {
             for pair in [link, link.reverse()] {
                 let needed = match sightings.iter().map(|sighting| sighting.standing(pair)).max() {
@@ -232,7 +231,7 @@ impl Snapshot {
                     .for_each(|(dimension, count)| vectors.push(pair, dimension, count));
             }
         });
-        vectors.finish().into()
+        vectors.finish()
     }
 
     /// The label of `pair`, if it has just one and that holds at all times.

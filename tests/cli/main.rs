@@ -5,6 +5,7 @@ mod common;
 mod crashes;
 mod drift;
 mod files;
+mod peers;
 mod queries;
 mod running;
 mod search;

@@ -62,6 +62,7 @@ impl Place {
             .current_dir(&self.0)
             .env_remove("RELFLOW_STORE")
             .env_remove("RELFLOW_TOKEN")
+            .env_remove("RELFLOW_CLUSTER_SECRET")
             .env_remove("RELFLOW_CONTACT")
             .args(words(line));
         command

@@ -1,7 +1,6 @@
-//! Arrangements keyed by a content hash.
+//! Arrangements in differential's own layout, for values that hold text.
 //!
-//! Each worker owns one range of keys, so its part of a sorted table is one slice, and updates
-//! are sorted by dealing them into buckets rather than by merging.
+//! Each worker owns one range of keys, so its part of a sorted table is one slice.
 
 use differential_dataflow::batcher::{Batcher, Extract};
 use differential_dataflow::operators::arrange::arrangement::arrange_core;
@@ -28,7 +27,7 @@ type Update<K, V> = ((K, V), Tick, i32);
 pub fn arrange<K, V>(collection: Collection<'_, (K, V)>) -> Arrangement<'_, K, V>
 where
     K: Id + ExchangeData,
-    V: ExchangeData + Sortable,
+    V: ExchangeData,
 {
     let peers = collection.scope().peers();
     let owner = Exchange::new(move |update: &Update<K, V>| update.0.0.part(peers) as u64);
@@ -36,7 +35,7 @@ where
 }
 
 /// Lets `trace` forget the differences between ticks before `tick`.
-pub fn advance<K: Data, V: Data>(trace: &mut Trace<K, V>, tick: Tick) {
+pub fn advance(trace: &mut impl TraceReader<Time = Tick>, tick: Tick) {
     trace.set_logical_compaction(AntichainRef::new(&[tick]));
     trace.set_physical_compaction(AntichainRef::new(&[tick]));
 }
@@ -65,30 +64,16 @@ where
     true
 }
 
-/// A value that knows the fastest way to sort updates that carry it.
-pub trait Sortable: Ord + Sized {
-    /// Sorts by key and value.
-    fn sort<K: Id>(updates: &mut Vec<Update<K, Self>>) {
-        updates.sort_unstable_by(|one, other| one.0.cmp(&other.0));
-    }
-}
-
-impl<V: Id> Sortable for V {
-    fn sort<K: Id>(updates: &mut Vec<Update<K, Self>>) {
-        crate::sort::by_hash(updates, |update| update.0.0.bits(), |update| update.0);
-    }
-}
-
 /// Collects the updates of the one tick that is under way, and sorts them once.
 struct TickBatcher<K, V>(Vec<Update<K, V>>);
 
-impl<K: Id + Data, V: Data + Sortable> Batcher<Vec<Update<K, V>>> for TickBatcher<K, V> {
+impl<K: Id + Data, V: Data> Batcher<Vec<Update<K, V>>> for TickBatcher<K, V> {
     fn insert(&mut self, updates: &mut Vec<Update<K, V>>) {
         self.0.append(updates);
     }
 }
 
-impl<K: Id + Data, V: Data + Sortable> Extract for TickBatcher<K, V> {
+impl<K: Id + Data, V: Data> Extract for TickBatcher<K, V> {
     type Time = Tick;
     type Output = <VecOrdValBuilder<K, V, Tick, i32> as Builder>::Output;
 
@@ -100,7 +85,7 @@ impl<K: Id + Data, V: Data + Sortable> Extract for TickBatcher<K, V> {
         debug_assert!(
             updates.iter().all(|update| update.1 == updates[0].1 && !upper.less_equal(&update.1))
         );
-        V::sort(&mut updates);
+        updates.sort_unstable_by(|one, other| one.0.cmp(&other.0));
         updates.dedup_by(|next, kept| {
             let same = next.0 == kept.0;
             kept.2 += if same { next.2 } else { 0 };

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
 use timely::dataflow::channels::pact::Pipeline;
-use timely::dataflow::operators::vec::Broadcast;
+use timely::dataflow::operators::vec::Map;
 use timely::dataflow::operators::{Exchange, Inspect, Operator};
 
-use super::arrange::{Arrangement, Sortable};
+use super::index::Tables;
 use super::supported::Threshold;
-use super::{Collection, Control, Local, Reading, Tick};
+use super::{Collection, Control, Local, Phase, Reading, Tick};
 use crate::id::{FeatureId, Id, PairId};
 use crate::settings::Counting;
+use crate::table::Draft;
 use crate::text::{Extractor, FAMILIES, Matcher, Scanner, Snippet, Standing, Support};
 use crate::view::Sighting;
 
@@ -24,8 +25,6 @@ pub struct Said {
     pub snippet: Snippet,
     watched: bool,
 }
-
-impl Sortable for Said {}
 
 /// Snippets by their pair and wording.
 type Mentions<'s> = Collection<'s, ((PairId, u64), Said)>;
@@ -51,19 +50,22 @@ fn expand<'s, I: 'static, D: Data>(
     outputs.as_collection()
 }
 
-/// Hands the leader's controls to every worker, and follows those that need no operator.
+/// Hands each of the leader's controls to its worker, and follows those that need no operator.
 pub fn obey<'s>(
-    controls: StreamVec<'s, Tick, Control>,
+    controls: StreamVec<'s, Tick, (usize, Control)>,
     local: &Rc<Local>,
 ) -> StreamVec<'s, Tick, Control> {
     let local = local.clone();
-    controls.broadcast().inspect(move |control| match control {
+    let own = controls.exchange(|(worker, _)| *worker as u64).map(|(_, control)| control);
+    own.inspect(move |control| match control {
         Control::Watch(watchlist) => {
             let [current, previous] = &mut *local.matchers.borrow_mut();
             *previous = std::mem::replace(current, Matcher::new((**watchlist).clone()));
         }
         Control::Dump => local.outputs.borrow_mut().dump = true,
-        Control::Load(_) | Control::Assign(_) => {}
+        Control::Load(saved) if saved.counts.is_some() => local.phase.set(Phase::Restoring),
+        Control::Load(_) => local.phase.set(Phase::Recounting),
+        Control::Assign(members) => local.outputs.borrow_mut().assigned.stack(members),
     })
 }
 
@@ -114,6 +116,8 @@ pub fn distinct(mentions: Mentions<'_>) -> Collection<'_, (PairId, Said)> {
 struct PairSupport(i64);
 
 impl Threshold<PairId, Said> for PairSupport {
+    const FROM: Phase = Phase::Recounting;
+
     fn needed(&self, _: &PairId) -> i64 {
         self.0
     }
@@ -132,16 +136,30 @@ pub fn pair_support(counting: Counting) -> impl Threshold<PairId, Said> {
 pub fn features<'s>(
     snippets: Collection<'s, (PairId, Said)>,
     local: &Rc<Local>,
-) -> Collection<'s, (FeatureId, PairId)> {
-    let mut extractor = Extractor::new(local.counting);
-    expand(snippets.inner, "Features", move |((pair, said), _, sign), give| {
-        extractor.features(&said.snippet, |feature| give((feature.id, pair), sign));
-    })
+) -> Tables<'s, FeatureId, PairId> {
+    let (mut extractor, mut draft) = (Extractor::new(local.counting), Draft::default());
+    snippets.inner.unary::<CapacityContainerBuilder<Vec<_>>, _, _, _>(
+        Pipeline,
+        "Features",
+        |_, _| {
+            move |input, output| {
+                input.for_each_stamp(|capability, containers| {
+                    for ((pair, said), _, sign) in containers.flat_map(std::mem::take) {
+                        extractor
+                            .features(&said.snippet, |feature| draft.push(feature.id, pair, sign));
+                    }
+                    output.session(&capability).give(draft.finish());
+                });
+            }
+        },
+    )
 }
 
 struct FeatureSupport(i64);
 
 impl Threshold<FeatureId, PairId> for FeatureSupport {
+    const FROM: Phase = Phase::Running;
+
     #[inline]
     fn needed(&self, feature: &FeatureId) -> i64 {
         match FAMILIES[feature.family()].support {
@@ -164,72 +182,33 @@ pub fn feature_support(counting: Counting) -> impl Threshold<FeatureId, PairId> 
     FeatureSupport(counting.min_count.into())
 }
 
-/// (pair, cluster), as often as the pair occurs with the cluster's patterns.
-pub fn count_by_cluster<'s>(
-    counts: Arrangement<'s, FeatureId, PairId>,
-    clusters: Arrangement<'s, FeatureId, FeatureId>,
-    local: &Rc<Local>,
-) -> Collection<'s, (PairId, FeatureId)> {
-    let local = local.clone();
-    counts.join_core(clusters, move |_, &pair, &cluster| {
-        local.count_work(1);
-        (!local.loading.get()).then_some((pair, cluster))
-    })
-}
-
-/// This worker's place among all workers.
-fn place(controls: &StreamVec<'_, Tick, Control>) -> (usize, usize) {
-    (controls.scope().index(), controls.scope().peers())
-}
-
 /// (pattern, cluster), as the leader has decided.
-pub fn assignments(
-    controls: StreamVec<'_, Tick, Control>,
-) -> Collection<'_, (FeatureId, FeatureId)> {
-    let (part, parts) = place(&controls);
-    expand(controls, "Assignments", move |control, give| {
-        let members = match &control {
-            Control::Load(saved) => &saved.0.dimensions,
-            Control::Assign(members) => members,
-            Control::Watch(_) | Control::Dump => return,
-        };
-        members.for_each_in_part(part, parts, |feature, cluster, sign| {
-            if feature.is_pattern() {
-                give((feature, cluster), sign);
-            }
-        });
+pub fn assignments(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, FeatureId, FeatureId> {
+    controls.flat_map(|control| match control {
+        Control::Load(saved) => Some(saved.dimensions.filter(|feature, _| feature.is_pattern())),
+        Control::Assign(members) => Some(members),
+        Control::Watch(_) | Control::Dump => None,
     })
 }
 
-/// What [`mentions`] had produced when the checkpoint was saved.
+/// What [`mentions`] had produced when the state was saved.
 pub fn loaded_mentions(controls: StreamVec<'_, Tick, Control>) -> Mentions<'_> {
-    let (part, parts) = place(&controls);
     expand(controls, "LoadMentions", move |control, give| {
         let Control::Load(saved) = control else { return };
-        saved.0.evidence.for_each_in_part(part, parts, |link, sighting, count| {
-            let text = saved.0.texts.get(sighting.text).into();
-            orders(link, &sighting, &text).for_each(|said| give(said, count));
+        saved.evidence.for_each(|link, sightings, counts| {
+            for (sighting, &count) in sightings.iter().zip(counts) {
+                let text = saved.texts.get(sighting.text).into();
+                orders(link, sighting, &text).for_each(|said| give(said, count));
+            }
         });
     })
 }
 
-/// What [`features`] had produced when the checkpoint was saved.
-pub fn loaded_counts(
-    controls: StreamVec<'_, Tick, Control>,
-) -> Collection<'_, (FeatureId, PairId)> {
-    let (part, parts) = place(&controls);
-    expand(controls, "LoadCounts", move |control, give| {
-        let Control::Load(saved) = control else { return };
-        let (view, rare) = &*saved;
-        for counts in rare.iter().chain([&view.patterns.counts]) {
-            counts
-                .for_each_in_part(part, parts, |feature, pair, count| give((feature, pair), count));
-        }
-        view.vectors.for_each_in_part(part, parts, |pair, feature, count| {
-            if !feature.is_pattern() {
-                give((feature, pair), count);
-            }
-        });
+/// What [`features`] had produced when the state was saved.
+pub fn loaded_counts(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, FeatureId, PairId> {
+    controls.flat_map(|control| match control {
+        Control::Load(saved) => saved.counts.clone(),
+        _ => None,
     })
 }
 

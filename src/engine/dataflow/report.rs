@@ -4,26 +4,25 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use differential_dataflow::Data;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::ProbeHandle;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::{Operator, Probe};
 
-use super::arrange::Trace;
-use super::operators::{Said, feature_support, to_cause};
-use super::supported::unsupported;
+use super::operators::{Said, to_cause};
 use super::{Collection, Local, Tick};
 use crate::cluster::Patterns;
 use crate::document::Validity;
 use crate::id::{DayId, FeatureId, PairId, TextId};
-use crate::table::{RunBuilder, Table, Texts};
+use crate::settings::Counting;
+use crate::table::{Draft, Table, Texts};
 use crate::text::{Extractor, Mention, Snippet};
 use crate::view::{Ends, Sighting, View};
 
 /// What one worker produced in one tick.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// The change to the view.
     pub change: View,
@@ -31,8 +30,8 @@ pub struct Report {
     pub turnover: u64,
     /// How many records the operators handled.
     pub work: u64,
-    /// The worker's counts of features that are not kept, if it was asked for them.
-    pub rare: Option<Table<FeatureId, PairId>>,
+    /// The worker's counts of all features, if it was asked for them.
+    pub counts: Table<FeatureId, PairId>,
 }
 
 /// A [`Report`] in the making.
@@ -41,13 +40,14 @@ pub struct Outputs {
     documents: i64,
     days: Vec<(DayId, u8, i32)>,
     pub dump: bool,
+    pub assigned: Table<FeatureId, FeatureId>,
     evidence: Vec<(PairId, Sighting, i32)>,
     ends: Vec<(PairId, Ends, i32)>,
     texts: Vec<(TextId, Arc<str>, i32)>,
     snippets: Vec<(PairId, Snippet, i32)>,
-    patterns: Vec<(FeatureId, PairId, i32)>,
+    patterns: Draft<FeatureId, PairId>,
     crossings: Vec<(FeatureId, PairId, i32)>,
-    vectors: Vec<(PairId, FeatureId, i32)>,
+    vectors: Draft<PairId, FeatureId>,
 }
 
 /// Directs the dataflow's results to the worker's [`Outputs`]. The probe tells when they are in.
@@ -63,13 +63,13 @@ pub fn gather<'s>(
         out.snippets.push((pair, said.snippet, n))
     });
     sink(kept, local, &probe, |out, (feature, pair), n| match feature.is_pattern() {
-        true => out.patterns.push((feature, pair, n)),
-        false => out.vectors.push((pair, feature, n)),
+        true => out.patterns.push(feature, pair, n),
+        false => out.vectors.push(pair, feature, n),
     });
     sink(to_cause(crossings), local, &probe, |out, (feature, pair), n| {
         out.crossings.push((feature, pair, n))
     });
-    sink(clustered, local, &probe, |out, (pair, cluster), n| out.vectors.push((pair, cluster, n)));
+    sink(clustered, local, &probe, |out, (pair, cluster), n| out.vectors.push(pair, cluster, n));
     probe
 }
 
@@ -118,54 +118,47 @@ impl Outputs {
     }
 
     /// The finished report.
-    pub(super) fn report(self, local: &Local, counts: &mut Trace<FeatureId, PairId>) -> Report {
-        let rare = self.dump.then(|| {
-            let mut rare = RunBuilder::with_capacity(0, 0);
-            unsupported(counts, &feature_support(local.counting), |&feature, &pair, n| {
-                rare.push(feature, pair, n)
-            });
-            rare.finish().into()
-        });
+    pub(super) fn report(mut self, counting: Counting) -> Report {
         let unclustered = self.crossings.iter().filter(|crossing| !crossing.0.is_pattern());
+        let mut dimensions: Table<_, _> = unclustered.map(|&(own, _, n)| (own, own, n)).collect();
+        dimensions.stack(&self.assigned);
         let dated =
             self.evidence.iter().filter(|(_, sighting, _)| sighting.validity.from().is_some());
         let change = View {
             dated: dated.map(|&(.., sign)| i64::from(sign)).sum(),
-            dimensions: Table::of(
-                unclustered.map(|&(feature, _, sign)| (feature, feature, sign)).collect(),
-            ),
-            snippets: Table::of(
-                self.snippets.iter().map(|&(pair, _, sign)| (pair, 0, sign)).collect(),
-            ),
-            patterns: Patterns { texts: self.spell(local), counts: Table::of(self.patterns) },
+            dimensions,
+            snippets: self.snippets.iter().map(|&(pair, _, sign)| (pair, 0, sign)).collect(),
+            patterns: Patterns { texts: self.spell(counting), counts: self.patterns.finish() },
             evidence: Table::of(self.evidence),
             ends: Table::of(self.ends),
             texts: Texts::of(self.texts),
-            vectors: Table::of(self.vectors),
+            vectors: self.vectors.finish(),
             days: Table::of(self.days),
             clusters: Table::default(),
             documents: self.documents,
         };
-        Report { change, turnover: self.snippets.len() as u64, work: local.work.take(), rare }
+        Report { change, turnover: self.snippets.len() as u64, ..Report::default() }
     }
 
     /// The texts of the patterns that have come to be kept. Counting works on hashes alone, so
     /// the new snippets that caused the crossings are read a second time.
-    fn spell(&self, local: &Local) -> Texts<FeatureId> {
-        let (mut texts, mut wanted) =
-            (Vec::new(), FxHashMap::<PairId, FxHashSet<FeatureId>>::default());
-        for &(pattern, pair, sign) in
-            self.crossings.iter().filter(|crossing| crossing.0.is_pattern())
-        {
+    fn spell(&self, counting: Counting) -> Texts<FeatureId> {
+        let (mut texts, mut causes) = (Vec::new(), Draft::default());
+        for &(pattern, pair, sign) in self.crossings.iter().filter(|c| c.0.is_pattern()) {
             if sign > 0 {
-                wanted.entry(pair).or_default().insert(pattern);
+                causes.push(pair, pattern, 1);
             } else {
                 texts.push((pattern, String::new(), -1));
             }
         }
-        let mut extractor = Extractor::new(local.counting);
-        for (pair, snippet, _) in self.snippets.iter().filter(|snippet| snippet.2 > 0) {
-            if let Some(wanted) = wanted.get_mut(pair).filter(|wanted| !wanted.is_empty()) {
+        let (causes, mut extractor) = (causes.finish(), Extractor::new(counting));
+        for own in self.snippets.chunk_by(|one, other| one.0 == other.0) {
+            let mut wanted: FxHashSet<_> =
+                causes.with_row(own[0].0, |patterns, _| patterns.iter().copied().collect());
+            for (_, snippet, _) in own.iter().filter(|snippet| snippet.2 > 0) {
+                if wanted.is_empty() {
+                    break;
+                }
                 extractor.patterns(snippet, |pattern| {
                     texts.extend(
                         wanted.remove(&pattern.id).then(|| (pattern.id, pattern.spell(), 1)),

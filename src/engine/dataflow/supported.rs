@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
 use differential_dataflow::trace::cursor::cursor_list;
 use differential_dataflow::trace::{Cursor, TraceReader};
 use differential_dataflow::{AsCollection, Data};
@@ -13,26 +14,99 @@ use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::generic::OutputBuilder;
 use timely::dataflow::operators::generic::builder_rc::OperatorBuilder;
-use timely::progress::frontier::AntichainRef;
 
-use super::arrange::{Arrangement, Trace, advance, read_row};
-use super::{Collection, LOADING, Local};
+use super::arrange::{Trace, advance, read_row};
+use super::index::{Ledger, sum};
+use super::{Collection, Local, Phase, Tick};
+use crate::id::Id;
+use crate::table::Value;
+
+/// Values with their counts.
+type Row<'a, V> = [(&'a V, i32)];
 
 /// Decides which keys are kept.
 pub trait Threshold<K, V>: 'static {
+    /// The first phase in which what it decides is not known already.
+    const FROM: Phase;
+
     /// The support that `key` needs.
     fn needed(&self, key: &K) -> i64;
 
     /// The support that `count` copies of `value` give. It never falls as the count rises, and
     /// a sum of counts never gives more than its parts.
     fn support(&self, key: &K, value: &V, count: i32) -> i64;
+
+    /// Takes the values that `key` had, and says after each whether it could still be dropped
+    /// after `changes`.
+    #[inline]
+    fn doubt(&self, key: &K, changes: &Row<'_, V>) -> impl FnMut(&V, i32) -> bool {
+        let losses = changes.iter().filter(|change| change.1 < 0);
+        let mut safe =
+            losses.fold(self.needed(key), |safe, (v, n)| safe + self.support(key, v, -n));
+        move |value, count| {
+            safe -= self.support(key, value, count);
+            safe > 0
+        }
+    }
+}
+
+/// An arrangement's history, read key by key.
+pub trait Rows<K, V>: TraceReader<Time = Tick> + Clone + 'static {
+    /// Calls `each` on every key of `now`, with its changes, with its row in `past` as far as it
+    /// left [doubt](Threshold::doubt), and with whether doubt remains.
+    fn compare(
+        now: Self::Batch,
+        past: Vec<Self::Batch>,
+        threshold: &impl Threshold<K, V>,
+        each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
+    );
+}
+
+impl<K: Data, V: Data> Rows<K, V> for Trace<K, V> {
+    fn compare(
+        now: Self::Batch,
+        past: Vec<Self::Batch>,
+        threshold: &impl Threshold<K, V>,
+        mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
+    ) {
+        let [(mut now, batch), (mut past, batches)] = [vec![now], past].map(cursor_list);
+        let (mut changes, mut before) = (Vec::new(), Vec::new());
+        while let Some(key) = now.get_key(&batch) {
+            changes.clear();
+            before.clear();
+            read_row(&mut now, &batch, &mut changes, |_, _| true);
+            now.step_key(&batch);
+            past.seek_key(&batches, key);
+            let is_in_doubt = past.get_key(&batches) != Some(key)
+                || read_row(&mut past, &batches, &mut before, threshold.doubt(key, &changes));
+            each(key, &changes, &before, is_in_doubt);
+        }
+    }
+}
+
+impl<K: Id, V: Value> Rows<K, V> for TraceAgent<Ledger<K, V>> {
+    fn compare(
+        now: Self::Batch,
+        past: Vec<Self::Batch>,
+        threshold: &impl Threshold<K, V>,
+        mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
+    ) {
+        let (past, mut changes, mut before) = (sum(past), Vec::new(), Vec::new());
+        now.for_each_share(|key, row| {
+            changes.clear();
+            before.clear();
+            changes.extend(row.entries());
+            let is_in_doubt = past.read_row(key, &mut before, threshold.doubt(&key, &changes));
+            each(&key, &changes, &before, is_in_doubt);
+        });
+    }
 }
 
 /// The records of the kept keys; and the keys as they come to be kept (+1) or cease to be (-1),
 /// each with a value whose change in the same direction brought that about.
-pub fn supported<'s, K: Data, V: Data>(
-    arrangement: Arrangement<'s, K, V>,
-    threshold: impl Threshold<K, V>,
+pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
+    arrangement: Arranged<'s, R>,
+    threshold: T,
     local: &Rc<Local>,
 ) -> [Collection<'s, (K, V)>; 2] {
     let (mut trace, local) = (arrangement.trace, local.clone());
@@ -49,58 +123,43 @@ pub fn supported<'s, K: Data, V: Data>(
                 let Some(&tick) = capability.least() else { return };
                 let (mut records, mut keys) =
                     (records.session(&capability), keys.session(&capability));
+                let mut judge = |key: &K,
+                                 changes: &Row<'_, V>,
+                                 before: &Row<'_, V>,
+                                 doubt: bool| {
+                    local.count_work(changes.len() + before.len());
+                    let suffices = |row: &Row<'_, V>| {
+                        let supports = row.iter().map(|(v, n)| threshold.support(key, v, *n));
+                        supports.sum::<i64>() >= threshold.needed(key)
+                    };
+                    let is_kept = match before {
+                        _ if !doubt => true,
+                        [] => suffices(changes),
+                        _ if changes.iter().all(|change| change.1 > 0) && suffices(changes) => true,
+                        _ => suffices(&add(before, changes)),
+                    };
+                    let mut give = |row: &Row<'_, V>, sign: i32| {
+                        for &(value, count) in row {
+                            records.give(((key.clone(), value.clone()), tick, sign * count));
+                        }
+                    };
+                    let sign = i32::from(is_kept) - i32::from(suffices(before));
+                    if sign != 0 {
+                        give(before, sign);
+                        if let Some(cause) = changes.iter().find(|c| c.1.signum() == sign) {
+                            keys.give(((key.clone(), cause.0.clone()), tick, sign));
+                        }
+                    }
+                    if is_kept {
+                        give(changes, 1);
+                    }
+                };
                 for span in spans.drain(..) {
-                    let earlier =
-                        trace.batches_through(span.lower().borrow()).expect("held back for this");
-                    let (mut past, past_storage) = cursor_list(earlier);
-                    let (mut now, storage) =
-                        cursor_list(span.inner.into_iter().filter(|_| tick != LOADING).collect());
-                    let (mut changes, mut before) = (Vec::new(), Vec::new());
-                    while let Some(key) = now.get_key(&storage) {
-                        changes.clear();
-                        before.clear();
-                        read_row(&mut now, &storage, &mut changes, |_, _| true);
-                        now.step_key(&storage);
-                        let needed = threshold.needed(key);
-                        let support = |row: &[(&V, i32)]| {
-                            row.iter().map(|(v, n)| threshold.support(key, v, *n)).sum::<i64>()
-                        };
-
-                        // With this much support before, the key is kept whatever has gone.
-                        let losses = changes.iter().filter(|change| change.1 < 0);
-                        let mut safe = needed
-                            + losses.map(|(v, n)| threshold.support(key, v, -n)).sum::<i64>();
-                        past.seek_key(&past_storage, key);
-                        let is_in_doubt = past.get_key(&past_storage) != Some(key)
-                            || read_row(&mut past, &past_storage, &mut before, |value, count| {
-                                safe -= threshold.support(key, value, count);
-                                safe > 0
-                            });
-                        local.count_work(changes.len() + before.len());
-
-                        let mut give = |row: &[(&V, i32)], sign: i32| {
-                            for &(value, count) in row {
-                                records.give(((key.clone(), value.clone()), tick, sign * count));
-                            }
-                        };
-                        let was_kept = support(&before) >= needed;
-                        let is_kept = !is_in_doubt
-                            || if before.is_empty() {
-                                support(&changes)
-                            } else {
-                                support(&sum(&before, &changes))
-                            } >= needed;
-                        let sign = i32::from(is_kept) - i32::from(was_kept);
-                        if sign != 0 {
-                            give(&before, sign);
-                            let cause = changes.iter().find(|change| change.1.signum() == sign);
-                            keys.give_iterator(
-                                cause.map(|c| ((key.clone(), c.0.clone()), tick, sign)).into_iter(),
-                            );
-                        }
-                        if is_kept {
-                            give(&changes, 1);
-                        }
+                    let past = trace.batches_through(span.lower().borrow());
+                    let past = past.expect("held back for this");
+                    match span.inner.filter(|_| local.phase.get() >= T::FROM) {
+                        Some(now) => R::compare(now, past, &threshold, &mut judge),
+                        None => drop(past),
                     }
                     advance(&mut trace, tick + 1);
                 }
@@ -110,30 +169,8 @@ pub fn supported<'s, K: Data, V: Data>(
     [kept.as_collection(), crossings.as_collection()]
 }
 
-fn sum<'a, V: Ord>(one: &[(&'a V, i32)], other: &[(&'a V, i32)]) -> Vec<(&'a V, i32)> {
+fn add<'a, V: Ord>(one: &Row<'a, V>, other: &Row<'a, V>) -> Vec<(&'a V, i32)> {
     let mut both = [one, other].concat();
     differential_dataflow::consolidation::consolidate(&mut both);
     both
-}
-
-/// Calls `each` on every record of `trace` whose key is not kept, in order.
-pub fn unsupported<K: Data, V: Data>(
-    trace: &mut Trace<K, V>,
-    threshold: &impl Threshold<K, V>,
-    mut each: impl FnMut(&K, &V, i32),
-) {
-    let (mut cursor, storage) =
-        cursor_list(trace.batches_through(AntichainRef::new(&[])).unwrap_or_default());
-    let mut row = Vec::new();
-    while let Some(key) = cursor.get_key(&storage) {
-        let mut lacking = threshold.needed(key);
-        row.clear();
-        if read_row(&mut cursor, &storage, &mut row, |value, count| {
-            lacking -= threshold.support(key, value, count);
-            lacking > 0
-        }) {
-            row.iter().for_each(|&(value, count)| each(key, value, count));
-        }
-        cursor.step_key(&storage);
-    }
 }

@@ -1,0 +1,74 @@
+//! Algorithm 1 beside an unpruned inverted index.
+
+mod common;
+
+use common::{Corpus, report, timed};
+use relflow::internal::{self, Pattern, stages};
+use rustc_hash::FxHashMap;
+
+const THETA: f64 = 0.905;
+
+/// Adds up the inner product with every cluster that shares a pair. `vectors` are in the
+/// algorithm's order, over pairs numbered from 0. Gives each the place of its cluster's first.
+fn unpruned(vectors: &[Vec<(usize, i32)>], pairs: usize) -> Vec<usize> {
+    let mut postings = vec![Vec::<(u32, i32)>::new(); pairs];
+    let (mut founders, mut masses) = (Vec::new(), Vec::<i64>::new());
+    let (mut dots, mut met) = (vec![0_i64; vectors.len()], Vec::new());
+    let assign = |(place, vector): (usize, &Vec<(usize, i32)>)| {
+        for &(pair, count) in vector {
+            for &(cluster, weight) in &postings[pair] {
+                met.extend((dots[cluster as usize] == 0).then_some(cluster as usize));
+                dots[cluster as usize] += i64::from(count) * i64::from(weight);
+            }
+        }
+        let mass: i64 = vector.iter().map(|entry| i64::from(entry.1).pow(2)).sum();
+        let (mut best, mut top, mut shared) = (0, 0.0, 0);
+        for cluster in met.drain(..) {
+            let dot = std::mem::take(&mut dots[cluster]);
+            let score = (dot as f64).powi(2) / masses[cluster] as f64;
+            if score > top || (score == top && cluster < best) {
+                (best, top, shared) = (cluster, score, dot);
+            }
+        }
+        if (top / mass as f64).sqrt() <= THETA {
+            (best, shared) = (founders.len(), 0);
+            founders.push(place);
+            masses.push(0);
+        }
+        masses[best] += mass + 2 * shared;
+        for &(pair, count) in vector {
+            let posting = &mut postings[pair];
+            match posting.binary_search_by_key(&(best as u32), |entry| entry.0) {
+                Ok(at) => posting[at].1 += count,
+                Err(at) => posting.insert(at, (best as u32, count)),
+            }
+        }
+        founders[best]
+    };
+    vectors.iter().enumerate().map(assign).collect()
+}
+
+fn main() {
+    let (corpus, folder) = (Corpus::asked(1_000_000), tempfile::tempdir().unwrap());
+    let engine = stages::ingest(folder.path(), &corpus.documents, &corpus.watched, 2).unwrap();
+    let reader = engine.reader().unwrap();
+    drop(engine);
+    let (pruned, founder) = timed(|| internal::algorithm_1(&reader, THETA));
+
+    let (mut patterns, mut numbers) = (internal::patterns(&reader), FxHashMap::default());
+    let (plain, founders) = timed(|| {
+        let total = |pattern: &Pattern| pattern.counts.iter().map(|entry| entry.1).sum::<i32>();
+        patterns.sort_by_cached_key(|pattern| (-total(pattern), pattern.text.clone()));
+        let mut number = |&(pair, count): &(u64, i32)| {
+            let next = numbers.len();
+            (*numbers.entry(pair).or_insert(next), count)
+        };
+        let vectors: Vec<_> =
+            patterns.iter().map(|p| p.counts.iter().map(&mut number).collect()).collect();
+        unpruned(&vectors, numbers.len())
+    });
+    assert!(patterns.iter().zip(founders).all(|(own, at)| founder(own.id) == patterns[at].id));
+    println!("{} patterns, in the same clusters either way", patterns.len());
+    report("unpruned inverted index", plain, plain);
+    report("Algorithm 1", pruned, plain);
+}

@@ -1,0 +1,141 @@
+//! The input of the benchmarks, and their clocks.
+//!
+//! After `--`, a number says how many snippets to generate, and a path names real documents
+//! instead: a file or a folder. A second path names their labels.
+
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use relflow::{Document, Label, Watchlist, internal};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const RELATIONS: usize = 50;
+
+/// Snippets with skewed pairs and Zipf-distributed words. One pair holds a twentieth of them, and
+/// pairs and vocabulary grow with their number.
+pub fn generate(snippets: usize, seed: u64) -> Vec<Document> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let zipf = |random: &mut ChaCha8Rng, size: f64| size.powf(random.random()) as usize;
+    let (pairs, vocabulary) = (snippets / 5, 40.0 * (snippets as f64).sqrt());
+    let document = |id: usize| {
+        let pair = match random.random_range(0..20) {
+            0 => 0,
+            _ => 1 + (pairs as f64 * random.random::<f64>().powi(2)) as usize,
+        };
+        let mut words = |most: usize| {
+            let length = random.random_range(0..=most);
+            (0..length).map(|_| format!(" w{}", zipf(&mut random, vocabulary))).collect::<String>()
+        };
+        // Each relation has a word of its own.
+        let (a, b, relation) = (format!("A{pair}"), format!("B{pair}"), pair % RELATIONS);
+        let text = format!("{} {a} r{relation}{} {b}{}.", words(8), words(6), words(8));
+        Document::new(text).with_pair(a, b).with_id(id.to_string())
+    };
+    (0..snippets).map(document).collect()
+}
+
+/// What a benchmark runs on.
+pub struct Corpus {
+    pub documents: Vec<Document>,
+    /// Names are discovered unless the records give their pairs.
+    pub watched: Watchlist,
+    pub labels: Vec<Label>,
+    pub is_generated: bool,
+}
+
+impl Corpus {
+    /// What the arguments ask for, or else so many generated `snippets`.
+    pub fn asked(snippets: usize) -> Self {
+        let words: Vec<_> = std::env::args().skip(1).filter(|w| !w.starts_with("--")).collect();
+        let Some(path) = words.first().filter(|word| word.parse::<usize>().is_err()) else {
+            return Self::generated(words.first().map_or(snippets, |word| word.parse().unwrap()));
+        };
+        let mut documents = internal::documents_in(Path::new(path)).unwrap();
+        documents.iter_mut().zip(0..).for_each(|(d, id)| _ = d.id.get_or_insert(id.to_string()));
+        let mut watched = Watchlist::default();
+        watched.discover = documents.iter().all(|document| document.a.is_none());
+        let labels = words.get(1).map(|path| internal::labels_in(Path::new(path)).unwrap());
+        Self { documents, watched, labels: labels.unwrap_or_default(), is_generated: false }
+    }
+
+    /// So many snippets, with labels for pairs that have about five each.
+    pub fn generated(snippets: usize) -> Self {
+        let label = |pair: usize| {
+            Label::new(format!("A{pair}"), format!("B{pair}"), format!("r{}", pair % RELATIONS))
+        };
+        let labels = (snippets / 20..).take(5000.min(snippets / 10)).map(label).collect();
+        let (documents, watched) = (generate(snippets, 2009), Watchlist::default());
+        Self { documents, watched, labels, is_generated: true }
+    }
+
+    /// The same kind of corpus at a tenth of the size.
+    pub fn tenth(&self) -> Self {
+        if self.is_generated {
+            return Self::generated(self.documents.len() / 10);
+        }
+        let documents = self.documents.iter().step_by(10).cloned().collect();
+        Self { documents, watched: self.watched.clone(), labels: Vec::new(), is_generated: false }
+    }
+
+    /// Makes a store in `folder` with `relflow ingest`.
+    pub fn build(&self, folder: &Path) -> (PathBuf, Cost) {
+        let (store, file) = (folder.join("store"), folder.join("documents.jsonl"));
+        let mut lines = std::io::BufWriter::new(std::fs::File::create(&file).unwrap());
+        self.documents.iter().for_each(|d| writeln!(lines, "{}", serde_json::json!(d)).unwrap());
+        lines.flush().unwrap();
+        let mut words = vec!["ingest", file.to_str().unwrap()];
+        words.extend(self.watched.discover.then_some("--discover"));
+        let cost = relflow(&store, &words);
+        (store, cost)
+    }
+}
+
+/// What a command took.
+pub struct Cost {
+    pub seconds: f64,
+    /// Its peak resident memory. Only Linux tells.
+    pub gibibytes: f64,
+}
+
+/// Runs the binary on `store`.
+pub fn relflow(store: &Path, words: &[&str]) -> Cost {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_relflow"));
+    command.arg("--store").arg(store).args(words).stdout(Stdio::null()).stderr(Stdio::null());
+    let (start, mut child, mut gibibytes) = (Instant::now(), command.spawn().unwrap(), f64::NAN);
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
+        let peak = status.unwrap_or_default().lines().find_map(|line| {
+            line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
+        });
+        gibibytes = peak.map_or(gibibytes, |peak| peak / f64::from(1 << 20));
+        std::thread::sleep(Duration::from_millis(2).max(start.elapsed() / 500));
+    }
+    assert!(child.wait().unwrap().success(), "relflow {words:?} failed");
+    Cost { seconds: start.elapsed().as_secs_f64(), gibibytes }
+}
+
+/// How many seconds `run` takes, and its result.
+pub fn timed<R>(run: impl FnOnce() -> R) -> (f64, R) {
+    let (start, result) = (Instant::now(), run());
+    (start.elapsed().as_secs_f64(), result)
+}
+
+/// The value that this `share` of `values` does not exceed.
+pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values[((values.len() as f64 * share).ceil() as usize).max(1) - 1]
+}
+
+/// Prints a time, and how many times faster than `against` it is.
+pub fn report(what: &str, seconds: f64, against: f64) {
+    println!("{what:<52}{seconds:>10.3} s{:>10.2}", against / seconds);
+}

@@ -1,0 +1,45 @@
+//! Time and memory on ten times the input, and a refit with many labels.
+
+mod common;
+
+use common::{Corpus, relflow, timed};
+use relflow::internal::stages;
+
+/// The seconds up to the refit and of the refit; then those of the whole command, and its memory.
+fn costs(corpus: &Corpus, folder: &std::path::Path) -> [f64; 4] {
+    let (_, whole) = corpus.build(folder);
+    let scratch = tempfile::tempdir().unwrap();
+    let (counting, engine) =
+        timed(|| stages::ingest(scratch.path(), &corpus.documents, &corpus.watched, 2).unwrap());
+    [counting, timed(|| engine.refit().unwrap()).0, whole.seconds, whole.gibibytes]
+}
+
+fn main() {
+    let (large, folders) =
+        (Corpus::asked(1_000_000), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+    let small = large.tenth();
+    let [few, many] = [costs(&small, folders[0].path()), costs(&large, folders[1].path())];
+    println!(
+        "{:<28}{:>10}{:>10}{:>10}",
+        "documents",
+        small.documents.len(),
+        large.documents.len(),
+        10
+    );
+    let rows =
+        ["seconds up to the refit", "seconds of the refit", "seconds of `ingest`", "peak GiB"];
+    for (what, (few, many)) in rows.into_iter().zip(few.into_iter().zip(many)) {
+        println!("{what:<28}{few:>10.2}{many:>10.2}{:>10.1}", many / few);
+    }
+
+    let (file, store) = (folders[0].path().join("labels.jsonl"), folders[0].path().join("store"));
+    for labels in [small.labels.len() / 5, small.labels.len()].into_iter().filter(|&n| n > 0) {
+        let lines = small.labels[..labels].iter().map(|label| serde_json::json!(label).to_string());
+        std::fs::write(&file, lines.collect::<Vec<_>>().join("\n")).unwrap();
+        let cost = relflow(&store, &["label", file.to_str().unwrap()]);
+        println!(
+            "{labels} labels on the smaller: {:.1} s, {:.2} GiB",
+            cost.seconds, cost.gibibytes
+        );
+    }
+}

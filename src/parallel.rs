@@ -1,0 +1,40 @@
+//! Sharing the cores: spreading one pass over all of them, and letting queries go first.
+
+use std::sync::mpsc::sync_channel;
+
+/// A pass of fewer steps than this is not worth a thread.
+const SMALL: usize = 200_000;
+
+/// Does `work` on each of `0..parts`, which together take about so many `steps`, and gives the
+/// results to `take` in that order, whatever the number of cores. Few results wait at a time.
+pub fn in_order<R: Send>(
+    parts: usize,
+    steps: usize,
+    work: impl Fn(usize) -> R + Sync,
+    take: impl FnMut(R),
+) {
+    if steps < SMALL {
+        return (0..parts).map(work).for_each(take);
+    }
+    let (cores, work) = (std::thread::available_parallelism().map_or(1, usize::from), &work);
+    std::thread::scope(|scope| {
+        let start = |first| {
+            let (done, results) = sync_channel(2);
+            let share = move || (first..parts).step_by(cores).try_for_each(|p| done.send(work(p)));
+            std::thread::Builder::new().spawn_scoped(scope, share).ok();
+            results
+        };
+        let helpers: Vec<_> = (0..cores.min(parts)).map(start).collect();
+        // If the system has refused a thread, its parts are done here.
+        (0..parts).map(|p| helpers[p % cores].recv().unwrap_or_else(|_| work(p))).for_each(take);
+    });
+}
+
+/// Lowers the priority of this thread, and of those it starts, below that of the process.
+/// Only Linux has such a thing for one thread.
+pub fn give_way() {
+    #[cfg(target_os = "linux")]
+    if let Ok(usual) = rustix::process::getpriority_process(Some(rustix::process::getpid())) {
+        rustix::process::setpriority_process(Some(rustix::thread::gettid()), usual + 10).ok();
+    }
+}

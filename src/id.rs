@@ -109,6 +109,17 @@ impl FeatureId {
     pub fn is_pattern(self) -> bool {
         self.family() == 0
     }
+
+    /// The coordinate at `place` of the sentence encoder's vectors.
+    pub fn encoded(place: usize) -> Self {
+        Self::new(chain(0, place as u64), 2)
+    }
+
+    /// Whether this is such a coordinate.
+    #[inline]
+    pub fn is_encoded(self) -> bool {
+        self.family() == 2
+    }
 }
 
 impl TextId {

@@ -30,6 +30,7 @@ mod cli;
 mod cluster;
 mod document;
 mod drift;
+mod encoder;
 mod engine;
 mod error;
 mod eval;
@@ -46,6 +47,7 @@ mod sort;
 mod sources;
 mod stop;
 mod store;
+mod subspace;
 mod table;
 #[cfg(test)]
 mod testing;
@@ -60,7 +62,7 @@ pub use error::{Error, Result};
 pub use label::{Judgement, Label};
 pub use query::{
     Analogy, Bucket, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter, Every,
-    Explanation, Health, Neighbour, Reader, Sentence, Similarity, Status,
+    Explanation, Health, Neighbour, Reader, Sentence, Similarity, Status, Suggestion, Tie,
 };
 pub use settings::Profile;
 pub use store::Verdict;

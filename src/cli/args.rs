@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::eval::Eval;
 use crate::query::Export;
 use crate::sources::{Dialect, assignment};
 use crate::{DriftFilter, Every, Period, Profile, Time};
@@ -48,7 +49,7 @@ pub enum Command {
     Ingest(Ingest),
     /// Teach relations, from a file or one pair at a time
     #[command(
-        after_help = "Examples:\n  relflow label labels.csv\n  relflow label Google YouTube acquirer\n  relflow label --remove Google YouTube"
+        after_help = "Examples:\n  relflow label labels.csv\n  relflow label Google YouTube acquirer\n  relflow label --remove Google YouTube\n  relflow label --suggest"
     )]
     Label(Label),
     /// Recluster and relearn the metric now
@@ -298,6 +299,9 @@ pub struct Ingest {
     /// The features and metric of a new store
     #[arg(long)]
     pub profile: Option<Profile>,
+    /// Add a sentence encoder's view of the text: a Hugging Face name, a folder, or `none`
+    #[arg(long, value_name = "MODEL")]
+    pub encoder: Option<String>,
     /// The time of records that have none
     #[arg(long, value_name = "DATE")]
     pub time: Option<Time>,
@@ -315,8 +319,14 @@ pub struct Ingest {
 #[derive(Args)]
 pub struct Label {
     /// A table of a,b,relation or a,b,c,d,similar; or a pair and its relation
-    #[arg(required = true, num_args = 1..=3, value_name = "FILE | A B RELATION")]
+    #[arg(required_unless_present = "suggest", num_args = 1..=3, value_name = "FILE | A B RELATION")]
     pub words: Vec<String>,
+    /// Only list the pairs whose labels would teach most
+    #[arg(long, conflicts_with_all = ["words", "remove"])]
+    pub suggest: bool,
+    /// How many to suggest [default: 10]
+    #[arg(long, value_name = "K", requires = "suggest", value_parser = at_least_one())]
+    pub top: Option<usize>,
     /// Remove these labels; with A B alone, all of that pair's
     #[arg(long)]
     pub remove: bool,
@@ -402,25 +412,6 @@ pub enum Review {
     },
 }
 
-#[derive(Subcommand)]
-pub enum Eval {
-    /// Recall, false alarms, date error and delay of drift detection
-    #[command(after_help = "Example:\n  relflow eval drift truth.csv")]
-    Drift {
-        /// A table of a,b,changed; `changed` is a date, or empty for a steady pair
-        #[arg(value_name = "TRUTH.csv")]
-        truth: PathBuf,
-        /// How far from the true date a finding may be
-        #[arg(long, value_name = "DAYS", default_value_t = 35)]
-        tolerance: u32,
-        /// The accepted chance of a false change for each pair [default: the store's]
-        #[arg(long, value_name = "P")]
-        sensitivity: Option<f64>,
-        #[command(flatten)]
-        dialect: Dialect,
-    },
-}
-
 fn address(text: &str) -> Result<std::net::SocketAddr, &'static str> {
     text.replacen("localhost:", "127.0.0.1:", 1).parse().map_err(|_| "write it like 127.0.0.1:7474")
 }
@@ -433,7 +424,7 @@ fn host(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn at_least_one() -> clap::builder::RangedU64ValueParser<usize> {
+pub fn at_least_one() -> clap::builder::RangedU64ValueParser<usize> {
     (1..).into()
 }
 

@@ -71,6 +71,12 @@ impl Console {
         self.show(ProgressBar::new(bytes.unwrap_or(0)), template)
     }
 
+    /// A bar for steps that are yet to be counted. It shows only on a terminal.
+    pub fn steps(&mut self, doing: &'static str) -> ProgressBar {
+        let template = "{msg} {wide_bar} {human_pos}/{human_len}, {eta} left";
+        self.show(ProgressBar::new(0).with_message(doing), template)
+    }
+
     /// A sign of life during a step of unknown length. It shows only on a terminal.
     pub fn spinner(&mut self, doing: &'static str) -> ProgressBar {
         self.show(ProgressBar::new_spinner().with_message(doing), "{spinner} {msg}, {elapsed}")

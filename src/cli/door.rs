@@ -98,8 +98,25 @@ impl Session {
         Ok(reader)
     }
 
+    /// Runs the store's encoder, if it has one. Other commands see the lexical results meanwhile.
+    fn encode(&mut self, engine: &Engine) -> Result<()> {
+        let bar = self.console.steps("encoding pairs");
+        let encoded = engine.encode(|done, all| {
+            bar.set_length(all as u64);
+            bar.set_position(done as u64);
+            if done == 0 && all > 100 { engine.save() } else { Ok(()) }
+        });
+        bar.finish_and_clear();
+        encoded
+    }
+
     /// Lets the engine finish, and says what the store holds now.
     pub(super) fn finish(&mut self, door: Door) -> Result<Window> {
+        if let Door::Own(engine) = &door {
+            self.encode(engine).unwrap_or_else(|error| {
+                super::warn(format_args!("some pairs are not encoded: {error}"));
+            });
+        }
         let spinner = self.console.spinner("counting and clustering");
         let window = door.close();
         spinner.finish_and_clear();

@@ -1,13 +1,13 @@
-//! `drift`, `timeline`, `digest` and `eval drift`.
+//! `drift`, `timeline` and `digest`.
 
 use serde_json::json;
 
-use super::args::{self, Eval, Names, Review, paired};
+use super::args::{self, Names, Review, paired};
 use super::{Session, chronicle, digest};
 use crate::live::Request;
 use crate::query::{Answer, Every, Query};
 use crate::server::Remote;
-use crate::sources::{Input, read_truths};
+
 use crate::store::{Finding, Lock, Store, Verdict};
 use crate::{DriftFilter, Result};
 
@@ -81,27 +81,5 @@ impl Session {
         }
         findings.notes.iter().for_each(|note| self.console.note(format_args!("note: {note}")));
         self.console.line(digest::markdown(&findings.reports, filter).trim_end())
-    }
-
-    pub(super) fn eval(
-        &mut self,
-        Eval::Drift { truth, tolerance, sensitivity, dialect }: Eval,
-    ) -> Result<()> {
-        let rows = read_truths(Input::open(&truth)?, &dialect)?.into_iter();
-        let truths: Vec<_> = rows
-            .filter_map(|row| row.inspect_err(|record| self.console.reject(record)).ok())
-            .collect();
-        let (reader, spinner) = (self.reader()?, self.console.spinner("replaying"));
-        let score = reader.eval_drift(
-            &truths,
-            tolerance,
-            &DriftFilter { sensitivity, ..DriftFilter::default() },
-        );
-        spinner.finish_and_clear();
-        if self.console.json {
-            self.console.line(json!(score?))
-        } else {
-            self.console.line(chronicle::score(&score?, tolerance))
-        }
     }
 }

@@ -11,10 +11,11 @@ use super::args::Ingest;
 use super::door::{Door, Window};
 use super::render::count;
 use crate::document::{BATCH_BYTES, Batch, Dating, size};
+use crate::encoder::resolve;
 use crate::engine::Write;
 use crate::query::Query;
 use crate::sources::{Dialect, Input, Parsed, files_in, read_documents};
-use crate::store::Rejected;
+use crate::store::{Encoder, Rejected};
 use crate::{Document, Error, Result, Time};
 
 /// How long an ingest waits for a missing process of its cluster.
@@ -43,8 +44,10 @@ impl Session {
         }
         let (watchlist, rejected) = self.read_lists(&arguments.lists, &arguments.dialect)?;
         let options = arguments.profile.into_iter().fold(self.options(), crate::Options::profile);
+        let encoder = self.encoder(arguments.encoder.as_deref())?;
         let options = options.hosts(hosts).refits(!arguments.no_refit);
         let door = self.door(options, &arguments.tuning.settings)?;
+        encoder.map(|write| door.write(write)).transpose()?;
         door.write(Write::Watch(watchlist))?;
         door.write(Write::rejecting(rejected))?;
 
@@ -60,6 +63,14 @@ impl Session {
             self.conclude(door, &tally)?;
         }
         read
+    }
+
+    /// The write that sets the encoder called `name`, once that has proved to load.
+    pub(super) fn encoder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
+        let Some(name) = name else { return Ok(None) };
+        let (spinner, model) = (self.console.spinner("fetching the encoder"), resolve(name));
+        spinner.finish_and_clear();
+        Ok(Some(Write::Encoder(Encoder(model?))))
     }
 
     /// Stores documents, giving `time` to the undated, and keeps and reports the other records.

@@ -7,6 +7,7 @@ mod demo;
 mod digest;
 mod door;
 mod drift;
+mod eval;
 mod ingest;
 mod peers;
 mod render;

@@ -39,7 +39,8 @@ pub fn table<const N: usize>(
     if table.is_empty() { otherwise.into() } else { table.trim_fmt() }
 }
 
-fn score(value: Option<f64>) -> String {
+/// A score to two places, or nothing.
+pub fn score(value: Option<f64>) -> String {
     value.map_or_else(String::new, |value| format!("{value:.2}"))
 }
 
@@ -111,7 +112,10 @@ pub fn answer(answer: &Answer) -> String {
                 let why = r.note.clone().unwrap_or_else(|| evidence(r.sentence.as_ref()));
                 [
                     pair(&r.a, &r.b),
-                    r.relation.clone().unwrap_or("-".into()),
+                    match (&r.relation, r.fits) {
+                        (Some(relation), Some(false)) => format!("none fits; nearest {relation}"),
+                        (relation, _) => relation.clone().unwrap_or("-".into()),
+                    },
                     score(r.confidence),
                     nearest,
                     why,
@@ -122,6 +126,13 @@ pub fn answer(answer: &Answer) -> String {
                 rows,
                 "No pair was asked.",
             )
+        }
+        Answer::Suggest(rows) => {
+            let rows = rows.iter().map(|r| {
+                let guess = format!("{} {}", text(&r.guess), score(r.confidence));
+                [pair(&r.a, &r.b), guess, text(&r.pattern), evidence(r.sentences.first())]
+            });
+            table(["pair", "guess", "pattern", "evidence"], rows, "No pair is left to label.")
         }
         Answer::Entity(rows) => {
             let rows = rows.iter().map(|r| {
@@ -149,10 +160,15 @@ pub fn answer(answer: &Answer) -> String {
                     r.pairs.to_string(),
                     r.patterns.join("\n"),
                     examples.join("\n"),
+                    r.ties
+                        .iter()
+                        .map(|t| format!("{}: {} ({:.3})", t.cluster, t.pattern, t.strength))
+                        .collect::<Vec<_>>()
+                        .join("\n"),
                 ]
             });
             table(
-                ["cluster", "size", "pairs", "patterns", "examples"],
+                ["cluster", "size", "pairs", "patterns", "examples", "tied to"],
                 rows,
                 "No pattern is common enough to be kept yet.",
             )
@@ -286,8 +302,17 @@ fn status(status: &Status) -> String {
             ("source", format!("{}: {} stored", source.name, count(source.stored, "version")))
         }),
     });
-    let warnings =
-        sources.chain(status.warnings.iter().map(|warning| ("warning", warning.clone())));
+    let aim =
+        status.aim.map(|[u, l, gamma]| ("metric", format!("u = {u:.2}, l = {l:.2}, γ = {gamma}")));
+    let encoder = status
+        .encoder
+        .as_ref()
+        .map(|model| ("encoder", format!("{model}; {} encoded", count(status.encoded, "pair"))));
+    let warnings = aim
+        .into_iter()
+        .chain(encoder)
+        .chain(sources)
+        .chain(status.warnings.iter().map(|warning| ("warning", warning.clone())));
     format!(
         "{}\n\n{}",
         summary(status),

@@ -55,6 +55,7 @@ impl Session {
         ];
         let last_alerts = service.start_alerts(alerts, sinks.into_iter().flatten().collect())?;
         service.start_retention();
+        service.start_encoder();
         let address = server::start(service.clone(), listener, access)?;
         let serving = listen.map_or_else(String::new, |_| format!(" Serving http://{address} ."));
         self.console.note(format_args!(
@@ -67,7 +68,10 @@ impl Session {
 
         let (outcome, patience) = match ended.recv() {
             Ok(Err(Error::Stopped)) | Err(_) => (Ok(()), LAST_DELIVERY),
-            Ok(outcome) => (service.engine.refit_if_due().and(outcome), Duration::MAX),
+            Ok(outcome) => {
+                let encoded = service.engine.encode(|_, _| Ok(()));
+                (encoded.and(service.engine.refit_if_due()).and(outcome), Duration::MAX)
+            }
         };
         service.stop.raise();
         crate::engine::spawn("alerts", move || delivered.send(last_alerts()));
@@ -97,7 +101,7 @@ impl Session {
     }
 
     /// The writes that give the store a definition's watchlist and labels.
-    fn preparations(&mut self, definition: &Definition) -> Result<[Write; 3]> {
+    fn preparations(&mut self, definition: &Definition) -> Result<Vec<Write>> {
         let (watch, dialect) = (&definition.watch, Dialect::default());
         let file = |file: &Option<toml::Spanned<_>>| {
             file.iter().map(toml::Spanned::get_ref).cloned().collect()
@@ -116,7 +120,8 @@ impl Session {
             definition.labels.as_ref().map(|file| self.read_labels(file.get_ref(), &dialect));
         let (lessons, unread) = labels.transpose()?.unwrap_or_default();
         rejected.extend(unread);
-        Ok([Write::Watch(watchlist), Write::Teach(lessons), Write::rejecting(rejected)])
+        let writes = [Write::Watch(watchlist), Write::Teach(lessons), Write::rejecting(rejected)];
+        Ok(self.encoder(definition.encoder.as_deref())?.into_iter().chain(writes).collect())
     }
 
     pub(super) fn fetch(

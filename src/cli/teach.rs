@@ -56,7 +56,10 @@ impl Session {
     }
 
     pub(super) fn label(&mut self, arguments: args::Label) -> Result<()> {
-        let args::Label { words, remove, from, until, no_refit, dialect } = arguments;
+        let args::Label { words, suggest, top, remove, from, until, no_refit, dialect } = arguments;
+        if suggest {
+            return self.ask(Query::Suggest { top: top.unwrap_or(10) });
+        }
         let one = |label| {
             (
                 Lessons { labels: vec![Label { from, until, ..label }], judgements: Vec::new() },

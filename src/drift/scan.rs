@@ -9,7 +9,7 @@ use std::f64::consts::{SQRT_2, TAU};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use statrs::function::{erf::erfc, gamma};
 
-use super::space::length;
+use crate::subspace::length;
 
 /// The fewest vectors on each side of a split.
 pub const SIDE: usize = 4;

@@ -1,11 +1,12 @@
 //! The space in which statements are compared: idf over snippets, then the leading singular
 //! vectors of a sample. It is frozen at a refit, and both sides of every test are read through it.
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::Array1;
 use rustc_hash::FxHashMap;
 
 use super::gist::Gist;
-use crate::id::{FeatureId, chain};
+use crate::id::FeatureId;
+use crate::subspace::{SparseRow, leading_subspace, length};
 use crate::table::{Column, Keys, pack_fields};
 use crate::text::Snippet;
 
@@ -13,9 +14,6 @@ use crate::text::Snippet;
 pub const SAMPLE: usize = 20_000;
 
 const DIMENSIONS: usize = 50;
-
-/// Rounds of subspace iteration.
-const ROUNDS: usize = 6;
 
 /// The value of one more coordinate, which tells which name stands first.
 const ORDER: f64 = 0.2;
@@ -32,8 +30,6 @@ pub struct Space {
 }
 
 pack_fields!(Space { features, directions; rank, sightings });
-
-type SparseRow = Vec<(usize, f64)>;
 
 impl Space {
     /// Fits a space to a sample of so many `sightings`.
@@ -63,7 +59,7 @@ impl Space {
             let length = row.iter().map(|(_, value)| value * value).sum::<f64>().sqrt();
             row.into_iter().map(|(place, value)| (place, value / length)).collect()
         });
-        let basis = leading_subspace(&rows.collect::<Vec<_>>(), features.len());
+        let basis = leading_subspace(&rows.collect::<Vec<_>>(), features.len(), DIMENSIONS);
         let directions: Vec<_> =
             basis.indexed_iter().map(|((place, _), value)| (value * idf[place]) as f32).collect();
         Self { features, directions: directions.into(), rank: basis.ncols(), sightings }
@@ -97,44 +93,4 @@ impl Space {
         point[self.rank] = if gist.is_forward() { ORDER } else { -ORDER };
         point
     }
-}
-
-/// The Euclidean length.
-pub fn length(vector: ArrayView1<'_, f64>) -> f64 {
-    vector.dot(&vector).sqrt()
-}
-
-/// Orthonormal columns that span about what the leading right singular vectors of `rows` do.
-fn leading_subspace(rows: &[SparseRow], columns: usize) -> Array2<f64> {
-    let noise =
-        |(row, column)| chain(row as u64, chain(1, column as u64)) as i64 as f64 / i64::MAX as f64;
-    let mut right = Array2::from_shape_fn((columns, DIMENSIONS), noise);
-    for _ in 0..ROUNDS {
-        let mut left = Array2::zeros((rows.len(), right.ncols()));
-        for (row, mut sum) in rows.iter().zip(left.rows_mut()) {
-            row.iter().for_each(|&(place, value)| sum.scaled_add(value, &right.row(place)));
-        }
-        let left = orthonormal(&left);
-        right = Array2::zeros((columns, left.ncols()));
-        for (row, weights) in rows.iter().zip(left.rows()) {
-            row.iter().for_each(|&(place, value)| right.row_mut(place).scaled_add(value, &weights));
-        }
-    }
-    orthonormal(&right)
-}
-
-/// Gram–Schmidt on the columns, without those that depend on earlier ones.
-fn orthonormal(matrix: &Array2<f64>) -> Array2<f64> {
-    let mut basis = Vec::<Array1<f64>>::new();
-    for column in matrix.columns() {
-        let mut rest = Array1::from_iter(column.iter().copied());
-        let before = length(rest.view());
-        for known in &basis {
-            let along = rest.dot(known);
-            rest.scaled_add(-along, known);
-        }
-        let after = length(rest.view());
-        basis.extend((after > 1e-8 * before).then(|| rest / after));
-    }
-    Array2::from_shape_fn((matrix.nrows(), basis.len()), |(row, column)| basis[column][row])
 }

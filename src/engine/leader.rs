@@ -16,7 +16,7 @@ use crate::Result;
 use crate::id::PairId;
 use crate::label::Lessons;
 use crate::text::Matcher;
-use crate::view::{Position, Snapshot};
+use crate::view::{Encoding, Position, Snapshot};
 
 /// While writes keep coming, an epoch gathers them for this long.
 const GATHERING: Duration = Duration::from_millis(100);
@@ -31,6 +31,8 @@ pub enum Command {
     Watch(Arc<Matcher>),
     /// The labels change.
     Teach(Arc<Lessons>),
+    /// The encoder has results.
+    Encoded(Vec<Encoding>),
     /// Everything up to this position has been told.
     Reached(Position),
     /// A write ends.
@@ -152,6 +154,7 @@ impl Leader {
             Command::Read(readings) => self.tracker.read(readings)?,
             Command::Watch(matcher) => self.tracker.watch(matcher)?,
             Command::Teach(lessons) => self.tracker.snapshot.lessons = lessons,
+            Command::Encoded(encodings) => self.tracker.encode(encodings),
             Command::Reached(position) => self.tracker.snapshot.position = position,
             Command::End => self.open_writes -= 1,
             Command::Refit(reply) => self.refit_waiters[0].push(reply),

@@ -11,6 +11,7 @@ mod alerts;
 mod board;
 mod crew;
 mod dataflow;
+mod encoding;
 mod leader;
 mod load;
 
@@ -138,6 +139,7 @@ impl Options {
 pub struct Engine {
     writer: Mutex<Writer>,
     lookout: Mutex<alerts::Lookout>,
+    encoder: Mutex<Option<crate::encoder::Model>>,
     board: Arc<Board>,
     log: Arc<Mutex<Store>>,
     leader: Mutex<Option<JoinHandle<()>>>,
@@ -157,10 +159,7 @@ impl Engine {
 
         let checkpoint = Checkpoint::of(&store)?;
         let saved = checkpoint.resume(&store)?;
-        let saver = Saver::new(
-            checkpoint,
-            saved.as_ref().map(|(saved, _)| (saved.position, saved.generation.number)),
-        );
+        let saver = Saver::new(checkpoint, saved.as_ref().map(|(saved, _)| saved));
         let (snapshot, reserve) = match saved {
             Some((snapshot, reserve)) => (Snapshot { settings, ..snapshot }, reserve),
             None => (
@@ -187,6 +186,7 @@ impl Engine {
         Ok(Self {
             writer: writer.into(),
             lookout: Mutex::default(),
+            encoder: Mutex::default(),
             board,
             log,
             leader: Some(leader).into(),

@@ -11,13 +11,20 @@ use super::tracker::Tracker;
 use super::vital;
 use crate::Result;
 use crate::store::Checkpoint;
-use crate::view::Position;
+use crate::view::{Position, Snapshot};
+
+/// What tells two snapshots of one store apart.
+type State = (Position, u64, u64);
+
+fn state(snapshot: &Snapshot) -> State {
+    (snapshot.position, snapshot.generation.number, snapshot.turnover)
+}
 
 /// Saves checkpoints: on request, and in the background for at most a twentieth of the time.
 pub struct Saver {
     checkpoint: Checkpoint,
-    /// The position and generation that the checkpoint on disk has, or soon will.
-    saved: Option<(Position, u64)>,
+    /// The state that the checkpoint on disk has, or soon will.
+    saved: Option<State>,
     /// Those who have asked for a save.
     pub waiters: Vec<Sender<Result<()>>>,
     /// Gives the time before which the next background save should not start, if this one worked.
@@ -28,11 +35,11 @@ pub struct Saver {
 impl Saver {
     const PAUSE: Duration = Duration::from_secs(1);
 
-    /// A saver for a checkpoint that holds this position and generation.
-    pub fn new(checkpoint: Checkpoint, saved: Option<(Position, u64)>) -> Self {
+    /// A saver for a checkpoint that holds `saved`.
+    pub fn new(checkpoint: Checkpoint, saved: Option<&Snapshot>) -> Self {
         Self {
             checkpoint,
-            saved,
+            saved: saved.map(state),
             waiters: Vec::new(),
             saving: None,
             not_before: Instant::now() + Self::PAUSE,
@@ -58,7 +65,7 @@ impl Saver {
         if !self.waiters.is_empty() || self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
             self.finish();
         }
-        let state = Some((tracker.snapshot.position, tracker.snapshot.generation.number));
+        let state = Some(state(&tracker.snapshot));
         for waiter in std::mem::take(&mut self.waiters) {
             let reserve = (self.saved != state).then(|| tracker.reserve());
             let result =

@@ -16,7 +16,7 @@ use crate::id::{FeatureId, PairId};
 use crate::store::Reserve;
 use crate::table::Table;
 use crate::text::Matcher;
-use crate::view::Snapshot;
+use crate::view::{Encoding, Snapshot};
 use crate::{Result, Watchlist};
 
 /// A tick is ordered once this much text is waiting. Larger ticks merge less and take more memory.
@@ -153,6 +153,17 @@ impl Tracker {
         Ok(())
     }
 
+    /// Takes the encoder's results in. They count as change towards the next refit.
+    pub fn encode(&mut self, encodings: Vec<Encoding>) {
+        let Snapshot { view, turnover, .. } = &mut self.snapshot;
+        let is_first =
+            |new: &&Encoding| view.encoded.get(new.pair).is_some() != new.stamp.is_some();
+        let snippets = |new: &Encoding| view.snippets.total(new.pair).unsigned_abs();
+        *turnover +=
+            encodings.iter().filter(is_first).map(snippets).map(u64::from).sum::<u64>().max(1);
+        view.encode(encodings);
+    }
+
     /// Brings the counts up to date, but not the clusters.
     pub fn count(&mut self) -> Result<()> {
         self.order_waiting();
@@ -256,6 +267,13 @@ impl Tracker {
 
     fn absorb(&mut self, Report { change, turnover, work, .. }: &Report) {
         self.snapshot.view.add(change);
+        if self.snapshot.view.encoded.size() > 0 {
+            let (view, mut gone) = (&mut self.snapshot.view, Vec::new());
+            change.snippets.for_each(|pair, _, _| {
+                gone.extend((view.snippets.total(pair) == 0).then_some(pair))
+            });
+            view.encode(gone.into_iter().map(|pair| Encoding { pair, ..Encoding::default() }));
+        }
         self.snapshot.turnover += turnover;
         self.work += work;
         if let Some(touched) = &mut self.touched {

@@ -9,7 +9,8 @@ use super::dataflow::Reading;
 use super::leader::Command;
 use crate::document::Batch;
 use crate::label::Lessons;
-use crate::store::{Change, Rejected, Store};
+use crate::settings::{Profile, Settings};
+use crate::store::{Change, Encoder, Rejected, Store};
 use crate::text::Matcher;
 use crate::view::Position;
 use crate::{Document, Error, Result, Time, Watchlist};
@@ -31,6 +32,8 @@ pub enum Write {
     Watch(Watchlist),
     /// Removes from the watchlist.
     Unwatch(Watchlist),
+    /// Sets or removes the sentence encoder.
+    Encoder(Encoder),
     /// Erases a document with its history.
     Forget(String),
     /// Erases the versions that had been superseded or withdrawn before this time.
@@ -183,6 +186,10 @@ fn apply(
                 erased => Ok(erased),
             }
         }
+        Write::Encoder(encoder) => match store.get::<Settings>()?.counting.profile {
+            Profile::Paper => Err(Error::Invalid("the paper profile takes no encoder".into())),
+            Profile::Default => store.put(&encoder).map(|()| 1),
+        },
         Write::Teach(more) => {
             let aliases = Matcher::new(store.get()?);
             edit(store, |lessons: &mut Lessons| lessons.add(more, &aliases))

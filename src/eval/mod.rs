@@ -1,5 +1,14 @@
 //! Measures relflow on a user's own labelled files.
 
+mod analogies;
+mod baselines;
 mod drift;
+mod lessons;
+mod relations;
+mod scores;
 
+pub use analogies::{AnalogyScore, Question};
 pub use drift::{DriftScore, Truth};
+pub use lessons::{LeftOut, Progress};
+pub use relations::{Case, Trial};
+pub use scores::Score;

@@ -103,6 +103,19 @@ impl Service {
         });
     }
 
+    /// Keeps encoding new evidence, whenever the store has an encoder.
+    pub fn start_encoder(self: &Arc<Self>) {
+        let mut done = None;
+        self.repeat("encoder".into(), Duration::from_secs(1), LONGEST_PAUSE, move |this| {
+            let position = Some(this.engine.latest().snapshot.position);
+            if position != done {
+                this.engine.encode(|_, _| this.stop.sleep(Duration::ZERO))?;
+            }
+            done = position;
+            Ok(())
+        });
+    }
+
     /// Keeps erasing the history that the retention setting no longer covers.
     pub fn start_retention(self: &Arc<Self>) {
         if let Some(retention) = self.engine.latest().snapshot.settings.retention {

@@ -58,3 +58,13 @@ pub fn stratified(relations: &[Option<usize>]) -> Vec<usize> {
     turns.sort_unstable();
     turns.into_iter().map(|(_, point)| point).collect()
 }
+
+/// The constraints between `points`, on their places in that list.
+pub fn among(constraints: &[Constraint], points: &[usize]) -> Vec<Constraint> {
+    let places: rustc_hash::FxHashMap<_, _> = points.iter().zip(0..).collect();
+    let placed = constraints.iter().filter_map(|c| {
+        let (i, j): (usize, usize) = (*places.get(&c.i)?, *places.get(&c.j)?);
+        Some(Constraint { i: i.max(j), j: i.min(j), similar: c.similar })
+    });
+    placed.collect()
+}

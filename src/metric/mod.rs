@@ -2,12 +2,16 @@
 
 mod calibrate;
 mod constraints;
+mod course;
 pub mod itml;
 mod learn;
 mod model;
 mod search;
 mod space;
+mod suggest;
 mod vote;
 
 pub use learn::{Example, Fit, Teaching};
 pub use model::{Model, Point};
+pub use space::Space;
+pub use vote::Ballot;

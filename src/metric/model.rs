@@ -36,6 +36,15 @@ impl Anchors {
         Self { all, index: OnceLock::new() }
     }
 
+    /// The inner products of the first `count` anchors with each other, all centred.
+    pub fn gram(&self, space: &Space, count: usize) -> Array2<f64> {
+        let mut gram = Array2::zeros((count, count));
+        for (mut row, anchor) in gram.rows_mut().into_iter().zip(&self.all) {
+            row.assign(&self.products(space, &anchor.vector, count));
+        }
+        gram
+    }
+
     /// The inner products of `vector` with the first `count` anchors, all centred.
     pub fn products(&self, space: &Space, vector: &Vector, count: usize) -> Array1<f64> {
         let index = self.index.get_or_init(|| {
@@ -150,24 +159,65 @@ impl Model {
 
     /// The relation that `point` lies within reach of, or is clearly similar to, with the distance.
     pub fn fitting(&self, point: &Point) -> Option<(&str, f64)> {
-        let (verdict, _) = self.classify(point)?;
-        let is_alike = self.sigmoid.is_some_and(|sigmoid| sigmoid.at(verdict.distance) >= 0.8);
-        (is_alike || verdict.distance <= self.reach)
-            .then(|| (&*self.relations[verdict.relation], verdict.distance))
+        let (verdict, _) = self.classify(point).filter(|(verdict, _)| self.fits(verdict))?;
+        Some((&*self.relations[verdict.relation], verdict.distance))
+    }
+
+    /// Whether the relation of `verdict` fits its pair, rather than being only the least unlike.
+    pub fn fits(&self, verdict: &Verdict) -> bool {
+        verdict.distance <= self.reach
     }
 
     /// The relation of `point` by the labelled pairs, and that relation's nearest pair.
     pub fn classify(&self, point: &Point) -> Option<(Verdict, PairId)> {
+        let verdict = self.ballot(point).verdict(self.sharpness)?;
+        Some((verdict, self.anchors.all[verdict.nearest].pair))
+    }
+
+    pub(super) fn ballot(&self, point: &Point) -> Ballot {
+        Ballot::count(self.space.profile, self.relations.len(), self.neighbours(point))
+    }
+
+    /// The distance, place and relation of each labelled pair.
+    pub fn neighbours(&self, point: &Point) -> Vec<(f64, usize, usize)> {
         // Ax = x + X·pull, so one sparse vector gives the inner product with every anchor.
         let stretched = self.stretch(point);
         let inner = self.anchors.products(&self.space, &stretched, self.anchors.all.len());
         let apart =
             |at: usize| distance(self.space.profile, inner[at], point.mass, self.masses[at]);
         let anchors = self.anchors.all.iter().enumerate();
-        let neighbours = anchors.filter_map(|(at, anchor)| Some((apart(at), at, anchor.relation?)));
-        let ballot = Ballot::count(self.space.profile, self.relations.len(), neighbours.collect());
-        let verdict = ballot.verdict(self.sharpness)?;
-        Some((verdict, self.anchors.all[verdict.nearest].pair))
+        anchors.filter_map(|(at, anchor)| Some((apart(at), at, anchor.relation?))).collect()
+    }
+
+    /// How the metric ties `dimension` to the `top` others that are `wanted` and that it ties it
+    /// to most: the cosine of the two axes in the learned space. Without learning it is 0.
+    pub fn ties(
+        &self,
+        dimension: FeatureId,
+        top: usize,
+        wanted: impl Fn(FeatureId) -> bool,
+    ) -> Vec<(FeatureId, f64)> {
+        let basis = &self.anchors.all[..self.m.nrows()];
+        let column = |dimension| {
+            let value = |anchor: &Anchor| {
+                let entries = &anchor.vector.entries;
+                entries.binary_search_by_key(&dimension, |e| e.0).map_or(0.0, |at| entries[at].1)
+            };
+            basis.iter().map(value).collect::<Array1<f64>>()
+        };
+        let (products, vector) = (column(dimension), Vector::default());
+        let pull = self.m.dot(&products);
+        let axis = Point { mass: 1.0 + products.dot(&pull), vector, products, pull };
+        let mut ties = self.stretch(&axis).entries;
+        ties.retain(|&(other, inner)| inner > 0.0 && other != dimension && wanted(other));
+        ties.sort_by(|one, other| other.1.total_cmp(&one.1));
+        ties.truncate(top);
+        for (other, inner) in &mut ties {
+            let products = column(*other);
+            *inner /= (axis.mass * (1.0 + products.dot(&self.m.dot(&products)))).sqrt();
+        }
+        ties.sort_by(|one, other| other.1.total_cmp(&one.1));
+        ties
     }
 
     /// The sparse s for which A(x − centre) = s − centre. The pulls sum to zero, as M is built

@@ -51,6 +51,8 @@ pack_fields!(Summaries { pairs, all; });
 struct Probe {
     /// Its weights, with idf applied.
     weights: FxHashMap<FeatureId, f32>,
+    /// Its inner product with the offsets.
+    offsets: Products,
     lean: f64,
     /// The squared length to use for it.
     mass: f64,
@@ -64,7 +66,7 @@ struct Changed {
     pair: PairId,
     products: Products,
     counts: usize,
-    /// Its cosine with the probe as far as the counts alone tell.
+    /// Its cosine with the probe as far as the lexical counts alone tell.
     promise: f64,
 }
 
@@ -172,7 +174,8 @@ impl Model {
             let mut products = Products::default();
             for (dimension, &count) in dimensions.iter().zip(counts) {
                 if let Some(weight) = probe.weights.get(dimension) {
-                    products[dimension.family()] += weight * self.space.damp(count) as f32;
+                    products[dimension.family()] +=
+                        weight * self.space.damp(*dimension, count) as f32;
                 }
             }
             match summaries.get(next).filter(|_| known[next] == pair) {
@@ -180,9 +183,10 @@ impl Model {
                     ranked.push((pair, self.estimate(probe, products, summary)));
                 }
                 _ => {
-                    let mass = counts.iter().map(|&count| self.space.damp(count).powi(2));
+                    let lexical = dimensions.iter().zip(counts).filter(|own| !own.0.is_encoded());
+                    let mass = lexical.map(|(&own, &count)| self.space.damp(own, count).powi(2));
                     let promise =
-                        f64::from(products.iter().sum::<f32>()) / mass.sum::<f64>().sqrt();
+                        f64::from(products[0] + products[1]) / mass.sum::<f64>().sqrt().max(1.0);
                     changed.push(Changed { pair, products, counts: counts.len(), promise });
                 }
             }
@@ -191,7 +195,9 @@ impl Model {
     }
 
     fn estimate(&self, probe: &Probe, products: Products, summary: Summary) -> f64 {
-        let plain = products.iter().zip(summary.scales).map(|(sum, scale)| f64::from(sum * scale));
+        let plain = (0..FAMILIES.len()).map(|family| {
+            f64::from((products[family] - probe.offsets[family]) * summary.scales[family])
+        });
         let inner = self.centred(plain.sum(), probe.lean, summary.lean.into());
         distance(self.space.profile, inner, probe.mass, summary.mass.into())
     }
@@ -208,20 +214,22 @@ impl Model {
             |point: &Point| if is_cosine { point.mass.max(1e-12).sqrt().recip() } else { 1.0 };
         let shares: f64 = examples.iter().map(share).sum();
         let (mut weights, mut lean, mut mass) = (FxHashMap::default(), 0.0, 0.0);
+        let mut offsets = Products::default();
         for example in examples {
             let (stretched, share) = (self.stretch(example), share(example) / shares);
             lean += share * stretched.lean;
             mass += share * example.mass;
             let (dimensions, values): (Vec<_>, Vec<_>) = stretched.entries.into_iter().unzip();
-            for ((&dimension, value), idf) in
-                dimensions.iter().zip(values).zip(self.space.idf(&dimensions))
+            for ((&dimension, value), [idf, offset]) in
+                dimensions.iter().zip(values).zip(self.space.weighting(&dimensions))
             {
                 *weights.entry(dimension).or_default() += (share * value * idf) as f32;
+                offsets[dimension.family()] += (share * value * idf * offset) as f32;
             }
         }
         // In a sparse map nearly every miss is settled by its first look.
         weights.reserve(3 * weights.len());
-        Probe { weights, lean, mass }
+        Probe { weights, offsets, lean, mass }
     }
 }
 

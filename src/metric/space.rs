@@ -45,6 +45,8 @@ impl Vector {
 #[repr(C)]
 struct Axis {
     idf: f32,
+    /// What is taken from a count first: for an encoded dimension its mean, else 0.
+    offset: f32,
     centre: f32,
 }
 
@@ -78,9 +80,13 @@ impl Space {
         let (mut dimensions, mut axes) = (Vec::new(), Vec::new());
         let spread = |range| spread(vectors, range);
         parallel::in_order(RANGES, vectors.size(), spread, |spread| {
-            for (dimension, pairs) in spread {
+            for (dimension, (pairs, sum)) in spread {
+                let (idf, offset) = match dimension.is_encoded() {
+                    true => (1.0, sum as f32 / pairs as f32),
+                    false => (space.idf_of(pairs) as f32, 0.0),
+                };
                 dimensions.push(dimension);
-                axes.push(Axis { idf: space.idf_of(pairs) as f32, centre: 0.0 });
+                axes.push(Axis { idf, offset, centre: 0.0 });
             }
         });
         let (dimensions, mut sums) = (Keys::from(dimensions), vec![0.0; axes.len()]);
@@ -107,26 +113,32 @@ impl Space {
         (1.0 + self.pairs.max(1) as f64 / f64::from(pairs)).ln().sqrt()
     }
 
-    /// A dimension that is newer than the space takes the rarest idf.
+    /// A dimension that is newer than the space takes the rarest idf; an encoded one has no
+    /// weight until its mean is known.
     fn axes(&self, dimensions: &[FeatureId]) -> Vec<Axis> {
-        let (known, new) = (&self.axes[..], Axis { idf: self.idf_of(1) as f32, centre: 0.0 });
-        let places = self.dimensions.find_all(dimensions).into_iter();
-        places.map(|place| place.map_or(new, |place| known[place])).collect()
+        let (known, rarest) = (&self.axes[..], self.idf_of(1) as f32);
+        let axis = |(place, dimension): (Option<usize>, &FeatureId)| match place {
+            Some(place) => known[place],
+            None if dimension.is_encoded() => Axis::zeroed(),
+            None => Axis { idf: rarest, ..Axis::zeroed() },
+        };
+        self.dimensions.find_all(dimensions).into_iter().zip(dimensions).map(axis).collect()
     }
 
-    /// The weight of each of `dimensions`.
-    pub fn idf(&self, dimensions: &[FeatureId]) -> impl Iterator<Item = f64> + use<> {
-        self.axes(dimensions).into_iter().map(|axis| axis.idf.into())
+    /// For each of `dimensions`, what a damped count is multiplied by, and what it loses before.
+    pub fn weighting(&self, dimensions: &[FeatureId]) -> impl Iterator<Item = [f64; 2]> + use<> {
+        self.axes(dimensions).into_iter().map(|axis| [axis.idf.into(), axis.offset.into()])
     }
 
     /// What a count is worth before idf. A logarithm would let the many features that a
     /// well-covered pair has once outweigh the few that it has often.
     #[inline]
-    pub fn damp(&self, count: i32) -> f64 {
+    pub fn damp(&self, dimension: FeatureId, count: i32) -> f64 {
         static SMALL: LazyLock<[f64; 256]> =
             LazyLock::new(|| std::array::from_fn(|count| (count as f64).powf(0.75)));
         match self.profile {
             Profile::Paper => count.into(),
+            Profile::Default if dimension.is_encoded() => count.into(),
             Profile::Default => {
                 SMALL.get(count as usize).copied().unwrap_or_else(|| f64::from(count).powf(0.75))
             }
@@ -142,7 +154,8 @@ impl Space {
         let (mut masses, mut leans) = ([0.0; FAMILIES.len()], [0.0; FAMILIES.len()]);
         let weighted =
             dimensions.iter().zip(counts).zip(axes).map(|((&dimension, &count), axis)| {
-                let value = self.damp(count) * f64::from(axis.idf);
+                let value =
+                    (self.damp(dimension, count) - f64::from(axis.offset)) * f64::from(axis.idf);
                 masses[dimension.family()] += value * value;
                 leans[dimension.family()] += value * f64::from(axis.centre);
                 (dimension, value)
@@ -162,12 +175,16 @@ impl Space {
     }
 }
 
-/// The dimensions in one of the [`RANGES`], in order, each with the number of pairs that have it.
-fn spread(vectors: &Table<PairId, FeatureId>, range: usize) -> Vec<(FeatureId, u32)> {
-    let mut spread = FxHashMap::<FeatureId, u32>::default();
-    vectors.for_each(|_, all, _| {
+/// The dimensions in one of the [`RANGES`], in order, each with the number of pairs that have it
+/// and the sum of their counts.
+fn spread(vectors: &Table<PairId, FeatureId>, range: usize) -> Vec<(FeatureId, (u32, i32))> {
+    let mut spread = FxHashMap::<FeatureId, (u32, i32)>::default();
+    vectors.for_each(|_, all, counts| {
         let [start, end] = [range, range + 1].map(|r| all.partition_point(|d| d.part(RANGES) < r));
-        all[start..end].iter().for_each(|&dimension| *spread.entry(dimension).or_default() += 1);
+        for (&dimension, &count) in all[start..end].iter().zip(&counts[start..]) {
+            let (pairs, sum) = spread.entry(dimension).or_default();
+            (*pairs, *sum) = (*pairs + 1, sum.saturating_add(count));
+        }
     });
     let mut spread: Vec<_> = spread.into_iter().collect();
     spread.sort_unstable();

@@ -62,7 +62,7 @@ impl Ballot {
     }
 
     /// The chance of each relation.
-    fn chances(&self, sharpness: f64) -> Vec<f64> {
+    pub fn chances(&self, sharpness: f64) -> Vec<f64> {
         let top = self.scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let odds: Vec<_> =
             self.scores.iter().map(|score| (sharpness * (score - top)).exp()).collect();

@@ -13,6 +13,9 @@ use crate::{Error, Result};
 /// How many patterns and pairs stand for a cluster in a list of clusters.
 const SAMPLE: usize = 4;
 
+/// A weaker tie is not shown.
+const LEAST_TIE: f64 = 0.001;
+
 /// Patterns that occur with the same pairs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -27,6 +30,20 @@ pub struct Cluster {
     pub patterns: Vec<String>,
     /// Its leading pairs.
     pub examples: Vec<[String; 2]>,
+    /// The clusters that the learned metric ties it to, the closest first.
+    pub ties: Vec<Tie>,
+}
+
+/// A cluster that the labels have shown to mean something like another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tie {
+    /// Its number.
+    pub cluster: u32,
+    /// Its first pattern.
+    pub pattern: String,
+    /// The cosine of the two clusters in the learned space, which is 0 before any learning.
+    pub strength: f64,
 }
 
 impl Reader {
@@ -62,6 +79,28 @@ impl Reader {
             .ok_or_else(|| Error::NotFound(format!("there is no cluster {number}")))
     }
 
+    /// The ties of `cluster` to those that read as relations, and not in the words of its `lead`.
+    fn ties(&self, cluster: FeatureId, lead: &str, top: usize) -> Vec<Tie> {
+        let view = &self.snapshot.view;
+        let is_legible = |other: FeatureId| {
+            let text = view.patterns.texts.get(other);
+            !text.is_empty() && legibility(text) > 0.5 && content_words(text) != content_words(lead)
+        };
+        let ties = self.snapshot.model().ties(cluster, top.saturating_mul(8), is_legible);
+        let mut wordings = FxHashSet::default();
+        let ties =
+            ties.into_iter().filter(|tie| tie.1 >= LEAST_TIE).filter_map(|(other, strength)| {
+                let (pattern, cluster) =
+                    (view.patterns.texts.get(other), view.clusters.get(other)?.number);
+                wordings.insert(content_words(pattern)).then(|| Tie {
+                    cluster,
+                    pattern: pattern.into(),
+                    strength,
+                })
+            });
+        ties.take(top).collect()
+    }
+
     fn describe(&self, clusters: &[FeatureId], top: usize) -> Vec<Cluster> {
         let view = &self.snapshot.view;
         let mut members: FxHashMap<_, _> =
@@ -83,6 +122,7 @@ impl Reader {
             pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
             Some(Cluster {
                 cluster: view.clusters.get(*cluster)?.number,
+                ties: self.ties(*cluster, patterns.first()?.1, top),
                 size: patterns.len(),
                 pairs: pairs.len(),
                 patterns: patterns.iter().take(top).map(|pattern| pattern.1.into()).collect(),

@@ -241,7 +241,7 @@ impl Reader {
     }
 
     /// The text of `statements`, without any whose document has been forgotten meanwhile.
-    pub(super) fn sentences<'a>(
+    pub(crate) fn sentences<'a>(
         &self,
         statements: impl IntoIterator<Item = &'a Statement>,
     ) -> Result<Vec<Sentence>> {

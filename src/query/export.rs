@@ -92,7 +92,8 @@ impl Reader {
                         |(&(id, weight), count)| {
                             let name = number(id)
                                 .map(|number| number.to_string())
-                                .or_else(|| texts.remove(&id));
+                                .or_else(|| texts.remove(&id))
+                                .or_else(|| id.is_encoded().then(|| format!("#{:x}", id.0)));
                             each(row![a, b, FAMILIES[id.family()].name, name, count, weight])
                         },
                     )

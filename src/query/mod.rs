@@ -8,8 +8,9 @@ mod names;
 mod request;
 mod similar;
 mod status;
+mod suggest;
 
-pub use clusters::Cluster;
+pub use clusters::{Cluster, Tie};
 pub use drift::{Bucket, Drift, DriftFilter, Every, Findings, Found};
 pub use evidence::{Cue, Explanation, Sentence};
 pub use export::{Export, Row};
@@ -17,6 +18,7 @@ pub use names::{Counterpart, Watched};
 pub use request::{Answer, Pair, Query};
 pub use similar::{Analogy, Classification, Neighbour, Similarity};
 pub use status::{Health, Status};
+pub use suggest::Suggestion;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};

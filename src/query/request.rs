@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Analogy, Bucket, Classification, Cluster, Counterpart, DriftFilter, Explanation, Findings,
-    Neighbour, Reader, Similarity, Status, Watched,
+    Neighbour, Reader, Similarity, Status, Suggestion, Watched,
 };
 use crate::store::Rejected;
 use crate::{Every, Period, Result};
@@ -26,6 +26,7 @@ pub enum Query {
     Compare { pair: Pair, top: usize, periods: [Period; 2] },
     Drift { pair: Option<Pair>, filter: DriftFilter, top: usize },
     Timeline { pair: Pair, every: Option<Every> },
+    Suggest { top: usize },
     WhyNoPairs,
     Unseen(Vec<Pair>),
     Watchlist,
@@ -46,6 +47,7 @@ pub enum Answer {
     Entity(Vec<Counterpart>),
     Drift(Box<Findings>),
     Timeline(Vec<Bucket>),
+    Suggest(Vec<Suggestion>),
     Notes(Vec<String>),
     Watchlist(Vec<Watched>),
     Status(Vec<Status>),
@@ -111,6 +113,7 @@ impl Reader {
             Query::Timeline { pair: (a, b), every } => {
                 Answer::Timeline(self.timeline(a, b, *every)?)
             }
+            Query::Suggest { top } => Answer::Suggest(self.suggest(*top)?),
             Query::WhyNoPairs => Answer::Notes(
                 (self.snapshot.count_snippets() == 0)
                     .then(|| self.why_no_pairs())

@@ -63,6 +63,9 @@ pub struct Classification {
     pub relation: Option<String>,
     /// The chance that it is right, if any labelled relation is.
     pub confidence: Option<f64>,
+    /// Whether that relation fits. If not, none of the labelled ones does, and it is only the
+    /// nearest.
+    pub fits: Option<bool>,
     /// The nearest pair that is labelled with it.
     pub nearest: Option<[String; 2]>,
     /// The pair's leading pattern.
@@ -207,12 +210,17 @@ impl Reader {
                 if suggest { self.no_evidence(a, b).to_string() } else { "no evidence".into() };
             return Ok(Classification { note: Some(note), ..asked });
         };
-        let (_, nearest) = self.snapshot.model().classify(&point).ok_or_else(|| self.untaught())?;
+        let model = self.snapshot.model();
+        let (verdict, nearest) = model.classify(&point).ok_or_else(|| self.untaught())?;
         let (relation, confidence) = self.relation(pair, &point).unzip();
         let (pattern, sentence) = self.witness(pair, point.weights())?;
         Ok(Classification {
             relation,
             confidence,
+            fits: Some(
+                model.fits(&verdict)
+                    || confidence == Some(1.0) && self.snapshot.label(pair).is_some(),
+            ),
             nearest: self.spelled(nearest),
             pattern,
             sentence,

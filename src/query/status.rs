@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Reader;
+use crate::store::Encoder;
 use crate::{Profile, Result, Time};
 
 /// The size and state of a store.
@@ -29,6 +30,12 @@ pub struct Status {
     pub constraints: usize,
     /// Those of them that were skipped because their two pairs have the same vector.
     pub skipped_constraints: usize,
+    /// The u, l and γ of the metric, as they were set or chosen.
+    pub aim: Option<[f64; 3]>,
+    /// The sentence encoder, if there is one.
+    pub encoder: Option<String>,
+    /// Counted pairs that it has encoded.
+    pub encoded: usize,
     /// Watched things and pairs, labelled ones included.
     pub watched: usize,
     /// Whether other names are discovered.
@@ -76,7 +83,7 @@ impl Reader {
     pub fn status(&self) -> Result<Status> {
         let (snapshot, view, generation) =
             (&self.snapshot, &self.snapshot.view, &self.snapshot.generation);
-        let watchlist = snapshot.matcher.watchlist();
+        let (watchlist, Encoder(encoder)) = (snapshot.matcher.watchlist(), self.log().get()?);
         let failure = generation
             .failure
             .as_ref()
@@ -92,6 +99,9 @@ impl Reader {
             accuracy: generation.fit.accuracy,
             constraints: generation.fit.constraints,
             skipped_constraints: generation.fit.skipped,
+            aim: (generation.fit.constraints > 0).then_some(generation.fit.aim),
+            encoder,
+            encoded: view.encoded.count_keys(),
             watched: watchlist.entities.len() + watchlist.pairs.len(),
             discover: watchlist.discover,
             rejected: self.log().count_rejected()?,

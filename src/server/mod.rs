@@ -149,7 +149,7 @@ async fn blocking<T: IntoResponse + Send + 'static>(
             let status = match error {
                 Error::Invalid(_) => StatusCode::BAD_REQUEST,
                 Error::NotFound(_) => StatusCode::NOT_FOUND,
-                Error::Stopped => StatusCode::SERVICE_UNAVAILABLE,
+                Error::Stopped | Error::Cluster(_) => StatusCode::SERVICE_UNAVAILABLE,
                 _ => StatusCode::INTERNAL_SERVER_ERROR,
             };
             refuse(status, error.code(), &error.to_string())

@@ -129,6 +129,9 @@ pub static ROUTES: &[Route] = &[
     read("/v1/watchlist", "", "The watchlist, with matches for each alias", |call| {
         call.rows(&Query::Watchlist)
     }),
+    read("/v1/suggest", "top?", "The pairs whose labels would teach most", |call| {
+        call.rows(&Query::Suggest { top: call.top()? })
+    }),
     read("/v1/labels", "", "The labels and judgements", |call| {
         Ok(json!(call.reader()?.snapshot.lessons))
     }),

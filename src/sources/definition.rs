@@ -21,6 +21,8 @@ use crate::{DriftFilter, DriftKind, Entity, Error, Options, Result};
 pub struct Definition {
     /// A file of labels or judgements.
     pub labels: Option<Spanned<PathBuf>>,
+    /// A sentence encoder: a Hugging Face name, a folder, or `none`.
+    pub encoder: Option<String>,
     /// Where the HTTP API listens.
     pub listen: Option<SocketAddr>,
     /// What is watched.
@@ -163,6 +165,9 @@ impl Definition {
                     format!("there is no file {}", file.get_ref().display()),
                 ));
             }
+        }
+        if let Some(name) = this.encoder.as_mut().filter(|name| folder.join(name).is_dir()) {
+            *name = folder.join(&name).display().to_string();
         }
         if let Some(file) = &mut this.alerts.file {
             *file.get_mut() = folder.join(file.get_ref());

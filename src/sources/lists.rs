@@ -3,7 +3,7 @@
 use super::delimited;
 use super::input::Input;
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
-use crate::eval::Truth;
+use crate::eval::{Case, Truth};
 use crate::label::Lessons;
 use crate::query::Pair;
 use crate::store::Rejected;
@@ -80,15 +80,9 @@ pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rej
         |mut record| {
             let (a, b) = (record.required("a")?, record.required("b")?);
             match (record.text("relation")?, record.flag("similar")) {
-                (Some(relation), _) => Label {
-                    a,
-                    b,
-                    relation,
-                    from: record.time("from")?,
-                    until: record.time("until")?,
+                (Some(relation), _) => {
+                    dated(Label::new(a, b, relation), &mut record).map(Lesson::Label)
                 }
-                .checked()
-                .map(Lesson::Label),
                 (None, similar) => {
                     let similar = similar?.ok_or("the row has neither `relation` nor `similar`")?;
                     Judgement { a, b, c: record.required("c")?, d: record.required("d")?, similar }
@@ -107,6 +101,20 @@ pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rej
         }
     }
     Ok((lessons, rejected))
+}
+
+fn dated(label: Label, record: &mut Record<'_>) -> Result<Label, String> {
+    Label { from: record.time("from")?, until: record.time("until")?, ..label }.checked()
+}
+
+/// Reads a table of labels, which may each name a `fold`.
+pub fn read_cases(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Case>>> {
+    read_all(input, dialect, &[&["a", "b", "relation"]], |mut record| {
+        let label =
+            Label::new(record.required("a")?, record.required("b")?, record.required("relation")?);
+        let fold = record.text("fold")?.map(|fold| fold.trim().trim_end_matches(".0").into());
+        Ok(Case { label: dated(label, &mut record)?, fold })
+    })
 }
 
 /// Reads a table of `a,b,changed`, where an empty `changed` says that the pair stayed as it was.

@@ -94,6 +94,12 @@ impl Record<'_> {
         Ok(self.text(field)?.iter().flat_map(|text| text.split('|')).map(String::from).collect())
     }
 
+    /// Takes a field that has the shape of `T` in JSON.
+    pub fn json<T: serde::de::DeserializeOwned>(&mut self, field: &str) -> Option<T> {
+        let (_, value) = self.fields.iter_mut().find(|(name, _)| name == field)?;
+        serde_json::from_value(value.take()).ok()
+    }
+
     /// Takes a field as a time.
     pub fn time(&mut self, field: &str) -> Result<Option<Time>, String> {
         let time = self.text(field)?.map(|text| Time::read(&text, self.dialect.dates));

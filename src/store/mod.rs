@@ -1,6 +1,7 @@
 //! The store: a folder with a SQLite log of what cannot be recomputed, and a checkpoint of what can.
 
 mod checkpoint;
+mod encodings;
 mod findings;
 mod live;
 mod lock;
@@ -9,6 +10,7 @@ mod schema;
 mod versions;
 
 pub use checkpoint::{Checkpoint, Reserve};
+pub use encodings::Encoder;
 pub use findings::{Alerted, Finding, Verdict};
 pub use lock::Lock;
 pub use rejected::Rejected;

@@ -31,6 +31,21 @@ const MIGRATIONS: &[&str] = &["
         place TEXT NOT NULL, line INTEGER NOT NULL, cause TEXT NOT NULL, record TEXT NOT NULL,
         UNIQUE (place, line, record)
     ) STRICT;
+", "
+    CREATE TABLE encodings (
+        key INTEGER PRIMARY KEY,  -- the hash of the model, the sentence and the names' places
+        version INTEGER NOT NULL, -- a version that has the sentence
+        vector BLOB NOT NULL
+    ) STRICT;
+    CREATE INDEX encodings_by_version ON encodings (version);
+    CREATE TRIGGER erase_encodings AFTER DELETE ON versions BEGIN
+        DELETE FROM encodings WHERE version = old.version;
+    END;
+
+    CREATE TABLE clicks (
+        number INTEGER PRIMARY KEY, query TEXT NOT NULL, document TEXT NOT NULL,
+        clicks INTEGER NOT NULL -- negative where they are taken back
+    ) STRICT;
 "];
 
 /// The store's format version, which is 0 until its tables exist.

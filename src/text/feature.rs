@@ -23,7 +23,7 @@ pub enum Support {
 pub struct Family {
     /// What `explain` and `export` call it.
     pub name: &'static str,
-    /// Its share of a pair vector's squared length.
+    /// Its share of a pair vector's squared length, against the other families that the pair has.
     pub share: f64,
     /// What its features need in order to be kept.
     pub support: Support,
@@ -31,10 +31,12 @@ pub struct Family {
     extract: fn(&[Term<'_>], &Counting, &mut Report<'_>),
 }
 
-/// Every family. The first is the paper's; its features are clustered, the others are not.
+/// Every family. The first is the paper's; its features are clustered, the others are not. The
+/// third comes from the encoder, not from terms.
 pub const FAMILIES: &[Family] = &[
     Family { name: "pattern", share: 0.3, support: Support::Total, extract: pattern::extract },
     Family { name: "context", share: 0.7, support: Support::Shared, extract: context::extract },
+    Family { name: "encoder", share: 1.0, support: Support::Shared, extract: |_, _, _| () },
 ];
 
 const _: () = assert!(FAMILIES.len() <= FeatureId::FAMILIES);

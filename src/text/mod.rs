@@ -6,6 +6,7 @@
 mod context;
 mod discover;
 mod feature;
+mod inflect;
 mod lexicon;
 mod mention;
 mod names;
@@ -17,11 +18,13 @@ mod watchlist;
 
 pub use context::closest;
 pub use feature::{Extractor, FAMILIES, Support};
+pub use inflect::inflections;
 pub use lexicon::is_content_word;
 pub use mention::{Mention, Scanner, Standing};
 pub use names::{Matcher, Name, check_pair, name_id};
+pub use sentence::sentences;
 pub use snippet::{Class, Snippet, Term};
-pub use token::composed;
+pub use token::{Tokens, composed};
 pub use watchlist::{Entity, Watchlist};
 
 /// Changes whenever the same text could give other snippets or features, which retires

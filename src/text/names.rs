@@ -210,6 +210,19 @@ impl Matcher {
         found
     }
 
+    /// The bytes of `text` that spell `name` or one of its aliases, in any case.
+    pub fn places(&self, text: &str, name: &Name) -> Vec<Range<usize>> {
+        let (tokens, aliases) = (Tokens::of(text), self.entity(name.id).map(|e| &e.aliases));
+        let spellings = aliases.into_iter().flatten().map(String::as_str).chain([&*name.spelling]);
+        let mut places = Vec::new();
+        for listed in spellings.map(Tokens::of).filter(|listed| !listed.is_empty()) {
+            let runs = tokens.windows(listed.len()).enumerate();
+            let same = runs.filter(|(_, run)| tokens_id(run) == tokens_id(&listed));
+            places.extend(same.map(|(at, _)| tokens.source(&(at..at + listed.len()))));
+        }
+        places
+    }
+
     /// The watched names in `text`, as they are spelled on the watchlist.
     pub fn spellings_in(&self, text: &str) -> impl Iterator<Item = NameId> + use<> {
         let tokens = Tokens::of(text);

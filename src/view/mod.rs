@@ -13,6 +13,15 @@ use crate::cluster::{Moves, Patterns, Tag};
 use crate::id::{DayId, FeatureId, PairId, TextId};
 use crate::table::{Draft, SHARDS, Table, Texts, pack_fields};
 
+/// The encoded part of a pair's vector; by default, none.
+#[derive(Default)]
+pub struct Encoding {
+    pub pair: PairId,
+    /// Identifies the model and the evidence that it was made from.
+    pub stamp: Option<u64>,
+    pub values: Vec<i32>,
+}
+
 /// The dataflow's outputs. A change to them has the same shape, and is added on.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct View {
@@ -32,6 +41,8 @@ pub struct View {
     pub clusters: Table<FeatureId, Tag>,
     /// For each counted pair, its count in each dimension.
     pub vectors: Table<PairId, FeatureId>,
+    /// For each pair whose vector has an encoded part, what that was made from.
+    pub encoded: Table<PairId, u64>,
     /// For each day, its number of dated document versions, under the value 0.
     pub days: Table<DayId, u8>,
     /// How many sightings have a date.
@@ -40,7 +51,7 @@ pub struct View {
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, days; dated, documents });
+pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days; dated, documents });
 
 impl View {
     /// Adds a change.
@@ -54,6 +65,7 @@ impl View {
         self.dimensions.add(&change.dimensions);
         self.clusters.add(&change.clusters);
         self.vectors.add(&change.vectors);
+        self.encoded.add(&change.encoded);
         self.days.add(&change.days);
         self.dated += change.dated;
         self.documents += change.documents;
@@ -79,6 +91,28 @@ impl View {
         }
         moved.vectors.compact();
         moved
+    }
+
+    /// Puts these encoded parts in place of the pairs' earlier ones. A pair that does not count
+    /// gets none.
+    pub fn encode(&mut self, encodings: impl IntoIterator<Item = Encoding>) {
+        let (mut vectors, mut stamps) = (Draft::default(), Draft::default());
+        for Encoding { pair, stamp, values } in encodings {
+            if let Some(old) = self.encoded.get(pair) {
+                stamps.push(pair, old, -1);
+                let encoded = self.vectors.row(pair).into_iter().filter(|own| own.0.is_encoded());
+                encoded.for_each(|(dimension, count)| vectors.push(pair, dimension, -count));
+            }
+            if let Some(stamp) = stamp.filter(|_| self.snippets.total(pair) > 0) {
+                stamps.push(pair, stamp, 1);
+                values
+                    .iter()
+                    .zip(0..)
+                    .for_each(|(&n, at)| vectors.push(pair, FeatureId::encoded(at), n));
+            }
+        }
+        self.vectors.add(&vectors.finish());
+        self.encoded.add(&stamps.finish());
     }
 
     /// Merges the layers of the tables that are read whole.

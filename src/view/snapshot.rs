@@ -115,9 +115,13 @@ impl Snapshot {
         &self.generation.model
     }
 
-    /// Identifies what a refit learns from besides the counts: the labels and the settings.
+    /// Identifies what a refit learns from besides the counts: the labels, the settings, and
+    /// how many labelled pairs the encoder has reached.
     pub fn syllabus(&self) -> u64 {
-        fingerprint(&(&self.lessons, self.settings.learning))
+        let pairs =
+            self.lessons.pairs().take(if self.view.encoded.size() > 0 { usize::MAX } else { 0 });
+        let encoded = pairs.filter_map(|(a, b)| self.view.encoded.get(self.matcher.pair(a, b)));
+        fingerprint(&(&self.lessons, self.settings.learning, encoded.count()))
     }
 
     /// How many distinct snippets count.

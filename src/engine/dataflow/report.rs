@@ -134,8 +134,8 @@ impl Outputs {
             texts: Texts::of(self.texts),
             vectors: self.vectors.finish(),
             days: Table::of(self.days),
-            clusters: Table::default(),
             documents: self.documents,
+            ..View::default()
         };
         Report { change, turnover: self.snippets.len() as u64, ..Report::default() }
     }

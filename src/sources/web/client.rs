@@ -129,14 +129,19 @@ pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
         .map_or_else(String::new, ToString::to_string)
 }
 
-/// A client that follows no redirect and uses no proxy, since either would bypass the guard on
-/// private addresses.
-pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+/// Has TLS use ring. It must be called before any client is built.
+pub fn trust_ring() {
     #[expect(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
     )]
     rustls::crypto::ring::default_provider().install_default().ok();
+}
+
+/// A client that follows no redirect and uses no proxy, since either would bypass the guard on
+/// private addresses.
+pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+    trust_ring();
     let builder = adjust(Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy());
     builder
         .build()

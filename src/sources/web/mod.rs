@@ -9,6 +9,8 @@ mod services;
 mod wiki;
 
 pub use address::Address;
+#[cfg(feature = "encoder")]
+pub use client::trust_ring;
 pub use client::{Manners, Web, client, describe};
 pub use feed::Feed;
 pub use pages::Pages;

@@ -1,0 +1,61 @@
+//! What to label next.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Reader, Sentence};
+use crate::Result;
+
+/// The choice is made among at most this many pairs.
+const MOST_CANDIDATES: usize = 1200;
+
+/// A pair whose label would teach much.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// The first name.
+    pub a: String,
+    /// The second name.
+    pub b: String,
+    /// The labelled relation that is nearest, if it fits.
+    pub guess: Option<String>,
+    /// The chance that the guess is right.
+    pub confidence: Option<f64>,
+    /// The pair's leading pattern.
+    pub pattern: Option<String>,
+    /// Its most typical sentences.
+    pub sentences: Vec<Sentence>,
+}
+
+impl Reader {
+    /// The `top` unlabelled pairs whose labels would teach most, the best first.
+    pub fn suggest(&self, top: usize) -> Result<Vec<Suggestion>> {
+        let (snapshot, model, mut pairs) = (&self.snapshot, self.snapshot.model(), Vec::new());
+        let labelled = snapshot.lessons.labels.iter();
+        let mut taken: rustc_hash::FxHashSet<_> =
+            labelled.map(|label| snapshot.matcher.pair(&label.a, &label.b).link()).collect();
+        snapshot.view.snippets.for_each(|pair, _, snippets| {
+            // Pairs ascend by hash, so those that are enough for a person to judge come sampled.
+            pairs.extend((!taken.contains(&pair.link())).then_some((snippets[0] < 3, pair)));
+        });
+        pairs.sort_unstable();
+        let placed =
+            pairs.into_iter().filter_map(|(_, p)| Some((p, snapshot.point(p, self.period)?)));
+        let (pairs, points): (Vec<_>, Vec<_>) = placed.take(MOST_CANDIDATES).unzip();
+        let chosen = model.suggest(&points, top.saturating_mul(2)).into_iter();
+        let suggestions = chosen.filter(|&at| taken.insert(pairs[at].link())).take(top).map(|at| {
+            let ([a, b], weights) =
+                (self.spelled(pairs[at]).unwrap_or_default(), points[at].weights());
+            let verdict =
+                model.classify(&points[at]).map(|found| found.0).filter(|v| model.fits(v));
+            Ok(Suggestion {
+                a,
+                b,
+                guess: verdict.map(|verdict| model.relations[verdict.relation].clone()),
+                confidence: verdict.map(|verdict| verdict.confidence),
+                pattern: self.witness(pairs[at], weights)?.0,
+                sentences: self.typical(&snapshot.distinct(pairs[at], self.period), weights, 3)?,
+            })
+        });
+        suggestions.collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! A truncated singular value decomposition of a sparse matrix, by subspace iteration.
+
+use ndarray::{Array1, Array2, ArrayView1};
+
+use crate::id::chain;
+
+/// Rounds of iteration.
+const ROUNDS: usize = 6;
+
+/// A row's columns and values.
+pub type SparseRow = Vec<(usize, f64)>;
+
+/// The Euclidean length.
+pub fn length(vector: ArrayView1<'_, f64>) -> f64 {
+    vector.dot(&vector).sqrt()
+}
+
+/// Up to `rank` orthonormal columns that span about what the leading right singular vectors of
+/// `rows` do.
+pub fn leading_subspace(rows: &[SparseRow], columns: usize, rank: usize) -> Array2<f64> {
+    let noise =
+        |(row, column)| chain(row as u64, chain(1, column as u64)) as i64 as f64 / i64::MAX as f64;
+    let mut right = Array2::from_shape_fn((columns, rank), noise);
+    for _ in 0..ROUNDS {
+        let mut left = Array2::zeros((rows.len(), right.ncols()));
+        for (row, mut sum) in rows.iter().zip(left.rows_mut()) {
+            row.iter().for_each(|&(place, value)| sum.scaled_add(value, &right.row(place)));
+        }
+        let left = orthonormal(&left);
+        right = Array2::zeros((columns, left.ncols()));
+        for (row, weights) in rows.iter().zip(left.rows()) {
+            row.iter().for_each(|&(place, value)| right.row_mut(place).scaled_add(value, &weights));
+        }
+    }
+    orthonormal(&right)
+}
+
+/// Gram–Schmidt on the columns, without those that depend on earlier ones.
+fn orthonormal(matrix: &Array2<f64>) -> Array2<f64> {
+    let mut basis = Vec::<Array1<f64>>::new();
+    for column in matrix.columns() {
+        let mut rest = Array1::from_iter(column.iter().copied());
+        let before = length(rest.view());
+        for known in &basis {
+            let along = rest.dot(known);
+            rest.scaled_add(-along, known);
+        }
+        let after = length(rest.view());
+        basis.extend((after > 1e-8 * before).then(|| rest / after));
+    }
+    Array2::from_shape_fn((matrix.nrows(), basis.len()), |(row, column)| basis[column][row])
+}

@@ -149,6 +149,9 @@ pub enum Dating {
 pub struct Batch {
     /// The new versions.
     pub documents: Vec<Document>,
+    /// New rows of clicks.
+    #[serde(default)]
+    pub clicks: Vec<crate::clicks::Click>,
     /// The unreadable records that came with them.
     pub rejected: Vec<Rejected>,
     /// How they are dated.
@@ -158,6 +161,15 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// The batch of what a reader of clicks gave.
+    pub fn of_clicks(rows: Vec<Result<crate::clicks::Click, Rejected>>) -> Self {
+        let mut batch = Self::default();
+        for row in rows {
+            row.map_or_else(|bad| batch.rejected.push(bad), |good| batch.clicks.push(good));
+        }
+        batch
+    }
+
     /// The batch of what a reader gave.
     pub fn of(records: Vec<Result<Document, Rejected>>, dating: Dating) -> Self {
         let mut batch = Self { dating, ..Self::default() };

@@ -27,6 +27,7 @@
 //! `ARCHITECTURE.md` walks through the modules.
 
 mod cli;
+mod clicks;
 mod cluster;
 mod document;
 mod drift;

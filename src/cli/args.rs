@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::clicks::Clicks;
 use super::eval::Eval;
 use crate::query::Export;
 use crate::sources::{Dialect, assignment};
@@ -172,6 +173,9 @@ pub enum Command {
     /// Measure relflow on your own labelled files
     #[command(subcommand)]
     Eval(Eval),
+    /// Learn what words mean from search clicks
+    #[command(subcommand)]
+    Clicks(Clicks),
     /// Show or change the watchlist
     #[command(subcommand)]
     Watch(Watch),

@@ -9,7 +9,8 @@ use serde_json::json;
 use super::args::{Tuning, at_least_one};
 use super::render::{count, score, table};
 use super::{Session, chronicle};
-use crate::eval::{AnalogyScore, LeftOut, Progress, Score, Trial};
+use crate::clicks::Recipe;
+use crate::eval::{AnalogyScore, ClickScore, LeftOut, Progress, Score, Trial};
 use crate::sources::{Dialect, Input, Parsed, read_cases, read_questions, read_truths};
 use crate::{DriftFilter, Error, Result};
 
@@ -25,6 +26,12 @@ pub enum Eval {
         /// JSON Lines of stem, choice and answer; or Turney's SAT text
         #[arg(required = true, value_name = "QUESTIONS")]
         files: Vec<PathBuf>,
+    },
+    /// Preference accuracy of the click embeddings on a fifth of the queries, beside TF-IDF
+    #[command(after_help = "Example:\n  relflow clicks ingest clicks.tsv && relflow eval clicks")]
+    Clicks {
+        #[command(flatten)]
+        recipe: Recipe,
     },
     /// Recall, false alarms, date error and delay of drift detection
     #[command(after_help = "Example:\n  relflow eval drift truth.csv")]
@@ -85,6 +92,10 @@ impl Session {
                 }
                 let reader = self.reader()?;
                 self.measure(|| reader.eval_analogies(&sets), analogies)
+            }
+            Eval::Clicks { recipe } => {
+                let reader = self.reader()?;
+                self.measure(|| reader.eval_clicks(recipe), preferences)
             }
             Eval::Drift { truth, tolerance, sensitivity, dialect } => {
                 let truths = self.readable(read_truths(Input::open(&truth)?, &dialect)?);
@@ -243,4 +254,14 @@ fn analogies(rows: &[AnalogyScore]) -> String {
         "chance",
     ];
     table(header, rows, "")
+}
+
+fn preferences(rows: &[ClickScore]) -> String {
+    let rows = rows.iter().map(|row| {
+        let [accuracy, tfidf] =
+            [row.accuracy, row.tfidf].map(|value| value.map(share).unwrap_or_default());
+        let kind = if row.slice == "hard" { "no word is shared" } else { "the paper's negatives" };
+        [kind.into(), row.triples.to_string(), accuracy, tfidf]
+    });
+    table(["", "triples", "embeddings", "TF-IDF"], rows, "")
 }

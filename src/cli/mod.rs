@@ -2,6 +2,7 @@
 
 mod args;
 mod chronicle;
+mod clicks;
 mod console;
 mod demo;
 mod digest;
@@ -24,7 +25,7 @@ use self::args::{Cli, Command, Global, Names, Watch, paired};
 use self::console::Console;
 use crate::engine::Write;
 use crate::query::Query;
-use crate::sources::{Definition, Input, read_pairs};
+use crate::sources::{Definition, Input, Parsed, read_pairs};
 use crate::store::Store;
 use crate::{Error, Options, Period, Result};
 
@@ -83,6 +84,13 @@ impl Session {
         self.console.answer(&answer)
     }
 
+    /// `rows`, with an empty one for each that is unreadable, so that answers line up with them.
+    fn in_place<T: Default>(&mut self, rows: Vec<Parsed<T>>) -> Vec<T> {
+        let place =
+            |row: Parsed<T>| row.inspect_err(|bad| self.console.reject(bad)).unwrap_or_default();
+        rows.into_iter().map(place).collect()
+    }
+
     fn execute(&mut self, command: Command) -> Result<()> {
         let pair = |Names { a, b }| (a, b);
         match command {
@@ -90,6 +98,7 @@ impl Session {
             Command::Timeline { pair, every, csv } => self.timeline(pair, every, csv),
             Command::Digest { filter } => self.digest(&filter),
             Command::Eval(what) => self.eval(what),
+            Command::Clicks(command) => self.clicks(command),
             Command::Demo => self.demo(),
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(arguments),
@@ -146,12 +155,11 @@ impl Session {
             Command::Classify { pair, from, dialect, period } => {
                 let mut pairs: Vec<_> = paired(&pair).collect();
                 if let Some(file) = from {
-                    // An unreadable row keeps its place, so that answers line up with questions.
-                    let rows =
-                        read_pairs(Input::open(&file)?, &dialect, |_, _| Ok(()))?.into_iter();
-                    pairs.extend(rows.map(|row| {
-                        row.inspect_err(|record| self.console.reject(record)).unwrap_or_default()
-                    }));
+                    pairs.extend(self.in_place(read_pairs(
+                        Input::open(&file)?,
+                        &dialect,
+                        |_, _| Ok(()),
+                    )?));
                 }
                 self.ask(Query::Classify { pairs, period })
             }

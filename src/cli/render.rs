@@ -81,6 +81,10 @@ pub fn answer(answer: &Answer) -> String {
             rows.iter().map(explanation).chain(alike).collect::<Vec<_>>().join("\n\n")
         }
         Answer::Drift(findings) => super::chronicle::findings(findings),
+        Answer::SimilarQueries(rows) => super::clicks::queries(rows),
+        Answer::NearWords(rows) => super::clicks::words(rows),
+        Answer::Scores(rows) => super::clicks::scores(rows),
+        Answer::Aliases(rows) => super::clicks::aliases(rows),
         Answer::Notes(notes) => notes.join("\n"),
         Answer::Timeline(buckets) => super::chronicle::chart(buckets),
         Answer::Status(rows) => rows.iter().map(status).collect(),
@@ -262,6 +266,12 @@ pub fn summary(status: &Status) -> String {
         count(status.patterns, "pattern"),
         count(status.clusters, "cluster")
     );
+    if status.click_rows > 0 {
+        let (rows, linked) =
+            (count(status.click_rows, "row"), indicatif::HumanCount(status.linked_queries as u64));
+        let start = if status.documents == 0 { "The store has".into() } else { text + "\nIt has" };
+        text = format!("{start} {rows} of clicks; queries that share a document: {linked}.");
+    }
     if status.learned > 0 {
         let accuracy = status.accuracy.map_or_else(String::new, |share| {
             format!("; held out, {:.0}% are classified rightly", 100.0 * share)

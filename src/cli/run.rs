@@ -56,6 +56,7 @@ impl Session {
         let last_alerts = service.start_alerts(alerts, sinks.into_iter().flatten().collect())?;
         service.start_retention();
         service.start_encoder();
+        service.start_learning();
         let address = server::start(service.clone(), listener, access)?;
         let serving = listen.map_or_else(String::new, |_| format!(" Serving http://{address} ."));
         self.console.note(format_args!(
@@ -90,7 +91,10 @@ impl Session {
             .map(|source| source.rejected)
             .sum::<usize>();
         self.console.note(super::render::summary(&reader.status()?));
-        self.explain_emptiness(&Window::Own(reader)).and(alerted).and(outcome)
+        let has_clicks = reader.snapshot.position.clicks > 0;
+        let explained =
+            if has_clicks { Ok(()) } else { self.explain_emptiness(&Window::Own(reader)) };
+        explained.and(alerted).and(outcome)
     }
 
     fn stored_watchlist(&self) -> Result<Watchlist> {

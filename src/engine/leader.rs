@@ -13,6 +13,7 @@ use super::saver::Saver;
 use super::tracker::Tracker;
 use super::vital;
 use crate::Result;
+use crate::clicks::Click;
 use crate::id::PairId;
 use crate::label::Lessons;
 use crate::text::Matcher;
@@ -27,6 +28,8 @@ pub enum Command {
     Begin,
     /// Editions come or go.
     Read(Vec<Reading>),
+    /// Clicks come or are taken back.
+    Click(Vec<Click>),
     /// The watchlist changes.
     Watch(Arc<Matcher>),
     /// The labels change.
@@ -152,6 +155,7 @@ impl Leader {
             Command::Touched(reply) => self.lookout = Some(reply),
             Command::Begin => self.open_writes += 1,
             Command::Read(readings) => self.tracker.read(readings)?,
+            Command::Click(clicks) => self.tracker.click(&clicks)?,
             Command::Watch(matcher) => self.tracker.watch(matcher)?,
             Command::Teach(lessons) => self.tracker.snapshot.lessons = lessons,
             Command::Encoded(encodings) => self.tracker.encode(encodings),

@@ -43,6 +43,18 @@ pub fn recount(workers: &mut Workers, view: &View) -> Option<()> {
     Some(())
 }
 
+/// Has the workers rebuild the walk from the view's clicks.
+pub fn clicks(workers: &mut Workers, view: &View) {
+    let peers = workers.peers;
+    workers.control(|worker| {
+        let mut rows = Vec::new();
+        view.clicks.edges.part(worker, peers).for_each(|query, edges, _| {
+            rows.extend(edges.iter().map(|edge| (edge.document, query, edge.clicks)));
+        });
+        Control::Clicks { rows: rows.into(), are_saved: true }
+    });
+}
+
 /// Tells the workers the watchlist before the current one, and then the current one.
 pub fn watch(workers: &mut Workers, watchlists: &[Arc<Watchlist>; 2]) {
     for watchlist in watchlists {

@@ -11,10 +11,11 @@ use super::dataflow::{Control, Reading, Report};
 use super::load;
 use super::refit::{Refit, recluster, relearn};
 use super::workers::{Order, Workers};
+use crate::clicks::Click;
 use crate::cluster::{Assignment, Clustering, Moves};
-use crate::id::{FeatureId, PairId};
+use crate::id::{FeatureId, PairId, TextId};
 use crate::store::Reserve;
-use crate::table::Table;
+use crate::table::{Table, Texts};
 use crate::text::Matcher;
 use crate::view::{Encoding, Snapshot};
 use crate::{Result, Watchlist};
@@ -67,6 +68,9 @@ pub struct Tracker {
     watchlists: [Arc<Watchlist>; 2],
     waiting: Vec<Reading>,
     waiting_bytes: usize,
+    waiting_clicks: Vec<(TextId, TextId, i64)>,
+    /// The workers are given the saved clicks only once there are new ones.
+    have_clicks: bool,
     clusters: Clusters,
     /// What has changed since the clusters were last brought up to date. There is none while
     /// they are [worked out from the view](Self::settle) instead.
@@ -94,6 +98,8 @@ impl Tracker {
             watchlists: [watchlist.clone(), watchlist],
             waiting: Vec::new(),
             waiting_bytes: 0,
+            waiting_clicks: Vec::new(),
+            have_clicks: false,
             work: 0,
         };
         if this.workers.are_local() {
@@ -122,6 +128,7 @@ impl Tracker {
         loop {
             workers.restart()?;
             load::watch(workers, &self.watchlists);
+            self.have_clicks.then(|| load::clicks(workers, view));
             if load::recount(workers, view).and_then(|()| load::drain(workers, 0)).is_some() {
                 unfinished.into_iter().for_each(|order| workers.order(order));
                 return Ok(());
@@ -139,6 +146,23 @@ impl Tracker {
                 self.absorb_down_to(1)?;
             }
         }
+        Ok(())
+    }
+
+    /// Takes clicks in.
+    pub fn click(&mut self, clicks: &[Click]) -> Result<()> {
+        if !self.have_clicks {
+            self.absorb_down_to(0)?;
+            load::clicks(&mut self.workers, &self.snapshot.view);
+            self.absorb_down_to(0)?;
+            self.have_clicks = true;
+        }
+        let texts = clicks.iter().flat_map(|click| [&click.query, &click.document]);
+        let texts = Texts::of(texts.map(|text| (TextId::of(text), text, 1)).collect());
+        self.snapshot.view.clicks.texts.add(&texts);
+        let row =
+            |click: &Click| (TextId::of(&click.document), TextId::of(&click.query), click.clicks);
+        self.waiting_clicks.extend(clicks.iter().map(row));
         Ok(())
     }
 
@@ -248,6 +272,14 @@ impl Tracker {
     }
 
     fn order_waiting(&mut self) {
+        if !self.waiting_clicks.is_empty() {
+            let rows = std::mem::take(&mut self.waiting_clicks);
+            let mut shares = rows.chunks(rows.len().div_ceil(self.workers.peers));
+            self.workers.control(|_| Control::Clicks {
+                rows: shares.next().unwrap_or_default().into(),
+                are_saved: false,
+            });
+        }
         if !self.waiting.is_empty() {
             self.waiting_bytes = 0;
             self.workers

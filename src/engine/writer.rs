@@ -22,7 +22,7 @@ const CHUNK: usize = 2048;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Write {
-    /// Adds, edits and deletes documents, and keeps the records that could not be read.
+    /// Adds, edits and deletes documents, adds clicks, and keeps the records that could not be read.
     Documents(Batch),
     /// Adds labels and judgements, in place of earlier ones on the same pairs and period.
     Teach(Lessons),
@@ -75,6 +75,7 @@ impl Writer {
         writer.tell(Command::Teach(writer.store.get::<Lessons>()?.into()))?;
         writer
             .stream(|give| writer.store.replay(position.version, |change| give(current(change))))?;
+        writer.tell_clicks(position.clicks)?;
         writer.tell(Command::Reached(writer.position))?;
         writer.tell(Command::End)?;
         Ok(writer)
@@ -83,6 +84,10 @@ impl Writer {
     /// Sends a command, waiting while the leader's queue is full.
     pub fn tell(&self, command: Command) -> Result<()> {
         self.leader.as_ref().and_then(|leader| leader.send(command).ok()).ok_or(Error::Stopped)
+    }
+
+    fn tell_clicks(&self, after: i64) -> Result<()> {
+        self.store.clicks_after(after, |clicks| self.tell(Command::Click(clicks)))
     }
 
     fn stream(
@@ -110,16 +115,17 @@ impl Writer {
         let (changed, position) =
             self.store.commit(|position| apply(&self.store, write, position, &mut changes))?;
         if position != self.position {
-            self.position = position;
-            self.announce(changes, is_on_documents).inspect_err(|_| self.leader = None)?;
+            let clicks = std::mem::replace(&mut self.position, position).clicks;
+            self.announce(changes, clicks, is_on_documents).inspect_err(|_| self.leader = None)?;
         }
         Ok(Receipt { epoch: position.epoch, changed })
     }
 
-    fn announce(&mut self, changes: Vec<Change>, is_on_documents: bool) -> Result<()> {
+    fn announce(&mut self, changes: Vec<Change>, clicks: i64, is_on_documents: bool) -> Result<()> {
         self.tell(Command::Begin)?;
         if is_on_documents {
             self.tell(Command::Read(changes.into_iter().map(current).collect()))?;
+            self.tell_clicks(clicks)?;
         } else {
             self.tell(Command::Teach(self.store.get::<Lessons>()?.into()))?;
             self.rewatch()?;
@@ -168,15 +174,19 @@ fn apply(
 ) -> Result<usize> {
     match write {
         Write::Expire(cutoff) => store.expire(cutoff, position, changes),
-        Write::Documents(Batch { documents, rejected, dating, cursors }) => {
+        Write::Documents(Batch { documents, clicks, rejected, dating, cursors }) => {
             cursors.iter().try_for_each(|(key, value)| store.set_cursor(key, value.as_deref()))?;
             store.reject(&rejected)?;
-            documents.into_iter().zip(1..).try_fold(0, |stored, (document, number): (_, usize)| {
-                let checked = document
-                    .checked()
-                    .map_err(|cause| Error::Invalid(format!("document {number}: {cause}")))?;
-                Ok(stored + usize::from(store.append(checked, dating, position, changes)?))
-            })
+            store.append_clicks(&clicks, position)?;
+            documents.into_iter().zip(1..).try_fold(
+                clicks.len(),
+                |stored, (document, number): (_, usize)| {
+                    let checked = document
+                        .checked()
+                        .map_err(|cause| Error::Invalid(format!("document {number}: {cause}")))?;
+                    Ok(stored + usize::from(store.append(checked, dating, position, changes)?))
+                },
+            )
         }
         Write::Forget(id) => {
             match store.erase(&crate::document::tidy(id.clone()), position, changes)? {

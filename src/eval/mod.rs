@@ -2,12 +2,14 @@
 
 mod analogies;
 mod baselines;
+mod clicks;
 mod drift;
 mod lessons;
 mod relations;
 mod scores;
 
 pub use analogies::{AnalogyScore, Question};
+pub use clicks::ClickScore;
 pub use drift::{DriftScore, Truth};
 pub use lessons::{LeftOut, Progress};
 pub use relations::{Case, Trial};

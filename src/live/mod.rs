@@ -1,6 +1,7 @@
 //! A running engine with its sources and alerts, each on a thread of its own.
 
 mod alerts;
+mod learning;
 mod polling;
 mod request;
 

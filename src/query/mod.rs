@@ -1,5 +1,7 @@
 //! Answers, from one snapshot and the log's documents.
 
+mod aliases;
+mod clicks;
 mod clusters;
 mod drift;
 mod evidence;
@@ -10,6 +12,8 @@ mod similar;
 mod status;
 mod suggest;
 
+pub use aliases::Alias;
+pub use clicks::{NearWord, Scored, SimilarQuery};
 pub use clusters::{Cluster, Tie};
 pub use drift::{Bucket, Drift, DriftFilter, Every, Findings, Found};
 pub use evidence::{Cue, Explanation, Sentence};

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Analogy, Bucket, Classification, Cluster, Counterpart, DriftFilter, Explanation, Findings,
-    Neighbour, Reader, Similarity, Status, Suggestion, Watched,
+    Alias, Analogy, Bucket, Classification, Cluster, Counterpart, DriftFilter, Explanation,
+    Findings, NearWord, Neighbour, Reader, Scored, SimilarQuery, Similarity, Status, Suggestion,
+    Watched,
 };
 use crate::store::Rejected;
 use crate::{Every, Period, Result};
@@ -27,6 +28,10 @@ pub enum Query {
     Drift { pair: Option<Pair>, filter: DriftFilter, top: usize },
     Timeline { pair: Pair, every: Option<Every> },
     Suggest { top: usize },
+    SimilarQueries { query: String, top: usize },
+    NearWords { word: String, top: usize, cosine: bool },
+    Scores(Vec<Pair>),
+    Aliases,
     WhyNoPairs,
     Unseen(Vec<Pair>),
     Watchlist,
@@ -48,6 +53,10 @@ pub enum Answer {
     Drift(Box<Findings>),
     Timeline(Vec<Bucket>),
     Suggest(Vec<Suggestion>),
+    SimilarQueries(Vec<SimilarQuery>),
+    NearWords(Vec<NearWord>),
+    Scores(Vec<Scored>),
+    Aliases(Vec<Alias>),
     Notes(Vec<String>),
     Watchlist(Vec<Watched>),
     Status(Vec<Status>),
@@ -114,6 +123,14 @@ impl Reader {
                 Answer::Timeline(self.timeline(a, b, *every)?)
             }
             Query::Suggest { top } => Answer::Suggest(self.suggest(*top)?),
+            Query::SimilarQueries { query, top } => {
+                Answer::SimilarQueries(self.similar_queries(query, *top)?)
+            }
+            Query::NearWords { word, top, cosine } => {
+                Answer::NearWords(self.near_words(word, *top, *cosine)?)
+            }
+            Query::Scores(pairs) => Answer::Scores(self.score_queries(pairs)?),
+            Query::Aliases => Answer::Aliases(self.aliases()?),
             Query::WhyNoPairs => Answer::Notes(
                 (self.snapshot.count_snippets() == 0)
                     .then(|| self.why_no_pairs())

@@ -36,6 +36,10 @@ pub struct Status {
     pub encoder: Option<String>,
     /// Counted pairs that it has encoded.
     pub encoded: usize,
+    /// Rows of clicks.
+    pub click_rows: u64,
+    /// Queries that share a clicked document with another.
+    pub linked_queries: usize,
     /// Watched things and pairs, labelled ones included.
     pub watched: usize,
     /// Whether other names are discovered.
@@ -102,6 +106,8 @@ impl Reader {
             aim: (generation.fit.constraints > 0).then_some(generation.fit.aim),
             encoder,
             encoded: view.encoded.count_keys(),
+            click_rows: snapshot.position.clicks.unsigned_abs(),
+            linked_queries: view.clicks.walk.count_keys(),
             watched: watchlist.entities.len() + watchlist.pairs.len(),
             discover: watchlist.discover,
             rejected: self.log().count_rejected()?,

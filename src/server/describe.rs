@@ -25,9 +25,9 @@ pub fn openapi() -> Value {
     for route in ROUTES.iter().filter(|route| !route.summary.is_empty()) {
         let parameters = route.parameters().map(|(name, required)| {
             let kind = match name {
-                "top" | "epoch" | "number" => "integer",
+                "top" | "epoch" | "number" | "dimensions" | "passes" | "seed" => "integer",
                 "sensitivity" => "number",
-                "dismissed" => "boolean",
+                "dismissed" | "cosine" => "boolean",
                 _ => "string",
             };
             let place = if route.path.contains(&format!("{{{name}}}")) { "path" } else { "query" };
@@ -45,6 +45,7 @@ pub fn openapi() -> Value {
             "text/event-stream",
             "The current state, then each alert; resumable with Last-Event-ID",
         ),
+        ("/v1/clicks/export", "text/plain", "The words' means, in word2vec's text format"),
         ("/healthz", "text/plain", "Whether the server is up; needs no token"),
         ("/metrics", "text/plain", "Metrics for Prometheus"),
     ] {

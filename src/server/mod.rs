@@ -66,6 +66,7 @@ pub fn start(service: Arc<Service>, listener: TcpListener, access: Access) -> Re
         .iter()
         .fold(Router::new(), with_route)
         .route("/v1/changes", get(changes::stream))
+        .route("/v1/clicks/export", get(word2vec))
         .route("/healthz", get(|| async { "ok\n" }))
         .route("/metrics", get(describe::metrics))
         .route("/openapi.json", get(|| async { Json(describe::openapi()) }))
@@ -135,6 +136,15 @@ async fn handle(
         Call::new(&server.service, route, parameters, body)
             .and_then(|call| (route.answer)(&call))
             .map(Json)
+    })
+    .await
+}
+
+async fn word2vec(State(server): State<Arc<Server>>) -> Response {
+    let Ok(turn) = server.reads.clone().try_acquire_owned() else { return busy() };
+    blocking(move || {
+        let (_turn, embeddings) = (turn, server.service.engine.latest().embeddings()?);
+        Ok(embeddings.word2vec().map(|line| line + "\n").collect::<String>())
     })
     .await
 }

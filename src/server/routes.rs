@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::call::Call;
+use crate::clicks::Recipe;
 use crate::document::{Batch, Dating};
 use crate::engine::Write;
 use crate::label::Lessons;
 use crate::query::Query;
-use crate::sources::{Dialect, read_documents, read_lessons};
+use crate::sources::{Dialect, read_clicks, read_documents, read_lessons};
 use crate::{DriftFilter, Error, Label, Period, Result, Verdict};
 
 /// A route.
@@ -54,6 +55,8 @@ const fn post(
 }
 
 const WATCHLIST: &str = "{entities: [{name, aliases, group, exclude}], pairs: [[a, b]], discover}";
+
+const RECIPE: &str = "dimensions? passes? seed?";
 
 /// Every JSON route.
 pub static ROUTES: &[Route] = &[
@@ -135,6 +138,55 @@ pub static ROUTES: &[Route] = &[
     read("/v1/labels", "", "The labels and judgements", |call| {
         Ok(json!(call.reader()?.snapshot.lessons))
     }),
+    read(
+        "/v1/clicks/similar",
+        "query top?",
+        "Logged queries that mean what this one does",
+        |call| call.rows(&Query::SimilarQueries { query: call.text("query"), top: call.top()? }),
+    ),
+    read(
+        "/v1/clicks/neighbours",
+        "word top? cosine?",
+        "Words that mean what this one does",
+        |call| {
+            let cosine = call.parsed("cosine")?.unwrap_or(false);
+            call.rows(&Query::NearWords { word: call.text("word"), top: call.top()?, cosine })
+        },
+    ),
+    read(
+        "/v1/clicks/score",
+        "left right",
+        "How alike two queries are; repeat both for more",
+        |call| call.rows(&Query::Scores(call.pairs("left", "right")?)),
+    ),
+    read("/v1/clicks/aliases", "", "Queries that may be other names for watched things", |call| {
+        call.rows(&Query::Aliases)
+    }),
+    read("/v1/clicks/eval", RECIPE, "Preference accuracy on a fifth of the queries", |call| {
+        let reader = call.reader()?;
+        Ok(
+            json!({"epoch": reader.snapshot.position.epoch, "rows": reader.eval_clicks(recipe(call)?)?}),
+        )
+    }),
+    post(
+        "/v1/clicks",
+        "Rows of {query, document, clicks}, as JSON Lines or an array",
+        "Adds clicks",
+        |call| {
+            let mut rows = Vec::new();
+            read_clicks(call.records()?, &Dialect::default(), |row| {
+                rows.push(row);
+                Ok(())
+            })?;
+            store(call, Batch::of_clicks(rows))
+        },
+    ),
+    Route {
+        parameters: RECIPE,
+        ..post("/v1/clicks/train", "", "Learns word embeddings anew from all clicks", |call| {
+            Ok(json!(call.service.engine.reader()?.train(recipe(call)?, |_, _| ())?))
+        })
+    },
     post(
         "/v1/documents",
         "Documents, as JSON Lines or an array",
@@ -221,9 +273,26 @@ fn documents(call: &Call<'_>) -> Result<Value> {
         records.push(record);
         Ok(())
     })?;
-    let batch = Batch::of(records, Dating::OnArrival);
-    let only_error =
-        batch.rejected.first().filter(|_| batch.documents.is_empty()).map(ToString::to_string);
+    store(call, Batch::of(records, Dating::OnArrival))
+}
+
+fn recipe(call: &Call<'_>) -> Result<Recipe> {
+    let usual = Recipe::default();
+    let recipe = Recipe {
+        dimensions: call.parsed("dimensions")?.unwrap_or(usual.dimensions),
+        passes: call.parsed("passes")?.unwrap_or(usual.passes),
+        seed: call.parsed("seed")?.unwrap_or(usual.seed),
+    };
+    match recipe {
+        Recipe { dimensions: 1..=512, passes: 1.., .. } => Ok(recipe),
+        _ => Err(Error::Invalid("`dimensions` must be 1 to 512, and `passes` 1 to 255".into())),
+    }
+}
+
+/// Stores `batch`. It is an error if all its records are rejected.
+fn store(call: &Call<'_>, batch: Batch) -> Result<Value> {
+    let is_empty = batch.documents.is_empty() && batch.clicks.is_empty();
+    let only_error = batch.rejected.first().filter(|_| is_empty).map(ToString::to_string);
     let rejected: Vec<_> = batch
         .rejected
         .iter()

@@ -204,10 +204,14 @@ impl Definition {
         for table in tables {
             let (start, mut source) = (table.span().start, source(table)?);
             match &mut source {
-                Source::Files(local) if local.path.as_os_str().is_empty() => {
+                Source::Files(local) | Source::Clicks(local)
+                    if local.path.as_os_str().is_empty() =>
+                {
                     return Err((start, "`path` is missing".into()));
                 }
-                Source::Files(local) => local.path = folder.join(&local.path),
+                Source::Files(local) | Source::Clicks(local) => {
+                    local.path = folder.join(&local.path)
+                }
                 Source::Stdin(_)
                     if this.sources.iter().any(|other| matches!(other, Source::Stdin(_))) =>
                 {
@@ -240,6 +244,7 @@ fn source(mut table: Spanned<DeValue<'_>>) -> Result<Source, Mistake> {
     let source = match kind.as_ref().and_then(|kind| kind.get_ref().as_str()) {
         Some("stdin") => Deserialize::deserialize(fields).map(Source::Stdin),
         Some("files") => Deserialize::deserialize(fields).map(Source::Files),
+        Some("clicks") => Deserialize::deserialize(fields).map(Source::Clicks),
         Some("feed") => Deserialize::deserialize(fields).map(Source::Feed),
         Some("pages") => Deserialize::deserialize(fields).map(Source::Pages),
         Some("mediawiki") => Deserialize::deserialize(fields).map(Source::Wiki),
@@ -247,7 +252,8 @@ fn source(mut table: Spanned<DeValue<'_>>) -> Result<Source, Mistake> {
         _ => {
             return Err((
                 start,
-                "a source's `kind` must be stdin, files, feed, pages, mediawiki or search".into(),
+                "a source's `kind` must be stdin, files, clicks, feed, pages, mediawiki or search"
+                    .into(),
             ));
         }
     };

@@ -19,7 +19,7 @@ use crate::store::Rejected;
 use crate::{Document, Error, Result};
 
 /// A file that changed more recently than this may be half written.
-const SETTLING: Duration = Duration::from_secs(1);
+pub const SETTLING: Duration = Duration::from_secs(1);
 
 /// How many bytes before the cursor tell that a file has grown, and not been replaced.
 const OVERLAP: u64 = 4096;

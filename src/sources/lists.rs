@@ -67,6 +67,13 @@ pub fn read_pairs(
     })
 }
 
+/// Reads a table of `left,right`.
+pub fn read_query_pairs(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Pair>>> {
+    read_all(input, dialect, &[&["left", "right"]], |mut record| {
+        Ok((record.text("left")?.unwrap_or_default(), record.text("right")?.unwrap_or_default()))
+    })
+}
+
 /// Reads a table of labels, `a,b,relation`, or of judgements, `a,b,c,d,similar`.
 pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rejected>)> {
     enum Lesson {

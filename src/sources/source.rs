@@ -20,6 +20,8 @@ pub enum Source {
     Stdin(Local),
     /// A file or folder that grows or changes.
     Files(Local),
+    /// A file or folder of click logs.
+    Clicks(Local),
     /// RSS, Atom and JSON feeds.
     Feed(Feed),
     /// Web pages that are watched for changes.
@@ -44,11 +46,10 @@ pub struct Local {
 }
 
 impl Local {
-    fn check_fields(&self) -> Result<(), String> {
-        let known = ["id", "time", "title", "text", "url", "source", "a", "b", "deleted"];
+    fn check_fields(&self, known: &[&str]) -> Result<(), String> {
         match self.fields.keys().find(|field| !known.contains(&&*field.to_lowercase())) {
             Some(field) => {
-                Err(format!("a document has no field {field:?}; it has {}", known.join(", ")))
+                Err(format!("a record has no field {field:?}; it has {}", known.join(", ")))
             }
             None => Ok(()),
         }
@@ -69,6 +70,7 @@ impl Source {
         match self {
             Self::Stdin(_) => "standard input".into(),
             Self::Files(local) => format!("files {}", local.path.display()),
+            Self::Clicks(local) => format!("clicks {}", local.path.display()),
             Self::Feed(feed) => format!("feed {}", first(&feed.urls)),
             Self::Pages(pages) => format!("pages {}", first(&pages.urls)),
             Self::Wiki(wiki) => format!("mediawiki {}", wiki.url.shown()),
@@ -83,6 +85,7 @@ impl Source {
     pub fn pause(&self) -> Duration {
         let (given, seconds) = match self {
             Self::Stdin(local) | Self::Files(local) => (local.every, 1),
+            Self::Clicks(local) => (local.every, 5),
             Self::Feed(feed) => (feed.every, 15 * 60),
             Self::Pages(pages) => (pages.every, 60 * 60),
             Self::Wiki(wiki) => (wiki.every, 5 * 60),
@@ -95,11 +98,13 @@ impl Source {
     /// Says what keeps it from working.
     pub fn check(&self, web: &super::web::Manners) -> Result<(), String> {
         match self {
-            Self::Stdin(local) => local.check_fields(),
-            Self::Files(local) if local.path.exists() => local.check_fields(),
-            Self::Files(local) => {
+            Self::Files(local) | Self::Clicks(local) if !local.path.exists() => {
                 Err(format!("there is no file or folder {}", local.path.display()))
             }
+            Self::Stdin(local) | Self::Files(local) => local.check_fields(&[
+                "id", "time", "title", "text", "url", "source", "a", "b", "deleted",
+            ]),
+            Self::Clicks(local) => local.check_fields(&["query", "document", "clicks"]),
             Self::Feed(Feed { urls, .. }) | Self::Pages(Pages { urls, .. }) if urls.is_empty() => {
                 Err("`urls` is empty".into())
             }
@@ -116,6 +121,7 @@ impl Source {
         match self {
             Self::Stdin(_) => Ok(()),
             Self::Files(local) => super::files::poll(&local.path, &local.dialect(), outlet),
+            Self::Clicks(local) => super::clicks::poll(&local.path, &local.dialect(), outlet),
             Self::Feed(feed) => feed.poll(web, outlet),
             Self::Pages(pages) => pages.poll(web, outlet),
             Self::Wiki(wiki) => wiki.poll(web, outlet),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rusqlite::OptionalExtension;
 
+use super::clicks::EMBEDDINGS;
 use super::{DATABASE, Store};
 use crate::{Error, Result, Time};
 
@@ -89,6 +90,10 @@ impl Store {
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
         // The checkpoint goes first, so that it is no newer than the log. A missing one is rebuilt.
         std::fs::copy(self.folder.join("checkpoint"), folder.join("checkpoint")).ok();
+        if self.folder.join(EMBEDDINGS).is_file() {
+            let copy = folder.join(EMBEDDINGS);
+            std::fs::copy(self.folder.join(EMBEDDINGS), &copy).map_err(Error::at(&copy))?;
+        }
         let draft = folder.join("log.new");
         let name = draft
             .to_str()

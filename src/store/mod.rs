@@ -1,6 +1,7 @@
 //! The store: a folder with a SQLite log of what cannot be recomputed, and a checkpoint of what can.
 
 mod checkpoint;
+mod clicks;
 mod encodings;
 mod findings;
 mod live;

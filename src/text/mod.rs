@@ -21,7 +21,7 @@ pub use feature::{Extractor, FAMILIES, Support};
 pub use inflect::inflections;
 pub use lexicon::is_content_word;
 pub use mention::{Mention, Scanner, Standing};
-pub use names::{Matcher, Name, check_pair, name_id};
+pub use names::{Matcher, Name, check_name, check_pair, name_id};
 pub use sentence::sentences;
 pub use snippet::{Class, Snippet, Term};
 pub use token::{Tokens, composed};

@@ -9,6 +9,7 @@ pub use snapshot::{Generation, Position, Snapshot};
 
 use serde::{Deserialize, Serialize};
 
+use crate::clicks::Graph;
 use crate::cluster::{Moves, Patterns, Tag};
 use crate::id::{DayId, FeatureId, PairId, TextId};
 use crate::table::{Draft, SHARDS, Table, Texts, pack_fields};
@@ -45,13 +46,15 @@ pub struct View {
     pub encoded: Table<PairId, u64>,
     /// For each day, its number of dated document versions, under the value 0.
     pub days: Table<DayId, u8>,
+    /// The click graph.
+    pub clicks: Graph,
     /// How many sightings have a date.
     pub dated: i64,
     /// How many documents are current.
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days; dated, documents });
+pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, clicks; dated, documents });
 
 impl View {
     /// Adds a change.
@@ -67,6 +70,7 @@ impl View {
         self.vectors.add(&change.vectors);
         self.encoded.add(&change.encoded);
         self.days.add(&change.days);
+        self.clicks.add(&change.clicks);
         self.dated += change.dated;
         self.documents += change.documents;
     }

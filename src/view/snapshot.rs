@@ -23,6 +23,9 @@ pub struct Position {
     pub version: i64,
     /// How many of the writes erased history, which replaying the log cannot redo.
     pub erasures: u64,
+    /// The last row of clicks.
+    #[serde(default)]
+    pub clicks: i64,
 }
 
 /// What one refit produced, besides the clusters.

@@ -1,4 +1,4 @@
-//! The dataflow: from document editions to pair vectors.
+//! The dataflow: from document editions to pair vectors, and from clicks to like queries.
 //!
 //! Time is a tick of the leader's. Only one tick is under way at once. The first ticks load what
 //! was saved, whose consequences are known already and are not worked out again.
@@ -9,6 +9,7 @@ mod join;
 mod operators;
 mod report;
 mod supported;
+mod walk;
 
 pub use report::Report;
 
@@ -84,6 +85,8 @@ pub enum Control {
     Watch(Arc<Watchlist>),
     /// These patterns change clusters.
     Assign(Table<FeatureId, FeatureId>),
+    /// Add these (document, query, clicks), which may only be what the view has already.
+    Clicks { rows: Arc<[(TextId, TextId, i64)]>, are_saved: bool },
     /// Report all your counts, for a checkpoint.
     Dump,
 }
@@ -130,10 +133,14 @@ impl Dataflow {
         let features = op::features(snippets.clone(), local);
         let counts = index(features.concat(op::loaded_counts(controls.clone())));
         let [kept, crossings] = supported(counts.clone(), op::feature_support(counting), local);
-        let clusters = index(op::assignments(controls));
+        let clusters = index(op::assignments(controls.clone()));
         let clustered = join(counts.clone(), clusters, local);
 
+        let edges = walk::edges(walk::clicks(controls));
+        let positives = walk::walk(edges.clone());
+
         let probe = report::gather(snippets, kept, crossings, clustered, local);
+        report::gather_clicks(edges, positives, local, &probe);
         Self { probe, local: local.clone(), counts: counts.trace }
     }
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use differential_dataflow::{AsCollection, Data};
+use differential_dataflow::{AsCollection, Data, VecCollection};
 use serde::{Deserialize, Serialize};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
@@ -30,11 +30,11 @@ pub struct Said {
 type Mentions<'s> = Collection<'s, ((PairId, u64), Said)>;
 
 /// Turns each input into any number of (record, count), without collecting them in between.
-fn expand<'s, I: 'static, D: Data>(
+pub fn expand<'s, I: 'static, D: Data, R: Data>(
     inputs: StreamVec<'s, Tick, I>,
     name: &str,
-    mut logic: impl FnMut(I, &mut dyn FnMut(D, i32)) + 'static,
-) -> Collection<'s, D> {
+    mut logic: impl FnMut(I, &mut dyn FnMut(D, R)) + 'static,
+) -> VecCollection<'s, Tick, D, R> {
     let outputs =
         inputs.unary::<CapacityContainerBuilder<Vec<_>>, _, _, _>(Pipeline, name, |_, _| {
             move |input, output| {
@@ -64,7 +64,10 @@ pub fn obey<'s>(
         }
         Control::Dump => local.outputs.borrow_mut().dump = true,
         Control::Load(saved) if saved.counts.is_some() => local.phase.set(Phase::Restoring),
-        Control::Load(_) => local.phase.set(Phase::Recounting),
+        Control::Load(_) | Control::Clicks { are_saved: true, .. } => {
+            local.phase.set(Phase::Recounting)
+        }
+        Control::Clicks { .. } => {}
         Control::Assign(members) => local.outputs.borrow_mut().assigned.stack(members),
     })
 }
@@ -187,7 +190,7 @@ pub fn assignments(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, Feature
     controls.flat_map(|control| match control {
         Control::Load(saved) => Some(saved.dimensions.filter(|feature, _| feature.is_pattern())),
         Control::Assign(members) => Some(members),
-        Control::Watch(_) | Control::Dump => None,
+        _ => None,
     })
 }
 

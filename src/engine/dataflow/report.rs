@@ -12,7 +12,9 @@ use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::{Operator, Probe};
 
 use super::operators::{Said, to_cause};
+use super::walk::Edges;
 use super::{Collection, Local, Tick};
+use crate::clicks::{Edge, Graph, Step};
 use crate::cluster::Patterns;
 use crate::document::Validity;
 use crate::id::{DayId, FeatureId, PairId, TextId};
@@ -48,6 +50,8 @@ pub struct Outputs {
     patterns: Draft<FeatureId, PairId>,
     crossings: Vec<(FeatureId, PairId, i32)>,
     vectors: Draft<PairId, FeatureId>,
+    edges: Draft<TextId, Edge>,
+    walk: Draft<TextId, Step>,
 }
 
 /// Directs the dataflow's results to the worker's [`Outputs`]. The probe tells when they are in.
@@ -71,6 +75,19 @@ pub fn gather<'s>(
     });
     sink(clustered, local, &probe, |out, (pair, cluster), n| out.vectors.push(pair, cluster, n));
     probe
+}
+
+/// The same for the click dataflow.
+pub fn gather_clicks<'s>(
+    edges: Edges<'s>,
+    positives: Collection<'s, (TextId, Step)>,
+    local: &Rc<Local>,
+    probe: &ProbeHandle<Tick>,
+) {
+    sink(edges, local, probe, |out, (document, (query, clicks)), n| {
+        out.edges.push(query, Edge { document, clicks }, n)
+    });
+    sink(positives, local, probe, |out, (query, step), n| out.walk.push(query, step, n));
 }
 
 fn sink<D: Data>(
@@ -134,6 +151,11 @@ impl Outputs {
             texts: Texts::of(self.texts),
             vectors: self.vectors.finish(),
             days: Table::of(self.days),
+            clicks: Graph {
+                edges: self.edges.finish(),
+                walk: self.walk.finish(),
+                ..Graph::default()
+            },
             documents: self.documents,
             ..View::default()
         };

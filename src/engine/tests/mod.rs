@@ -1,6 +1,7 @@
 //! The engine against its guarantees.
 
 mod batch;
+mod clicks;
 mod drift;
 mod equivalence;
 mod incremental;

@@ -1,0 +1,47 @@
+//! The click dataflow: from clicks to each query's positives.
+
+use differential_dataflow::VecCollection;
+use differential_dataflow::operators::CountTotal;
+use timely::dataflow::StreamVec;
+
+use super::arrange::arrange;
+use super::operators::expand;
+use super::{Collection, Control, Tick};
+use crate::clicks::{Page, Step, positives};
+use crate::id::TextId;
+
+/// (document, (query, clicks)).
+pub type Edges<'s> = Collection<'s, (TextId, (TextId, i64))>;
+
+/// (document, query), once for each click.
+pub fn clicks(
+    controls: StreamVec<'_, Tick, Control>,
+) -> VecCollection<'_, Tick, (TextId, TextId), i64> {
+    expand(controls, "Clicks", |control, give| {
+        if let Control::Clicks { rows, .. } = control {
+            rows.iter().for_each(|&(document, query, clicks)| give((document, query), clicks));
+        }
+    })
+}
+
+/// The sum of the clicks of each query on each document, unless that is zero.
+pub fn edges(clicks: VecCollection<'_, Tick, (TextId, TextId), i64>) -> Edges<'_> {
+    clicks.count_total_core::<i32>().map(|((document, query), clicks)| (document, (query, clicks)))
+}
+
+/// (query, positive) for the likeliest ends of the two-step walk.
+///
+/// A document's exits are one record, so the join has a record for each edge, not for each path.
+pub fn walk(edges: Edges<'_>) -> Collection<'_, (TextId, Step)> {
+    let edges = edges.filter(|(_, (_, clicks))| *clicks > 0);
+    let pages = edges.clone().reduce(|&document, queries, page| {
+        page.push((Page::new(document, queries.iter().map(|query| *query.0).collect()), 1));
+    });
+    let paths = arrange(edges).join_core(arrange(pages), |_, &(query, clicks), page: &Page| {
+        Some((query, (page.clone(), clicks)))
+    });
+    paths.reduce(|&query, pages: &[(&(Page, i64), i32)], steps| {
+        let pages = pages.iter().map(|((page, clicks), _)| (page, *clicks));
+        steps.extend(positives(query, pages).into_iter().map(|step| (step, 1)));
+    })
+}

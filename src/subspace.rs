@@ -1,11 +1,8 @@
 //! A truncated singular value decomposition of a sparse matrix, by subspace iteration.
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1};
 
 use crate::id::chain;
-
-/// Rounds of iteration.
-const ROUNDS: usize = 6;
 
 /// A row's columns and values.
 pub type SparseRow = Vec<(usize, f64)>;
@@ -16,23 +13,35 @@ pub fn length(vector: ArrayView1<'_, f64>) -> f64 {
 }
 
 /// Up to `rank` orthonormal columns that span about what the leading right singular vectors of
-/// `rows` do.
-pub fn leading_subspace(rows: &[SparseRow], columns: usize, rank: usize) -> Array2<f64> {
+/// `rows` do, after so many `rounds`.
+pub fn leading_subspace(
+    rows: &[SparseRow],
+    columns: usize,
+    rank: usize,
+    rounds: usize,
+) -> Array2<f64> {
     let noise =
         |(row, column)| chain(row as u64, chain(1, column as u64)) as i64 as f64 / i64::MAX as f64;
     let mut right = Array2::from_shape_fn((columns, rank), noise);
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         let mut left = Array2::zeros((rows.len(), right.ncols()));
         for (row, mut sum) in rows.iter().zip(left.rows_mut()) {
-            row.iter().for_each(|&(place, value)| sum.scaled_add(value, &right.row(place)));
+            row.iter().for_each(|&(place, value)| add(sum.view_mut(), value, right.row(place)));
         }
         let left = orthonormal(&left);
         right = Array2::zeros((columns, left.ncols()));
         for (row, weights) in rows.iter().zip(left.rows()) {
-            row.iter().for_each(|&(place, value)| right.row_mut(place).scaled_add(value, &weights));
+            row.iter().for_each(|&(place, value)| add(right.row_mut(place), value, weights));
         }
     }
     orthonormal(&right)
+}
+
+/// `sum += factor * row`, without the overhead that ndarray has on short rows.
+#[inline]
+fn add(sum: ArrayViewMut1<'_, f64>, factor: f64, row: ArrayView1<'_, f64>) {
+    let (sum, row) = sum.into_slice().zip(row.to_slice()).expect("rows are contiguous");
+    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
 }
 
 /// Gram–Schmidt on the columns, without those that depend on earlier ones.

@@ -1,5 +1,5 @@
-//! Tests against a real MediaWiki and a real OpenSearch, which each test starts on loopback.
-//! `.ci/install-servers` installs them.
+//! Tests against a real MediaWiki and a real OpenSearch, which each test starts on loopback; in a
+//! real browser; and with a real sentence encoder. `.ci/install-servers` installs what they need.
 
 #[expect(dead_code, unused_imports, reason = "the other test binary uses the rest")]
 mod common;
@@ -159,4 +159,68 @@ fn a_real_opensearch_gives_near_hits_page_by_page_or_else_far_ones() {
     place.ok(&fetch("Hooli Globex"));
     assert_eq!(place.texts().last().unwrap(), far[2]);
     place.fails(&fetch("Hooli Globex").replace("/news", "/none"), 1, "answered 404");
+}
+
+#[test]
+fn the_console_works_in_chromium() {
+    let mut node = Command::new("node");
+    node.args(["--test", "tests/console/console.test.js"])
+        .env("RELFLOW", env!("CARGO_BIN_EXE_relflow"));
+    assert!(node.status().expect("run .ci/install-servers first").success());
+}
+
+/// No question here shares a meaningful word with a labelled sentence.
+#[test]
+#[cfg(feature = "encoder")]
+fn the_real_encoder_knows_synonyms_in_any_order_of_arrival() {
+    let said = [
+        "Oracle purchased Siebel for billions",
+        "Cisco acquired Webex in a cash deal",
+        "Intel bought Altera",
+        "Marie wed Pierre at a small ceremony",
+        "Michelle married Barack",
+        "John is the husband of Yoko",
+        "Disney completed its takeover of Pixar",
+        "Frida became the bride of Diego",
+    ];
+    let record = |text: &&str| {
+        let names: Vec<_> =
+            text.split(' ').filter(|word| word.starts_with(char::is_uppercase)).collect();
+        format!("{}\n", json!({"id": names[0], "a": names[0], "b": names[1], "text": text}))
+    };
+    let labels = "a,b,relation\nOracle,Siebel,owner\nCisco,Webex,owner\nIntel,Altera,owner\n\
+        Marie,Pierre,spouse\nMichelle,Barack,spouse\nJohn,Yoko,spouse\n";
+    let (whole, live) = (Place::new(), Place::new());
+    let model = "sentence-transformers/all-MiniLM-L6-v2";
+    [&whole, &live].into_iter().for_each(|place| place.write("labels.csv", labels));
+    whole.write("all.jsonl", said.iter().map(record).collect::<String>());
+    whole.fails("ingest all.jsonl --encoder .", 1, "config.json");
+    whole.ok(&format!("ingest all.jsonl --encoder {model}"));
+    whole.ok("label labels.csv");
+    assert_eq!(whole.json("classify Disney Pixar")[0]["relation"], "owner");
+    assert!(
+        ["Marie", "Michelle", "John"]
+            .contains(&whole.json("like Frida Diego")[0]["a"].as_str().unwrap())
+    );
+    assert_eq!(whole.json("classify Frida Diego")[0]["relation"], "spouse");
+
+    let server = live.start(&format!("encoder = {model:?}\nlabels = \"labels.csv\""));
+    said.iter().rev().for_each(|text| _ = server.json("POST /v1/documents", &record(text)));
+    eventually(|| (live.status("encoded") == 8).then_some(()));
+    live.ok("refit");
+    let distance =
+        |place: &Place| place.json("sim Disney Pixar Intel Altera")[0]["distance"].clone();
+    assert_eq!(distance(&live), distance(&whole));
+    server.stop();
+
+    // What is cached needs no model, and what is forgotten is not cached.
+    std::fs::remove_file(live.path(".relflow/checkpoint")).unwrap();
+    assert_eq!(distance(&live), distance(&whole));
+    std::fs::remove_file(live.path(".relflow/checkpoint")).unwrap();
+    let mut rebuild = live.command("forget Frida");
+    assert!(rebuild.env("XDG_CACHE_HOME", live.path("empty")).status().unwrap().success());
+    let log = rusqlite::Connection::open(live.path(".relflow/log.sqlite")).unwrap();
+    assert_eq!(log.query_row("SELECT count(*) FROM encodings", [], |row| row.get(0)), Ok(7));
+    assert_eq!((live.status("encoded"), live.path("empty").exists()), (json!(7), false));
+    assert_eq!(whole.json("ingest all.jsonl --encoder none")[0]["encoded"], 0);
 }

@@ -1,4 +1,4 @@
-//! The command line's grammar and help.
+//! The command line's commands and their help.
 
 use std::path::PathBuf;
 
@@ -6,9 +6,14 @@ use clap::{Args, Parser, Subcommand};
 
 use super::clicks::Clicks;
 use super::eval::Eval;
+use super::options::{
+    Drift, Ingest, Label, Names, Peers, Top, Tuning, Watch, address, at_least_one, period,
+};
 use crate::query::Export;
 use crate::sources::{Dialect, assignment};
-use crate::{DriftFilter, Every, Period, Profile, Time};
+use crate::{DriftFilter, Every, Period, Time};
+
+const LISTEN: &str = "127.0.0.1:7474";
 
 /// Tracks how named things relate as text changes.
 #[derive(Parser)]
@@ -42,7 +47,29 @@ pub struct Global {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run the built-in sample and show what relflow is for
-    Demo,
+    #[command(after_help = "Examples:\n  relflow demo\n  relflow demo --serve")]
+    Demo {
+        /// Then serve the web console on it, until stopped
+        #[arg(long)]
+        serve: bool,
+        /// Where to serve it
+        #[arg(long, value_name = "ADDR", requires = "serve", default_value = LISTEN, value_parser = address)]
+        listen: std::net::SocketAddr,
+    },
+    /// Write a starter definition for `run`
+    #[command(after_help = "Example:\n  relflow init && relflow run relflow.toml")]
+    Init {
+        /// The definition; a folder `inbox` is made beside it
+        #[arg(value_name = "FILE.toml", default_value = "relflow.toml")]
+        file: PathBuf,
+    },
+    /// Write the completions for a shell
+    #[command(after_help = "Examples:\n  source <(relflow completions bash)\n  \
+        relflow completions fish > ~/.config/fish/completions/relflow.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Add, edit and delete documents
     #[command(
         after_help = "Examples:\n  relflow ingest news.jsonl.gz --entities watchlist.csv\n  relflow ingest articles/ --discover"
@@ -54,6 +81,7 @@ pub enum Command {
     )]
     Label(Label),
     /// Recluster and relearn the metric now
+    #[command(after_help = "Example:\n  relflow refit --set theta=0.85")]
     Refit {
         #[command(flatten)]
         tuning: Tuning,
@@ -132,6 +160,7 @@ pub enum Command {
         period: Period,
     },
     /// The relations found, as clusters of patterns
+    #[command(after_help = "Example:\n  relflow clusters --top 20")]
     Clusters {
         /// Show this cluster alone, in more detail
         number: Option<u32>,
@@ -139,6 +168,7 @@ pub enum Command {
         top: Top,
     },
     /// A name's counterparts and their relations
+    #[command(after_help = "Example:\n  relflow entity Google")]
     Entity {
         /// The name, or an alias of it
         name: String,
@@ -180,13 +210,16 @@ pub enum Command {
     #[command(subcommand)]
     Watch(Watch),
     /// Write out what the store holds, as CSV; documents as JSON Lines
+    #[command(after_help = "Example:\n  relflow export counts > counts.csv")]
     Export {
         /// What to write
         what: Export,
     },
     /// How much the store holds
+    #[command(after_help = "Example:\n  relflow status --json")]
     Status,
     /// The records that could not be read
+    #[command(after_help = "Example:\n  relflow rejected --json")]
     Rejected,
     /// Show or change the stored settings
     #[command(after_help = "Example:\n  relflow settings theta=0.85 auto_refit=false")]
@@ -196,6 +229,7 @@ pub enum Command {
         changes: Vec<(String, String)>,
     },
     /// Erase a document and its history
+    #[command(after_help = "Example:\n  relflow forget 17")]
     Forget {
         /// The document's id
         id: String,
@@ -211,16 +245,17 @@ pub enum Command {
         #[arg(long, env = "RELFLOW_CONTACT", hide_env_values = true)]
         contact: Option<String>,
     },
-    /// Answer over HTTP until stopped
+    /// Serve the web console and the HTTP API until stopped
     #[command(
         after_help = "Example:\n  relflow serve &\n  curl 'localhost:7474/v1/like?a=Google&b=YouTube'"
     )]
     Serve {
         /// Where to listen; any address but loopback needs RELFLOW_TOKEN
-        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7474", value_parser = address)]
+        #[arg(long, value_name = "ADDR", default_value = LISTEN, value_parser = address)]
         listen: std::net::SocketAddr,
     },
     /// Copy the store to a new folder, even while it runs
+    #[command(after_help = "Example:\n  relflow backup copies/monday")]
     Backup {
         /// The folder, which is a store afterwards
         #[arg(value_name = "DIR")]
@@ -251,196 +286,19 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
-pub struct Names {
-    /// The first name
-    pub a: String,
-    /// The second name
-    pub b: String,
-}
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
 
-#[derive(Args, Default)]
-pub struct Peers {
-    /// Where each process of a cluster listens, the leader first; needs RELFLOW_CLUSTER_SECRET
-    #[arg(long, value_name = "H:P,...", value_delimiter = ',', value_parser = host)]
-    pub hosts: Vec<String>,
-}
-
-#[derive(Args)]
-pub struct Top {
-    /// How many to show
-    #[arg(long, value_name = "K", default_value_t = 10, value_parser = at_least_one())]
-    pub top: usize,
-}
-
-#[derive(Args)]
-pub struct Tuning {
-    /// Change a stored setting; `relflow settings` lists them
-    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
-    pub settings: Vec<(String, String)>,
-}
-
-#[derive(Args, Default)]
-pub struct Lists {
-    /// Watch these things: CSV with name,aliases[,group,exclude], or one name a line
-    #[arg(long, value_name = "FILE")]
-    pub entities: Vec<PathBuf>,
-    /// Watch these ordered pairs: CSV with a,b
-    #[arg(long, value_name = "FILE")]
-    pub pairs: Vec<PathBuf>,
-    /// Pair capitalised names that nobody listed
-    #[arg(long)]
-    pub discover: bool,
-}
-
-#[derive(Args)]
-pub struct Ingest {
-    /// JSON Lines, JSON, CSV, TSV, text or HTML, plain or compressed; folders; - for standard input
-    #[arg(required = true, value_name = "FILE")]
-    pub files: Vec<PathBuf>,
-    #[command(flatten)]
-    pub lists: Lists,
-    /// The features and metric of a new store
-    #[arg(long)]
-    pub profile: Option<Profile>,
-    /// Add a sentence encoder's view of the text: a Hugging Face name, a folder, or `none`
-    #[arg(long, value_name = "MODEL")]
-    pub encoder: Option<String>,
-    /// The time of records that have none
-    #[arg(long, value_name = "DATE")]
-    pub time: Option<Time>,
-    /// Only assign new patterns to clusters, even if a refit is due
-    #[arg(long)]
-    pub no_refit: bool,
-    #[command(flatten)]
-    pub dialect: Dialect,
-    #[command(flatten)]
-    pub tuning: Tuning,
-    #[command(flatten)]
-    pub peers: Peers,
-}
-
-#[derive(Args)]
-pub struct Label {
-    /// A table of a,b,relation or a,b,c,d,similar; or a pair and its relation
-    #[arg(required_unless_present = "suggest", num_args = 1..=3, value_name = "FILE | A B RELATION")]
-    pub words: Vec<String>,
-    /// Only list the pairs whose labels would teach most
-    #[arg(long, conflicts_with_all = ["words", "remove"])]
-    pub suggest: bool,
-    /// How many to suggest [default: 10]
-    #[arg(long, value_name = "K", requires = "suggest", value_parser = at_least_one())]
-    pub top: Option<usize>,
-    /// Remove these labels; with A B alone, all of that pair's
-    #[arg(long)]
-    pub remove: bool,
-    /// When the relation began
-    #[arg(long, value_name = "DATE")]
-    pub from: Option<Time>,
-    /// When the relation ended
-    #[arg(long, value_name = "DATE")]
-    pub until: Option<Time>,
-    /// Store the labels without learning from them yet
-    #[arg(long)]
-    pub no_refit: bool,
-    #[command(flatten)]
-    pub dialect: Dialect,
-}
-
-#[derive(Subcommand)]
-pub enum Watch {
-    /// Watch more; this applies to stored documents too
-    #[command(
-        after_help = "Examples:\n  relflow watch add Google YouTube\n  relflow watch add Russia --alias Russian --group country"
-    )]
-    Add {
-        #[command(flatten)]
-        what: Watched,
-        /// Another name for the one thing added
-        #[arg(long, value_name = "NAME", requires = "names")]
-        alias: Vec<String>,
-        /// A phrase in which that thing's name means something else
-        #[arg(long, value_name = "PHRASE", requires = "names")]
-        exclude: Vec<String>,
-        /// The group of the things added
-        #[arg(long, requires = "names")]
-        group: Option<String>,
-    },
-    /// Stop watching names, aliases, pairs or discovered names
-    Remove(Watched),
-    /// The watchlist, with matches for each alias
-    List,
-}
-
-#[derive(Args)]
-#[command(arg_required_else_help = true)]
-pub struct Watched {
-    /// Names
-    #[arg(value_name = "NAME")]
-    pub names: Vec<String>,
-    /// One ordered pair
-    #[arg(long, num_args = 2, value_names = ["A", "B"])]
-    pub pair: Vec<String>,
-    #[command(flatten)]
-    pub lists: Lists,
-    #[command(flatten)]
-    pub dialect: Dialect,
-}
-
-#[derive(Args)]
-#[command(disable_help_subcommand = true)]
-pub struct Drift {
-    #[command(subcommand)]
-    pub review: Option<Review>,
-    /// Only this pair
-    #[arg(num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
-    pub pair: Vec<String>,
-    #[command(flatten)]
-    pub filter: DriftFilter,
-    /// How many to show [default: 10, or all with --json]
-    #[arg(long, value_name = "K", value_parser = at_least_one())]
-    pub top: Option<usize>,
-}
-
-#[derive(Subcommand)]
-pub enum Review {
-    /// Mark a finding as real
-    Confirm {
-        /// The finding's id
-        id: String,
-    },
-    /// Mark a finding as false, which hides it
-    Dismiss {
-        /// The finding's id
-        id: String,
-    },
-}
-
-fn address(text: &str) -> Result<std::net::SocketAddr, &'static str> {
-    text.replacen("localhost:", "127.0.0.1:", 1).parse().map_err(|_| "write it like 127.0.0.1:7474")
-}
-
-fn host(text: &str) -> Result<String, &'static str> {
-    let is_port = |port: &str| port.parse::<std::num::NonZeroU16>().is_ok();
-    match text.trim().rsplit_once(':') {
-        Some((name, port)) if !name.is_empty() && is_port(port) => Ok(text.trim().into()),
-        _ => Err("write each like 10.0.0.2:7475 or beta:7475"),
+    fn lacking(command: &clap::Command) -> Vec<String> {
+        let own = !command.has_subcommands() && command.get_after_help().is_none();
+        let below = command.get_subcommands().flat_map(lacking);
+        below.chain(own.then(|| command.get_name().into())).collect()
     }
-}
 
-pub fn at_least_one() -> clap::builder::RangedU64ValueParser<usize> {
-    (1..).into()
-}
-
-fn period(text: &str) -> crate::Result<Period> {
-    let (since, at) = text
-        .split_once("..")
-        .ok_or_else(|| crate::Error::Invalid("write it as 2020..2022-06-30".into()))?;
-    let [since, at] = [since, at].map(|end| (!end.is_empty()).then(|| end.parse()).transpose());
-    Ok(Period::new(since?, at?))
-}
-
-/// Names that were given two at a time.
-pub fn paired(names: &[String]) -> impl Iterator<Item = (String, String)> {
-    names.chunks_exact(2).map(|two| (two[0].clone(), two[1].clone()))
+    #[test]
+    fn every_command_has_an_example() {
+        super::Cli::command().debug_assert();
+        assert_eq!(lacking(&super::Cli::command()), [""; 0]);
+    }
 }

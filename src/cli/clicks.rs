@@ -6,8 +6,8 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::Session;
-use super::args::{Top, paired};
 use super::door::Door;
+use super::options::{Top, paired};
 use super::render::{count, printable, score, table};
 use crate::clicks::{Recipe, normal};
 use crate::document::Batch;

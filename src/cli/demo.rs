@@ -41,7 +41,8 @@ const SUGGESTIONS: &[&[&str]] = &[
 ];
 
 impl Session {
-    pub(super) fn demo(&mut self) -> Result<()> {
+    /// Stores the sample, and gives the store's folder.
+    pub(super) fn load_demo(&mut self) -> Result<std::path::PathBuf> {
         let store = self.global.store.get_or_insert_with(|| ".relflow-demo".into()).clone();
         if Store::exists(&store) {
             Store::for_reading(&store)?.current(|document| match document.source.as_deref() {
@@ -76,6 +77,11 @@ impl Session {
         self.store_batch(&door, documents, None, &mut Tally::default())?;
         door.refit()?;
         door.close()?;
+        self.console.flush().map(|()| store)
+    }
+
+    pub(super) fn demo(&mut self) -> Result<()> {
+        let store = self.load_demo()?;
 
         for (question, words) in TOUR {
             self.narrate(&format!("{question}\n$ relflow {}\n", quoted(words)))?;
@@ -89,8 +95,9 @@ impl Session {
         let commands: Vec<_> =
             SUGGESTIONS.iter().map(|words| format!("  {start} {}", quoted(words))).collect();
         self.narrate(&format!(
-            "Try these on the store that this made:\n{}\nThen on your own text:\n  {} ingest FILE --discover",
-            commands.join("\n"), quoted(&[&program])
+            "Try these on the store that this made:\n{}\nOr in a browser:\n  {program} demo --serve\n\
+             Then on your own text:\n  {program} ingest FILE --discover",
+            commands.join("\n"), program = quoted(&[&program])
         ))
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::args::{self, Names, Review, paired};
+use super::options::{self, Names, Review, paired};
 use super::{Session, chronicle, digest};
 use crate::live::Request;
 use crate::query::{Answer, Every, Query};
@@ -15,8 +15,8 @@ use crate::{DriftFilter, Result};
 const SHOWN: usize = 10;
 
 impl Session {
-    pub(super) fn drift(&mut self, arguments: args::Drift) -> Result<()> {
-        let args::Drift { review, pair, filter, top } = arguments;
+    pub(super) fn drift(&mut self, arguments: options::Drift) -> Result<()> {
+        let options::Drift { review, pair, filter, top } = arguments;
         let (id, verdict) = match review {
             Some(Review::Confirm { id }) => (id, Verdict::Confirmed),
             Some(Review::Dismiss { id }) => (id, Verdict::Dismissed),

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::json;
 
-use super::args::{Tuning, at_least_one};
+use super::options::{Tuning, at_least_one};
 use super::render::{count, score, table};
 use super::{Session, chronicle};
 use crate::clicks::Recipe;

@@ -7,8 +7,8 @@ use crossbeam_channel::{Receiver, bounded};
 use indicatif::ProgressBar;
 
 use super::Session;
-use super::args::Ingest;
 use super::door::{Door, Window};
+use super::options::Ingest;
 use super::render::count;
 use crate::document::{BATCH_BYTES, Batch, Dating, size};
 use crate::encoder::resolve;

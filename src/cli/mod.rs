@@ -10,9 +10,11 @@ mod door;
 mod drift;
 mod eval;
 mod ingest;
+mod options;
 mod peers;
 mod render;
 mod run;
+mod setup;
 mod teach;
 
 use std::io::ErrorKind;
@@ -21,8 +23,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::args::{Cli, Command, Global, Names, Watch, paired};
+use self::args::{Cli, Command, Global};
 use self::console::Console;
+use self::options::{Names, Watch, paired};
 use crate::engine::Write;
 use crate::query::Query;
 use crate::sources::{Definition, Input, Parsed, read_pairs};
@@ -99,7 +102,12 @@ impl Session {
             Command::Digest { filter } => self.digest(&filter),
             Command::Eval(what) => self.eval(what),
             Command::Clicks(command) => self.clicks(command),
-            Command::Demo => self.demo(),
+            Command::Demo { serve: false, .. } => self.demo(),
+            Command::Demo { listen, .. } => {
+                self.load_demo().and_then(|_| self.run(Definition::serving(listen), None))
+            }
+            Command::Init { file } => self.init(&file),
+            Command::Completions { shell } => self.completions(shell),
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(arguments),
             Command::Run { definition, peers } => {

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::time::Duration;
 
-use super::args::Peers;
 use super::misuse;
+use super::options::Peers;
 use crate::engine::{Hosts, serve_leader};
 use crate::stop::Stop;
 use crate::{Error, Result};

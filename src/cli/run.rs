@@ -4,8 +4,8 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::args::{Lists, Names};
 use super::door::Window;
+use super::options::{Lists, Names};
 use super::render::count;
 use super::{Session, chronicle};
 use crate::document::{Batch, Dating};
@@ -58,7 +58,8 @@ impl Session {
         service.start_encoder();
         service.start_learning();
         let address = server::start(service.clone(), listener, access)?;
-        let serving = listen.map_or_else(String::new, |_| format!(" Serving http://{address} ."));
+        let serving =
+            listen.map_or_else(String::new, |_| format!(" The console is at http://{address} ."));
         self.console.note(format_args!(
             "Running; other commands work on this store meanwhile. Stop with Ctrl-C.{serving}"
         ));

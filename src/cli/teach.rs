@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::args::{self, Lists, Watched, paired};
+use super::options::{self, Lists, Watched, paired};
 use super::render::count;
 use super::{Session, misuse};
 use crate::engine::Write;
@@ -55,8 +55,9 @@ impl Session {
         Ok((lessons, rejected))
     }
 
-    pub(super) fn label(&mut self, arguments: args::Label) -> Result<()> {
-        let args::Label { words, suggest, top, remove, from, until, no_refit, dialect } = arguments;
+    pub(super) fn label(&mut self, arguments: options::Label) -> Result<()> {
+        let options::Label { words, suggest, top, remove, from, until, no_refit, dialect } =
+            arguments;
         if suggest {
             return self.ask(Query::Suggest { top: top.unwrap_or(10) });
         }

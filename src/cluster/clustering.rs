@@ -143,7 +143,7 @@ impl Clustering {
         change: &Table<FeatureId, PairId>,
         epoch: u64,
     ) -> Moves {
-        let (mut waiting, mut left) = (Vec::new(), FxHashMap::default());
+        let (mut waiting, mut restless, mut left) = (Vec::new(), Vec::new(), FxHashMap::default());
         change.for_each(|pattern, pairs, counts| {
             let vector = self.ranks.vector(pairs, counts, 1);
             let Some(member) = self.members.get_mut(&pattern) else {
@@ -152,18 +152,27 @@ impl Clustering {
             self.centroids.add(member.age, &vector);
             member.total += counts.iter().sum::<i32>();
             member.moved += counts.iter().map(|count| count.abs()).sum::<i32>();
-            let Member { age, total, moved } = *member;
-            if f64::from(moved) > MATERIAL * f64::from(total) {
-                let whole = patterns
-                    .counts
-                    .with_row(pattern, |pairs, counts| self.ranks.vector(pairs, counts, -1));
-                self.centroids.add(age, &whole);
-                self.members.remove(&pattern);
-                left.insert(pattern, age);
-                waiting.extend((total > 0).then_some((pattern, total)));
-            }
+            restless.extend(
+                (f64::from(member.moved) > MATERIAL * f64::from(member.total)).then_some(pattern),
+            );
         });
+        for some in restless.chunks(CHUNK) {
+            patterns.counts.fetch(some);
+            for &pattern in some {
+                let Some(Member { age, total, .. }) = self.members.remove(&pattern) else {
+                    continue;
+                };
+                left.insert(pattern, age);
+                if total > 0 {
+                    let whole = |pairs: &[_], counts: &[_]| self.ranks.vector(pairs, counts, -1);
+                    self.centroids.add(age, &patterns.counts.with_row(pattern, whole));
+                    waiting.push((pattern, total));
+                }
+            }
+        }
+        waiting.sort_unstable();
         let joining: Vec<_> = waiting.iter().map(|&(pattern, _)| pattern).collect();
+        patterns.texts.fetch(&joining);
         let born = self.clusters.len() as u32;
         self.assign(patterns, waiting, |this, pattern| match left.get(&pattern) {
             // Going back to its emptied cluster keeps what the metric has learned about it.
@@ -218,7 +227,7 @@ impl Clustering {
             }
             (chunks[chunk], vectors)
         };
-        parallel::in_order(chunks.len(), 10 * waiting.len(), read, |(chunk, vectors)| {
+        parallel::in_order(chunks.len(), 50 * waiting.len(), read, |(chunk, vectors)| {
             for (&(pattern, total), vector) in chunk.iter().zip(vectors.iter()) {
                 let age =
                     self.centroids.nearest(vector).unwrap_or_else(|| otherwise(self, pattern));

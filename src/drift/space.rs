@@ -14,6 +14,7 @@ use crate::text::Snippet;
 pub const SAMPLE: usize = 20_000;
 
 const DIMENSIONS: usize = 50;
+const ROUNDS: usize = 6;
 
 /// The value of one more coordinate, which tells which name stands first.
 const ORDER: f64 = 0.2;
@@ -59,7 +60,7 @@ impl Space {
             let length = row.iter().map(|(_, value)| value * value).sum::<f64>().sqrt();
             row.into_iter().map(|(place, value)| (place, value / length)).collect()
         });
-        let basis = leading_subspace(&rows.collect::<Vec<_>>(), features.len(), DIMENSIONS);
+        let basis = leading_subspace(&rows.collect::<Vec<_>>(), features.len(), DIMENSIONS, ROUNDS);
         let directions: Vec<_> =
             basis.indexed_iter().map(|((place, _), value)| (value * idf[place]) as f32).collect();
         Self { features, directions: directions.into(), rank: basis.ncols(), sightings }

@@ -18,8 +18,18 @@ const CHUNK: usize = 128;
 impl Engine {
     /// Encodes the pairs whose evidence has changed, the labelled ones first. `progress` is told
     /// how many of how many are done, and may stop it.
-    pub(crate) fn encode(
+    pub(crate) fn encode(&self, progress: impl FnMut(usize, usize) -> Result<()>) -> Result<()> {
+        self.encode_with(true, progress)
+    }
+
+    /// Does the part of [`encode`](Self::encode) that needs no model.
+    pub(crate) fn encode_from_cache(&self) -> Result<()> {
+        self.encode_with(false, |_, _| Ok(()))
+    }
+
+    fn encode_with(
         &self,
+        may_run: bool,
         mut progress: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
         let Some(Encoder(name)) = locked(&self.log).find()? else { return Ok(()) };
@@ -38,19 +48,26 @@ impl Engine {
             progress(number * CHUNK, stale.len())?;
             let pairs: Vec<_> = chunk.iter().map(|&(_, pair, _)| pair).collect();
             let vectors = match &name {
-                Some(name) => self.vectors(&reader, name, &pairs)?,
-                None => vec![Vec::new(); pairs.len()],
+                Some(name) => self.vectors(&reader, name, &pairs, may_run)?,
+                None => vec![Some(Vec::new()); pairs.len()],
             };
             let encodings = chunk.iter().zip(vectors);
-            let encodings =
-                encodings.map(|(&(_, pair, stamp), values)| Encoding { pair, stamp, values });
+            let encodings = encodings.filter_map(|(&(_, pair, stamp), values)| {
+                Some(Encoding { pair, stamp, values: values? })
+            });
             locked(&self.writer).tell(Command::Encoded(encodings.collect()))?;
         }
         Ok(())
     }
 
     /// The vector of each pair. The model called `name` is loaded only if the store lacks a part.
-    fn vectors(&self, reader: &Reader, name: &str, pairs: &[PairId]) -> Result<Vec<Vec<i32>>> {
+    fn vectors(
+        &self,
+        reader: &Reader,
+        name: &str,
+        pairs: &[PairId],
+        may_run: bool,
+    ) -> Result<Vec<Option<Vec<i32>>>> {
         let (mut known, mut missing, mut samples) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
         for &pair in pairs {
             let mut keys = Vec::new();
@@ -64,7 +81,7 @@ impl Engine {
             }
             samples.push(keys);
         }
-        if !missing.is_empty() {
+        if may_run && !missing.is_empty() {
             let mut loaded = locked(&self.encoder);
             let model = loaded.take().filter(|model| model.name == name);
             let model = loaded.insert(model.map_or_else(|| Model::load(name), Ok)?);
@@ -74,7 +91,10 @@ impl Engine {
             self.keep(|store| store.keep_encodings(&new))?;
             known.extend(new.into_iter().map(|(key, _, vector)| (key, vector)));
         }
-        Ok(samples.iter().map(|keys| mean(keys.iter().map(|key| &known[key][..]))).collect())
+        let parts = |keys: Vec<u64>| {
+            keys.iter().map(|key| Some(&known.get(key)?[..])).collect::<Option<Vec<_>>>()
+        };
+        Ok(samples.into_iter().map(|keys| Some(mean(parts(keys)?.into_iter()))).collect())
     }
 }
 

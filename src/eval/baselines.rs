@@ -65,7 +65,7 @@ pub fn lra(snapshot: &Snapshot, all: &[Counts]) -> Array2<f64> {
         }
     }
     let rows: Vec<_> = rows.into_values().take(MOST_ROWS).collect();
-    let basis = leading_subspace(&rows, common.len(), RANK);
+    let basis = leading_subspace(&rows, common.len(), RANK, 6);
     let mut points = Array2::zeros((all.len(), basis.ncols()));
     for (counts, mut row) in all.iter().zip(points.rows_mut()) {
         let mut point = Array1::zeros(basis.ncols());

@@ -47,8 +47,11 @@ impl Trial<'_> {
                     training.iter().copied().filter(|&case| self.relation(case) != left_out);
                 let model = method.teach(&taught.collect::<Vec<_>>())?;
                 for &case in test {
-                    let flag =
-                        method.place(&model, case).map(|point| model.fitting(&point).is_none());
+                    let flag = method.place(&model, case).map(|point| {
+                        model
+                            .classify(&point)
+                            .is_none_or(|(verdict, _)| !model.fits(&point, &verdict))
+                    });
                     flags[usize::from(self.relation(case) != left_out)].extend(flag);
                 }
             }

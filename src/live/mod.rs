@@ -23,6 +23,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
 /// However long its usual pause, a task that has failed is first tried again after this.
 const FIRST_RETRY: Duration = Duration::from_secs(30);
 
+/// Tasks that every engine has, and most have no use for. They are shown only when they fail.
+const QUIET: [&str; 2] = ["encoder", "embeddings"];
+
 /// What the threads of a running engine share.
 pub struct Service {
     /// The engine.
@@ -40,7 +43,8 @@ impl Service {
 
     /// How each source and each of the alerts' destinations is doing.
     pub fn health(&self) -> Vec<Health> {
-        locked(&self.health).values().cloned().collect()
+        let is_shown = |task: &&Health| task.error.is_some() || !QUIET.contains(&&*task.name);
+        locked(&self.health).values().filter(is_shown).cloned().collect()
     }
 
     fn note<R>(&self, name: &str, change: impl FnOnce(&mut Health) -> R) -> R {

@@ -9,6 +9,7 @@ use super::course::Course;
 use super::itml::{self, Constraint};
 use super::model::{Anchor, Anchors, Model};
 use super::space::Space;
+use super::support::Support;
 use super::vote::{Ballot, fit_reach, fit_sharpness};
 use crate::id::{FeatureId, PairId, fingerprint};
 use crate::settings::{Learning, Profile};
@@ -100,6 +101,7 @@ impl Model {
             sigmoid,
             sharpness,
             reach: fit_reach(&ballots),
+            support: Support::fit(course.gram.view(), &course.labels, relations.len()),
             relations,
             ..Self::default()
         };

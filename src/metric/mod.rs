@@ -4,11 +4,13 @@ mod calibrate;
 mod constraints;
 mod course;
 pub mod itml;
+mod latent;
 mod learn;
 mod model;
 mod search;
 mod space;
 mod suggest;
+mod support;
 mod vote;
 
 pub use learn::{Example, Fit, Teaching};

@@ -9,10 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::calibrate::Sigmoid;
 use super::search::Summaries;
 use super::space::{Space, Vector};
+use super::support::Support;
 use super::vote::{Ballot, DEFAULT_SHARPNESS, Verdict};
 use crate::id::{FeatureId, PairId};
 use crate::settings::Profile;
 use crate::table::pack_fields;
+
+/// A pair this near to a labelled one has its relation, whatever else speaks against it.
+const SAME: f64 = 0.01;
 
 /// A pair that was labelled or judged, as it was at the refit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,7 +60,9 @@ impl Anchors {
             }
             index
         });
-        let centring = |anchor: &Anchor| space.centre_mass - anchor.vector.lean - vector.lean;
+        let centring = |anchor: &Anchor| {
+            space.centre_mass - anchor.vector.lean - vector.lean + anchor.vector.kinship(vector)
+        };
         let mut products: Vec<_> = self.all[..count].iter().map(centring).collect();
         for (dimension, value) in vector.entries.iter().take_while(|_| count > 0) {
             let holders = index.get(dimension).map_or(&[][..], Vec::as_slice);
@@ -81,11 +87,12 @@ pub struct Model {
     pub(super) sigmoid: Option<Sigmoid>,
     pub(super) sharpness: f64,
     pub(super) reach: f64,
+    pub(super) support: Support,
     /// The labelled relations, in alphabetical order.
     pub relations: Vec<String>,
 }
 
-pack_fields!(Model { space, summaries; anchors, m, masses, sigmoid, sharpness, reach, relations });
+pack_fields!(Model { space, summaries; anchors, m, masses, sigmoid, sharpness, reach, support, relations });
 
 /// A pair vector with what the metric needs to compare it.
 #[derive(Clone, Debug)]
@@ -135,8 +142,13 @@ impl Model {
     pub(super) fn point(&self, vector: Vector) -> Point {
         let products = self.anchors.products(&self.space, &vector, self.m.nrows());
         let pull = self.m.dot(&products);
-        let mass = self.centred(1.0, vector.lean, vector.lean) + products.dot(&pull);
+        let mass = self.plain_mass(&vector) + products.dot(&pull);
         Point { vector, products, pull, mass }
+    }
+
+    /// The squared length of `vector` from the centre, before the metric.
+    pub(super) fn plain_mass(&self, vector: &Vector) -> f64 {
+        self.centred(1.0, vector.lean, vector.lean) + vector.kinship(vector)
     }
 
     /// The inner product of two vectors once the centre is taken from both.
@@ -148,7 +160,9 @@ impl Model {
     pub fn distance(&self, one: &Point, other: &Point) -> f64 {
         let plain = one.vector.products(&other.vector).map(|(_, product)| product).sum();
         let learned = (one.pull.dot(&other.products) + other.pull.dot(&one.products)) / 2.0;
-        let inner = self.centred(plain, one.vector.lean, other.vector.lean) + learned;
+        let inner = self.centred(plain, one.vector.lean, other.vector.lean)
+            + one.vector.kinship(&other.vector)
+            + learned;
         distance(self.space.profile, inner, one.mass, other.mass)
     }
 
@@ -159,13 +173,16 @@ impl Model {
 
     /// The relation that `point` lies within reach of, or is clearly similar to, with the distance.
     pub fn fitting(&self, point: &Point) -> Option<(&str, f64)> {
-        let (verdict, _) = self.classify(point).filter(|(verdict, _)| self.fits(verdict))?;
-        Some((&*self.relations[verdict.relation], verdict.distance))
+        let (verdict, _) = self.classify(point)?;
+        let is_alike = self.sigmoid.is_some_and(|sigmoid| sigmoid.at(verdict.distance) >= 0.8);
+        (is_alike || verdict.distance <= self.reach)
+            .then(|| (&*self.relations[verdict.relation], verdict.distance))
     }
 
-    /// Whether the relation of `verdict` fits its pair, rather than being only the least unlike.
-    pub fn fits(&self, verdict: &Verdict) -> bool {
-        verdict.distance <= self.reach
+    /// Whether the relation of `verdict` fits `point`, rather than being only the least unlike it.
+    pub fn fits(&self, point: &Point, verdict: &Verdict) -> bool {
+        let mass = point.mass - point.products.dot(&point.pull);
+        verdict.distance < SAME || self.support.fits(point.products.view(), mass, verdict.relation)
     }
 
     /// The relation of `point` by the labelled pairs, and that relation's nearest pair.
@@ -224,16 +241,17 @@ impl Model {
     /// from differences of anchors, so the anchors need no centring.
     pub(super) fn stretch(&self, point: &Point) -> Vector {
         let mut sum: FxHashMap<_, _> = point.vector.entries.iter().copied().collect();
-        let mut lean = point.vector.lean;
+        let (mut lean, mut latent) = (point.vector.lean, point.vector.latent.clone());
         for (anchor, pull) in self.anchors.all.iter().zip(&point.pull) {
             lean += pull * anchor.vector.lean;
+            latent.iter_mut().zip(&anchor.vector.latent).for_each(|(sum, own)| *sum += pull * own);
             for &(dimension, value) in &anchor.vector.entries {
                 *sum.entry(dimension).or_default() += pull * value;
             }
         }
         let mut entries: Vec<_> = sum.into_iter().collect();
         entries.sort_unstable_by_key(|entry| entry.0);
-        Vector { entries, lean, ..Vector::default() }
+        Vector { entries, lean, latent, ..Vector::default() }
     }
 
     /// The pairs whose vectors make up X, and M.

@@ -105,11 +105,11 @@ impl Model {
             row.zip_mut_with(&exact, |product, &exact| *product = exact as f32);
         }
         let learned = (products.dot(m) * &products).sum_axis(Axis(1));
-        let summary = |((checksum, Vector { scales, lean, .. }), learned)| Summary {
+        let summary = |((checksum, vector), learned): ((u32, Vector), f32)| Summary {
             checksum,
-            scales: scales.map(|scale| scale as f32),
-            lean: lean as f32,
-            mass: self.centred(1.0, lean, lean) as f32 + learned,
+            scales: vector.scales.map(|scale| scale as f32),
+            lean: vector.lean as f32,
+            mass: self.plain_mass(&vector) as f32 + learned,
         };
         vectors.into_iter().zip(learned).map(summary).collect()
     }
@@ -217,9 +217,11 @@ impl Model {
         let mut offsets = Products::default();
         for example in examples {
             let (stretched, share) = (self.stretch(example), share(example) / shares);
-            lean += share * stretched.lean;
+            let (further, constant) = self.space.latent.pull_back(&stretched.latent);
+            lean += share * (stretched.lean + constant);
             mass += share * example.mass;
-            let (dimensions, values): (Vec<_>, Vec<_>) = stretched.entries.into_iter().unzip();
+            let (dimensions, values): (Vec<_>, Vec<_>) =
+                stretched.entries.into_iter().chain(further).unzip();
             for ((&dimension, value), [idf, offset]) in
                 dimensions.iter().zip(values).zip(self.space.weighting(&dimensions))
             {

@@ -1,4 +1,5 @@
-//! Weights that depend on the whole store, frozen at a refit: idf and the centre.
+//! Weights that depend on the whole store, frozen at a refit: idf, the centre and the main
+//! directions.
 
 use std::sync::LazyLock;
 
@@ -6,7 +7,8 @@ use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::id::{FeatureId, Id, PairId};
+use super::latent::Latent;
+use crate::id::{FeatureId, Id, PairId, chain, hash};
 use crate::parallel;
 use crate::settings::Profile;
 use crate::table::{Column, Keys, SHARDS, Table, pack_fields};
@@ -19,6 +21,9 @@ const PHANTOM_PAIRS: f64 = 10.0;
 /// Dimensions are counted in this many ranges, each of which fits the caches.
 const RANGES: usize = 8;
 
+/// The main directions are fitted to at most this many pairs, and counts.
+const SAMPLE: (usize, usize) = (4000, 1_500_000);
+
 /// A weighted pair vector of length one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Vector {
@@ -26,11 +31,18 @@ pub struct Vector {
     pub entries: Vec<(FeatureId, f64)>,
     /// Its inner product with the centre.
     pub lean: f64,
+    /// Its further coordinates, along the main directions.
+    pub latent: Vec<f64>,
     /// What each family's damped, idf-weighted counts were multiplied by.
     pub scales: [f64; FAMILIES.len()],
 }
 
 impl Vector {
+    /// The inner product of the further coordinates.
+    pub fn kinship(&self, other: &Self) -> f64 {
+        ndarray::aview1(&self.latent).dot(&ndarray::aview1(&other.latent))
+    }
+
     /// The products with `other`, dimension by dimension.
     pub fn products<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (FeatureId, f64)> + 'a {
         let mut theirs = other.entries.iter().peekable();
@@ -57,12 +69,13 @@ pub struct Space {
     axes: Column<Axis>,
     /// The profile.
     pub profile: Profile,
+    pub latent: Latent,
     pairs: u64,
     /// The centre's squared length.
     pub centre_mass: f64,
 }
 
-pack_fields!(Space { dimensions, axes; profile, pairs, centre_mass });
+pack_fields!(Space { dimensions, axes, latent; profile, pairs, centre_mass });
 
 impl Space {
     /// The space before any refit, in which every dimension weighs the same.
@@ -91,22 +104,37 @@ impl Space {
         });
         let (dimensions, mut sums) = (Keys::from(dimensions), vec![0.0; axes.len()]);
         let values = |shard| {
-            let mut values = Vec::new();
-            vectors.for_each_in_shard(shard, |_, own, counts| {
+            let (mut values, mut draws) = (Vec::new(), Vec::new());
+            vectors.for_each_in_shard(shard, |pair, own, counts| {
+                let content =
+                    chain(hash(bytemuck::cast_slice(own)), hash(bytemuck::cast_slice(counts)));
+                draws.push((content, pair, own.len()));
                 let places: Vec<_> = dimensions.find_all(own).into_iter().flatten().collect();
                 let vector = space.weigh(own, counts, places.iter().map(|&at| axes[at]).collect());
                 values.extend(places.into_iter().zip(vector.entries.iter().map(|entry| entry.1)));
             });
-            values
+            (values, draws)
         };
-        parallel::in_order(SHARDS, vectors.size(), values, |values| {
+        let mut draws = Vec::new();
+        parallel::in_order(SHARDS, vectors.size(), values, |(values, more)| {
+            draws.extend(more);
             values.into_iter().for_each(|(place, value)| sums[place] += value);
         });
         for (axis, sum) in axes.iter_mut().zip(sums) {
             axis.centre = (sum / (space.pairs as f64 + PHANTOM_PAIRS)) as f32;
             space.centre_mass += f64::from(axis.centre).powi(2);
         }
-        Self { dimensions, axes: axes.into(), ..space }
+        let (space, mut counts) = (Self { dimensions, axes: axes.into(), ..space }, 0);
+        draws.sort_unstable();
+        let drawn = draws.iter().take(SAMPLE.0).take_while(|draw| {
+            counts += draw.2.min(SAMPLE.1 / 100);
+            counts <= SAMPLE.1
+        });
+        let entries =
+            |draw: &(_, PairId, _)| vectors.with_row(draw.1, |own, n| space.vector(own, n).entries);
+        let centre = |dimension| space.axes(&[dimension])[0].centre.into();
+        let latent = Latent::fit(&drawn.map(entries).collect::<Vec<_>>(), draws.len(), centre);
+        Self { latent, ..space }
     }
 
     fn idf_of(&self, pairs: u32) -> f64 {
@@ -168,6 +196,7 @@ impl Space {
         let scales: [f64; FAMILIES.len()] = std::array::from_fn(scale);
         entries.iter_mut().for_each(|(dimension, value)| *value *= scales[dimension.family()]);
         Vector {
+            latent: self.latent.project(&entries),
             entries,
             lean: leans.iter().zip(scales).map(|(lean, scale)| lean * scale).sum(),
             scales,

@@ -29,7 +29,7 @@ impl Model {
                 self.anchors.products(&self.space, &point.vector, self.anchors.all.len());
             let cosines =
                 products.iter().zip(&self.anchors.all).map(|(inner, Anchor { vector, .. })| {
-                    inner / length / self.centred(1.0, vector.lean, vector.lean).max(1e-12).sqrt()
+                    inner / length / self.plain_mass(vector).max(1e-12).sqrt()
                 });
             cosines.fold(0.0, f64::max)
         };
@@ -55,7 +55,7 @@ impl Model {
         let mut chances = ballot.chances(self.sharpness);
         chances.sort_by(|one, other| other.total_cmp(one));
         match (&chances[..], ballot.verdict(self.sharpness)) {
-            ([first, second, ..], Some(verdict)) if self.fits(&verdict) => {
+            ([first, second, ..], Some(verdict)) if self.fits(point, &verdict) => {
                 (1.0 - first + second).max(LEAST_DOUBT)
             }
             _ => 1.0,

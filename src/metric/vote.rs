@@ -82,28 +82,21 @@ impl Ballot {
 /// The sharpness to use when nothing could be held out.
 pub const DEFAULT_SHARPNESS: f64 = 5.0;
 
-/// The sharpness at which held-out ballots, each with its true relation, are as confident as
-/// they are right.
+/// The sharpness at which held-out ballots give their true relations the least log-loss.
 pub fn fit_sharpness(held_out: &[(Ballot, usize)]) -> f64 {
-    let verdicts = |sharpness| {
-        held_out
-            .iter()
-            .filter_map(move |(ballot, truth)| Some((ballot.verdict(sharpness)?, *truth)))
+    // As if one more ballot had been wrong: a perfect record on a few does not earn certainty.
+    let doubt = 1.0 / (held_out.len() as f64 + 2.0);
+    let loss = |sharpness: f64| {
+        let loss = |(ballot, truth): &(Ballot, usize)| {
+            let chance = ballot.chances(sharpness)[*truth];
+            -(1.0 - doubt) * chance.max(1e-3).ln() - doubt * (1.0 - chance).max(1e-9).ln()
+        };
+        held_out.iter().map(loss).sum::<f64>()
     };
-    if held_out.is_empty() {
-        return DEFAULT_SHARPNESS;
-    }
-    // The rule of succession: a perfect record on a few pairs does not earn certainty.
-    let right = verdicts(1.0).filter(|(verdict, truth)| verdict.relation == *truth).count();
-    let accuracy = (right as f64 + 1.0) / (held_out.len() as f64 + 2.0);
-    let (mut low, mut high) = (0.1_f64, 1000.0_f64);
-    for _ in 0..30 {
-        let middle = (low * high).sqrt();
-        let confidence: f64 = verdicts(middle).map(|(verdict, _)| verdict.confidence).sum();
-        *(if confidence < accuracy * held_out.len() as f64 { &mut low } else { &mut high }) =
-            middle;
-    }
-    low
+    let steps = (0..160).map(|step| 0.2 * 1.05_f64.powi(step)).filter(|_| !held_out.is_empty());
+    let best =
+        steps.map(|sharpness| (loss(sharpness), sharpness)).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(DEFAULT_SHARPNESS, |best| best.1)
 }
 
 /// A pair this near to a labelled one has its relation, however tightly the labelled ones lie.

@@ -1,5 +1,7 @@
 //! The evidence that answers show: telling patterns, and sentences with their addresses.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +33,9 @@ pub struct Sentence {
     pub url: Option<String>,
     /// The document's source.
     pub source: Option<String>,
+    /// How the text spells the pair's first name, and its second.
+    #[serde(default)]
+    pub names: [Vec<String>; 2],
 }
 
 /// A pattern or context feature of a pair, with X and Y for its names.
@@ -246,13 +251,26 @@ impl Reader {
         statements: impl IntoIterator<Item = &'a Statement>,
     ) -> Result<Vec<Sentence>> {
         let mut sentences = Vec::new();
-        for Statement { from, last, .. } in statements {
+        for Statement { pair, from, last, .. } in statements {
             let Some(document) = self.log().version(last.version)? else { continue };
             let body = document.body();
             let words = body.get(last.span[0] as usize..last.span[1] as usize).unwrap_or_default();
             let text = words.split_whitespace().collect::<Vec<_>>().join(" ");
             let (until, id) = (last.validity.until(), document.id.unwrap_or_default());
+            let spellings = |name| {
+                let places = self.snapshot.matcher.places(&text, &name).into_iter();
+                places
+                    .map(|place| text[place].into())
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .collect()
+            };
             sentences.push(Sentence {
+                names: self
+                    .snapshot
+                    .names(*pair)
+                    .map(|names| names.map(spellings))
+                    .unwrap_or_default(),
                 text,
                 time: *from,
                 until,

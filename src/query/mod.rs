@@ -58,7 +58,7 @@ impl Reader {
             behind => behind,
         };
         match (Engine::open(folder, Options::default().one_shot()), saved) {
-            (Ok(engine), _) => engine.shut(),
+            (Ok(engine), _) => engine.encode_from_cache().and_then(|()| engine.shut()),
             (Err(Error::Locked(holder)), saved) => {
                 let saved = saved.unwrap_or_else(|| Snapshot::empty(settings, Arc::default()));
                 Ok(read(saved, Some(format!("the latest writes by {holder} do not show yet"))))

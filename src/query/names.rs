@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reader, Sentence};
 use crate::id::{NameId, PairId};
-use crate::text::{Matcher, name_id};
+use crate::text::{Matcher, composed, name_id};
 use crate::{Error, Period, Result};
 
 /// A name that another is paired with.
@@ -39,6 +39,8 @@ pub struct Watched {
     pub matches: serde_json::Map<String, serde_json::Value>,
     /// The phrases in which it does not count.
     pub exclude: Vec<String>,
+    /// The two names, if it is a pair.
+    pub pair: Option<[String; 2]>,
 }
 
 impl Reader {
@@ -107,6 +109,33 @@ impl Reader {
         let suggestion =
             best.map(|(.., known)| format!(" (did you mean {known:?}?)")).unwrap_or_default();
         Some(format!("{name:?} is not a known name{suggestion}"))
+    }
+
+    /// The `top` names that start with `prefix`, or have a later word or an alias that does; those
+    /// with most evidence first.
+    pub(crate) fn complete(&self, prefix: &str, top: usize) -> Vec<String> {
+        let (view, matcher) = (&self.snapshot.view, &self.snapshot.matcher);
+        let mut uses = FxHashMap::<_, (i32, _)>::default();
+        view.ends.for_each(|_, ends, counts| {
+            for (name, spelling) in ends[0].names.into_iter().zip(ends[0].spellings) {
+                uses.entry(name).or_insert((0, spelling)).0 += counts.iter().sum::<i32>();
+            }
+        });
+        let prefix = composed(prefix.trim_start()).to_lowercase();
+        let within = format!(" {prefix}");
+        let rank = |text: &str| match text.to_lowercase() {
+            text if text.starts_with(&prefix) => Some(0),
+            text => text.contains(&within).then_some(1),
+        };
+        let ranked = uses.into_iter().filter_map(|(name, (uses, spelling))| {
+            let (spelling, aliases) =
+                (view.texts.get(spelling), matcher.entity(name).map(|e| &e.aliases));
+            let by_alias = || aliases?.iter().find_map(|alias| rank(alias)).map(|_| 1);
+            Some((rank(spelling).or_else(by_alias)?, -uses, spelling))
+        });
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_unstable();
+        ranked.into_iter().take(top).map(|(.., spelling)| spelling.into()).collect()
     }
 
     /// Says why `a : b` has no answer.
@@ -180,12 +209,14 @@ impl Reader {
             group: entity.group.clone(),
             matches: entity.spellings().map(count).collect(),
             exclude: entity.exclude.clone(),
+            pair: None,
         });
         let pairs = matcher.watchlist().pairs.iter().map(|(a, b)| Watched {
             name: format!("{a} : {b}"),
             group: None,
             matches: [a, b].map(count).into_iter().collect(),
             exclude: Vec::new(),
+            pair: Some([a.clone(), b.clone()]),
         });
         Ok(entities.chain(pairs).collect())
     }

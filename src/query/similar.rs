@@ -217,10 +217,7 @@ impl Reader {
         Ok(Classification {
             relation,
             confidence,
-            fits: Some(
-                model.fits(&verdict)
-                    || confidence == Some(1.0) && self.snapshot.label(pair).is_some(),
-            ),
+            fits: Some(self.own_label(pair).is_some() || model.fits(&point, &verdict)),
             nearest: self.spelled(nearest),
             pattern,
             sentence,
@@ -233,10 +230,14 @@ impl Reader {
     pub(super) fn relation(&self, pair: PairId, point: &Point) -> Option<(String, f64)> {
         let model = self.snapshot.model();
         let (verdict, ..) = model.classify(point)?;
-        match self.snapshot.label(pair).filter(|_| self.period == Period::default()) {
+        match self.own_label(pair) {
             Some(own) => Some((own.into(), 1.0)),
             None => Some((model.relations[verdict.relation].clone(), verdict.confidence)),
         }
+    }
+
+    fn own_label(&self, pair: PairId) -> Option<&str> {
+        self.snapshot.label(pair).filter(|_| self.period == Period::default())
     }
 
     fn untaught(&self) -> Error {

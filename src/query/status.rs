@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Reader;
 use crate::store::Encoder;
+use crate::view::Position;
 use crate::{Profile, Result, Time};
 
 /// The size and state of a store.
@@ -50,6 +51,10 @@ pub struct Status {
     pub profile: Profile,
     /// How many writes the answers include.
     pub epoch: u64,
+    /// How many later writes are stored, and do not show yet.
+    pub lag: u64,
+    /// How many versions of documents have ever been stored.
+    pub versions: u64,
     /// How many refits there have been.
     pub generation: u64,
     /// When the last one finished.
@@ -88,6 +93,7 @@ impl Reader {
         let (snapshot, view, generation) =
             (&self.snapshot, &self.snapshot.view, &self.snapshot.generation);
         let (watchlist, Encoder(encoder)) = (snapshot.matcher.watchlist(), self.log().get()?);
+        let logged: Position = self.log().get()?;
         let failure = generation
             .failure
             .as_ref()
@@ -113,6 +119,8 @@ impl Reader {
             rejected: self.log().count_rejected()?,
             profile: snapshot.settings.counting.profile,
             epoch: snapshot.position.epoch,
+            lag: logged.epoch.saturating_sub(snapshot.position.epoch),
+            versions: snapshot.position.version.unsigned_abs(),
             generation: generation.number,
             refitted: generation.time.map(Time::to_the_second),
             changed_since_refit: snapshot.turnover - generation.turnover,

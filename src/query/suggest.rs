@@ -45,8 +45,10 @@ impl Reader {
         let suggestions = chosen.filter(|&at| taken.insert(pairs[at].link())).take(top).map(|at| {
             let ([a, b], weights) =
                 (self.spelled(pairs[at]).unwrap_or_default(), points[at].weights());
-            let verdict =
-                model.classify(&points[at]).map(|found| found.0).filter(|v| model.fits(v));
+            let verdict = model
+                .classify(&points[at])
+                .map(|found| found.0)
+                .filter(|v| model.fits(&points[at], v));
             Ok(Suggestion {
                 a,
                 b,

@@ -8,7 +8,7 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
-use super::{Server, refuse};
+use super::{Server, console, refuse};
 use crate::{Error, Result};
 
 /// The tokens that a server accepts.
@@ -80,6 +80,11 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
         {
             refuse(StatusCode::FORBIDDEN, "forbidden", "requests from other origins are not served")
         }
+        () if let Some(file) =
+            console::file(request.uri().path()).filter(|_| request.method().is_safe()) =>
+        {
+            file
+        }
         () if has_token => next.run(request).await,
         () if needs_token => refuse(
             StatusCode::UNAUTHORIZED,
@@ -93,8 +98,12 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
         ),
         () => next.run(request).await,
     };
-    response
-        .headers_mut()
-        .insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    for (name, value) in [
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CONTENT_SECURITY_POLICY, console::POLICY),
+        (header::REFERRER_POLICY, "same-origin"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
     response
 }

@@ -77,6 +77,7 @@ pub async fn metrics(State(server): State<Arc<Server>>) -> Response {
             "epoch",
             "generation",
             "changed_since_refit",
+            "lag",
         ] {
             text += &format!("# TYPE relflow_{name} gauge\nrelflow_{name} {}\n", status[name]);
         }

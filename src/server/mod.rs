@@ -3,6 +3,7 @@
 mod access;
 mod call;
 mod changes;
+mod console;
 mod describe;
 mod remote;
 mod routes;

@@ -114,6 +114,12 @@ pub static ROUTES: &[Route] = &[
     read("/v1/clusters", "number? top?", "The relations found, or one cluster", |call| {
         call.rows(&Query::Clusters { number: call.parsed("number")?, top: call.top()? })
     }),
+    read("/v1/names", "prefix? top?", "Known names with a word that starts so", |call| {
+        let reader = call.reader()?;
+        let names = reader.complete(&call.text("prefix"), call.top()?);
+        let rows: Vec<_> = names.into_iter().map(|name| json!({"name": name})).collect();
+        Ok(json!({"epoch": reader.snapshot.position.epoch, "rows": rows}))
+    }),
     read("/v1/entity", "name top?", "A name's counterparts", |call| {
         call.rows(&Query::Entity { name: call.text("name"), top: call.top()? })
     }),

@@ -4,9 +4,43 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::document::RECORD_LIMIT;
 use crate::{Error, Result};
+
+/// Past this many bytes, compressed input may be at most so many times its size. Text seldom
+/// shrinks more than tenfold.
+const FREELY_UNPACKED: u64 = 32 << 20;
+const MOST_RATIO: u64 = 200;
+
+/// Counts the bytes that are read.
+struct Counted<R>(R, Arc<AtomicU64>);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&read| _ = self.1.fetch_add(read as u64, Ordering::Relaxed))
+    }
+}
+
+/// Fails once there is too much for the bytes that it is unpacked from.
+struct Bounded {
+    plain: Box<dyn Read + Send>,
+    packed: Arc<AtomicU64>,
+    unpacked: u64,
+}
+
+impl Read for Bounded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unpacked > FREELY_UNPACKED.max(MOST_RATIO * self.packed.load(Ordering::Relaxed)) {
+            return Err(io::Error::other(format!(
+                "it unpacks to over {MOST_RATIO} times its size; if that is right, unpack it first"
+            )));
+        }
+        self.plain.read(buffer).inspect(|&read| self.unpacked += read as u64)
+    }
+}
 
 /// A line, with its number. One that is longer than a record may be comes in several pieces.
 #[derive(Clone, Debug)]
@@ -57,7 +91,8 @@ impl Input {
 
     /// Reads `bytes`. They may be gzip or zstd, and UTF-16 if they have a byte-order mark.
     pub fn new(name: &str, bytes: impl Read + Send + 'static) -> Result<Self> {
-        let mut raw = BufReader::with_capacity(1 << 16, bytes);
+        let packed = Arc::new(AtomicU64::new(0));
+        let mut raw = BufReader::with_capacity(1 << 16, Counted(bytes, packed.clone()));
         let plain: Box<dyn Read + Send> = match raw.fill_buf().map_err(Error::at(name))? {
             [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
             [0x28, 0xb5, 0x2f, 0xfd, ..] => {
@@ -68,7 +103,7 @@ impl Input {
         let decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
-            .build(plain);
+            .build(Bounded { plain, packed, unpacked: 0 });
         let (bytes, extension) =
             (Box::new(BufReader::with_capacity(1 << 16, decoded)), extension(name));
         Ok(Self { name: name.into(), extension, bytes, unread: VecDeque::new(), next_number: 1 })

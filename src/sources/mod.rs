@@ -5,6 +5,8 @@ mod definition;
 mod delimited;
 mod documents;
 mod files;
+#[cfg(test)]
+mod fuzz;
 mod html;
 mod input;
 mod json;

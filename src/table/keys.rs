@@ -41,19 +41,23 @@ impl<K: Id> Keys<K> {
         (keys.get(place) == Some(&key)).then_some(place)
     }
 
-    /// The place of each of `wanted`. A first pass without branches has the processor fetch many
-    /// at once, which is several times faster than one by one.
-    pub fn find_all(&self, wanted: &[K]) -> Vec<Option<usize>> {
+    /// Has the processor fetch what finding `wanted` will read. With no branch in the way it
+    /// fetches many at once, which is several times faster than one by one.
+    pub fn fetch(&self, wanted: &[K]) {
         let (keys, starts) = (&self.keys[..], &self.starts[..]);
         let fetch = |key: &K| {
             let bucket = (key.bits().wrapping_sub(self.least) >> self.shift) as usize;
             let start = starts[bucket.min(starts.len() - 1)] as usize;
             [start, start + WINDOW - 1].map(|at| keys.get(at).map_or(0, |key| key.bits()))
         };
+        std::hint::black_box(wanted.iter().flat_map(fetch).fold(0, u64::wrapping_add));
+    }
 
+    /// The place of each of `wanted`.
+    pub fn find_all(&self, wanted: &[K]) -> Vec<Option<usize>> {
         let mut places = Vec::with_capacity(wanted.len());
         for some in wanted.chunks(256) {
-            std::hint::black_box(some.iter().flat_map(fetch).fold(0, u64::wrapping_add));
+            self.fetch(some);
             places.extend(some.iter().map(|&key| self.find(key)));
         }
         places

@@ -101,6 +101,30 @@ impl<K: Id, V: Value> Table<K, V> {
         }
     }
 
+    /// As [`for_each_share`](Self::for_each_share), for a caller that looks each key up in `other`.
+    /// Where the keys are far apart there, their rows are fetched ahead.
+    #[inline]
+    pub fn for_each_beside<'a, W: Value>(
+        &'a self,
+        other: &Table<K, W>,
+        mut each: impl FnMut(K, Row<'a, V>),
+    ) {
+        for run in self.0.iter().flatten() {
+            let larger = other.layers_for(run.keys[0]).iter();
+            larger
+                .filter(|larger| larger.keys.len() > 32 * run.keys.len())
+                .for_each(|larger| larger.fetch(&run.keys));
+            run.rows().for_each(|(key, row)| each(key, row));
+        }
+    }
+
+    /// [Fetches](super::Keys::fetch) the rows of `keys`, which ascend.
+    pub fn fetch(&self, keys: &[K]) {
+        for same in keys.chunk_by(|one, other| one.part(SHARDS) == other.part(SHARDS)) {
+            self.layers_for(same[0]).iter().for_each(|run| run.fetch(same));
+        }
+    }
+
     /// Calls `each` on every entry of the keys in one of `parts` equal ranges, layer by layer.
     #[cfg(test)]
     pub fn for_each_in_part(&self, part: usize, parts: usize, mut each: impl FnMut(K, V, i32)) {
@@ -127,7 +151,9 @@ impl<K: Id, V: Value> Table<K, V> {
     /// The entries that are `wanted`.
     pub fn filter(&self, wanted: impl Fn(K, &V) -> bool) -> Self {
         let copy = |run: &Arc<Run<K, V>>| Arc::new(run.select(run.size(), &wanted));
-        Self(self.0.iter().map(|layers| layers.iter().map(copy).collect()).collect())
+        let filled =
+            |layers: &Vec<_>| layers.iter().map(copy).filter(|run| run.size() > 0).collect();
+        Self(self.0.iter().map(filled).collect())
     }
 
     /// How many keys have a row.

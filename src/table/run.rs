@@ -149,6 +149,16 @@ impl<K: Id, V: Value> Run<K, V> {
         copy.finish()
     }
 
+    /// [Fetches](Keys::fetch) the start of the rows of `wanted`.
+    pub fn fetch(&self, wanted: &[K]) {
+        let places = self.keys.find_all(wanted).into_iter().flatten().collect::<Vec<_>>();
+        let starts: Vec<_> = places.into_iter().map(|place| self.bounds.of(place).start).collect();
+        let all = self.all();
+        starts
+            .into_iter()
+            .for_each(|at| _ = std::hint::black_box((all.values[at], all.counts[at])));
+    }
+
     /// Every row.
     pub fn rows(&self) -> Cursor<'_, K, V> {
         Cursor { keys: &self.keys, walk: self.bounds.walk(), all: self.all() }

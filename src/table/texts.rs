@@ -91,6 +91,16 @@ impl<K: Id> Texts<K> {
         }))
     }
 
+    /// [Fetches](Keys::fetch) the texts of `keys`, which ascend.
+    pub fn fetch(&self, keys: &[K]) {
+        for same in keys.chunk_by(|one, other| one.part(SHARDS) == other.part(SHARDS)) {
+            for run in self.layers_for(same[0]) {
+                let places = run.keys.find_all(same).into_iter().flatten();
+                std::hint::black_box(places.map(|at| run.text(at).first().copied()).max());
+            }
+        }
+    }
+
     /// The text of `key`, or `""`.
     pub fn get(&self, key: K) -> &str {
         let layers = self.layers_for(key).iter();

@@ -210,7 +210,7 @@ impl Matcher {
         found
     }
 
-    /// The bytes of `text` that spell `name` or one of its aliases, in any case.
+    /// The bytes of `text` that spell `name` or one of its aliases: in the right case, if any do.
     pub fn places(&self, text: &str, name: &Name) -> Vec<Range<usize>> {
         let (tokens, aliases) = (Tokens::of(text), self.entity(name.id).map(|e| &e.aliases));
         let spellings = aliases.into_iter().flatten().map(String::as_str).chain([&*name.spelling]);
@@ -218,9 +218,14 @@ impl Matcher {
         for listed in spellings.map(Tokens::of).filter(|listed| !listed.is_empty()) {
             let runs = tokens.windows(listed.len()).enumerate();
             let same = runs.filter(|(_, run)| tokens_id(run) == tokens_id(&listed));
-            places.extend(same.map(|(at, _)| tokens.source(&(at..at + listed.len()))));
+            places.extend(
+                same.map(|(at, run)| {
+                    (case_fits(&listed, run), tokens.source(&(at..at + run.len())))
+                }),
+            );
         }
-        places
+        let any_fits = places.iter().any(|place| place.0);
+        places.into_iter().filter(|place| place.0 == any_fits).map(|place| place.1).collect()
     }
 
     /// The watched names in `text`, as they are spelled on the watchlist.

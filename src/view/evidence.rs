@@ -74,7 +74,9 @@ pub struct Ends {
 /// A snippet for as long as one document held it without a break, through any number of edits.
 #[derive(Clone, Debug)]
 pub struct Statement {
-    /// The snippet, in the order of the pair that was asked for.
+    /// The pair that was asked for.
+    pub pair: PairId,
+    /// The snippet, in the order of that pair.
     pub snippet: Snippet,
     /// Its [wording](Snippet::wording).
     pub wording: u64,
@@ -160,7 +162,13 @@ impl View {
     ) -> Vec<Statement> {
         let statement = |&last: &Sighting| {
             let snippet = last.snippet(pair, self.texts.get(last.text).into());
-            Statement { wording: snippet.wording(), snippet, from: last.validity.from(), last }
+            Statement {
+                pair,
+                wording: snippet.wording(),
+                snippet,
+                from: last.validity.from(),
+                last,
+            }
         };
         let mut all: Vec<_> = sightings.map(statement).collect();
         // An undated version is the current one, so it goes last.

@@ -105,3 +105,11 @@ fn a_folder_gives_one_document_for_each_page_and_a_changed_page_is_an_edit() {
     place.fails("ingest pages", 0, "1 stored, 1 unchanged");
     assert_eq!([place.status("documents"), place.status("snippets")], [2, 0]);
 }
+
+#[test]
+fn a_file_that_unpacks_out_of_all_proportion_is_refused() {
+    let place = Place::new();
+    let frame = zstd::encode_all(&vec![b'a'; 1 << 20][..], 1).unwrap();
+    place.write("huge.jsonl.zst", frame.repeat(100_000));
+    place.fails("ingest huge.jsonl.zst", 1, "200 times its size");
+}

@@ -1,15 +1,18 @@
 //! The real binary, run as users run it.
 
+mod clicks;
 #[path = "../common/mod.rs"]
 mod common;
 mod crashes;
 mod drift;
+mod eval;
 mod files;
 mod peers;
 mod queries;
 mod running;
 mod search;
 mod server;
+mod setup;
 mod store;
 mod web;
 

@@ -58,3 +58,23 @@ fn forget_leaves_the_text_in_no_file() {
     }
     place.fails("forget s", 1, "there is no document");
 }
+
+/// The files are a store as the last release with format 1 left it.
+#[test]
+fn a_store_of_format_1_opens_whole_and_takes_what_is_new() {
+    let place = Place::new();
+    for (name, packed) in [
+        ("log.sqlite", &include_bytes!("../stores/format-1/log.sqlite.gz")[..]),
+        ("checkpoint", include_bytes!("../stores/format-1/checkpoint.gz")),
+    ] {
+        let mut bytes = Vec::new();
+        std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut bytes).unwrap();
+        place.write(&format!(".relflow/{name}"), bytes);
+    }
+    assert_eq!(place.json("classify Google YouTube")[0]["relation"], "acquirer");
+    assert_eq!(["documents", "labels", "rejected"].map(|key| place.status(key)), [3, 1, 1]);
+    assert_eq!(place.json("settings")[0]["theta"], 0.8);
+    assert!(place.ok("explain Adobe Macromedia --at 2005-06-01").out.contains("competes"));
+    place.write("clicks.csv", "query,document,clicks\nq,d,1\n");
+    assert_eq!(place.json("clicks ingest clicks.csv")[0]["click_rows"], 1);
+}

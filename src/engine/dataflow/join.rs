@@ -73,7 +73,7 @@ fn meet<K: Id, A: Value, B: Value>(
 ) {
     let mut theirs = Vec::new();
     if other.size() > 0 {
-        changes.for_each_share(|key, own| {
+        changes.for_each_beside(other, |key, own| {
             theirs.clear();
             other.read_row(key, &mut theirs, |_, _| true);
             for &(their_value, their_count) in &theirs {

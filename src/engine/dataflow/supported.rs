@@ -92,7 +92,7 @@ impl<K: Id, V: Value> Rows<K, V> for TraceAgent<Ledger<K, V>> {
         mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
     ) {
         let (past, mut changes, mut before) = (sum(past), Vec::new(), Vec::new());
-        now.for_each_share(|key, row| {
+        now.for_each_beside(&past, |key, row| {
             changes.clear();
             before.clear();
             changes.extend(row.entries());

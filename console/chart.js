@@ -1,0 +1,144 @@
+/** A pair's timeline: volume, the mix of relations, and change points. */
+
+import { count, day, h, put, svg } from "./dom.js";
+import { table } from "./parts.js";
+
+/** @import { Bucket } from "./types.js" */
+
+const COLOURS = 6;
+const [HEIGHT, LEFT, TOP, BOTTOM] = [240, 40, 22, 24];
+
+/** The commonest relations, and then `other`. @param {Bucket[]} buckets @returns {string[]} */
+function themes(buckets) {
+  /** @type {Map<string, number>} */
+  const totals = new Map();
+  for (const [theme, snippets] of buckets.flatMap((bucket) => Object.entries(bucket.mix))) {
+    totals.set(theme, (totals.get(theme) ?? 0) + snippets);
+  }
+  const ranked = [...totals].sort((one, other) => other[1] - one[1]).map(([theme]) => theme);
+  const named = ranked.filter((theme) => theme !== "other").slice(0, COLOURS);
+  return named.length < ranked.length ? [...named, "other"] : named;
+}
+
+/** @param {Bucket} bucket @returns {string} */
+function mix(bucket) {
+  const entries = Object.entries(bucket.mix).sort((one, other) => other[1] - one[1]);
+  return entries.map(([theme, snippets]) => `${theme} ${snippets}`).join(", ");
+}
+
+/** @param {string} theme @param {number} place @returns {string} */
+function colour(theme, place) {
+  return theme === "other" ? "theme-other" : `theme-${place}`;
+}
+
+/**
+ * @param {Bucket[]} buckets @param {number} width @param {(?string)[]} period Steps outside it are dimmed.
+ * @param {(since: string, at: string) => void} choose
+ * @returns {SVGElement}
+ */
+function draw(buckets, width, [since, at], choose) {
+  const names = themes(buckets);
+  const most = Math.max(2, ...buckets.map((bucket) => bucket.snippets));
+  const unit =
+    [1, 2, 5, 10]
+      .map((n) => n * 10 ** Math.floor(Math.log10(Math.max(1, most / 4))))
+      .find((n) => 4 * n >= most) ?? most;
+  const [step, floor] = [(width - LEFT) / buckets.length, HEIGHT - BOTTOM];
+  const scale = (floor - TOP) / (Math.ceil(most / unit) * unit);
+  const grid = Array.from({ length: Math.ceil(most / unit) + 1 }, (_, line) => {
+    const y = floor - line * unit * scale;
+    return svg(
+      "g",
+      {},
+      svg("line", { class: "grid", x1: LEFT, x2: width, y1: y, y2: y }),
+      svg("text", { x: LEFT - 6, y: y + 4, "text-anchor": "end" }, line * unit),
+    );
+  });
+  const isYearly = buckets.every((bucket) => day(bucket.time).endsWith("-01-01"));
+  const every = Math.ceil((isYearly ? 48 : 96) / step);
+  const bars = buckets.map((bucket, place) => {
+    const [x, start, next] = [LEFT + place * step, day(bucket.time), buckets[place + 1]?.time];
+    const end = next ? day(new Date(Date.parse(next) - 1).toISOString()) : "";
+    let below = 0;
+    const layers = names.map((theme, own) => {
+      const snippets =
+        theme === "other"
+          ? bucket.snippets - below
+          : (Object.entries(bucket.mix).find(([name]) => name === theme)?.[1] ?? 0);
+      below += snippets;
+      return (
+        snippets > 0 &&
+        svg("rect", {
+          class: colour(theme, own),
+          x: x + step * 0.08,
+          width: step * 0.84,
+          y: floor - below * scale,
+          height: snippets * scale,
+        })
+      );
+    });
+    const marks = bucket.changes.map((change) => {
+      const share = next
+        ? (Date.parse(change.time) - Date.parse(bucket.time)) /
+          (Date.parse(next) - Date.parse(bucket.time))
+        : 0.5;
+      const line = change.kind === "surge" ? "" : `M${x + share * step} 12V${floor}`;
+      return svg("path", {
+        class: `point ${change.kind}`,
+        d: `${line}M${x + share * step - 4} 4h8l-4 8z`,
+      });
+    });
+    const changes = bucket.changes
+      .map((change) => `\n${change.kind} on ${day(change.time)}`)
+      .join("");
+    const isOutside = (since && end && end < since) || (at && start > at);
+    return svg(
+      "g",
+      { class: isOutside ? "step outside" : "step", click: () => choose(start, end) },
+      svg(
+        "title",
+        {},
+        `From ${start}: ${count(bucket.snippets, "sentence")}\n${mix(bucket)}${changes}`,
+      ),
+      svg("rect", { class: "hover", x, width: step, y: 0, height: floor }),
+      layers,
+      marks,
+      place % every === 0 &&
+        x + (isYearly ? 30 : 70) < width &&
+        svg("text", { x, y: HEIGHT - 6 }, isYearly ? start.slice(0, 4) : start),
+    );
+  });
+  const label = "Sentences over time, by relation. The same figures follow as a table.";
+  return svg("svg", { width, height: HEIGHT, role: "img", "aria-label": label }, grid, bars);
+}
+
+/**
+ * @param {Bucket[]} buckets @param {(?string)[]} period @param {(since: string, at: string) => void} choose Gets a step that is clicked.
+ * @returns {HTMLElement}
+ */
+export function chart(buckets, period, choose) {
+  const canvas = h("div", { class: "chart" });
+  new ResizeObserver(
+    ([{ contentRect }]) =>
+      contentRect.width > LEFT && put(canvas, draw(buckets, contentRect.width, period, choose)),
+  ).observe(canvas);
+  const kinds = new Set(buckets.flatMap((bucket) => bucket.changes.map((change) => change.kind)));
+  const legend = h(
+    "ul",
+    { class: "legend" },
+    themes(buckets).map((theme, place) =>
+      h("li", {}, h("i", { class: colour(theme, place) }), theme),
+    ),
+    [...kinds].map((kind) => h("li", {}, h("b", { class: kind }, "▼ "), kind)),
+  );
+  const figures = buckets
+    .filter((bucket) => bucket.snippets > 0)
+    .map((bucket) => [day(bucket.time), bucket.snippets, mix(bucket)]);
+  return h(
+    "figure",
+    { class: "card" },
+    canvas,
+    legend,
+    h("details", {}, h("summary", {}, "As a table"), table(["From", "Sentences", "Mix"], figures)),
+  );
+}

@@ -1,0 +1,143 @@
+/** Finds a name's counterparts, pairs like some examples, and the answers to analogies. */
+
+import { rows } from "../api.js";
+import { download } from "../csv.js";
+import { h } from "../dom.js";
+import { pairTable } from "../evidence.js";
+import { form, go, more, nameField } from "../forms.js";
+import { empty, section } from "../parts.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Analogy, Counterpart, Neighbour, Pair, Sentence, View } from "../types.js" */
+
+/**
+ * A way to search. It gives its fields, and its results if they are filled in.
+ * @typedef {{title: string, hint: string, fields: Child[], results: (() => Promise<Child>) | false}} Mode
+ */
+
+const required = true;
+
+/**
+ * @template {Pair & {pattern: ?string, sentence: ?Sentence}} R
+ * @param {R[]} found @param {number} top @param {string} title @param {(row: R) => number} figure
+ * @returns {Child}
+ */
+function results(found, top, title, figure) {
+  if (found.length === 0) {
+    return empty("No other pair has evidence.");
+  }
+  const cells = found.map((row) => [
+    row.a,
+    row.b,
+    figure(row),
+    row.pattern,
+    row.sentence?.text,
+    row.sentence?.time,
+    row.sentence?.url,
+  ]);
+  const header = ["a", "b", title.toLowerCase(), "pattern", "sentence", "time", "url"];
+  return [
+    pairTable(found, title, (row) => figure(row).toFixed(title === "Similarity" ? 2 : 0)),
+    h("p", { class: "row" }, download("pairs", header, cells), more(found.length, top)),
+  ];
+}
+
+/** @param {URLSearchParams} parameters @param {number} top @returns {Mode} */
+function counterparts(parameters, top) {
+  const name = parameters.get("name");
+  const load = async () => {
+    /** @type {Counterpart[]} */
+    const found = await rows("entity", { name, top });
+    return results(found, top, "Sentences", (row) => row.snippets);
+  };
+  const fields = [nameField("Name", "name", name, { required })];
+  return {
+    title: "A name",
+    hint: "Type a name to see what it is paired with.",
+    fields,
+    results: !!name && load,
+  };
+}
+
+/** @param {URLSearchParams} parameters @param {number} top @returns {Mode} */
+function like(parameters, top) {
+  const [a, b] = [parameters.getAll("a"), parameters.getAll("b")];
+  /** @param {number} at @returns {HTMLElement} */
+  const example = (at) =>
+    h(
+      "div",
+      { class: "example" },
+      nameField("First name", "a", a[at], { required: at === 0 }),
+      nameField("Second name", "b", b[at], { required: at === 0 }),
+    );
+  const examples = h(
+    "div",
+    { class: "examples" },
+    Array.from({ length: Math.max(1, a.length) }, (_, at) => example(at)),
+  );
+  const add = () =>
+    examples.appendChild(example(examples.children.length)).querySelector("input")?.focus();
+  const load = async () => {
+    if (a.length !== b.length) {
+      return empty("Each example needs both of its names.");
+    }
+    /** @type {Neighbour[]} */
+    const found = await rows("like", { a, b, top });
+    return results(found, top, "Similarity", (row) => row.similarity);
+  };
+  return {
+    title: "Pairs like these",
+    hint: "Give one or more examples of a relation, such as Google and YouTube.",
+    fields: [examples, h("button", { type: "button", click: add }, "Add an example")],
+    results: a.length > 0 && load,
+  };
+}
+
+/** @param {URLSearchParams} parameters @param {number} top @returns {Mode} */
+function analogy(parameters, top) {
+  const [a, b, c] = ["a", "b", "c"].map((key) => parameters.get(key) ?? "");
+  const load = async () => {
+    /** @type {Analogy[]} */
+    const found = await rows("analogy", { a, b, c, top });
+    return results(
+      found.map((row) => ({ ...row, a: c, b: row.answer })),
+      top,
+      "Similarity",
+      (row) => row.similarity,
+    );
+  };
+  return {
+    title: "An analogy",
+    hint: "Google is to YouTube as Microsoft is to what?",
+    fields: [
+      nameField("This", "a", a, { required }),
+      nameField("is to", "b", b, { required }),
+      nameField("as this is to what?", "c", c, { required }),
+    ],
+    results: !!(a && b && c) && load,
+  };
+}
+
+/** @type {View} */
+export function search(parameters) {
+  const top = Number(parameters.get("top")) || 20;
+  const modes = Object.entries({ name: counterparts, like, analogy }).map(([key, mode]) => ({
+    key,
+    ...mode(parameters, top),
+  }));
+  const mode = modes.find(({ key }) => key === parameters.get("by")) ?? modes[0];
+  const tabs = modes.map(({ key, title }) =>
+    h("a", { href: `#/search?by=${key}`, "aria-current": key === mode.key && "page" }, title),
+  );
+  return [
+    h("h1", {}, "Search"),
+    h("nav", { class: "tabs", "aria-label": "Kinds of search" }, tabs),
+    form(
+      go("search"),
+      "Search",
+      h("input", { type: "hidden", name: "by", value: mode.key }),
+      ...mode.fields,
+    ),
+    mode.results ? section(mode.results) : empty(mode.hint),
+  ];
+}

@@ -1,0 +1,39 @@
+//! `init` and `completions`.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use clap::CommandFactory;
+
+use super::Session;
+use super::args::Cli;
+use crate::{Error, Result};
+
+const STARTER: &str = include_str!("starter.toml");
+
+impl Session {
+    pub(super) fn init(&mut self, file: &Path) -> Result<()> {
+        let written = File::create_new(file).and_then(|mut new| new.write_all(STARTER.as_bytes()));
+        written.map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => {
+                Error::Invalid(format!("{} exists already; name another file", file.display()))
+            }
+            _ => Error::at(file)(error),
+        })?;
+        let inbox = file.with_file_name("inbox");
+        std::fs::create_dir_all(&inbox).map_err(Error::at(&inbox))?;
+        self.console.note(format_args!(
+            "Wrote {0}. Put documents in {1}, and start with:\n  relflow run {0}",
+            file.display(),
+            inbox.display()
+        ));
+        Ok(())
+    }
+
+    pub(super) fn completions(&mut self, shell: clap_complete::Shell) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Cli::command(), "relflow", &mut script);
+        self.console.line(String::from_utf8_lossy(&script).trim_end())
+    }
+}

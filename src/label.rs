@@ -139,3 +139,12 @@ impl Lessons {
         self.labels.iter().map(|label| (&label.a, &label.b)).chain(judged)
     }
 }
+
+/// A warning if two of `labels` name relations that differ only in case.
+pub fn near_twins<'a>(labels: impl Iterator<Item = &'a Label>) -> Option<String> {
+    let mut spellings = rustc_hash::FxHashMap::default();
+    labels.map(|label| &label.relation).find_map(|relation| {
+        let first = *spellings.entry(relation.to_lowercase()).or_insert(relation);
+        (first != relation).then(|| format!("{first:?} and {relation:?} count as two relations"))
+    })
+}

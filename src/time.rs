@@ -49,6 +49,7 @@ const DATES: &[&str] = &[
     "%a %d %b %Y",
     "%a %b %d %Y",
     "%Y年%m月%d日",
+    "%Y%m%d%H%M%S",
 ];
 const CLOCKS: &[&str] = &["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p"];
 const ZONES: &[&str] = &["", " UTC", " GMT", " %z", " %:z"];
@@ -137,7 +138,16 @@ impl Time {
 
     fn spelled(text: &str, dates: &[&str]) -> Option<Self> {
         let words = text.split([' ', ',']).filter(|word| !word.is_empty());
-        let plain = words.map(without_ornament).collect::<Vec<_>>().join(" ");
+        let mut words: Vec<_> = words.map(without_ornament).collect();
+        // Twitter and `date` put the year last.
+        if let [_, _, _, clock, .., year] = words[..]
+            && clock.contains(':')
+            && year.len() == 4
+            && year.bytes().all(|b| b.is_ascii_digit())
+        {
+            words[3..].rotate_right(1);
+        }
+        let plain = words.join(" ").replace("Sept ", "Sep ");
         let clocks = if plain.contains(':') { &CLOCKS[1..] } else { &CLOCKS[..1] };
         let endings = || clocks.iter().flat_map(|c| ZONES.iter().map(move |zone| (c, zone)));
         dates.iter().find_map(|date| {

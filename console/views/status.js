@@ -18,8 +18,12 @@ function ago(time) {
     ["hour", 3600],
     ["minute", 60],
   ];
-  const [unit, length] = units.find(([, length]) => seconds >= length) ?? ["second", 1];
-  return time ? `${count(Math.floor(seconds / length), unit)} ago` : "never";
+  const unit = units.find(([, length]) => seconds >= length);
+  return unit
+    ? `${count(Math.floor(seconds / unit[1]), unit[0])} ago`
+    : time
+      ? "just now"
+      : "never";
 }
 
 /** Document versions a minute, while this page has been watching. @returns {string} */

@@ -1,7 +1,7 @@
 /** Shows and edits what is watched. */
 
 import { get, query, rows, write } from "../api.js";
-import { h } from "../dom.js";
+import { h, put } from "../dom.js";
 import { field, form } from "../forms.js";
 import { action, attempt, empty, section, table } from "../parts.js";
 
@@ -10,6 +10,7 @@ import { action, attempt, empty, section, table } from "../parts.js";
 
 /** @type {View} */
 export function watchlist() {
+  const removed = h("p", { role: "status" });
   /** @param {"POST" | "DELETE"} method @param {object} change @returns {Promise<void>} */
   const edit = async (method, change) => {
     await write(method, "watchlist", change);
@@ -34,9 +35,19 @@ export function watchlist() {
       );
     });
     const href = pair ? `#/pair${query({ a: pair[0], b: pair[1] })}` : `#/search${query({ name })}`;
-    const remove = action("Remove", () =>
-      edit("DELETE", pair ? { pairs: [pair] } : { entities: [{ name }] }),
-    );
+    const whole = {
+      name,
+      group,
+      exclude,
+      aliases: Object.keys(matches).filter((own) => own !== name),
+    };
+    const change = pair ? { pairs: [pair] } : { entities: [whole] };
+    const remove = action("Remove", async () => {
+      await edit("DELETE", change);
+      const undo = action("Undo", () => edit("POST", change).then(() => put(removed)));
+      put(removed, "Removed ", h("bdi", {}, name), ". ", undo);
+      undo.focus();
+    });
     return [
       h("a", { href }, name),
       group,
@@ -87,6 +98,7 @@ export function watchlist() {
       field("Group", "group", null),
       field("Not in these phrases", "exclude", null),
     ),
+    removed,
     list,
   ];
 }

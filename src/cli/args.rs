@@ -6,9 +6,7 @@ use clap::{Args, Parser, Subcommand};
 
 use super::clicks::Clicks;
 use super::eval::Eval;
-use super::options::{
-    Drift, Ingest, Label, Names, Peers, Top, Tuning, Watch, address, at_least_one, period,
-};
+use super::options::{Drift, Ingest, Label, Names, Peers, Top, Tuning, Watch, address, period};
 use crate::query::Export;
 use crate::sources::{Dialect, assignment};
 use crate::{DriftFilter, Every, Period, Time};
@@ -281,7 +279,7 @@ pub enum Command {
         #[command(flatten)]
         peers: Peers,
         /// This process's place in --hosts, where the leader's is 0
-        #[arg(long, value_name = "I", value_parser = at_least_one())]
+        #[arg(long, value_name = "I")]
         process: usize,
     },
 }

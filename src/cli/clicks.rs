@@ -13,11 +13,14 @@ use crate::clicks::{Recipe, normal};
 use crate::document::Batch;
 use crate::engine::Write;
 use crate::query::{Alias, Answer, NearWord, Query, Scored, SimilarQuery};
-use crate::sources::{Dialect, Input, files_in, read_clicks, read_query_pairs};
+use crate::sources::{Dialect, Input, logs_in, read_clicks, read_query_pairs};
 use crate::{Entity, Error, Result, Watchlist};
 
 /// A running engine is sent at most about this many bytes of clicks at a time.
 const MOST_SENT: usize = 8 << 20;
+
+/// Of one command's bad rows, so many are kept for `rejected`.
+const MOST_REJECTED: usize = 10_000;
 
 #[derive(Subcommand)]
 pub enum Clicks {
@@ -40,6 +43,9 @@ pub enum Clicks {
         /// Any query, logged or not
         #[arg(required = true)]
         query: Vec<String>,
+        /// Divide the score by both lengths, which keeps short, common queries from leading
+        #[arg(long)]
+        cosine: bool,
         #[command(flatten)]
         top: Top,
     },
@@ -87,8 +93,8 @@ impl Session {
         match command {
             Clicks::Ingest { files, dialect } => self.ingest_clicks(&files, &dialect),
             Clicks::Train(recipe) => self.train(recipe),
-            Clicks::Similar { query, top } => {
-                self.ask(Query::SimilarQueries { query: query.join(" "), top: top.top })
+            Clicks::Similar { query, cosine, top } => {
+                self.ask(Query::SimilarQueries { query: query.join(" "), top: top.top, cosine })
             }
             Clicks::Neighbours { word, cosine, top } => {
                 self.ask(Query::NearWords { word, top: top.top, cosine })
@@ -110,17 +116,19 @@ impl Session {
 
     /// All rows are read first and stored together, so that a failed run can be repeated.
     fn ingest_clicks(&mut self, paths: &[PathBuf], dialect: &Dialect) -> Result<()> {
-        let mut rows = Vec::new();
+        let (mut clicks, mut rejected) = (Vec::new(), Vec::new());
         for path in paths {
-            for file in files_in(path)?.0 {
+            for file in logs_in(path)? {
                 read_clicks(Input::open(&file)?, dialect, |row| {
-                    rows.push(row);
+                    let row = row.inspect_err(|record| self.console.reject(record));
+                    row.map_or_else(
+                        |bad| rejected.extend((rejected.len() < MOST_REJECTED).then_some(bad)),
+                        |good| clicks.push(good),
+                    );
                     Ok(())
                 })?;
             }
         }
-        let Batch { clicks, rejected, .. } = Batch::of_clicks(rows);
-        rejected.iter().for_each(|record| self.console.reject(record));
         let (door, mut bytes, read) = (self.door(self.options(), &[])?, 0, clicks.len());
         door.write(Write::rejecting(rejected))?;
         let mut batch = Batch::default();

@@ -5,7 +5,7 @@ use crate::engine::Write;
 use crate::live::Request;
 use crate::query::{Answer, Query};
 use crate::server::Remote;
-use crate::{Engine, Options, Reader, Receipt, Result, Status};
+use crate::{Engine, Error, Options, Reader, Receipt, Result, Status};
 
 /// Takes writes.
 pub enum Door {
@@ -43,10 +43,19 @@ impl Door {
                 Ok(Window::Own(engine.shut()?))
             }
             Self::Running(remote, refits) => {
-                refits.then(|| remote.send::<()>(&Request::RefitIfDue)).transpose()?;
+                refits.then(|| unless_stalled(&remote, &Request::RefitIfDue)).transpose()?;
                 Ok(Window::Running(remote))
             }
         }
+    }
+}
+
+/// Sends a request that is of no use while a process of the cluster is missing, and says whether
+/// it was done.
+fn unless_stalled(remote: &Remote, request: &Request) -> Result<bool> {
+    match remote.send::<()>(request) {
+        Err(Error::Cluster(_)) => Ok(false),
+        outcome => outcome.map(|()| true),
     }
 }
 
@@ -69,14 +78,14 @@ impl Window {
 
 impl Session {
     /// A door for one command. Settings cannot change under a running engine, so a command that
-    /// changes any is told who holds the store.
+    /// changes any, or would lead a cluster, is told who holds the store.
     pub(super) fn door(&self, options: Options, settings: &[(String, String)]) -> Result<Door> {
         let options = settings
             .iter()
             .fold(options.one_shot(), |options, (name, value)| options.set(name, value));
         if let Some(remote) = Remote::find(&self.store()) {
             let stored = crate::store::Store::for_reading(&self.store())?.find()?;
-            if Some(options.settings(stored)?) == stored {
+            if Some(options.settings(stored)?) == stored && !options.leads() {
                 return Ok(Door::Running(remote, options.allows_refits()));
             }
         }
@@ -91,10 +100,10 @@ impl Session {
     /// A reader in this process, for answers too large to send. A running engine saves first.
     pub(super) fn reader(&mut self) -> Result<Reader> {
         let saved = Remote::find(&self.store())
-            .map(|remote| remote.send::<()>(&Request::Save))
+            .map(|remote| unless_stalled(&remote, &Request::Save))
             .transpose()?;
         let reader = Reader::open(self.store())?;
-        reader.warning.iter().filter(|_| saved.is_none()).for_each(super::warn);
+        reader.warning.iter().filter(|_| saved != Some(true)).for_each(super::warn);
         Ok(reader)
     }
 

@@ -11,6 +11,7 @@ use super::render::{count, score, table};
 use super::{Session, chronicle};
 use crate::clicks::Recipe;
 use crate::eval::{AnalogyScore, ClickScore, LeftOut, Progress, Score, Trial};
+use crate::label::near_twins;
 use crate::sources::{Dialect, Input, Parsed, read_cases, read_questions, read_truths};
 use crate::{DriftFilter, Error, Result};
 
@@ -133,6 +134,11 @@ impl Session {
         let Relations { labels, theta, shots, leave_out, suggest, tuning, dialect } = arguments;
         let (cases, reader) = (read_cases(Input::open(&labels)?, &dialect)?, self.reader()?);
         let (cases, stored) = (self.readable(cases), reader.snapshot.settings);
+        near_twins(cases.iter().map(|case| &case.label)).iter().for_each(super::warn);
+        let unfolded = cases.iter().filter(|case| case.fold.is_none()).count();
+        if (1..cases.len()).contains(&unfolded) {
+            super::warn(format_args!("labels without a fold only train ({unfolded})"));
+        }
         let mut settings = stored;
         tuning.settings.iter().try_for_each(|(name, value)| settings.set(name, value))?;
         if settings.counting != stored.counting {

@@ -104,7 +104,9 @@ impl Session {
             Command::Clicks(command) => self.clicks(command),
             Command::Demo { serve: false, .. } => self.demo(),
             Command::Demo { listen, .. } => {
-                self.load_demo().and_then(|_| self.run(Definition::serving(listen), None))
+                let mut definition = Definition::serving(listen);
+                definition.alerts.quiet = true;
+                self.load_demo().and_then(|_| self.run(definition, None))
             }
             Command::Init { file } => self.init(&file),
             Command::Completions { shell } => self.completions(shell),

@@ -19,7 +19,9 @@ impl Peers {
 
     /// Works as `process` until the leader finishes.
     pub(super) fn serve(&self, process: usize) -> Result<()> {
-        if process >= self.hosts.len() {
+        if process == 0 {
+            misuse("process 0 is the leader: give --hosts to `ingest` or `run` there");
+        } else if process >= self.hosts.len() {
             misuse(&format!("--hosts has no process {process}; the first address is process 0"));
         }
         serve_leader(self.place(process, None)?)

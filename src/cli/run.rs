@@ -77,7 +77,13 @@ impl Session {
         };
         service.stop.raise();
         crate::engine::spawn("alerts", move || delivered.send(last_alerts()));
-        let (alerted, reader) = (ended.recv_timeout(patience), service.engine.shut()?);
+        let (alerted, reader) = match (ended.recv_timeout(patience), service.engine.shut()) {
+            (_, Err(Error::Cluster(why))) if patience == LAST_DELIVERY => {
+                self.console.note(format_args!("cluster: {why}"));
+                return Ok(());
+            }
+            (alerted, reader) => (alerted, reader?),
+        };
         let Some(alerted) = alerted.ok().filter(|alerted| !matches!(alerted, Err(Error::Stopped)))
         else {
             // A destination is stuck, and flushing standard output could hang too.

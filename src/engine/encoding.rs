@@ -33,7 +33,8 @@ impl Engine {
         mut progress: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
         let Some(Encoder(name)) = locked(&self.log).find()? else { return Ok(()) };
-        let (reader, mut stale) = (self.reader()?, Vec::new());
+        let reader = Reader::new(self.ask(Command::Publish)?, self.log.clone(), None);
+        let mut stale = Vec::new();
         let (view, seed) = (&reader.snapshot.view, name.as_ref().map(fingerprint));
         view.snippets.for_each(|pair, _, _| {
             view.evidence.with_row(pair.link(), |sightings, _| {

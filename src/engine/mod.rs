@@ -15,6 +15,7 @@ mod encoding;
 mod leader;
 mod load;
 
+mod options;
 mod peers;
 mod refit;
 mod saver;
@@ -28,19 +29,20 @@ mod writer;
 
 pub use board::locked;
 pub use crew::serve as serve_leader;
+pub use options::{MOST_WORKERS, Options};
 pub use peers::Hosts;
 pub use vital::spawn;
 pub use writer::{Receipt, Write};
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crossbeam_channel::{Sender, bounded};
+use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 
 use self::board::Board;
-use self::leader::{Command, Habits, Leader};
+use self::leader::{Command, Leader};
 use self::peers::Post;
 use self::saver::Saver;
 use self::tracker::Tracker;
@@ -48,7 +50,6 @@ use self::workers::{Cluster, Workers};
 use self::writer::Writer;
 use crate::document::Batch;
 use crate::label::{Judgement, Label, Lessons};
-use crate::settings::{Profile, Settings};
 use crate::store::{Checkpoint, Lock, Store};
 use crate::text::Matcher;
 use crate::view::Snapshot;
@@ -57,80 +58,8 @@ use crate::{Document, Error, Reader, Result, Time, Watchlist};
 /// How many commands may wait for the leader before writers wait too.
 const QUEUE: usize = 32;
 
-/// The most worker threads.
-pub const MOST_WORKERS: usize = 256;
-
-/// How to open an [`Engine`].
-#[derive(Clone)]
-pub struct Options {
-    workers: usize,
-    profile: Option<Profile>,
-    settings: Vec<(String, String)>,
-    habits: Habits,
-    hosts: Option<Hosts>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let workers = std::thread::available_parallelism().map_or(1, usize::from);
-        let (profile, settings, habits, hosts) = Default::default();
-        Self { workers, profile, settings, habits, hosts }
-    }
-}
-
-impl Options {
-    /// Sets the number of worker threads. The default is one for each core.
-    pub fn workers(self, workers: usize) -> Self {
-        Self { workers, ..self }
-    }
-
-    /// Sets the profile of a new store. Opening a store that has another is an error.
-    pub fn profile(self, profile: Profile) -> Self {
-        Self { profile: Some(profile), ..self }
-    }
-
-    /// Changes a stored setting, named and written as in `docs/settings.md`.
-    pub fn set(mut self, name: impl Into<String>, value: impl ToString) -> Self {
-        self.settings.push((name.into(), value.to_string()));
-        self
-    }
-
-    /// For a process that writes and exits: all its writes make one epoch, and a refit that is
-    /// due runs at the end instead of in the background.
-    pub(crate) fn one_shot(mut self) -> Self {
-        self.habits.background = false;
-        self
-    }
-
-    /// Leads these processes, each with as many worker threads as this one.
-    pub(crate) fn hosts(self, hosts: Option<Hosts>) -> Self {
-        Self { hosts: hosts.filter(|hosts| hosts.addresses.len() > 1), ..self }
-    }
-
-    /// Whether refits that are due may run, whatever the store's settings allow.
-    pub(crate) fn refits(mut self, allowed: bool) -> Self {
-        self.habits.refits = allowed;
-        self
-    }
-
-    pub(crate) fn allows_refits(&self) -> bool {
-        self.habits.refits
-    }
-
-    /// The settings that a store with `stored` ones is to have.
-    pub(crate) fn settings(&self, stored: Option<Settings>) -> Result<Settings> {
-        let mut settings = stored.unwrap_or_default();
-        settings.counting.profile = self.profile.unwrap_or(settings.counting.profile);
-        self.settings.iter().try_for_each(|(name, value)| settings.set(name, value))?;
-        match stored.map(|stored| stored.counting.profile) {
-            Some(profile) if profile != settings.counting.profile => Err(Error::Invalid(format!(
-                "this store was made with the {} profile; use a new --store for another",
-                format!("{profile:?}").to_lowercase()
-            ))),
-            _ => Ok(settings),
-        }
-    }
-}
+/// How often somebody who waits for the leader looks whether that still makes sense.
+const GLANCE: Duration = Duration::from_millis(200);
 
 /// A running engine, which alone may write to its store.
 ///
@@ -138,6 +67,8 @@ impl Options {
 /// A panic on one of the engine's own threads ends the process.
 pub struct Engine {
     writer: Mutex<Writer>,
+    /// The writer's way to the leader, for questions that should not wait for a write to be stored.
+    commands: Weak<Sender<Command>>,
     lookout: Mutex<alerts::Lookout>,
     encoder: Mutex<Option<crate::encoder::Model>>,
     board: Arc<Board>,
@@ -180,11 +111,15 @@ impl Engine {
                 Ok(tracker) => Leader::new(tracker, shared, saver, habits).run(&inbox),
                 Err(error) => shared.note_end(&error),
             }
+            // If the leader has given up, dropping what is asked of it tells those who wait.
+            inbox.iter().for_each(drop);
         });
         let log = Arc::new(Mutex::new(Store::for_reading(lock.folder())?));
-        let writer = Writer::resume(store, commands, position).map_err(|e| board.explain(e))?;
+        let commands = Arc::new(commands);
+        let writer = Writer::resume(store, commands.clone(), position)?;
         Ok(Self {
             writer: writer.into(),
+            commands: Arc::downgrade(&commands),
             lookout: Mutex::default(),
             encoder: Mutex::default(),
             board,
@@ -250,11 +185,24 @@ impl Engine {
 
     /// A reader of the state that includes every write so far.
     pub fn reader(&self) -> Result<Reader> {
-        if self.board.stall().is_some() {
-            return Ok(self.latest());
+        match self.ask_while(Command::Publish, || self.available()) {
+            Err(Error::Cluster(_)) => Ok(self.latest()),
+            snapshot => Ok(Reader::new(snapshot?, self.log.clone(), self.board.trouble())),
         }
-        let snapshot = self.ask(Command::Publish)?;
-        Ok(Reader::new(snapshot, self.log.clone(), self.board.trouble()))
+    }
+
+    /// Fails, naming it, while a process of the cluster is missing.
+    pub(crate) fn available(&self) -> Result<()> {
+        self.board.stall().map_or(Ok(()), |stall| Err(Error::Cluster(stall)))
+    }
+
+    /// As [`write`](Self::write), but refuses rather than wait for a missing process.
+    pub(crate) fn offer(&self, write: Write) -> Result<Receipt> {
+        let has_room = self.commands.upgrade().is_some_and(|queue| queue.len() < QUEUE - 8);
+        if !has_room || matches!(write, Write::Forget(_)) {
+            self.available()?;
+        }
+        self.write(write)
     }
 
     /// Saves the checkpoint and stops. Dropping an engine loses nothing either, but the next to
@@ -301,7 +249,7 @@ impl Engine {
 
     /// Waits for a refit, if the schedule calls for one now.
     pub(crate) fn refit_if_due(&self) -> Result<()> {
-        if refit::due_in(&self.reader()?.snapshot) == Some(Duration::ZERO) {
+        if refit::due_in(&*self.ask(Command::Publish)?) == Some(Duration::ZERO) {
             self.refit()
         } else {
             Ok(())
@@ -315,7 +263,7 @@ impl Engine {
 
     pub(crate) fn write(&self, write: Write) -> Result<Receipt> {
         let erases = matches!(write, Write::Forget(_));
-        let receipt = locked(&self.writer).write(write).map_err(|e| self.board.explain(e))?;
+        let receipt = locked(&self.writer).write(write)?;
         if erases {
             self.save()?;
         }
@@ -323,11 +271,28 @@ impl Engine {
     }
 
     fn ask<R>(&self, command: impl FnOnce(Sender<R>) -> Command) -> Result<R> {
-        let (reply, answer) = bounded(1);
-        let told = locked(&self.writer).tell(command(reply));
-        told.ok()
-            .and_then(|()| answer.recv().ok())
-            .ok_or_else(|| self.board.explain(Error::Stopped))
+        self.ask_while(command, || Ok(()))
+    }
+
+    /// Waits for the leader's reply for as long as `patience` holds.
+    fn ask_while<R>(
+        &self,
+        command: impl FnOnce(Sender<R>) -> Command,
+        patience: impl Fn() -> Result<()>,
+    ) -> Result<R> {
+        let ((reply, answer), gone) = (bounded(1), || self.board.explain(Error::Stopped));
+        let (mut command, queue) = (command(reply), self.commands.upgrade().ok_or_else(gone)?);
+        patience()?;
+        while let Err(SendTimeoutError::Timeout(unsent)) = queue.send_timeout(command, GLANCE) {
+            command = patience().map(|()| unsent)?;
+        }
+        drop(queue);
+        loop {
+            match answer.recv_timeout(GLANCE) {
+                Err(RecvTimeoutError::Timeout) => patience()?,
+                reply => return reply.map_err(|_| gone()),
+            }
+        }
     }
 }
 

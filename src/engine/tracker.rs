@@ -130,6 +130,7 @@ impl Tracker {
             load::watch(workers, &self.watchlists);
             self.have_clicks.then(|| load::clicks(workers, view));
             if load::recount(workers, view).and_then(|()| load::drain(workers, 0)).is_some() {
+                workers.stuck.take_if(|_| unfinished.is_empty());
                 unfinished.into_iter().for_each(|order| workers.order(order));
                 return Ok(());
             }
@@ -308,6 +309,7 @@ impl Tracker {
         }
         self.snapshot.turnover += turnover;
         self.work += work;
+        self.workers.stuck = None;
         if let Some(touched) = &mut self.touched {
             change.evidence.for_each(|link, _, _| touched.push(link));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use timely::communication::WorkerGuards;
@@ -58,6 +59,8 @@ impl Shift {
 pub struct Workers {
     shift: Option<Shift>,
     cluster: Option<Cluster>,
+    /// Since when they have not reported anything new, for want of a process.
+    pub stuck: Option<Instant>,
     /// How many there are in all processes.
     pub peers: usize,
     /// The ticks that have been ordered and not yet collected; in a cluster, with their input.
@@ -68,13 +71,19 @@ impl Workers {
     /// Starts `peers` threads in this process.
     pub fn start(peers: usize, counting: Counting) -> Result<Self> {
         let shift = Shift::start(Arc::default(), |hatch| crew::start(peers, counting, hatch))?;
-        Ok(Self { shift: Some(shift), cluster: None, peers, under_way: VecDeque::new() })
+        Ok(Self {
+            shift: Some(shift),
+            cluster: None,
+            stuck: None,
+            peers,
+            under_way: VecDeque::new(),
+        })
     }
 
     /// The workers of `cluster`, which count as lost until they are [started](Self::restart).
     pub fn of(cluster: Cluster) -> Self {
         let peers = cluster.threads * cluster.post.hosts.addresses.len();
-        Self { shift: None, cluster: Some(cluster), peers, under_way: VecDeque::new() }
+        Self { shift: None, cluster: Some(cluster), stuck: None, peers, under_way: VecDeque::new() }
     }
 
     /// Whether all are in this process.
@@ -96,7 +105,8 @@ impl Workers {
             tell(&post.describe(loss));
         }
         self.under_way.clear();
-        let mesh = post.muster(*threads, *counting, |missing| {
+        let since = *self.stuck.get_or_insert_with(Instant::now);
+        let mesh = post.muster(*threads, *counting, since, |missing| {
             let note = format!("waiting for {missing}");
             board.note_stall(Some(note.clone())).then(|| tell(&note));
         })?;

@@ -61,14 +61,14 @@ pub struct Receipt {
 pub struct Writer {
     pub store: Store,
     /// Closed once the leader can no longer be kept in step with the log.
-    pub leader: Option<Sender<Command>>,
+    pub leader: Option<Arc<Sender<Command>>>,
     watched: Watchlist,
     position: Position,
 }
 
 impl Writer {
     /// Tells `leader`, which has reached `position`, everything that was logged after it.
-    pub fn resume(store: Store, leader: Sender<Command>, position: Position) -> Result<Self> {
+    pub fn resume(store: Store, leader: Arc<Sender<Command>>, position: Position) -> Result<Self> {
         let writer =
             Self { watched: store.watched()?, position: store.get()?, store, leader: Some(leader) };
         writer.tell(Command::Begin)?;

@@ -29,9 +29,12 @@ pub enum Request {
 impl Service {
     /// Does what `request` asks.
     pub fn serve(&self, request: Request) -> Result<Value> {
+        if matches!(request, Request::Refit | Request::RefitIfDue | Request::Save) {
+            self.engine.available()?;
+        }
         Ok(match request {
             Request::Query(query) => json!(self.answer(&self.engine.reader()?, &query)?),
-            Request::Write(write) => json!(self.engine.write(write)?),
+            Request::Write(write) => json!(self.engine.offer(write)?),
             Request::Refit => json!(self.engine.refit()?),
             Request::RefitIfDue => json!(self.engine.refit_if_due()?),
             Request::Save => json!(self.engine.save()?),

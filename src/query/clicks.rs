@@ -94,16 +94,27 @@ impl Reader {
             .collect()
     }
 
-    /// The `top` logged queries that score highest with `query`, which need not be logged.
-    pub(crate) fn similar_queries(&self, query: &str, top: usize) -> Result<Vec<SimilarQuery>> {
+    /// The `top` logged queries that score highest with `query`, which need not be logged; or those
+    /// whose embeddings have the greatest cosine with its own.
+    pub(crate) fn similar_queries(
+        &self,
+        query: &str,
+        top: usize,
+        is_cosine: bool,
+    ) -> Result<Vec<SimilarQuery>> {
         let (model, graph, query) = (self.embeddings()?, &self.snapshot.view.clicks, normal(query));
         let (own, bag, mut others) = (TextId::of(&query), model.vocabulary.bag(&query), Vec::new());
         graph.for_each_query(|other, _| others.extend((other != own).then_some(other)));
         let (score, chunks, mut ranked) =
             (model.scorer(&bag), others.chunks(4096).collect::<Vec<_>>(), Vec::new());
+        let length = |bag: &_| model.scorer(bag)(bag).unwrap_or(0.0).max(1e-12).sqrt();
+        let own_length = length(&bag);
         let rank = |chunk: usize| {
-            let scored =
-                |&other| Some((score(&model.vocabulary.bag(graph.texts.get(other)))?, other));
+            let scored = |&other| {
+                let theirs = model.vocabulary.bag(graph.texts.get(other));
+                let lengths = if is_cosine { own_length * length(&theirs) } else { 1.0 };
+                Some((score(&theirs)? / lengths, other))
+            };
             chunks[chunk].iter().filter_map(scored).collect::<Vec<_>>()
         };
         parallel::in_order(chunks.len(), 50 * others.len(), rank, |more| ranked.extend(more));

@@ -58,12 +58,23 @@ impl Reader {
         leads.sort_unstable_by(|one, other| {
             other.0.total_cmp(&one.0).then_with(|| one.1.cmp(other.1))
         });
+        // A pattern that holds a watched name is a stretch of a list, or about a third party.
+        let names =
+            self.snapshot.matcher.watchlist().entities.iter().flat_map(|own| own.spellings());
+        let names: Vec<_> = names
+            .filter(|name| name.len() > 3)
+            .map(|name| format!(" {} ", name.to_lowercase()))
+            .collect();
+        let is_relation = |text: &str| !names.iter().any(|name| text.contains(name));
         let (mut wordings, mut clusters) = (FxHashSet::default(), FxHashSet::default());
-        let fresh = leads.into_iter().filter_map(|(_, text, pattern)| {
-            let cluster =
-                wordings.insert(content_words(text)).then(|| view.dimensions.get(pattern))??;
-            clusters.insert(cluster).then_some(cluster)
-        });
+        let fresh = leads.into_iter().filter(|lead| is_relation(lead.1)).filter_map(
+            |(_, text, pattern)| {
+                let cluster = wordings
+                    .insert(content_words(text))
+                    .then(|| view.dimensions.get(pattern))??;
+                clusters.insert(cluster).then_some(cluster)
+            },
+        );
         self.describe(&fresh.take(top).collect::<Vec<_>>(), SAMPLE)
     }
 

@@ -28,7 +28,7 @@ pub enum Query {
     Drift { pair: Option<Pair>, filter: DriftFilter, top: usize },
     Timeline { pair: Pair, every: Option<Every> },
     Suggest { top: usize },
-    SimilarQueries { query: String, top: usize },
+    SimilarQueries { query: String, top: usize, cosine: bool },
     NearWords { word: String, top: usize, cosine: bool },
     Scores(Vec<Pair>),
     Aliases,
@@ -123,8 +123,8 @@ impl Reader {
                 Answer::Timeline(self.timeline(a, b, *every)?)
             }
             Query::Suggest { top } => Answer::Suggest(self.suggest(*top)?),
-            Query::SimilarQueries { query, top } => {
-                Answer::SimilarQueries(self.similar_queries(query, *top)?)
+            Query::SimilarQueries { query, top, cosine } => {
+                Answer::SimilarQueries(self.similar_queries(query, *top, *cosine)?)
             }
             Query::NearWords { word, top, cosine } => {
                 Answer::NearWords(self.near_words(word, *top, *cosine)?)

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Reader;
+use crate::label::near_twins;
 use crate::store::Encoder;
 use crate::view::Position;
 use crate::{Profile, Result, Time};
@@ -126,7 +127,11 @@ impl Reader {
             changed_since_refit: snapshot.turnover - generation.turnover,
             work: snapshot.work,
             sources: Vec::new(),
-            warnings: failure.into_iter().chain(self.warning.clone()).collect(),
+            warnings: failure
+                .into_iter()
+                .chain(near_twins(snapshot.lessons.labels.iter()))
+                .chain(self.warning.clone())
+                .collect(),
         })
     }
 

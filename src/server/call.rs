@@ -162,6 +162,6 @@ impl<'a> Call<'a> {
 
     /// The receipt for `write`.
     pub fn write(&self, write: Write) -> Result<Value> {
-        Ok(json!(self.service.engine.write(write)?))
+        Ok(json!(self.service.engine.offer(write)?))
     }
 }

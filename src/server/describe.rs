@@ -81,6 +81,8 @@ pub async fn metrics(State(server): State<Arc<Server>>) -> Response {
         ] {
             text += &format!("# TYPE relflow_{name} gauge\nrelflow_{name} {}\n", status[name]);
         }
+        let is_stalled = u8::from(server.service.engine.available().is_err());
+        text += &format!("# TYPE relflow_stalled gauge\nrelflow_stalled {is_stalled}\n");
         let mut series = |name: &str, kind: &str, value: fn(&Health) -> usize| {
             text += &format!("# TYPE relflow_source_{name} {kind}\n");
             for source in &sources {

@@ -76,6 +76,7 @@ impl Remote {
             let message = refusal["error"]["message"].as_str().unwrap_or("it refused").to_owned();
             match refusal["error"]["code"].as_str() {
                 Some("busy") => std::thread::sleep(Duration::from_millis(100)),
+                Some("cluster") => return Err(Error::Cluster(message)),
                 Some("not_found") => return Err(Error::NotFound(message)),
                 _ => return Err(Error::Invalid(message)),
             }

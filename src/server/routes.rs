@@ -7,6 +7,7 @@ use crate::clicks::Recipe;
 use crate::document::{Batch, Dating};
 use crate::engine::Write;
 use crate::label::Lessons;
+use crate::live::Request;
 use crate::query::Query;
 use crate::sources::{Dialect, read_clicks, read_documents, read_lessons};
 use crate::{DriftFilter, Error, Label, Period, Result, Verdict};
@@ -146,9 +147,16 @@ pub static ROUTES: &[Route] = &[
     }),
     read(
         "/v1/clicks/similar",
-        "query top?",
+        "query top? cosine?",
         "Logged queries that mean what this one does",
-        |call| call.rows(&Query::SimilarQueries { query: call.text("query"), top: call.top()? }),
+        |call| {
+            let cosine = call.parsed("cosine")?.unwrap_or(false);
+            call.rows(&Query::SimilarQueries {
+                query: call.text("query"),
+                top: call.top()?,
+                cosine,
+            })
+        },
     ),
     read(
         "/v1/clicks/neighbours",
@@ -211,7 +219,7 @@ pub static ROUTES: &[Route] = &[
         "",
         "Reclusters and relearns, and answers with the status once that is done",
         |call| {
-            call.service.engine.refit()?;
+            call.service.serve(Request::Refit)?;
             call.row(&Query::Status)
         },
     ),

@@ -11,12 +11,19 @@ use crate::{Error, Result};
 /// The header is looked for in this many lines, since a title may stand above it.
 const HEADER_WITHIN: usize = 20;
 
+/// The most cells that a row is cut into; the last holds the rest. No spreadsheet has more.
+const MOST_CELLS: usize = 20_000;
+
+/// Columns of queries, which may start with a quote and never span lines.
+const FLAT: [&str; 2] = ["query", "left"];
+
 /// The characters that make a spreadsheet run a cell as a formula.
 pub const FORMULA: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 /// A table's first row that has the needed columns.
 pub struct Header {
     line: u32,
+    text: String,
     delimiter: char,
     fields: Vec<String>,
 }
@@ -43,6 +50,7 @@ pub fn header(input: &mut Input, dialect: &Dialect, columns: Columns) -> Result<
             let cells = split(&line.text, delimiter).unwrap_or_default();
             Header {
                 line: line.number,
+                text: line.text.trim().into(),
                 delimiter,
                 fields: cells.into_iter().map(|cell| dialect.field(cell)).collect(),
             }
@@ -83,18 +91,12 @@ pub fn read<'d>(
         if line.number <= header.line {
             continue;
         }
-        let (text, cells) = row(&mut input, &line, header.delimiter)?;
+        let (text, cells) = row(&mut input, &line, &header)?;
         let is_filled = |cell: &String| !cell.trim().is_empty();
         let record = match cells {
             Ok(cells) if !cells.iter().any(is_filled) => continue,
-            Ok(cells)
-                if cells
-                    .iter()
-                    .map(|cell| dialect.field(cell.clone()))
-                    .eq(header.fields.iter().cloned()) =>
-            {
-                continue;
-            }
+            // Joined files repeat their header.
+            Ok(_) if text.trim_start_matches('\u{feff}').trim() == header.text => continue,
             Ok(cells) if cells.iter().skip(header.fields.len()).any(is_filled) => Err(format!(
                 "{} cells under {} columns; put quotes around text that holds {:?}",
                 cells.len(),
@@ -128,13 +130,27 @@ fn unguarded(cell: String) -> serde_json::Value {
 fn row(
     input: &mut Input,
     first: &Line,
-    delimiter: char,
+    header: &Header,
 ) -> Result<(String, Result<Vec<String>, String>)> {
     let (mut text, mut more) = (first.text.clone(), Vec::new());
     if text.len() > RECORD_LIMIT {
         return Ok((text, Err(too_large())));
     }
+    let (delimiter, width) = (header.delimiter, header.fields.len());
     let mut cells = split(&text, delimiter);
+    // Text seldom holds tabs, so two full lines in a row are two rows, and the quote is text.
+    let is_full = |line: &Line| width > 1 && line.text.split(delimiter).count() == width;
+    if cells.is_none()
+        && (header.fields.iter().any(|field| FLAT.contains(&&**field))
+            || (delimiter == '\t' && is_full(first) && input.peek(1)?.iter().all(is_full)))
+    {
+        cells = Some(
+            text.trim_end_matches(['\r', '\n'])
+                .splitn(MOST_CELLS, delimiter)
+                .map(Into::into)
+                .collect(),
+        );
+    }
     while cells.is_none()
         && text.len() + 64 * more.len() <= RECORD_LIMIT
         && let Some(line) = input.line()?
@@ -179,8 +195,10 @@ pub fn split(row: &str, delimiter: char) -> Option<Vec<String>> {
                 (quoted, rest) = (Some(inside[..end].replace("\"\"", "\"")), &inside[end + 1..]);
             }
         }
-        let (plain, next) =
-            rest.split_once(delimiter).map_or((rest, None), |(cell, next)| (cell, Some(next)));
+        let (plain, next) = rest
+            .split_once(delimiter)
+            .filter(|_| cells.len() < MOST_CELLS)
+            .map_or((rest, None), |(cell, next)| (cell, Some(next)));
         cells.push(quoted.unwrap_or_else(|| plain.into()));
         let Some(next) = next else { return Some(cells) };
         rest = next;

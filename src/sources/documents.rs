@@ -20,6 +20,11 @@ const KNOWN: &[&str] = &[
 /// `path` if it is a file; else the files of known kinds under it, by name, without hidden ones,
 /// and how many of other kinds there are.
 pub fn files_in(path: &Path) -> Result<(Vec<PathBuf>, usize)> {
+    files_where(path, |file| KNOWN.contains(&&*extension(&file.to_string_lossy())))
+}
+
+/// The same for the files that are `wanted`.
+pub fn files_where(path: &Path, wanted: impl Fn(&Path) -> bool) -> Result<(Vec<PathBuf>, usize)> {
     if path == Path::new("-") || !path.metadata().map_err(Error::at(path))?.is_dir() {
         return Ok((vec![path.into()], 0));
     }
@@ -32,8 +37,7 @@ pub fn files_in(path: &Path) -> Result<(Vec<PathBuf>, usize)> {
         entry.map(walkdir::DirEntry::into_path).map_err(|error| Error::Invalid(error.to_string()))
     });
     let files = paths.collect::<Result<Vec<_>>>()?.into_iter().filter(|path| path.is_file());
-    let (known, other): (Vec<_>, Vec<_>) =
-        files.partition(|file| KNOWN.contains(&&*extension(&file.to_string_lossy())));
+    let (known, other): (Vec<_>, Vec<_>) = files.partition(|file| wanted(file));
     Ok((known, other.len()))
 }
 

@@ -188,14 +188,19 @@ impl Input {
 
     /// The next `count` lines that are not blank, which stay to be read.
     pub fn peek(&mut self, count: usize) -> Result<Vec<Line>> {
-        let (mut all, mut filled, mut size) = (Vec::new(), Vec::new(), 0);
+        let (mut all, mut filled, mut size, mut blanks) = (Vec::new(), Vec::new(), 0, 0);
         while filled.len() < count
             && size <= RECORD_LIMIT
             && let Some(line) = self.line()?
         {
-            size += line.text.len() + size_of::<Line>();
-            filled.extend((!line.text.trim().is_empty()).then(|| line.clone()));
-            all.push(line);
+            let is_blank = line.text.trim().is_empty();
+            filled.extend((!is_blank).then(|| line.clone()));
+            // The thousandth blank line in a row says nothing new.
+            blanks = if is_blank { blanks + 1 } else { 0 };
+            if blanks < 1000 {
+                size += line.text.len() + size_of::<Line>();
+                all.push(line);
+            }
         }
         self.unread(all.into_iter());
         Ok(filled)

@@ -1,13 +1,13 @@
 //! Watchlists, pairs and labels from files.
 
 use super::delimited;
-use super::input::Input;
+use super::input::{Input, Line};
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
 use crate::eval::{Case, Truth};
 use crate::label::Lessons;
 use crate::query::Pair;
 use crate::store::Rejected;
-use crate::{Entity, Judgement, Label, Result};
+use crate::{Entity, Error, Judgement, Label, Result};
 
 fn read_all<T>(
     input: Input,
@@ -29,6 +29,7 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
     let has_header = |header: delimited::Header| header.is_table() || header.is_first();
     // With a column of aliases it is a table, whose missing `name` deserves an error.
     if is_json(&mut input)?
+        || is_table(&mut input)?
         || delimited::header(&mut input, dialect, &[&["name"], &["aliases"]])?
             .is_some_and(has_header)
     {
@@ -40,6 +41,12 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
     }
     let mut all = Vec::new();
     while let Some(line) = input.whole_line()? {
+        if line.text.contains('\0') {
+            let (name, line) = (&input.name, line.number);
+            return Err(Error::Invalid(format!(
+                "{name}, line {line}: this is not text; save it as UTF-8"
+            )));
+        }
         let only_cell =
             delimited::split(&line.text, '\t').and_then(|cells| cells.into_iter().next());
         let name = only_cell.unwrap_or_else(|| line.text.clone());
@@ -52,6 +59,22 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
         }
     }
     Ok(all)
+}
+
+/// Whether a file that is named as a table starts with lines of equally many cells, two or more.
+/// A comma and a space, as in "Acme, Inc.", parts no cells here.
+fn is_table(input: &mut Input) -> Result<bool> {
+    let lines = input.peek(5)?;
+    let is_delimiter = |delimiter: char| {
+        let width = |line: &Line| {
+            let cells =
+                delimited::split(&line.text.replace(", ", " "), delimiter).unwrap_or_default();
+            cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+        };
+        lines.len() > 1
+            && lines.iter().all(|line| width(line) > 1 && width(line) == width(&lines[0]))
+    };
+    Ok(matches!(&*input.extension, "csv" | "tsv") && [',', ';', '\t'].into_iter().any(is_delimiter))
 }
 
 /// Reads a table of `a,b`. `check` says what is wrong with a pair, if anything is.

@@ -18,7 +18,7 @@ mod source;
 mod warc;
 pub mod web;
 
-pub use clicks::read_clicks;
+pub use clicks::{logs_in, read_clicks};
 pub use definition::{Alerts, Definition, Like};
 pub use delimited::FORMULA;
 pub use documents::{files_in, read_documents};

@@ -22,10 +22,14 @@ pub fn read_questions(mut input: Input) -> Result<Vec<Parsed<Question>>> {
     loop {
         let line = input.whole_line()?;
         let is_last = line.is_none();
+        let is_blank = line.as_ref().is_some_and(|line| line.text.trim().is_empty());
         block.extend(
             line.filter(|line| !line.text.trim().is_empty() && !line.text.starts_with('#')),
         );
-        if let Some(last) = block.last().filter(|line| is_last || line.text.trim().len() == 1) {
+        if let Some(last) = block
+            .last()
+            .filter(|line| is_last || (is_blank && block.len() > 2) || line.text.trim().len() == 1)
+        {
             let rejected = |cause| Rejected::new(&input.name, last.number, cause, &block[0].text);
             all.push(from_block(&block).map_err(rejected));
             block.clear();

@@ -14,7 +14,7 @@ const TOPICS: [[&str; 4]; 4] = [
 ];
 
 /// Each topic's words lead to its page, whatever else the query says.
-fn log() -> String {
+pub fn log() -> String {
     let words = TOPICS.iter().flat_map(|topic| topic.map(|word| (word, topic[0])));
     let rows =
         words.flat_map(|(word, page)| (0..20).map(move |n| format!("{word} w{n}\t{page}\t2\n")));
@@ -127,9 +127,16 @@ fn a_running_engine_follows_a_log_once_and_keeps_learning() {
     assert!(server.send("GET /v1/clicks/export", "", "").1.starts_with("38 8\n"));
     drop(server);
 
-    std::fs::rename(place.path("logs/now.tsv"), place.path("logs/old.tsv")).unwrap();
+    file.write_all(b"metres\tdistance\t2\n").unwrap();
+    std::fs::rename(place.path("logs/now.tsv"), place.path("logs/now.tsv.1")).unwrap();
     place.write("logs/today.tsv", "query\tdocument\tclicks\nroast\trecipe\t1\n");
     let _server = place.start(definition);
     eventually(|| (place.run("clicks neighbours roast").code == 0).then_some(()));
-    assert_eq!(place.status("click_rows"), 323);
+    assert_eq!(place.status("click_rows"), 324);
+
+    let mended =
+        std::fs::read_to_string(place.path("logs/now.tsv.1")).unwrap().replace("far w7", "far w77");
+    place.write("logs/now.tsv.1", mended + "yards\tdistance\t1\n");
+    eventually(|| (place.run("clicks neighbours yards").code == 0).then_some(()));
+    assert_eq!(place.status("click_rows"), 325);
 }

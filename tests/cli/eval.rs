@@ -101,7 +101,7 @@ fn labels_tie_the_clusters_of_one_relation() {
     let bought =
         clusters.iter().find(|row| row["patterns"][0].as_str().unwrap().contains("bought"));
     let tie = bought.unwrap()["ties"][0]["pattern"].as_str().unwrap();
-    assert!(tie.contains("took") || tie.contains("owns"), "{tie}");
+    assert!(["took", "now", "owns"].iter().any(|word| tie.contains(word)), "{tie}");
 }
 
 #[test]

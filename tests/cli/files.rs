@@ -113,3 +113,42 @@ fn a_file_that_unpacks_out_of_all_proportion_is_refused() {
     place.write("huge.jsonl.zst", frame.repeat(100_000));
     place.fails("ingest huge.jsonl.zst", 1, "200 times its size");
 }
+
+#[test]
+fn a_stray_quote_in_a_query_or_between_tabs_is_text() {
+    let place = Place::new();
+    place.write("clicks.csv", "query,document,clicks\n\"big blue,d,1\nibm,d,2\ntv 55\",d,3\n");
+    assert_eq!(place.json("clicks ingest clicks.csv")[0]["linked_queries"], 3);
+    place.write("news.tsv", "id\ttext\n1\t\"Open\n2\tShut\"\n3\t\"Two\nlines\"\n");
+    place.ok("ingest news.tsv");
+    assert_eq!(place.texts(), ["\"Open", "Shut\"", "Two\nlines"]);
+}
+
+#[test]
+fn a_watchlist_that_is_no_list_of_names_is_refused() {
+    let place = Place::new();
+    place.write("firms.csv", "Company,Ticker\nAcme,ACM\n");
+    place.fails("watch add --entities firms.csv", 1, "Company,Ticker");
+    place.ok("watch add --entities firms.csv --field name=Company");
+    place.write("wide.txt", b"A\0c\0m\0e\0\n\0");
+    place.fails("watch add --entities wide.txt", 1, "not text");
+    place.write("names.csv", "Globex, Inc.\nHooli, Inc.\n");
+    assert_eq!(place.json("watch add --entities names.csv")[0]["watched"], 3);
+}
+
+#[test]
+fn dates_of_tweets_and_archives_are_read_after_any_number_of_blank_lines() {
+    let place = Place::new();
+    let times = [
+        "Thu Sep 05 10:15:00 +0000 2024",
+        "Thu Sep 5 10:15:00 2024",
+        "Sept. 5, 2024 10:15",
+        "20240905101500",
+    ];
+    let records = times.map(|time| format!("{{\"time\": \"{time}\", \"text\": \"{time}\"}}\n"));
+    place.write("dates.jsonl", "\n".repeat(600_000) + &records.concat());
+    place.ok("ingest dates.jsonl");
+    let read: Vec<_> =
+        place.json("export documents").iter().map(|row| row["time"].clone()).collect();
+    assert_eq!(read, ["2024-09-05T10:15:00Z"; 4]);
+}

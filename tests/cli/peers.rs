@@ -152,3 +152,24 @@ fn a_wrong_cluster_is_refused_before_it_starts() {
     place.fails("ingest news.csv --hosts alpha,beta", 2, "beta:7475");
     place.fails("ingest news.csv --hosts 127.0.0.1:1,127.0.0.1:2", 1, SECRET);
 }
+
+#[test]
+fn without_its_workers_a_run_still_answers_refuses_in_time_and_stops() {
+    let (place, hosts) = (Place::filled(), hosts(2));
+    place.write("flow.toml", "listen = \"127.0.0.1:0\"\n");
+    let mut command = place.command(&format!("run flow.toml --hosts {hosts}"));
+    command.env(SECRET, "s");
+    let server = place.launch(command);
+    eventually(|| {
+        server.send("GET /metrics", "", "").1.contains("relflow_stalled 1").then_some(())
+    });
+    let post =
+        |id| server.send("POST /v1/documents", "", &format!("{{\"text\": \"Number {id}.\"}}"));
+    let (status, why) = (0..20).map(post).find(|reply| reply.0 != 200).unwrap();
+    assert!(status == 503 && why.contains("process 1"), "{why}");
+    assert_eq!(place.json("like Google YouTube")[0]["a"], "Adobe");
+    assert!(place.ok("export counts").out.contains("X agreed to buy Y"));
+    place.fails("refit", 1, "waiting for process 1");
+    server.stop();
+    assert!(place.status("documents").as_u64() > Some(4));
+}

@@ -58,8 +58,12 @@ fn a_write_gives_its_epoch_and_a_read_waits_for_it() {
 fn every_read_in_the_description_answers() {
     let place = Place::new();
     place.ok("demo --store .relflow");
+    place.write("clicks.tsv", crate::clicks::log());
+    place.ok("clicks ingest clicks.tsv");
+    place.ok("clicks train");
     let server = serve(&place);
-    let values = json!({"a": "T-Mobile", "b": "Sprint", "c": "Google", "d": "YouTube", "name": "Google", "date": "2019"});
+    let values = json!({"query": "far", "word": "far", "left": "far", "right": "rain",
+        "a": "T-Mobile", "b": "Sprint", "c": "Google", "d": "YouTube", "name": "Google", "date": "2019"});
     let paths = server.json("GET /openapi.json", "")["paths"].take();
     let reads = paths
         .as_object()
@@ -75,7 +79,7 @@ fn every_read_in_the_description_answers() {
             required.map(|name| format!("{name}={}", values[name].as_str().unwrap())).collect();
         assert!(server.json(&format!("GET {path}?{}", query.join("&")), "").is_object());
     });
-    assert_eq!(answered.count(), 14);
+    assert_eq!(answered.count(), 21);
 }
 
 #[test]

@@ -94,7 +94,9 @@ test("pairs are labelled and undone from the keyboard, and the watchlist is edit
     .filter({ hasText: "Initech" })
     .getByRole("button", { name: "Remove", exact: true })
     .click();
-  await page.getByText("Initech").waitFor({ state: "detached" });
+  await rows.filter({ hasText: "Initech" }).waitFor({ state: "detached" });
+  await page.getByRole("button", { name: "Undo" }).press("Enter");
+  await rows.filter({ hasText: "Initech" }).getByText("INIT 0").waitFor();
 });
 
 test("an empty store says what to do; hostile text arrives live and stays text", async (t) => {

@@ -104,15 +104,17 @@ impl Post {
     }
 
     /// As the leader: waits for every other process, and starts them. `waiting` is told whom the
-    /// wait is for.
+    /// wait is for. Patience runs from `since`, so that a process which keeps failing uses it up.
     pub fn muster(
         &self,
         threads: usize,
         counting: Counting,
+        since: Instant,
         waiting: impl Fn(&str),
     ) -> Result<Mesh> {
+        let patience = self.hosts.patience.map(|patience| patience.saturating_sub(since.elapsed()));
         let (alarm, mut links) = (Arc::default(), self.no_links());
-        self.admit(0, &mut links, &alarm, self.hosts.patience, waiting)?;
+        self.admit(0, &mut links, &alarm, patience, waiting)?;
         let plan = Plan { threads, counting, session: Time::now().0.unsigned_abs() };
         let message = postcard::to_stdvec(&plan).unwrap_or_default();
         links.iter_mut().flatten().for_each(|link| drop(link.write_all(&message)));
@@ -204,18 +206,19 @@ impl Post {
                 _ => {}
             }
             links[wanted.clone()].iter_mut().for_each(|link| _ = link.take_if(|l| !l.is_open()));
+            let is_over = self.hosts.stop.sleep(Duration::ZERO).is_err()
+                || patience.is_some_and(|most| start.elapsed() > most);
             let missing = wanted.clone().filter(|&process| links[process].is_none());
             let missing = missing.map(|process| self.name(process)).collect::<Vec<_>>().join(", ");
-            if missing.is_empty() {
-                return Ok(());
-            }
-            waiting(&missing);
-            if self.hosts.stop.sleep(Duration::ZERO).is_err()
-                || patience.is_some_and(|most| start.elapsed() > most)
-            {
-                return Err(Error::Cluster(format!(
-                    "gave up waiting for {missing}; everything stored so far is kept"
-                )));
+            match (&*missing, is_over) {
+                ("", false) => return Ok(()),
+                (missing, false) => waiting(missing),
+                (missing, true) => {
+                    let whom = if missing.is_empty() { "the cluster to hold" } else { missing };
+                    return Err(Error::Cluster(format!(
+                        "gave up waiting for {whom}; everything stored so far is kept"
+                    )));
+                }
             }
         }
     }

@@ -14,6 +14,11 @@ export class Refusal extends Error {
 /** The latest write's epoch. Reads wait for it, so that what was just done shows. */
 let written = 0;
 
+/** Forgets writes past `epoch`, which a restored store lacks. @param {number} epoch @returns {void} */
+export function stored(epoch) {
+  written = Math.min(written, epoch);
+}
+
 /** A query string without the empty values. @param {Parameters} parameters @returns {string} */
 export function query(parameters) {
   const entries = Object.entries(parameters).flatMap(([name, values]) =>
@@ -32,6 +37,7 @@ async function send(method, route, parameters, body) {
   const token = sessionStorage.getItem("token");
   const response = await fetch(`v1/${route}${query(parameters)}`, {
     method,
+    signal: route === "status" && !parameters.epoch ? AbortSignal.timeout(15_000) : null,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     body: body === undefined ? null : JSON.stringify(body),
   }).catch(() => null);

@@ -77,10 +77,15 @@ theme.addEventListener("click", () => {
   dress(localStorage.getItem("scheme"));
 });
 skip.addEventListener("click", () => main.focus());
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL, newURL }) => {
+  // With only more rows asked for, the page keeps its height and so its place.
+  const [before, after] = [oldURL, newURL].map((url) => url.replace(/[?&]top=\d+/, ""));
+  main.style.minHeight = before === after ? `${main.offsetHeight}px` : "";
   show();
-  main.focus();
-  scrollTo(0, 0);
+  main.focus({ preventScroll: true });
+  if (before !== after) {
+    scrollTo(0, 0);
+  }
 });
 onStatus(new AbortController().signal, (now) => {
   pulse.textContent = `${count(now.documents, "document")} · ${count(now.pairs, "pair")}`;

@@ -22,7 +22,11 @@ export function empty(...advice) {
  * @returns {HTMLElement & {reload: () => Promise<void>}}
  */
 export function section(load) {
-  const element = h("section", { "aria-busy": "true" }, h("p", { class: "muted" }, "Loading…"));
+  const element = h(
+    "section",
+    { "aria-busy": "true", tabindex: -1 },
+    h("p", { class: "muted" }, "Loading…"),
+  );
   const controls = () => [...element.querySelectorAll("a, button")];
   /** @param {?Element} control @returns {string} */
   const name = (control) =>
@@ -45,8 +49,8 @@ export function section(load) {
       const focused = element.contains(document.activeElement) && name(document.activeElement);
       put(element, content).removeAttribute("aria-busy");
       const same = controls().find((control) => name(control) === focused);
-      if (same instanceof HTMLElement) {
-        same.focus({ preventScroll: true });
+      if (focused) {
+        (same instanceof HTMLElement ? same : element).focus({ preventScroll: true });
       }
     }
   };
@@ -69,18 +73,23 @@ export function table(header, rows) {
   return h("table", {}, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, rows.map(row)));
 }
 
+/** @type {WeakSet<HTMLElement>} */
+const working = new WeakSet();
+
 /**
  * Runs `work` unless it is running, and shows its failure after `place`.
  * @param {HTMLElement} place @param {() => Promise<unknown>} work @returns {Promise<void>}
  */
 export async function attempt(place, work) {
-  if (!place.hasAttribute("aria-busy")) {
+  if (!working.has(place)) {
+    working.add(place);
     place.setAttribute("aria-busy", "true");
     place.parentElement?.querySelector(":scope > .failure")?.remove();
     await work().catch((error) =>
       place.after(h("span", { class: "error failure", role: "alert" }, explain(error))),
     );
     place.removeAttribute("aria-busy");
+    working.delete(place);
   }
 }
 

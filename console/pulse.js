@@ -1,6 +1,6 @@
 /** Keeps asking for the status, and tells the views. */
 
-import { get } from "./api.js";
+import { get, stored } from "./api.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -45,6 +45,9 @@ export async function beat(report) {
     if (!document.hidden || history.length === 0) {
       /** @type {Status} */
       const status = await get("status", { epoch: null });
+      if (status.epoch < (history.at(-1)?.status.epoch ?? 0)) {
+        stored(status.epoch);
+      }
       history.push({ at: Date.now(), status });
       history.splice(0, history.length - 30);
       listeners.forEach((listener) => listener(status));

@@ -15,7 +15,7 @@
  * @typedef {{cluster: number, size: number, pairs: number, patterns: string[], examples: string[][],
  *   ties: {cluster: number, pattern: string}[]}} Cluster
  * @typedef {Pair & {guess: ?string, confidence: ?number, sentences: Sentence[]}} Suggestion
- * @typedef {Pair & {relation: string}} Label
+ * @typedef {Pair & {relation: string, from?: ?string, until?: ?string}} Label
  * @typedef {{name: string, group: ?string, matches: Record<string, number>, exclude: string[], pair: ?string[]}} Watched
  * @typedef {{place: string, line: number, cause: string, record: string}} Rejected
  * @typedef {{name: string, stored: number, rejected: number, succeeded: ?string, error: ?string}} Health

@@ -109,14 +109,22 @@ impl Lessons {
         Ok(count)
     }
 
-    /// Removes `less`, in which an empty relation stands for any. Fails if nothing matches.
+    /// Removes `less`, in which an empty relation stands for any, and no dates for all periods.
+    /// Fails if nothing matches.
     pub fn remove(&mut self, less: &Self, names: &Matcher) -> Result<usize, String> {
         let before = self.count();
-        let unwanted: FxHashSet<_> =
-            less.labels.iter().map(|l| (names.pair(&l.a, &l.b), &*l.relation)).collect();
+        let unwanted: FxHashSet<_> = less
+            .labels
+            .iter()
+            .map(|l| (names.pair(&l.a, &l.b), &*l.relation, [l.from, l.until]))
+            .collect();
         self.labels.retain(|label| {
-            let pair = names.pair(&label.a, &label.b);
-            !unwanted.contains(&(pair, "")) && !unwanted.contains(&(pair, &label.relation))
+            let (pair, periods) =
+                (names.pair(&label.a, &label.b), [[None, None], [label.from, label.until]]);
+            let is_unwanted = |relation| {
+                periods.iter().any(|&period| unwanted.contains(&(pair, relation, period)))
+            };
+            !is_unwanted("") && !is_unwanted(&label.relation)
         });
         self.withdraw(&less.judgements, names);
         Some(before - self.count())

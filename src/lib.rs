@@ -39,6 +39,7 @@ mod id;
 mod label;
 mod live;
 mod metric;
+mod notice;
 mod parallel;
 mod probes;
 mod query;

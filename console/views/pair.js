@@ -69,8 +69,14 @@ export function pair(parameters) {
   if (!a || !b) {
     return [h("h1", {}, "A pair"), controls, empty("Name two things to see how they relate.")];
   }
-  /** @type {Promise<Bucket[]>} */
-  const timeline = rows("timeline", { a, b, every });
+  /** @type {?Promise<Bucket[]>} */
+  let asked = null;
+  /** Two sections share one request, unless it has failed. @returns {Promise<Bucket[]>} */
+  const timeline = () =>
+    (asked ??= rows("timeline", { a, b, every })).catch((error) => {
+      asked = null;
+      throw error;
+    });
   /** @param {string} since @param {string} at @returns {void} */
   const choose = (since, at) => {
     location.hash = `/pair${query({ a, b, since, at, every })}`;
@@ -83,7 +89,7 @@ export function pair(parameters) {
       : empty("No other pair has evidence.");
   };
   const changes = async () => {
-    const found = (await timeline).flatMap((bucket) => bucket.changes).reverse();
+    const found = (await timeline()).flatMap((bucket) => bucket.changes).reverse();
     return found.length ? found.map(finding) : empty("No change was found.");
   };
   return [
@@ -106,7 +112,7 @@ export function pair(parameters) {
       ),
     ),
     controls,
-    section(async () => chart(await timeline, [since, at], choose)),
+    section(async () => chart(await timeline(), [since, at], choose)),
     h("h2", {}, "Evidence"),
     section(() => evidence({ a, b, since, at }, Number(parameters.get("top")) || 6)),
     h("h2", {}, "Pairs like it"),

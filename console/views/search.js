@@ -59,6 +59,12 @@ function counterparts(parameters, top) {
   };
 }
 
+/** An example needs both names, or neither. @param {Event} event @returns {void} */
+function demandBoth({ currentTarget }) {
+  const inputs = [.../** @type {HTMLElement} */ (currentTarget).querySelectorAll("input")];
+  inputs.forEach((input) => (input.required = inputs.some((own) => own.value !== "")));
+}
+
 /** @param {URLSearchParams} parameters @param {number} top @returns {Mode} */
 function like(parameters, top) {
   const [a, b] = [parameters.getAll("a"), parameters.getAll("b")];
@@ -66,7 +72,7 @@ function like(parameters, top) {
   const example = (at) =>
     h(
       "div",
-      { class: "example" },
+      { class: "example", input: demandBoth },
       nameField("First name", "a", a[at], { required: at === 0 }),
       nameField("Second name", "b", b[at], { required: at === 0 }),
     );

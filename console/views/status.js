@@ -92,9 +92,8 @@ export function status(_, signal) {
   });
   const rejected = section(async () => {
     /** @type {Rejected[]} */
-    const found = await rows("rejected");
+    const found = await rows("rejected", { top: MOST_REJECTED });
     const cells = found
-      .slice(-MOST_REJECTED)
       .reverse()
       .map((own) => [
         own.place,
@@ -103,15 +102,18 @@ export function status(_, signal) {
         h("code", {}, own.record.slice(0, 300)),
       ]);
     const note =
-      found.length > MOST_REJECTED &&
-      h("p", { class: "muted" }, `The latest of ${count(found.length, "record")}.`);
+      found.length === MOST_REJECTED &&
+      h("p", { class: "muted" }, "The latest ones; relflow rejected lists all.");
     return cells.length
       ? [note, table(["Place", "Line", "Cause", "Record"], cells)]
       : empty("No record has been rejected.");
   });
   let known = history.at(-1)?.status.rejected;
   onStatus(signal, (now) => {
-    state.reload();
+    // Drawing anew would clear a selection.
+    if (getSelection()?.isCollapsed) {
+      state.reload();
+    }
     if (now.rejected !== known) {
       known = now.rejected;
       rejected.reload();

@@ -22,26 +22,35 @@ const desk = {
   /** The held-out accuracy after each refit. @type {Map<number, number>} */ accuracies: new Map(),
 };
 
+/** Each request for suggestions waits for the one before. @type {Promise<unknown>} */
+let turn = Promise.resolve();
+
 /** @returns {Promise<Suggestion | undefined>} */
-async function next() {
+function next() {
+  const own = turn.then(fill, fill);
+  turn = own;
+  return own;
+}
+
+/** @returns {Promise<Suggestion | undefined>} */
+async function fill() {
   if (desk.queue.length === 0) {
     /** @type {Suggestion[]} */
     const found = await rows("suggest", { top: desk.seen.size - desk.done.length + BATCH });
     /** @param {Suggestion} row @returns {string} */
     const key = (row) => JSON.stringify([row.a, row.b].sort());
-    desk.queue = found.filter((row) => !desk.seen.has(key(row))).slice(0, BATCH);
+    desk.queue.push(...found.filter((row) => !desk.seen.has(key(row))).slice(0, BATCH));
     desk.queue.forEach((row) => desk.seen.add(key(row)));
   }
   return desk.queue[0];
 }
 
-/** @param {string} relation @returns {Promise<void>} */
-async function label(relation) {
-  const [suggestion] = desk.queue;
+/** @param {Suggestion} suggestion @param {string} relation @returns {Promise<void>} */
+async function label(suggestion, relation) {
   await write("POST", "labels", [{ a: suggestion.a, b: suggestion.b, relation }]);
   desk.relations.add(relation);
   desk.done.push({ suggestion, relation });
-  desk.queue.shift();
+  desk.queue = desk.queue.filter((other) => other !== suggestion);
 }
 
 /** @returns {Promise<void>} */
@@ -99,7 +108,7 @@ function question(run, pair) {
   }
   const guess = pair.guess && `Perhaps ${pair.guess} (${percent(pair.confidence ?? 0)}).`;
   const choices = [...desk.relations].map((relation, at) =>
-    button(at < 9 ? String(at + 1) : null, relation, () => label(relation)),
+    button(at < 9 ? String(at + 1) : null, relation, () => label(pair, relation)),
   );
   return h(
     "article",
@@ -115,7 +124,7 @@ function question(run, pair) {
     pair.sentences.map(quote),
     h("p", { class: "row" }, choices),
     form(
-      (values) => run(() => label(String(values.get("relation")).trim())),
+      (values) => run(() => label(pair, String(values.get("relation")).trim())),
       "Label",
       field("A new relation (n)", "relation", null, { required: true, "aria-keyshortcuts": "n" }),
     ),
@@ -150,14 +159,14 @@ export function teach(_, signal) {
   const asking = section(async () => question(run, (await Promise.all([next(), stored()]))[0]));
   const known = section(async () => {
     /** @param {Label} own @returns {Promise<void>} */
-    const remove = async ({ a, b, relation }) => {
-      await write("DELETE", "labels", undefined, { a, b, relation });
+    const remove = async ({ a, b, relation, from, until }) => {
+      await write("DELETE", "labels", undefined, { a, b, relation, from, until });
       desk.done = desk.done.filter(({ suggestion }) => suggestion.a !== a || suggestion.b !== b);
       await Promise.all([known.reload(), asking.reload()]);
     };
     const cells = (await stored()).map((own) => [
       pairLink(own),
-      own.relation,
+      [own.relation, own.from && ` from ${own.from}`, own.until && ` until ${own.until}`],
       action("Remove", () => remove(own)),
     ]);
     return cells.length

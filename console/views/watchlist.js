@@ -16,8 +16,8 @@ export function watchlist() {
     await write(method, "watchlist", change);
     await list.reload();
   };
-  /** @param {Watched} watched @returns {Child[]} */
-  const row = ({ name, group, matches, exclude, pair }) => {
+  /** @param {Watched} watched @param {number} _ @param {Watched[]} all @returns {Child[]} */
+  const row = ({ name, group, matches, exclude, pair }, _, all) => {
     const spellings = Object.entries(matches).map(([spelling, times]) => {
       const remove =
         !pair &&
@@ -44,7 +44,11 @@ export function watchlist() {
     const change = pair ? { pairs: [pair] } : { entities: [whole] };
     const remove = action("Remove", async () => {
       await edit("DELETE", change);
-      const undo = action("Undo", () => edit("POST", change).then(() => put(removed)));
+      // Removing a name removes its listed pairs too.
+      const pairs = pair ? [pair] : all.map((own) => own.pair).filter((own) => own?.includes(name));
+      const undo = action("Undo", () =>
+        edit("POST", { ...change, pairs }).then(() => put(removed)),
+      );
       put(removed, "Removed ", h("bdi", {}, name), ". ", undo);
       undo.focus();
     });

@@ -1,8 +1,9 @@
 //! Findings and timelines as text for people.
 
-use super::render::{cited, count, printable, table};
+use super::render::{cited, count, table};
 use crate::eval::DriftScore;
 use crate::live::Alert;
+use crate::notice::printable;
 use crate::query::Findings;
 use crate::{Bucket, Drift, DriftKind, Sentence, Verdict};
 

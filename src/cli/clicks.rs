@@ -8,10 +8,11 @@ use serde_json::json;
 use super::Session;
 use super::door::Door;
 use super::options::{Top, paired};
-use super::render::{count, printable, score, table};
-use crate::clicks::{Recipe, normal};
+use super::render::{count, score, table};
+use crate::clicks::{Recipe, normalised};
 use crate::document::Batch;
 use crate::engine::Write;
+use crate::notice::printable;
 use crate::query::{Alias, Answer, NearWord, Query, Scored, SimilarQuery};
 use crate::sources::{Dialect, Input, logs_in, read_clicks, read_query_pairs};
 use crate::{Entity, Error, Result, Watchlist};
@@ -108,9 +109,11 @@ impl Session {
             }
             Clicks::Aliases { accept: None } => self.ask(Query::Aliases),
             Clicks::Aliases { accept: Some(wanted) } => self.accept(&wanted),
-            Clicks::Export => {
-                self.reader()?.embeddings()?.word2vec().try_for_each(|line| self.console.line(line))
-            }
+            Clicks::Export => self
+                .reader()?
+                .embeddings()?
+                .word2vec()
+                .try_for_each(|line| self.terminal.line(line)),
         }
     }
 
@@ -120,7 +123,7 @@ impl Session {
         for path in paths {
             for file in logs_in(path)? {
                 read_clicks(Input::open(&file)?, dialect, |row| {
-                    let row = row.inspect_err(|record| self.console.reject(record));
+                    let row = row.inspect_err(|record| self.terminal.reject(record));
                     row.map_or_else(
                         |bad| rejected.extend((rejected.len() < MOST_REJECTED).then_some(bad)),
                         |good| clicks.push(good),
@@ -136,7 +139,8 @@ impl Session {
             bytes += click.query.len() + click.document.len() + 50;
             batch.clicks.push(click);
             if bytes > MOST_SENT && matches!(door, Door::Running(..)) {
-                bytes = door.write(Write::Documents(std::mem::take(&mut batch))).map(|_| 0)?;
+                door.write(Write::Documents(std::mem::take(&mut batch)))?;
+                bytes = 0;
             }
         }
         door.write(Write::Documents(batch))?;
@@ -145,23 +149,23 @@ impl Session {
         } else {
             ""
         };
-        self.console.note(format_args!("Stored {} of clicks{hint}.", count(read, "row")));
+        self.terminal.note(format_args!("Stored {} of clicks{hint}.", count(read, "row")));
         self.finish(door).map(drop)
     }
 
     fn train(&mut self, recipe: Recipe) -> Result<()> {
-        let (reader, bar) = (self.reader()?, self.console.steps("training"));
+        let (reader, bar) = (self.reader()?, self.terminal.steps("training"));
         let trained = reader.train(recipe, |done, all| {
             bar.set_length(all as u64);
             bar.set_position(done as u64);
         });
         bar.finish_and_clear();
         let trained = trained?;
-        if self.console.json {
-            return self.console.line(json!(trained));
+        if self.terminal.json {
+            return self.terminal.line(json!(trained));
         }
         let (words, triples) = (count(trained.words, "word"), count(trained.triples, "triple"));
-        self.console.line(format_args!(
+        self.terminal.line(format_args!(
             "Learned {words} in {} dimensions from {triples}.",
             trained.dimensions
         ))
@@ -172,7 +176,7 @@ impl Session {
             return Ok(());
         };
         let find = |wanted: &String| {
-            let found = offered.iter().find(|offer| offer.alias == normal(wanted));
+            let found = offered.iter().find(|offer| offer.alias == normalised(wanted));
             found.map(|offer| (offer, wanted.clone())).ok_or_else(|| {
                 Error::NotFound(format!(
                     "{wanted:?} is not suggested; `relflow watch add NAME --alias` adds any alias"
@@ -193,7 +197,7 @@ impl Session {
             ..Watchlist::default()
         }))?;
         for (offer, alias) in &chosen {
-            self.console.note(format_args!("{alias:?} now names {}.", offer.name));
+            self.terminal.note(format_args!("{alias:?} now names {}.", offer.name));
         }
         self.finish(door).map(drop)
     }

@@ -77,7 +77,7 @@ impl Session {
         self.store_batch(&door, documents, None, &mut Tally::default())?;
         door.refit()?;
         door.close()?;
-        self.console.flush().map(|()| store)
+        self.terminal.flush().map(|()| store)
     }
 
     pub(super) fn demo(&mut self) -> Result<()> {
@@ -103,11 +103,11 @@ impl Session {
 
     /// Prose goes with the tables, but must not mix with JSON.
     fn narrate(&mut self, text: &str) -> Result<()> {
-        if self.console.json {
-            self.console.note(text);
+        if self.terminal.json {
+            self.terminal.note(text);
             return Ok(());
         }
-        self.console.line(text)
+        self.terminal.line(text)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Findings as a Markdown briefing, by pair.
 
 use super::chronicle::{headline, sides};
-use super::render::{count, printable};
+use super::render::count;
+use crate::notice::printable;
 use crate::{Drift, DriftFilter, Sentence};
 
 /// The briefing. Pairs come in the order of their strongest finding, and their findings by time.

@@ -3,6 +3,7 @@
 use super::Session;
 use crate::engine::Write;
 use crate::live::Request;
+use crate::notice::warn;
 use crate::query::{Answer, Query};
 use crate::server::Remote;
 use crate::{Engine, Error, Options, Reader, Receipt, Result, Status};
@@ -48,6 +49,11 @@ impl Door {
             }
         }
     }
+}
+
+/// Everything is stored whatever the encoder does, so its failure fails no command.
+pub fn warn_unencoded(error: Error) {
+    warn(format_args!("some pairs are not encoded: {error}"));
 }
 
 /// Sends a request that is of no use while a process of the cluster is missing, and says whether
@@ -103,13 +109,13 @@ impl Session {
             .map(|remote| unless_stalled(&remote, &Request::Save))
             .transpose()?;
         let reader = Reader::open(self.store())?;
-        reader.warning.iter().filter(|_| saved != Some(true)).for_each(super::warn);
+        reader.warning.iter().filter(|_| saved != Some(true)).for_each(warn);
         Ok(reader)
     }
 
     /// Runs the store's encoder, if it has one. Other commands see the lexical results meanwhile.
     fn encode(&mut self, engine: &Engine) -> Result<()> {
-        let bar = self.console.steps("encoding pairs");
+        let bar = self.terminal.steps("encoding pairs");
         let encoded = engine.encode(|done, all| {
             bar.set_length(all as u64);
             bar.set_position(done as u64);
@@ -122,15 +128,13 @@ impl Session {
     /// Lets the engine finish, and says what the store holds now.
     pub(super) fn finish(&mut self, door: Door) -> Result<Window> {
         if let Door::Own(engine) = &door {
-            self.encode(engine).unwrap_or_else(|error| {
-                super::warn(format_args!("some pairs are not encoded: {error}"));
-            });
+            self.encode(engine).unwrap_or_else(warn_unencoded);
         }
-        let spinner = self.console.spinner("counting and clustering");
+        let spinner = self.terminal.spinner("counting and clustering");
         let window = door.close();
         spinner.finish_and_clear();
         let window = window?;
-        window.status()?.iter().try_for_each(|status| self.console.summary(status))?;
+        window.status()?.iter().try_for_each(|status| self.terminal.summary(status))?;
         Ok(window)
     }
 }

@@ -21,7 +21,7 @@ impl Session {
             Some(Review::Confirm { id }) => (id, Verdict::Confirmed),
             Some(Review::Dismiss { id }) => (id, Verdict::Dismissed),
             None => {
-                let top = top.unwrap_or(if self.console.json { usize::MAX } else { SHOWN });
+                let top = top.unwrap_or(if self.terminal.json { usize::MAX } else { SHOWN });
                 return self.ask(Query::Drift { pair: paired(&pair).next(), filter, top });
             }
         };
@@ -33,10 +33,11 @@ impl Session {
             Store::for_writing(&lock)?.remember(&[finding], None)?;
         }
         let verdict = json!(verdict);
-        if self.console.json {
-            return self.console.line(json!({"id": id, "verdict": verdict}));
+        if self.terminal.json {
+            return self.terminal.line(json!({"id": id, "verdict": verdict}));
         }
-        self.console.line(format_args!("Finding {id} is {}.", verdict.as_str().unwrap_or_default()))
+        self.terminal
+            .line(format_args!("Finding {id} is {}.", verdict.as_str().unwrap_or_default()))
     }
 
     pub(super) fn timeline(
@@ -49,12 +50,12 @@ impl Session {
         let buckets = reader.timeline(&a, &b, every)?;
         let history = reader.snapshot.view.history(reader.snapshot.matcher.pair(&a, &b));
         if let undated @ 1.. = history.iter().filter(|said| said.from.is_none()).count() {
-            self.console.note(format_args!("note: undated sentences are left out ({undated})"));
+            self.terminal.note(format_args!("note: undated sentences are left out ({undated})"));
         }
         if !csv {
-            return self.console.answer(&Answer::Timeline(buckets));
+            return self.terminal.answer(&Answer::Timeline(buckets));
         }
-        self.console.csv(&["a", "b", "time", "snippets", "mix", "changes"], |each| {
+        self.terminal.csv(&["a", "b", "time", "snippets", "mix", "changes"], |each| {
             buckets.iter().try_for_each(|bucket| {
                 let changes: Vec<_> = bucket
                     .changes
@@ -76,10 +77,10 @@ impl Session {
 
     pub(super) fn digest(&mut self, filter: &DriftFilter) -> Result<()> {
         let findings = self.reader()?.findings(None, filter, usize::MAX)?;
-        if self.console.json {
-            return self.console.answer(&Answer::Drift(findings.into()));
+        if self.terminal.json {
+            return self.terminal.answer(&Answer::Drift(findings.into()));
         }
-        findings.notes.iter().for_each(|note| self.console.note(format_args!("note: {note}")));
-        self.console.line(digest::markdown(&findings.reports, filter).trim_end())
+        findings.notes.iter().for_each(|note| self.terminal.note(format_args!("note: {note}")));
+        self.terminal.line(digest::markdown(&findings.reports, filter).trim_end())
     }
 }

@@ -12,6 +12,7 @@ use super::{Session, chronicle};
 use crate::clicks::Recipe;
 use crate::eval::{AnalogyScore, ClickScore, LeftOut, Progress, Score, Trial};
 use crate::label::near_twins;
+use crate::notice::warn;
 use crate::sources::{Dialect, Input, Parsed, read_cases, read_questions, read_truths};
 use crate::{DriftFilter, Error, Result};
 
@@ -111,7 +112,7 @@ impl Session {
     /// The rows that could be read. The others are reported.
     pub(super) fn readable<T>(&mut self, rows: Vec<Parsed<T>>) -> Vec<T> {
         rows.into_iter()
-            .filter_map(|row| row.inspect_err(|bad| self.console.reject(bad)).ok())
+            .filter_map(|row| row.inspect_err(|bad| self.terminal.reject(bad)).ok())
             .collect()
     }
 
@@ -121,12 +122,12 @@ impl Session {
         work: impl FnOnce() -> Result<Vec<T>>,
         show: impl FnOnce(&[T]) -> String,
     ) -> Result<()> {
-        let (spinner, rows) = (self.console.spinner("measuring"), work());
+        let (spinner, rows) = (self.terminal.spinner("measuring"), work());
         spinner.finish_and_clear();
-        if self.console.json {
-            rows?.iter().try_for_each(|row| self.console.line(json!(row)))
+        if self.terminal.json {
+            rows?.iter().try_for_each(|row| self.terminal.line(json!(row)))
         } else {
-            self.console.line(show(&rows?))
+            self.terminal.line(show(&rows?))
         }
     }
 
@@ -134,10 +135,10 @@ impl Session {
         let Relations { labels, theta, shots, leave_out, suggest, tuning, dialect } = arguments;
         let (cases, reader) = (read_cases(Input::open(&labels)?, &dialect)?, self.reader()?);
         let (cases, stored) = (self.readable(cases), reader.snapshot.settings);
-        near_twins(cases.iter().map(|case| &case.label)).iter().for_each(super::warn);
+        near_twins(cases.iter().map(|case| &case.label)).iter().for_each(warn);
         let unfolded = cases.iter().filter(|case| case.fold.is_none()).count();
         if (1..cases.len()).contains(&unfolded) {
-            super::warn(format_args!("labels without a fold only train ({unfolded})"));
+            warn(format_args!("labels without a fold only train ({unfolded})"));
         }
         let mut settings = stored;
         tuning.settings.iter().try_for_each(|(name, value)| settings.set(name, value))?;

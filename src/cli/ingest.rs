@@ -34,7 +34,7 @@ impl Session {
         for path in &arguments.files {
             let (known, others) = files_in(path)?;
             if others > 0 {
-                self.console.note(format_args!(
+                self.terminal.note(format_args!(
                     "{}: passed over {} of unknown kind",
                     path.display(),
                     count(others, "file")
@@ -43,7 +43,10 @@ impl Session {
             files.extend(known);
         }
         let (watchlist, rejected) = self.read_lists(&arguments.lists, &arguments.dialect)?;
-        let options = arguments.profile.into_iter().fold(self.options(), crate::Options::profile);
+        let options = match arguments.profile {
+            Some(profile) => self.options().profile(profile),
+            None => self.options(),
+        };
         let encoder = self.encoder(arguments.encoder.as_deref())?;
         let options = options.hosts(hosts).refits(!arguments.no_refit);
         let door = self.door(options, &arguments.tuning.settings)?;
@@ -54,7 +57,7 @@ impl Session {
         let sizes = files.iter().map(|file| {
             file.metadata().ok().filter(std::fs::Metadata::is_file).map(|meta| meta.len())
         });
-        let bar = self.console.progress(sizes.sum());
+        let bar = self.terminal.progress(sizes.sum());
         let mut tally = Tally::default();
         let read = read_in_background(files, arguments.dialect.clone(), bar)
             .into_iter()
@@ -68,7 +71,7 @@ impl Session {
     /// The write that sets the encoder called `name`, once that has proved to load.
     pub(super) fn encoder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
         let Some(name) = name else { return Ok(None) };
-        let (spinner, model) = (self.console.spinner("fetching the encoder"), resolve(name));
+        let (spinner, model) = (self.terminal.spinner("fetching the encoder"), resolve(name));
         spinner.finish_and_clear();
         Ok(Some(Write::Encoder(Encoder(model?))))
     }
@@ -82,7 +85,7 @@ impl Session {
         tally: &mut Tally,
     ) -> Result<()> {
         let mut batch = Batch::of(batch, Dating::AsGiven);
-        batch.rejected.iter().for_each(|record| self.console.reject(record));
+        batch.rejected.iter().for_each(|record| self.terminal.reject(record));
         batch.documents.iter_mut().for_each(|document| document.time = document.time.or(time));
         let read = batch.documents.len();
         tally.stored += door.write(Write::Documents(batch))?.changed;
@@ -92,11 +95,11 @@ impl Session {
 
     /// Finishes, and says what was read and, if no pair came of it, why.
     pub(super) fn conclude(&mut self, door: Door, Tally { read, stored }: &Tally) -> Result<()> {
-        let rejected = match self.console.rejections {
+        let rejected = match self.terminal.rejections {
             0 => String::new(),
             some => format!("; {some} rejected, which `relflow rejected` shows"),
         };
-        self.console.note(format_args!(
+        self.terminal.note(format_args!(
             "Read {}: {stored} stored, {} unchanged{rejected}.",
             count(*read, "record"),
             read - stored
@@ -110,7 +113,7 @@ impl Session {
         let reasons = window.answer(Query::WhyNoPairs)?.notes();
         reasons
             .iter()
-            .for_each(|why| self.console.note(format_args!("No pairs were found: {why}.")));
+            .for_each(|why| self.terminal.note(format_args!("No pairs were found: {why}.")));
         Ok(())
     }
 }

@@ -3,7 +3,6 @@
 mod args;
 mod chronicle;
 mod clicks;
-mod console;
 mod demo;
 mod digest;
 mod door;
@@ -16,6 +15,7 @@ mod render;
 mod run;
 mod setup;
 mod teach;
+mod terminal;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -24,8 +24,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::args::{Cli, Command, Global};
-use self::console::Console;
 use self::options::{Names, Watch, paired};
+use self::terminal::Terminal;
 use crate::engine::Write;
 use crate::query::Query;
 use crate::sources::{Definition, Input, Parsed, read_pairs};
@@ -35,24 +35,18 @@ use crate::{Error, Options, Period, Result};
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
-    let mut session = Session { console: Console::new(global.json), global };
-    let result = session.execute(command).and_then(|()| session.console.flush());
+    let mut session = Session { terminal: Terminal::new(global.json), global };
+    let result = session.execute(command).and_then(|()| session.terminal.flush());
     match result {
-        Ok(()) => ExitCode::from(if session.console.rejections > 0 { 3 } else { 0 }),
+        Ok(()) => ExitCode::from(if session.terminal.rejections > 0 { 3 } else { 0 }),
         Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            session.console.note(format_args!("error: {error}"));
+            session.terminal.note(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
     }
-}
-
-/// Writes a warning to standard error, from any thread.
-pub fn warn(warning: impl std::fmt::Display) {
-    use std::io::Write;
-    writeln!(std::io::stderr(), "warning: {}", render::printable(&warning.to_string())).ok();
 }
 
 /// Ends the process as clap does for wrong usage.
@@ -63,7 +57,7 @@ fn misuse(message: &str) -> ! {
 /// One command's options and output.
 struct Session {
     global: Global,
-    console: Console,
+    terminal: Terminal,
 }
 
 impl Session {
@@ -72,10 +66,10 @@ impl Session {
     }
 
     fn options(&self) -> Options {
-        self.global
-            .workers
-            .into_iter()
-            .fold(Options::default(), |options, workers| options.workers(workers.into()))
+        match self.global.workers {
+            Some(workers) => Options::default().workers(workers.into()),
+            None => Options::default(),
+        }
     }
 
     fn require_store(&self) -> Result<()> {
@@ -84,13 +78,13 @@ impl Session {
 
     fn ask(&mut self, query: Query) -> Result<()> {
         let answer = self.window()?.answer(query)?;
-        self.console.answer(&answer)
+        self.terminal.answer(&answer)
     }
 
     /// `rows`, with an empty one for each that is unreadable, so that answers line up with them.
     fn in_place<T: Default>(&mut self, rows: Vec<Parsed<T>>) -> Vec<T> {
         let place =
-            |row: Parsed<T>| row.inspect_err(|bad| self.console.reject(bad)).unwrap_or_default();
+            |row: Parsed<T>| row.inspect_err(|bad| self.terminal.reject(bad)).unwrap_or_default();
         rows.into_iter().map(place).collect()
     }
 
@@ -120,7 +114,7 @@ impl Session {
             Command::Fetch { pair, search, contact } => self.fetch(pair, &search, contact),
             Command::Backup { folder } => {
                 Store::for_reading(&self.store())?.back_up(&folder)?;
-                self.console.note(format_args!("Copied the store to {}.", folder.display()));
+                self.terminal.note(format_args!("Copied the store to {}.", folder.display()));
                 Ok(())
             }
             Command::Watch(Watch::Add { what, alias, exclude, group }) => {
@@ -132,7 +126,7 @@ impl Session {
                 self.require_store()?;
                 let (door, spinner) = (
                     self.door(self.options(), &tuning.settings)?,
-                    self.console.spinner("refitting"),
+                    self.terminal.spinner("refitting"),
                 );
                 door.refit()?;
                 spinner.finish_and_clear();
@@ -142,18 +136,18 @@ impl Session {
                 self.require_store()?;
                 let door = self.door(self.options(), &[])?;
                 let erased = door.write(Write::Forget(id))?.changed;
-                self.console.note(format_args!("Erased {}.", render::count(erased, "version")));
+                self.terminal.note(format_args!("Erased {}.", render::count(erased, "version")));
                 self.finish(door).map(drop)
             }
             Command::Settings { changes } => {
                 if !changes.is_empty() {
                     self.door(self.options(), &changes)?.close()?;
                 }
-                self.console.settings(&Store::for_reading(&self.store())?.get()?)
+                self.terminal.settings(&Store::for_reading(&self.store())?.get()?)
             }
             Command::Export { what } => {
                 let reader = self.reader()?;
-                self.console.export(what, |each| reader.export(what, each))
+                self.terminal.export(what, |each| reader.export(what, each))
             }
             Command::Sim { pair: one, c, d, period } => {
                 self.ask(Query::Sim { pairs: [pair(one), (c, d)], period })
@@ -188,7 +182,7 @@ impl Session {
             Command::Clusters { number, top } => self.ask(Query::Clusters { number, top: top.top }),
             Command::Entity { name, top } => self.ask(Query::Entity { name, top: top.top }),
             Command::Status => self.ask(Query::Status),
-            Command::Rejected => self.ask(Query::Rejected),
+            Command::Rejected => self.ask(Query::Rejected(None)),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::misuse;
 use super::options::Peers;
 use crate::engine::{Hosts, serve_leader};
+use crate::notice::printable;
 use crate::stop::Stop;
 use crate::{Error, Result};
 
@@ -40,7 +41,7 @@ impl Peers {
             ))
         })?;
         let tell = |news: &str| {
-            writeln!(std::io::stderr(), "cluster: {}", super::render::printable(news)).ok();
+            writeln!(std::io::stderr(), "cluster: {}", printable(news)).ok();
         };
         Ok(Hosts { addresses, process, secret, patience, stop: Stop::default(), tell })
     }

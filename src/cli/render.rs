@@ -2,6 +2,7 @@
 
 use comfy_table::{ContentArrangement, Table, presets};
 
+use crate::notice::printable;
 use crate::query::{Answer, Explanation, Sentence, Similarity, Status};
 use crate::settings::Settings;
 
@@ -10,11 +11,6 @@ const WIDTH: u16 = 120;
 
 /// A sentence in a table is cut after this many characters.
 const EXCERPT: usize = 220;
-
-/// `text` without the control characters that could command a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', " ")
-}
 
 /// `3 pairs`, `1 pair`, `12,000 pairs`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
@@ -318,7 +314,7 @@ fn status(status: &Status) -> String {
         .encoder
         .as_ref()
         .map(|model| ("encoder", format!("{model}; {} encoded", count(status.encoded, "pair"))));
-    let warnings = aim
+    let details = aim
         .into_iter()
         .chain(encoder)
         .chain(sources)
@@ -328,7 +324,7 @@ fn status(status: &Status) -> String {
         summary(status),
         table(
             ["", ""],
-            facts.into_iter().chain(warnings).map(|(name, value)| [name.into(), value]),
+            facts.into_iter().chain(details).map(|(name, value)| [name.into(), value]),
             ""
         )
     )

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::door::Window;
+use super::door::{Window, warn_unencoded};
 use super::options::{Lists, Names};
 use super::render::count;
 use super::{Session, chronicle};
@@ -43,7 +43,7 @@ impl Session {
 
         let service = Service::new(engine, Stop::default());
         let Definition { listen, web, alerts, sources, .. } = definition;
-        let print = Sink::Print(if self.console.json {
+        let print = Sink::Print(if self.terminal.json {
             |alert| serde_json::json!(alert).to_string()
         } else {
             chronicle::alert
@@ -60,7 +60,7 @@ impl Session {
         let address = server::start(service.clone(), listener, access)?;
         let serving =
             listen.map_or_else(String::new, |_| format!(" The console is at http://{address} ."));
-        self.console.note(format_args!(
+        self.terminal.note(format_args!(
             "Running; other commands work on this store meanwhile. Stop with Ctrl-C.{serving}"
         ));
         let is_finite = listen.is_none() && matches!(sources[..], [Source::Stdin(_)]);
@@ -71,15 +71,15 @@ impl Session {
         let (outcome, patience) = match ended.recv() {
             Ok(Err(Error::Stopped)) | Err(_) => (Ok(()), LAST_DELIVERY),
             Ok(outcome) => {
-                let encoded = service.engine.encode(|_, _| Ok(()));
-                (encoded.and(service.engine.refit_if_due()).and(outcome), Duration::MAX)
+                service.engine.encode(|_, _| Ok(())).unwrap_or_else(warn_unencoded);
+                (service.engine.refit_if_due().and(outcome), Duration::MAX)
             }
         };
         service.stop.raise();
         crate::engine::spawn("alerts", move || delivered.send(last_alerts()));
         let (alerted, reader) = match (ended.recv_timeout(patience), service.engine.shut()) {
             (_, Err(Error::Cluster(why))) if patience == LAST_DELIVERY => {
-                self.console.note(format_args!("cluster: {why}"));
+                self.terminal.note(format_args!("cluster: {why}"));
                 return Ok(());
             }
             (alerted, reader) => (alerted, reader?),
@@ -91,13 +91,13 @@ impl Session {
             std::process::exit(outcome.is_err().into());
         };
         // Rejections decide the exit status only of a run that came to its end.
-        self.console.rejections += service
+        self.terminal.rejections += service
             .health()
             .iter()
             .filter(|_| is_finite)
             .map(|source| source.rejected)
             .sum::<usize>();
-        self.console.note(super::render::summary(&reader.status()?));
+        self.terminal.note(super::render::summary(&reader.status()?));
         let has_clicks = reader.snapshot.position.clicks > 0;
         let explained =
             if has_clicks { Ok(()) } else { self.explain_emptiness(&Window::Own(reader)) };
@@ -145,7 +145,7 @@ impl Session {
         manners.contact = contact;
         check_pair(&a, &b).and(search.check(&manners)).map_err(Error::Invalid)?;
         let watched = self.stored_watchlist()?;
-        let spinner = self.console.spinner("searching");
+        let spinner = self.terminal.spinner("searching");
         let documents =
             search.retrieve(&(a, b), &Web::new(manners, Stop::default()), &Matcher::new(watched));
         spinner.finish_and_clear();
@@ -158,7 +158,7 @@ impl Session {
                 ..Batch::default()
             }))?
             .changed;
-        self.console
+        self.terminal
             .note(format_args!("Found {} that name both; {new} new.", count(found, "snippet")));
         self.finish(door).map(drop)
     }

@@ -23,7 +23,7 @@ impl Session {
         })?;
         let inbox = file.with_file_name("inbox");
         std::fs::create_dir_all(&inbox).map_err(Error::at(&inbox))?;
-        self.console.note(format_args!(
+        self.terminal.note(format_args!(
             "Wrote {0}. Put documents in {1}, and start with:\n  relflow run {0}",
             file.display(),
             inbox.display()
@@ -34,6 +34,6 @@ impl Session {
     pub(super) fn completions(&mut self, shell: clap_complete::Shell) -> Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Cli::command(), "relflow", &mut script);
-        self.console.line(String::from_utf8_lossy(&script).trim_end())
+        self.terminal.line(String::from_utf8_lossy(&script).trim_end())
     }
 }

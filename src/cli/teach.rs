@@ -7,6 +7,7 @@ use super::render::count;
 use super::{Session, misuse};
 use crate::engine::Write;
 use crate::label::Lessons;
+use crate::notice::warn;
 use crate::query::Query;
 use crate::sources::{Dialect, Input, Parsed, read_entities, read_lessons, read_pairs};
 use crate::store::Rejected;
@@ -40,7 +41,7 @@ impl Session {
                 &mut rejected,
             );
         }
-        rejected.iter().for_each(|record| self.console.reject(record));
+        rejected.iter().for_each(|record| self.terminal.reject(record));
         Ok((watchlist, rejected))
     }
 
@@ -51,7 +52,7 @@ impl Session {
         dialect: &Dialect,
     ) -> Result<(Lessons, Vec<Rejected>)> {
         let (lessons, rejected) = read_lessons(Input::open(file)?, dialect)?;
-        rejected.iter().for_each(|record| self.console.reject(record));
+        rejected.iter().for_each(|record| self.terminal.reject(record));
         Ok((lessons, rejected))
     }
 
@@ -86,17 +87,13 @@ impl Session {
         } else {
             Write::Teach(lessons.clone())
         })?;
-        self.console.note(format_args!(
+        self.terminal.note(format_args!(
             "{} {}.",
             if remove { "Removed" } else { "Stored" },
             count(receipt.changed, "label")
         ));
         let pairs = lessons.pairs().filter(|_| !remove).map(|(a, b)| (a.clone(), b.clone()));
-        self.finish(door)?
-            .answer(Query::Unseen(pairs.collect()))?
-            .notes()
-            .iter()
-            .for_each(super::warn);
+        self.finish(door)?.answer(Query::Unseen(pairs.collect()))?.notes().iter().for_each(warn);
         Ok(())
     }
 

@@ -47,7 +47,7 @@ impl Click {
             }
             Some(number) if number.abs() > MOST_CLICKS => Err("`clicks` is over a billion".into()),
             Some(number) => Ok(Self {
-                query: normal(query),
+                query: normalised(query),
                 document: composed(document.trim()).into(),
                 clicks: number as i64,
             }),
@@ -56,6 +56,6 @@ impl Click {
 }
 
 /// `query` in lower case, with single spaces and composed accents.
-pub fn normal(query: &str) -> String {
+pub fn normalised(query: &str) -> String {
     composed(query).to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }

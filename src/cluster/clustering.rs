@@ -173,6 +173,7 @@ impl Clustering {
         waiting.sort_unstable();
         let joining: Vec<_> = waiting.iter().map(|&(pattern, _)| pattern).collect();
         patterns.texts.fetch(&joining);
+        patterns.counts.fetch(&joining);
         let born = self.clusters.len() as u32;
         self.assign(patterns, waiting, |this, pattern| match left.get(&pattern) {
             // Going back to its emptied cluster keeps what the metric has learned about it.

@@ -38,7 +38,10 @@ fn download(name: &str, file: &str, folder: &Path) -> Result<()> {
     let response = client.and_then(|client| {
         let request =
             client.get(format!("{}/{name}/resolve/main/{file}", hub.trim_end_matches('/')));
-        std::env::var("HF_TOKEN").into_iter().fold(request, |r, token| r.bearer_auth(token)).send()
+        match std::env::var("HF_TOKEN") {
+            Ok(token) if !token.is_empty() => request.bearer_auth(token).send(),
+            _ => request.send(),
+        }
     });
     let mut response = response.map_err(|error| failed(describe(&error)))?;
     if !response.status().is_success() {

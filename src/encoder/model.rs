@@ -30,10 +30,15 @@ impl Model {
         let (config, tokenizer, weights) = (config?, tokenizer?, weights?);
         let load = || -> tokenizers::Result<Self> {
             let config: serde_json::Value = serde_json::from_slice(&config)?;
-            if config["model_type"] != "bert" {
-                return Err(
-                    format!("its model_type is {}, not \"bert\"", config["model_type"]).into()
-                );
+            let kinds = [
+                ("model_type", "bert"),
+                ("hidden_act", "gelu"),
+                ("position_embedding_type", "absolute"),
+            ];
+            if let Some((key, kind)) =
+                kinds.iter().find(|(key, kind)| config.get(key).is_some_and(|own| own != kind))
+            {
+                return Err(format!("its {key} is {}, not {kind:?}", config[key]).into());
             }
             let config: Config = serde_json::from_value(config)?;
             let mut tokenizer = Tokenizer::from_bytes(tokenizer)?;

@@ -80,7 +80,7 @@ pub fn serve(hosts: Hosts) -> Result<()> {
 
 fn work(worker: &mut Worker, counting: Counting, hatch: &Hatch, alarm: Option<&Alarm>) {
     let _vital = Vital;
-    crate::parallel::give_way();
+
     let (mut readings, mut controls, mut reports) =
         (InputHandleVec::new(), InputHandleVec::new(), InputHandleVec::new());
     let mut dataflow = worker.dataflow(|scope| {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::leader::Command;
 use super::{Engine, locked};
 use crate::encoder::{Model, Passage, SAMPLE, mean};
-use crate::id::{PairId, chain, fingerprint, hash};
+use crate::id::{PairId, fingerprint, hash};
 use crate::store::Encoder;
 use crate::view::Encoding;
 use crate::{Period, Reader, Result};
@@ -36,20 +36,29 @@ impl Engine {
         let reader = Reader::new(self.ask(Command::Publish)?, self.log.clone(), None);
         let mut stale = Vec::new();
         let (view, seed) = (&reader.snapshot.view, name.as_ref().map(fingerprint));
+        if name.is_none() && view.encoded.count_keys() == 0 {
+            return Ok(());
+        }
         view.snippets.for_each(|pair, _, _| {
             view.evidence.with_row(pair.link(), |sightings, _| {
-                let stamp = seed.map(|seed| chain(seed, hash(bytemuck::cast_slice(sightings))));
+                let stamp = seed.map(|seed| [seed, hash(bytemuck::cast_slice(sightings))]);
                 // Pairs that arrived together share sentences, which are then read once.
                 let order = (!reader.snapshot.matcher.lists(pair), sightings[0].version);
                 stale.extend((view.encoded.get(pair) != stamp).then_some((order, pair, stamp)));
             });
         });
         stale.sort_unstable();
+        let mut failure = None;
         for (number, chunk) in stale.chunks(CHUNK).enumerate() {
             progress(number * CHUNK, stale.len())?;
             let pairs: Vec<_> = chunk.iter().map(|&(_, pair, _)| pair).collect();
             let vectors = match &name {
-                Some(name) => self.vectors(&reader, name, &pairs, may_run)?,
+                Some(name) => self
+                    .vectors(&reader, name, &pairs, may_run && failure.is_none())
+                    .or_else(|error| {
+                        failure = Some(error);
+                        self.vectors(&reader, name, &pairs, false)
+                    })?,
                 None => vec![Some(Vec::new()); pairs.len()],
             };
             let encodings = chunk.iter().zip(vectors);
@@ -58,7 +67,7 @@ impl Engine {
             });
             locked(&self.writer).tell(Command::Encoded(encodings.collect()))?;
         }
-        Ok(())
+        failure.map_or(Ok(()), Err)
     }
 
     /// The vector of each pair. The model called `name` is loaded only if the store lacks a part.

@@ -16,6 +16,7 @@ use crate::Result;
 use crate::clicks::Click;
 use crate::id::PairId;
 use crate::label::Lessons;
+use crate::parallel::{Work, give_way};
 use crate::text::Matcher;
 use crate::view::{Encoding, Position, Snapshot};
 
@@ -216,7 +217,7 @@ impl Leader {
         self.running = Some(running);
         self.tracker.unseen_by_refit = Some(Default::default());
         vital::spawn("refit", move || {
-            crate::parallel::give_way();
+            give_way(Work::Chore);
             let refit = refit(snapshot);
             #[cfg(test)]
             gate.map(|gate| gate.recv());

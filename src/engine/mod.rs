@@ -53,7 +53,7 @@ use crate::label::{Judgement, Label, Lessons};
 use crate::store::{Checkpoint, Lock, Store};
 use crate::text::Matcher;
 use crate::view::Snapshot;
-use crate::{Document, Error, Reader, Result, Time, Watchlist};
+use crate::{Document, Error, Reader, Result, Time, Watchlist, parallel};
 
 /// How many commands may wait for the leader before writers wait too.
 const QUEUE: usize = 32;
@@ -102,11 +102,14 @@ impl Engine {
         let (threads, counting) = (options.workers.clamp(1, MOST_WORKERS), settings.counting);
         let workers = match post {
             Some(post) => Workers::of(Cluster { post, threads, counting, board: board.clone() }),
+            None if options.habits.background => {
+                parallel::giving_way(|| Workers::start(threads, counting))?
+            }
             None => Workers::start(threads, counting)?,
         };
         let ((commands, inbox), shared, habits) = (bounded(QUEUE), board.clone(), options.habits);
         let leader = vital::spawn("leader", move || {
-            crate::parallel::give_way();
+            habits.background.then(|| parallel::give_way(parallel::Work::Stream));
             match Tracker::new(workers, snapshot, reserve, habits.background) {
                 Ok(tracker) => Leader::new(tracker, shared, saver, habits).run(&inbox),
                 Err(error) => shared.note_end(&error),

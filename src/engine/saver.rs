@@ -10,6 +10,7 @@ use super::board::Board;
 use super::tracker::Tracker;
 use super::vital;
 use crate::Result;
+use crate::parallel::{Work, give_way};
 use crate::store::Checkpoint;
 use crate::view::{Position, Snapshot};
 
@@ -83,7 +84,7 @@ impl Saver {
                 (self.checkpoint.clone(), tracker.snapshot.clone(), board.clone());
             self.saved = state;
             self.saving = Some(vital::spawn("checkpoint", move || {
-                crate::parallel::give_way();
+                give_way(Work::Chore);
                 let result = checkpoint.save(&snapshot, &reserve);
                 board.note_trouble(result.as_ref().err());
                 result.ok().map(|()| Instant::now() + Self::PAUSE.max(20 * start.elapsed()))

@@ -181,11 +181,12 @@ impl Tracker {
     /// Takes the encoder's results in. They count as change towards the next refit.
     pub fn encode(&mut self, encodings: Vec<Encoding>) {
         let Snapshot { view, turnover, .. } = &mut self.snapshot;
-        let is_first =
-            |new: &&Encoding| view.encoded.get(new.pair).is_some() != new.stamp.is_some();
+        let has_new_model = |new: &&Encoding| {
+            view.encoded.get(new.pair).map(|[model, _]| model) != new.stamp.map(|[model, _]| model)
+        };
         let snippets = |new: &Encoding| view.snippets.total(new.pair).unsigned_abs();
         *turnover +=
-            encodings.iter().filter(is_first).map(snippets).map(u64::from).sum::<u64>().max(1);
+            encodings.iter().filter(has_new_model).map(snippets).map(u64::from).sum::<u64>().max(1);
         view.encode(encodings);
     }
 
@@ -222,6 +223,8 @@ impl Tracker {
         self.apply(moves)?;
         self.snapshot.view.compact();
         self.clusters = Clusters::packed(&self.snapshot, Table::default());
+        // The allocator would keep what the clusters took for some seconds more.
+        mimalloc::collect(true);
         self.snapshot.generation = relearn(&self.snapshot);
         Ok(())
     }

@@ -112,7 +112,9 @@ impl Search {
                             self.found.entry(pair).or_default(),
                         );
                         own.insert(snippet.wording(), snippet);
-                        (own.len() > MOST_SNIPPETS).then(|| own.pop_last());
+                        if own.len() > MOST_SNIPPETS {
+                            own.pop_last();
+                        }
                     }
                 }
             }

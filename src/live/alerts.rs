@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::Service;
 use crate::engine::locked;
 use crate::id::{PairId, fingerprint};
+use crate::notice::warn;
+use crate::parallel::{Work, give_way};
 use crate::sources::web::{Address, client, describe};
 use crate::sources::{Alerts, Like};
 use crate::{Drift, Error, Neighbour, Result};
@@ -230,6 +232,7 @@ impl Service {
         }));
         let shared = finder.clone();
         self.repeat("alerts".into(), PAUSE, LONGEST_RETRY, move |service| {
+            give_way(Work::Chore);
             locked(&shared).look(service, false)
         });
         let mut all = Vec::new();
@@ -252,9 +255,7 @@ impl Service {
             locked(&finder).look(&this, true)?;
             for (name, sink) in all {
                 if let Err(error) = locked(&sink).catch_up(&this) {
-                    crate::cli::warn(format_args!(
-                        "some {name} wait in the store for the next run: {error}"
-                    ));
+                    warn(format_args!("some {name} wait in the store for the next run: {error}"));
                 }
             }
             Ok(())

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::{LONGEST_PAUSE, Service};
 use crate::clicks::Embeddings;
 use crate::id::TextId;
+use crate::parallel::{Work, give_way};
 use crate::{Error, Reader, Result};
 
 /// The pause between rounds, each of which rewrites the embeddings' file.
@@ -29,7 +30,7 @@ impl Service {
 /// queries have doubled, which leaves vocabulary and idf out of date. Returns false if another
 /// training run got there first.
 fn learn(reader: &Reader) -> Result<bool> {
-    crate::parallel::give_way();
+    give_way(Work::Chore);
     let (folder, graph, through) =
         (reader.folder(), &reader.snapshot.view.clicks, reader.snapshot.position.clicks);
     let (saved, mut queries) = (Embeddings::saved(&folder), 0);

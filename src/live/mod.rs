@@ -13,6 +13,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::engine::locked;
+use crate::notice::warn;
+use crate::parallel::{Work, give_way};
 use crate::query::Health;
 use crate::stop::Stop;
 use crate::{Engine, Error, Result, Time};
@@ -61,7 +63,7 @@ impl Service {
         self.note(name, |health| {
             let error = outcome.err().map(|error| error.to_string());
             if let Some(error) = error.as_ref().filter(|_| error != health.error) {
-                crate::cli::warn(format_args!("{name}: {error}"));
+                warn(format_args!("{name}: {error}"));
             }
             health.failures = if error.is_some() { health.failures + 1 } else { 0 };
             health.succeeded =
@@ -114,6 +116,7 @@ impl Service {
         self.repeat("encoder".into(), Duration::from_secs(1), LONGEST_PAUSE, move |this| {
             let position = Some(this.engine.latest().snapshot.position);
             if position != done {
+                give_way(Work::Chore);
                 this.engine.encode(|_, _| this.stop.sleep(Duration::ZERO))?;
             }
             done = position;

@@ -8,6 +8,7 @@ use crossbeam_channel::bounded;
 use super::Service;
 use crate::document::{BATCH_BYTES, Batch, Dating, size};
 use crate::engine::{Write, spawn};
+use crate::notice::warn;
 use crate::sources::web::Web;
 use crate::sources::{Dialect, Input, Outlet, Source, read_documents};
 use crate::store::Rejected;
@@ -18,12 +19,12 @@ use crate::{Error, Result};
 const REPORTED: usize = 20;
 
 /// The store as the source called `name` sees it.
-struct Inlet<'a> {
+struct SourceOutlet<'a> {
     service: &'a Service,
     name: &'a str,
 }
 
-impl Outlet for Inlet<'_> {
+impl Outlet for SourceOutlet<'_> {
     fn cursor(&self, key: &str) -> Result<Option<String>> {
         self.service.engine.latest().log().cursor(key)
     }
@@ -48,7 +49,7 @@ impl Outlet for Inlet<'_> {
             .rejected
             .iter()
             .take(REPORTED)
-            .for_each(|record| crate::cli::warn(format_args!("rejected {record}")));
+            .for_each(|record| warn(format_args!("rejected {record}")));
         let rejected = batch.rejected.len();
         let stored = self.service.engine.write(Write::Documents(batch))?.changed;
         self.service.note(self.name, |health| {
@@ -75,7 +76,7 @@ impl Service {
             if let Source::Stdin(local) = &source {
                 let (dialect, ended) = (local.dialect(), ended.take());
                 spawn("stdin", move || {
-                    let outcome = follow(dialect, &Inlet { service: &this, name: &name });
+                    let outcome = follow(dialect, &SourceOutlet { service: &this, name: &name });
                     this.note_round(
                         &name,
                         outcome
@@ -92,7 +93,7 @@ impl Service {
             let longest =
                 Duration::from_secs(if matches!(source, Source::Search(_)) { 3600 } else { 0 });
             self.repeat(name.clone(), source.pause(), longest, move |service| {
-                source.poll(&web, &Inlet { service, name: &name })
+                source.poll(&web, &SourceOutlet { service, name: &name })
             });
         }
     }

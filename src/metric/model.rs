@@ -10,7 +10,7 @@ use super::calibrate::Sigmoid;
 use super::search::Summaries;
 use super::space::{Space, Vector};
 use super::support::Support;
-use super::vote::{Ballot, DEFAULT_SHARPNESS, Verdict};
+use super::vote::{Ballot, DEFAULT_SHARPNESS, Vote};
 use crate::id::{FeatureId, PairId};
 use crate::settings::Profile;
 use crate::table::pack_fields;
@@ -180,13 +180,13 @@ impl Model {
     }
 
     /// Whether the relation of `verdict` fits `point`, rather than being only the least unlike it.
-    pub fn fits(&self, point: &Point, verdict: &Verdict) -> bool {
+    pub fn fits(&self, point: &Point, verdict: &Vote) -> bool {
         let mass = point.mass - point.products.dot(&point.pull);
         verdict.distance < SAME || self.support.fits(point.products.view(), mass, verdict.relation)
     }
 
     /// The relation of `point` by the labelled pairs, and that relation's nearest pair.
-    pub fn classify(&self, point: &Point) -> Option<(Verdict, PairId)> {
+    pub fn classify(&self, point: &Point) -> Option<(Vote, PairId)> {
         let verdict = self.ballot(point).verdict(self.sharpness)?;
         Some((verdict, self.anchors.all[verdict.nearest].pair))
     }

@@ -185,8 +185,9 @@ impl Model {
                 _ => {
                     let lexical = dimensions.iter().zip(counts).filter(|own| !own.0.is_encoded());
                     let mass = lexical.map(|(&own, &count)| self.space.damp(own, count).powi(2));
-                    let promise =
-                        f64::from(products[0] + products[1]) / mass.sum::<f64>().sqrt().max(1.0);
+                    let promise = f64::from(
+                        products.iter().sum::<f32>() - products[FeatureId::encoded(0).family()],
+                    ) / mass.sum::<f64>().sqrt().max(1.0);
                     changed.push(Changed { pair, products, counts: counts.len(), promise });
                 }
             }

@@ -10,7 +10,7 @@ const DELEGATES: usize = 10;
 
 /// A relation and the chance that it is the right one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict {
+pub struct Vote {
     /// The relation's place in the model's list.
     pub relation: usize,
     /// The chance that it is right, given that one of the labelled relations is.
@@ -71,11 +71,11 @@ impl Ballot {
     }
 
     /// The winner, if any relation is labelled.
-    pub fn verdict(&self, sharpness: f64) -> Option<Verdict> {
+    pub fn verdict(&self, sharpness: f64) -> Option<Vote> {
         let chances = self.chances(sharpness).into_iter().enumerate().rev();
         let (relation, confidence) = chances.max_by(|one, other| one.1.total_cmp(&other.1))?;
         let (distance, nearest) = self.nearest[relation];
-        Some(Verdict { relation, confidence, nearest, distance })
+        Some(Vote { relation, confidence, nearest, distance })
     }
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Reader;
-use crate::clicks::{normal, words};
+use crate::clicks::{normalised, words};
 use crate::id::TextId;
 use crate::text::{Matcher, Tokens, check_name, name_id};
 use crate::{Entity, Result, Watchlist};
@@ -77,7 +77,7 @@ impl Reader {
         let (graph, entities) =
             (&self.snapshot.view.clicks, &self.snapshot.matcher.watchlist().entities);
         let lower = |entity: &Entity| Entity {
-            aliases: entity.spellings().map(|s| normal(s)).collect(),
+            aliases: entity.spellings().map(|s| normalised(s)).collect(),
             ..entity.clone()
         };
         let names = Matcher::new(Watchlist {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Pair, Reader};
-use crate::clicks::{Embeddings, Recipe, normal, words};
+use crate::clicks::{Embeddings, Recipe, normalised, words};
 use crate::id::TextId;
 use crate::{Error, Result, parallel};
 
@@ -102,7 +102,8 @@ impl Reader {
         top: usize,
         is_cosine: bool,
     ) -> Result<Vec<SimilarQuery>> {
-        let (model, graph, query) = (self.embeddings()?, &self.snapshot.view.clicks, normal(query));
+        let (model, graph, query) =
+            (self.embeddings()?, &self.snapshot.view.clicks, normalised(query));
         let (own, bag, mut others) = (TextId::of(&query), model.vocabulary.bag(&query), Vec::new());
         graph.for_each_query(|other, _| others.extend((other != own).then_some(other)));
         let (score, chunks, mut ranked) =
@@ -148,7 +149,7 @@ impl Reader {
         is_cosine: bool,
     ) -> Result<Vec<NearWord>> {
         let model = self.embeddings()?;
-        let own = match &words(&normal(word))[..] {
+        let own = match &words(&normalised(word))[..] {
             [only] => model.vocabulary.place(only),
             _ => {
                 return Err(Error::Invalid(format!(
@@ -176,7 +177,7 @@ impl Reader {
     pub(crate) fn score_queries(&self, pairs: &[Pair]) -> Result<Vec<Scored>> {
         let model = self.embeddings()?;
         let score = |(left, right): &Pair| {
-            let [one, other] = [left, right].map(|query| model.vocabulary.bag(&normal(query)));
+            let [one, other] = [left, right].map(|query| model.vocabulary.bag(&normalised(query)));
             Scored { left: left.clone(), right: right.clone(), score: model.scorer(&one)(&other) }
         };
         Ok(pairs.iter().map(score).collect())

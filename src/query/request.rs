@@ -17,26 +17,73 @@ pub type Pair = (String, String);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Query {
-    Sim { pairs: [Pair; 2], period: Period },
-    Like { examples: Vec<Pair>, top: usize, period: Period },
-    Classify { pairs: Vec<Pair>, period: Period },
-    Analogy { example: Pair, c: String, top: usize, period: Period },
-    Explain { pair: Pair, top: usize, period: Period },
-    Clusters { number: Option<u32>, top: usize },
-    Entity { name: String, top: usize },
-    Compare { pair: Pair, top: usize, periods: [Period; 2] },
-    Drift { pair: Option<Pair>, filter: DriftFilter, top: usize },
-    Timeline { pair: Pair, every: Option<Every> },
-    Suggest { top: usize },
-    SimilarQueries { query: String, top: usize, cosine: bool },
-    NearWords { word: String, top: usize, cosine: bool },
+    Sim {
+        pairs: [Pair; 2],
+        period: Period,
+    },
+    Like {
+        examples: Vec<Pair>,
+        top: usize,
+        period: Period,
+    },
+    Classify {
+        pairs: Vec<Pair>,
+        period: Period,
+    },
+    Analogy {
+        example: Pair,
+        c: String,
+        top: usize,
+        period: Period,
+    },
+    Explain {
+        pair: Pair,
+        top: usize,
+        period: Period,
+    },
+    Clusters {
+        number: Option<u32>,
+        top: usize,
+    },
+    Entity {
+        name: String,
+        top: usize,
+    },
+    Compare {
+        pair: Pair,
+        top: usize,
+        periods: [Period; 2],
+    },
+    Drift {
+        pair: Option<Pair>,
+        filter: DriftFilter,
+        top: usize,
+    },
+    Timeline {
+        pair: Pair,
+        every: Option<Every>,
+    },
+    Suggest {
+        top: usize,
+    },
+    SimilarQueries {
+        query: String,
+        top: usize,
+        cosine: bool,
+    },
+    NearWords {
+        word: String,
+        top: usize,
+        cosine: bool,
+    },
     Scores(Vec<Pair>),
     Aliases,
     WhyNoPairs,
     Unseen(Vec<Pair>),
     Watchlist,
     Status,
-    Rejected,
+    /// All, or so many of the latest.
+    Rejected(Option<u32>),
 }
 
 /// The rows that answer a [`Query`].
@@ -140,7 +187,7 @@ impl Reader {
             Query::Unseen(pairs) => Answer::Notes(self.unseen(pairs).into_iter().collect()),
             Query::Watchlist => Answer::Watchlist(self.watched()?),
             Query::Status => Answer::Status(vec![self.status()?]),
-            Query::Rejected => Answer::Rejected(self.log().rejected()?),
+            Query::Rejected(latest) => Answer::Rejected(self.log().rejected(*latest)?),
         })
     }
 }

@@ -71,6 +71,10 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
             scheme.eq_ignore_ascii_case("bearer") && server.access.accepts(given)
         })
     });
+    // An image or a frame on another site sends no Origin.
+    let site = request.headers().get("sec-fetch-site");
+    let is_from_elsewhere = site.is_some_and(|site| site == "cross-site" || site == "same-site")
+        && request.headers().get("sec-fetch-dest").is_none_or(|kind| kind != "document");
     let needs_token = request.uri().path() != "/healthz"
         && (!server.access.is_open || request.uri().path() == super::remote::PATH);
     let mut response = match () {
@@ -84,6 +88,9 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
             console::file(request.uri().path()).filter(|_| request.method().is_safe()) =>
         {
             file
+        }
+        () if is_from_elsewhere => {
+            refuse(StatusCode::FORBIDDEN, "forbidden", "requests from other sites are not served")
         }
         () if has_token => next.run(request).await,
         () if needs_token => refuse(

@@ -4,7 +4,8 @@ mod access;
 mod call;
 mod changes;
 mod console;
-mod describe;
+mod metrics;
+mod openapi;
 mod remote;
 mod routes;
 
@@ -26,6 +27,7 @@ use tokio::sync::Semaphore;
 use self::call::Call;
 use self::routes::{ROUTES, Route};
 use crate::live::Service;
+use crate::notice::warn;
 use crate::{Error, Result};
 
 /// The most bytes in a request's body, and how long it may take to arrive.
@@ -69,8 +71,8 @@ pub fn start(service: Arc<Service>, listener: TcpListener, access: Access) -> Re
         .route("/v1/changes", get(changes::stream))
         .route("/v1/clicks/export", get(word2vec))
         .route("/healthz", get(|| async { "ok\n" }))
-        .route("/metrics", get(describe::metrics))
-        .route("/openapi.json", get(|| async { Json(describe::openapi()) }))
+        .route("/metrics", get(metrics::text))
+        .route("/openapi.json", get(|| async { Json(openapi::description()) }))
         .fallback(|| async {
             refuse(
                 StatusCode::NOT_FOUND,
@@ -91,9 +93,7 @@ pub fn start(service: Arc<Service>, listener: TcpListener, access: Access) -> Re
         let served = runtime.block_on(async {
             axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await
         });
-        served.unwrap_or_else(|cause| {
-            crate::cli::warn(format_args!("the server has stopped: {cause}"))
-        });
+        served.unwrap_or_else(|cause| warn(format_args!("the server has stopped: {cause}")));
     });
     Ok(address)
 }
@@ -154,7 +154,14 @@ async fn word2vec(State(server): State<Arc<Server>>) -> Response {
 async fn blocking<T: IntoResponse + Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Response {
-    match tokio::task::spawn_blocking(work).await.unwrap_or(Err(Error::Stopped)) {
+    let Ok(outcome) = tokio::task::spawn_blocking(work).await else {
+        return refuse(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "internal",
+            "relflow failed on this request",
+        );
+    };
+    match outcome {
         Ok(answer) => answer.into_response(),
         Err(error) => {
             let status = match error {

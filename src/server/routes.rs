@@ -21,7 +21,7 @@ pub struct Route {
     /// What the body holds, if there is one.
     pub body: &'static str,
     pub summary: &'static str,
-    pub answer: fn(&Call<'_>) -> Result<Value>,
+    pub answer: Handler,
 }
 
 impl Route {
@@ -35,13 +35,13 @@ impl Route {
     }
 }
 
-type Answer = fn(&Call<'_>) -> Result<Value>;
+type Handler = fn(&Call<'_>) -> Result<Value>;
 
 const fn read(
     path: &'static str,
     parameters: &'static str,
     summary: &'static str,
-    answer: Answer,
+    answer: Handler,
 ) -> Route {
     Route { method: "GET", path, parameters, body: "", summary, answer }
 }
@@ -50,7 +50,7 @@ const fn post(
     path: &'static str,
     body: &'static str,
     summary: &'static str,
-    answer: Answer,
+    answer: Handler,
 ) -> Route {
     Route { method: "POST", path, parameters: "", body, summary, answer }
 }
@@ -133,9 +133,12 @@ pub static ROUTES: &[Route] = &[
     read("/v1/timeline", "a b every?", "One pair over time", |call| {
         call.rows(&Query::Timeline { pair: call.pair(), every: call.choices("every")?.pop() })
     }),
-    read("/v1/rejected", "", "The records that could not be read", |call| {
-        call.rows(&Query::Rejected)
-    }),
+    read(
+        "/v1/rejected",
+        "top?",
+        "The records that could not be read, or the latest of them",
+        |call| call.rows(&Query::Rejected(call.parsed("top")?)),
+    ),
     read("/v1/watchlist", "", "The watchlist, with matches for each alias", |call| {
         call.rows(&Query::Watchlist)
     }),
@@ -243,9 +246,14 @@ pub static ROUTES: &[Route] = &[
     },
     Route {
         method: "DELETE",
-        parameters: "a b relation?",
+        parameters: "a b relation? from? until?",
         ..post("/v1/labels", "", "Removes the labels of a : b", |call| {
-            let label = Label::new(call.text("a"), call.text("b"), call.text("relation"));
+            let (from, until) = (call.parsed("from")?, call.parsed("until")?);
+            let label = Label {
+                from,
+                until,
+                ..Label::new(call.text("a"), call.text("b"), call.text("relation"))
+            };
             call.write(Write::Unteach(Lessons { labels: vec![label], judgements: Vec::new() }))
         })
     },

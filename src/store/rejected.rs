@@ -55,10 +55,11 @@ impl Store {
         Ok(())
     }
 
-    /// The kept records, oldest first.
-    pub fn rejected(&self) -> Result<Vec<Rejected>> {
-        let mut select = self.database.prepare("SELECT * FROM rejected ORDER BY rowid")?;
-        let rows = select.query_map([], |row| {
+    /// The kept records, or so many of the `latest`; the oldest first.
+    pub fn rejected(&self, latest: Option<u32>) -> Result<Vec<Rejected>> {
+        let sql = "SELECT * FROM rejected WHERE rowid > (SELECT max(rowid) FROM rejected) - ? ORDER BY rowid";
+        let mut select = self.database.prepare(sql)?;
+        let rows = select.query_map([latest.unwrap_or(u32::MAX)], |row| {
             Ok(Rejected {
                 place: row.get(0)?,
                 line: row.get(1)?,

@@ -14,12 +14,14 @@ use crate::cluster::{Moves, Patterns, Tag};
 use crate::id::{DayId, FeatureId, PairId, TextId};
 use crate::table::{Draft, SHARDS, Table, Texts, pack_fields};
 
+/// What an encoding was made from: the hashes of the model's name, and of the pair's evidence.
+pub type Stamp = [u64; 2];
+
 /// The encoded part of a pair's vector; by default, none.
 #[derive(Default)]
 pub struct Encoding {
     pub pair: PairId,
-    /// Identifies the model and the evidence that it was made from.
-    pub stamp: Option<u64>,
+    pub stamp: Option<Stamp>,
     pub values: Vec<i32>,
 }
 
@@ -43,7 +45,7 @@ pub struct View {
     /// For each counted pair, its count in each dimension.
     pub vectors: Table<PairId, FeatureId>,
     /// For each pair whose vector has an encoded part, what that was made from.
-    pub encoded: Table<PairId, u64>,
+    pub encoded: Table<PairId, Stamp>,
     /// For each day, its number of dated document versions, under the value 0.
     pub days: Table<DayId, u8>,
     /// The click graph.

@@ -119,12 +119,16 @@ impl Snapshot {
     }
 
     /// Identifies what a refit learns from besides the counts: the labels, the settings, and
-    /// how many labelled pairs the encoder has reached.
+    /// which encoder has reached the labelled pairs.
     pub fn syllabus(&self) -> u64 {
         let pairs =
             self.lessons.pairs().take(if self.view.encoded.size() > 0 { usize::MAX } else { 0 });
         let encoded = pairs.filter_map(|(a, b)| self.view.encoded.get(self.matcher.pair(a, b)));
-        fingerprint(&(&self.lessons, self.settings.learning, encoded.count()))
+        fingerprint(&(
+            &self.lessons,
+            self.settings.learning,
+            encoded.map(|[model, _]| model).collect::<Vec<_>>(),
+        ))
     }
 
     /// How many distinct snippets count.

@@ -106,3 +106,12 @@ fn exports_read_back_and_run_no_formula() {
         assert!(!one.is_empty() && one == other, "{what}");
     }
 }
+
+#[test]
+fn removing_a_label_with_dates_leaves_its_other_periods() {
+    let place = Place::filled();
+    place.ok("label Google YouTube rival --until 2006");
+    place.ok("label Google YouTube rival --from 2020");
+    assert_eq!(place.json("label --remove Google YouTube rival --from 2020")[0]["labels"], 1);
+    assert_eq!(place.json("label --remove Google YouTube")[0]["labels"], 0);
+}

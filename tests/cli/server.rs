@@ -96,6 +96,7 @@ fn other_hosts_and_origins_are_refused_and_a_token_is_required_where_it_is_set()
         )),
         [200, 403, 403]
     );
+    assert_eq!(status(&open, "GET /v1/status", "Sec-Fetch-Site: cross-site"), 403);
     assert_eq!(status(&open, "POST /internal/request", ""), 401);
     drop(open);
     let mut command = place.command("serve --listen 127.0.0.1:0");

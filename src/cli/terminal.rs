@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
 use super::render;
+use crate::notice::printable;
 use crate::query::{Answer, Export, Row, Status};
 use crate::settings::Settings;
 use crate::sources::FORMULA;
@@ -20,7 +21,7 @@ const MOST_REPORTED: usize = 20;
 const STDOUT: &str = "standard output";
 
 /// The terminal, or the pipes in its place.
-pub struct Console {
+pub struct Terminal {
     /// Whether results are JSON Lines.
     pub json: bool,
     /// How many records have been rejected.
@@ -29,7 +30,7 @@ pub struct Console {
     bar: ProgressBar,
 }
 
-impl Console {
+impl Terminal {
     pub fn new(json: bool) -> Self {
         Self { json, rejections: 0, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden() }
     }
@@ -45,8 +46,7 @@ impl Console {
 
     /// Tells the user something that is no result.
     pub fn note(&self, note: impl Display) {
-        self.bar
-            .suspend(|| writeln!(io::stderr(), "{}", render::printable(&note.to_string())).ok());
+        self.bar.suspend(|| writeln!(io::stderr(), "{}", printable(&note.to_string())).ok());
     }
 
     /// Reports a record that could not be read.
@@ -55,7 +55,7 @@ impl Console {
         match self.rejections {
             ..=MOST_REPORTED => self.note(format_args!("rejected: {record}")),
             count if count == MOST_REPORTED + 1 => {
-                self.note("rejected: more records; `relflow rejected` lists them all")
+                self.note("rejected: more records, which are not shown")
             }
             _ => {}
         }

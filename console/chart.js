@@ -31,6 +31,23 @@ function colour(theme, place) {
   return theme === "other" ? "theme-other" : `theme-${place}`;
 }
 
+/** Dates under the bars: years, if there are several. @param {Bucket[]} buckets @param {number} step @returns {SVGElement[]} */
+function axis(buckets, step) {
+  const all = buckets.map((bucket, place) => ({ x: LEFT + place * step, text: day(bucket.time) }));
+  const years = all
+    .filter(({ text }) => text.endsWith("-01-01"))
+    .map(({ x, text }) => ({ x, text: text.slice(0, -6) }));
+  const [marks, room] = years.length > 2 ? [years, 44] : [all, 88];
+  const every = marks.length > 1 ? Math.ceil(room / (marks[1].x - marks[0].x)) : 1;
+  const shown = marks.filter(
+    ({ x }, place) => place % every === 0 && x + room - 10 < LEFT + step * buckets.length,
+  );
+  return shown.flatMap(({ x, text }) => [
+    svg("line", { class: "grid", x1: x, x2: x, y1: HEIGHT - BOTTOM, y2: HEIGHT - 4 }),
+    svg("text", { x: x + 4, y: HEIGHT - 6 }, text),
+  ]);
+}
+
 /**
  * @param {Bucket[]} buckets @param {number} width @param {(?string)[]} period Steps outside it are dimmed.
  * @param {(since: string, at: string) => void} choose
@@ -54,8 +71,6 @@ function draw(buckets, width, [since, at], choose) {
       svg("text", { x: LEFT - 6, y: y + 4, "text-anchor": "end" }, line * unit),
     );
   });
-  const isYearly = buckets.every((bucket) => day(bucket.time).endsWith("-01-01"));
-  const every = Math.ceil((isYearly ? 48 : 96) / step);
   const bars = buckets.map((bucket, place) => {
     const [x, start, next] = [LEFT + place * step, day(bucket.time), buckets[place + 1]?.time];
     const end = next ? day(new Date(Date.parse(next) - 1).toISOString()) : "";
@@ -103,13 +118,16 @@ function draw(buckets, width, [since, at], choose) {
       svg("rect", { class: "hover", x, width: step, y: 0, height: floor }),
       layers,
       marks,
-      place % every === 0 &&
-        x + (isYearly ? 30 : 70) < width &&
-        svg("text", { x, y: HEIGHT - 6 }, isYearly ? start.slice(0, 4) : start),
     );
   });
   const label = "Sentences over time, by relation. The same figures follow as a table.";
-  return svg("svg", { width, height: HEIGHT, role: "img", "aria-label": label }, grid, bars);
+  return svg(
+    "svg",
+    { width, height: HEIGHT, role: "img", "aria-label": label },
+    grid,
+    axis(buckets, step),
+    bars,
+  );
 }
 
 /**

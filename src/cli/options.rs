@@ -38,13 +38,13 @@ pub struct Tuning {
 
 #[derive(Args, Default)]
 pub struct Lists {
-    /// Watch these things: CSV with name,aliases[,group,exclude], or one name a line
+    /// A list of things: CSV with name,aliases[,group,exclude], or one name a line
     #[arg(long, value_name = "FILE")]
     pub entities: Vec<PathBuf>,
-    /// Watch these ordered pairs: CSV with a,b
+    /// A list of ordered pairs: CSV with a,b
     #[arg(long, value_name = "FILE")]
     pub pairs: Vec<PathBuf>,
-    /// Pair capitalised names that nobody listed
+    /// Discovery, which pairs capitalised names that nobody listed
     #[arg(long)]
     pub discover: bool,
 }

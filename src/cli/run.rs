@@ -104,7 +104,7 @@ impl Session {
         explained.and(alerted).and(outcome)
     }
 
-    fn stored_watchlist(&self) -> Result<Watchlist> {
+    pub(super) fn stored_watchlist(&self) -> Result<Watchlist> {
         match Store::for_reading(&self.store()) {
             Err(Error::NoStore(_)) => Ok(Watchlist::default()),
             store => store?.watched(),

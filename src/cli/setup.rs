@@ -14,7 +14,14 @@ const STARTER: &str = include_str!("starter.toml");
 
 impl Session {
     pub(super) fn init(&mut self, file: &Path) -> Result<()> {
-        let written = File::create_new(file).and_then(|mut new| new.write_all(STARTER.as_bytes()));
+        // Running a definition adds to the store, and discovery would swamp a chosen watchlist.
+        let watched = self.stored_watchlist()?;
+        let starter = if watched.entities.is_empty() && watched.pairs.is_empty() {
+            STARTER.into()
+        } else {
+            STARTER.replace("\ndiscover =", "\n# discover =")
+        };
+        let written = File::create_new(file).and_then(|mut new| new.write_all(starter.as_bytes()));
         written.map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => {
                 Error::Invalid(format!("{} exists already; name another file", file.display()))

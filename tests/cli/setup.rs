@@ -15,6 +15,21 @@ fn the_starter_definition_reads_its_inbox_and_is_never_overwritten() {
 }
 
 #[test]
+fn the_starter_definition_discovers_names_only_if_none_are_watched() {
+    let place = Place::new();
+    let discovers = |file: &str| {
+        place.ok(&format!("init {file}"));
+        std::fs::read_to_string(place.path(file))
+            .unwrap()
+            .lines()
+            .any(|line| line == "discover = true")
+    };
+    assert!(discovers("before.toml"));
+    place.ok("watch add Google YouTube");
+    assert!(!discovers("after.toml"));
+}
+
+#[test]
 fn the_demo_serves_the_console_with_every_script_that_it_imports() {
     let place = Place::new();
     let server = place.launch(place.command("demo --serve --listen 127.0.0.1:0 --store .relflow"));

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Corpus, relflow, timed};
+use common::{Corpus, quantile, relflow, timed};
 use relflow::internal::stages;
 
 /// The seconds up to the refit and of the refit; then those of the whole command, and its memory.
@@ -16,9 +16,12 @@ fn costs(corpus: &Corpus, folder: &std::path::Path) -> [f64; 4] {
 
 fn main() {
     let (large, folders) =
-        (Corpus::asked(1_000_000), [(); 2].map(|()| tempfile::tempdir().unwrap()));
+        (Corpus::asked(1_000_000), [(); 5].map(|()| tempfile::tempdir().unwrap()));
     let small = large.tenth();
-    let [few, many] = [costs(&small, folders[0].path()), costs(&large, folders[1].path())];
+    // A run of a second or two is the one that chance moves most.
+    let runs = folders.each_ref().map(|folder| costs(&small, folder.path()));
+    let few: [f64; 4] = std::array::from_fn(|row| quantile(runs.map(|run| run[row]), 0.5));
+    let many = costs(&large, tempfile::tempdir().unwrap().path());
     println!(
         "{:<28}{:>10}{:>10}{:>10}",
         "documents",

@@ -76,6 +76,15 @@ impl Corpus {
         Self { documents, watched, labels, is_generated: true }
     }
 
+    /// Documents of the same kind that are not among its own. Of real ones it gives up a fiftieth.
+    pub fn unseen(&mut self) -> Vec<Document> {
+        let count = self.documents.len();
+        match self.is_generated {
+            true => generate(count, 2010),
+            false => self.documents.split_off(count - count.div_ceil(50)),
+        }
+    }
+
     /// The same kind of corpus at a tenth of the size.
     pub fn tenth(&self) -> Self {
         if self.is_generated {

@@ -7,7 +7,6 @@ use super::{Session, chronicle, digest};
 use crate::live::Request;
 use crate::query::{Answer, Every, Query};
 use crate::server::Remote;
-
 use crate::store::{Finding, Lock, Store, Verdict};
 use crate::{DriftFilter, Result};
 

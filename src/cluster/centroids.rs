@@ -87,6 +87,22 @@ impl Centroids {
         self.dense.resize(self.postings.len(), 0);
     }
 
+    /// Has the processor fetch, many at once, the start of what adding to `clusters` will read.
+    pub fn fetch(&self, clusters: impl Iterator<Item = u32> + Clone) {
+        let own = |at: u32| (&self.all[at as usize].weights, self.sketches[at as usize].bits);
+        let heads = clusters.clone().map(own).fold(0, |sum, own| sum ^ own.0.len() as u64 ^ own.1);
+        let middles = clusters.map(own).filter_map(|(weights, _)| weights.get(weights.len() / 2));
+        std::hint::black_box((heads, middles.fold(0, |sum, weight| sum ^ weight.rank)));
+    }
+
+    /// The same for the start of what searching for `vectors` will read.
+    pub fn fetch_postings<'a>(&self, vectors: impl Iterator<Item = &'a [Weight]>) {
+        let rarest = vectors.flat_map(|vector| vector.iter().take(2));
+        let postings = rarest.filter_map(|weight| self.postings.get(weight.rank as usize));
+        let ends = postings.filter_map(|posting| Some(posting.first()?.0 ^ posting.last()?.0));
+        std::hint::black_box(ends.fold(0, |sum, ends| sum ^ ends));
+    }
+
     /// Adds `vector`, whose counts may be negative, to the centroid of `cluster`.
     pub fn add(&mut self, cluster: u32, vector: &[Weight]) {
         self.cover(vector);

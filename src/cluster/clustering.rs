@@ -21,6 +21,9 @@ const MATERIAL: f64 = 0.25;
 /// Patterns are read this many at a time, ahead of their assignment.
 const CHUNK: usize = 2048;
 
+/// What so many patterns will need of the centroids is fetched at once.
+const AHEAD: usize = 64;
+
 /// The kept patterns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Patterns {
@@ -144,18 +147,28 @@ impl Clustering {
         epoch: u64,
     ) -> Moves {
         let (mut waiting, mut restless, mut left) = (Vec::new(), Vec::new(), FxHashMap::default());
-        change.for_each(|pattern, pairs, counts| {
-            let vector = self.ranks.vector(pairs, counts, 1);
-            let Some(member) = self.members.get_mut(&pattern) else {
-                return waiting.push((pattern, counts.iter().sum()));
-            };
-            self.centroids.add(member.age, &vector);
-            member.total += counts.iter().sum::<i32>();
-            member.moved += counts.iter().map(|count| count.abs()).sum::<i32>();
-            restless.extend(
-                (f64::from(member.moved) > MATERIAL * f64::from(member.total)).then_some(pattern),
-            );
-        });
+        for shard in 0..SHARDS {
+            let (mut changes, mut known) = (Vec::new(), Vec::new());
+            change.for_each_in_shard(shard, |pattern, pairs, counts| {
+                changes.push((pattern, self.ranks.vector(pairs, counts, 1)));
+            });
+            for (pattern, vector) in &changes {
+                let counts = || vector.iter().map(|weight| weight.count);
+                let Some(member) = self.members.get_mut(pattern) else {
+                    waiting.push((*pattern, counts().sum()));
+                    continue;
+                };
+                member.total += counts().sum::<i32>();
+                member.moved += counts().map(i32::abs).sum::<i32>();
+                let is_restless = f64::from(member.moved) > MATERIAL * f64::from(member.total);
+                restless.extend(is_restless.then_some(*pattern));
+                known.push((member.age, vector));
+            }
+            for some in known.chunks(AHEAD) {
+                self.centroids.fetch(some.iter().map(|known| known.0));
+                some.iter().for_each(|(age, vector)| self.centroids.add(*age, vector));
+            }
+        }
         for some in restless.chunks(CHUNK) {
             patterns.counts.fetch(some);
             for &pattern in some {
@@ -173,7 +186,7 @@ impl Clustering {
         waiting.sort_unstable();
         let joining: Vec<_> = waiting.iter().map(|&(pattern, _)| pattern).collect();
         patterns.texts.fetch(&joining);
-        patterns.counts.fetch(&joining);
+
         let born = self.clusters.len() as u32;
         self.assign(patterns, waiting, |this, pattern| match left.get(&pattern) {
             // Going back to its emptied cluster keeps what the metric has learned about it.
@@ -221,6 +234,9 @@ impl Clustering {
             (std::mem::take(&mut self.ranks), waiting.chunks(CHUNK).collect::<Vec<_>>());
         let read = |chunk: usize| {
             let mut vectors = Vectors::default();
+            let mut keys: Vec<_> = chunks[chunk].iter().map(|own| own.0).collect();
+            keys.sort_unstable();
+            patterns.counts.fetch(&keys);
             for &(pattern, _) in chunks[chunk] {
                 patterns
                     .counts
@@ -229,12 +245,17 @@ impl Clustering {
             (chunks[chunk], vectors)
         };
         parallel::in_order(chunks.len(), 50 * waiting.len(), read, |(chunk, vectors)| {
+            let (mut ahead, mut members) = (vectors.iter(), Vec::with_capacity(chunk.len()));
             for (&(pattern, total), vector) in chunk.iter().zip(vectors.iter()) {
+                if members.len().is_multiple_of(AHEAD) {
+                    self.centroids.fetch_postings(ahead.by_ref().take(AHEAD));
+                }
                 let age =
                     self.centroids.nearest(vector).unwrap_or_else(|| otherwise(self, pattern));
                 self.centroids.add(age, vector);
-                self.members.insert(pattern, Member { age, total, moved: 0 });
+                members.push((pattern, Member { age, total, moved: 0 }));
             }
+            self.members.extend(members);
         });
         self.ranks = ranks;
     }

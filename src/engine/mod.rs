@@ -14,7 +14,6 @@ mod dataflow;
 mod encoding;
 mod leader;
 mod load;
-
 mod options;
 mod peers;
 mod refit;

@@ -36,15 +36,19 @@ pub struct Saver {
 impl Saver {
     const PAUSE: Duration = Duration::from_secs(1);
 
+    /// What a first save is expected to write in a second, for want of one to go by.
+    const BYTES_A_SECOND: f64 = 1e9;
+
     /// A saver for a checkpoint that holds `saved`.
     pub fn new(checkpoint: Checkpoint, saved: Option<&Snapshot>) -> Self {
-        Self {
-            checkpoint,
-            saved: saved.map(state),
-            waiters: Vec::new(),
-            saving: None,
-            not_before: Instant::now() + Self::PAUSE,
-        }
+        let bytes = saved.map_or(0, |_| checkpoint.bytes());
+        let not_before = Self::after(Duration::from_secs_f64(bytes as f64 / Self::BYTES_A_SECOND));
+        Self { checkpoint, saved: saved.map(state), waiters: Vec::new(), saving: None, not_before }
+    }
+
+    /// When the next background save may start, after one that took so long.
+    fn after(save: Duration) -> Instant {
+        Instant::now() + Self::PAUSE.max(20 * save)
     }
 
     /// Waits for a background save.
@@ -85,9 +89,9 @@ impl Saver {
             self.saved = state;
             self.saving = Some(vital::spawn("checkpoint", move || {
                 give_way(Work::Chore);
-                let result = checkpoint.save(&snapshot, &reserve);
+                let result = checkpoint.save_gently(&snapshot, &reserve);
                 board.note_trouble(result.as_ref().err());
-                result.ok().map(|()| Instant::now() + Self::PAUSE.max(20 * start.elapsed()))
+                result.ok().map(|()| Self::after(start.elapsed()))
             }));
         }
         (background && (self.saved != state || self.saving.is_some())).then_some(Self::PAUSE / 4)

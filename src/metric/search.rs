@@ -51,11 +51,39 @@ pack_fields!(Summaries { pairs, all; });
 struct Probe {
     /// Its weights, with idf applied.
     weights: FxHashMap<FeatureId, f32>,
+    sieve: Sieve,
     /// Its inner product with the offsets.
     offsets: Products,
     lean: f64,
     /// The squared length to use for it.
     mass: f64,
+}
+
+/// Rules out most dimensions that a [`Probe`] lacks, with no branch to guess wrong.
+struct Sieve(Vec<u64>);
+
+impl Sieve {
+    fn of<'a>(dimensions: impl ExactSizeIterator<Item = &'a FeatureId>) -> Self {
+        let mut this = Self(vec![0; dimensions.len() / 2 + 1]);
+        for dimension in dimensions {
+            let bit = dimension.part(64 * this.0.len());
+            this.0[bit / 64] |= 1 << (bit % 64);
+        }
+        this
+    }
+
+    /// The places of those of `dimensions` that pass, in `places`.
+    #[inline]
+    fn sift<'a>(&self, dimensions: &[FeatureId], places: &'a mut Vec<usize>) -> &'a [usize] {
+        places.resize(places.len().max(dimensions.len()), 0);
+        let mut passed = 0;
+        for (place, dimension) in dimensions.iter().enumerate() {
+            let bit = dimension.part(64 * self.0.len());
+            places[passed] = place;
+            passed += (self.0[bit / 64] >> (bit % 64) & 1) as usize;
+        }
+        &places[..passed]
+    }
 }
 
 /// The inner product with a [`Probe`] in each family, before the family is scaled.
@@ -165,17 +193,18 @@ impl Model {
     ) -> (Vec<(PairId, f64)>, Vec<Changed>) {
         let (known, summaries) = (&self.summaries.pairs[..], &self.summaries.all[..]);
         let mut next = known.partition_point(|pair| pair.part(SHARDS) < shard);
-        let (mut ranked, mut changed) = (Vec::new(), Vec::new());
+        let (mut ranked, mut changed, mut places) = (Vec::new(), Vec::new(), Vec::new());
         vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
             next += known[next..].iter().take_while(|&&known| known < pair).count();
             if !admit(pair) {
                 return;
             }
             let mut products = Products::default();
-            for (dimension, &count) in dimensions.iter().zip(counts) {
-                if let Some(weight) = probe.weights.get(dimension) {
+            for &place in probe.sieve.sift(dimensions, &mut places) {
+                let (dimension, count) = (dimensions[place], counts[place]);
+                if let Some(weight) = probe.weights.get(&dimension) {
                     products[dimension.family()] +=
-                        weight * self.space.damp(*dimension, count) as f32;
+                        weight * self.space.damp(dimension, count) as f32;
                 }
             }
             match summaries.get(next).filter(|_| known[next] == pair) {
@@ -230,9 +259,7 @@ impl Model {
                 offsets[dimension.family()] += (share * value * idf * offset) as f32;
             }
         }
-        // In a sparse map nearly every miss is settled by its first look.
-        weights.reserve(3 * weights.len());
-        Probe { weights, offsets, lean, mass }
+        Probe { sieve: Sieve::of(weights.keys()), weights, offsets, lean, mass }
     }
 }
 

@@ -86,19 +86,58 @@ impl Checkpoint {
             .then(|| Unpacker(file.slice_ref(bytes)).read())?
     }
 
+    /// The size of the file.
+    pub fn bytes(&self) -> u64 {
+        self.path.metadata().map_or(0, |facts| facts.len())
+    }
+
     /// Replaces the checkpoint.
     pub fn save(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
+        self.replace(snapshot, reserve, |file| file)
+    }
+
+    /// The same beside a writer, whose syncs would otherwise wait for the whole file.
+    pub fn save_gently(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
+        self.replace(snapshot, reserve, |file| Trickle { file, unsynced: 0 })
+    }
+
+    fn replace<W: Write>(
+        &self,
+        snapshot: &Snapshot,
+        reserve: &Reserve,
+        writer: impl Fn(File) -> W,
+    ) -> Result<()> {
         let draft = self.path.with_extension("new");
         let write = || {
-            let mut file = BufWriter::with_capacity(1 << 18, File::create(&draft)?);
+            let mut file = BufWriter::with_capacity(1 << 18, writer(File::create(&draft)?));
             let (length, first) = write_part(&mut file, snapshot)?;
             let (_, second) = write_part(&mut file, reserve)?;
             file.write_all(bytemuck::bytes_of(&[self.stamp, length, first, second]))?;
-            // No sync: what a power cut tears, the checksums catch and the log rebuilds.
+            // No last sync: what a power cut tears, the checksums catch and the log rebuilds.
             file.flush()?;
             fs::rename(&draft, &self.path)
         };
         write().map_err(Error::at(&self.path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    }
+}
+
+/// A file that never leaves the disk much to catch up on.
+struct Trickle {
+    file: File,
+    unsynced: usize,
+}
+
+impl Write for Trickle {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.unsynced >= 4 * BLOCK {
+            self.file.sync_data()?;
+            self.unsynced = 0;
+        }
+        self.file.write(bytes).inspect(|written| self.unsynced += written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }
 

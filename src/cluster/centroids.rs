@@ -108,8 +108,8 @@ impl Centroids {
         self.cover(vector);
         self.work += vector.len() as u64;
         let share = self.share();
-        let (centroid, sketch) =
-            (&mut self.all[cluster as usize], &mut self.sketches[cluster as usize]);
+        let centroid = &mut self.all[cluster as usize];
+        let sketch = &mut self.sketches[cluster as usize];
         let (boundary, mut bits) = (centroid.boundary, sketch.bits);
         let mut has_stale_bits = sketch.spare == u16::MAX;
         centroid.add(vector, |rank, old, new| {

@@ -4,16 +4,15 @@
 
 use std::cmp::Reverse;
 
-use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::carry::carry;
 use super::centroids::Centroids;
 use super::ranks::{Ranks, Vectors};
+use super::tables::{Assignment, Moves, Patterns, Tag};
 use crate::id::{FeatureId, PairId, chain};
 use crate::parallel;
-use crate::table::{Draft, SHARDS, Table, Texts};
+use crate::table::{Draft, SHARDS, Table};
 
 /// A pattern is assigned anew once its counts have moved by this share of its total.
 const MATERIAL: f64 = 0.25;
@@ -23,53 +22,6 @@ const CHUNK: usize = 2048;
 
 /// What so many patterns will need of the centroids is fetched at once.
 const AHEAD: usize = 64;
-
-/// The kept patterns.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Patterns {
-    /// Each pattern's count for each pair.
-    pub counts: Table<FeatureId, PairId>,
-    /// Each pattern's text.
-    pub texts: Texts<FeatureId>,
-}
-
-crate::table::pack_fields!(Patterns { counts, texts; });
-
-/// What is known of a cluster besides its members.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
-)]
-#[repr(C)]
-pub struct Tag {
-    /// Its place among this generation's clusters, the oldest first.
-    pub age: u32,
-    /// The number that users see, which refits carry over.
-    pub number: u32,
-}
-
-/// A change of assignment.
-#[derive(Default)]
-pub struct Moves {
-    /// Patterns that leave (-1) or join (+1) a cluster.
-    pub members: Table<FeatureId, FeatureId>,
-    /// Clusters that end (-1) or begin (+1).
-    pub tags: Table<FeatureId, Tag>,
-}
-
-/// A clustering as tables.
-#[derive(Default)]
-pub struct Assignment {
-    /// The counts that it stands for.
-    pub counts: Table<FeatureId, PairId>,
-    /// Each pattern's cluster.
-    pub members: Table<FeatureId, FeatureId>,
-    /// Each cluster's tag.
-    pub tags: Table<FeatureId, Tag>,
-    /// How far each pattern has moved since it was assigned, under the value 0.
-    pub moved: Table<FeatureId, u8>,
-    /// θ.
-    pub theta: f64,
-}
 
 #[derive(Clone, Copy)]
 struct Member {
@@ -146,29 +98,8 @@ impl Clustering {
         change: &Table<FeatureId, PairId>,
         epoch: u64,
     ) -> Moves {
-        let (mut waiting, mut restless, mut left) = (Vec::new(), Vec::new(), FxHashMap::default());
-        for shard in 0..SHARDS {
-            let (mut changes, mut known) = (Vec::new(), Vec::new());
-            change.for_each_in_shard(shard, |pattern, pairs, counts| {
-                changes.push((pattern, self.ranks.vector(pairs, counts, 1)));
-            });
-            for (pattern, vector) in &changes {
-                let counts = || vector.iter().map(|weight| weight.count);
-                let Some(member) = self.members.get_mut(pattern) else {
-                    waiting.push((*pattern, counts().sum()));
-                    continue;
-                };
-                member.total += counts().sum::<i32>();
-                member.moved += counts().map(i32::abs).sum::<i32>();
-                let is_restless = f64::from(member.moved) > MATERIAL * f64::from(member.total);
-                restless.extend(is_restless.then_some(*pattern));
-                known.push((member.age, vector));
-            }
-            for some in known.chunks(AHEAD) {
-                self.centroids.fetch(some.iter().map(|known| known.0));
-                some.iter().for_each(|(age, vector)| self.centroids.add(*age, vector));
-            }
-        }
+        let (mut waiting, restless) = self.absorb(change);
+        let mut left = FxHashMap::default();
         for some in restless.chunks(CHUNK) {
             patterns.counts.fetch(some);
             for &pattern in some {
@@ -209,6 +140,38 @@ impl Clustering {
         }
     }
 
+    /// Adds `change` to the centroids. Gives the patterns that are new, with their totals, and those
+    /// that have moved materially.
+    fn absorb(
+        &mut self,
+        change: &Table<FeatureId, PairId>,
+    ) -> (Vec<(FeatureId, i32)>, Vec<FeatureId>) {
+        let (mut new, mut restless) = (Vec::new(), Vec::new());
+        for shard in 0..SHARDS {
+            let (mut changes, mut known) = (Vec::new(), Vec::new());
+            change.for_each_in_shard(shard, |pattern, pairs, counts| {
+                changes.push((pattern, self.ranks.vector(pairs, counts, 1)));
+            });
+            for (pattern, vector) in &changes {
+                let counts = || vector.iter().map(|weight| weight.count);
+                let Some(member) = self.members.get_mut(pattern) else {
+                    new.push((*pattern, counts().sum()));
+                    continue;
+                };
+                member.total += counts().sum::<i32>();
+                member.moved += counts().map(i32::abs).sum::<i32>();
+                let is_restless = f64::from(member.moved) > MATERIAL * f64::from(member.total);
+                restless.extend(is_restless.then_some(*pattern));
+                known.push((member.age, vector));
+            }
+            for some in known.chunks(AHEAD) {
+                self.centroids.fetch(some.iter().map(|known| known.0));
+                some.iter().for_each(|(age, vector)| self.centroids.add(*age, vector));
+            }
+        }
+        (new, restless)
+    }
+
     /// The paper's rule: by falling total, then by text, each pattern joins the nearest cluster
     /// above θ, or else the one that `otherwise` gives.
     fn assign(
@@ -230,8 +193,8 @@ impl Clustering {
         }
         let mut waiting: Vec<_> = waiting.into_iter().map(|entry| (entry.2, entry.0.0)).collect();
         waiting.shrink_to_fit();
-        let (ranks, chunks) =
-            (std::mem::take(&mut self.ranks), waiting.chunks(CHUNK).collect::<Vec<_>>());
+        let ranks = std::mem::take(&mut self.ranks);
+        let chunks = waiting.chunks(CHUNK).collect::<Vec<_>>();
         let read = |chunk: usize| {
             let mut vectors = Vectors::default();
             let mut keys: Vec<_> = chunks[chunk].iter().map(|own| own.0).collect();
@@ -365,6 +328,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::table::Texts;
     use crate::testing::{algorithm_1, seeded};
 
     fn id(pattern: &str) -> FeatureId {

@@ -5,5 +5,7 @@ mod centroid;
 mod centroids;
 mod clustering;
 mod ranks;
+mod tables;
 
-pub use clustering::{Assignment, Clustering, Moves, Patterns, Tag};
+pub use clustering::Clustering;
+pub use tables::{Assignment, Moves, Patterns, Tag};

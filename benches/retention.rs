@@ -30,12 +30,12 @@ fn disk(folder: &std::path::Path) -> f64 {
 }
 
 fn run(retention: &str) {
-    let (folder, mut random) =
-        (tempfile::tempdir().unwrap(), rand_chacha::ChaCha8Rng::seed_from_u64(2009));
+    let folder = tempfile::tempdir().unwrap();
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2009);
     let engine = Engine::open(&folder, Options::default().set("retention", retention)).unwrap();
     let mut edit = || {
-        let (id, [one, two, three]) =
-            (random.random_range(0..DOCUMENTS), [(); 3].map(|()| random.random_range(0..5000)));
+        let id = random.random_range(0..DOCUMENTS);
+        let [one, two, three] = [(); 3].map(|()| random.random_range(0..5000));
         let (a, b) = (format!("A{}", id % 300), format!("B{}", id % 300));
         let text = format!(
             "In w{one}, {a} r{} w{two} {b} w{three}. {}",

@@ -15,8 +15,8 @@ fn costs(corpus: &Corpus, folder: &std::path::Path) -> [f64; 4] {
 }
 
 fn main() {
-    let (large, folders) =
-        (Corpus::asked(1_000_000), [(); 5].map(|()| tempfile::tempdir().unwrap()));
+    let large = Corpus::asked(1_000_000);
+    let folders = [(); 5].map(|()| tempfile::tempdir().unwrap());
     let small = large.tenth();
     // A run of a second or two is the one that chance moves most.
     let runs = folders.each_ref().map(|folder| costs(&small, folder.path()));

@@ -10,8 +10,8 @@
  * @typedef {{answer: string, similarity: number, pattern: ?string, sentence: ?Sentence}} Analogy
  * @typedef {Pair & {snippets: number, relation: ?string, pattern: ?string, sentence: ?Sentence}} Counterpart
  * @typedef {{pattern: string, count: number, cluster: ?number}} Cue
- * @typedef {Pair & {snippets: number, patterns: Cue[], sentences: Sentence[]}} Explanation
- * @typedef {{relation: ?string, confidence: ?number, fits: ?boolean}} Classification
+ * @typedef {Pair & {snippets: number, patterns: Cue[], sentences: Sentence[],
+ *   relation: ?string, confidence: ?number, fits: ?boolean}} Explanation
  * @typedef {{cluster: number, size: number, pairs: number, patterns: string[], examples: string[][],
  *   ties: {cluster: number, pattern: string}[]}} Cluster
  * @typedef {Pair & {guess: ?string, confidence: ?number, sentences: Sentence[]}} Suggestion

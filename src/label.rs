@@ -1,6 +1,6 @@
 //! What users teach: the relation of a pair, or whether two pairs relate alike.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Time;
@@ -55,6 +55,11 @@ impl Label {
         Self { a: a.into(), b: b.into(), relation: relation.into(), from: None, until: None }
     }
 
+    /// The pair and the period that it is about.
+    fn subject(&self, names: &Matcher) -> (PairId, Option<Time>, Option<Time>) {
+        (names.pair(&self.a, &self.b), self.from, self.until)
+    }
+
     /// The form that is stored. Fails with what is wrong.
     pub(crate) fn checked(self) -> Result<Self, String> {
         let [a, b, relation] = [self.a, self.b, self.relation].map(tidy);
@@ -94,9 +99,8 @@ impl Lessons {
     pub fn add(&mut self, more: Self, names: &Matcher) -> Result<usize, String> {
         let count = more.count();
         let labels = more.labels.into_iter().map(Label::checked).collect::<Result<Vec<_>, _>>()?;
-        let subject = |label: &Label| (names.pair(&label.a, &label.b), label.from, label.until);
-        let relabelled: FxHashSet<_> = labels.iter().map(subject).collect();
-        self.labels.retain(|label| !relabelled.contains(&subject(label)));
+        let relabelled: FxHashSet<_> = labels.iter().map(|label| label.subject(names)).collect();
+        self.labels.retain(|label| !relabelled.contains(&label.subject(names)));
         self.labels.extend(labels);
         self.labels.sort();
         self.labels.dedup();
@@ -109,6 +113,18 @@ impl Lessons {
         Ok(count)
     }
 
+    /// The labels that adding `more` would replace by other relations.
+    pub fn overruled_by(&self, more: &Self, names: &Matcher) -> Vec<&Label> {
+        let mut relations = FxHashMap::<_, Vec<_>>::default();
+        for label in &more.labels {
+            relations.entry(label.subject(names)).or_default().push(tidy(label.relation.clone()));
+        }
+        let is_overruled = |label: &&Label| {
+            relations.get(&label.subject(names)).is_some_and(|new| !new.contains(&label.relation))
+        };
+        self.labels.iter().filter(is_overruled).collect()
+    }
+
     /// Removes `less`, in which an empty relation stands for any, and no dates for all periods.
     /// Fails if nothing matches.
     pub fn remove(&mut self, less: &Self, names: &Matcher) -> Result<usize, String> {
@@ -119,8 +135,8 @@ impl Lessons {
             .map(|l| (names.pair(&l.a, &l.b), &*l.relation, [l.from, l.until]))
             .collect();
         self.labels.retain(|label| {
-            let (pair, periods) =
-                (names.pair(&label.a, &label.b), [[None, None], [label.from, label.until]]);
+            let pair = names.pair(&label.a, &label.b);
+            let periods = [[None, None], [label.from, label.until]];
             let is_unwanted = |relation| {
                 periods.iter().any(|&period| unwanted.contains(&(pair, relation, period)))
             };
@@ -150,7 +166,7 @@ impl Lessons {
 
 /// A warning if two of `labels` name relations that differ only in case.
 pub fn near_twins<'a>(labels: impl Iterator<Item = &'a Label>) -> Option<String> {
-    let mut spellings = rustc_hash::FxHashMap::default();
+    let mut spellings = FxHashMap::default();
     labels.map(|label| &label.relation).find_map(|relation| {
         let first = *spellings.entry(relation.to_lowercase()).or_insert(relation);
         (first != relation).then(|| format!("{first:?} and {relation:?} count as two relations"))

@@ -8,7 +8,7 @@ import { choice, field, form, go, more, nameField } from "../forms.js";
 import { empty, section } from "../parts.js";
 
 /** @import { Parameters } from "../api.js" */
-/** @import { Bucket, Classification, Explanation, Neighbour, View } from "../types.js" */
+/** @import { Bucket, Explanation, Neighbour, View } from "../types.js" */
 
 const STEPS = {
   "": "Automatic",
@@ -21,15 +21,12 @@ const STEPS = {
 
 /** @param {Parameters} asked @param {number} top @returns {Promise<(Node | false)[]>} */
 async function evidence(asked, top) {
-  /** @type {[Explanation, Classification[]]} */
-  const [found, [verdict]] = await Promise.all([
-    get("explain", { ...asked, top }),
-    rows("classify", asked).catch(() => []),
-  ]);
+  /** @type {Explanation} */
+  const found = await get("explain", { ...asked, top });
   const relation =
-    verdict?.relation &&
-    (verdict.fits
-      ? ` Relation: ${verdict.relation} (${percent(verdict.confidence ?? 0)}).`
+    found.relation &&
+    (found.fits
+      ? ` Relation: ${found.relation} (${percent(found.confidence ?? 0)}).`
       : " None of the labelled relations fits.");
   const cues = found.patterns.slice(0, 8).map((cue) => {
     const text = [pattern(cue.pattern), ` ${cue.count}`];

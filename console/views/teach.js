@@ -45,8 +45,12 @@ async function fill() {
   return desk.queue[0];
 }
 
-/** @param {Suggestion} suggestion @param {string} relation @returns {Promise<void>} */
-async function label(suggestion, relation) {
+/** @param {Suggestion} suggestion @param {string} typed @returns {Promise<void>} */
+async function label(suggestion, typed) {
+  const known = [...desk.relations];
+  const relation = known.includes(typed)
+    ? typed
+    : (known.find((own) => own.toLowerCase() === typed.toLowerCase()) ?? typed);
   await write("POST", "labels", [{ a: suggestion.a, b: suggestion.b, relation }]);
   desk.relations.add(relation);
   desk.done.push({ suggestion, relation });
@@ -74,7 +78,11 @@ async function swap() {
 /** @param {Status} status @returns {Child} */
 function progress({ accuracy, generation, learned }) {
   if (accuracy === null) {
-    return h("p", { class: "muted" }, "Accuracy shows once a relation has two labels.");
+    return h(
+      "p",
+      { class: "muted" },
+      "Accuracy shows once there are two relations, one of them with two labels.",
+    );
   }
   desk.accuracies.set(generation, accuracy);
   const trail = [...desk.accuracies.values()].slice(-8);
@@ -157,12 +165,21 @@ export function teach(_, signal) {
       known.reload();
     });
   const asking = section(async () => question(run, (await Promise.all([next(), stored()]))[0]));
+  const removed = h("p", { role: "status" });
   const known = section(async () => {
     /** @param {Label} own @returns {Promise<void>} */
-    const remove = async ({ a, b, relation, from, until }) => {
+    const remove = async (own) => {
+      const { a, b, relation, from, until } = own;
       await write("DELETE", "labels", undefined, { a, b, relation, from, until });
       desk.done = desk.done.filter(({ suggestion }) => suggestion.a !== a || suggestion.b !== b);
       await Promise.all([known.reload(), asking.reload()]);
+      const restore = action("Put it back", async () => {
+        await write("POST", "labels", [own]);
+        await known.reload();
+        put(removed);
+      });
+      put(removed, "Removed ", h("bdi", {}, `${a} : ${b}, ${relation}`), ". ", restore);
+      restore.focus();
     };
     const cells = (await stored()).map((own) => [
       pairLink(own),
@@ -194,6 +211,7 @@ export function teach(_, signal) {
     h("h1", {}, "Teach"),
     h("div", { class: "desk" }, asking, accuracy),
     h("h2", {}, "Labels"),
+    removed,
     known,
   ];
 }

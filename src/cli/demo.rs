@@ -107,7 +107,7 @@ impl Session {
             self.terminal.note(text);
             return Ok(());
         }
-        self.terminal.line(text)
+        self.terminal.line(text).and_then(|()| self.terminal.flush())
     }
 }
 

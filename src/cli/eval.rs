@@ -101,8 +101,8 @@ impl Session {
             }
             Eval::Drift { truth, tolerance, sensitivity, dialect } => {
                 let truths = self.readable(read_truths(Input::open(&truth)?, &dialect)?);
-                let (reader, filter) =
-                    (self.reader()?, DriftFilter { sensitivity, ..DriftFilter::default() });
+                let reader = self.reader()?;
+                let filter = DriftFilter { sensitivity, ..DriftFilter::default() };
                 let replay = || Ok(vec![reader.eval_drift(&truths, tolerance, &filter)?]);
                 self.measure(replay, |scores| chronicle::score(&scores[0], tolerance))
             }

@@ -124,10 +124,8 @@ impl Session {
             Command::Watch(Watch::List) => self.ask(Query::Watchlist),
             Command::Refit { tuning } => {
                 self.require_store()?;
-                let (door, spinner) = (
-                    self.door(self.options(), &tuning.settings)?,
-                    self.terminal.spinner("refitting"),
-                );
+                let door = self.door(self.options(), &tuning.settings)?;
+                let spinner = self.terminal.spinner("refitting");
                 door.refit()?;
                 spinner.finish_and_clear();
                 self.finish(door).map(drop)

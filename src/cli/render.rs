@@ -116,7 +116,7 @@ pub fn answer(answer: &Answer) -> String {
                         (Some(relation), Some(false)) => format!("none fits; nearest {relation}"),
                         (relation, _) => relation.clone().unwrap_or("-".into()),
                     },
-                    score(r.confidence),
+                    score(r.confidence.filter(|_| r.fits != Some(false))),
                     nearest,
                     why,
                 ]
@@ -136,7 +136,10 @@ pub fn answer(answer: &Answer) -> String {
         }
         Answer::Entity(rows) => {
             let rows = rows.iter().map(|r| {
-                let relation = format!("{} {}", text(&r.relation), score(r.confidence));
+                let relation = match r.fits {
+                    Some(false) => "none fits".into(),
+                    _ => format!("{} {}", text(&r.relation), score(r.confidence)),
+                };
                 [
                     pair(&r.a, &r.b),
                     r.snippets.to_string(),
@@ -219,10 +222,11 @@ fn similarity(row: &Similarity) -> String {
 }
 
 fn explanation(row: &Explanation) -> String {
-    let relation = row
-        .relation
-        .as_ref()
-        .map_or_else(String::new, |name| format!(", {name} ({})", score(row.confidence)));
+    let relation = match (&row.relation, row.fits) {
+        (Some(_), Some(false)) => ", and no labelled relation fits".into(),
+        (Some(name), _) => format!(", {name} ({})", score(row.confidence)),
+        (None, _) => String::new(),
+    };
     let patterns = row.patterns.iter().map(|cue| {
         [
             cue.pattern.clone(),
@@ -263,8 +267,8 @@ pub fn summary(status: &Status) -> String {
         count(status.clusters, "cluster")
     );
     if status.click_rows > 0 {
-        let (rows, linked) =
-            (count(status.click_rows, "row"), indicatif::HumanCount(status.linked_queries as u64));
+        let rows = count(status.click_rows, "row");
+        let linked = indicatif::HumanCount(status.linked_queries as u64);
         let start = if status.documents == 0 { "The store has".into() } else { text + "\nIt has" };
         text = format!("{start} {rows} of clicks; queries that share a document: {linked}.");
     }

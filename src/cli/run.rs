@@ -1,5 +1,6 @@
 //! `run`, `serve` and `fetch`.
 
+use std::io::IsTerminal;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -43,11 +44,13 @@ impl Session {
 
         let service = Service::new(engine, Stop::default());
         let Definition { listen, web, alerts, sources, .. } = definition;
-        let print = Sink::Print(if self.terminal.json {
-            |alert| serde_json::json!(alert).to_string()
+        let print = if self.terminal.json {
+            Sink::Print(|alert| serde_json::json!(alert).to_string())
+        } else if std::io::stdout().is_terminal() {
+            Sink::Show(chronicle::alert)
         } else {
-            chronicle::alert
-        });
+            Sink::Print(chronicle::alert)
+        };
         let sinks = [
             (!alerts.quiet).then_some(print),
             alerts.file.clone().map(|file| Sink::File(file.into_inner())),

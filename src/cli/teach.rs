@@ -10,8 +10,8 @@ use crate::label::Lessons;
 use crate::notice::warn;
 use crate::query::Query;
 use crate::sources::{Dialect, Input, Parsed, read_entities, read_lessons, read_pairs};
-use crate::store::Rejected;
-use crate::text::check_pair;
+use crate::store::{Rejected, Store};
+use crate::text::{Matcher, check_pair};
 use crate::{Entity, Label, Result, Watchlist};
 
 impl Session {
@@ -25,8 +25,8 @@ impl Session {
             rows.into_iter()
                 .for_each(|row| row.map_or_else(|row| bad.push(row), |row| good.push(row)));
         }
-        let (mut watchlist, mut rejected) =
-            (Watchlist { discover: lists.discover, ..Watchlist::default() }, Vec::new());
+        let mut watchlist = Watchlist { discover: lists.discover, ..Watchlist::default() };
+        let mut rejected = Vec::new();
         for file in &lists.entities {
             sort(
                 read_entities(Input::open(file)?, dialect)?,
@@ -82,19 +82,30 @@ impl Session {
         }
         let door = self.door(self.options().refits(!no_refit), &[])?;
         door.write(Write::rejecting(rejected))?;
-        let receipt = door.write(if remove {
-            Write::Unteach(lessons.clone())
-        } else {
-            Write::Teach(lessons.clone())
-        })?;
-        self.terminal.note(format_args!(
-            "{} {}.",
-            if remove { "Removed" } else { "Stored" },
-            count(receipt.changed, "label")
-        ));
-        let pairs = lessons.pairs().filter(|_| !remove).map(|(a, b)| (a.clone(), b.clone()));
+        if remove {
+            let removed = door.write(Write::Unteach(lessons.clone()))?.changed;
+            self.terminal.note(format_args!("Removed {}.", count(removed, "label")));
+            return self.finish(door).map(drop);
+        }
+        let replaced = self.replaced_by(&lessons)?;
+        let stored = door.write(Write::Teach(lessons.clone()))?.changed;
+        self.terminal.note(format_args!("Stored {}{replaced}.", count(stored, "label")));
+        let pairs = lessons.pairs().map(|(a, b)| (a.clone(), b.clone()));
         self.finish(door)?.answer(Query::Unseen(pairs.collect()))?.notes().iter().for_each(warn);
         Ok(())
+    }
+
+    /// Says which stored labels `lessons` overrule, if any.
+    fn replaced_by(&self, lessons: &Lessons) -> Result<String> {
+        let store = Store::for_reading(&self.store())?;
+        let (known, names) = (store.get::<Lessons>()?, Matcher::new(store.get()?));
+        Ok(match known.overruled_by(lessons, &names)[..] {
+            [] => String::new(),
+            [Label { a, b, relation, .. }, ref more @ ..] => {
+                let rest = if more.is_empty() { "" } else { &format!(", and {} more", more.len()) };
+                format!(", in place of {relation:?} for {a} : {b}{rest}")
+            }
+        })
     }
 
     pub(super) fn watch(

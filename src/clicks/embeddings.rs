@@ -53,8 +53,8 @@ impl Embeddings {
         let mut queries = Vec::new();
         graph.for_each_query(|query, _| queries.push(query));
         let vocabulary = Vocabulary::of(queries.iter().map(|&query| graph.texts.get(query)));
-        let (dimensions, weight) =
-            (recipe.dimensions.into(), Gaussian { mean: 0.0, variance: 0.1 });
+        let dimensions = recipe.dimensions.into();
+        let weight = Gaussian { mean: 0.0, variance: 0.1 };
         let beliefs = Beliefs { dimensions, words: Vec::new(), weight, noise: 1.0 };
         let mut this = Self { recipe, vocabulary, beliefs, triples: 0, through: 0 };
         this.learn(graph, &queries, progress);
@@ -78,8 +78,8 @@ impl Embeddings {
         for query in queries.iter().filter_map(|&query| pool.queries.find(query)) {
             pairs.extend(pool.positives(query).into_iter().map(|positive| (query, positive)));
         }
-        let (mut random, passes) =
-            (ChaCha8Rng::seed_from_u64(chain(recipe.seed, *triples)), usize::from(recipe.passes));
+        let mut random = ChaCha8Rng::seed_from_u64(chain(recipe.seed, *triples));
+        let passes = usize::from(recipe.passes);
         for pass in 0..passes {
             pairs.shuffle(&mut random);
             for (done, &(query, positive)) in pairs.iter().enumerate() {

@@ -12,6 +12,7 @@ mod space;
 mod surge;
 
 pub use contrast::Contrast;
+pub use gist::Gist;
 pub use series::FEWEST_UNITS;
 pub use space::{SAMPLE, Space};
 pub use surge::Calendar;

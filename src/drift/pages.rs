@@ -34,8 +34,8 @@ impl Claims {
         let mut claims = Self::default();
         for gist in places.iter().filter_map(|&at| Gist::of(&statements[at].snippet)) {
             // The passive says the same with the names the other way round.
-            let (is_forward, is_negated) =
-                (gist.is_forward() != gist.is_passive(), gist.is_negated());
+            let is_forward = gist.is_forward() != gist.is_passive();
+            let is_negated = gist.is_negated();
             let words = gist.predicate().into_iter().filter(|word| {
                 !word.text.ends_with("ly") || word.text.ends_with("pply") || word.text == "ally"
             });

@@ -71,10 +71,8 @@ pub fn scan(units: ArrayView2<'_, f64>, volumes: &[usize]) -> Option<Split> {
         );
     }
     // A split that would be better still nearer to an end has too little evidence beyond it yet.
-    let (peaks, splits) = (
-        splits.windows(3).filter(|three| three[1].1 >= three[0].1.max(three[2].1)),
-        &splits[1..splits.len() - 1],
-    );
+    let peaks = splits.windows(3).filter(|three| three[1].1 >= three[0].1.max(three[2].1));
+    let splits = &splits[1..splits.len() - 1];
     let (at, best) = peaks.map(|three| three[1]).max_by(|one, other| one.1.total_cmp(&other.1))?;
     let mut likely = splits.iter().filter(|split| split.1 >= best - LIKELY).map(|split| split.0);
     let first = likely.next()?;

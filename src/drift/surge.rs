@@ -55,10 +55,12 @@ pub fn surges(statements: &[Statement], calendar: &Calendar, sensitivity: f64) -
     let (mut events, mut last_high) = (Vec::<Event>::new(), i64::MIN);
     for &now in &seen {
         let bounds = [now.day() - WINDOW - BASELINE, now.day() - WINDOW, now.day()];
-        let ([past, start, end], [oldest, old, all]) =
-            (bounds.map(seen_through), bounds.map(|day| calendar.through(day) as f64));
-        let (days, usual_days, news, usual_news) =
-            ((end - start) as f64, (start - past) as f64, all - old, old - oldest);
+        let [past, start, end] = bounds.map(seen_through);
+        let [oldest, old, all] = bounds.map(|day| calendar.through(day) as f64);
+        let days = (end - start) as f64;
+        let usual_days = (start - past) as f64;
+        let news = all - old;
+        let usual_news = old - oldest;
         // A pair without a past has appeared, not surged.
         if end - start < FEWEST_DAYS
             || start == 0

@@ -78,8 +78,8 @@ impl Bert {
 
     /// The vector of each token.
     pub fn forward(&self, tokens: &[u32]) -> Result<Vec<Vec<f32>>> {
-        let (tokens, [words, positions, types]) =
-            (Tensor::new(tokens, &Device::Cpu)?, &self.embeddings);
+        let tokens = Tensor::new(tokens, &Device::Cpu)?;
+        let [words, positions, types] = &self.embeddings;
         let (length, first_type) = (tokens.dim(0)?, types.embeddings().narrow(0, 0, 1)?);
         let placed = (words.forward(&tokens)? + positions.embeddings().narrow(0, 0, length)?)?;
         let mut state = self.norm.forward(&placed.broadcast_add(&first_type)?)?;

@@ -90,8 +90,8 @@ impl Engine {
 fn untested(reader: &Reader, outlook: u64) -> Result<Vec<PairId>> {
     let log = reader.log();
     let Alerted(version, then) = log.get()?;
-    let (documents, mut links) =
-        (log.documents_after(if then == outlook { version } else { 0 })?, Vec::new());
+    let documents = log.documents_after(if then == outlook { version } else { 0 })?;
+    let mut links = Vec::new();
     reader.snapshot.view.evidence.for_each(|link, sightings, _| {
         links.extend(
             sightings.iter().any(|sighting| documents.contains(&sighting.document)).then_some(link),

@@ -81,8 +81,9 @@ pub fn serve(hosts: Hosts) -> Result<()> {
 fn work(worker: &mut Worker, counting: Counting, hatch: &Hatch, alarm: Option<&Alarm>) {
     let _vital = Vital;
 
-    let (mut readings, mut controls, mut reports) =
-        (InputHandleVec::new(), InputHandleVec::new(), InputHandleVec::new());
+    let mut readings = InputHandleVec::new();
+    let mut controls = InputHandleVec::new();
+    let mut reports = InputHandleVec::new();
     let mut dataflow = worker.dataflow(|scope| {
         Dataflow::new(readings.to_stream(scope), controls.to_stream(scope), counting)
     });

@@ -229,8 +229,9 @@ impl Engine {
     /// Saves, takes no more writes, and gives the last state. A failure to save loses nothing, so
     /// it is only the reader's warning.
     pub(crate) fn shut(&self) -> Result<Reader> {
-        let (mut writer, (published, snapshot), (saved, outcome)) =
-            (locked(&self.writer), bounded(1), bounded(1));
+        let mut writer = locked(&self.writer);
+        let (published, snapshot) = bounded(1);
+        let (saved, outcome) = bounded(1);
         writer.tell(Command::Publish(published)).and(writer.tell(Command::Save(saved))).ok();
         writer.leader = None;
         locked(&self.leader).take().map(JoinHandle::join);

@@ -84,8 +84,9 @@ impl Saver {
             && Instant::now() >= self.not_before
         {
             let (start, reserve) = (Instant::now(), tracker.reserve());
-            let (checkpoint, snapshot, board) =
-                (self.checkpoint.clone(), tracker.snapshot.clone(), board.clone());
+            let checkpoint = self.checkpoint.clone();
+            let snapshot = tracker.snapshot.clone();
+            let board = board.clone();
             self.saved = state;
             self.saving = Some(vital::spawn("checkpoint", move || {
                 give_way(Work::Chore);

@@ -48,8 +48,9 @@ impl Shift {
         threads: impl FnOnce(Hatch) -> Result<WorkerGuards<()>>,
     ) -> Result<Self> {
         // The leader keeps at most two ticks under way, which bounds orders and reports.
-        let ((orders, inbox), (outbox, reports), (_life, life)) =
-            (unbounded(), unbounded(), bounded(0));
+        let (orders, inbox) = unbounded();
+        let (outbox, reports) = unbounded();
+        let (_life, life) = bounded(0);
         let _threads = threads(Hatch { orders: inbox, reports: outbox, _life })?;
         Ok(Self { orders, reports, life, alarm, _threads })
     }

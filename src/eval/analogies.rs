@@ -107,10 +107,8 @@ impl Search {
                         .flat_map(|(a, b)| [(PairId::new(a, b), false), (PairId::new(b, a), true)]);
                     for (pair, y_first) in orders.filter(|order| self.wanted.contains(&order.0)) {
                         let names = [(first.clone(), y_first), (second.clone(), !y_first)];
-                        let (snippet, own) = (
-                            Snippet::new(&tokens, window.clone(), &names),
-                            self.found.entry(pair).or_default(),
-                        );
+                        let snippet = Snippet::new(&tokens, window.clone(), &names);
+                        let own = self.found.entry(pair).or_default();
                         own.insert(snippet.wording(), snippet);
                         if own.len() > MOST_SNIPPETS {
                             own.pop_last();
@@ -192,8 +190,8 @@ impl Reader {
         });
         let (counts, mut shared) = (counts.finish(), FxHashSet::default());
         counts.for_each(|feature, pairs, _| shared.extend((pairs.len() > 1).then_some(feature)));
-        let (counts, mut texts) =
-            (counts.filter(|feature, _| shared.contains(&feature)), Vec::new());
+        let counts = counts.filter(|feature, _| shared.contains(&feature));
+        let mut texts = Vec::new();
         for (_, snippet) in snippets() {
             extractor.patterns(snippet, |p| {
                 texts.extend(shared.remove(&p.id).then(|| (p.id, p.spell(), 1)))
@@ -201,8 +199,8 @@ impl Reader {
         }
         let patterns =
             Patterns { counts: counts.filter(|id, _| id.is_pattern()), texts: Texts::of(texts) };
-        let (clustering, mut vectors) =
-            (Clustering::exact(&patterns, self.snapshot.settings.learning.theta), Draft::default());
+        let clustering = Clustering::exact(&patterns, self.snapshot.settings.learning.theta);
+        let mut vectors = Draft::default();
         counts.for_each(|feature, pairs, counts| {
             let dimension = clustering.cluster_of(feature).unwrap_or(feature);
             pairs

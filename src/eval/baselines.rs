@@ -23,8 +23,8 @@ pub type Counts = FxHashMap<FeatureId, f64>;
 
 /// The counts of `pair`.
 pub fn counts(snapshot: &Snapshot, pair: PairId) -> Counts {
-    let (mut extractor, mut counts) =
-        (Extractor::new(snapshot.settings.counting), Counts::default());
+    let mut extractor = Extractor::new(snapshot.settings.counting);
+    let mut counts = Counts::default();
     for statement in snapshot.distinct(pair, Period::default()) {
         extractor
             .patterns(&statement.snippet, |pattern| *counts.entry(pattern.id).or_default() += 1.0);
@@ -52,8 +52,8 @@ pub fn lra(snapshot: &Snapshot, all: &[Counts]) -> Array2<f64> {
     common.sort_unstable();
     common.truncate(PATTERNS);
     let most_entropy = (view.snippets.count_keys().max(2) as f64).ln();
-    let (mut columns, mut rows) =
-        (FxHashMap::default(), std::collections::BTreeMap::<_, SparseRow>::new());
+    let mut columns = FxHashMap::default();
+    let mut rows = std::collections::BTreeMap::<_, SparseRow>::new();
     for (column, &(_, pattern)) in common.iter().enumerate() {
         let row = view.patterns.counts.row(pattern);
         let total: f64 = row.iter().map(|entry| f64::from(entry.1)).sum();

@@ -27,12 +27,11 @@ impl Reader {
     /// or the idf, and tests on their triples in the whole graph. The store's embeddings stay.
     pub(crate) fn eval_clicks(&self, recipe: Recipe) -> Result<Vec<ClickScore>> {
         self.require_clicks()?;
-        let (graph, is_held) = (&self.snapshot.view.clicks, |query: TextId| {
-            chain(recipe.seed, query.0).is_multiple_of(HELD_OUT)
-        });
+        let graph = &self.snapshot.view.clicks;
+        let is_held = |query: TextId| chain(recipe.seed, query.0).is_multiple_of(HELD_OUT);
         let model = Embeddings::train(&graph.among(|query| !is_held(query)), recipe, |_, _| ());
-        let (pool, mut random) =
-            (Pool::new(graph, &model.vocabulary), SeedableRng::seed_from_u64(recipe.seed));
+        let pool = Pool::new(graph, &model.vocabulary);
+        let mut random = SeedableRng::seed_from_u64(recipe.seed);
         let win = |better: f64, worse: f64| {
             f64::from(better.partial_cmp(&worse).map_or(0, |order| order as i8) + 1) / 2.0
         };

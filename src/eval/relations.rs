@@ -78,8 +78,8 @@ impl<'a> Trial<'a> {
         }
         let mut order: Vec<_> = (0..cases.len()).collect();
         order.sort_by_key(|&case| (&cases[case].label.relation, pairs[case]));
-        let (is_given, mut tests) =
-            (cases.iter().any(|c| c.fold.is_some()), BTreeMap::<_, Vec<_>>::new());
+        let is_given = cases.iter().any(|c| c.fold.is_some());
+        let mut tests = BTreeMap::<_, Vec<_>>::new();
         for (turn, &case) in order.iter().enumerate() {
             let fold =
                 if is_given { cases[case].fold.clone() } else { Some((turn % FOLDS).to_string()) };

@@ -1,23 +1,19 @@
-//! Alerts are written to a log in the store, and each destination reads it at its own pace.
-//! A destination's cursor moves only after delivery, so a crash can repeat an alert, with the same
-//! id, but never lose one.
+//! Finds alerts and writes them to a log in the store, from which the [sinks](Sink) read.
 
-use std::io::Write;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::Service;
+use super::{Service, Sink};
 use crate::engine::locked;
 use crate::id::{PairId, fingerprint};
 use crate::notice::warn;
 use crate::parallel::{Work, give_way};
-use crate::sources::web::{Address, client, describe};
+
 use crate::sources::{Alerts, Like};
-use crate::{Drift, Error, Neighbour, Result};
+use crate::{Drift, Error, Neighbour, Reader, Result};
 
 /// How often new epochs and new alerts are looked for.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -27,6 +23,9 @@ const LONGEST_RETRY: Duration = Duration::from_secs(60);
 
 /// The similarity at which a pair is like an example, unless the example says.
 const SIMILARITY: f64 = 0.8;
+
+/// Such pairs are looked for this many at a time.
+const PAGE: usize = 20;
 
 /// Something to tell the user.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,84 +44,9 @@ pub enum Alert {
     },
 }
 
-/// Where alerts go.
-pub enum Sink {
-    /// Standard output, in the form that the function gives.
-    Print(fn(&Alert) -> String),
-    /// A file of JSON Lines.
-    File(PathBuf),
-    /// An address that each is posted to.
-    Webhook(Address, reqwest::blocking::Client),
-}
-
-impl Sink {
-    /// The sink that posts to `address`.
-    pub fn webhook(address: Address) -> Result<Self> {
-        Ok(Self::Webhook(address, client(|builder| builder)?))
-    }
-
-    /// What `status` and its cursor call it. A webhook's address may be a secret.
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Print(_) => "alerts to standard output",
-            Self::File(_) => "alerts to the file",
-            Self::Webhook(..) => "alerts to the webhook",
-        }
-    }
-
-    /// Delivers what it has not had yet.
-    fn catch_up(&self, service: &Service) -> Result<()> {
-        let reader = service.engine.latest();
-        let mut last =
-            reader.log().cursor(self.name())?.and_then(|number| number.parse().ok()).unwrap_or(0);
-        loop {
-            let waiting = reader.log().alerts_after(last)?;
-            if waiting.is_empty() {
-                return Ok(());
-            }
-            for (number, json) in waiting {
-                self.deliver(&json)?;
-                service
-                    .engine
-                    .keep(|store| store.set_cursor(self.name(), Some(&number.to_string())))?;
-                last = number;
-            }
-        }
-    }
-
-    fn deliver(&self, json: &str) -> Result<()> {
-        let alert: Alert = serde_json::from_str(json)
-            .map_err(|cause| Error::Corrupt(format!("alerts: {cause}")))?;
-        match self {
-            Self::Print(render) => writeln!(std::io::stdout(), "{}", render(&alert))
-                .map_err(Error::at("standard output")),
-            Self::File(path) => {
-                let file = std::fs::File::options().append(true).create(true).open(path);
-                let append = |mut file: std::fs::File| {
-                    file.write_all(format!("{json}\n").as_bytes()).map(|()| _ = file.sync_data())
-                };
-                file.and_then(append).map_err(Error::at(path))
-            }
-            Self::Webhook(address, client) => {
-                let request = client
-                    .post(address.0.clone())
-                    .header("Idempotency-Key", alert.id())
-                    .json(&alert);
-                match request
-                    .send()
-                    .map_err(|error| Error::Source(describe(&error.without_url())))?
-                    .status()
-                {
-                    status if status.is_success() => Ok(()),
-                    status => Err(Error::Source(format!("the server answered {status}"))),
-                }
-            }
-        }
-    }
-}
-
 impl Alert {
-    fn id(&self) -> &str {
+    /// What tells it from every other.
+    pub(super) fn id(&self) -> &str {
         match self {
             Self::Drift(drift) => &drift.id,
             Self::Like { id, .. } => id,
@@ -163,40 +87,10 @@ impl Finder {
             return Ok(());
         }
         let mut lacking = None;
-        for Like { a, b, similarity } in &self.wanted.like {
-            let example = reader.snapshot.matcher.pair(a, b);
-            let id = |pair: PairId| fingerprint(&(example, pair.link())) >> 16;
-            loop {
-                let found = match reader
-                    .like_among(&[(a, b)], 20, |pair| !self.alerted.contains(&id(pair)))
-                {
-                    Err(Error::NotFound(why)) => {
-                        lacking = Some(why);
-                        break;
-                    }
-                    found => found?,
-                };
-                let alike: Vec<_> = found
-                    .into_iter()
-                    .filter(|pair| {
-                        pair.similarity
-                            >= similarity.as_ref().map_or(SIMILARITY, |least| *least.get_ref())
-                    })
-                    .collect();
-                let before = self.alerted.len();
-                for pair in alike {
-                    let id = id(reader.snapshot.matcher.pair(&pair.a, &pair.b));
-                    log(Alert::Like {
-                        id: format!("{id:012x}"),
-                        kind: "like".into(),
-                        example: [a.clone(), b.clone()],
-                        pair: pair.into(),
-                    })?;
-                    self.alerted.insert(id);
-                }
-                if self.alerted.len() < before + 20 {
-                    break;
-                }
+        for like in &self.wanted.like {
+            match find_like(like, &reader, &mut self.alerted, log) {
+                Err(Error::NotFound(why)) => lacking = Some(why),
+                outcome => outcome?,
             }
         }
         service.note("alerts on examples", |health| {
@@ -204,6 +98,36 @@ impl Finder {
         });
         (self.like_after, self.like_rested) = (None, start + 10 * start.elapsed());
         Ok(())
+    }
+}
+
+/// Gives `log` each pair that is like the example and not yet `alerted`.
+fn find_like(
+    Like { a, b, similarity }: &Like,
+    reader: &Reader,
+    alerted: &mut FxHashSet<u64>,
+    log: impl Fn(Alert) -> Result<()>,
+) -> Result<()> {
+    let matcher = &reader.snapshot.matcher;
+    let least = similarity.as_ref().map_or(SIMILARITY, |least| *least.get_ref());
+    let example = matcher.pair(a, b);
+    let id = |pair: PairId| fingerprint(&(example, pair.link())) >> 16;
+    loop {
+        let before = alerted.len();
+        let found = reader.like_among(&[(a, b)], PAGE, |pair| !alerted.contains(&id(pair)))?;
+        for pair in found.into_iter().filter(|pair| pair.similarity >= least) {
+            let id = id(matcher.pair(&pair.a, &pair.b));
+            log(Alert::Like {
+                id: format!("{id:012x}"),
+                kind: "like".into(),
+                example: [a.clone(), b.clone()],
+                pair: pair.into(),
+            })?;
+            alerted.insert(id);
+        }
+        if alerted.len() < before + PAGE {
+            return Ok(());
+        }
     }
 }
 
@@ -237,13 +161,7 @@ impl Service {
         });
         let mut all = Vec::new();
         for sink in sinks {
-            // A cursor also keeps retention from erasing what has not been delivered.
-            self.engine.keep(|store| {
-                store.set_cursor(
-                    sink.name(),
-                    Some(&store.cursor(sink.name())?.unwrap_or("0".into())),
-                )
-            })?;
+            sink.enrol(self)?;
             let (name, sink) = (sink.name(), Arc::new(Mutex::new(sink)));
             all.push((name, sink.clone()));
             self.repeat(name.into(), PAUSE, LONGEST_RETRY, move |service| {

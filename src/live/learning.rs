@@ -31,8 +31,9 @@ impl Service {
 /// training run got there first.
 fn learn(reader: &Reader) -> Result<bool> {
     give_way(Work::Chore);
-    let (folder, graph, through) =
-        (reader.folder(), &reader.snapshot.view.clicks, reader.snapshot.position.clicks);
+    let folder = reader.folder();
+    let graph = &reader.snapshot.view.clicks;
+    let through = reader.snapshot.position.clicks;
     let (saved, mut queries) = (Embeddings::saved(&folder), 0);
     graph.for_each_query(|_, _| queries += 1);
     let learned = match Embeddings::open(&folder) {

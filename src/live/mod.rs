@@ -4,9 +4,11 @@ mod alerts;
 mod learning;
 mod polling;
 mod request;
+mod sinks;
 
-pub use alerts::{Alert, Sink};
+pub use alerts::Alert;
 pub use request::Request;
+pub use sinks::Sink;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

@@ -29,8 +29,8 @@ impl Sigmoid {
         for _ in 0..50 {
             let (mut gradient, mut hessian) = ([0.0; 2], [1e-9, 0.0, 1e-9]);
             for &(distance, similar) in examples {
-                let (weight, p) =
-                    (1.0 / sizes[usize::from(similar)], logistic(offset - slope * distance));
+                let weight = 1.0 / sizes[usize::from(similar)];
+                let p = logistic(offset - slope * distance);
                 let error = weight * (p - if similar { 1.0 - doubt } else { doubt });
                 let curve = weight * p * (1.0 - p);
                 gradient = [gradient[0] + error, gradient[1] - error * distance];

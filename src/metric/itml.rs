@@ -71,8 +71,8 @@ pub fn fit(gram: ArrayView2<'_, f64>, constraints: &[Constraint], aim: Aim) -> A
             }
             let (mut u, mut beta_u) = (g.dot(&m), Array2::<f64>::zeros(g.raw_dim()));
             for (step, (Constraint { i, j, similar }, lambda, xi)) in block.iter_mut().enumerate() {
-                let ((earlier, mut own), g) =
-                    (u.multi_slice_mut((s![..step, ..], s![step, ..])), g.row(step));
+                let (earlier, mut own) = u.multi_slice_mut((s![..step, ..], s![step, ..]));
+                let g = g.row(step);
                 for (u, beta_u) in earlier.rows().into_iter().zip(beta_u.rows()) {
                     own.scaled_add(g.dot(&beta_u), &u);
                 }

@@ -48,7 +48,8 @@ pub struct Fit {
     pub constraints: usize,
     /// Those of them on two pairs with the same vector, which it skipped.
     pub skipped: usize,
-    /// The share of labelled pairs that were classified rightly while held out.
+    /// The share of labelled pairs that were classified rightly while held out, which a relation's
+    /// only one cannot be. There is none until there are two relations, one with two labels.
     pub accuracy: Option<f64>,
     /// The u, l and γ that were used.
     pub aim: [f64; 3],
@@ -85,13 +86,14 @@ impl Model {
         let is_right = |(ballot, truth): &&(Ballot, usize)| {
             ballot.verdict(1.0).is_some_and(|v| v.relation == *truth)
         };
+        let labelled = course.labels.iter().flatten().count();
         let fit = Fit {
             examples: anchors.all.len(),
             aim: [aim.upper, aim.lower, aim.gamma],
             constraints: constraints.len(),
             skipped: constraints.iter().filter(|c| !itml::is_usable(course.gram.view(), c)).count(),
-            accuracy: (!ballots.is_empty())
-                .then(|| ballots.iter().filter(is_right).count() as f64 / ballots.len() as f64),
+            accuracy: (!ballots.is_empty() && relations.len() > 1)
+                .then(|| ballots.iter().filter(is_right).count() as f64 / labelled as f64),
         };
         let (sigmoid, sharpness) = (Sigmoid::fit(&distances), fit_sharpness(&ballots));
         let mut model = Self {

@@ -91,10 +91,8 @@ mod tests {
 
     #[test]
     fn the_solution_solves_the_system() {
-        let (matrix, x) = (
-            array![[4.0, 1.0, 2.0], [1.0, 3.0, 0.0], [2.0, 0.0, 5.0]],
-            array![[1.0], [-2.0], [3.0]],
-        );
+        let matrix = array![[4.0, 1.0, 2.0], [1.0, 3.0, 0.0], [2.0, 0.0, 5.0]];
+        let x = array![[1.0], [-2.0], [3.0]];
         assert!(
             (super::solve(matrix.clone(), matrix.dot(&x)) - x).iter().all(|gap| gap.abs() < 1e-12)
         );

@@ -74,8 +74,8 @@ impl Reader {
     /// Each watched thing's clicks by document: those of the queries that are its name, or if there
     /// are none, of those that hold its name.
     fn spreads(&self) -> Vec<FxHashMap<TextId, i64>> {
-        let (graph, entities) =
-            (&self.snapshot.view.clicks, &self.snapshot.matcher.watchlist().entities);
+        let graph = &self.snapshot.view.clicks;
+        let entities = &self.snapshot.matcher.watchlist().entities;
         let lower = |entity: &Entity| Entity {
             aliases: entity.spellings().map(|s| normalised(s)).collect(),
             ..entity.clone()

@@ -75,8 +75,9 @@ impl Reader {
     ) -> Result<Trained> {
         self.require_clicks()?;
         let learned = Embeddings::train(&self.snapshot.view.clicks, recipe, progress);
-        let (queries, words, triples) =
-            (learned.vocabulary.queries, learned.vocabulary.words.len(), learned.triples);
+        let queries = learned.vocabulary.queries;
+        let words = learned.vocabulary.words.len();
+        let triples = learned.triples;
         if triples == 0 {
             return Err(Error::NotFound(
                 "there is nothing to learn: it takes two queries that lead to one document, and a third that does not".into(),
@@ -102,12 +103,14 @@ impl Reader {
         top: usize,
         is_cosine: bool,
     ) -> Result<Vec<SimilarQuery>> {
-        let (model, graph, query) =
-            (self.embeddings()?, &self.snapshot.view.clicks, normalised(query));
+        let model = self.embeddings()?;
+        let graph = &self.snapshot.view.clicks;
+        let query = normalised(query);
         let (own, bag, mut others) = (TextId::of(&query), model.vocabulary.bag(&query), Vec::new());
         graph.for_each_query(|other, _| others.extend((other != own).then_some(other)));
-        let (score, chunks, mut ranked) =
-            (model.scorer(&bag), others.chunks(4096).collect::<Vec<_>>(), Vec::new());
+        let score = model.scorer(&bag);
+        let chunks = others.chunks(4096).collect::<Vec<_>>();
+        let mut ranked = Vec::new();
         let length = |bag: &_| model.scorer(bag)(bag).unwrap_or(0.0).max(1e-12).sqrt();
         let own_length = length(&bag);
         let rank = |chunk: usize| {

@@ -101,8 +101,8 @@ impl Reader {
         let mut wordings = FxHashSet::default();
         let ties =
             ties.into_iter().filter(|tie| tie.1 >= LEAST_TIE).filter_map(|(other, strength)| {
-                let (pattern, cluster) =
-                    (view.patterns.texts.get(other), view.clusters.get(other)?.number);
+                let pattern = view.patterns.texts.get(other);
+                let cluster = view.clusters.get(other)?.number;
                 wordings.insert(content_words(pattern)).then(|| Tie {
                     cluster,
                     pattern: pattern.into(),
@@ -122,8 +122,8 @@ impl Reader {
         let describe = |cluster: &FeatureId| {
             let (mut pairs, mut patterns) = (FxHashMap::<PairId, i32>::default(), Vec::new());
             for &pattern in &members[cluster] {
-                let (row, text) =
-                    (view.patterns.counts.row(pattern), view.patterns.texts.get(pattern));
+                let row = view.patterns.counts.row(pattern);
+                let text = view.patterns.texts.get(pattern);
                 patterns.push((legibility(text).powi(3) * row.len() as f64, text));
                 row.into_iter().for_each(|(pair, count)| *pairs.entry(pair).or_default() += count);
             }

@@ -66,10 +66,13 @@ pub struct Explanation {
     pub similarity: Option<f64>,
     /// How many distinct snippets there are.
     pub snippets: usize,
-    /// The labelled relation that fits best.
+    /// The nearest labelled relation.
     pub relation: Option<String>,
     /// The chance that it is the right one.
     pub confidence: Option<f64>,
+    /// Whether that relation fits, as in a [`Classification`](super::Classification).
+    #[serde(default)]
+    pub fits: Option<bool>,
     /// The most telling patterns.
     pub patterns: Vec<Cue>,
     /// The most typical sentences.
@@ -117,19 +120,19 @@ impl Reader {
             .filter(|_| !statements.is_empty())
             .ok_or_else(|| self.no_evidence(a, b))?;
         let point = self.snapshot.point(pair, self.period);
-        let (relation, confidence) =
-            point.as_ref().and_then(|point| self.relation(pair, point)).unzip();
+        let guess = point.as_ref().and_then(|point| self.guess(pair, point));
         let weights = point.as_ref().map_or(&[][..], Point::weights);
-        let (patterns, sentences) =
-            (self.cues(&statements, None, top), self.typical(&statements, weights, top)?);
+        let patterns = self.cues(&statements, None, top);
+        let sentences = self.typical(&statements, weights, top)?;
         Ok(Explanation {
             a,
             b,
             period: self.period,
             similarity: None,
             snippets: statements.len(),
-            relation,
-            confidence,
+            confidence: guess.as_ref().map(|guess| guess.confidence),
+            fits: guess.as_ref().map(|guess| guess.fits),
+            relation: guess.map(|guess| guess.relation),
             patterns,
             sentences,
         })

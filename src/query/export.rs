@@ -73,8 +73,8 @@ impl Reader {
                 each(row![text, view.dimensions.get(pattern).and_then(number)])
             }),
             Export::Vectors => {
-                let (mut pairs, mut extractor) =
-                    (Vec::new(), Extractor::new(self.snapshot.settings.counting));
+                let mut pairs = Vec::new();
+                let mut extractor = Extractor::new(self.snapshot.settings.counting);
                 view.vectors.for_each(|pair, _, _| pairs.push((names(pair), pair)));
                 pairs.sort();
                 pairs.into_iter().try_for_each(|([a, b], pair)| {

@@ -8,6 +8,9 @@ use crate::id::{NameId, PairId};
 use crate::text::{Matcher, composed, name_id};
 use crate::{Error, Period, Result};
 
+/// A known name is offered for an unknown one if at least this share of their letters agree.
+const LEAST_LIKENESS: f64 = 0.7;
+
 /// A name that another is paired with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -18,10 +21,13 @@ pub struct Counterpart {
     pub b: String,
     /// How many distinct snippets the pair has.
     pub snippets: usize,
-    /// The labelled relation that fits best.
+    /// The nearest labelled relation.
     pub relation: Option<String>,
     /// The chance that it is right.
     pub confidence: Option<f64>,
+    /// Whether that relation fits, as in a [`Classification`](super::Classification).
+    #[serde(default)]
+    pub fits: Option<bool>,
     /// The pair's leading pattern.
     pub pattern: Option<String>,
     /// Its most typical sentence.
@@ -90,11 +96,8 @@ impl Reader {
         let likeness = |known: &str| {
             let known = known.to_lowercase();
             let is_part = wanted.len() > 2 && known.split(' ').any(|word| word == wanted);
-            strsim::normalized_damerau_levenshtein(&known, &wanted).max(if is_part {
-                0.75
-            } else {
-                0.0
-            })
+            let least = if is_part { 0.75 } else { 0.0 };
+            strsim::normalized_damerau_levenshtein(&known, &wanted).max(least)
         };
         let known = uses
             .into_iter()
@@ -104,7 +107,7 @@ impl Reader {
             .filter(|_| wanted.len() < 200)
             .map(|(known, uses)| (likeness(known), uses, known));
         let best = close
-            .filter(|close| close.0 >= 0.6)
+            .filter(|close| close.0 >= LEAST_LIKENESS)
             .max_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
         let suggestion =
             best.map(|(.., known)| format!(" (did you mean {known:?}?)")).unwrap_or_default();
@@ -128,8 +131,8 @@ impl Reader {
             text => text.contains(&within).then_some(1),
         };
         let ranked = uses.into_iter().filter_map(|(name, (uses, spelling))| {
-            let (spelling, aliases) =
-                (view.texts.get(spelling), matcher.entity(name).map(|e| &e.aliases));
+            let spelling = view.texts.get(spelling);
+            let aliases = matcher.entity(name).map(|e| &e.aliases);
             let by_alias = || aliases?.iter().find_map(|alias| rank(alias)).map(|_| 1);
             Some((rank(spelling).or_else(by_alias)?, -uses, spelling))
         });
@@ -165,12 +168,20 @@ impl Reader {
         let counterparts = pairs.into_iter().take(top).map(|(snippets, pair)| {
             let pair = self.best_order(pair);
             let point = self.snapshot.point(pair, self.period);
-            let (relation, confidence) =
-                point.as_ref().and_then(|point| self.relation(pair, point)).unzip();
+            let guess = point.as_ref().and_then(|point| self.guess(pair, point));
             let (pattern, sentence) =
                 self.witness(pair, point.as_ref().map_or(&[], |point| point.weights()))?;
             let [a, b] = self.spelled(pair).unwrap_or_default();
-            Ok(Counterpart { a, b, snippets, relation, confidence, pattern, sentence })
+            Ok(Counterpart {
+                a,
+                b,
+                snippets,
+                confidence: guess.as_ref().map(|guess| guess.confidence),
+                fits: guess.as_ref().map(|guess| guess.fits),
+                relation: guess.map(|guess| guess.relation),
+                pattern,
+                sentence,
+            })
         });
         counterparts.collect()
     }
@@ -193,8 +204,8 @@ impl Reader {
         // The scan is long, so it does not hold the connection that other answers share.
         let folder = self.log().folder().to_owned();
         let log = crate::store::Store::for_reading(&folder)?;
-        let (matcher, mut found) =
-            (Matcher::new(log.get()?), FxHashMap::<NameId, usize>::default());
+        let matcher = Matcher::new(log.get()?);
+        let mut found = FxHashMap::<NameId, usize>::default();
         log.current(|document| {
             matcher
                 .spellings_in(&document.body())

@@ -76,6 +76,14 @@ pub struct Classification {
     pub note: Option<String>,
 }
 
+/// What the labels say of a pair, as in a [`Classification`].
+pub(super) struct Guess {
+    pub relation: String,
+    pub confidence: f64,
+    pub fits: bool,
+    nearest: PairId,
+}
+
 impl Reader {
     fn locate(&self, (a, b): (&str, &str)) -> Result<(PairId, Point)> {
         let pair = self.snapshot.matcher.pair(a, b);
@@ -184,8 +192,8 @@ impl Reader {
             .iter()
             .flat_map(|own| examples.iter().flat_map(|example| own.shared(example)))
             .collect();
-        let ([a, b], (pattern, sentence)) =
-            (self.spelled(pair).unwrap_or_default(), self.witness(pair, &shared)?);
+        let [a, b] = self.spelled(pair).unwrap_or_default();
+        let (pattern, sentence) = self.witness(pair, &shared)?;
         Ok(Neighbour {
             a,
             b,
@@ -201,39 +209,40 @@ impl Reader {
     }
 
     pub(super) fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
-        let (pair, asked) = (
-            self.snapshot.matcher.pair(a, b),
-            Classification { a: a.into(), b: b.into(), ..Default::default() },
-        );
+        let pair = self.snapshot.matcher.pair(a, b);
+        let asked = Classification { a: a.into(), b: b.into(), ..Default::default() };
         let Some(point) = self.snapshot.point(pair, self.period) else {
             let note =
                 if suggest { self.no_evidence(a, b).to_string() } else { "no evidence".into() };
             return Ok(Classification { note: Some(note), ..asked });
         };
-        let model = self.snapshot.model();
-        let (verdict, nearest) = model.classify(&point).ok_or_else(|| self.untaught())?;
-        let (relation, confidence) = self.relation(pair, &point).unzip();
+        let guess = self.guess(pair, &point).ok_or_else(|| self.untaught())?;
         let (pattern, sentence) = self.witness(pair, point.weights())?;
         Ok(Classification {
-            relation,
-            confidence,
-            fits: Some(self.own_label(pair).is_some() || model.fits(&point, &verdict)),
-            nearest: self.spelled(nearest),
+            relation: Some(guess.relation),
+            confidence: Some(guess.confidence),
+            fits: Some(guess.fits),
+            nearest: self.spelled(guess.nearest),
             pattern,
             sentence,
             ..asked
         })
     }
 
-    /// The relation of `pair` at `point` and the chance of it. Its own label, if it has exactly
-    /// one for all times, settles what it is now.
-    pub(super) fn relation(&self, pair: PairId, point: &Point) -> Option<(String, f64)> {
+    /// The relation of `pair` at `point`. Its own label, if it has exactly one for all times,
+    /// settles what it is now.
+    pub(super) fn guess(&self, pair: PairId, point: &Point) -> Option<Guess> {
         let model = self.snapshot.model();
-        let (verdict, ..) = model.classify(point)?;
-        match self.own_label(pair) {
-            Some(own) => Some((own.into(), 1.0)),
-            None => Some((model.relations[verdict.relation].clone(), verdict.confidence)),
-        }
+        let (verdict, nearest) = model.classify(point)?;
+        let (relation, confidence, fits) = match self.own_label(pair) {
+            Some(own) => (own, 1.0, true),
+            None => (
+                &*model.relations[verdict.relation],
+                verdict.confidence,
+                model.fits(point, &verdict),
+            ),
+        };
+        Some(Guess { relation: relation.into(), confidence, fits, nearest })
     }
 
     fn own_label(&self, pair: PairId) -> Option<&str> {

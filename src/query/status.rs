@@ -27,6 +27,7 @@ pub struct Status {
     /// Labelled and judged pairs that had evidence at the last refit.
     pub learned: usize,
     /// The share of labelled pairs that the last refit classified rightly while they were held out.
+    /// It takes two relations, one of them with two labels.
     pub accuracy: Option<f64>,
     /// The constraints that the metric was fitted to.
     pub constraints: usize,
@@ -91,8 +92,9 @@ pub struct Health {
 impl Reader {
     /// The size and state of the store.
     pub fn status(&self) -> Result<Status> {
-        let (snapshot, view, generation) =
-            (&self.snapshot, &self.snapshot.view, &self.snapshot.generation);
+        let snapshot = &self.snapshot;
+        let view = &self.snapshot.view;
+        let generation = &self.snapshot.generation;
         let (watchlist, Encoder(encoder)) = (snapshot.matcher.watchlist(), self.log().get()?);
         let logged: Position = self.log().get()?;
         let failure = generation
@@ -140,8 +142,8 @@ impl Reader {
         let is_unseen = |(a, b): &&super::Pair| {
             self.snapshot.view.ends.total(self.snapshot.matcher.pair(a, b).link()) == 0
         };
-        let ((a, b), count) =
-            (pairs.iter().find(is_unseen)?, pairs.iter().filter(is_unseen).count());
+        let (a, b) = pairs.iter().find(is_unseen)?;
+        let count = pairs.iter().filter(is_unseen).count();
         Some(format!(
             "nothing can be learned yet from {count} of these pairs, such as this one: {}",
             self.no_evidence(a, b)
@@ -157,8 +159,8 @@ impl Reader {
             matches += snapshot.matcher.spellings_in(&document.body()).count();
             Ok(())
         })?;
-        let (thin, least) =
-            (snapshot.view.ends.count_keys(), snapshot.settings.counting.min_snippets);
+        let thin = snapshot.view.ends.count_keys();
+        let least = snapshot.settings.counting.min_snippets;
         Ok(match () {
             () if snapshot.view.documents == 0 => "the store holds no documents".into(),
             () if given > 0 => {

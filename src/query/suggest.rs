@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Reader, Sentence};
 use crate::Result;
+use crate::drift::Gist;
+use crate::id::PairId;
 
 /// The choice is made among at most this many pairs.
 const MOST_CANDIDATES: usize = 1200;
@@ -40,11 +42,16 @@ impl Reader {
         pairs.sort_unstable();
         let placed =
             pairs.into_iter().filter_map(|(_, p)| Some((p, snapshot.point(p, self.period)?)));
-        let (pairs, points): (Vec<_>, Vec<_>) = placed.take(MOST_CANDIDATES).unzip();
+        let (mut stated, listed): (Vec<_>, Vec<_>) =
+            placed.take(MOST_CANDIDATES).partition(|(pair, _)| self.is_stated(*pair));
+        if stated.len() < top {
+            stated.extend(listed);
+        }
+        let (pairs, points): (Vec<_>, Vec<_>) = stated.into_iter().unzip();
         let chosen = model.suggest(&points, top.saturating_mul(2)).into_iter();
         let suggestions = chosen.filter(|&at| taken.insert(pairs[at].link())).take(top).map(|at| {
-            let ([a, b], weights) =
-                (self.spelled(pairs[at]).unwrap_or_default(), points[at].weights());
+            let [a, b] = self.spelled(pairs[at]).unwrap_or_default();
+            let weights = points[at].weights();
             let verdict = model
                 .classify(&points[at])
                 .map(|found| found.0)
@@ -59,5 +66,13 @@ impl Reader {
             })
         });
         suggestions.collect()
+    }
+
+    /// Whether at least half of the sentences of `pair` relate its names, and do not merely list
+    /// them. Nobody could label the others.
+    fn is_stated(&self, pair: PairId) -> bool {
+        let statements = self.snapshot.distinct(pair, self.period);
+        let stating = statements.iter().filter(|statement| Gist::of(&statement.snippet).is_some());
+        2 * stating.count() >= statements.len()
     }
 }

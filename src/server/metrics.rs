@@ -13,8 +13,8 @@ use crate::query::Health;
 /// The store's status and each source's health, in Prometheus's text format.
 pub async fn text(State(server): State<Arc<Server>>) -> Response {
     blocking(move || {
-        let (status, sources) =
-            (json!(server.service.engine.latest().status()?), server.service.health());
+        let status = json!(server.service.engine.latest().status()?);
+        let sources = server.service.health();
         let mut text = String::new();
         for name in [
             "documents",

@@ -84,12 +84,10 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
         marks.extend(outlet.place::<Place>(&format!("clicks {name}"))?.unwrap_or_default().marks);
     }
     each_in_turn(logs_in(&root)?.into_iter().chain(rotations(&root)), |file| {
-        let (key, facts) =
-            (format!("clicks {}", file.display()), file.metadata().map_err(Error::at(&file))?);
-        let (changed, mut place) = (
-            facts.modified().map_err(Error::at(&file))?,
-            outlet.place::<Place>(&key)?.unwrap_or_default(),
-        );
+        let key = format!("clicks {}", file.display());
+        let facts = file.metadata().map_err(Error::at(&file))?;
+        let changed = facts.modified().map_err(Error::at(&file))?;
+        let mut place = outlet.place::<Place>(&key)?.unwrap_or_default();
         if place.seen == Some((facts.len(), changed)) || facts.len() == 0 {
             return Ok(());
         }

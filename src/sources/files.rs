@@ -75,8 +75,8 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
     }
     let (files, _) = listed?;
     each_in_turn(&files, |file| {
-        let (key, facts) =
-            (format!("{prefix}{}", file.display()), file.metadata().map_err(Error::at(file))?);
+        let key = format!("{prefix}{}", file.display());
+        let facts = file.metadata().map_err(Error::at(file))?;
         let changed = facts.modified().map_err(Error::at(file))?;
         let seen = Some((facts.len(), changed.duration_since(UNIX_EPOCH).unwrap_or_default()));
         let place = outlet

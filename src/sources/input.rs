@@ -42,6 +42,29 @@ impl Read for Bounded {
     }
 }
 
+/// Reads a carriage return as a line's end, as old Mac programs mean it.
+struct Returns<R> {
+    bytes: R,
+    was_return: bool,
+}
+
+impl<R: Read> Read for Returns<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let (read, mut kept) = (self.bytes.read(buffer)?, 0);
+            for at in 0..read {
+                let byte = buffer[at];
+                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                kept += usize::from(!(self.was_return && byte == b'\n'));
+                self.was_return = byte == b'\r';
+            }
+            if kept > 0 || read == 0 {
+                return Ok(kept);
+            }
+        }
+    }
+}
+
 /// A line, with its number. One that is longer than a record may be comes in several pieces.
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -67,6 +90,8 @@ pub struct Input {
     bytes: Box<dyn BufRead + Send>,
     unread: VecDeque<Line>,
     next_number: u32,
+    /// Whether the first line ended in a carriage return alone.
+    has_returns: bool,
 }
 
 impl Input {
@@ -104,9 +129,16 @@ impl Input {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(Bounded { plain, packed, unpacked: 0 });
-        let (bytes, extension) =
-            (Box::new(BufReader::with_capacity(1 << 16, decoded)), extension(name));
-        Ok(Self { name: name.into(), extension, bytes, unread: VecDeque::new(), next_number: 1 })
+        let bytes = Box::new(BufReader::with_capacity(1 << 16, decoded));
+        let extension = extension(name);
+        Ok(Self {
+            name: name.into(),
+            extension,
+            bytes,
+            unread: VecDeque::new(),
+            next_number: 1,
+            has_returns: false,
+        })
     }
 
     /// The next line.
@@ -128,17 +160,14 @@ impl Input {
                 self.bytes.consume(1);
             }
         }
-        self.next_number = number.saturating_add(bytes.ends_with(b"\n").into());
-        let text = String::from_utf8(bytes).unwrap_or_else(|error| decoded(error.as_bytes()));
-        if number == 1 && !text.ends_with('\n') && text.trim_end().contains('\r') {
-            // Old Mac programs end lines with a carriage return alone.
-            let lines = text
-                .split_inclusive('\r')
-                .zip(1..)
-                .map(|(text, number)| Line { number, text: text.replace('\r', "\n") });
-            self.unread.extend(lines);
+        if number == 1 && !self.has_returns && bytes.trim_ascii_end().contains(&b'\r') {
+            let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+            let all = Returns { bytes: io::Cursor::new(bytes).chain(rest), was_return: false };
+            (self.bytes, self.has_returns) = (Box::new(BufReader::new(all)), true);
             return self.line();
         }
+        self.next_number = number.saturating_add(bytes.ends_with(b"\n").into());
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| decoded(error.as_bytes()));
         Ok((!text.is_empty()).then_some(Line { number, text }))
     }
 
@@ -160,8 +189,8 @@ impl Input {
             .take(magic.len() as u64)
             .read_to_end(&mut head)
             .map_err(Error::at(&self.name))?;
-        let (is_match, rest) =
-            (head == magic, std::mem::replace(&mut self.bytes, Box::new(io::empty())));
+        let is_match = head == magic;
+        let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
         self.bytes = Box::new(io::Cursor::new(head).chain(rest));
         Ok(is_match)
     }

@@ -34,8 +34,9 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
             .is_some_and(has_header)
     {
         return read_all(input, dialect, COLUMNS, |mut record| {
-            let (aliases, group, exclude) =
-                (record.list("aliases")?, record.text("group")?, record.list("exclude")?);
+            let aliases = record.list("aliases")?;
+            let group = record.text("group")?;
+            let exclude = record.list("exclude")?;
             Entity { name: record.required("name")?, aliases, group, exclude }.checked()
         });
     }

@@ -34,8 +34,8 @@ impl Bounds {
     #[inline(always)]
     pub fn of(&self, place: usize) -> Range<usize> {
         let (Block { long, before }, bit) = (self.blocks[place / 64], 1 << (place % 64));
-        let (before, surplus) =
-            (before as usize + (long & (bit - 1)).count_ones() as usize, &self.surplus[..]);
+        let before = before as usize + (long & (bit - 1)).count_ones() as usize;
+        let surplus = &self.surplus[..];
         let through = before + usize::from(long & bit != 0);
         place + surplus[before] as usize..place + 1 + surplus[through] as usize
     }

@@ -91,8 +91,9 @@ impl Pack for Snapshot {
     fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
         let settings = serde_json::from_str(&unpacker.value::<String>()?).ok()?;
         let (position, watchlist, lessons, turnover, work) = unpacker.value()?;
-        let (matcher, view, generation) =
-            (Matcher::new(watchlist).into(), unpacker.read()?, unpacker.read()?);
+        let matcher = Matcher::new(watchlist).into();
+        let view = unpacker.read()?;
+        let generation = unpacker.read()?;
         Some(Self { position, settings, matcher, lessons, view, generation, turnover, work })
     }
 }
@@ -266,8 +267,8 @@ impl Snapshot {
             Some(examples.len() - 1)
         };
         for label in &lessons.labels {
-            let (pair, period) =
-                (self.matcher.pair(&label.a, &label.b), Period::between(label.from, label.until));
+            let pair = self.matcher.pair(&label.a, &label.b);
+            let period = Period::between(label.from, label.until);
             let place = add(&mut teaching.examples, pair, period, Some(&label.relation));
             places.extend((period == Period::default()).then_some((pair, place)));
         }

@@ -46,8 +46,9 @@ fn labelled() -> Place {
 
 #[test]
 fn thirty_kills_during_ingest_and_refit_change_nothing() {
-    let (calm, killed, mut random) =
-        (labelled(), labelled(), rand_chacha::ChaCha8Rng::seed_from_u64(2009));
+    let calm = labelled();
+    let killed = labelled();
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2009);
     for round in 0..30 {
         let command = ["ingest part.jsonl", "ingest part.jsonl", "refit"][round % 3];
         [&calm, &killed]

@@ -12,8 +12,9 @@ const WORDINGS: [(&str, [&str; 3]); 3] = [
 
 /// Sixty pairs with two sentences each, and a file of their labels.
 fn taught() -> Place {
-    let (place, mut documents, mut labels) =
-        (Place::new(), "a,b,text\n".to_owned(), "a,b,relation,fold\n".to_owned());
+    let place = Place::new();
+    let mut documents = "a,b,text\n".to_owned();
+    let mut labels = "a,b,relation,fold\n".to_owned();
     for pair in 0..60 {
         let (relation, wordings) = WORDINGS[pair % 3];
         for wording in [wordings[pair / 3 % 3], wordings[(pair / 3 + 1) % 3]] {
@@ -136,4 +137,19 @@ fn analogies_are_answered_from_inflected_common_words_in_either_format() {
 #[cfg(not(feature = "encoder"))]
 fn a_build_without_the_encoder_says_how_to_get_one() {
     Place::filled().fails("ingest news.csv --encoder some/model", 1, "--features encoder");
+}
+
+#[test]
+fn neighbours_in_a_list_are_suggested_last() {
+    let place = Place::new();
+    let listed = ["met on Monday", "met again", "signed a treaty"].map(|news| {
+        let text = format!("Ministers of Chad, Mali, Niger, Togo and Benin {news}.");
+        json!({ "text": text }).to_string() + "\n"
+    });
+    place.write("news.jsonl", listed.concat() + r#"{"text": "Ministers of Peru met on Chile."}"#);
+    place.write("names.txt", "Chad\nMali\nNiger\nTogo\nBenin\nPeru\nChile\n");
+    place.ok("ingest news.jsonl --entities names.txt");
+    let first = place.json("label --suggest --top 1").remove(0);
+    assert!(["Peru", "Chile"].contains(&first["a"].as_str().unwrap()), "{first}");
+    assert_eq!(place.json("label --suggest --top 3").len(), 3);
 }

@@ -82,6 +82,15 @@ fn an_oversized_record_costs_only_itself() {
 }
 
 #[test]
+fn carriage_returns_end_lines_in_a_file_of_any_size_with_line_feeds_in_its_cells() {
+    let (place, padding) = (Place::new(), " ".repeat(1 << 20));
+    let rows: String = (0..17).map(|id| format!("{id},Fine,{padding}\r")).collect();
+    place.write("mac.csv", format!("id,text,note\r{rows}17,\"Two\nlines\"\r\n18,x,y,z\r"));
+    place.fails("ingest mac.csv", 3, "line 21: 4 cells");
+    assert_eq!((place.texts().len(), &*place.texts()[17]), (18, "Two\nlines"));
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_named() {
     let place = Place::new();
     place.write("a.csv", "id,body\n1,x\n");

@@ -69,6 +69,8 @@ fn no_evidence_gives_no_score() {
         1,
         "no evidence for Google : Ulm: no sentence names both",
     );
+    assert!(!place.run("like Gargoyle YouTube").err.contains("did you mean"));
+    assert!(!place.run("like Adele YouTube").err.contains("did you mean"));
     place.fails("like Google", 2, "Usage");
     Place::new().fails("status", 1, "no store at");
 }
@@ -114,4 +116,38 @@ fn removing_a_label_with_dates_leaves_its_other_periods() {
     place.ok("label Google YouTube rival --from 2020");
     assert_eq!(place.json("label --remove Google YouTube rival --from 2020")[0]["labels"], 1);
     assert_eq!(place.json("label --remove Google YouTube")[0]["labels"], 0);
+}
+
+#[test]
+fn accuracy_takes_two_relations_and_counts_an_only_label_as_missed() {
+    let place = Place::filled();
+    place.ok("label Google YouTube owner");
+    assert!(place.json("label Adobe Macromedia owner")[0]["accuracy"].is_null());
+    assert_eq!(place.json("label Einstein Ulm birthplace")[0]["accuracy"], 2.0 / 3.0);
+    assert_eq!(place.json("label Mozart Salzburg birthplace")[0]["accuracy"], 1.0);
+}
+
+#[test]
+fn a_relation_that_does_not_fit_is_shown_without_a_confidence() {
+    let place = Place::filled();
+    place.ok("label Google YouTube owner");
+    for (question, fits) in [("Einstein Ulm", false), ("Adobe Macromedia", true)] {
+        let name = question.split(' ').next().unwrap();
+        for line in ["classify", "explain"]
+            .map(|verb| format!("{verb} {question}"))
+            .into_iter()
+            .chain([format!("entity {name}")])
+        {
+            assert_eq!(place.json(&line)[0]["fits"], fits, "{line}");
+            assert_eq!(place.ok(&line).out.contains("1.00"), fits, "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_label_that_overrules_another_says_so() {
+    let place = Place::filled();
+    place.fails("label Google YouTube rival", 0, "Stored 1 label.");
+    place.fails("label google youtube rival", 0, "Stored 1 label.");
+    place.fails("label Google YouTube owner", 0, "in place of \"rival\" for google : youtube.");
 }

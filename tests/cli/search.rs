@@ -66,8 +66,8 @@ fn brave_gets_its_key_and_nothing_else_does() {
             false => Reply::with(422, "", &request.headers),
         }
     });
-    let (place, fetch) =
-        (Place::new(), format!("fetch Acme Globex --service brave --url {}", brave.url));
+    let place = Place::new();
+    let fetch = format!("fetch Acme Globex --service brave --url {}", brave.url);
     let with_key = |key| place.command(&fetch).env("BRAVE_API_KEY", key).output().unwrap();
     let refused = String::from_utf8(with_key("wrong-key").stderr).unwrap();
     assert!(refused.contains("answered 422") && !refused.contains("wrong-key"), "{refused}");

@@ -60,8 +60,8 @@ fn bad_replies_show_in_status_and_stop_nothing_else() {
         (|| Reply::Endless(1 << 20), "larger than 16 MiB"),
         (|| Reply::Endless(1), "timed out"),
     ];
-    let (sites, good) =
-        (cases.map(|(reply, _)| site(move |_, _| reply())), site(|_, _| Reply::ok("Fine.")));
+    let sites = cases.map(|(reply, _)| site(move |_, _| reply()));
+    let good = site(|_, _| Reply::ok("Fine."));
     let feeds: String = sites.iter().map(|site| source("feed", &site.url)).collect();
     let pages =
         ["/a", "/private"].map(|path| source("pages", &format!("{}{path}", good.url))).concat();
@@ -106,7 +106,7 @@ fn feeds_of_each_kind_are_read_once_across_restarts() {
                 "<feed xmlns=\"http://www.w3.org/2005/Atom\"><title>A</title><entry><id>1</id><title>T</title><summary>From Atom.</summary></entry></feed>"
             }
             _ => {
-                r#"{"version":"https://jsonfeed.org/version/1.1","title":"J","items":[{"id":"1","content_text":"From <JSON."}]}"#
+                r#"{"version":"https://jsonfeed.org/version/1.1","title":"J","items":[{"id":1,"content_text":"From <JSON."}]}"#
             }
         })
     });
@@ -117,8 +117,9 @@ fn feeds_of_each_kind_are_read_once_across_restarts() {
     let run = place.start(&definition);
     place.await_documents(3);
     run.stop();
-    let (epoch, polls, _run) =
-        (place.status("epoch"), site.requests("/rss").len(), place.start(&definition));
+    let epoch = place.status("epoch");
+    let polls = site.requests("/rss").len();
+    let _run = place.start(&definition);
     eventually(|| (site.requests("/rss").len() > polls + 2).then_some(()));
     assert_eq!(
         (place.texts(), place.status("epoch")),

@@ -99,10 +99,8 @@ impl Running {
 
     /// The status and body of the reply to a request.
     pub fn send(&self, request: &str, headers: &str, body: &str) -> (u16, String) {
-        let (mut stream, mut reply) = (
-            self.open(request, &format!("Content-Length: {}\n{headers}", body.len())),
-            String::new(),
-        );
+        let mut stream = self.open(request, &format!("Content-Length: {}\n{headers}", body.len()));
+        let mut reply = String::new();
         stream.write_all(body.as_bytes()).unwrap();
         stream.read_to_string(&mut reply).unwrap();
         (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())

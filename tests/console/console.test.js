@@ -82,7 +82,16 @@ test("pairs are labelled and undone from the keyboard, and the watchlist is edit
   await rows.nth(labels).waitFor({ state: "detached" });
   await page.keyboard.press("n");
   await page.keyboard.type("sues\n");
-  await rows.filter({ hasText: first }).getByText("sues").waitFor();
+  const own = rows.filter({ hasText: first });
+  await own.getByText("sues").waitFor();
+  await page.locator("article h2").filter({ hasNotText: first }).waitFor();
+  await page.keyboard.press("n");
+  await page.keyboard.type("Sues\n");
+  await rows.getByText("sues", { exact: true }).nth(1).waitFor();
+  await own.getByRole("button", { name: "Remove" }).click();
+  await own.waitFor({ state: "detached" });
+  await page.getByRole("button", { name: "Put it back" }).press("Enter");
+  await own.getByText("sues").waitFor();
 
   await visit("watchlist");
   await page.getByLabel("Name").fill("Initech");

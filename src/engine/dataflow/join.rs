@@ -47,8 +47,8 @@ pub fn join<'s, K: Id, L: Value + Data, R: Value + Data>(
                         session.give(((left, right), tick, count));
                     };
                     if local.phase.get() == Phase::Running {
-                        let (new, old) =
-                            (before(&mut traces.0, tick + 1), before(&mut traces.1, tick));
+                        let new = before(&mut traces.0, tick + 1);
+                        let old = before(&mut traces.1, tick);
                         meet(&changes.0, &old, &mut give);
                         meet(&changes.1, &new, |right, left, count| give(left, right, count));
                     }

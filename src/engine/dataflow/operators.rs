@@ -82,8 +82,8 @@ fn orders(
         sighting.validity.is_current() && sighting.standing(*pair) != Standing::Uncounted
     };
     [link, link.reverse()].into_iter().filter(counts).map(|pair| {
-        let (snippet, watched) =
-            (sighting.snippet(pair, text.clone()), sighting.standing(pair) == Standing::Watched);
+        let snippet = sighting.snippet(pair, text.clone());
+        let watched = sighting.standing(pair) == Standing::Watched;
         ((pair, snippet.wording()), Said { snippet, watched })
     })
 }
@@ -94,8 +94,8 @@ pub fn mentions<'s>(readings: StreamVec<'s, Tick, Reading>, local: &Rc<Local>) -
     let (mut scanner, local) = (Scanner::default(), local.clone());
     let spread = readings.exchange(|reading| reading.edition.document.0);
     expand(spread, "Mentions", move |Reading { edition, sign, outdated }, give| {
-        let (matcher, mut outputs) =
-            (&local.matchers.borrow()[usize::from(outdated)], local.outputs.borrow_mut());
+        let matcher = &local.matchers.borrow()[usize::from(outdated)];
+        let mut outputs = local.outputs.borrow_mut();
         outputs.register(edition.validity, sign);
         for mention in scanner.mentions(matcher, &edition.body, edition.pair.as_ref()) {
             let sighting = Sighting::new(&edition, &mention);

@@ -121,8 +121,8 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
             let (mut records, mut keys) = (records.activate(), keys.activate());
             input.for_each(|capability, spans| {
                 let Some(&tick) = capability.least() else { return };
-                let (mut records, mut keys) =
-                    (records.session(&capability), keys.session(&capability));
+                let mut records = records.session(&capability);
+                let mut keys = keys.session(&capability);
                 let mut judge = |key: &K,
                                  changes: &Row<'_, V>,
                                  before: &Row<'_, V>,

@@ -84,8 +84,8 @@ impl Credentials {
         let claim = |is_caller: bool, by: &Greeting, to: &Greeting| {
             [&[u8::from(is_caller)], bytes_of(by), bytes_of(to)].concat()
         };
-        let (proof, mut their_proof) =
-            (hmac::sign(&key, &claim(is_caller, &own, &theirs)), [0; 32]);
+        let proof = hmac::sign(&key, &claim(is_caller, &own, &theirs));
+        let mut their_proof = [0; 32];
         if is_caller {
             socket.write_all(proof.as_ref())?;
         }

@@ -184,8 +184,8 @@ impl Post {
         waiting: impl Fn(&str),
     ) -> Result<()> {
         let (start, (vetted, callers)) = (Instant::now(), unbounded());
-        let (wanted, credentials) =
-            (self.hosts.process + 1..links.len(), Arc::new(self.credentials(session)));
+        let wanted = self.hosts.process + 1..links.len();
+        let credentials = Arc::new(self.credentials(session));
         loop {
             // Each handshake has a thread, so that a caller who says nothing holds nobody up.
             while Arc::strong_count(&credentials) <= MOST_CALLERS

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Drift, Found};
 use crate::Result;
-use crate::drift::{Basis, Contrast, Kind};
+use crate::drift::{Basis, Contrast};
 use crate::id::PairId;
 use crate::query::evidence::{content_words, legibility};
 use crate::query::{Reader, Sentence};
@@ -46,7 +46,7 @@ impl Reader {
         let after: Vec<_> = event.after.iter().take(NEAREST).map(|&at| &statements[at]).collect();
         let contrasts = [Contrast::new(&before, &after), Contrast::new(&after, &before)];
         let mut labels = [&before, &after].map(|side| self.fitting_label(*pair, side));
-        if labels[0] == labels[1] && event.mark.kind == Kind::Changed {
+        if labels[0] == labels[1] {
             // One label for both sides would hide what changed.
             labels = [None, None];
         }
@@ -102,10 +102,8 @@ impl Reader {
         let words = Some(contrast.words(WORDS))
             .filter(|words| !words.is_empty())
             .unwrap_or_else(|| own.words(WORDS));
-        let (mut extractor, mut patterns) = (
-            Extractor::new(self.snapshot.settings.counting),
-            FxHashMap::<_, (String, f64)>::default(),
-        );
+        let mut extractor = Extractor::new(self.snapshot.settings.counting);
+        let mut patterns = FxHashMap::<_, (String, f64)>::default();
         for statement in statements {
             extractor.patterns(&statement.snippet, |pattern| {
                 patterns.entry(pattern.id).or_insert_with(|| (pattern.spell(), 0.0)).1 +=

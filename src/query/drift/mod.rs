@@ -215,10 +215,8 @@ impl Reader {
 
     /// Whether the names of `link` pass `filter`.
     pub(crate) fn concerns(&self, filter: &DriftFilter, link: PairId) -> bool {
-        let (matcher, ends) = (
-            &self.snapshot.matcher,
-            self.snapshot.view.ends.get(link).map(|ends| ends.names).unwrap_or_default(),
-        );
+        let matcher = &self.snapshot.matcher;
+        let ends = self.snapshot.view.ends.get(link).map(|ends| ends.names).unwrap_or_default();
         let has_group = |group: &String| {
             ends.iter().filter_map(|&name| matcher.entity(name)).any(|entity| entity.is_in(group))
         };

@@ -94,10 +94,9 @@ impl Reader {
         let (first, last) = times().min().zip(times().max()).ok_or_else(|| {
             Error::NotFound(format!("no evidence for {a} : {b} has a date; give its documents a `time`, or ingest with --time"))
         })?;
-        let ((start, step), [a, b]) = (
-            every.unwrap_or(Every::fitting(last.day() - first.day())).step(first.date()),
-            self.spelled(pair).unwrap_or_default(),
-        );
+        let (start, step) =
+            every.unwrap_or(Every::fitting(last.day() - first.day())).step(first.date());
+        let [a, b] = self.spelled(pair).unwrap_or_default();
         let starts =
             start.series(step).take_while(|start| *start <= last.date()).map(Time::midnight);
         let empty = |time| Bucket {

@@ -7,146 +7,25 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use reqwest::StatusCode;
-use reqwest::blocking::{Client, ClientBuilder, RequestBuilder};
-use reqwest::header::{self, HeaderMap};
-use serde::{Deserialize, Serialize};
+use reqwest::blocking::{Client, RequestBuilder};
+use reqwest::header;
 use serde_json::Value;
 use texting_robots::Robot;
 
 use super::address::{Address, PRIVATE, PublicOnly};
+use super::manners::Manners;
+use super::reply::{Reply, Validators, failure};
+use super::transport::{client, describe};
+use crate::Result;
 use crate::document::RECORD_LIMIT;
 use crate::engine::locked;
-use crate::settings::Interval;
+
 use crate::stop::Stop;
-use crate::{Error, Result, Time};
 
 const ATTEMPTS: u32 = 3;
 const REDIRECTS: usize = 5;
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 const ONE_DAY: Duration = Duration::from_secs(86_400);
-
-/// The `[web]` table.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Manners {
-    /// The operator's e-mail or web address, for the User-Agent.
-    pub contact: Option<String>,
-    delay: Interval,
-    timeout: Interval,
-    allow_private: bool,
-}
-
-impl Default for Manners {
-    fn default() -> Self {
-        let [delay, timeout] = [1, 30].map(|seconds| Interval(Duration::from_secs(seconds)));
-        Self {
-            contact: std::env::var("RELFLOW_CONTACT").ok(),
-            delay,
-            timeout,
-            allow_private: false,
-        }
-    }
-}
-
-impl Manners {
-    /// Says what keeps `address` from being fetched.
-    pub fn check(&self, address: &Address) -> Result<(), String> {
-        match self.contact.as_deref().map(str::trim) {
-            Some(contact) if !contact.bytes().all(|byte| (b' '..=b'~').contains(&byte)) => Err("the contact must be plain ASCII".into()),
-            None | Some("") if !address.is_private() => Err("sites need a way to reach you: set RELFLOW_CONTACT, or contact under [web], to your e-mail or web address".into()),
-            _ => Ok(()),
-        }
-    }
-}
-
-/// What lets a server say that nothing has changed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Validators {
-    etag: Option<String>,
-    modified: Option<String>,
-}
-
-/// A whole reply.
-pub struct Reply {
-    pub status: StatusCode,
-    pub body: Vec<u8>,
-    /// Where it came from, after redirects.
-    pub address: Address,
-    headers: HeaderMap,
-}
-
-impl Reply {
-    /// A header's value, or `""`.
-    pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("")
-    }
-
-    /// What to send next time.
-    pub fn validators(&self) -> Validators {
-        let [etag, modified] = ["etag", "last-modified"]
-            .map(|name| Some(self.header(name).to_owned()).filter(|value| !value.is_empty()));
-        Validators { etag, modified }
-    }
-
-    /// The error for a status that is no use.
-    pub fn refusal(&self) -> Error {
-        failure(&self.address, format_args!("the server answered {}", self.status))
-    }
-
-    /// If the server wants to be asked again later: after how long, if it says.
-    fn deferral(&self) -> Option<Option<Duration>> {
-        let is_busy = matches!(
-            self.header("mediawiki-api-error"),
-            "maxlag" | "ratelimited" | "cirrussearch-too-busy-error" | "cirrussearch-backend-error"
-        );
-        // Brave has no Retry-After, but tells when its shortest window ends.
-        let reset = self
-            .header("x-ratelimit-reset")
-            .split(',')
-            .next()
-            .filter(|seconds| self.status == StatusCode::TOO_MANY_REQUESTS && seconds.len() < 9)
-            .unwrap_or("");
-        let asked = [self.header("retry-after"), reset].into_iter().find_map(|text| {
-            let until = || {
-                Some((text.parse::<Time>().ok()?.0 - Time::now().0).max(0) as u64 / 1_000_000 + 1)
-            };
-            text.trim().parse().ok().or_else(until).map(Duration::from_secs)
-        });
-        (is_busy || self.status == StatusCode::TOO_MANY_REQUESTS || self.status.is_server_error())
-            .then_some(asked)
-    }
-}
-
-/// An error at `address`, which is named without its query.
-pub fn failure(address: &Address, cause: impl std::fmt::Display) -> Error {
-    Error::Source(format!("{}: {cause}", address.shown()))
-}
-
-/// The root cause of `error`, which names no address and so no secret in one.
-pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .last()
-        .map_or_else(String::new, ToString::to_string)
-}
-
-/// Has TLS use ring. It must be called before any client is built.
-pub fn trust_ring() {
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
-    )]
-    rustls::crypto::ring::default_provider().install_default().ok();
-}
-
-/// A client that follows no redirect and uses no proxy, since either would bypass the guard on
-/// private addresses.
-pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
-    trust_ring();
-    let builder = adjust(Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy());
-    builder
-        .build()
-        .map_err(|cause| Error::Source(format!("cannot set up HTTP: {}", describe(&cause))))
-}
 
 struct Host {
     /// No request goes out before this.
@@ -318,10 +197,8 @@ impl Web {
                     .robots
                     .as_ref()
                     .and_then(|(_, rules)| Duration::try_from_secs_f32(rules.delay?).ok());
-                let (wait, pause) = (
-                    host.next.saturating_duration_since(Instant::now()),
-                    asked.unwrap_or_default().max(self.manners.delay.0),
-                );
+                let wait = host.next.saturating_duration_since(Instant::now());
+                let pause = asked.unwrap_or_default().max(self.manners.delay.0);
                 if wait.is_zero() {
                     host.next = Instant::now() + pause.min(ONE_DAY);
                 }

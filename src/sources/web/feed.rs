@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use feed_rs::model::{Entry, Text};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::client::{Validators, failure};
 use super::pages::main_text;
+use super::reply::{Validators, failure};
 use super::{Address, Web};
 use crate::document::Dating;
 use crate::id::fingerprint;
@@ -59,11 +60,11 @@ impl Feed {
         let decoded = charset(reply.header("content-type"))
             .filter(|_| !is_declared)
             .map(|encoding| encoding.decode(&reply.body).0);
-        let (parser, body) =
-            (parser.build(), decoded.as_deref().map_or(&reply.body[..], str::as_bytes));
+        let parser = parser.build();
+        let body = decoded.as_deref().map_or(&reply.body[..], str::as_bytes);
         let feed = parser
             .parse(body)
-            .or_else(|cause| parser.parse(&escape_ampersands(body)[..]).map_err(|_| cause))
+            .or_else(|cause| parser.parse(&mended(body)[..]).map_err(|_| cause))
             .map_err(|cause| failure(address, format_args!("this is no feed: {cause}")))?;
         let source = feed.title.map(|title| title.content);
         let mut items: Vec<_> = feed
@@ -109,6 +110,19 @@ impl Feed {
     }
 }
 
+/// `feed` without the slips that its publishers make most.
+fn mended(feed: &[u8]) -> Vec<u8> {
+    let Ok(mut json) = serde_json::from_slice::<Value>(feed) else {
+        return escape_ampersands(feed);
+    };
+    // JSON Feed asks readers to take a numeric id as text.
+    let items = json.get_mut("items").and_then(Value::as_array_mut).into_iter().flatten();
+    for id in items.filter_map(|item| item.get_mut("id")).filter(|id| id.is_number()) {
+        *id = id.to_string().into();
+    }
+    json.to_string().into()
+}
+
 /// `xml` with each ampersand that starts no reference escaped, as in a careless "AT&T".
 fn escape_ampersands(xml: &[u8]) -> Vec<u8> {
     let mut parts = xml.split(|&byte| byte == b'&');
@@ -152,8 +166,8 @@ fn item(feed: &Address, entry: Entry, source: Option<String>) -> Option<Document
     let content = entry
         .content
         .and_then(|content| plain(content.body?, content.content_type.as_str().contains("html")));
-    let (title, text) =
-        (entry.title.and_then(read), content.or_else(|| entry.summary.and_then(read)));
+    let title = entry.title.and_then(read);
+    let text = content.or_else(|| entry.summary.and_then(read));
     let time = entry
         .published
         .or(entry.updated)

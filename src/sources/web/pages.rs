@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::client::{Reply, Validators, failure};
+use super::reply::{Reply, Validators, failure};
 use super::{Address, Web};
 use crate::document::Dating;
 use crate::settings::Interval;

@@ -9,9 +9,8 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::client::Manners;
 use super::services::Service;
-use super::{Address, Web};
+use super::{Address, Manners, Web};
 use crate::document::Dating;
 use crate::query::Pair;
 use crate::settings::Interval;
@@ -130,8 +129,9 @@ impl Search {
 
     /// Reads page after page, until there are no more, or enough, or one brings nothing new.
     fn run(&self, query: &serde_json::Value, web: &Web, harvest: &mut Harvest<'_>) -> Result<()> {
-        let (mut seen, mut results, mut next) =
-            (FxHashSet::default(), FxHashSet::default(), Some(0));
+        let mut seen = FxHashSet::default();
+        let mut results = FxHashSet::default();
+        let mut next = Some(0);
         for _ in 0..MOST_PAGES {
             let Some(position) = next else { break };
             let (hits, more) = self.service.page(self, web, query, position)?;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::failure;
+use super::reply::failure;
 use super::search::{GAP, Search};
 use super::wiki::{self, list};
 use super::{Address, Web};
@@ -75,8 +75,8 @@ impl Service {
 
     /// The page of hits at `position`, which is 0 for the first.
     pub fn page(self, search: &Search, web: &Web, query: &Value, position: u64) -> Result<Page> {
-        let (url, key) =
-            (search.url().map_err(Error::Source)?, search.key().map_err(Error::Source)?);
+        let url = search.url().map_err(Error::Source)?;
+        let key = search.key().map_err(Error::Source)?;
         let words = query.as_str().unwrap_or("");
         match self {
             Self::Mediawiki => mediawiki(web, &url, words, position),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::client::failure;
+use super::reply::failure;
 use super::{Address, Web};
 use crate::document::Dating;
 use crate::settings::Interval;

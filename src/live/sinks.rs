@@ -1,0 +1,128 @@
+//! Where alerts go. Each destination reads the store's log of them at its own pace. Its cursor
+//! moves only after delivery, so a crash can repeat an alert, with the same id, but never lose one.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Alert, Service};
+use crate::sources::web::{Address, client, describe};
+use crate::{Error, Result};
+
+/// Of more than twice so many alerts that come together, a person is shown only so many.
+const SHOWN: i64 = 3;
+
+/// Alerts come together until none has for this long, but for at most so many such spans.
+const LULL: Duration = Duration::from_millis(500);
+const LULLS: usize = 60;
+
+/// A destination.
+pub enum Sink {
+    /// Standard output, in the form that the function gives.
+    Print(fn(&Alert) -> String),
+    /// The same for a person to read, which leaves out most of a burst.
+    Show(fn(&Alert) -> String),
+    /// A file of JSON Lines.
+    File(PathBuf),
+    /// An address that each is posted to.
+    Webhook(Address, reqwest::blocking::Client),
+}
+
+impl Sink {
+    /// The sink that posts to `address`.
+    pub fn webhook(address: Address) -> Result<Self> {
+        Ok(Self::Webhook(address, client(|builder| builder)?))
+    }
+
+    /// What `status` and its cursor call it. A webhook's address may be a secret.
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Print(_) | Self::Show(_) => "alerts to standard output",
+            Self::File(_) => "alerts to the file",
+            Self::Webhook(..) => "alerts to the webhook",
+        }
+    }
+
+    /// Gives it a cursor, which keeps retention from erasing what it has not had.
+    pub(super) fn enrol(&self, service: &Service) -> Result<()> {
+        self.advance(service, self.last(service)?)
+    }
+
+    /// The number of the last alert that it has had.
+    fn last(&self, service: &Service) -> Result<i64> {
+        let cursor = service.engine.latest().log().cursor(self.name())?;
+        Ok(cursor.and_then(|number| number.parse().ok()).unwrap_or(0))
+    }
+
+    fn advance(&self, service: &Service, number: i64) -> Result<()> {
+        service.engine.keep(|store| store.set_cursor(self.name(), Some(&number.to_string())))
+    }
+
+    /// Delivers what it has not had yet.
+    pub(super) fn catch_up(&self, service: &Service) -> Result<()> {
+        let through = if let Self::Show(_) = self { self.skip_burst(service)? } else { i64::MAX };
+        loop {
+            let last = self.last(service)?;
+            let mut waiting = service.engine.latest().log().alerts_after(last)?;
+            waiting.retain(|(number, _)| *number <= through);
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            for (number, json) in waiting {
+                self.deliver(&json)?;
+                self.advance(service, number)?;
+            }
+        }
+    }
+
+    /// Waits for a lull, and returns the number of the latest alert by then. If many have come,
+    /// it says so and passes over all but the last.
+    fn skip_burst(&self, service: &Service) -> Result<i64> {
+        let last = self.last(service)?;
+        let mut latest = last;
+        for _ in 0..LULLS {
+            let before = latest;
+            latest = service.engine.latest().log().last_alert()?;
+            if latest == before || service.stop.sleep(LULL).is_err() {
+                break;
+            }
+        }
+        if latest - last > 2 * SHOWN {
+            print(&format!(
+                "{} alerts came at once, and these are the last {SHOWN}. `relflow drift` and the \
+                 console list\nthe findings; a pipe or `[alerts] file` gets every alert.\n",
+                indicatif::HumanCount(latest.abs_diff(last))
+            ))?;
+            self.advance(service, latest - SHOWN)?;
+        }
+        Ok(latest)
+    }
+
+    fn deliver(&self, json: &str) -> Result<()> {
+        let alert: Alert = serde_json::from_str(json)
+            .map_err(|cause| Error::Corrupt(format!("alerts: {cause}")))?;
+        match self {
+            Self::Print(render) | Self::Show(render) => print(&render(&alert)),
+            Self::File(path) => {
+                let file = std::fs::File::options().append(true).create(true).open(path);
+                let append = |mut file: std::fs::File| {
+                    file.write_all(format!("{json}\n").as_bytes()).map(|()| _ = file.sync_data())
+                };
+                file.and_then(append).map_err(Error::at(path))
+            }
+            Self::Webhook(address, client) => {
+                let request = client.post(address.0.clone()).header("Idempotency-Key", alert.id());
+                let reply = request.json(&alert).send();
+                let reply = reply.map_err(|error| Error::Source(describe(&error.without_url())))?;
+                match reply.status() {
+                    status if status.is_success() => Ok(()),
+                    status => Err(Error::Source(format!("the server answered {status}"))),
+                }
+            }
+        }
+    }
+}
+
+fn print(text: &str) -> Result<()> {
+    writeln!(std::io::stdout(), "{text}").map_err(Error::at("standard output"))
+}

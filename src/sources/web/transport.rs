@@ -1,0 +1,31 @@
+//! HTTP clients, for everything that sends requests.
+
+use reqwest::blocking::{Client, ClientBuilder};
+
+use crate::{Error, Result};
+
+/// The root cause of `error`, which names no address and so no secret in one.
+pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source())
+        .last()
+        .map_or_else(String::new, ToString::to_string)
+}
+
+/// Has TLS use ring. It must be called before any client is built.
+pub fn trust_ring() {
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
+    )]
+    rustls::crypto::ring::default_provider().install_default().ok();
+}
+
+/// A client that follows no redirect and uses no proxy, since either would bypass the guard on
+/// private addresses.
+pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+    trust_ring();
+    let builder = adjust(Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy());
+    builder
+        .build()
+        .map_err(|cause| Error::Source(format!("cannot set up HTTP: {}", describe(&cause))))
+}

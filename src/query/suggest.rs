@@ -42,27 +42,27 @@ impl Reader {
         pairs.sort_unstable();
         let placed =
             pairs.into_iter().filter_map(|(_, p)| Some((p, snapshot.point(p, self.period)?)));
-        let (mut stated, listed): (Vec<_>, Vec<_>) =
+        let (stated, listed): (Vec<_>, Vec<_>) =
             placed.take(MOST_CANDIDATES).partition(|(pair, _)| self.is_stated(*pair));
-        if stated.len() < top {
-            stated.extend(listed);
-        }
-        let (pairs, points): (Vec<_>, Vec<_>) = stated.into_iter().unzip();
-        let chosen = model.suggest(&points, top.saturating_mul(2)).into_iter();
-        let suggestions = chosen.filter(|&at| taken.insert(pairs[at].link())).take(top).map(|at| {
-            let [a, b] = self.spelled(pairs[at]).unwrap_or_default();
-            let weights = points[at].weights();
-            let verdict = model
-                .classify(&points[at])
-                .map(|found| found.0)
-                .filter(|v| model.fits(&points[at], v));
+        let chosen = [stated, listed].into_iter().flat_map(|group| {
+            let (pairs, points): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+            // Both orders of a pair may be chosen, and only the first is suggested.
+            let places = model.suggest(&points, top.saturating_mul(2));
+            places.into_iter().map(move |at| (pairs[at], points[at].clone()))
+        });
+        let fresh = chosen.filter(|(pair, _)| taken.insert(pair.link()));
+        let suggestions = fresh.take(top).map(|(pair, point)| {
+            let [a, b] = self.spelled(pair).unwrap_or_default();
+            let weights = point.weights();
+            let verdict =
+                model.classify(&point).map(|found| found.0).filter(|v| model.fits(&point, v));
             Ok(Suggestion {
                 a,
                 b,
                 guess: verdict.map(|verdict| model.relations[verdict.relation].clone()),
                 confidence: verdict.map(|verdict| verdict.confidence),
-                pattern: self.witness(pairs[at], weights)?.0,
-                sentences: self.typical(&snapshot.distinct(pairs[at], self.period), weights, 3)?,
+                pattern: self.witness(pair, weights)?.0,
+                sentences: self.typical(&snapshot.distinct(pair, self.period), weights, 3)?,
             })
         });
         suggestions.collect()

@@ -149,7 +149,9 @@ fn neighbours_in_a_list_are_suggested_last() {
     place.write("news.jsonl", listed.concat() + r#"{"text": "Ministers of Peru met on Chile."}"#);
     place.write("names.txt", "Chad\nMali\nNiger\nTogo\nBenin\nPeru\nChile\n");
     place.ok("ingest news.jsonl --entities names.txt");
-    let first = place.json("label --suggest --top 1").remove(0);
-    assert!(["Peru", "Chile"].contains(&first["a"].as_str().unwrap()), "{first}");
-    assert_eq!(place.json("label --suggest --top 3").len(), 3);
+    let suggested = place.json("label --suggest --top 4");
+    let has = |at: usize, name: &str| suggested[at]["a"] == name || suggested[at]["b"] == name;
+    assert_eq!(suggested.len(), 4);
+    assert!(has(0, "Peru") || has(1, "Peru"), "{suggested:?}");
+    assert!(!has(0, "Chad") && !has(1, "Chad"), "{suggested:?}");
 }

@@ -35,6 +35,11 @@ impl Centroid {
         Self { boundary: u32::MAX, ..Self::default() }
     }
 
+    /// The longer of the two stretches of its weights.
+    pub fn first_stretch(&self) -> &[Weight] {
+        &self.weights[..self.first_stretch as usize]
+    }
+
     fn place(&self, rank: u32, known: usize) -> Option<usize> {
         let (first, second) = self.weights[..known].split_at(self.first_stretch as usize);
         let find = |stretch: &[Weight]| stretch.binary_search_by(|own| rank.cmp(&own.rank)).ok();

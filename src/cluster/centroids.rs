@@ -7,6 +7,8 @@
 //! little they share in the indexed part. The deciding sums are integers, so no result depends on
 //! the order of ranks.
 
+use std::hint::select_unpredictable;
+
 use super::centroid::{Centroid, Weight, square};
 
 /// A centroid with more pairs than this is too long to read whenever it changes.
@@ -87,12 +89,23 @@ impl Centroids {
         self.dense.resize(self.postings.len(), 0);
     }
 
-    /// Has the processor fetch, many at once, the start of what adding to `clusters` will read.
-    pub fn fetch(&self, clusters: impl Iterator<Item = u32> + Clone) {
-        let own = |at: u32| (&self.all[at as usize].weights, self.sketches[at as usize].bits);
-        let heads = clusters.clone().map(own).fold(0, |sum, own| sum ^ own.0.len() as u64 ^ own.1);
-        let middles = clusters.map(own).filter_map(|(weights, _)| weights.get(weights.len() / 2));
-        std::hint::black_box((heads, middles.fold(0, |sum, weight| sum ^ weight.rank)));
+    /// Has the processor fetch, many at once, what adding these vectors to these clusters will
+    /// read. The searches for their ranks go in step, so that none waits for another.
+    pub fn fetch<'a>(&self, additions: impl Iterator<Item = (u32, &'a [Weight])>) {
+        let (mut searches, mut bits) = (Vec::new(), 0);
+        for (cluster, vector) in additions {
+            let weights = self.all[cluster as usize].first_stretch();
+            searches.extend(vector.iter().map(|weight| (weights, weight.rank)));
+            bits ^= self.sketches[cluster as usize].bits;
+        }
+        while !searches.is_empty() {
+            searches.retain(|(weights, _)| !weights.is_empty());
+            for (weights, rank) in &mut searches {
+                let (before, rest) = weights.split_at(weights.len() / 2);
+                *weights = select_unpredictable(rest[0].rank > *rank, &rest[1..], before);
+            }
+            std::hint::black_box((&searches, bits));
+        }
     }
 
     /// The same for the start of what searching for `vectors` will read.

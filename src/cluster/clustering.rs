@@ -165,7 +165,7 @@ impl Clustering {
                 known.push((member.age, vector));
             }
             for some in known.chunks(AHEAD) {
-                self.centroids.fetch(some.iter().map(|known| known.0));
+                self.centroids.fetch(some.iter().map(|(age, vector)| (*age, &vector[..])));
                 some.iter().for_each(|(age, vector)| self.centroids.add(*age, vector));
             }
         }

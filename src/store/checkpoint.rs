@@ -4,7 +4,7 @@
 //! each. It is replaced by renaming, and one that does not fit the log is ignored and rebuilt.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytes::Bytes;
@@ -73,8 +73,11 @@ impl Checkpoint {
     #[expect(unsafe_code, reason = "mapping a file")]
     fn map(&self) -> Option<Bytes> {
         // SAFETY: a checkpoint is never written once it has its name; a new one replaces it.
-        let map = unsafe { memmap2::Mmap::map(&File::open(&self.path).ok()?) };
-        map.ok().map(Bytes::from_owner)
+        let map = unsafe { memmap2::Mmap::map(&File::open(&self.path).ok()?) }.ok()?;
+        // What is read from the disk then comes in large pages too.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        Some(Bytes::from_owner(map))
     }
 
     fn part<T: Pack>(&self, file: &Bytes, part: usize) -> Option<T> {
@@ -93,23 +96,18 @@ impl Checkpoint {
 
     /// Replaces the checkpoint.
     pub fn save(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
-        self.replace(snapshot, reserve, |file| file)
+        self.replace(snapshot, reserve, None)
     }
 
     /// The same beside a writer, whose syncs would otherwise wait for the whole file.
     pub fn save_gently(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
-        self.replace(snapshot, reserve, |file| Trickle { file, unsynced: 0 })
+        self.replace(snapshot, reserve, Some(4))
     }
 
-    fn replace<W: Write>(
-        &self,
-        snapshot: &Snapshot,
-        reserve: &Reserve,
-        writer: impl Fn(File) -> W,
-    ) -> Result<()> {
+    fn replace(&self, snapshot: &Snapshot, reserve: &Reserve, syncs: Option<usize>) -> Result<()> {
         let draft = self.path.with_extension("new");
         let write = || {
-            let mut file = BufWriter::with_capacity(1 << 18, writer(File::create(&draft)?));
+            let mut file = Blocks::new(File::create(&draft)?, syncs);
             let (length, first) = write_part(&mut file, snapshot)?;
             let (_, second) = write_part(&mut file, reserve)?;
             file.write_all(bytemuck::bytes_of(&[self.stamp, length, first, second]))?;
@@ -121,23 +119,35 @@ impl Checkpoint {
     }
 }
 
-/// A file that never leaves the disk much to catch up on.
-struct Trickle {
+/// A file that is written in whole blocks, which lets the system keep and map it in large pages.
+struct Blocks {
     file: File,
-    unsynced: usize,
+    block: Vec<u8>,
+    written: usize,
+    /// After every so many blocks it waits for the disk, which then never has much to catch up on.
+    syncs: Option<usize>,
 }
 
-impl Write for Trickle {
+impl Blocks {
+    fn new(file: File, syncs: Option<usize>) -> Self {
+        Self { file, block: Vec::new(), written: 0, syncs }
+    }
+}
+
+impl Write for Blocks {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.unsynced >= 4 * BLOCK {
-            self.file.sync_data()?;
-            self.unsynced = 0;
+        if self.block.len() == BLOCK {
+            self.flush()?;
+            self.written += 1;
+            if self.syncs.is_some_and(|every| self.written.is_multiple_of(every)) {
+                self.file.sync_data()?;
+            }
         }
-        self.file.write(bytes).inspect(|written| self.unsynced += written)
+        self.block.write(&bytes[..bytes.len().min(BLOCK - self.block.len())])
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
+        self.file.write_all(&self.block).map(|()| self.block.clear())
     }
 }
 
@@ -185,8 +195,11 @@ mod tests {
     #[test]
     fn the_written_checksum_is_the_one_that_is_checked() {
         for length in [0, BLOCK - 8, BLOCK + 1] {
-            let mut file = Vec::new();
-            let written = write_part(&mut file, &Column::from(vec![7_u8; length])).unwrap();
+            let path = tempfile::NamedTempFile::new().unwrap();
+            let mut blocks = Blocks::new(path.reopen().unwrap(), Some(1));
+            let written = write_part(&mut blocks, &Column::from(vec![7_u8; length])).unwrap();
+            blocks.flush().unwrap();
+            let file = fs::read(path).unwrap();
             assert_eq!(written, (file.len() as u64, checksum(&file)));
         }
     }

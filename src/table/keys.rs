@@ -8,6 +8,9 @@ use crate::id::Id;
 /// On average at most this many keys share an entry of the directory.
 const WINDOW: usize = 8;
 
+/// What is fetched for this many keys stays in the nearest caches until it is read.
+pub const AHEAD: usize = 256;
+
 /// Distinct keys in ascending order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "")]
@@ -56,7 +59,7 @@ impl<K: Id> Keys<K> {
     /// The place of each of `wanted`.
     pub fn find_all(&self, wanted: &[K]) -> Vec<Option<usize>> {
         let mut places = Vec::with_capacity(wanted.len());
-        for some in wanted.chunks(256) {
+        for some in wanted.chunks(AHEAD) {
             self.fetch(some);
             places.extend(some.iter().map(|&key| self.find(key)));
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::keys::AHEAD;
 use super::run::{Row, Run, Value};
 use super::{Layer, Layers, SHARDS};
 use crate::id::Id;
@@ -110,11 +111,12 @@ impl<K: Id, V: Value> Table<K, V> {
         mut each: impl FnMut(K, Row<'a, V>),
     ) {
         for run in self.0.iter().flatten() {
-            let larger = other.layers_for(run.keys[0]).iter();
-            larger
-                .filter(|larger| larger.keys.len() > 32 * run.keys.len())
-                .for_each(|larger| larger.fetch(&run.keys));
-            run.rows().for_each(|(key, row)| each(key, row));
+            let (layers, mut rows) = (other.layers_for(run.keys[0]), run.rows());
+            for keys in run.keys.chunks(AHEAD) {
+                let larger = layers.iter().filter(|layer| layer.keys.len() > 4 * run.keys.len());
+                larger.for_each(|layer| layer.fetch(keys));
+                rows.by_ref().take(keys.len()).for_each(|(key, row)| each(key, row));
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use super::{Reader, Sentence};
 use crate::Result;
 use crate::drift::Gist;
 use crate::id::PairId;
+use crate::view::Statement;
 
 /// The choice is made among at most this many pairs.
 const MOST_CANDIDATES: usize = 1200;
@@ -24,7 +25,7 @@ pub struct Suggestion {
     pub confidence: Option<f64>,
     /// The pair's leading pattern.
     pub pattern: Option<String>,
-    /// Its most typical sentences.
+    /// Its most typical sentences; those that merely list the names only if it has no others.
     pub sentences: Vec<Sentence>,
 }
 
@@ -56,23 +57,31 @@ impl Reader {
             let weights = point.weights();
             let verdict =
                 model.classify(&point).map(|found| found.0).filter(|v| model.fits(&point, v));
+            let mut statements = snapshot.distinct(pair, self.period);
+            if statements.iter().any(relates) {
+                statements.retain(relates);
+            }
             Ok(Suggestion {
                 a,
                 b,
                 guess: verdict.map(|verdict| model.relations[verdict.relation].clone()),
                 confidence: verdict.map(|verdict| verdict.confidence),
                 pattern: self.witness(pair, weights)?.0,
-                sentences: self.typical(&snapshot.distinct(pair, self.period), weights, 3)?,
+                sentences: self.typical(&statements, weights, 3)?,
             })
         });
         suggestions.collect()
     }
 
-    /// Whether at least half of the sentences of `pair` relate its names, and do not merely list
-    /// them. Nobody could label the others.
+    /// Whether at least half of the sentences of `pair` relate its names. Nobody could label the
+    /// others.
     fn is_stated(&self, pair: PairId) -> bool {
         let statements = self.snapshot.distinct(pair, self.period);
-        let stating = statements.iter().filter(|statement| Gist::of(&statement.snippet).is_some());
-        2 * stating.count() >= statements.len()
+        2 * statements.iter().filter(|statement| relates(statement)).count() >= statements.len()
     }
+}
+
+/// Whether `statement` relates its two names, and does not merely list them.
+fn relates(statement: &Statement) -> bool {
+    Gist::of(&statement.snippet).is_some()
 }

@@ -79,6 +79,7 @@ pub fn read<'d>(
 ) -> Result<()> {
     let Some(header) = header(&mut input, dialect, columns)? else {
         let Some(first) = input.peek(1)?.pop() else { return Ok(()) };
+        input.require_text(&first)?;
         let needed = columns.iter().map(|set| set.join(",")).collect::<Vec<_>>().join("` or `");
         let found: String = first.text.trim().chars().take(200).collect();
         return Err(Error::Invalid(format!(

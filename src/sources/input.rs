@@ -210,6 +210,17 @@ impl Input {
         Ok(line)
     }
 
+    /// Fails if `line` is a piece of a workbook or of another file that is not text.
+    pub fn require_text(&self, line: &Line) -> Result<()> {
+        if !line.text.contains('\0') {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "{}, line {}: this is not text; save it as text in UTF-8, or a spreadsheet as CSV",
+            self.name, line.number
+        )))
+    }
+
     /// Puts lines back, to be read again in the same order.
     pub fn unread(&mut self, lines: impl DoubleEndedIterator<Item = Line>) {
         lines.rev().for_each(|line| self.unread.push_front(line));

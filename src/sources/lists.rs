@@ -7,7 +7,7 @@ use crate::eval::{Case, Truth};
 use crate::label::Lessons;
 use crate::query::Pair;
 use crate::store::Rejected;
-use crate::{Entity, Error, Judgement, Label, Result};
+use crate::{Entity, Judgement, Label, Result};
 
 fn read_all<T>(
     input: Input,
@@ -42,12 +42,7 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
     }
     let mut all = Vec::new();
     while let Some(line) = input.whole_line()? {
-        if line.text.contains('\0') {
-            let (name, line) = (&input.name, line.number);
-            return Err(Error::Invalid(format!(
-                "{name}, line {line}: this is not text; save it as UTF-8"
-            )));
-        }
+        input.require_text(&line)?;
         let only_cell =
             delimited::split(&line.text, '\t').and_then(|cells| cells.into_iter().next());
         let name = only_cell.unwrap_or_else(|| line.text.clone());

@@ -140,6 +140,21 @@ fn a_build_without_the_encoder_says_how_to_get_one() {
 }
 
 #[test]
+fn a_suggestion_shows_the_sentences_that_relate_its_names() {
+    let place = Place::new();
+    let texts = ["Rain hit Peru, Fiji, Chile and Cuba.", "Peru sued Chile.", "Peru warned Chile."];
+    place
+        .write("news.jsonl", texts.map(|text| json!({ "text": text }).to_string() + "\n").concat());
+    place.write("names.txt", "Peru\nChile\n");
+    place.ok("ingest news.jsonl --entities names.txt");
+    let suggested = place.json("label --suggest").remove(0);
+    let sentences = suggested["sentences"].as_array().unwrap();
+    let mut shown: Vec<_> = sentences.iter().map(|one| one["text"].as_str().unwrap()).collect();
+    shown.sort_unstable();
+    assert_eq!(shown, texts[1..]);
+}
+
+#[test]
 fn neighbours_in_a_list_are_suggested_last() {
     let place = Place::new();
     let listed = ["met on Monday", "met again", "signed a treaty"].map(|news| {

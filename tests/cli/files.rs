@@ -146,6 +146,22 @@ fn a_watchlist_that_is_no_list_of_names_is_refused() {
 }
 
 #[test]
+fn a_workbook_is_refused_with_how_to_save_it() {
+    let place = Place::filled();
+    place.write("book.xlsx", b"PK\x03\x04\x14\0\0\0\x08\0[Content_Types].xml\xb3I\n\xb4");
+    for command in [
+        "label",
+        "watch add --entities",
+        "watch add --pairs",
+        "clicks ingest",
+        "eval relations",
+        "eval analogies",
+    ] {
+        place.fails(&format!("{command} book.xlsx"), 1, "a spreadsheet as CSV");
+    }
+}
+
+#[test]
 fn dates_of_tweets_and_archives_are_read_after_any_number_of_blank_lines() {
     let place = Place::new();
     let times = [

@@ -159,13 +159,25 @@ impl<'a> Gist<'a> {
     }
 }
 
+/// Whether capitals are the style of the text, and tell no names. Those right after a comma are
+/// passed over, or a long list of names would be a headline.
+fn is_headline(terms: &[Term<'_>]) -> bool {
+    let (mut words, mut capitalised, mut is_listed) = (0.0, 0.0, false);
+    for term in terms {
+        let has_capital = term.class == Class::Capitalised;
+        is_listed = term.text == "," || is_listed && has_capital;
+        if term.is_word() && !is_listed {
+            words += 1.0;
+            capitalised += f64::from(has_capital);
+        }
+    }
+    capitalised > HEADLINE * words
+}
+
 /// Masks each run of other names as `N`, and drops what is in brackets unless it is about the pair.
 fn without_names_and_asides<'a>(terms: &[Term<'a>]) -> Vec<Term<'a>> {
-    let count =
-        |wanted: fn(&Term<'_>) -> bool| terms.iter().filter(|term| wanted(term)).count() as f64;
-    let is_headline =
-        count(|term| term.class == Class::Capitalised) > HEADLINE * count(|term| term.is_word());
-    let (mut kept, mut opened) = (Vec::<Term<'a>>::new(), Vec::new());
+    let (is_headline, mut kept, mut opened) =
+        (is_headline(terms), Vec::<Term<'a>>::new(), Vec::new());
     for (at, term) in terms.iter().enumerate() {
         let is_currency = is_own(term) && terms.get(at + 1).is_some_and(|next| next.text == "$");
         if is_currency || (term.class == Class::Capitalised && at > 0 && !is_headline) {
@@ -214,6 +226,9 @@ mod tests {
     #[test]
     fn a_list_or_a_credit_is_no_evidence() {
         assert_eq!(features("Floods hit Chile, Bolivia and Peru."), None);
+        let long = "Floods hit Chile, Fiji, Iran, Iraq, Laos, Mali, Sri Lanka, Togo and Peru.";
+        assert_eq!(features(long), None);
+        assert!(features("Chile, Seeking Growth, Signs Trade Treaty With Peru").is_some());
         assert_eq!(features("Floods hit Chile (Peru Times)"), None);
         assert!(features("Chile and Peru sign a treaty.").is_some());
     }

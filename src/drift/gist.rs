@@ -176,8 +176,8 @@ fn is_headline(terms: &[Term<'_>]) -> bool {
 
 /// Masks each run of other names as `N`, and drops what is in brackets unless it is about the pair.
 fn without_names_and_asides<'a>(terms: &[Term<'a>]) -> Vec<Term<'a>> {
-    let (is_headline, mut kept, mut opened) =
-        (is_headline(terms), Vec::<Term<'a>>::new(), Vec::new());
+    let is_headline = is_headline(terms);
+    let (mut kept, mut opened) = (Vec::<Term<'a>>::new(), Vec::new());
     for (at, term) in terms.iter().enumerate() {
         let is_currency = is_own(term) && terms.get(at + 1).is_some_and(|next| next.text == "$");
         if is_currency || (term.class == Class::Capitalised && at > 0 && !is_headline) {

@@ -11,7 +11,6 @@ use crate::engine::locked;
 use crate::id::{PairId, fingerprint};
 use crate::notice::warn;
 use crate::parallel::{Work, give_way};
-
 use crate::sources::{Alerts, Like};
 use crate::{Drift, Error, Neighbour, Reader, Result};
 

@@ -18,10 +18,12 @@ pub fn read_questions(mut input: Input) -> Result<Vec<Parsed<Question>>> {
         })?;
         return Ok(all);
     }
+    if let Some(first) = input.peek(1)?.pop() {
+        input.require_text(&first)?;
+    }
     let mut block = Vec::<Line>::new();
     loop {
         let line = input.whole_line()?;
-        line.iter().try_for_each(|line| input.require_text(line))?;
         let is_last = line.is_none();
         let is_blank = line.as_ref().is_some_and(|line| line.text.trim().is_empty());
         block.extend(

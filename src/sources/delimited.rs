@@ -11,6 +11,8 @@ use crate::{Error, Result};
 /// The header is looked for in this many lines, since a title may stand above it.
 const HEADER_WITHIN: usize = 20;
 
+const DELIMITERS: [char; 4] = [';', '\t', '|', ','];
+
 /// The most cells that a row is cut into; the last holds the rest. No spreadsheet has more.
 const MOST_CELLS: usize = 20_000;
 
@@ -46,7 +48,7 @@ pub fn header(input: &mut Input, dialect: &Dialect, columns: Columns) -> Result<
     // One line more at a time, so that a pipe is not waited on once the header is in.
     for lines in 1..=HEADER_WITHIN {
         let Some(line) = input.peek(lines)?.into_iter().nth(lines - 1) else { break };
-        let readings = [';', '\t', '|', ','].map(|delimiter| {
+        let readings = DELIMITERS.map(|delimiter| {
             let cells = split(&line.text, delimiter).unwrap_or_default();
             Header {
                 line: line.number,
@@ -70,6 +72,16 @@ pub fn header(input: &mut Input, dialect: &Dialect, columns: Columns) -> Result<
     Ok(None)
 }
 
+/// The first of `lines` that fills several cells, which a title does not; or else the first.
+fn likely_header(lines: &[Line]) -> Option<&Line> {
+    let is_row = |line: &&Line| {
+        // A comma and a space are prose.
+        let text = line.text.replace(", ", " ");
+        text.split(DELIMITERS).filter(|cell| !cell.trim().is_empty()).count() > 1
+    };
+    lines.iter().find(is_row).or(lines.first())
+}
+
 /// Reads every row of `input`.
 pub fn read<'d>(
     mut input: Input,
@@ -78,8 +90,9 @@ pub fn read<'d>(
     receive: &mut Receive<'_, 'd>,
 ) -> Result<()> {
     let Some(header) = header(&mut input, dialect, columns)? else {
-        let Some(first) = input.peek(1)?.pop() else { return Ok(()) };
-        input.require_text(&first)?;
+        let lines = input.peek(HEADER_WITHIN)?;
+        lines.iter().try_for_each(|line| input.require_text(line))?;
+        let Some(first) = likely_header(&lines) else { return Ok(()) };
         let needed = columns.iter().map(|set| set.join(",")).collect::<Vec<_>>().join("` or `");
         let found: String = first.text.trim().chars().take(200).collect();
         return Err(Error::Invalid(format!(

@@ -146,6 +146,17 @@ fn a_watchlist_that_is_no_list_of_names_is_refused() {
 }
 
 #[test]
+fn a_missing_column_lists_the_columns_and_not_the_title_above_them() {
+    let place = Place::new();
+    for title in ["", "Report\n\n", "Report;;\n", "News, March 2024\n"] {
+        place.write("news.csv", format!("{title}Body;Day\nA bought B.;2024-03-01\n"));
+        place.fails("ingest news.csv", 1, "the columns are \"Body;Day\"");
+    }
+    place.write("news.csv", "Body, Day\nA bought B., 2024-03-01\n");
+    place.fails("ingest news.csv", 1, "the columns are \"Body, Day\"");
+}
+
+#[test]
 fn a_workbook_is_refused_with_how_to_save_it() {
     let place = Place::filled();
     place.write("book.xlsx", b"PK\x03\x04\x14\0\0\0\x08\0[Content_Types].xml\xb3I\n\xb4");

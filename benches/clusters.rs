@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Corpus, report, timed};
-use relflow::internal::{self, Pattern, stages};
+use relflow::internal::{self, Pattern};
 use rustc_hash::FxHashMap;
 
 const THETA: f64 = 0.905;
@@ -50,7 +50,9 @@ fn unpruned(vectors: &[Vec<(usize, i32)>], pairs: usize) -> Vec<usize> {
 
 fn main() {
     let (corpus, folder) = (Corpus::asked(1_000_000), tempfile::tempdir().unwrap());
-    let engine = stages::ingest(folder.path(), &corpus.documents, &corpus.watched, 2).unwrap();
+    let engine =
+        internal::ingest_without_refit(folder.path(), &corpus.documents, &corpus.watched, 2)
+            .unwrap();
     let reader = engine.reader().unwrap();
     drop(engine);
     let (pruned, founder) = timed(|| internal::algorithm_1(&reader, THETA));

@@ -3,7 +3,11 @@
 mod common;
 
 use common::{Corpus, report, timed};
-use relflow::internal::{Counting, Extractor, Matcher, Scanner, Standing, by_hash, stages};
+use relflow::internal::engine::benchmarks;
+use relflow::internal::{self};
+use relflow_core::settings::Counting;
+use relflow_core::table::by_hash;
+use relflow_text::{Extractor, Matcher, Scanner, Standing};
 
 /// The plain count deals its entries into this many parts, each of which it sorts in the caches.
 const PARTS: usize = 1024;
@@ -59,12 +63,19 @@ fn main() {
     let round = || {
         let (plain, patterns) = timed(|| count_plainly(&corpus));
         let [one, two] = [1, 2].map(|workers| {
-            let (seconds, counted) = timed(|| stages::count(documents, watched, workers).unwrap());
+            let (seconds, counted) =
+                timed(|| benchmarks::count(documents, watched, workers).unwrap());
             assert_eq!(counted, patterns);
             seconds
         });
         let folder = tempfile::tempdir().unwrap();
-        [plain, one, two, timed(|| stages::ingest(folder.path(), documents, watched, 2).unwrap()).0]
+        [
+            plain,
+            one,
+            two,
+            timed(|| internal::ingest_without_refit(folder.path(), documents, watched, 2).unwrap())
+                .0,
+        ]
     };
     let rounds = [(); 2].map(|()| round());
     let [plain, one, two, stored] = std::array::from_fn(|row| rounds[0][row].min(rounds[1][row]));

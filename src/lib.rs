@@ -24,61 +24,52 @@
 //! # Ok::<(), relflow::Error>(())
 //! ```
 //!
-//! `ARCHITECTURE.md` walks through the modules.
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The `relflow` command, with `server` and `web` |
+//! | `server` | `Engine::serve`: the HTTP API and the console |
+//! | `web` | Feeds, pages and wikis as a [`Source`] |
+//! | `encoder` | Running a sentence encoder |
+//!
+//! Warnings and progress are [`tracing`] events. `ARCHITECTURE.md` walks through the modules.
 
-mod cli;
-mod clicks;
-mod cluster;
-mod document;
-mod drift;
-mod encoder;
+mod api;
+mod catalog;
 mod engine;
 mod error;
 mod eval;
-mod id;
-mod label;
 mod live;
-mod metric;
-mod notice;
-mod parallel;
-mod probes;
+mod models;
+mod platform;
 mod query;
+mod records;
+#[cfg(feature = "server")]
 mod server;
-mod settings;
-mod sort;
 mod sources;
-mod stop;
 mod store;
-mod subspace;
-mod table;
-#[cfg(test)]
-mod testing;
-mod text;
-mod time;
 mod view;
 
-pub use document::Document;
-pub use drift::Kind as DriftKind;
-pub use engine::{Engine, Options, Receipt};
-pub use error::{Error, Result};
-pub use label::{Judgement, Label};
+#[doc(hidden)]
+pub mod internal;
+
+#[cfg(feature = "server")]
+pub use api::Server;
+pub use api::{Engine, Ingested, Options, Reader, Setting, Source, Subscription};
+pub use engine::Receipt;
+pub use live::Alert;
 pub use query::{
     Analogy, Bucket, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter, Every,
-    Explanation, Health, Neighbour, Reader, Sentence, Similarity, Status, Suggestion, Tie,
+    Explanation, Export, Health, NearWord, Neighbour, Sentence, SimilarQuery, Similarity, Status,
+    Suggestion, Tie, Trained,
 };
-pub use settings::Profile;
+pub use records::{Document, Judgement, Label, Rejected};
+pub use relflow_clicks::TrainingOptions;
+pub use relflow_core::error::{Error, Result};
+pub use relflow_core::settings::Profile;
+pub use relflow_core::time::Time;
+pub use relflow_drift::DriftKind;
+pub use relflow_text::{Entity, Watchlist};
 pub use store::Verdict;
-pub use text::{Entity, Watchlist};
-pub use time::Time;
 pub use view::Period;
-
-/// What the binary and the benchmarks need. It is no part of the API, and changes without notice.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::cli::main;
-    pub use crate::engine::stages;
-    pub use crate::probes::*;
-    pub use crate::settings::Counting;
-    pub use crate::sort::by_hash;
-    pub use crate::text::{Extractor, Matcher, Scanner, Standing};
-}

@@ -1,30 +1,34 @@
-//! `clicks`.
+//! The `clicks` commands that write.
 
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use relflow::internal::catalog::prose::count;
+use relflow::internal::catalog::queries::clicks::Aliases;
+use relflow::internal::engine::Write;
+use relflow::internal::error::{Missing, Result};
+use relflow::internal::query::Alias;
+use relflow::internal::records::Batch;
+use relflow::internal::sources::{Dialect, Input, logs_in, read_clicks};
+use relflow_clicks::{TrainingOptions, normalised};
+use relflow_text::{Entity, Watchlist};
 use serde_json::json;
 
-use super::Session;
-use super::door::Door;
-use super::options::{Top, paired};
-use super::render::{count, score, table};
-use crate::clicks::{Recipe, normalised};
-use crate::document::Batch;
-use crate::engine::Write;
-use crate::notice::printable;
-use crate::query::{Alias, Answer, NearWord, Query, Scored, SimilarQuery};
-use crate::sources::{Dialect, Input, logs_in, read_clicks, read_query_pairs};
-use crate::{Entity, Error, Result, Watchlist};
+use crate::connection::WriteConnection;
+use crate::flags::DialectFlags;
+use crate::session::Session;
 
 /// A running engine is sent at most about this many bytes of clicks at a time.
 const MOST_SENT: usize = 8 << 20;
+
+/// About how many bytes of JSON a click takes besides its texts.
+const CLICK_OVERHEAD: usize = 50;
 
 /// Of one command's bad rows, so many are kept for `rejected`.
 const MOST_REJECTED: usize = 10_000;
 
 #[derive(Subcommand)]
-pub enum Clicks {
+pub enum ClicksCommand {
     /// Add clicks, or take them back with negative counts
     #[command(after_help = "Counts add up, so a file that is ingested twice counts twice.\n\n\
         Example:\n  relflow clicks ingest clicks.tsv.gz")]
@@ -33,49 +37,22 @@ pub enum Clicks {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        dialect: Dialect,
+        dialect: DialectFlags,
     },
     /// Learn word embeddings anew from all clicks
     #[command(after_help = "Example:\n  relflow clicks train --dimensions 128 --passes 3")]
-    Train(Recipe),
-    /// Logged queries that mean what this one does
-    #[command(after_help = "Example:\n  relflow clicks similar \"how far is a marathon\"")]
-    Similar {
-        /// Any query, logged or not
-        #[arg(required = true)]
-        query: Vec<String>,
-        /// Divide the score by both lengths, which keeps short, common queries from leading
-        #[arg(long)]
-        cosine: bool,
-        #[command(flatten)]
-        top: Top,
-    },
-    /// Words that mean what this one does, and how well each is known
-    #[command(
-        visible_alias = "neighbors",
-        after_help = "Example:\n  relflow clicks neighbours distance --cosine"
-    )]
-    Neighbours {
-        /// One word
-        word: String,
-        /// Rank by cosine, not inner product, which keeps very common words out
-        #[arg(long)]
-        cosine: bool,
-        #[command(flatten)]
-        top: Top,
-    },
-    /// How alike are two queries?
-    #[command(after_help = "Examples:\n  relflow clicks score \"lost card\" \"card stolen\"\n  \
-        relflow clicks score --from pairs.tsv --json")]
-    Score {
-        /// The two queries
-        #[arg(num_args = 2, value_names = ["LEFT", "RIGHT"], required_unless_present = "from", conflicts_with = "from", action = clap::ArgAction::Set)]
-        pair: Vec<String>,
-        /// A table with columns left and right
-        #[arg(long, value_name = "FILE")]
-        from: Option<PathBuf>,
-        #[command(flatten)]
-        dialect: Dialect,
+    Train {
+        /// The length of a word's vector
+        #[arg(long, value_name = "D", default_value_t = TrainingOptions::default().dimensions)]
+        #[arg(value_parser = clap::value_parser!(u16).range(1..=512))]
+        dimensions: u16,
+        /// Passes over the triples; more rank better, but leave the variances too small
+        #[arg(long, value_name = "N", default_value_t = TrainingOptions::default().passes)]
+        #[arg(value_parser = clap::value_parser!(u8).range(1..))]
+        passes: u8,
+        /// The same seed and clicks give the same embeddings
+        #[arg(long, default_value_t = TrainingOptions::default().seed)]
+        seed: u64,
     },
     /// Queries that may be other names for watched things
     #[command(after_help = "Example:\n  relflow clicks aliases --accept \"big blue\"")]
@@ -84,158 +61,107 @@ pub enum Clicks {
         #[arg(long, value_name = "ALIAS", num_args = 0..)]
         accept: Option<Vec<String>>,
     },
-    /// Write the words' means in word2vec's text format
-    #[command(after_help = "Example:\n  relflow clicks export > vectors.txt")]
-    Export,
 }
 
 impl Session {
-    pub(super) fn clicks(&mut self, command: Clicks) -> Result<()> {
+    pub fn clicks(&mut self, command: ClicksCommand) -> Result<()> {
         match command {
-            Clicks::Ingest { files, dialect } => self.ingest_clicks(&files, &dialect),
-            Clicks::Train(recipe) => self.train(recipe),
-            Clicks::Similar { query, cosine, top } => {
-                self.ask(Query::SimilarQueries { query: query.join(" "), top: top.top, cosine })
+            ClicksCommand::Ingest { files, dialect } => {
+                self.ingest_clicks(&files, &dialect.dialect())
             }
-            Clicks::Neighbours { word, cosine, top } => {
-                self.ask(Query::NearWords { word, top: top.top, cosine })
+            ClicksCommand::Train { dimensions, passes, seed } => {
+                self.train(TrainingOptions { dimensions, passes, seed })
             }
-            Clicks::Score { pair, from, dialect } => {
-                let mut pairs: Vec<_> = paired(&pair).collect();
-                if let Some(file) = from {
-                    pairs.extend(self.in_place(read_query_pairs(Input::open(&file)?, &dialect)?));
-                }
-                self.ask(Query::Scores(pairs))
-            }
-            Clicks::Aliases { accept: None } => self.ask(Query::Aliases),
-            Clicks::Aliases { accept: Some(wanted) } => self.accept(&wanted),
-            Clicks::Export => self
-                .reader()?
-                .embeddings()?
-                .word2vec()
-                .try_for_each(|line| self.terminal.line(line)),
+            ClicksCommand::Aliases { accept: None } => self.ask(&Aliases {}),
+            ClicksCommand::Aliases { accept: Some(wanted) } => self.accept(&wanted),
         }
     }
 
-    /// All rows are read first and stored together, so that a failed run can be repeated.
     fn ingest_clicks(&mut self, paths: &[PathBuf], dialect: &Dialect) -> Result<()> {
-        let (mut clicks, mut rejected) = (Vec::new(), Vec::new());
+        // Counts add up, so all rows are read before any is stored: a failed run can be repeated.
+        let Batch { clicks, rejected, .. } = self.read_click_logs(paths, dialect)?;
+        let rows = count(clicks.len(), "row");
+        let connection = self.connect()?;
+        let is_remote = matches!(connection, WriteConnection::Running { .. });
+        connection.write(Write::rejecting(rejected))?;
+
+        let mut batch = Batch::default();
+        let mut bytes = 0;
+        for click in clicks {
+            bytes += click.query.len() + click.document.len() + CLICK_OVERHEAD;
+            batch.clicks.push(click);
+            if is_remote && bytes > MOST_SENT {
+                connection.write(Write::Documents(std::mem::take(&mut batch)))?;
+                bytes = 0;
+            }
+        }
+        connection.write(Write::Documents(batch))?;
+
+        // A running engine learns from new clicks by itself.
+        let advice = if is_remote { "" } else { "; `relflow clicks train` learns from them" };
+        self.terminal.note(format_args!("Stored {rows} of clicks{advice}."));
+        self.finish(connection).map(drop)
+    }
+
+    fn read_click_logs(&mut self, paths: &[PathBuf], dialect: &Dialect) -> Result<Batch> {
+        let mut batch = Batch::default();
         for path in paths {
             for file in logs_in(path)? {
                 read_clicks(Input::open(&file)?, dialect, |row| {
-                    let row = row.inspect_err(|record| self.terminal.reject(record));
-                    row.map_or_else(
-                        |bad| rejected.extend((rejected.len() < MOST_REJECTED).then_some(bad)),
-                        |good| clicks.push(good),
-                    );
+                    match row {
+                        Ok(click) => batch.clicks.push(click),
+                        Err(record) => {
+                            self.terminal.reject(&record);
+                            batch.rejected.push(record);
+                            batch.rejected.truncate(MOST_REJECTED);
+                        }
+                    }
                     Ok(())
                 })?;
             }
         }
-        let (door, mut bytes, read) = (self.door(self.options(), &[])?, 0, clicks.len());
-        door.write(Write::rejecting(rejected))?;
-        let mut batch = Batch::default();
-        for click in clicks {
-            bytes += click.query.len() + click.document.len() + 50;
-            batch.clicks.push(click);
-            if bytes > MOST_SENT && matches!(door, Door::Running(..)) {
-                door.write(Write::Documents(std::mem::take(&mut batch)))?;
-                bytes = 0;
-            }
-        }
-        door.write(Write::Documents(batch))?;
-        let hint = if matches!(door, Door::Own(_)) {
-            "; `relflow clicks train` learns from them"
-        } else {
-            ""
-        };
-        self.terminal.note(format_args!("Stored {} of clicks{hint}.", count(read, "row")));
-        self.finish(door).map(drop)
+        Ok(batch)
     }
 
-    fn train(&mut self, recipe: Recipe) -> Result<()> {
-        let (reader, bar) = (self.reader()?, self.terminal.steps("training"));
-        let trained = reader.train(recipe, |done, all| {
-            bar.set_length(all as u64);
-            bar.set_position(done as u64);
+    fn train(&mut self, options: TrainingOptions) -> Result<()> {
+        let reader = self.reader()?;
+        let progress = self.terminal.steps("training");
+        let trained = reader.train(options, |done, all| {
+            progress.set_length(all as u64);
+            progress.set_position(done as u64);
         });
-        bar.finish_and_clear();
+        progress.finish_and_clear();
+
         let trained = trained?;
-        if self.terminal.json {
-            return self.terminal.line(json!(trained));
-        }
-        let (words, triples) = (count(trained.words, "word"), count(trained.triples, "triple"));
-        self.terminal.line(format_args!(
-            "Learned {words} in {} dimensions from {triples}.",
-            trained.dimensions
-        ))
+        let words = count(trained.words, "word");
+        let triples = count(trained.triples, "triple");
+        let text = format!("Learned {words} in {} dimensions from {triples}.", trained.dimensions);
+        self.terminal.result(json!(trained), text)
     }
 
+    /// Watches the `wanted` aliases, as the user spells them; or all that are suggested.
     fn accept(&mut self, wanted: &[String]) -> Result<()> {
-        let Answer::Aliases(offered) = self.window()?.answer(Query::Aliases)? else {
-            return Ok(());
-        };
-        let find = |wanted: &String| {
-            let found = offered.iter().find(|offer| offer.alias == normalised(wanted));
-            found.map(|offer| (offer, wanted.clone())).ok_or_else(|| {
-                Error::NotFound(format!(
-                    "{wanted:?} is not suggested; `relflow watch add NAME --alias` adds any alias"
-                ))
-            })
-        };
-        let mut chosen = wanted.iter().map(find).collect::<Result<Vec<_>>>()?;
-        chosen.extend(
-            offered.iter().filter(|_| wanted.is_empty()).map(|offer| (offer, offer.alias.clone())),
-        );
-        let entity = |(offer, alias): &(&Alias, String)| Entity {
-            aliases: vec![alias.clone()],
-            ..Entity::new(&offer.name)
-        };
-        let door = self.door(self.options(), &[])?;
-        door.write(Write::Watch(Watchlist {
-            entities: chosen.iter().map(entity).collect(),
-            ..Watchlist::default()
-        }))?;
-        for (offer, alias) in &chosen {
-            self.terminal.note(format_args!("{alias:?} now names {}.", offer.name));
+        let offered: Vec<Alias> = self.connect_to_read()?.rows(&Aliases {})?;
+        let mut chosen = Vec::new();
+        if wanted.is_empty() {
+            chosen.extend(offered.iter().map(|offer| (&offer.name, &offer.alias)));
         }
-        self.finish(door).map(drop)
+        for alias in wanted {
+            let offer = offered.iter().find(|offer| offer.alias == normalised(alias));
+            chosen.push((&offer.ok_or_else(|| Missing::UnknownAlias(alias.clone()))?.name, alias));
+        }
+
+        let mut watchlist = Watchlist::default();
+        for &(name, alias) in &chosen {
+            let mut entity = Entity::new(name);
+            entity.aliases.push(alias.clone());
+            watchlist.entities.push(entity);
+        }
+        let connection = self.connect()?;
+        connection.write(Write::Watch(watchlist))?;
+        for (name, alias) in chosen {
+            self.terminal.note(format_args!("{alias:?} now names {name}."));
+        }
+        self.finish(connection).map(drop)
     }
-}
-
-pub fn queries(rows: &[SimilarQuery]) -> String {
-    let rows = rows
-        .iter()
-        .map(|row| [row.query.clone(), score(Some(row.score)), row.documents.join("\n")]);
-    table(["query", "score", "leads to"], rows, "")
-}
-
-pub fn words(rows: &[NearWord]) -> String {
-    let own = score(rows.first().map(|row| row.own_variance));
-    let rows = rows
-        .iter()
-        .map(|row| [row.word.clone(), score(Some(row.score)), score(Some(row.variance))]);
-    let table = table(["word", "score", "variance"], rows, "There is no other word.");
-    printable(&format!("{table}\n\nIts own variance is {own}; at 1.00 nothing is known of a word."))
-}
-
-pub fn scores(rows: &[Scored]) -> String {
-    let shown =
-        |row: &Scored| row.score.map_or("no evidence".into(), |score| format!("{score:.3}"));
-    let rows = rows.iter().map(|row| [row.left.clone(), row.right.clone(), shown(row)]);
-    table(["left", "right", "score"], rows, "No pair was asked.")
-}
-
-pub fn aliases(rows: &[Alias]) -> String {
-    let rows = rows.iter().map(|r| {
-        [
-            r.name.clone(),
-            r.alias.clone(),
-            score(Some(r.overlap)),
-            r.clicks.to_string(),
-            r.documents.join("\n"),
-        ]
-    });
-    let none = "No short query leads mostly where a watched name does.";
-    table(["name", "alias", "overlap", "clicks", "both lead to"], rows, none)
 }

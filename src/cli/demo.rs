@@ -1,14 +1,18 @@
 //! `demo`: runs the embedded sample through the real engine, and asks it a few questions.
 
-use clap::Parser;
+use std::net::SocketAddr;
+use std::path::PathBuf;
 
-use super::Session;
-use super::args::Cli;
-use super::ingest::Tally;
-use crate::engine::Write;
-use crate::sources::{Dialect, Input, read_documents, read_entities, read_lessons};
-use crate::store::Store;
-use crate::{Error, Result, Watchlist};
+use relflow::internal::engine::Write;
+use relflow::internal::error::{Invalid, Result};
+use relflow::internal::sources::{Dialect, Input, read_documents, read_entities, read_label_set};
+use relflow::internal::store::Store;
+use relflow_text::Watchlist;
+
+use crate::args::{self, Invocation};
+use crate::definition::Definition;
+use crate::ingest::Tally;
+use crate::session::Session;
 
 const DOCUMENTS: &str = include_str!("../../dataflows/demo/documents.jsonl");
 const ENTITIES: &str = include_str!("../../dataflows/demo/entities.csv");
@@ -41,64 +45,84 @@ const SUGGESTIONS: &[&[&str]] = &[
 ];
 
 impl Session {
-    /// Stores the sample, and gives the store's folder.
-    pub(super) fn load_demo(&mut self) -> Result<std::path::PathBuf> {
-        let store = self.global.store.get_or_insert_with(|| ".relflow-demo".into()).clone();
-        if Store::exists(&store) {
-            Store::for_reading(&store)?.current(|document| match document.source.as_deref() {
-                Some(SOURCE) => Ok(()),
-                _ => Err(Error::Invalid(format!(
-                    "{} holds your own documents; give the demo another --store",
-                    store.display()
-                ))),
-            })?;
-        }
-        let (dialect, mut documents) = (Dialect::default(), Vec::new());
-        let entities = read_entities(Input::new("entities.csv", ENTITIES.as_bytes())?, &dialect)?;
-        let (lessons, _) = read_lessons(Input::new("labels.csv", LABELS.as_bytes())?, &dialect)?;
-        read_documents(Input::new("documents.jsonl", DOCUMENTS.as_bytes())?, &dialect, |record| {
-            documents.push(
-                record.map(|document| crate::Document { source: Some(SOURCE.into()), ..document }),
-            );
-            Ok(())
-        })?;
-        self.narrate(&format!(
-            "This sample has {} dated sentences about well-known facts, and {} labelled pairs. It is\n\
-             model-written and model-labelled: it shows what relflow does, not how well.\n",
-            documents.len(), lessons.count()
-        ))?;
-
-        let door = self.door(self.options(), &[])?;
-        door.write(Write::Watch(Watchlist {
-            entities: entities.into_iter().flatten().collect(),
-            ..Watchlist::default()
-        }))?;
-        door.write(Write::Teach(lessons))?;
-        self.store_batch(&door, documents, None, &mut Tally::default())?;
-        door.refit()?;
-        door.close()?;
-        self.terminal.flush().map(|()| store)
-    }
-
-    pub(super) fn demo(&mut self) -> Result<()> {
+    pub fn demo(&mut self) -> Result<()> {
         let store = self.load_demo()?;
-
         for (question, words) in TOUR {
             self.narrate(&format!("{question}\n$ relflow {}\n", quoted(words)))?;
-            self.execute(Cli::parse_from(["relflow"].iter().chain(*words)).command)?;
+            if let (_, Invocation::Query(asked)) = args::parse(["relflow"].iter().chain(*words)) {
+                self.answer(asked)?;
+            }
             self.narrate("")?;
         }
+
+        // The commands are for pasting, so they name the program as the user did.
         let program = std::env::args_os()
             .next()
             .map_or("relflow".into(), |path| path.to_string_lossy().into_owned());
         let start = quoted(&[&program, "--store", &store.to_string_lossy()]);
         let commands: Vec<_> =
             SUGGESTIONS.iter().map(|words| format!("  {start} {}", quoted(words))).collect();
+        let commands = commands.join("\n");
+        let program = quoted(&[&program]);
         self.narrate(&format!(
-            "Try these on the store that this made:\n{}\nOr in a browser:\n  {program} demo --serve\n\
-             Then on your own text:\n  {program} ingest FILE --discover",
-            commands.join("\n"), program = quoted(&[&program])
+            "Try these on the store that this made:\n{commands}\nOr in a browser:\n  {program} demo --serve\n\
+             Then on your own text:\n  {program} ingest FILE --discover"
         ))
+    }
+
+    pub fn serve_demo(&mut self, address: SocketAddr) -> Result<()> {
+        self.load_demo()?;
+        let mut definition = Definition::serving(address);
+        definition.alerts.quiet = true;
+        self.run(definition, None)
+    }
+
+    /// Stores the sample, and gives the store's folder.
+    fn load_demo(&mut self) -> Result<PathBuf> {
+        let store = self.global.store.get_or_insert_with(|| ".relflow-demo".into()).clone();
+        if Store::exists(&store) {
+            Store::for_reading(&store)?.current(|document| match document.source.as_deref() {
+                Some(SOURCE) => Ok(()),
+                _ => Err(Invalid::NotDemoStore(store.clone()).into()),
+            })?;
+        }
+
+        let dialect = Dialect::default();
+        let mut watchlist = Watchlist::default();
+        watchlist.entities.extend(
+            read_entities(Input::new("entities.csv", ENTITIES.as_bytes())?, &dialect)?
+                .into_iter()
+                .flatten(),
+        );
+        let (label_set, _) =
+            read_label_set(Input::new("labels.csv", LABELS.as_bytes())?, &dialect)?;
+        let mut documents = Vec::new();
+        read_documents(
+            Input::new("documents.jsonl", DOCUMENTS.as_bytes())?,
+            &dialect,
+            |mut record| {
+                if let Ok(document) = &mut record {
+                    document.source = Some(SOURCE.into());
+                }
+                documents.push(record);
+                Ok(())
+            },
+        )?;
+        self.narrate(&format!(
+            "This sample has {} dated sentences about well-known facts, and {} labelled pairs. It is\n\
+             model-written and model-labelled: it shows what relflow does, not how well.\n",
+            documents.len(),
+            label_set.count()
+        ))?;
+
+        let connection = self.connect()?;
+        connection.write(Write::Watch(watchlist))?;
+        connection.write(Write::Teach(label_set))?;
+        self.store_records(&connection, documents, None, &mut Tally::default())?;
+        connection.refit()?;
+        connection.close()?;
+        self.terminal.flush()?;
+        Ok(store)
     }
 
     /// Prose goes with the tables, but must not mix with JSON.

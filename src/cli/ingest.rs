@@ -3,160 +3,208 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, bounded};
+use clap::Args;
+use crossbeam_channel::{Receiver, Sender, bounded};
 use indicatif::ProgressBar;
+use relflow::internal::catalog::prose::count;
+use relflow::internal::engine::Write;
+use relflow::internal::error::{Error, Result};
+use relflow::internal::models::encoder::resolve;
+use relflow::internal::platform::{guarded, spawn};
+use relflow::internal::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size};
+use relflow::internal::sources::{Dialect, Input, Parsed, files_in, read_documents};
+use relflow::internal::store::Encoder;
+use relflow_core::settings::Profile;
+use relflow_core::time::Time;
 
-use super::Session;
-use super::door::{Door, Window};
-use super::options::Ingest;
-use super::render::count;
-use crate::document::{BATCH_BYTES, Batch, Dating, size};
-use crate::encoder::resolve;
-use crate::engine::Write;
-use crate::query::Query;
-use crate::sources::{Dialect, Input, Parsed, files_in, read_documents};
-use crate::store::{Encoder, Rejected};
-use crate::{Document, Error, Result, Time};
+use crate::connection::WriteConnection;
+use crate::flags::{DialectFlags, HostFlags, ListFlags, SettingFlags, choice};
+use crate::session::Session;
 
-/// How long an ingest waits for a missing process of its cluster.
+/// How long an ingest waits for one of its other processes that is missing.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Args)]
+pub struct IngestArguments {
+    /// JSON Lines, JSON, CSV, TSV, text or HTML, plain or compressed; folders; - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub lists: ListFlags,
+    /// The features and metric of a new store
+    #[arg(long, value_parser = choice::<Profile>())]
+    pub profile: Option<Profile>,
+    /// Add a sentence encoder's view of the text: a Hugging Face name, a folder, or `none`
+    #[arg(long, value_name = "MODEL")]
+    pub encoder: Option<String>,
+    /// The time of records that have none
+    #[arg(long, value_name = "DATE")]
+    pub time: Option<Time>,
+    /// Only assign new patterns to clusters, even if a refit is due
+    #[arg(long)]
+    pub no_refit: bool,
+    #[command(flatten)]
+    pub dialect: DialectFlags,
+    #[command(flatten)]
+    pub settings: SettingFlags,
+    #[command(flatten)]
+    pub peers: HostFlags,
+}
 
 /// How many records were read, and how many of them were news to the store.
 #[derive(Default)]
 pub struct Tally {
-    pub read: usize,
-    pub stored: usize,
+    read: usize,
+    stored: usize,
 }
 
+type Records = Vec<Parsed<Document>>;
+
 impl Session {
-    pub(super) fn ingest(&mut self, arguments: &Ingest) -> Result<()> {
-        let (hosts, mut files) = (arguments.peers.leading(Some(PATIENCE))?, Vec::new());
-        for path in &arguments.files {
+    pub fn ingest(&mut self, arguments: &IngestArguments) -> Result<()> {
+        // Whatever can be wrong with the command is found before a store is made or changed.
+        let hosts = arguments.peers.leading(Some(PATIENCE))?;
+        let files = self.files_under(&arguments.files)?;
+        let dialect = arguments.dialect.dialect();
+        let (watchlist, rejected) = self.read_lists(&arguments.lists, &dialect)?;
+        let encoder = self.encoder(arguments.encoder.as_deref())?;
+
+        let mut options = self.options().hosts(hosts).refits(!arguments.no_refit);
+        if let Some(profile) = arguments.profile {
+            options = options.profile(profile);
+        }
+        let connection = self.connect_with(options, &arguments.settings.changes)?;
+        for write in
+            encoder.into_iter().chain([Write::Watch(watchlist), Write::rejecting(rejected)])
+        {
+            connection.write(write)?;
+        }
+
+        let bar = self.terminal.progress(total_size(&files));
+        let mut tally = Tally::default();
+        let outcome = read_in_background(files, dialect, bar).into_iter().try_for_each(|records| {
+            self.store_records(&connection, records?, arguments.time, &mut tally)
+        });
+        // What was stored before a failure is counted too, so that it shows at once.
+        if outcome.is_ok() || tally.read > 0 {
+            self.conclude(connection, &tally)?;
+        }
+        outcome
+    }
+
+    /// The files to read: those of `paths`, and those of known kinds in its folders.
+    fn files_under(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for path in paths {
             let (known, others) = files_in(path)?;
             if others > 0 {
-                self.terminal.note(format_args!(
-                    "{}: passed over {} of unknown kind",
-                    path.display(),
-                    count(others, "file")
-                ));
+                let others = count(others, "file");
+                self.terminal
+                    .note(format_args!("{}: passed over {others} of unknown kind", path.display()));
             }
             files.extend(known);
         }
-        let (watchlist, rejected) = self.read_lists(&arguments.lists, &arguments.dialect)?;
-        let options = match arguments.profile {
-            Some(profile) => self.options().profile(profile),
-            None => self.options(),
-        };
-        let encoder = self.encoder(arguments.encoder.as_deref())?;
-        let options = options.hosts(hosts).refits(!arguments.no_refit);
-        let door = self.door(options, &arguments.tuning.settings)?;
-        encoder.map(|write| door.write(write)).transpose()?;
-        door.write(Write::Watch(watchlist))?;
-        door.write(Write::rejecting(rejected))?;
-
-        let sizes = files.iter().map(|file| {
-            file.metadata().ok().filter(std::fs::Metadata::is_file).map(|meta| meta.len())
-        });
-        let bar = self.terminal.progress(sizes.sum());
-        let mut tally = Tally::default();
-        let read = read_in_background(files, arguments.dialect.clone(), bar)
-            .into_iter()
-            .try_for_each(|batch| self.store_batch(&door, batch?, arguments.time, &mut tally));
-        if read.is_ok() || tally.read > 0 {
-            self.conclude(door, &tally)?;
-        }
-        read
+        Ok(files)
     }
 
     /// The write that sets the encoder called `name`, once that has proved to load.
-    pub(super) fn encoder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
+    pub fn encoder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
         let Some(name) = name else { return Ok(None) };
-        let (spinner, model) = (self.terminal.spinner("fetching the encoder"), resolve(name));
-        spinner.finish_and_clear();
-        Ok(Some(Write::Encoder(Encoder(model?))))
+        let model = self.terminal.while_spinning("fetching the encoder", || resolve(name))?;
+        Ok(Some(Write::Encoder(Encoder(model))))
     }
 
     /// Stores documents, giving `time` to the undated, and keeps and reports the other records.
-    pub(super) fn store_batch(
+    pub fn store_records(
         &mut self,
-        door: &Door,
-        batch: Vec<Parsed<Document>>,
+        connection: &WriteConnection,
+        records: Records,
         time: Option<Time>,
         tally: &mut Tally,
     ) -> Result<()> {
-        let mut batch = Batch::of(batch, Dating::AsGiven);
-        batch.rejected.iter().for_each(|record| self.terminal.reject(record));
-        batch.documents.iter_mut().for_each(|document| document.time = document.time.or(time));
+        let mut batch = Batch::of(records, Dating::AsGiven);
+        for record in &batch.rejected {
+            self.terminal.reject(record);
+        }
+        for document in &mut batch.documents {
+            document.time = document.time.or(time);
+        }
         let read = batch.documents.len();
-        tally.stored += door.write(Write::Documents(batch))?.changed;
+        tally.stored += connection.write(Write::Documents(batch))?.changed;
         tally.read += read;
         Ok(())
     }
 
     /// Finishes, and says what was read and, if no pair came of it, why.
-    pub(super) fn conclude(&mut self, door: Door, Tally { read, stored }: &Tally) -> Result<()> {
+    fn conclude(
+        &mut self,
+        connection: WriteConnection,
+        &Tally { read, stored }: &Tally,
+    ) -> Result<()> {
         let rejected = match self.terminal.rejections {
             0 => String::new(),
             some => format!("; {some} rejected, which `relflow rejected` shows"),
         };
-        self.terminal.note(format_args!(
-            "Read {}: {stored} stored, {} unchanged{rejected}.",
-            count(*read, "record"),
-            read - stored
-        ));
-        let window = self.finish(door)?;
-        self.explain_emptiness(&window)
-    }
-
-    /// If no pair counts, says why and what to do.
-    pub(super) fn explain_emptiness(&self, window: &Window) -> Result<()> {
-        let reasons = window.answer(Query::WhyNoPairs)?.notes();
-        reasons
-            .iter()
-            .for_each(|why| self.terminal.note(format_args!("No pairs were found: {why}.")));
-        Ok(())
+        let unchanged = read - stored;
+        let read = count(read, "record");
+        self.terminal
+            .note(format_args!("Read {read}: {stored} stored, {unchanged} unchanged{rejected}."));
+        let connection = self.finish(connection)?;
+        self.explain_emptiness(&connection)
     }
 }
 
-/// The records of `files` in batches. A file that cannot be read is an error if it is the only
-/// one and nothing came of it, and otherwise one rejected record.
+/// The bytes in `files`, unless one is a pipe.
+fn total_size(files: &[PathBuf]) -> Option<u64> {
+    let size = |file: &PathBuf| {
+        file.metadata().ok().filter(|about| about.is_file()).map(|about| about.len())
+    };
+    files.iter().map(size).sum()
+}
+
+/// The records of `files` in batches.
 fn read_in_background(
     files: Vec<PathBuf>,
     dialect: Dialect,
     bar: ProgressBar,
-) -> Receiver<Result<Vec<Parsed<Document>>>> {
+) -> Receiver<Result<Records>> {
     let (sender, batches) = bounded(2);
-    crate::engine::spawn("reader", move || {
-        let (mut batch, mut bytes, mut records) = (Vec::new(), 0, 0);
-        for file in &files {
-            let read = Input::open_through(file, |bytes| bar.wrap_read(bytes)).and_then(|input| {
-                read_documents(input, &dialect, |record| {
-                    (bytes, records) = (bytes + size(&record), records + 1);
-                    batch.push(record);
-                    if bytes >= BATCH_BYTES {
-                        bytes = 0;
-                        sender.send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Stopped)?;
-                    }
-                    Ok(())
-                })
-            });
-            match read {
-                Ok(()) => {}
-                Err(Error::Stopped) => return,
-                Err(error) if files.len() == 1 && records == 0 => {
-                    return drop(sender.send(Err(error)));
-                }
-                Err(error) => {
-                    let (place, message) = (file.display().to_string(), error.to_string());
-                    let cause = message
-                        .strip_prefix(&place)
-                        .unwrap_or(&message)
-                        .trim_start_matches([',', ':', ' ']);
-                    batch.push(Err(Rejected::new(&place, 0, cause, "")));
-                }
-            }
-        }
-        sender.send(Ok(batch)).ok();
+    spawn("reader", move || {
+        let last = guarded(|| read_files(&files, &dialect, &bar, &sender));
+        sender.send(last.unwrap_or_else(|crash| Err(crash.into()))).ok();
     });
     batches
+}
+
+/// Sends each full batch, and returns the last. A file that cannot be read is an error if it is
+/// the only one and nothing came of it, and otherwise one rejected record.
+fn read_files(
+    files: &[PathBuf],
+    dialect: &Dialect,
+    bar: &ProgressBar,
+    full: &Sender<Result<Records>>,
+) -> Result<Records> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    let mut has_records = false;
+    for file in files {
+        let take = |record| {
+            has_records = true;
+            bytes += size(&record);
+            batch.push(record);
+            if bytes >= BATCH_BYTES {
+                bytes = 0;
+                full.send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Stopped)?;
+            }
+            Ok(())
+        };
+        let input = Input::open_through(file, |bytes| bar.wrap_read(bytes));
+        match input.and_then(|input| read_documents(input, dialect, take)) {
+            Ok(()) => {}
+            Err(Error::Stopped) => return Err(Error::Stopped),
+            Err(error) if files.len() == 1 && !has_records => return Err(error),
+            Err(error) => batch.push(Err(Rejected::whole_file(file, &error.with_hint()))),
+        }
+    }
+    Ok(batch)
 }

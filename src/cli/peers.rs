@@ -3,23 +3,23 @@
 use std::io::Write;
 use std::time::Duration;
 
-use super::misuse;
-use super::options::Peers;
-use crate::engine::{Hosts, serve_leader};
-use crate::notice::printable;
-use crate::stop::Stop;
-use crate::{Error, Result};
+use relflow::internal::engine::{Hosts, serve_leader};
+use relflow::internal::error::{Invalid, Result};
+use relflow::internal::platform::{Stop, printable};
+
+use crate::flags::HostFlags;
+use crate::usage::misuse;
 
 const SECRET: &str = "RELFLOW_CLUSTER_SECRET";
 
-impl Peers {
-    /// The cluster that this process is to lead, if any.
-    pub(super) fn leading(&self, patience: Option<Duration>) -> Result<Option<Hosts>> {
-        (!self.hosts.is_empty()).then(|| self.place(0, patience)).transpose()
+impl HostFlags {
+    /// The processes that this one is to lead, if any.
+    pub fn leading(&self, patience: Option<Duration>) -> Result<Option<Hosts>> {
+        if self.hosts.is_empty() { Ok(None) } else { self.place(0, patience).map(Some) }
     }
 
     /// Works as `process` until the leader finishes.
-    pub(super) fn serve(&self, process: usize) -> Result<()> {
+    pub fn serve(&self, process: usize) -> Result<()> {
         if process == 0 {
             misuse("process 0 is the leader: give --hosts to `ingest` or `run` there");
         } else if process >= self.hosts.len() {
@@ -35,11 +35,7 @@ impl Peers {
             misuse(&format!("--hosts lists {} twice; each process needs its own", addresses[at]));
         }
         let secret = std::env::var(SECRET).ok().filter(|secret| !secret.trim().is_empty());
-        let secret = secret.ok_or_else(|| {
-            Error::Invalid(format!(
-                "--hosts needs {SECRET}: one long random text for all processes"
-            ))
-        })?;
+        let secret = secret.ok_or(Invalid::SecretNeeded)?;
         let tell = |news: &str| {
             writeln!(std::io::stderr(), "cluster: {}", printable(news)).ok();
         };

@@ -1,128 +1,150 @@
-//! `run`, `serve` and `fetch`.
+//! `run` and `serve`: an engine that goes on until it is stopped.
 
 use std::io::IsTerminal;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::mpsc;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use super::door::{Window, warn_unencoded};
-use super::options::{Lists, Names};
-use super::render::count;
-use super::{Session, chronicle};
-use crate::document::{Batch, Dating};
-use crate::engine::{Hosts, Write};
-use crate::live::{Service, Sink};
-use crate::server::{self, Access};
-use crate::sources::web::{Manners, Search, Web};
-use crate::sources::{Definition, Dialect, Source};
-use crate::stop::Stop;
-use crate::store::Store;
-use crate::text::{Matcher, check_pair};
-use crate::{Engine, Entity, Error, Result, Watchlist};
+use relflow::internal::catalog::queries::status;
+use relflow::internal::engine::{Engine, Hosts, Write};
+use relflow::internal::error::{Error, Invalid, Result};
+use relflow::internal::live::{Alerting, Service, Sink};
+use relflow::internal::platform::spawn;
+use relflow::internal::server::{self, Access};
+use relflow::internal::sources::web::Web;
+use relflow::internal::sources::{Dialect, LocalKind};
+use relflow_text::Entity;
+
+use crate::connection::{ReadConnection, warn_unencoded};
+use crate::definition::{Alerts, Definition, Source};
+use crate::flags::ListFlags;
+use crate::render;
+use crate::session::Session;
 
 /// How long a stop waits for the last alerts to be written.
 const LAST_DELIVERY: Duration = Duration::from_secs(10);
 
+/// How often a run looks whether its engine has crashed.
+const GLANCE: Duration = Duration::from_millis(200);
+
+/// What the main thread waits for.
+enum Event {
+    /// Ctrl-C, or another signal to stop.
+    Interrupted,
+    /// Standard input has ended, and there is nothing else to do.
+    InputEnded(Result<()>),
+    /// The last alerts are written.
+    Delivered(Result<()>),
+}
+
+/// A definition at work.
+struct Running {
+    service: Arc<Service>,
+    alerting: Alerting,
+    events: Receiver<Event>,
+    tell: Sender<Event>,
+    /// Whether it ends with standard input.
+    is_finite: bool,
+}
+
 impl Session {
     /// Runs `definition` until it is stopped, or until standard input ends if that is all it does.
-    pub(super) fn run(&mut self, definition: Definition, hosts: Option<Hosts>) -> Result<()> {
-        let (writes, access) = (self.preparations(&definition)?, Access::new(definition.listen)?);
-        let wanted = definition.listen.unwrap_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
-        let listener = TcpListener::bind(wanted)
-            .map_err(|cause| Error::Invalid(format!("cannot listen on {wanted}: {cause}")))?;
-        let (end, ended) = mpsc::channel();
-        let (interrupt, delivered) = (end.clone(), end.clone());
-        let waiting = hosts.as_ref().map(|hosts| hosts.stop.clone());
-        ctrlc::set_handler(move || {
-            waiting.iter().for_each(Stop::raise);
-            interrupt.send(Err(Error::Stopped)).ok();
-        })
-        .map_err(|cause| Error::Invalid(cause.to_string()))?;
-
-        let engine = Engine::open(self.store(), definition.configure(self.options().hosts(hosts)))?;
-        writes.into_iter().try_for_each(|write| engine.write(write).map(drop))?;
-
-        let service = Service::new(engine, Stop::default());
-        let Definition { listen, web, alerts, sources, .. } = definition;
-        let print = if self.terminal.json {
-            Sink::Print(|alert| serde_json::json!(alert).to_string())
-        } else if std::io::stdout().is_terminal() {
-            Sink::Show(chronicle::alert)
-        } else {
-            Sink::Print(chronicle::alert)
-        };
-        let sinks = [
-            (!alerts.quiet).then_some(print),
-            alerts.file.clone().map(|file| Sink::File(file.into_inner())),
-            alerts.webhook.clone().map(Sink::webhook).transpose()?,
-        ];
-        let last_alerts = service.start_alerts(alerts, sinks.into_iter().flatten().collect())?;
-        service.start_retention();
-        service.start_encoder();
-        service.start_learning();
-        let address = server::start(service.clone(), listener, access)?;
-        let serving =
-            listen.map_or_else(String::new, |_| format!(" The console is at http://{address} ."));
-        self.terminal.note(format_args!(
-            "Running; other commands work on this store meanwhile. Stop with Ctrl-C.{serving}"
-        ));
-        let is_finite = listen.is_none() && matches!(sources[..], [Source::Stdin(_)]);
-        service.start_sources(sources, Web::new(web, service.stop.clone()), move |outcome| {
-            _ = is_finite.then(|| end.send(outcome))
-        });
-
-        let (outcome, patience) = match ended.recv() {
-            Ok(Err(Error::Stopped)) | Err(_) => (Ok(()), LAST_DELIVERY),
-            Ok(outcome) => {
-                service.engine.encode(|_, _| Ok(())).unwrap_or_else(warn_unencoded);
-                (service.engine.refit_if_due().and(outcome), Duration::MAX)
+    pub fn run(&mut self, definition: Definition, hosts: Option<Hosts>) -> Result<()> {
+        let running = self.start(definition, hosts)?;
+        let engine = &running.service.engine;
+        let event = loop {
+            match running.events.recv_timeout(GLANCE) {
+                Ok(event) => break event,
+                // Going on without an engine would hide the failure from whatever restarts us.
+                Err(_) => engine.check_alive()?,
             }
         };
+        let Event::InputEnded(outcome) = event else {
+            return self.stop(running, Ok(()), LAST_DELIVERY);
+        };
+        engine.encode(|_, _| Ok(())).unwrap_or_else(warn_unencoded);
+        let outcome = engine.refit_if_due().and(outcome);
+        self.stop(running, outcome, Duration::MAX)
+    }
+
+    fn start(&mut self, definition: Definition, hosts: Option<Hosts>) -> Result<Running> {
+        // Whatever can be wrong with the definition is found before a store is made or changed.
+        let writes = self.preparations(&definition)?;
+        let access = Access::new(definition.listen)?;
+        // Without an address the server still listens, for the commands on this machine.
+        let listener = server::listen(
+            definition.listen.unwrap_or(SocketAddr::from((Ipv4Addr::LOCALHOST, 0))),
+        )?;
+        let (tell, events) = mpsc::channel();
+        on_interrupt(tell.clone(), hosts.as_ref())?;
+
+        let engine = Engine::open(self.store(), definition.configure(self.options().hosts(hosts)))?;
+        for write in writes {
+            engine.write(write)?;
+        }
+        let service = Service::new(engine);
+        let alerting =
+            Alerting::start(&service, definition.alerts.rules(), self.sinks(&definition.alerts)?)?;
+        service.start_chores();
+        let serving = server::start(service.clone(), listener, access)?;
+        let console = match definition.listen {
+            Some(_) => format!(" The console is at http://{} .", serving.address),
+            None => String::new(),
+        };
+        // The server ends with the process. Stopping it would wait for requests that may be stuck.
+        std::mem::forget(serving);
+        self.terminal.note(format_args!(
+            "Running; other commands work on this store meanwhile. Stop with Ctrl-C.{console}"
+        ));
+
+        let is_finite = definition.is_finite();
+        start_sources(&service, definition, is_finite.then(|| tell.clone()));
+        Ok(Running { service, alerting, events, tell, is_finite })
+    }
+
+    /// Waits at most `patience` for the last alerts, saves, and gives the run's `outcome`.
+    fn stop(&mut self, running: Running, outcome: Result<()>, patience: Duration) -> Result<()> {
+        let Running { service, alerting, events, tell, is_finite } = running;
         service.stop.raise();
-        crate::engine::spawn("alerts", move || delivered.send(last_alerts()));
-        let (alerted, reader) = match (ended.recv_timeout(patience), service.engine.shut()) {
-            (_, Err(Error::Cluster(why))) if patience == LAST_DELIVERY => {
+        spawn("alerts", move || tell.send(Event::Delivered(alerting.finish())).ok());
+        let delivery = events.recv_timeout(patience);
+
+        let reader = match service.engine.shut() {
+            // A user who stops a run that waits for a process has lost nothing by it.
+            Err(Error::Peers(why)) if patience == LAST_DELIVERY => {
                 self.terminal.note(format_args!("cluster: {why}"));
                 return Ok(());
             }
-            (alerted, reader) => (alerted, reader?),
+            reader => reader?,
         };
-        let Some(alerted) = alerted.ok().filter(|alerted| !matches!(alerted, Err(Error::Stopped)))
-        else {
-            // A destination is stuck, and flushing standard output could hang too.
-            // The alerts wait in the store.
-            std::process::exit(outcome.is_err().into());
+        let alerted = match delivery {
+            Ok(Event::Delivered(alerted)) if !matches!(alerted, Err(Error::Stopped)) => alerted,
+            // A destination is stuck, and flushing standard output could hang too. The alerts
+            // wait in the store.
+            _ => std::process::exit(outcome.is_err().into()),
         };
-        // Rejections decide the exit status only of a run that came to its end.
-        self.terminal.rejections += service
-            .health()
-            .iter()
-            .filter(|_| is_finite)
-            .map(|source| source.rejected)
-            .sum::<usize>();
-        self.terminal.note(super::render::summary(&reader.status()?));
-        let has_clicks = reader.snapshot.position.clicks > 0;
-        let explained =
-            if has_clicks { Ok(()) } else { self.explain_emptiness(&Window::Own(reader)) };
-        explained.and(alerted).and(outcome)
-    }
 
-    pub(super) fn stored_watchlist(&self) -> Result<Watchlist> {
-        match Store::for_reading(&self.store()) {
-            Err(Error::NoStore(_)) => Ok(Watchlist::default()),
-            store => store?.watched(),
+        // Rejections decide the exit status only of a run that came to its end.
+        if is_finite {
+            self.terminal.rejections +=
+                service.health().iter().map(|source| source.rejected).sum::<usize>();
         }
+        self.terminal.note(status::summary(&reader.status()?));
+        if reader.snapshot.position.clicks == 0 {
+            self.explain_emptiness(&ReadConnection::Own(reader))?;
+        }
+        alerted.and(outcome)
     }
 
     /// The writes that give the store a definition's watchlist and labels.
     fn preparations(&mut self, definition: &Definition) -> Result<Vec<Write>> {
-        let (watch, dialect) = (&definition.watch, Dialect::default());
-        let file = |file: &Option<toml::Spanned<_>>| {
-            file.iter().map(toml::Spanned::get_ref).cloned().collect()
-        };
-        let lists = Lists {
-            entities: file(&watch.entities),
-            pairs: file(&watch.pairs),
+        let watch = &definition.watch;
+        let dialect = Dialect::default();
+        let path = |file: &toml::Spanned<std::path::PathBuf>| file.get_ref().clone();
+        let lists = ListFlags {
+            entities: watch.entities.iter().map(path).collect(),
+            pairs: watch.pairs.iter().map(path).collect(),
             discover: watch.discover,
         };
         let (mut watchlist, mut rejected) = self.read_lists(&lists, &dialect)?;
@@ -130,39 +152,72 @@ impl Session {
         definition.check_groups(
             &[self.stored_watchlist()?.entities, watchlist.entities.clone()].concat(),
         )?;
+
         let labels =
             definition.labels.as_ref().map(|file| self.read_labels(file.get_ref(), &dialect));
-        let (lessons, unread) = labels.transpose()?.unwrap_or_default();
+        let (label_set, unread) = labels.transpose()?.unwrap_or_default();
         rejected.extend(unread);
-        let writes = [Write::Watch(watchlist), Write::Teach(lessons), Write::rejecting(rejected)];
-        Ok(self.encoder(definition.encoder.as_deref())?.into_iter().chain(writes).collect())
+
+        let mut writes = Vec::from_iter(self.encoder(definition.encoder.as_deref())?);
+        writes.extend([
+            Write::Watch(watchlist),
+            Write::Teach(label_set),
+            Write::rejecting(rejected),
+        ]);
+        Ok(writes)
     }
 
-    pub(super) fn fetch(
-        &mut self,
-        Names { a, b }: Names,
-        search: &Search,
-        contact: Option<String>,
-    ) -> Result<()> {
-        let mut manners = Manners::default();
-        manners.contact = contact;
-        check_pair(&a, &b).and(search.check(&manners)).map_err(Error::Invalid)?;
-        let watched = self.stored_watchlist()?;
-        let spinner = self.terminal.spinner("searching");
-        let documents =
-            search.retrieve(&(a, b), &Web::new(manners, Stop::default()), &Matcher::new(watched));
-        spinner.finish_and_clear();
-        let (documents, door) = (documents?, self.door(self.options(), &[])?);
-        let found = documents.len();
-        let new = door
-            .write(Write::Documents(Batch {
-                documents,
-                dating: Dating::AsCurrent,
-                ..Batch::default()
-            }))?
-            .changed;
-        self.terminal
-            .note(format_args!("Found {} that name both; {new} new.", count(found, "snippet")));
-        self.finish(door).map(drop)
+    /// Where `alerts` go.
+    fn sinks(&self, alerts: &Alerts) -> Result<Vec<Sink>> {
+        let mut sinks = Vec::new();
+        if !alerts.quiet {
+            sinks.push(if self.terminal.json {
+                Sink::Print(|alert| serde_json::json!(alert).to_string())
+            } else if std::io::stdout().is_terminal() {
+                Sink::Show(render::alert)
+            } else {
+                Sink::Print(render::alert)
+            });
+        }
+        if let Some(file) = &alerts.file {
+            sinks.push(Sink::File(file.get_ref().clone()));
+        }
+        if let Some(address) = &alerts.webhook {
+            sinks.push(Sink::webhook(address.clone())?);
+        }
+        Ok(sinks)
+    }
+}
+
+/// Has Ctrl-C tell the main thread, and end any wait for the other processes.
+fn on_interrupt(tell: Sender<Event>, hosts: Option<&Hosts>) -> Result<()> {
+    let waiting = hosts.map(|hosts| hosts.stop.clone());
+    let handler = move || {
+        if let Some(waiting) = &waiting {
+            waiting.raise();
+        }
+        tell.send(Event::Interrupted).ok();
+    };
+    ctrlc::set_handler(handler).map_err(|cause| {
+        Invalid::CannotStart { action: "catch Ctrl-C".into(), cause: cause.to_string() }.into()
+    })
+}
+
+/// Starts a thread for each source. The end of standard input is told to `tell_end`, if given.
+fn start_sources(service: &Arc<Service>, definition: Definition, tell_end: Option<Sender<Event>>) {
+    let web = Arc::new(Web::new(definition.web, service.stop.clone()));
+    for source in definition.sources {
+        match source {
+            Source::Local(source) if source.kind == LocalKind::Stdin => {
+                let tell_end = tell_end.clone();
+                service.follow_stdin(source, move |outcome| {
+                    if let Some(tell) = tell_end {
+                        tell.send(Event::InputEnded(outcome)).ok();
+                    }
+                });
+            }
+            Source::Local(source) => service.start_local_source(source),
+            Source::Web(source) => service.start_web_source(source, web.clone()),
+        }
     }
 }

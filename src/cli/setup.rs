@@ -4,16 +4,15 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use clap::CommandFactory;
+use relflow::internal::error::{Error, Invalid, Result};
 
-use super::Session;
-use super::args::Cli;
-use crate::{Error, Result};
+use crate::args;
+use crate::session::Session;
 
 const STARTER: &str = include_str!("starter.toml");
 
 impl Session {
-    pub(super) fn init(&mut self, file: &Path) -> Result<()> {
+    pub fn init(&mut self, file: &Path) -> Result<()> {
         // Running a definition adds to the store, and discovery would swamp a chosen watchlist.
         let watched = self.stored_watchlist()?;
         let starter = if watched.entities.is_empty() && watched.pairs.is_empty() {
@@ -23,9 +22,7 @@ impl Session {
         };
         let written = File::create_new(file).and_then(|mut new| new.write_all(starter.as_bytes()));
         written.map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists => {
-                Error::Invalid(format!("{} exists already; name another file", file.display()))
-            }
+            ErrorKind::AlreadyExists => Invalid::FileExists(file.into()).into(),
             _ => Error::at(file)(error),
         })?;
         let inbox = file.with_file_name("inbox");
@@ -38,9 +35,9 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn completions(&mut self, shell: clap_complete::Shell) -> Result<()> {
+    pub fn completions(&mut self, shell: clap_complete::Shell) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Cli::command(), "relflow", &mut script);
+        clap_complete::generate(shell, &mut args::definition(), "relflow", &mut script);
         self.terminal.line(String::from_utf8_lossy(&script).trim_end())
     }
 }

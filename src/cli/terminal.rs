@@ -5,15 +5,15 @@ use std::io::{self, BufWriter, Stdout, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::Value;
+use relflow::internal::catalog::queries::status;
+use relflow::internal::catalog::{Format, Piece};
+use relflow::internal::error::{Error, Result};
+use relflow::internal::platform::printable;
+use relflow::internal::query::Status;
+use relflow::internal::records::{Rejected, Settings};
+use serde_json::{Value, json};
 
-use super::render;
-use crate::notice::printable;
-use crate::query::{Answer, Export, Row, Status};
-use crate::settings::Settings;
-use crate::sources::FORMULA;
-use crate::store::Rejected;
-use crate::{Error, Result};
+use crate::render;
 
 /// Only this many rejected records are printed; the store keeps the rest.
 const MOST_REPORTED: usize = 20;
@@ -91,75 +91,59 @@ impl Terminal {
         self.bar.clone()
     }
 
-    pub fn answer(&mut self, answer: &Answer) -> Result<()> {
-        if let Answer::Drift(findings) = answer {
-            findings.notes.iter().for_each(|note| self.note(format_args!("note: {note}")));
+    /// Does `work` under a [spinner](Self::spinner).
+    pub fn while_spinning<T>(&mut self, doing: &'static str, work: impl FnOnce() -> T) -> T {
+        self.spinner(doing);
+        let outcome = work();
+        self.clear_progress();
+        outcome
+    }
+
+    /// Takes the bar or the spinner off the screen.
+    pub fn clear_progress(&self) {
+        if !self.bar.is_finished() {
+            self.bar.finish_and_clear();
         }
-        if self.json {
-            answer.rows().iter().try_for_each(|row| self.line(row))
-        } else {
-            self.line(render::answer(answer))
+    }
+
+    /// The form in which answers are wanted.
+    pub fn format(&self) -> Format {
+        if self.json { Format::Json } else { Format::Text }
+    }
+
+    /// Writes a part of an answer.
+    pub fn piece(&mut self, piece: Piece) -> Result<()> {
+        match piece {
+            Piece::Row(row) => {
+                self.clear_progress();
+                self.line(row)
+            }
+            Piece::Block(block) => {
+                self.clear_progress();
+                self.line(render::block(block))
+            }
+            Piece::Note(note) => {
+                self.note(note);
+                Ok(())
+            }
         }
     }
 
     /// Says what the store holds after a write.
     pub fn summary(&mut self, status: &Status) -> Result<()> {
-        status.warnings.iter().for_each(|warning| self.note(format_args!("warning: {warning}")));
-        if self.json {
-            self.answer(&Answer::Status(vec![status.clone()]))?
-        } else {
-            self.line(render::summary(status))?
+        for warning in &status.warnings {
+            self.note(format_args!("warning: {warning}"));
         }
+        self.result(json!(status), status::summary(status))?;
         self.flush()
     }
 
     pub fn settings(&mut self, settings: &Settings) -> Result<()> {
-        if self.json {
-            self.line(Value::from(settings.list()))
-        } else {
-            self.line(render::settings(settings))
-        }
+        self.result(settings.list().into(), render::settings(settings))
     }
 
-    /// Writes the rows that `rows` gives, as CSV or as JSON Lines.
-    pub fn export(
-        &mut self,
-        what: Export,
-        rows: impl FnOnce(&mut dyn FnMut(Row) -> Result<()>) -> Result<()>,
-    ) -> Result<()> {
-        if self.json || what == Export::Documents {
-            return rows(&mut |row| {
-                let fields = what
-                    .columns()
-                    .iter()
-                    .map(ToString::to_string)
-                    .zip(row)
-                    .filter(|field| !field.1.is_null());
-                self.line(Value::Object(fields.collect()))
-            });
-        }
-        self.csv(what.columns(), rows)
-    }
-
-    /// Writes CSV in which no cell can run as a formula.
-    pub fn csv(
-        &mut self,
-        columns: &[&str],
-        rows: impl FnOnce(&mut dyn FnMut(Row) -> Result<()>) -> Result<()>,
-    ) -> Result<()> {
-        let mut table = csv::Writer::from_writer(&mut self.out);
-        let failed = |error: csv::Error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => Error::at(STDOUT)(error),
-            other => Error::Invalid(format!("{other:?}")),
-        };
-        let cell = |value: Value| match value {
-            Value::Null => String::new(),
-            Value::String(text) if text.starts_with(FORMULA) => format!("'{text}"),
-            Value::String(text) => text,
-            other => other.to_string(),
-        };
-        table.write_record(columns).map_err(failed)?;
-        rows(&mut |row| table.write_record(row.into_iter().map(cell)).map_err(failed))?;
-        table.flush().map_err(Error::at(STDOUT))
+    /// Writes a command's one result: `row` for a program, or `text` for a person.
+    pub fn result(&mut self, row: Value, text: String) -> Result<()> {
+        if self.json { self.line(row) } else { self.line(text) }
     }
 }

@@ -3,99 +3,111 @@
 //! Only pairs with new evidence are tested, in a space that follows the growth of the evidence
 //! and not the generations, so neither a refit nor a restart brings an alert about.
 
-use super::leader::Command;
-use super::{Engine, locked};
-use crate::drift::{Detector, Space};
-use crate::id::PairId;
-use crate::query::Found;
-use crate::store::{Alerted, Verdict};
-use crate::{Drift, DriftFilter, Reader, Result};
+use relflow_core::id::{PairId, fingerprint};
+use relflow_drift::{Detector, Space};
 
-/// What alerting keeps between calls.
-#[derive(Default)]
-pub struct Lookout {
-    space: Space,
-    /// Links whose new evidence is still to be tested; unknown until the first call.
-    waiting: Option<Vec<PairId>>,
-}
+use super::command::{Command, Touched};
+use super::handle::{AlertState, Engine};
+use crate::error::{Error, Result};
+use crate::platform::locked;
+use crate::query::{Drift, DriftFilter, Found, Reader};
+use crate::store::{Alerted, Finding, Verdict};
 
 impl Engine {
     /// Gives `deliver` each finding that the writes so far support, that passes `filter`, and
-    /// that has not been given before, in this or an earlier run. Call it after writing.
+    /// that has not been given before, in this or an earlier run.
     ///
     /// A finding is remembered once `deliver` returns. If that fails, or the process dies first,
     /// it is given again.
-    pub fn alerts(
+    pub fn alerts<E: From<Error>>(
         &self,
         filter: &DriftFilter,
-        mut deliver: impl FnMut(&Drift) -> Result<()>,
-    ) -> Result<()> {
-        let Lookout { space, waiting } = &mut *locked(&self.lookout);
-        let (snapshot, touched) = self.ask(Command::Touched)?;
+        mut deliver: impl FnMut(&Drift) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let AlertState { space, waiting } = &mut *locked(&self.alert_state);
+        let Touched { snapshot, links: touched } = self.ask(Command::Touched)?;
         let reader = Reader::new(snapshot, self.log.clone(), None);
-        let (snapshot, view) = (&reader.snapshot, &reader.snapshot.view);
-        let outlook = || crate::id::fingerprint(&(snapshot.matcher.watchlist(), filter));
         let links = match waiting {
             Some(links) => {
                 links.extend(touched);
                 links
             }
-            None => waiting.insert(untested(&reader, outlook())?),
+            None => waiting.insert(untested(&reader, filter)?),
         };
         if links.is_empty() {
             return Ok(());
         }
+        links.sort_unstable();
+        links.dedup();
+
+        let view = &reader.snapshot.view;
         if space.is_outgrown(view.dated_sightings()) {
             *space = view.drift_space(None);
         }
-        let (calendar, mut found) = (view.calendar(), Vec::new());
-        let detector =
-            Detector { space, calendar: &calendar, sensitivity: reader.sensitivity(filter) };
-        links.sort_unstable();
-        links.dedup();
-        for &link in
-            links.iter().filter(|&&link| snapshot.follows(link) && reader.concerns(filter, link))
-        {
-            let ((pair, statements), known) = (reader.story(link), reader.log().findings(link)?);
-            let news = detector
-                .news(&statements, &known.iter().map(|finding| finding.mark).collect::<Vec<_>>());
-            let is_new = |found: &Found| {
-                filter.admits(found) && known.iter().all(|known| known.id != found.finding.id)
-            };
-            found.extend(news.into_iter().map(|event| Found::new(pair, event)).filter(is_new));
-        }
-        found.sort_by_key(|found| found.event.mark.time);
+        let found = new_findings(&reader, space, links, filter)?;
         let findings: Vec<_> = found.iter().map(|found| found.finding.clone()).collect();
         for (report, finding) in reader.reports(found)?.iter().zip(findings) {
             deliver(report)?;
-            locked(&self.writer).store.remember(&[finding], None)?;
+            self.keep(|store| store.remember(&[finding], None))?;
         }
+
+        // Only now are the links done with: after a failure above they are tested again.
         links.clear();
-        locked(&self.writer)
-            .store
-            .remember(&[], Some(Alerted(snapshot.position.version, outlook())))
+        let tested = Alerted(reader.snapshot.position.version, scope(&reader, filter));
+        Ok(self.keep(|store| store.remember(&[], Some(tested)))?)
     }
 
     /// Remembers what a user says of the finding called `id`.
     pub fn review(&self, id: &str, verdict: Verdict) -> Result<()> {
-        let finding = self.reader()?.finding(id)?;
-        locked(&self.writer)
-            .store
-            .remember(&[crate::store::Finding { verdict: Some(verdict), ..finding }], None)
+        let finding = Finding { verdict: Some(verdict), ..self.reader()?.finding(id)? };
+        self.keep(|store| store.remember(&[finding], None))
     }
 }
 
+/// What is found on `links` that passes `filter` and is not known yet, by time.
+fn new_findings(
+    reader: &Reader,
+    space: &Space,
+    links: &[PairId],
+    filter: &DriftFilter,
+) -> Result<Vec<Found>> {
+    let calendar = reader.snapshot.view.calendar();
+    let detector = Detector { space, calendar: &calendar, sensitivity: reader.sensitivity(filter) };
+    let mut found = Vec::new();
+    for &link in links {
+        if !reader.snapshot.follows(link) || !reader.concerns(filter, link) {
+            continue;
+        }
+        let (pair, statements) = reader.story(link);
+        let known = reader.log().findings(link)?;
+        let marks: Vec<_> = known.iter().map(|finding| finding.mark).collect();
+        let is_new = |found: &Found| {
+            filter.admits(found) && known.iter().all(|known| known.id != found.finding.id)
+        };
+        let events = detector.news(&statements, &marks);
+        found.extend(events.into_iter().map(|event| Found::new(pair, event)).filter(is_new));
+    }
+    found.sort_by_key(|found| found.event.mark.time);
+    Ok(found)
+}
+
+/// Identifies what is watched and asked for. When that changes, old evidence may hold new alerts.
+fn scope(reader: &Reader, filter: &DriftFilter) -> u64 {
+    fingerprint(&(reader.snapshot.matcher.watchlist(), filter))
+}
+
 /// The links of the documents that have changed since alerts were last looked for; of all
-/// documents, if that was with another `outlook`.
-fn untested(reader: &Reader, outlook: u64) -> Result<Vec<PairId>> {
+/// documents, if that was with another [`scope`].
+fn untested(reader: &Reader, filter: &DriftFilter) -> Result<Vec<PairId>> {
     let log = reader.log();
-    let Alerted(version, then) = log.get()?;
-    let documents = log.documents_after(if then == outlook { version } else { 0 })?;
+    let Alerted(version, last_scope) = log.get()?;
+    let tested_through = if last_scope == scope(reader, filter) { version } else { 0 };
+    let documents = log.documents_after(tested_through)?;
     let mut links = Vec::new();
     reader.snapshot.view.evidence.for_each(|link, sightings, _| {
-        links.extend(
-            sightings.iter().any(|sighting| documents.contains(&sighting.document)).then_some(link),
-        );
+        if sightings.iter().any(|sighting| documents.contains(&sighting.document)) {
+            links.push(link);
+        }
     });
     Ok(links)
 }

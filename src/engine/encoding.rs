@@ -4,13 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use super::leader::Command;
-use super::{Engine, locked};
-use crate::encoder::{Model, Passage, SAMPLE, mean};
-use crate::id::{PairId, fingerprint, hash};
+use relflow_core::id::{PairId, fingerprint, hash};
+
+use super::command::Command;
+use super::handle::Engine;
+use crate::error::Result;
+use crate::models::encoder::{Model, Passage, SAMPLE, mean};
+use crate::platform::locked;
+use crate::query::Reader;
 use crate::store::Encoder;
-use crate::view::Encoding;
-use crate::{Period, Reader, Result};
+use crate::view::{Encoding, Period, Snapshot, Stamp};
 
 /// Results are stored and shown for this many pairs at a time.
 const CHUNK: usize = 128;
@@ -18,12 +21,12 @@ const CHUNK: usize = 128;
 impl Engine {
     /// Encodes the pairs whose evidence has changed, the labelled ones first. `progress` is told
     /// how many of how many are done, and may stop it.
-    pub(crate) fn encode(&self, progress: impl FnMut(usize, usize) -> Result<()>) -> Result<()> {
+    pub fn encode(&self, progress: impl FnMut(usize, usize) -> Result<()>) -> Result<()> {
         self.encode_with(true, progress)
     }
 
     /// Does the part of [`encode`](Self::encode) that needs no model.
-    pub(crate) fn encode_from_cache(&self) -> Result<()> {
+    pub fn encode_from_cache(&self) -> Result<()> {
         self.encode_with(false, |_, _| Ok(()))
     }
 
@@ -34,38 +37,34 @@ impl Engine {
     ) -> Result<()> {
         let Some(Encoder(name)) = locked(&self.log).find()? else { return Ok(()) };
         let reader = Reader::new(self.ask(Command::Publish)?, self.log.clone(), None);
-        let mut stale = Vec::new();
-        let (view, seed) = (&reader.snapshot.view, name.as_ref().map(fingerprint));
-        if name.is_none() && view.encoded.count_keys() == 0 {
+        if name.is_none() && reader.snapshot.view.encoded.count_keys() == 0 {
             return Ok(());
         }
-        view.snippets.for_each(|pair, _, _| {
-            view.evidence.with_row(pair.link(), |sightings, _| {
-                let stamp = seed.map(|seed| [seed, hash(bytemuck::cast_slice(sightings))]);
-                // Pairs that arrived together share sentences, which are then read once.
-                let order = (!reader.snapshot.matcher.lists(pair), sightings[0].version);
-                stale.extend((view.encoded.get(pair) != stamp).then_some((order, pair, stamp)));
-            });
-        });
-        stale.sort_unstable();
+
+        let stale = stale_pairs(&reader.snapshot, name.as_ref().map(fingerprint));
         let mut failure = None;
         for (number, chunk) in stale.chunks(CHUNK).enumerate() {
             progress(number * CHUNK, stale.len())?;
-            let pairs: Vec<_> = chunk.iter().map(|&(_, pair, _)| pair).collect();
+            let pairs: Vec<_> = chunk.iter().map(|stale| stale.pair).collect();
             let vectors = match &name {
-                Some(name) => self
-                    .vectors(&reader, name, &pairs, may_run && failure.is_none())
-                    .or_else(|error| {
-                        failure = Some(error);
-                        self.vectors(&reader, name, &pairs, false)
-                    })?,
+                // Without an encoder, every pair loses its encoded part.
                 None => vec![Some(Vec::new()); pairs.len()],
+                Some(name) => {
+                    match self.vectors(&reader, name, &pairs, may_run && failure.is_none()) {
+                        Ok(vectors) => vectors,
+                        // What the store has encoded already is of use even if the model fails.
+                        Err(error) => {
+                            failure = Some(error);
+                            self.vectors(&reader, name, &pairs, false)?
+                        }
+                    }
+                }
             };
-            let encodings = chunk.iter().zip(vectors);
-            let encodings = encodings.filter_map(|(&(_, pair, stamp), values)| {
-                Some(Encoding { pair, stamp, values: values? })
-            });
-            locked(&self.writer).tell(Command::Encoded(encodings.collect()))?;
+            let encoding = |(stale, values): (&Stale, Option<_>)| {
+                Some(Encoding { pair: stale.pair, stamp: stale.stamp, values: values? })
+            };
+            let encodings = chunk.iter().zip(vectors).filter_map(encoding).collect();
+            locked(&self.writer).tell(Command::Encoded(encodings))?;
         }
         failure.map_or(Ok(()), Err)
     }
@@ -78,44 +77,91 @@ impl Engine {
         pairs: &[PairId],
         may_run: bool,
     ) -> Result<Vec<Option<Vec<i32>>>> {
-        let (mut known, mut missing, mut samples) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+        let mut known = BTreeMap::new();
+        let mut missing = BTreeMap::new();
+        let mut keys_of_pairs = Vec::new();
         for &pair in pairs {
             let mut keys = Vec::new();
             for (version, passage) in sample(reader, pair)? {
                 let key = fingerprint(&(name, &passage));
-                match reader.log().encoding(key)? {
-                    Some(vector) => _ = known.insert(key, vector),
-                    None => _ = missing.insert(passage, (key, version)),
-                }
                 keys.push(key);
+                if let Some(vector) = reader.log().encoding(key)? {
+                    known.insert(key, vector);
+                } else {
+                    missing.insert(passage, (key, version));
+                }
             }
-            samples.push(keys);
+            keys_of_pairs.push(keys);
         }
+
         if may_run && !missing.is_empty() {
-            let mut loaded = locked(&self.encoder);
-            let model = loaded.take().filter(|model| model.name == name);
-            let model = loaded.insert(model.map_or_else(|| Model::load(name), Ok)?);
-            let vectors = model.encode(&missing.keys().collect::<Vec<_>>())?;
-            let new = missing.values().zip(vectors).map(|(&(key, at), vector)| (key, at, vector));
-            let new: Vec<_> = new.collect();
+            let vectors = self.run_encoder(name, &missing.keys().collect::<Vec<_>>())?;
+            let new: Vec<_> = missing
+                .values()
+                .zip(vectors)
+                .map(|(&(key, version), vector)| (key, version, vector))
+                .collect();
             self.keep(|store| store.keep_encodings(&new))?;
             known.extend(new.into_iter().map(|(key, _, vector)| (key, vector)));
         }
-        let parts = |keys: Vec<u64>| {
-            keys.iter().map(|key| Some(&known.get(key)?[..])).collect::<Option<Vec<_>>>()
+
+        let vector = |keys: Vec<u64>| {
+            let parts = keys
+                .iter()
+                .map(|key| known.get(key).map(Vec::as_slice))
+                .collect::<Option<Vec<_>>>()?;
+            Some(mean(parts.into_iter()))
         };
-        Ok(samples.into_iter().map(|keys| Some(mean(parts(keys)?.into_iter()))).collect())
+        Ok(keys_of_pairs.into_iter().map(vector).collect())
     }
+
+    fn run_encoder(&self, name: &str, passages: &[&Passage]) -> Result<Vec<Vec<i8>>> {
+        let mut loaded = locked(&self.encoder);
+        let model = match loaded.take() {
+            Some(model) if model.name == name => model,
+            _ => Model::load(name)?,
+        };
+        loaded.insert(model).encode(passages)
+    }
+}
+
+/// A pair whose encoded part is out of date. They are encoded in the order of these fields.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Stale {
+    /// A refit needs the labelled pairs most.
+    is_unlabelled: bool,
+    /// Pairs that arrived together share sentences, which are then read once.
+    version: i64,
+    pair: PairId,
+    /// What its encoded part should be made from.
+    stamp: Option<Stamp>,
+}
+
+/// The pairs that are not encoded as the model with this hash would, in the order to do them.
+fn stale_pairs(snapshot: &Snapshot, model: Option<u64>) -> Vec<Stale> {
+    let view = &snapshot.view;
+    let mut stale = Vec::new();
+    view.snippets.for_each(|pair, _, _| {
+        view.evidence.with_row(pair.link(), |sightings, _| {
+            let stamp = model.map(|model| [model, hash(bytemuck::cast_slice(sightings))]);
+            if view.encoded.get(pair) != stamp {
+                let is_unlabelled = !snapshot.matcher.lists(pair);
+                stale.push(Stale { is_unlabelled, version: sightings[0].version, pair, stamp });
+            }
+        });
+    });
+    stale.sort_unstable();
+    stale
 }
 
 /// The sentences of `pair` whose wordings have the least hashes, each with its version.
 fn sample(reader: &Reader, pair: PairId) -> Result<Vec<(i64, Passage)>> {
-    let (snapshot, mut sample) = (&reader.snapshot, Vec::new());
-    let Some(names) = snapshot.names(pair) else { return Ok(sample) };
+    let snapshot = &reader.snapshot;
+    let Some(names) = snapshot.names(pair) else { return Ok(Vec::new()) };
+    let places = |text: &str| names.each_ref().map(|name| snapshot.matcher.places(text, name));
+    let mut sample = Vec::new();
     for statement in snapshot.distinct(pair, Period::default()).iter().take(SAMPLE) {
         for sentence in reader.sentences([statement])? {
-            let places =
-                |text: &str| names.each_ref().map(|name| snapshot.matcher.places(text, name));
             sample.push((statement.last.version, Passage::new(&sentence.text, places)));
         }
     }

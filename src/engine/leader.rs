@@ -1,61 +1,33 @@
 //! The leader: turns committed writes into epochs, publishes a snapshot after each, and starts
 //! refits and checkpoints on threads of their own.
+//!
+//! Invariant: a snapshot is published only between writes, so no reader sees half of one.
 
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, after, bounded, never, select};
+use tracing::{debug, trace};
 
-use super::board::Board;
-use super::dataflow::Reading;
+use super::command::{Command, Touched};
+use super::published::Published;
 use super::refit::{Refit, due_in, refit};
 use super::saver::Saver;
 use super::tracker::Tracker;
-use super::vital;
-use crate::Result;
-use crate::clicks::Click;
-use crate::id::PairId;
-use crate::label::Lessons;
-use crate::parallel::{Work, give_way};
-use crate::text::Matcher;
-use crate::view::{Encoding, Position, Snapshot};
+use super::workers::Workers;
+use crate::error::{Crash, Error, Result};
+use crate::platform::priority::{Work, give_way};
+use crate::platform::{guarded, spawn};
+use crate::store::ResumeState;
+use crate::view::Snapshot;
 
 /// While writes keep coming, an epoch gathers them for this long.
 const GATHERING: Duration = Duration::from_millis(100);
 
-/// What the leader is told, in the order of the log.
-pub enum Command {
-    /// A write begins. Nothing is published until every one that has begun has ended.
-    Begin,
-    /// Editions come or go.
-    Read(Vec<Reading>),
-    /// Clicks come or are taken back.
-    Click(Vec<Click>),
-    /// The watchlist changes.
-    Watch(Arc<Matcher>),
-    /// The labels change.
-    Teach(Arc<Lessons>),
-    /// The encoder has results.
-    Encoded(Vec<Encoding>),
-    /// Everything up to this position has been told.
-    Reached(Position),
-    /// A write ends.
-    End,
-    /// Reply when everything told so far is counted.
-    Count(Sender<()>),
-    /// Reply with a snapshot of everything told so far.
-    Publish(Sender<Arc<Snapshot>>),
-    /// As `Publish`, with the links whose evidence has changed since this was last asked.
-    Touched(Sender<(Arc<Snapshot>, Vec<PairId>)>),
-    /// Refit, on a snapshot no older than now, and reply when it is published.
-    Refit(Sender<()>),
-    /// Save a checkpoint and reply.
-    Save(Sender<Result<()>>),
-}
-
 /// How the leader behaves when nothing asks for anything.
 #[derive(Clone)]
-pub struct Habits {
+pub struct LeaderOptions {
     /// Publish, refit and save unasked. Otherwise the leader only counts until somebody waits,
     /// and a refit that is due then spares it the incremental assignment.
     pub background: bool,
@@ -66,7 +38,7 @@ pub struct Habits {
     pub refit_gate: Option<Receiver<()>>,
 }
 
-impl Default for Habits {
+impl Default for LeaderOptions {
     fn default() -> Self {
         Self {
             background: true,
@@ -77,92 +49,145 @@ impl Default for Habits {
     }
 }
 
+/// Those who wait for a reply from the leader.
+#[derive(Default)]
+struct Waiters {
+    /// Whether any has come since the last epoch.
+    are_new: bool,
+    readers: Vec<Sender<Arc<Snapshot>>>,
+    alerts: Option<Sender<Touched>>,
+    /// They asked after the running refit had taken its snapshot, so it will not do for them.
+    next_refit: Vec<Sender<()>>,
+    running_refit: Vec<Sender<()>>,
+}
+
 /// The leader thread's state.
 pub struct Leader {
     tracker: Tracker,
-    board: Arc<Board>,
-    habits: Habits,
-    open_writes: usize,
-    is_awaited: bool,
-    readers: Vec<Sender<Arc<Snapshot>>>,
-    lookout: Option<Sender<(Arc<Snapshot>, Vec<PairId>)>>,
-    /// Those who wait for the next refit, and for the running one.
-    refit_waiters: [Vec<Sender<()>>; 2],
-    running: Option<Receiver<Refit>>,
-    finished: Option<Refit>,
+    published: Arc<Published>,
     saver: Saver,
+    options: LeaderOptions,
+    /// How many writes have begun and not ended.
+    open_writes: usize,
+    waiters: Waiters,
+    /// Where the running refit's result will come.
+    running_refit: Option<Receiver<Result<Refit, Crash>>>,
+    /// A refit's result, until a pause between writes lets it be swapped in.
+    finished_refit: Option<Refit>,
 }
 
 impl Leader {
-    /// A leader that publishes to `board`.
-    pub fn new(tracker: Tracker, board: Arc<Board>, saver: Saver, habits: Habits) -> Self {
-        let (refit_waiters, running, finished) = Default::default();
-        Self {
-            tracker,
-            board,
-            habits,
-            open_writes: 0,
-            is_awaited: false,
-            readers: Vec::new(),
-            lookout: None,
-            refit_waiters,
-            running,
-            finished,
-            saver,
-        }
+    /// Starts a leader that goes on from `snapshot`, and follows `commands` until they end. A
+    /// refit that is still running then is abandoned.
+    pub fn spawn(
+        workers: Workers,
+        snapshot: Snapshot,
+        resume_state: ResumeState,
+        saver: Saver,
+        published: Arc<Published>,
+        options: LeaderOptions,
+        commands: Receiver<Command>,
+    ) -> JoinHandle<()> {
+        spawn("leader", move || {
+            // Queries share these cores, and a person is waiting for them.
+            if options.background {
+                give_way(Work::Stream);
+            }
+            match outcome_of(|| Tracker::new(workers, snapshot, resume_state, options.background)) {
+                Ok(tracker) => {
+                    let leader = Self {
+                        tracker,
+                        published,
+                        saver,
+                        options,
+                        open_writes: 0,
+                        waiters: Waiters::default(),
+                        running_refit: None,
+                        finished_refit: None,
+                    };
+                    leader.run(&commands);
+                }
+                Err(error) => published.note_end(error),
+            }
+            // If the leader has given up, dropping what is asked of it tells those who wait.
+            for command in commands {
+                drop(command);
+            }
+        })
     }
 
-    /// Follows `commands` until they end. A refit that is still running then is abandoned.
-    pub fn run(mut self, commands: &Receiver<Command>) {
-        self.follow(commands).unwrap_or_else(|error| self.board.note_end(&error));
+    fn run(mut self, commands: &Receiver<Command>) {
+        // The cause is noted while the waiters still wait, so that they find it when they wake.
+        if let Err(error) = outcome_of(|| self.follow(commands)) {
+            self.published.note_end(error);
+        }
         self.saver.finish();
     }
 
     fn follow(&mut self, commands: &Receiver<Command>) -> Result<()> {
-        let mut alarm = never();
+        let mut timer = never();
         loop {
             select! {
                 recv(commands) -> command => {
                     let Ok(command) = command else { return Ok(()) };
-                    let start = Instant::now();
-                    self.obey(command)?;
-                    while (self.open_writes > 0 || start.elapsed() < GATHERING) && let Ok(command) = commands.try_recv() {
-                        self.obey(command)?;
-                    }
+                    self.gather(command, commands)?;
                 }
-                recv(self.running.as_ref().unwrap_or(&never())) -> refit => {
-                    (self.running, self.finished) = (None, refit.ok());
+                recv(self.running_refit.as_ref().unwrap_or(&never())) -> refit => {
+                    self.running_refit = None;
+                    self.finished_refit = refit.ok().transpose()?;
                 }
                 recv(self.tracker.life()) -> _ => self.tracker.recover()?,
-                recv(alarm) -> _ => {}
+                recv(timer) -> _ => {}
             }
-            let advances = self.open_writes == 0
-                && (self.habits.background || std::mem::take(&mut self.is_awaited));
-            alarm = if advances { self.advance()?.map_or_else(never, after) } else { never() };
+            timer = never();
+            let is_wanted = self.options.background || self.waiters.are_new;
+            if self.open_writes == 0
+                && is_wanted
+                && let Some(wait) = self.advance()?
+            {
+                timer = after(wait);
+            }
         }
     }
 
+    /// Obeys `first`, and what else has come, so that a stream of small writes makes few epochs.
+    fn gather(&mut self, first: Command, commands: &Receiver<Command>) -> Result<()> {
+        let start = Instant::now();
+        self.obey(first)?;
+        while self.open_writes > 0 || start.elapsed() < GATHERING {
+            let Ok(command) = commands.try_recv() else { break };
+            self.obey(command)?;
+        }
+        Ok(())
+    }
+
     fn obey(&mut self, command: Command) -> Result<()> {
-        self.is_awaited |= matches!(
-            command,
-            Command::Publish(_) | Command::Touched(_) | Command::Refit(_) | Command::Save(_)
-        );
+        self.waiters.are_new |= command.awaits_epoch();
         match command {
-            Command::Publish(reply) => self.readers.push(reply),
+            Command::Begin => self.open_writes += 1,
+            Command::Read(changes) => self.tracker.read(changes)?,
+            Command::Click(clicks) => self.tracker.click(&clicks)?,
+            Command::Watch(matcher) => self.tracker.watch(matcher)?,
+            Command::Teach(label_set) => self.tracker.snapshot.label_set = label_set,
+            Command::Encoded(encodings) => self.tracker.encode(encodings),
+            Command::Reached(position) => {
+                assert!(
+                    position.epoch >= self.tracker.snapshot.position.epoch,
+                    "the log went back"
+                );
+                self.tracker.snapshot.position = position;
+            }
+            Command::End => {
+                assert!(self.open_writes > 0, "a write ended that had not begun");
+                self.open_writes -= 1;
+            }
             Command::Count(reply) => {
                 self.tracker.count()?;
                 reply.send(()).ok();
             }
-            Command::Touched(reply) => self.lookout = Some(reply),
-            Command::Begin => self.open_writes += 1,
-            Command::Read(readings) => self.tracker.read(readings)?,
-            Command::Click(clicks) => self.tracker.click(&clicks)?,
-            Command::Watch(matcher) => self.tracker.watch(matcher)?,
-            Command::Teach(lessons) => self.tracker.snapshot.lessons = lessons,
-            Command::Encoded(encodings) => self.tracker.encode(encodings),
-            Command::Reached(position) => self.tracker.snapshot.position = position,
-            Command::End => self.open_writes -= 1,
-            Command::Refit(reply) => self.refit_waiters[0].push(reply),
+            Command::Publish(reply) => self.waiters.readers.push(reply),
+            Command::Touched(reply) => self.waiters.alerts = Some(reply),
+            Command::Refit(reply) => self.waiters.next_refit.push(reply),
             Command::Save(reply) => self.saver.waiters.push(reply),
         }
         Ok(())
@@ -170,58 +195,92 @@ impl Leader {
 
     /// Finishes the epoch and does what is due. Returns how long until more is.
     fn advance(&mut self) -> Result<Option<Duration>> {
+        self.waiters.are_new = false;
         self.tracker.count()?;
-        let swapped = match self.finished.take() {
-            Some(refit) => self.tracker.swap(refit).map(|()| true)?,
-            None if self.habits.background || !self.start_refit() => false,
-            None => self.tracker.refit().map(|()| true)?,
-        };
+        let has_new_generation = self.renew_generation()?;
         self.tracker.settle()?;
-        self.board.publish(&self.tracker.snapshot);
-        self.readers.drain(..).for_each(|reader| _ = reader.send(self.board.latest()));
-        if let Some(lookout) = self.lookout.take() {
-            let touched = self.tracker.touched.replace(Vec::new()).unwrap_or_default();
-            lookout.send((self.board.latest(), touched)).ok();
+        self.publish();
+        if has_new_generation {
+            for waiter in self.waiters.running_refit.drain(..) {
+                waiter.send(()).ok();
+            }
         }
-        if swapped {
-            self.refit_waiters[1].drain(..).for_each(|waiter| _ = waiter.send(()));
+
+        let next_save =
+            self.saver.advance(&mut self.tracker, &self.published, self.options.background);
+        if !self.options.background {
+            return Ok(next_save);
         }
-        let next_save = self.saver.advance(&mut self.tracker, &self.board, self.habits.background);
-        if self.habits.background && self.start_refit() {
+        if self.claim_refit() {
             self.spawn_refit();
         }
-        let next_refit =
-            self.refit_due_in().filter(|_| self.habits.background && self.running.is_none());
+        let next_refit = self.refit_due_in().filter(|_| self.running_refit.is_none());
         Ok(next_save.into_iter().chain(next_refit).min())
     }
 
+    /// Puts a new generation in place if there is one to be had now, and says whether there was.
+    fn renew_generation(&mut self) -> Result<bool> {
+        let start = Instant::now();
+        if let Some(refit) = self.finished_refit.take() {
+            self.tracker.swap(refit)?;
+        } else if !self.options.background && self.claim_refit() {
+            // Nothing else is going on, so a thread of its own would only cost memory.
+            self.tracker.refit()?;
+        } else {
+            return Ok(false);
+        }
+        debug!(generation = self.tracker.snapshot.generation.number, stall = ?start.elapsed(), "refitted");
+        Ok(true)
+    }
+
+    fn publish(&mut self) {
+        self.published.publish(&self.tracker.snapshot);
+        let snapshot = self.published.latest();
+        trace!(epoch = snapshot.position.epoch, work = snapshot.work, "published");
+        // A waiter may have given up, so a failed reply is no error.
+        for reader in self.waiters.readers.drain(..) {
+            reader.send(snapshot.clone()).ok();
+        }
+        if let Some(alerts) = self.waiters.alerts.take() {
+            alerts.send(Touched { snapshot, links: self.tracker.take_touched() }).ok();
+        }
+    }
+
     fn refit_due_in(&self) -> Option<Duration> {
-        due_in(&self.tracker.snapshot).filter(|_| self.habits.refits)
+        due_in(&self.tracker.snapshot).filter(|_| self.options.refits)
     }
 
     /// Whether a refit should start now. If so, it serves everyone who has asked so far.
-    fn start_refit(&mut self) -> bool {
-        let is_due = self.refit_due_in() == Some(Duration::ZERO);
-        let [next, current] = &mut self.refit_waiters;
-        let starts = self.running.is_none() && (is_due || !next.is_empty());
-        if starts {
-            current.append(next);
+    fn claim_refit(&mut self) -> bool {
+        let is_wanted =
+            !self.waiters.next_refit.is_empty() || self.refit_due_in() == Some(Duration::ZERO);
+        if self.running_refit.is_some() || !is_wanted {
+            return false;
         }
-        starts
+        self.waiters.running_refit.append(&mut self.waiters.next_refit);
+        true
     }
 
     fn spawn_refit(&mut self) {
-        let ((done, running), snapshot) = (bounded(1), self.tracker.snapshot.clone());
+        let snapshot = self.tracker.begin_refit();
+        debug!(epoch = snapshot.position.epoch, "a refit starts");
+        let (done, result) = bounded(1);
+        self.running_refit = Some(result);
         #[cfg(test)]
-        let gate = self.habits.refit_gate.clone();
-        self.running = Some(running);
-        self.tracker.unseen_by_refit = Some(Default::default());
-        vital::spawn("refit", move || {
+        let gate = self.options.refit_gate.clone();
+        spawn("refit", move || {
             give_way(Work::Chore);
-            let refit = refit(snapshot);
+            let refit = guarded(|| refit(snapshot));
             #[cfg(test)]
-            gate.map(|gate| gate.recv());
+            if let Some(gate) = gate {
+                gate.recv().ok();
+            }
             done.send(refit).ok();
         });
     }
+}
+
+/// What `work` gives, or its panic as an error.
+fn outcome_of<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    guarded(work).map_err(Error::from)?
 }

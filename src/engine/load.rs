@@ -2,15 +2,35 @@
 
 use std::sync::Arc;
 
+use relflow_core::id::{FeatureId, PairId};
+use relflow_core::table::{Table, Texts};
+use relflow_text::{Matcher, Watchlist};
+
 use super::dataflow::{Control, Saved};
 use super::workers::Workers;
-use crate::Watchlist;
-use crate::id::{FeatureId, PairId};
-use crate::table::{Table, Texts};
 use crate::view::View;
 
 /// One tick counts about this many sightings again, which bounds its memory.
 const SIGHTINGS_A_TICK: usize = 40_000;
+
+/// What the workers watch. They need the watchlist before it too, to take back what that found.
+pub struct Watchlists {
+    previous: Arc<Watchlist>,
+    current: Arc<Watchlist>,
+}
+
+impl Watchlists {
+    /// Those of workers that have only ever watched what `matcher` does.
+    pub fn of(matcher: &Matcher) -> Self {
+        let current = Arc::new(matcher.watchlist().clone());
+        Self { previous: current.clone(), current }
+    }
+
+    /// Makes `next` the current one.
+    pub fn advance(&mut self, next: Arc<Watchlist>) {
+        self.previous = std::mem::replace(&mut self.current, next);
+    }
+}
 
 /// Hands each worker its part of saved `counts`, which it uses in place.
 pub fn restore(workers: &mut Workers, view: &View, counts: &Table<FeatureId, PairId>) {
@@ -27,20 +47,32 @@ pub fn restore(workers: &mut Workers, view: &View, counts: &Table<FeatureId, Pai
 
 /// Has the workers count the view's evidence again. Fails if they are lost meanwhile.
 pub fn recount(workers: &mut Workers, view: &View) -> Option<()> {
-    let (peers, ticks) = (workers.peers, view.evidence.size().div_ceil(SIGHTINGS_A_TICK));
+    let peers = workers.peers;
+    let ticks = view.evidence.size().div_ceil(SIGHTINGS_A_TICK);
     for tick in 0..ticks {
         workers.control(|worker| {
-            let (part, parts, mut texts) = (worker * ticks + tick, peers * ticks, Vec::new());
-            let evidence = view.evidence.part(part, parts);
-            evidence.for_each(|_, sightings, _| {
-                texts.extend(sightings.iter().map(|s| (s.text, view.texts.get(s.text), 1)));
-            });
-            let (texts, dimensions) = (Texts::of(texts), view.dimensions.part(part, parts));
-            Control::Load(Arc::new(Saved { evidence, texts, dimensions, counts: None }))
+            Control::Load(uncounted(view, worker * ticks + tick, peers * ticks).into())
         });
         drain(workers, 1)?;
     }
     Some(())
+}
+
+/// One of so many `parts` of the view, with only the texts that it needs: it may be sent far.
+fn uncounted(view: &View, part: usize, parts: usize) -> Saved {
+    let evidence = view.evidence.part(part, parts);
+    let mut texts = Vec::new();
+    evidence.for_each(|_, sightings, _| {
+        texts.extend(
+            sightings.iter().map(|sighting| (sighting.text, view.texts.get(sighting.text), 1)),
+        );
+    });
+    Saved {
+        evidence,
+        texts: Texts::of(texts),
+        dimensions: view.dimensions.part(part, parts),
+        counts: None,
+    }
 }
 
 /// Has the workers rebuild the walk from the view's clicks.
@@ -56,8 +88,8 @@ pub fn clicks(workers: &mut Workers, view: &View) {
 }
 
 /// Tells the workers the watchlist before the current one, and then the current one.
-pub fn watch(workers: &mut Workers, watchlists: &[Arc<Watchlist>; 2]) {
-    for watchlist in watchlists {
+pub fn watch(workers: &mut Workers, watchlists: &Watchlists) {
+    for watchlist in [&watchlists.previous, &watchlists.current] {
         workers.control(|_| Control::Watch(watchlist.clone()));
     }
 }

@@ -1,35 +1,29 @@
 //! How an engine is opened.
 
-use super::Hosts;
-use super::leader::Habits;
-use crate::settings::{Profile, Settings};
-use crate::{Error, Result};
+use relflow_core::settings::Profile;
+
+use super::leader::LeaderOptions;
+use super::peers::Hosts;
+use crate::error::{Invalid, Result};
+use crate::records::Settings;
 
 /// The most worker threads.
 pub const MOST_WORKERS: usize = 256;
 
-/// How to open an [`Engine`](super::Engine).
-#[derive(Clone)]
+/// How to open an engine.
+#[derive(Clone, Default)]
 pub struct Options {
-    pub(super) workers: usize,
+    workers: Option<usize>,
     profile: Option<Profile>,
     settings: Vec<(String, String)>,
-    pub(super) habits: Habits,
+    pub(super) leader: LeaderOptions,
     pub(super) hosts: Option<Hosts>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let workers = std::thread::available_parallelism().map_or(1, usize::from);
-        let (profile, settings, habits, hosts) = Default::default();
-        Self { workers, profile, settings, habits, hosts }
-    }
 }
 
 impl Options {
     /// Sets the number of worker threads. The default is one for each core.
     pub fn workers(self, workers: usize) -> Self {
-        Self { workers, ..self }
+        Self { workers: Some(workers), ..self }
     }
 
     /// Sets the profile of a new store. Opening a store that has another is an error.
@@ -45,40 +39,49 @@ impl Options {
 
     /// For a process that writes and exits: all its writes make one epoch, and a refit that is
     /// due runs at the end instead of in the background.
-    pub(crate) fn one_shot(mut self) -> Self {
-        self.habits.background = false;
+    pub fn one_shot(mut self) -> Self {
+        self.leader.background = false;
         self
     }
 
     /// Leads these processes, each with as many worker threads as this one.
-    pub(crate) fn hosts(self, hosts: Option<Hosts>) -> Self {
+    pub fn hosts(self, hosts: Option<Hosts>) -> Self {
         Self { hosts: hosts.filter(|hosts| hosts.addresses.len() > 1), ..self }
     }
 
     /// Whether refits that are due may run, whatever the store's settings allow.
-    pub(crate) fn refits(mut self, allowed: bool) -> Self {
-        self.habits.refits = allowed;
+    pub fn refits(mut self, allowed: bool) -> Self {
+        self.leader.refits = allowed;
         self
     }
 
-    pub(crate) fn leads(&self) -> bool {
+    /// How many worker threads this process has.
+    pub(super) fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.workers.unwrap_or_else(cores).clamp(1, MOST_WORKERS)
+    }
+
+    /// Whether other processes count for this one.
+    pub fn leads(&self) -> bool {
         self.hosts.is_some()
     }
 
-    pub(crate) fn allows_refits(&self) -> bool {
-        self.habits.refits
+    /// See [`refits`](Self::refits).
+    pub fn allows_refits(&self) -> bool {
+        self.leader.refits
     }
 
     /// The settings that a store with `stored` ones is to have.
-    pub(crate) fn settings(&self, stored: Option<Settings>) -> Result<Settings> {
+    pub fn settings(&self, stored: Option<Settings>) -> Result<Settings> {
         let mut settings = stored.unwrap_or_default();
         settings.counting.profile = self.profile.unwrap_or(settings.counting.profile);
-        self.settings.iter().try_for_each(|(name, value)| settings.set(name, value))?;
+        for (name, value) in &self.settings {
+            settings.set(name, value)?;
+        }
         match stored.map(|stored| stored.counting.profile) {
-            Some(profile) if profile != settings.counting.profile => Err(Error::Invalid(format!(
-                "this store was made with the {} profile; use a new --store for another",
-                format!("{profile:?}").to_lowercase()
-            ))),
+            Some(profile) if profile != settings.counting.profile => {
+                Err(Invalid::ProfileFixed { profile: format!("{profile:?}").to_lowercase() }.into())
+            }
             _ => Ok(settings),
         }
     }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use crate::Time;
-use crate::cluster::Clustering;
-use crate::metric::Model;
+use relflow_core::time::Time;
+use relflow_method::cluster::Clustering;
+use relflow_method::metric::Model;
+
 use crate::view::{Generation, Snapshot};
 
 /// New clusters, and the model that was learned on them.
@@ -17,8 +18,9 @@ pub struct Refit {
 
 /// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
 pub fn refit(snapshot: Snapshot) -> Refit {
-    let (clustering, view) = (recluster(&snapshot), &snapshot.view);
-    let view = view.with_moves(&clustering.moves_from(&view.dimensions, &view.clusters));
+    let clustering = recluster(&snapshot);
+    let moves = clustering.moves_from(&snapshot.view.dimensions, &snapshot.view.clusters);
+    let view = snapshot.view.with_moves(&moves);
     Refit { clustering, generation: relearn(&Snapshot { view, ..snapshot }) }
 }
 
@@ -26,14 +28,16 @@ pub fn refit(snapshot: Snapshot) -> Refit {
 pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
     let mut clustering = Clustering::exact(&view.patterns, settings.learning.theta);
     clustering.carry_numbers(&view.dimensions, &view.clusters);
+    // A refit's steps are no part of any epoch's work.
     clustering.take_work();
     clustering
 }
 
 /// The generation that follows from a snapshot which has the new clusters.
 pub fn relearn(snapshot: &Snapshot) -> Generation {
-    let (settings, previous) = (snapshot.settings, &snapshot.generation);
-    let teaching = snapshot.teaching(&snapshot.lessons);
+    let settings = snapshot.settings;
+    let previous = &snapshot.generation;
+    let teaching = snapshot.teaching(&snapshot.label_set);
     let learned = Model::learn(
         settings.counting.profile,
         settings.learning,
@@ -42,6 +46,7 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
     );
     let (model, fit, failure) = match learned {
         Ok((model, fit)) => (model.into(), fit, None),
+        // The last good model answers better than none.
         Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
     };
     Generation {
@@ -51,7 +56,7 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
         failure,
         number: previous.number + 1,
         time: Some(Time::now()),
-        syllabus: snapshot.syllabus(),
+        training_fingerprint: snapshot.training_fingerprint(),
         snippets: snapshot.count_snippets(),
         turnover: snapshot.turnover,
     }
@@ -60,12 +65,13 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
 /// How long until a refit is due of its own accord: at once after new labels or enough change,
 /// else when its time has come. Never, if automatic refits are off or there is nothing to fit.
 pub fn due_in(snapshot: &Snapshot) -> Option<Duration> {
-    let (schedule, last) = (snapshot.settings.schedule, &snapshot.generation);
+    let schedule = snapshot.settings.schedule;
+    let last = &snapshot.generation;
     if !schedule.auto_refit || snapshot.turnover == 0 {
         return None;
     }
     let changed = (snapshot.turnover - last.turnover) as f64;
-    if last.syllabus != snapshot.syllabus()
+    if last.training_fingerprint != snapshot.training_fingerprint()
         || changed > schedule.refit_change * last.snippets as f64
     {
         return Some(Duration::ZERO);

@@ -1,62 +1,81 @@
-//! Decides when the checkpoint is saved.
+//! Decides when the checkpoint is saved: on request, and in the background for at most a
+//! twentieth of the time.
 
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
+use tracing::debug;
 
-use super::board::Board;
+use super::published::Published;
 use super::tracker::Tracker;
-use super::vital;
-use crate::Result;
-use crate::parallel::{Work, give_way};
+use crate::error::Result;
+use crate::platform::priority::{Work, give_way};
+use crate::platform::{guarded, spawn};
 use crate::store::Checkpoint;
 use crate::view::{Position, Snapshot};
 
-/// What tells two snapshots of one store apart.
-type State = (Position, u64, u64);
+/// The shortest pause between background saves, and the pause after one that failed.
+const PAUSE: Duration = Duration::from_secs(1);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 
-fn state(snapshot: &Snapshot) -> State {
-    (snapshot.position, snapshot.generation.number, snapshot.turnover)
+/// What a first save is expected to write in a second, for want of one to go by.
+const BYTES_A_SECOND: f64 = 1e9;
+
+/// What tells two snapshots of one store apart.
+#[derive(Clone, Copy, PartialEq)]
+struct State {
+    position: Position,
+    generation: u64,
+    /// The encoder's results change a snapshot without a write, and show only here.
+    turnover: u64,
 }
 
-/// Saves checkpoints: on request, and in the background for at most a twentieth of the time.
+impl State {
+    fn of(snapshot: &Snapshot) -> Self {
+        Self {
+            position: snapshot.position,
+            generation: snapshot.generation.number,
+            turnover: snapshot.turnover,
+        }
+    }
+}
+
+/// Saves checkpoints, one at a time.
 pub struct Saver {
     checkpoint: Checkpoint,
     /// The state that the checkpoint on disk has, or soon will.
     saved: Option<State>,
     /// Those who have asked for a save.
     pub waiters: Vec<Sender<Result<()>>>,
-    /// Gives the time before which the next background save should not start, if this one worked.
+    /// A background save. If it works, it gives the time before which the next should not start.
     saving: Option<JoinHandle<Option<Instant>>>,
     not_before: Instant,
 }
 
 impl Saver {
-    const PAUSE: Duration = Duration::from_secs(1);
-
-    /// What a first save is expected to write in a second, for want of one to go by.
-    const BYTES_A_SECOND: f64 = 1e9;
-
     /// A saver for a checkpoint that holds `saved`.
     pub fn new(checkpoint: Checkpoint, saved: Option<&Snapshot>) -> Self {
         let bytes = saved.map_or(0, |_| checkpoint.bytes());
-        let not_before = Self::after(Duration::from_secs_f64(bytes as f64 / Self::BYTES_A_SECOND));
-        Self { checkpoint, saved: saved.map(state), waiters: Vec::new(), saving: None, not_before }
-    }
-
-    /// When the next background save may start, after one that took so long.
-    fn after(save: Duration) -> Instant {
-        Instant::now() + Self::PAUSE.max(20 * save)
+        let not_before = next_start(Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND));
+        Self {
+            checkpoint,
+            saved: saved.map(State::of),
+            waiters: Vec::new(),
+            saving: None,
+            not_before,
+        }
     }
 
     /// Waits for a background save.
     pub fn finish(&mut self) {
-        match self.saving.take().and_then(|thread| thread.join().ok()) {
-            Some(Some(not_before)) => self.not_before = not_before,
-            Some(None) => (self.saved, self.not_before) = (None, Instant::now() + 30 * Self::PAUSE),
-            None => {}
+        let Some(thread) = self.saving.take() else { return };
+        if let Ok(Some(not_before)) = thread.join() {
+            self.not_before = not_before;
+        } else {
+            self.saved = None;
+            self.not_before = Instant::now() + PAUSE_AFTER_FAILURE;
         }
     }
 
@@ -64,37 +83,61 @@ impl Saver {
     pub fn advance(
         &mut self,
         tracker: &mut Tracker,
-        board: &Arc<Board>,
+        published: &Arc<Published>,
         background: bool,
     ) -> Option<Duration> {
+        // Two saves would write the same draft, so a request waits for the background one.
         if !self.waiters.is_empty() || self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
             self.finish();
         }
-        let state = Some(state(&tracker.snapshot));
         for waiter in std::mem::take(&mut self.waiters) {
-            let reserve = (self.saved != state).then(|| tracker.reserve());
-            let result =
-                reserve.map_or(Ok(()), |reserve| self.checkpoint.save(&tracker.snapshot, &reserve));
-            self.saved = state.filter(|_| result.is_ok());
-            waiter.send(result).ok();
+            waiter.send(self.save_now(tracker)).ok();
         }
-        if background
-            && self.saved != state
-            && self.saving.is_none()
-            && Instant::now() >= self.not_before
-        {
-            let (start, reserve) = (Instant::now(), tracker.reserve());
-            let checkpoint = self.checkpoint.clone();
-            let snapshot = tracker.snapshot.clone();
-            let board = board.clone();
-            self.saved = state;
-            self.saving = Some(vital::spawn("checkpoint", move || {
-                give_way(Work::Chore);
-                let result = checkpoint.save_gently(&snapshot, &reserve);
-                board.note_trouble(result.as_ref().err());
-                result.ok().map(|()| Self::after(start.elapsed()))
-            }));
+        if !background {
+            return None;
         }
-        (background && (self.saved != state || self.saving.is_some())).then_some(Self::PAUSE / 4)
+
+        if self.is_behind(tracker) && self.saving.is_none() && Instant::now() >= self.not_before {
+            self.save_in_background(tracker, published.clone());
+        }
+        (self.is_behind(tracker) || self.saving.is_some()).then_some(PAUSE / 4)
     }
+
+    fn is_behind(&self, tracker: &Tracker) -> bool {
+        self.saved != Some(State::of(&tracker.snapshot))
+    }
+
+    fn save_now(&mut self, tracker: &mut Tracker) -> Result<()> {
+        if self.is_behind(tracker) {
+            let start = Instant::now();
+            let resume_state = tracker.resume_state();
+            self.saved = None;
+            self.checkpoint.save(&tracker.snapshot, &resume_state)?;
+            self.saved = Some(State::of(&tracker.snapshot));
+            debug!(took = ?start.elapsed(), "saved the checkpoint");
+        }
+        Ok(())
+    }
+
+    fn save_in_background(&mut self, tracker: &mut Tracker, published: Arc<Published>) {
+        let start = Instant::now();
+        let resume_state = tracker.resume_state();
+        let snapshot = tracker.snapshot.clone();
+        let checkpoint = self.checkpoint.clone();
+        self.saved = Some(State::of(&snapshot));
+        self.saving = Some(spawn("checkpoint", move || {
+            give_way(Work::Chore);
+            // The log has everything, so even a panic here is only a warning.
+            let outcome = guarded(|| checkpoint.save_gently(&snapshot, &resume_state))
+                .unwrap_or_else(|crash| Err(crash.into()));
+            published.note_save(&outcome);
+            debug!(took = ?start.elapsed(), "saved the checkpoint in the background");
+            outcome.ok().map(|()| next_start(start.elapsed()))
+        }));
+    }
+}
+
+/// When the next background save may start, after one that took so long.
+fn next_start(last_save: Duration) -> Instant {
+    Instant::now() + PAUSE.max(20 * last_save)
 }

@@ -6,75 +6,63 @@
 use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
+use relflow_clicks::Click;
+use relflow_core::id::{FeatureId, PairId, TextId};
+use relflow_core::table::{Table, Texts};
+use relflow_method::cluster::Moves;
+use relflow_text::Matcher;
+use tracing::trace;
 
-use super::dataflow::{Control, Reading, Report};
-use super::load;
+use super::clusters::Clusters;
+use super::dataflow::{ClickRow, Control, EditionChange, Report};
+use super::load::{self, Watchlists};
 use super::refit::{Refit, recluster, relearn};
-use super::workers::{Order, Workers};
-use crate::clicks::Click;
-use crate::cluster::{Assignment, Clustering, Moves};
-use crate::id::{FeatureId, PairId, TextId};
-use crate::store::Reserve;
-use crate::table::{Table, Texts};
-use crate::text::Matcher;
+use super::worker::Order;
+use super::workers::Workers;
+use crate::error::Result;
+use crate::platform::release_memory;
+use crate::store::ResumeState;
 use crate::view::{Encoding, Snapshot};
-use crate::{Result, Watchlist};
 
 /// A tick is ordered once this much text is waiting. Larger ticks merge less and take more memory.
 const TICK_BYTES: usize = 12 << 20;
+
+/// About how much memory an edition takes besides its text.
+const EDITION_BYTES: usize = 64;
 
 /// One tick moves about this many patterns between clusters.
 const MOVES_A_TICK: usize = 200_000;
 
 /// Changes to the counts of kept patterns.
-pub type PatternChange = Table<FeatureId, PairId>;
+type PatternChange = Table<FeatureId, PairId>;
 
-/// The clusters, which take much more memory while they can assign.
-enum Clusters {
-    Packed(Box<Assignment>),
-    Live(Box<Clustering>),
-}
-
-impl Clusters {
-    fn packed(snapshot: &Snapshot, moved: Table<FeatureId, u8>) -> Self {
-        let (view, theta) = (&snapshot.view, snapshot.settings.learning.theta);
-        let (members, tags) = (view.dimensions.clone(), view.clusters.clone());
-        let counts = view.patterns.counts.clone();
-        Self::Packed(Assignment { counts, members, tags, moved, theta }.into())
-    }
-
-    fn live(&mut self) -> &mut Clustering {
-        match self {
-            Self::Live(clustering) => clustering,
-            Self::Packed(assignment) => {
-                *self = Self::Live(Clustering::restore(assignment).into());
-                self.live()
-            }
-        }
-    }
+/// What has been taken in and not yet ordered.
+#[derive(Default)]
+struct Waiting {
+    editions: Vec<EditionChange>,
+    bytes: usize,
+    clicks: Vec<ClickRow>,
 }
 
 /// The leader's working state. It is consistent only after [`settle`](Self::settle). A method
-/// fails only if the leader gives up waiting for a lost process.
+/// fails only if a worker has panicked, or the leader gives up waiting for a lost process.
 pub struct Tracker {
     /// The snapshot in the making.
     pub snapshot: Snapshot,
-    /// What has changed since the snapshot that a running refit reads.
-    pub unseen_by_refit: Option<PatternChange>,
-    /// The links whose evidence has changed, once somebody wants to know.
-    pub touched: Option<Vec<PairId>>,
     workers: Workers,
-    /// What the workers watched before, and watch now.
-    watchlists: [Arc<Watchlist>; 2],
-    waiting: Vec<Reading>,
-    waiting_bytes: usize,
-    waiting_clicks: Vec<(TextId, TextId, i64)>,
+    watchlists: Watchlists,
+    waiting: Waiting,
     /// The workers are given the saved clicks only once there are new ones.
-    have_clicks: bool,
+    are_clicks_loaded: bool,
     clusters: Clusters,
-    /// What has changed since the clusters were last brought up to date. There is none while
-    /// they are [worked out from the view](Self::settle) instead.
+    /// What has changed since the clusters were last brought up to date. In a store without
+    /// patterns there is none: every count is then a change, and needs no second copy.
     unassigned: Option<PatternChange>,
+    /// What has changed since the snapshot that a running refit reads.
+    unseen_by_refit: Option<PatternChange>,
+    /// The links whose evidence has changed, once somebody wants to know.
+    touched: Option<Vec<PairId>>,
+    /// The steps taken in this epoch.
     work: u64,
 }
 
@@ -84,36 +72,40 @@ impl Tracker {
     pub fn new(
         workers: Workers,
         snapshot: Snapshot,
-        reserve: Reserve,
+        resume_state: ResumeState,
         is_lasting: bool,
     ) -> Result<Self> {
-        let watchlist = Arc::new(snapshot.matcher.watchlist().clone());
-        let mut this = Self {
-            clusters: Clusters::packed(&snapshot, reserve.moved),
-            unassigned: (snapshot.view.patterns.counts.size() > 0).then(Table::default),
-            snapshot,
+        let mut tracker = Self {
+            workers,
+            watchlists: Watchlists::of(&snapshot.matcher),
+            waiting: Waiting::default(),
+            are_clicks_loaded: false,
+            clusters: Clusters::packed(&snapshot, resume_state.moved),
+            unassigned: None,
             unseen_by_refit: None,
             touched: None,
-            workers,
-            watchlists: [watchlist.clone(), watchlist],
-            waiting: Vec::new(),
-            waiting_bytes: 0,
-            waiting_clicks: Vec::new(),
-            have_clicks: false,
             work: 0,
+            snapshot,
         };
-        if this.workers.are_local() {
-            load::watch(&mut this.workers, &this.watchlists);
-            match reserve.counts {
-                Some(counts) => load::restore(&mut this.workers, &this.snapshot.view, &counts),
-                None => _ = load::recount(&mut this.workers, &this.snapshot.view),
+        tracker.restart_unassigned();
+
+        let Self { workers, snapshot, watchlists, .. } = &mut tracker;
+        if workers.are_local() {
+            load::watch(workers, watchlists);
+            match resume_state.counts {
+                Some(counts) => load::restore(workers, &snapshot.view, &counts),
+                None => load::recount(workers, &snapshot.view).unwrap_or_default(),
             }
         } else {
-            this.recover()?;
+            tracker.recover()?;
         }
-        is_lasting.then(|| this.clusters.live());
-        load::drain(&mut this.workers, 0);
-        Ok(this)
+        // The clusters are unpacked while the workers load.
+        if is_lasting {
+            tracker.clusters.live();
+        }
+        // If the workers are lost meanwhile, the leader learns it from `life`.
+        load::drain(&mut tracker.workers, 0);
+        Ok(tracker)
     }
 
     /// Closes when the workers are lost, which calls for [`recover`](Self::recover).
@@ -121,29 +113,44 @@ impl Tracker {
         self.workers.life()
     }
 
-    /// Waits for the cluster to be whole, and brings its new workers to where the old ones were.
+    /// Waits for all processes, and brings their new workers to where the old ones were.
     pub fn recover(&mut self) -> Result<()> {
-        let (workers, view) = (&mut self.workers, &self.snapshot.view);
-        let unfinished = std::mem::take(&mut workers.under_way);
+        let unfinished = std::mem::take(&mut self.workers.under_way);
         loop {
-            workers.restart()?;
-            load::watch(workers, &self.watchlists);
-            self.have_clicks.then(|| load::clicks(workers, view));
-            if load::recount(workers, view).and_then(|()| load::drain(workers, 0)).is_some() {
-                workers.stuck.take_if(|_| unfinished.is_empty());
-                unfinished.into_iter().for_each(|order| workers.order(order));
-                return Ok(());
+            self.workers.restart()?;
+            if self.load_anew().is_some() {
+                break;
             }
         }
+        // With work to redo, the wait counts as over only once some of it is done. A process
+        // that dies on one tick again and again then uses the leader's patience up.
+        if unfinished.is_empty() {
+            self.workers.stuck_since = None;
+        }
+        for order in unfinished {
+            self.workers.order(order);
+        }
+        Ok(())
     }
 
-    /// Takes editions in. The workers count one tick while the one before is added to the view.
-    pub fn read(&mut self, readings: Vec<Reading>) -> Result<()> {
-        for reading in readings {
-            self.waiting_bytes += reading.edition.body.len() + 64;
-            self.waiting.push(reading);
-            if self.waiting_bytes >= TICK_BYTES {
+    /// Gives empty workers the state of the view. Fails if they are lost meanwhile.
+    fn load_anew(&mut self) -> Option<()> {
+        load::watch(&mut self.workers, &self.watchlists);
+        if self.are_clicks_loaded {
+            load::clicks(&mut self.workers, &self.snapshot.view);
+        }
+        load::recount(&mut self.workers, &self.snapshot.view)?;
+        load::drain(&mut self.workers, 0)
+    }
+
+    /// Takes editions in.
+    pub fn read(&mut self, changes: Vec<EditionChange>) -> Result<()> {
+        for change in changes {
+            self.waiting.bytes += change.edition.body.len() + EDITION_BYTES;
+            self.waiting.editions.push(change);
+            if self.waiting.bytes >= TICK_BYTES {
                 self.order_waiting();
+                // The workers count this tick while the one before is added to the view.
                 self.absorb_down_to(1)?;
             }
         }
@@ -152,18 +159,19 @@ impl Tracker {
 
     /// Takes clicks in.
     pub fn click(&mut self, clicks: &[Click]) -> Result<()> {
-        if !self.have_clicks {
+        if !self.are_clicks_loaded {
             self.absorb_down_to(0)?;
             load::clicks(&mut self.workers, &self.snapshot.view);
             self.absorb_down_to(0)?;
-            self.have_clicks = true;
+            self.are_clicks_loaded = true;
         }
+        // The workers see hashes alone, so the texts go straight to the view.
         let texts = clicks.iter().flat_map(|click| [&click.query, &click.document]);
         let texts = Texts::of(texts.map(|text| (TextId::of(text), text, 1)).collect());
         self.snapshot.view.clicks.texts.add(&texts);
         let row =
             |click: &Click| (TextId::of(&click.document), TextId::of(&click.query), click.clicks);
-        self.waiting_clicks.extend(clicks.iter().map(row));
+        self.waiting.clicks.extend(clicks.iter().map(row));
         Ok(())
     }
 
@@ -172,8 +180,9 @@ impl Tracker {
         let watchlist = Arc::new(matcher.watchlist().clone());
         self.order_waiting();
         self.workers.control(|_| Control::Watch(watchlist.clone()));
+        // Recovery replays the ticks under way, which must find the old watchlists until then.
         self.absorb_down_to(0)?;
-        self.watchlists = [self.watchlists[1].clone(), watchlist];
+        self.watchlists.advance(watchlist);
         self.snapshot.matcher = matcher;
         Ok(())
     }
@@ -181,12 +190,13 @@ impl Tracker {
     /// Takes the encoder's results in. They count as change towards the next refit.
     pub fn encode(&mut self, encodings: Vec<Encoding>) {
         let Snapshot { view, turnover, .. } = &mut self.snapshot;
+        // New evidence has been counted as change already; only another model is more.
         let has_new_model = |new: &&Encoding| {
             view.encoded.get(new.pair).map(|[model, _]| model) != new.stamp.map(|[model, _]| model)
         };
-        let snippets = |new: &Encoding| view.snippets.total(new.pair).unsigned_abs();
-        *turnover +=
-            encodings.iter().filter(has_new_model).map(snippets).map(u64::from).sum::<u64>().max(1);
+        let snippets = |new: &Encoding| u64::from(view.snippets.total(new.pair).unsigned_abs());
+        // At least one, so that the checkpoint is seen to be behind.
+        *turnover += encodings.iter().filter(has_new_model).map(snippets).sum::<u64>().max(1);
         view.encode(encodings);
     }
 
@@ -199,20 +209,26 @@ impl Tracker {
     /// Brings everything up to date: counts, assignments and pair vectors.
     pub fn settle(&mut self) -> Result<()> {
         self.count()?;
-        let (patterns, epoch) = (&self.snapshot.view.patterns, self.snapshot.position.epoch);
-        // In a store that began empty every count is a change, and needs no second copy.
+        let patterns = &self.snapshot.view.patterns;
         let change = self.unassigned.take().unwrap_or_else(|| patterns.counts.clone());
         if change.size() > 0 {
             let clustering = self.clusters.live();
-            let moves = clustering.update(patterns, &change, epoch);
+            let moves = clustering.update(patterns, &change, self.snapshot.position.epoch);
             self.work += clustering.take_work();
             self.apply(moves)?;
         }
-        self.unassigned = (self.snapshot.view.patterns.counts.size() > 0).then(Table::default);
+        self.restart_unassigned();
+        // An epoch without work, such as one that a reader asked for, keeps the last figure.
         if self.work > 0 {
             self.snapshot.work = std::mem::take(&mut self.work);
         }
         Ok(())
+    }
+
+    /// The links whose evidence has changed since this was last called. The first call starts
+    /// the record, and gives none.
+    pub fn take_touched(&mut self) -> Vec<PairId> {
+        self.touched.replace(Vec::new()).unwrap_or_default()
     }
 
     /// Refits with nothing running beside it, in as little memory as it can.
@@ -224,16 +240,25 @@ impl Tracker {
         self.snapshot.view.compact();
         self.clusters = Clusters::packed(&self.snapshot, Table::default());
         // The allocator would keep what the clusters took for some seconds more.
-        mimalloc::collect(true);
+        release_memory();
         self.snapshot.generation = relearn(&self.snapshot);
         Ok(())
+    }
+
+    /// The snapshot for a refit on another thread. What changes from now on is kept for the swap.
+    pub fn begin_refit(&mut self) -> Snapshot {
+        assert!(self.unseen_by_refit.is_none(), "two refits run at once");
+        self.unseen_by_refit = Some(PatternChange::default());
+        self.snapshot.clone()
     }
 
     /// Puts a refit's clusters and model in place, with the changes since its snapshot replayed.
     pub fn swap(&mut self, Refit { mut clustering, generation }: Refit) -> Result<()> {
         self.give_up_clusters()?;
-        let (unseen, view) = (self.unseen_by_refit.take().unwrap_or_default(), &self.snapshot.view);
+        let unseen = self.unseen_by_refit.take().expect("a refit ended that had not begun");
+        let view = &self.snapshot.view;
         clustering.update(&view.patterns, &unseen, self.snapshot.position.epoch);
+        // Catching up is the refit's work, not this epoch's.
         clustering.take_work();
         self.apply(clustering.moves_from(&view.dimensions, &view.clusters))?;
         self.clusters = Clusters::Live(clustering.into());
@@ -241,32 +266,43 @@ impl Tracker {
         Ok(())
     }
 
-    /// What a checkpoint of the settled snapshot needs besides it. The counts of a cluster stay
-    /// where they are.
-    pub fn reserve(&mut self) -> Reserve {
-        let moved = match &self.clusters {
-            Clusters::Packed(assignment) => assignment.moved.clone(),
-            Clusters::Live(clustering) => clustering.moved(),
-        };
-        let counts = self.workers.are_local().then(|| {
-            self.workers.control(|_| Control::Dump);
-            let (reports, mut all) = (self.workers.collect(), Table::default());
-            reports.iter().flatten().for_each(|report| all.stack(&report.counts));
-            all
-        });
-        Reserve { counts, moved }
+    /// What a checkpoint of the settled snapshot needs besides it.
+    pub fn resume_state(&mut self) -> ResumeState {
+        assert!(self.workers.under_way.is_empty(), "a checkpoint of half an epoch");
+        // Counts in other processes stay there, and are counted again after a restart.
+        let counts = if self.workers.are_local() { self.dump_counts() } else { None };
+        ResumeState { counts, moved: self.clusters.moved() }
     }
 
+    /// All workers' counts of all features, unless the workers are lost.
+    fn dump_counts(&mut self) -> Option<Table<FeatureId, PairId>> {
+        self.workers.control(|_| Control::Dump);
+        let mut all = Table::default();
+        for report in self.workers.collect()? {
+            all.stack(&report.counts);
+        }
+        Some(all)
+    }
+
+    fn restart_unassigned(&mut self) {
+        let has_patterns = self.snapshot.view.patterns.counts.size() > 0;
+        self.unassigned = has_patterns.then(PatternChange::default);
+    }
+
+    /// Frees the old clusters before new ones take their place, which halves the peak.
     fn give_up_clusters(&mut self) -> Result<()> {
         self.count()?;
-        (self.unassigned, self.clusters) =
-            (Some(Table::default()), Clusters::Packed(Box::default()));
+        self.unassigned = Some(PatternChange::default());
+        self.clusters = Clusters::default();
         Ok(())
     }
 
+    /// Has the workers move patterns between clusters, which changes the pair vectors.
     fn apply(&mut self, Moves { members, tags }: Moves) -> Result<()> {
-        let (peers, ticks) = (self.workers.peers, members.size().div_ceil(MOVES_A_TICK));
+        let peers = self.workers.peers;
+        let ticks = members.size().div_ceil(MOVES_A_TICK);
         for tick in 0..ticks {
+            // A worker holds one range of patterns, and gets one slice of it in each tick.
             let part = |worker| members.part(worker * ticks + tick, peers * ticks);
             self.workers.control(|worker| Control::Assign(part(worker)));
             self.absorb_down_to(1)?;
@@ -276,26 +312,30 @@ impl Tracker {
     }
 
     fn order_waiting(&mut self) {
-        if !self.waiting_clicks.is_empty() {
-            let rows = std::mem::take(&mut self.waiting_clicks);
-            let mut shares = rows.chunks(rows.len().div_ceil(self.workers.peers));
+        let Waiting { editions, clicks, .. } = std::mem::take(&mut self.waiting);
+        if !clicks.is_empty() {
+            let mut shares = clicks.chunks(clicks.len().div_ceil(self.workers.peers));
             self.workers.control(|_| Control::Clicks {
                 rows: shares.next().unwrap_or_default().into(),
                 are_saved: false,
             });
         }
-        if !self.waiting.is_empty() {
-            self.waiting_bytes = 0;
-            self.workers
-                .order(Order { readings: std::mem::take(&mut self.waiting), controls: Vec::new() });
+        if !editions.is_empty() {
+            trace!(editions = editions.len(), "ordered a tick");
+            self.workers.order(Order { editions, controls: Vec::new() });
         }
     }
 
+    /// Adds reports to the view until at most so many `ticks` are under way.
     fn absorb_down_to(&mut self, ticks: usize) -> Result<()> {
         while self.workers.under_way.len() > ticks {
-            match self.workers.collect() {
-                Some(reports) => reports.iter().for_each(|report| self.absorb(report)),
-                None => self.recover()?,
+            let Some(reports) = self.workers.collect() else {
+                self.recover()?;
+                continue;
+            };
+            self.workers.stuck_since = None;
+            for report in &reports {
+                self.absorb(report);
             }
         }
         Ok(())
@@ -303,16 +343,9 @@ impl Tracker {
 
     fn absorb(&mut self, Report { change, turnover, work, .. }: &Report) {
         self.snapshot.view.add(change);
-        if self.snapshot.view.encoded.size() > 0 {
-            let (view, mut gone) = (&mut self.snapshot.view, Vec::new());
-            change.snippets.for_each(|pair, _, _| {
-                gone.extend((view.snippets.total(pair) == 0).then_some(pair))
-            });
-            view.encode(gone.into_iter().map(|pair| Encoding { pair, ..Encoding::default() }));
-        }
+        self.snapshot.view.drop_orphaned_encodings(change);
         self.snapshot.turnover += turnover;
         self.work += work;
-        self.workers.stuck = None;
         if let Some(touched) = &mut self.touched {
             change.evidence.for_each(|link, _, _| touched.push(link));
         }

@@ -1,39 +1,34 @@
 //! The leader's way to the workers, in this process and in others.
+//!
+//! Invariant: ticks are collected in the order in which they were ordered, and each has exactly
+//! one report from every worker.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+use relflow_core::settings::Counting;
 use timely::communication::WorkerGuards;
 
-use super::board::Board;
-use super::crew::{self, Hatch};
-use super::dataflow::{Control, Reading, Report};
-use super::peers::{Alarm, Post};
-use crate::settings::Counting;
-use crate::{Error, Result};
+use super::dataflow::{Control, Report};
+use super::peers::{Alarm, PeerListener};
+use super::published::Published;
+use super::worker::{self, Order, WorkerChannels};
+use crate::error::{Error, Result};
 
-/// The input of one tick.
-#[derive(Clone, Default)]
-pub struct Order {
-    /// Editions that come or go.
-    pub readings: Vec<Reading>,
-    /// Everything else, each for the worker with that number.
-    pub controls: Vec<(usize, Control)>,
-}
-
-/// What it takes to start the workers of a cluster, any number of times.
-pub struct Cluster {
-    pub post: Post,
+/// What it takes to start the workers of several processes, any number of times.
+pub struct PeerGroup {
+    pub listener: PeerListener,
+    /// How many workers each process has.
     pub threads: usize,
     pub counting: Counting,
     /// Shows whom the leader is waiting for.
-    pub board: Arc<Board>,
+    pub published: Arc<Published>,
 }
 
 /// One start of the workers. Dropping this stops them.
-struct Shift {
+struct WorkerThreads {
     orders: Sender<Order>,
     reports: Receiver<Report>,
     life: Receiver<()>,
@@ -42,99 +37,128 @@ struct Shift {
     _threads: WorkerGuards<()>,
 }
 
-impl Shift {
+impl WorkerThreads {
     fn start(
         alarm: Arc<Alarm>,
-        threads: impl FnOnce(Hatch) -> Result<WorkerGuards<()>>,
+        threads: impl FnOnce(WorkerChannels) -> Result<WorkerGuards<()>>,
     ) -> Result<Self> {
         // The leader keeps at most two ticks under way, which bounds orders and reports.
         let (orders, inbox) = unbounded();
         let (outbox, reports) = unbounded();
         let (_life, life) = bounded(0);
-        let _threads = threads(Hatch { orders: inbox, reports: outbox, _life })?;
+        let _threads = threads(WorkerChannels {
+            orders: inbox,
+            reports: outbox,
+            alarm: alarm.clone(),
+            _life,
+        })?;
         Ok(Self { orders, reports, life, alarm, _threads })
     }
 }
 
 /// The workers.
 pub struct Workers {
-    shift: Option<Shift>,
-    cluster: Option<Cluster>,
+    threads: Option<WorkerThreads>,
+    group: Option<PeerGroup>,
     /// Since when they have not reported anything new, for want of a process.
-    pub stuck: Option<Instant>,
+    pub stuck_since: Option<Instant>,
     /// How many there are in all processes.
     pub peers: usize,
-    /// The ticks that have been ordered and not yet collected; in a cluster, with their input.
+    /// The ticks that have been ordered and not yet collected. Where a process can be lost, each
+    /// keeps its input, to be ordered again.
     pub under_way: VecDeque<Order>,
 }
 
 impl Workers {
     /// Starts `peers` threads in this process.
     pub fn start(peers: usize, counting: Counting) -> Result<Self> {
-        let shift = Shift::start(Arc::default(), |hatch| crew::start(peers, counting, hatch))?;
+        let threads = WorkerThreads::start(Arc::default(), |channels| {
+            worker::start(peers, counting, channels)
+        })?;
         Ok(Self {
-            shift: Some(shift),
-            cluster: None,
-            stuck: None,
+            threads: Some(threads),
+            group: None,
+            stuck_since: None,
             peers,
             under_way: VecDeque::new(),
         })
     }
 
-    /// The workers of `cluster`, which count as lost until they are [started](Self::restart).
-    pub fn of(cluster: Cluster) -> Self {
-        let peers = cluster.threads * cluster.post.hosts.addresses.len();
-        Self { shift: None, cluster: Some(cluster), stuck: None, peers, under_way: VecDeque::new() }
+    /// The workers of `group`, which count as lost until they are [started](Self::restart).
+    pub fn of(group: PeerGroup) -> Self {
+        let peers = group.threads * group.listener.hosts.addresses.len();
+        Self {
+            threads: None,
+            group: Some(group),
+            stuck_since: None,
+            peers,
+            under_way: VecDeque::new(),
+        }
     }
 
     /// Whether all are in this process.
     pub fn are_local(&self) -> bool {
-        self.cluster.is_none()
+        self.group.is_none()
     }
 
     /// Closes when the workers are lost.
     pub fn life(&self) -> Receiver<()> {
-        self.shift.as_ref().map_or_else(|| bounded(0).1, |shift| shift.life.clone())
+        match &self.threads {
+            Some(threads) => threads.life.clone(),
+            // Its sender is dropped at once, so it is closed.
+            None => bounded(0).1,
+        }
     }
 
     /// Names the process that was lost, waits until all are there, and starts empty workers.
+    /// Fails if the old ones ended in a panic, which new ones would only repeat.
     pub fn restart(&mut self) -> Result<()> {
-        let Cluster { post, threads, counting, board } =
-            self.cluster.as_ref().ok_or(Error::Stopped)?;
-        let tell = post.hosts.tell;
-        if let Some(loss) = self.shift.take().as_ref().and_then(|shift| shift.alarm.loss()) {
-            tell(&post.describe(loss));
+        let alarm = self.threads.take().map(|threads| threads.alarm.clone()).unwrap_or_default();
+        alarm.check_crash()?;
+        let PeerGroup { listener, threads, counting, published } =
+            self.group.as_ref().ok_or(Error::Stopped)?;
+        let tell = listener.hosts.tell;
+        if let Some(loss) = alarm.loss() {
+            tell(&listener.describe(loss));
         }
+
         self.under_way.clear();
-        let since = *self.stuck.get_or_insert_with(Instant::now);
-        let mesh = post.muster(*threads, *counting, since, |missing| {
+        let since = *self.stuck_since.get_or_insert_with(Instant::now);
+        let mesh = listener.gather_peers(*threads, *counting, since, |missing| {
             let note = format!("waiting for {missing}");
-            board.note_stall(Some(note.clone())).then(|| tell(&note));
+            if published.note_stall(Some(note.clone())) {
+                tell(&note);
+            }
         })?;
         tell(&format!("all {} processes have joined", mesh.links.len()));
-        board.note_stall(None);
-        self.shift =
-            Some(Shift::start(mesh.alarm.clone(), |hatch| crew::start_on(mesh, 0, hatch))?);
+        published.note_stall(None);
+        self.threads = Some(WorkerThreads::start(mesh.alarm.clone(), |channels| {
+            worker::start_on(mesh, 0, channels)
+        })?);
         Ok(())
     }
 
     /// Orders a tick.
     pub fn order(&mut self, order: Order) {
         self.under_way.push_back(if self.are_local() { Order::default() } else { order.clone() });
-        self.shift.iter().zip([order]).for_each(|(shift, order)| drop(shift.orders.send(order)));
+        // If the workers are lost, collecting the tick shows it.
+        if let Some(threads) = &self.threads {
+            threads.orders.send(order).ok();
+        }
     }
 
     /// Orders a tick in which each worker gets the control that is made for its number.
     pub fn control(&mut self, mut control: impl FnMut(usize) -> Control) {
         let controls = (0..self.peers).map(|worker| (worker, control(worker))).collect();
-        self.order(Order { readings: Vec::new(), controls });
+        self.order(Order { editions: Vec::new(), controls });
     }
 
     /// Waits for the reports on the oldest tick that is under way. There are none if the workers
     /// are lost first.
     pub fn collect(&mut self) -> Option<Vec<Report>> {
-        let reports = &self.shift.as_ref()?.reports;
-        let reports = (0..self.peers).map(|_| reports.recv().ok()).collect::<Option<_>>()?;
+        assert!(!self.under_way.is_empty(), "a tick was awaited that was never ordered");
+        let inbox = &self.threads.as_ref()?.reports;
+        let reports = (0..self.peers).map(|_| inbox.recv().ok()).collect::<Option<_>>()?;
         self.under_way.pop_front();
         Some(reports)
     }

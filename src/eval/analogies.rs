@@ -6,17 +6,19 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use relflow_core::id::{FeatureId, NameId, PairId, chain};
+use relflow_core::table::{Draft, Table, Texts};
+use relflow_method::cluster::{Clustering, Patterns};
+use relflow_method::metric::{Model, Space, Teaching};
+use relflow_text::{Extractor, Snippet, Tokens, inflections, name_id, sentences};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::scores::mean;
-use crate::cluster::{Clustering, Patterns};
-use crate::id::{FeatureId, NameId, PairId, chain};
-use crate::metric::{Model, Space, Teaching};
-use crate::query::Pair;
-use crate::table::{Draft, Table, Texts};
-use crate::text::{Extractor, Snippet, Tokens, inflections, name_id, sentences};
-use crate::{Error, Reader, Result};
+use crate::error::{Invalid, Result};
+use crate::query::Reader;
+use crate::records::{AnalogyQuestion, Pair};
 
 /// The most tokens between the two words, and how many are kept on each side of them.
 const APART: usize = 10;
@@ -25,17 +27,8 @@ const AROUND: usize = 5;
 /// The most snippets of one pair. Those with the least hashes are kept.
 const MOST_SNIPPETS: usize = 300;
 
-/// `stem` is to be matched with one of `choices`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Question {
-    pub stem: Pair,
-    pub choices: Vec<Pair>,
-    /// The right choice's place.
-    pub answer: usize,
-}
-
 /// How one set of questions went.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AnalogyScore {
     pub file: String,
     pub questions: usize,
@@ -122,18 +115,18 @@ impl Search {
 
 impl Reader {
     /// The score of each named set of questions.
-    pub(crate) fn eval_analogies(
+    pub fn eval_analogies(
         &self,
-        sets: &[(String, Vec<Question>)],
+        sets: &[(String, Vec<AnalogyQuestion>)],
     ) -> Result<Vec<AnalogyScore>> {
-        let score = |(file, questions): &(String, Vec<Question>), search: Search| {
+        let score = |(file, questions): &(String, Vec<AnalogyQuestion>), search: Search| {
             let (vectors, settings) = (self.vectors_of(search), self.snapshot.settings);
             let space = Space::fit(settings.counting.profile, &vectors);
             let (model, _) = Model::teach(space, settings.learning, &Teaching::default())
-                .map_err(Error::Invalid)?;
+                .map_err(Invalid::FitFailed)?;
             let place = |pair| vectors.with_row(id(pair), |own, counts| model.place(own, counts));
             // For each question: its worth if it is answered, by the method and by chance.
-            let outcomes = questions.iter().map(|Question { stem, choices, answer }| {
+            let outcomes = questions.iter().map(|AnalogyQuestion { stem, choices, answer }| {
                 let stem = place(stem)?;
                 let distances: Vec<_> =
                     choices.iter().map(|c| Some(model.distance(&stem, &place(c)?))).collect();
@@ -164,7 +157,7 @@ impl Reader {
                 chance: overall(|(_, chance)| *chance),
             })
         };
-        let search = |set: &(String, Vec<Question>)| {
+        let search = |set: &(String, Vec<AnalogyQuestion>)| {
             let mut search = Search::default();
             set.1
                 .iter()

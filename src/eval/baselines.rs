@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 
 use ndarray::{Array1, Array2};
+use relflow_core::id::{FeatureId, PairId};
+use relflow_core::subspace::{SparseRow, leading_subspace, length};
+use relflow_text::Extractor;
 use rustc_hash::FxHashMap;
 
-use crate::Period;
-use crate::id::{FeatureId, PairId};
-use crate::subspace::{SparseRow, leading_subspace, length};
-use crate::text::Extractor;
-use crate::view::Snapshot;
+use crate::view::{Period, Snapshot};
 
 /// LRA's patterns and dimensions, as Turney chose them.
 const PATTERNS: usize = 4000;

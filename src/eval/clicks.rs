@@ -1,18 +1,20 @@
 //! Preference accuracy on queries that training has not seen.
 
 use rand::SeedableRng;
+use relflow_clicks::{Embeddings, Pool, TrainingOptions};
+use relflow_core::id::{TextId, chain};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::scores::mean;
-use crate::clicks::{Embeddings, Pool, Recipe};
-use crate::id::{TextId, chain};
-use crate::{Error, Reader, Result};
+use crate::error::{Error, Missing, Result};
+use crate::query::Reader;
 
 /// One query in so many is held out.
 const HELD_OUT: u64 = 5;
 
 /// How often a positive scored above its negative, on one kind of triple. A tie counts as half.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ClickScore {
     /// `paper`, with negatives that share at most a word; or `hard`, where neither side shares one.
     pub slice: &'static str,
@@ -25,13 +27,13 @@ pub struct ClickScore {
 impl Reader {
     /// Trains without a fifth of the queries, which then have no part in the walk, the vocabulary
     /// or the idf, and tests on their triples in the whole graph. The store's embeddings stay.
-    pub(crate) fn eval_clicks(&self, recipe: Recipe) -> Result<Vec<ClickScore>> {
+    pub fn eval_clicks(&self, options: TrainingOptions) -> Result<Vec<ClickScore>> {
         self.require_clicks()?;
         let graph = &self.snapshot.view.clicks;
-        let is_held = |query: TextId| chain(recipe.seed, query.0).is_multiple_of(HELD_OUT);
-        let model = Embeddings::train(&graph.among(|query| !is_held(query)), recipe, |_, _| ());
+        let is_held = |query: TextId| chain(options.seed, query.0).is_multiple_of(HELD_OUT);
+        let model = Embeddings::train(&graph.among(|query| !is_held(query)), options, |_, _| ());
         let pool = Pool::new(graph, &model.vocabulary);
-        let mut random = SeedableRng::seed_from_u64(recipe.seed);
+        let mut random = SeedableRng::seed_from_u64(options.seed);
         let win = |better: f64, worse: f64| {
             f64::from(better.partial_cmp(&worse).map_or(0, |order| order as i8) + 1) / 2.0
         };
@@ -57,9 +59,7 @@ impl Reader {
             ClickScore { slice, triples: wins.len(), accuracy, tfidf }
         });
         match scores[0].triples {
-            0 => Err(Error::NotFound(
-                "too few queries share documents for any to be held out".into(),
-            )),
+            0 => Err(Error::NotFound(Missing::TooFewLinkedQueries)),
             _ => Ok(scores.into()),
         }
     }

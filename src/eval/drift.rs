@@ -2,24 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use relflow_core::id::PairId;
+use relflow_core::time::{DAY, Time};
+use relflow_drift::{Detector, DriftKind, Event, Mark, Space};
+use relflow_text::Statement;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::drift::{Detector, Event, Kind, Mark, Space};
-use crate::id::PairId;
-use crate::time::DAY;
-use crate::view::Statement;
-use crate::{DriftFilter, Error, Reader, Result, Time};
-
-/// A pair and when it changed, or that it did not. A pair may have several rows.
-#[derive(Clone, Debug)]
-pub struct Truth {
-    pub a: String,
-    pub b: String,
-    pub changed: Option<Time>,
-}
+use crate::error::{Error, Missing, Result};
+use crate::query::{DriftFilter, Reader};
+use crate::records::KnownChange;
 
 /// How well `changed` findings agree with the truth.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct DriftScore {
     /// The true changes.
     pub changes: usize,
@@ -46,7 +41,7 @@ pub struct DriftScore {
 }
 
 /// One pair in the replay.
-struct Case {
+struct FoldLabel {
     changes: Vec<Time>,
     statements: Vec<Statement>,
     /// Each alert, with how many statements had been seen.
@@ -59,28 +54,31 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 }
 
 fn is_change(event: &Event) -> bool {
-    event.mark.kind == Kind::Changed
+    event.mark.kind == DriftKind::Changed
 }
 
 impl Reader {
     /// Scores the store's findings. One counts if it is within `tolerance` days of a true change.
-    pub(crate) fn eval_drift(
+    pub fn eval_drift(
         &self,
-        truths: &[Truth],
+        truths: &[KnownChange],
         tolerance: u32,
         filter: &DriftFilter,
     ) -> Result<DriftScore> {
         self.check(filter)?;
-        let mut cases = BTreeMap::<PairId, Case>::new();
-        for Truth { a, b, changed } in truths {
+        let mut cases = BTreeMap::<PairId, FoldLabel>::new();
+        for KnownChange { a, b, changed } in truths {
             let link = self.snapshot.matcher.pair(a, b).link();
-            let case =
-                || Case { changes: Vec::new(), statements: self.story(link).1, alerts: Vec::new() };
+            let case = || FoldLabel {
+                changes: Vec::new(),
+                statements: self.story(link).1,
+                alerts: Vec::new(),
+            };
             cases.entry(link).or_insert_with(case).changes.extend(changed);
         }
         let mut cases: Vec<_> = cases.into_values().collect();
         if cases.iter().all(|case| case.statements.is_empty()) {
-            return Err(Error::NotFound("the store has no evidence for any of these pairs".into()));
+            return Err(Error::NotFound(Missing::NoEvidenceForPairs));
         }
         self.replay(&mut cases, self.sensitivity(filter));
 
@@ -88,14 +86,14 @@ impl Reader {
         let detector =
             Detector { space: &space, calendar: &calendar, sensitivity: self.sensitivity(filter) };
         let (mut score, mut errors, mut delays) = (DriftScore::default(), Vec::new(), Vec::new());
-        for Case { mut changes, statements, mut alerts } in cases {
+        for FoldLabel { mut changes, statements, mut alerts } in cases {
             let mut times: Vec<_> = detector
                 .events(&statements)
                 .into_iter()
                 .filter(is_change)
                 .map(|event| event.mark.time)
                 .collect();
-            alerts.retain(|(mark, _)| mark.kind == Kind::Changed);
+            alerts.retain(|(mark, _)| mark.kind == DriftKind::Changed);
             score.unknown_pairs += usize::from(statements.is_empty());
             score.changes += changes.len();
             if changes.is_empty() {
@@ -128,7 +126,7 @@ impl Reader {
     }
 
     /// Raises alerts as a running engine would that got each week's documents at its end.
-    fn replay(&self, cases: &mut [Case], sensitivity: f64) {
+    fn replay(&self, cases: &mut [FoldLabel], sensitivity: f64) {
         let view = &self.snapshot.view;
         let weeks: BTreeSet<_> = cases
             .iter()

@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::relations::{Method, Trial};
 use super::scores::mean;
-use crate::Result;
+use crate::error::Result;
 
 /// Labels are added this many at a time, for so many rounds.
 const STEP: usize = 5;
@@ -17,7 +18,7 @@ const ROUNDS: usize = 8;
 const DRAWS: u64 = 4;
 
 /// How often "none fits" is said when one relation is not taught.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct LeftOut {
     pub left_out: String,
     /// Of its held-out pairs; the more the better.
@@ -27,7 +28,7 @@ pub struct LeftOut {
 }
 
 /// The held-out accuracy with so many labels, by how they were chosen from the training folds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Progress {
     pub labels: usize,
     pub suggested: f64,

@@ -8,9 +8,9 @@ mod lessons;
 mod relations;
 mod scores;
 
-pub use analogies::{AnalogyScore, Question};
+pub use analogies::AnalogyScore;
 pub use clicks::ClickScore;
-pub use drift::{DriftScore, Truth};
+pub use drift::DriftScore;
 pub use lessons::{LeftOut, Progress};
-pub use relations::{Case, Trial};
+pub use relations::Trial;
 pub use scores::Score;

@@ -6,15 +6,17 @@
 use std::collections::BTreeMap;
 
 use ndarray::Array2;
+use relflow_core::id::{PairId, chain};
+use relflow_core::settings::{Learning, Profile};
+use relflow_method::cluster::Clustering;
+use relflow_method::metric::{Ballot, Example, Model, Point, Space, Teaching};
 
 use super::baselines;
 use super::scores::{Outcome, Score, average_precision};
-use crate::cluster::Clustering;
-use crate::id::{PairId, chain};
-use crate::metric::{Ballot, Example, Model, Point, Space, Teaching};
-use crate::settings::Learning;
-use crate::view::Snapshot;
-use crate::{Error, Label, Period, Profile, Reader, Result};
+use crate::error::{Error, Invalid, Missing, Result};
+use crate::query::Reader;
+use crate::records::FoldLabel;
+use crate::view::{Period, Snapshot};
 
 /// How many folds are made when the file gives none.
 const FOLDS: usize = 5;
@@ -22,17 +24,10 @@ const FOLDS: usize = 5;
 /// With few labels for each relation, this many choices of them are tried on each fold.
 const DRAWS: u64 = 3;
 
-/// A label, and the fold that it is held out in.
-#[derive(Clone, Debug)]
-pub struct Case {
-    pub label: Label,
-    pub fold: Option<String>,
-}
-
 /// Cases on one clustering of a store.
 pub struct Trial<'a> {
     snapshot: Snapshot,
-    pub(super) cases: &'a [Case],
+    pub(super) cases: &'a [FoldLabel],
     pub(super) pairs: Vec<PairId>,
     /// Each fold's training and test cases.
     pub(super) folds: Vec<[Vec<usize>; 2]>,
@@ -55,7 +50,7 @@ impl Method {
             self.learning,
             &Teaching { examples, judged: Vec::new() },
         );
-        Ok(taught.map_err(Error::Invalid)?.0)
+        Ok(taught.map_err(Invalid::FitFailed)?.0)
     }
 
     /// Where `model` puts a case, if that has evidence.
@@ -66,7 +61,7 @@ impl Method {
 
 impl<'a> Trial<'a> {
     /// Clusters the store as `learning` says, and deals `cases` into folds unless they name theirs.
-    pub fn new(reader: &Reader, cases: &'a [Case], learning: Learning) -> Result<Self> {
+    pub fn new(reader: &Reader, cases: &'a [FoldLabel], learning: Learning) -> Result<Self> {
         let (view, mut snapshot) = (&reader.snapshot.view, (*reader.snapshot).clone());
         let moves = Clustering::exact(&view.patterns, learning.theta)
             .into_moves_from(&view.dimensions, &view.clusters);
@@ -74,7 +69,7 @@ impl<'a> Trial<'a> {
         let pairs: Vec<_> =
             cases.iter().map(|case| snapshot.matcher.pair(&case.label.a, &case.label.b)).collect();
         if !pairs.iter().any(|pair| view.ends.total(pair.link()) > 0) {
-            return Err(Error::NotFound("no labelled pair has evidence in the store".into()));
+            return Err(Error::NotFound(Missing::NoEvidenceForLabels));
         }
         let mut order: Vec<_> = (0..cases.len()).collect();
         order.sort_by_key(|&case| (&cases[case].label.relation, pairs[case]));
@@ -96,9 +91,7 @@ impl<'a> Trial<'a> {
         });
         let folds: Vec<[Vec<_>; 2]> = folds.collect();
         if folds.iter().any(|[training, _]| training.is_empty()) {
-            return Err(Error::Invalid(
-                "cross-validation needs labels in two folds or more".into(),
-            ));
+            return Err(Error::Invalid(Invalid::TooFewFolds));
         }
         Ok(Self { snapshot, cases, pairs, folds })
     }
@@ -113,7 +106,7 @@ impl<'a> Trial<'a> {
     }
 
     fn method(&self, profile: Profile) -> Method {
-        let example = |(Case { label, .. }, &pair): (&Case, &PairId)| {
+        let example = |(FoldLabel { label, .. }, &pair): (&FoldLabel, &PairId)| {
             let (dimensions, counts) =
                 self.snapshot.counts(pair, Period::between(label.from, label.until));
             let entries = dimensions.into_iter().zip(counts);

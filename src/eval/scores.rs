@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Average precision looks at this many neighbours.
@@ -20,7 +21,7 @@ pub struct Outcome<'a> {
 }
 
 /// How one method did.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Score {
     pub method: &'static str,
     pub theta: f64,
@@ -39,7 +40,7 @@ pub struct Score {
 }
 
 /// How one method did on one relation.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RelationScore {
     pub relation: String,
     pub pairs: usize,
@@ -49,7 +50,7 @@ pub struct RelationScore {
 }
 
 /// How often one relation was taken for another.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Confusion {
     pub relation: String,
     pub taken_for: String,

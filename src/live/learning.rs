@@ -1,66 +1,57 @@
-//! Keeps the word embeddings learning as clicks arrive.
+//! Brings the word embeddings up to date with the clicks that have arrived.
 
-use std::sync::Arc;
-use std::time::Duration;
+use relflow_clicks::{Embeddings, TrainingOptions};
+use relflow_core::id::TextId;
 
-use super::{LONGEST_PAUSE, Service};
-use crate::clicks::Embeddings;
-use crate::id::TextId;
-use crate::parallel::{Work, give_way};
-use crate::{Error, Reader, Result};
+use crate::error::{Error, Result};
+use crate::platform::priority::{Work, give_way};
+use crate::query::Reader;
+use crate::store::EmbeddingsFile;
 
-/// The pause between rounds, each of which rewrites the embeddings' file.
-const PAUSE: Duration = Duration::from_secs(2);
-
-impl Service {
-    /// Starts the task.
-    pub fn start_learning(self: &Arc<Self>) {
-        let mut done = 0;
-        self.repeat("embeddings".into(), PAUSE, LONGEST_PAUSE, move |this| {
-            let reader = this.engine.latest();
-            if reader.snapshot.position.clicks > done && learn(&reader)? {
-                done = reader.snapshot.position.clicks;
-            }
-            Ok(())
-        });
-    }
-}
-
-/// Learns from the queries with new clicks; or from all anew, if there are no embeddings or the
-/// queries have doubled, which leaves vocabulary and idf out of date. Returns false if another
-/// training run got there first.
-fn learn(reader: &Reader) -> Result<bool> {
+/// Learns from the queries with new clicks, or from all anew if there are no embeddings yet.
+/// Returns false if another training run saved its result meanwhile, which then stands.
+pub fn learn_from_clicks(reader: &Reader) -> Result<bool> {
     give_way(Work::Chore);
-    let folder = reader.folder();
+    let file = EmbeddingsFile::of(&reader.folder());
     let graph = &reader.snapshot.view.clicks;
     let through = reader.snapshot.position.clicks;
-    let (saved, mut queries) = (Embeddings::saved(&folder), 0);
+    let saved_before = file.modified();
+    let mut queries = 0;
     graph.for_each_query(|_, _| queries += 1);
-    let learned = match Embeddings::open(&folder) {
+
+    let learned = match file.open() {
         Ok(known) if known.through >= through => return Ok(true),
+        // Once the queries have doubled, the vocabulary and its idf are out of date.
         Ok(known) if queries > 2 * known.vocabulary.queries => {
-            Embeddings::train(graph, known.recipe, |_, _| ())
+            Embeddings::train(graph, known.options, |_, _| ())
         }
         Ok(mut known) => {
-            let mut changed = Vec::new();
-            reader.log().clicks_after(known.through, |clicks| {
-                changed.extend(clicks.iter().map(|click| (TextId::of(&click.query), click.clicks)));
-                Ok(())
-            })?;
-            changed.truncate((through - known.through) as usize);
-            let mut changed: Vec<_> =
-                changed.into_iter().filter(|row| row.1 > 0).map(|row| row.0).collect();
-            changed.sort_unstable();
-            changed.dedup();
-            known.update(graph, &changed);
+            known.update(graph, &clicked_queries(reader, known.through, through)?);
             known
         }
-        Err(Error::NotFound(_)) => Embeddings::train(graph, Default::default(), |_, _| ()),
+        Err(Error::NotFound(_)) => Embeddings::train(graph, TrainingOptions::default(), |_, _| ()),
         Err(error) => return Err(error),
     };
-    let is_latest = Embeddings::saved(&folder) == saved;
+
+    let is_latest = file.modified() == saved_before;
     if is_latest && learned.triples > 0 {
-        Embeddings { through, ..learned }.save(&folder)?;
+        file.save(&Embeddings { through, ..learned })?;
     }
     Ok(is_latest)
+}
+
+/// The queries that gained clicks in the rows after `after`, up to `through`.
+fn clicked_queries(reader: &Reader, after: i64, through: i64) -> Result<Vec<TextId>> {
+    let mut rows = Vec::new();
+    reader.log().clicks_after(after, |clicks| {
+        rows.extend(clicks.iter().map(|click| (TextId::of(&click.query), click.clicks)));
+        Ok(())
+    })?;
+    // The log may be ahead of the snapshot, whose graph lacks the later rows.
+    rows.truncate((through - after) as usize);
+    let mut queries: Vec<_> =
+        rows.into_iter().filter(|&(_, clicks)| clicks > 0).map(|(query, _)| query).collect();
+    queries.sort_unstable();
+    queries.dedup();
+    Ok(queries)
 }

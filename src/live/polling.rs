@@ -1,19 +1,19 @@
-//! Runs the sources of a definition.
+//! Runs live sources, and stores what they bring.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crossbeam_channel::bounded;
+use relflow_text::Matcher;
+use tracing::{debug, warn};
 
-use super::Service;
-use crate::document::{BATCH_BYTES, Batch, Dating, size};
-use crate::engine::{Write, spawn};
-use crate::notice::warn;
-use crate::sources::web::Web;
-use crate::sources::{Dialect, Input, Outlet, Source, read_documents};
-use crate::store::Rejected;
-use crate::text::Matcher;
-use crate::{Error, Result};
+use super::service::{Schedule, Service};
+use crate::engine::Write;
+use crate::error::{Error, Result};
+use crate::platform::spawn;
+use crate::records::{BATCH_BYTES, Batch, Dating, Rejected, size};
+#[cfg(feature = "web")]
+use crate::sources::web::{Web, WebSource};
+use crate::sources::{Dialect, Input, LocalSource, Outlet, read_documents};
 
 /// How many of a batch's rejected records are written to standard error.
 const REPORTED: usize = 20;
@@ -45,57 +45,67 @@ impl Outlet for SourceOutlet<'_> {
                 Err(cause) => batch.rejected.push(Rejected::new(self.name, 0, cause, &id)),
             }
         }
-        batch
-            .rejected
-            .iter()
-            .take(REPORTED)
-            .for_each(|record| warn(format_args!("rejected {record}")));
+        for record in batch.rejected.iter().take(REPORTED) {
+            warn!("rejected {record}");
+        }
         let rejected = batch.rejected.len();
         let stored = self.service.engine.write(Write::Documents(batch))?.changed;
+        debug!(stored, rejected, "read from {}", self.name);
         self.service.note(self.name, |health| {
-            (health.stored, health.rejected) = (health.stored + stored, health.rejected + rejected)
+            health.stored += stored;
+            health.rejected += rejected;
         });
         Ok(())
     }
 }
 
 impl Service {
-    /// Starts a thread for each source. `ended` is called with the outcome if standard input ends.
-    pub fn start_sources(
+    /// Runs one `poll` of the source called `name` on this thread.
+    pub fn poll(&self, name: &str, poll: impl FnOnce(&dyn Outlet) -> Result<()>) -> Result<()> {
+        let outcome = poll(&SourceOutlet { service: self, name });
+        self.note_round(name, &outcome);
+        outcome
+    }
+
+    /// Stores standard input on a thread of its own, and calls `ended` with the outcome.
+    pub fn follow_stdin(
         self: &Arc<Self>,
-        sources: Vec<Source>,
-        web: Web,
+        source: LocalSource,
         ended: impl FnOnce(Result<()>) + Send + 'static,
     ) {
-        let (web, mut ended) = (Arc::new(web), Some(ended));
-        for source in sources {
-            let (this, web, mut name) = (self.clone(), web.clone(), source.name());
-            while self.health().iter().any(|other| other.name == name) {
-                name += " again";
-            }
-            if let Source::Stdin(local) = &source {
-                let (dialect, ended) = (local.dialect(), ended.take());
-                spawn("stdin", move || {
-                    let outcome = follow(dialect, &SourceOutlet { service: &this, name: &name });
-                    this.note_round(
-                        &name,
-                        outcome
-                            .as_ref()
-                            .map(|_| ())
-                            .map_err(|error| Error::Source(error.to_string())),
-                    );
-                    ended.map(|ended| ended(outcome))
-                });
-                continue;
-            }
-            // One bad file or address must not slow the others down; the web backs off by host.
-            // A search has one host, which may refuse every request for good.
-            let longest =
-                Duration::from_secs(if matches!(source, Source::Search(_)) { 3600 } else { 0 });
-            self.repeat(name.clone(), source.pause(), longest, move |service| {
-                source.poll(&web, &SourceOutlet { service, name: &name })
-            });
+        let service = self.clone();
+        spawn("stdin", move || {
+            ended(service.poll(&source.name(), |outlet| follow(source.dialect(), outlet)))
+        });
+    }
+
+    /// Polls a file or folder until the stop.
+    pub fn start_local_source(self: &Arc<Self>, source: LocalSource) {
+        // One bad file must not slow the others down, so failures lengthen no wait.
+        let schedule = Schedule { pause: source.pause(), longest: source.pause() };
+        self.start_source(source.name(), schedule, move |outlet| source.poll(outlet));
+    }
+
+    /// Polls a source on the web until the stop.
+    #[cfg(feature = "web")]
+    pub fn start_web_source(self: &Arc<Self>, source: WebSource, web: Arc<Web>) {
+        let schedule = Schedule { pause: source.pause(), longest: source.longest_pause() };
+        self.start_source(source.name(), schedule, move |outlet| source.poll(&web, outlet));
+    }
+
+    fn start_source(
+        self: &Arc<Self>,
+        mut name: String,
+        schedule: Schedule,
+        poll: impl Fn(&dyn Outlet) -> Result<()> + Send + 'static,
+    ) {
+        // Health is kept by name, so two sources at one address need two names.
+        while self.health().iter().any(|other| other.name == name) {
+            name += " again";
         }
+        self.repeat(&name.clone(), schedule, move |service| {
+            poll(&SourceOutlet { service, name: &name })
+        });
     }
 }
 
@@ -108,7 +118,8 @@ fn follow(dialect: Dialect, outlet: &dyn Outlet) -> Result<()> {
         })
     });
     while let Ok(first) = records.recv() {
-        let (mut bytes, mut batch) = (size(&first), vec![first]);
+        let mut bytes = size(&first);
+        let mut batch = vec![first];
         while bytes < BATCH_BYTES
             && let Ok(next) = records.try_recv()
         {

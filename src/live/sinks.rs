@@ -2,12 +2,15 @@
 //! moves only after delivery, so a crash can repeat an alert, with the same id, but never lose one.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Alert, Service};
+use super::alert::Alert;
+use super::service::Service;
+use crate::catalog::prose::grouped;
+use crate::error::{Error, Result};
+#[cfg(feature = "web")]
 use crate::sources::web::{Address, client, describe};
-use crate::{Error, Result};
 
 /// Of more than twice so many alerts that come together, a person is shown only so many.
 const SHOWN: i64 = 3;
@@ -25,11 +28,13 @@ pub enum Sink {
     /// A file of JSON Lines.
     File(PathBuf),
     /// An address that each is posted to.
+    #[cfg(feature = "web")]
     Webhook(Address, reqwest::blocking::Client),
 }
 
 impl Sink {
     /// The sink that posts to `address`.
+    #[cfg(feature = "web")]
     pub fn webhook(address: Address) -> Result<Self> {
         Ok(Self::Webhook(address, client(|builder| builder)?))
     }
@@ -39,6 +44,7 @@ impl Sink {
         match self {
             Self::Print(_) | Self::Show(_) => "alerts to standard output",
             Self::File(_) => "alerts to the file",
+            #[cfg(feature = "web")]
             Self::Webhook(..) => "alerts to the webhook",
         }
     }
@@ -91,7 +97,7 @@ impl Sink {
             print(&format!(
                 "{} alerts came at once, and these are the last {SHOWN}. `relflow drift` and the \
                  console list\nthe findings; a pipe or `[alerts] file` gets every alert.\n",
-                indicatif::HumanCount(latest.abs_diff(last))
+                grouped(latest - last)
             ))?;
             self.advance(service, latest - SHOWN)?;
         }
@@ -99,17 +105,11 @@ impl Sink {
     }
 
     fn deliver(&self, json: &str) -> Result<()> {
-        let alert: Alert = serde_json::from_str(json)
-            .map_err(|cause| Error::Corrupt(format!("alerts: {cause}")))?;
+        let alert = Alert::from_log(json)?;
         match self {
             Self::Print(render) | Self::Show(render) => print(&render(&alert)),
-            Self::File(path) => {
-                let file = std::fs::File::options().append(true).create(true).open(path);
-                let append = |mut file: std::fs::File| {
-                    file.write_all(format!("{json}\n").as_bytes()).map(|()| _ = file.sync_data())
-                };
-                file.and_then(append).map_err(Error::at(path))
-            }
+            Self::File(path) => append_line(path, json).map_err(Error::at(path)),
+            #[cfg(feature = "web")]
             Self::Webhook(address, client) => {
                 let request = client.post(address.0.clone()).header("Idempotency-Key", alert.id());
                 let reply = request.json(&alert).send();
@@ -121,6 +121,14 @@ impl Sink {
             }
         }
     }
+}
+
+fn append_line(path: &Path, line: &str) -> std::io::Result<()> {
+    let mut file = std::fs::File::options().append(true).create(true).open(path)?;
+    file.write_all(format!("{line}\n").as_bytes())?;
+    // A named pipe cannot be synced, and has had the line all the same.
+    file.sync_data().ok();
+    Ok(())
 }
 
 fn print(text: &str) -> Result<()> {

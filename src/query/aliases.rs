@@ -1,25 +1,29 @@
 //! Other names for watched things, as searchers' clicks suggest them.
 
+use relflow_clicks::{normalised, words};
+use relflow_core::id::TextId;
+use relflow_text::{Entity, Matcher, Tokens, Watchlist, check_name, name_id};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Reader;
-use crate::clicks::{normalised, words};
-use crate::id::TextId;
-use crate::text::{Matcher, Tokens, check_name, name_id};
-use crate::{Entity, Result, Watchlist};
+use super::reader::Reader;
+use crate::error::Result;
 
 /// An alias has at most this many words, and shares at least this much of its clicks.
 const ALIAS_WORDS: usize = 4;
 const LEAST_OVERLAP: f64 = 0.3;
 
 /// A query that may be another name for a watched thing.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Alias {
+    /// The watched thing.
     pub name: String,
+    /// The query that may be another name for it.
     pub alias: String,
     /// From 0 to 1: how much of the two spreads of clicks over documents is common to both.
     pub overlap: f64,
+    /// How often that query was clicked through.
     pub clicks: i64,
     /// Documents that both lead to.
     pub documents: Vec<String>,
@@ -27,7 +31,7 @@ pub struct Alias {
 
 impl Reader {
     /// Short queries that lead where a watched name does, without holding it; the likeliest first.
-    pub(crate) fn aliases(&self) -> Result<Vec<Alias>> {
+    pub fn aliases(&self) -> Result<Vec<Alias>> {
         self.require_clicks()?;
         let (graph, matcher) = (&self.snapshot.view.clicks, &self.snapshot.matcher);
         let entities = &matcher.watchlist().entities;
@@ -76,14 +80,13 @@ impl Reader {
     fn spreads(&self) -> Vec<FxHashMap<TextId, i64>> {
         let graph = &self.snapshot.view.clicks;
         let entities = &self.snapshot.matcher.watchlist().entities;
-        let lower = |entity: &Entity| Entity {
-            aliases: entity.spellings().map(|s| normalised(s)).collect(),
-            ..entity.clone()
-        };
-        let names = Matcher::new(Watchlist {
-            entities: entities.iter().map(lower).collect(),
-            ..Watchlist::default()
-        });
+        // Queries are in lower case, so the names must match in it.
+        let mut in_lower_case = Watchlist::default();
+        in_lower_case.entities = entities.clone();
+        for entity in &mut in_lower_case.entities {
+            entity.aliases = entity.spellings().map(|spelling| normalised(spelling)).collect();
+        }
+        let names = Matcher::new(in_lower_case);
         let places: FxHashMap<_, _> =
             entities.iter().map(|entity| name_id(&entity.name)).zip(0..).collect();
         let mut spreads =

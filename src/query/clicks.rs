@@ -1,19 +1,25 @@
 //! Questions about queries and their words.
 
+use relflow_clicks::{Embeddings, TrainingOptions, normalised, words};
+use relflow_core::id::TextId;
+use relflow_core::parallel;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Pair, Reader};
-use crate::clicks::{Embeddings, Recipe, normalised, words};
-use crate::id::TextId;
-use crate::{Error, Result, parallel};
+use super::reader::Reader;
+use crate::error::{Error, Invalid, Missing, Result};
+use crate::records::Pair;
+use crate::store::EmbeddingsFile;
 
 /// The most documents that are shown as evidence.
 const SHOWN: usize = 3;
 
 /// A logged query that means about the same as another.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SimilarQuery {
+    /// The logged query.
     pub query: String,
+    /// How alike the two are.
     pub score: f64,
     /// The chance that the walk from the other ends here, if this is one of its positives.
     pub probability: Option<f64>,
@@ -22,9 +28,11 @@ pub struct SimilarQuery {
 }
 
 /// A word near another.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NearWord {
+    /// The word.
     pub word: String,
+    /// How alike the two are.
     pub score: f64,
     /// From 1, when nothing is known of this word, towards 0.
     pub variance: f64,
@@ -33,58 +41,62 @@ pub struct NearWord {
 }
 
 /// The score of two queries; none without evidence.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Scored {
+    /// One query.
     pub left: String,
+    /// The other.
     pub right: String,
+    /// How alike they are.
     pub score: Option<f64>,
 }
 
 /// What a training run did.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Trained {
+    /// How many queries it read.
     pub queries: usize,
+    /// How many words have a vector.
     pub words: usize,
+    /// The length of a vector.
     pub dimensions: usize,
+    /// How many triples it learned from.
     pub triples: u64,
 }
 
 impl Reader {
-    pub(crate) fn folder(&self) -> std::path::PathBuf {
-        self.log().folder().into()
+    /// The store's word embeddings.
+    pub fn embeddings(&self) -> Result<Embeddings> {
+        self.require_clicks()?;
+        EmbeddingsFile::of(&self.folder()).open()
     }
 
-    pub(crate) fn embeddings(&self) -> Result<Embeddings> {
-        self.require_clicks().and_then(|()| Embeddings::open(&self.folder()))
-    }
-
-    pub(crate) fn require_clicks(&self) -> Result<()> {
+    /// Fails if the store has no clicks.
+    pub fn require_clicks(&self) -> Result<()> {
         match self.snapshot.position.clicks {
-            0 => Err(Error::NotFound(
-                "the store has no clicks; add some with `relflow clicks ingest FILE`".into(),
-            )),
+            0 => Err(Error::NotFound(Missing::NoClicks)),
             _ => Ok(()),
         }
     }
 
     /// Learns embeddings anew from all clicks, and saves them.
-    pub(crate) fn train(
+    pub fn train(
         &self,
-        recipe: Recipe,
+        options: TrainingOptions,
         progress: impl FnMut(usize, usize),
     ) -> Result<Trained> {
+        check_training(options)?;
         self.require_clicks()?;
-        let learned = Embeddings::train(&self.snapshot.view.clicks, recipe, progress);
+        let learned = Embeddings::train(&self.snapshot.view.clicks, options, progress);
         let queries = learned.vocabulary.queries;
         let words = learned.vocabulary.words.len();
         let triples = learned.triples;
         if triples == 0 {
-            return Err(Error::NotFound(
-                "there is nothing to learn: it takes two queries that lead to one document, and a third that does not".into(),
-            ));
+            return Err(Error::NotFound(Missing::NoTriples));
         }
-        Embeddings { through: self.snapshot.position.clicks, ..learned }.save(&self.folder())?;
-        Ok(Trained { queries, words, dimensions: recipe.dimensions.into(), triples })
+        EmbeddingsFile::of(&self.folder())
+            .save(&Embeddings { through: self.snapshot.position.clicks, ..learned })?;
+        Ok(Trained { queries, words, dimensions: options.dimensions.into(), triples })
     }
 
     pub(super) fn documents(&self, documents: impl IntoIterator<Item = TextId>) -> Vec<String> {
@@ -97,7 +109,7 @@ impl Reader {
 
     /// The `top` logged queries that score highest with `query`, which need not be logged; or those
     /// whose embeddings have the greatest cosine with its own.
-    pub(crate) fn similar_queries(
+    pub fn similar_queries(
         &self,
         query: &str,
         top: usize,
@@ -123,9 +135,7 @@ impl Reader {
         };
         parallel::in_order(chunks.len(), 50 * others.len(), rank, |more| ranked.extend(more));
         if ranked.is_empty() {
-            return Err(Error::NotFound(format!(
-                "no evidence: no other query has a word of {query:?}"
-            )));
+            return Err(Error::NotFound(Missing::NoSharedWord(query)));
         }
         ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
         let steps = graph.walk.row(own);
@@ -145,24 +155,15 @@ impl Reader {
     }
 
     /// The `top` words nearest to `word`, by the inner product of their means or by its cosine.
-    pub(crate) fn near_words(
-        &self,
-        word: &str,
-        top: usize,
-        is_cosine: bool,
-    ) -> Result<Vec<NearWord>> {
+    pub fn near_words(&self, word: &str, top: usize, is_cosine: bool) -> Result<Vec<NearWord>> {
         let model = self.embeddings()?;
         let own = match &words(&normalised(word))[..] {
             [only] => model.vocabulary.place(only),
             _ => {
-                return Err(Error::Invalid(format!(
-                    "{word:?} is not one word; `clicks similar` takes a query"
-                )));
+                return Err(Error::Invalid(Invalid::NotOneWord(word.into())));
             }
         };
-        let own = own.ok_or_else(|| {
-            Error::NotFound(format!("no evidence: {word:?} is not in the vocabulary"))
-        })?;
+        let own = own.ok_or_else(|| Error::NotFound(Missing::UnknownWord(word.into())))?;
         let others = (0..model.vocabulary.words.len()).filter(|&other| other != own);
         let mut ranked: Vec<_> =
             others.map(|other| (model.likeness(own, other, is_cosine), other)).collect();
@@ -177,12 +178,23 @@ impl Reader {
     }
 
     /// The score of each two queries.
-    pub(crate) fn score_queries(&self, pairs: &[Pair]) -> Result<Vec<Scored>> {
+    pub fn score_queries(&self, pairs: &[Pair]) -> Result<Vec<Scored>> {
         let model = self.embeddings()?;
         let score = |(left, right): &Pair| {
             let [one, other] = [left, right].map(|query| model.vocabulary.bag(&normalised(query)));
             Scored { left: left.clone(), right: right.clone(), score: model.scorer(&one)(&other) }
         };
         Ok(pairs.iter().map(score).collect())
+    }
+}
+
+/// Fails on options that a command line would have refused.
+pub fn check_training(options: TrainingOptions) -> Result<()> {
+    match options {
+        TrainingOptions { dimensions: 1..=512, passes: 1.., .. } => Ok(()),
+        _ => {
+            Err(Invalid::BadValue("`dimensions` must be 1 to 512, and `passes` 1 to 255".into())
+                .into())
+        }
     }
 }

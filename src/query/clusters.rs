@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 
+use relflow_core::id::{FeatureId, PairId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Reader;
 use super::evidence::{content_words, legibility};
-use crate::id::{FeatureId, PairId};
-use crate::{Error, Result};
+use super::reader::Reader;
+use crate::error::{Error, Missing, Result};
 
 /// How many patterns and pairs stand for a cluster in a list of clusters.
 const SAMPLE: usize = 4;
@@ -17,7 +18,7 @@ const SAMPLE: usize = 4;
 const LEAST_TIE: f64 = 0.001;
 
 /// Patterns that occur with the same pairs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cluster {
     /// Its number, which refits carry over.
@@ -35,7 +36,7 @@ pub struct Cluster {
 }
 
 /// A cluster that the labels have shown to mean something like another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tie {
     /// Its number.
@@ -87,7 +88,7 @@ impl Reader {
             .for_each(|cluster, tag, _| found.extend((tag[0].number == number).then_some(cluster)));
         self.describe(&found, top)
             .pop()
-            .ok_or_else(|| Error::NotFound(format!("there is no cluster {number}")))
+            .ok_or_else(|| Error::NotFound(Missing::UnknownCluster(number)))
     }
 
     /// The ties of `cluster` to those that read as relations, and not in the words of its `lead`.

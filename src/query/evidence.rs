@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use relflow_core::id::{FeatureId, PairId};
+use relflow_core::time::Time;
+use relflow_method::metric::Point;
+use relflow_text::{Extractor, FAMILIES, Statement, is_content_word};
 use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Reader;
-use crate::id::{FeatureId, PairId};
-use crate::metric::Point;
-use crate::text::{Extractor, FAMILIES, is_content_word};
-use crate::view::Statement;
-use crate::{Period, Result, Time};
+use super::reader::Reader;
+use crate::error::Result;
+use crate::view::Period;
 
 /// Evidence is chosen from at most this many of a pair's snippets, spread by their hash.
 const MOST_READ: usize = 2000;
@@ -18,7 +20,7 @@ const MOST_READ: usize = 2000;
 const LINKING: [&str; 10] = ["of", "in", "by", "to", "at", "with", "from", "for", "on", "against"];
 
 /// A sentence, as its document has it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Sentence {
     /// The text.
@@ -39,7 +41,7 @@ pub struct Sentence {
 }
 
 /// A pattern or context feature of a pair, with X and Y for its names.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cue {
     /// Its text; `…` stands for any words.
@@ -53,7 +55,7 @@ pub struct Cue {
 }
 
 /// What is known of one pair.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Explanation {
     /// The first name.
@@ -249,7 +251,7 @@ impl Reader {
     }
 
     /// The text of `statements`, without any whose document has been forgotten meanwhile.
-    pub(crate) fn sentences<'a>(
+    pub fn sentences<'a>(
         &self,
         statements: impl IntoIterator<Item = &'a Statement>,
     ) -> Result<Vec<Sentence>> {

@@ -1,16 +1,17 @@
 //! Everything a store holds, row by row.
 
+use relflow_core::id::FeatureId;
+use relflow_text::{Extractor, FAMILIES};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::Reader;
-use crate::Result;
-use crate::id::FeatureId;
-use crate::text::{Extractor, FAMILIES};
+use super::reader::Reader;
+use crate::error::Result;
 
 /// What can be exported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Export {
     /// Each pair's count of each kept pattern
     Counts,
@@ -41,6 +42,12 @@ impl Export {
             Self::Labels => &["a", "b", "relation", "from", "until", "c", "d", "similar"],
         }
     }
+
+    /// `row` under the names of its columns, without the empty ones.
+    pub(crate) fn object(self, row: Row) -> Map<String, Value> {
+        let fields = self.columns().iter().map(ToString::to_string).zip(row);
+        fields.filter(|(_, value)| !value.is_null()).collect()
+    }
 }
 
 macro_rules! row {
@@ -49,12 +56,8 @@ macro_rules! row {
 
 impl Reader {
     /// Gives the rows of `what`, in an order that depends on their content alone.
-    pub(crate) fn export(
-        &self,
-        what: Export,
-        each: &mut dyn FnMut(Row) -> Result<()>,
-    ) -> Result<()> {
-        let (view, lessons) = (&self.snapshot.view, &self.snapshot.lessons);
+    pub fn export(&self, what: Export, each: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+        let (view, label_set) = (&self.snapshot.view, &self.snapshot.label_set);
         let names = |pair| self.spelled(pair).unwrap_or_default();
         let number = |dimension| view.clusters.get(dimension).map(|tag| tag.number);
         match what {
@@ -93,7 +96,11 @@ impl Reader {
                             let name = number(id)
                                 .map(|number| number.to_string())
                                 .or_else(|| texts.remove(&id))
-                                .or_else(|| id.is_encoded().then(|| format!("#{:x}", id.0)));
+                                .or_else(|| {
+                                    relflow_text::family_of(id)
+                                        .is_encoded()
+                                        .then(|| format!("#{:x}", id.0))
+                                });
                             each(row![a, b, FAMILIES[id.family()].name, name, count, weight])
                         },
                     )
@@ -110,11 +117,11 @@ impl Reader {
                 .log()
                 .current(|d| each(row![d.id, d.time, d.title, d.text, d.url, d.source, d.a, d.b])),
             Export::Labels => {
-                let labels = lessons
+                let labels = label_set
                     .labels
                     .iter()
                     .map(|l| row![l.a, l.b, l.relation, l.from, l.until, (), (), ()]);
-                let judgements = lessons
+                let judgements = label_set
                     .judgements
                     .iter()
                     .map(|j| row![j.a, j.b, (), (), (), j.c, j.d, j.similar]);

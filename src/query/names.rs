@@ -1,18 +1,20 @@
 //! Questions about names: what one is paired with, what is watched, and what was meant.
 
+use relflow_core::id::{NameId, PairId};
+use relflow_text::{Matcher, composed, name_id};
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, Sentence};
-use crate::id::{NameId, PairId};
-use crate::text::{Matcher, composed, name_id};
-use crate::{Error, Period, Result};
+use crate::error::{Error, Missing, NoEvidence, Result};
+use crate::view::Period;
 
 /// A known name is offered for an unknown one if at least this share of their letters agree.
 const LEAST_LIKENESS: f64 = 0.7;
 
 /// A name that another is paired with.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Counterpart {
     /// The first name of the pair, in the order that a labelled relation fits best.
@@ -35,7 +37,7 @@ pub struct Counterpart {
 }
 
 /// One entry of the watchlist.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Watched {
     /// The thing's name, or the pair's two.
     pub name: String,
@@ -51,7 +53,7 @@ pub struct Watched {
 
 impl Reader {
     /// The names of `pair` as answers show them.
-    pub(crate) fn spelled(&self, pair: PairId) -> Option<[String; 2]> {
+    pub fn spelled(&self, pair: PairId) -> Option<[String; 2]> {
         Some(self.snapshot.names(pair)?.map(|name| name.spelling.to_string()))
     }
 
@@ -64,7 +66,7 @@ impl Reader {
             _ => {}
         });
         match self.unknown(name).filter(|_| pairs.is_empty()) {
-            Some(why) => Err(Error::NotFound(format!("no evidence: {why}"))),
+            Some(why) => Err(Error::NotFound(Missing::UnknownName(why))),
             None => Ok(pairs),
         }
     }
@@ -116,7 +118,7 @@ impl Reader {
 
     /// The `top` names that start with `prefix`, or have a later word or an alias that does; those
     /// with most evidence first.
-    pub(crate) fn complete(&self, prefix: &str, top: usize) -> Vec<String> {
+    pub fn complete(&self, prefix: &str, top: usize) -> Vec<String> {
         let (view, matcher) = (&self.snapshot.view, &self.snapshot.matcher);
         let mut uses = FxHashMap::<_, (i32, _)>::default();
         view.ends.for_each(|_, ends, counts| {
@@ -142,21 +144,21 @@ impl Reader {
     }
 
     /// Says why `a : b` has no answer.
-    pub(crate) fn no_evidence(&self, a: &str, b: &str) -> Error {
+    pub fn no_evidence(&self, a: &str, b: &str) -> Error {
         let pair = self.snapshot.matcher.pair(a, b);
         let unknown: Vec<_> = [a, b].iter().filter_map(|name| self.unknown(name)).collect();
-        let why = match () {
-            () if !unknown.is_empty() => &unknown.join("; "),
-            () if self.snapshot.view.history(pair).is_empty() => {
-                "no sentence names both, or the two are not watched as a pair"
-            }
-            () if !self.snapshot.distinct(pair, self.period).is_empty() => {
-                "none of its patterns is common enough to be kept; `explain` shows its sentences"
-            }
-            () if self.period != Period::default() => "no dated sentence names both in that period",
-            () => "the sentences that named both are withdrawn; --at DATE reads the past",
+        let why = if !unknown.is_empty() {
+            NoEvidence::UnknownNames(unknown.join("; "))
+        } else if self.snapshot.view.history(pair).is_empty() {
+            NoEvidence::NeverTogether
+        } else if !self.snapshot.distinct(pair, self.period).is_empty() {
+            NoEvidence::NoKeptPattern
+        } else if self.period != Period::default() {
+            NoEvidence::NotInPeriod
+        } else {
+            NoEvidence::Withdrawn
         };
-        Error::NotFound(format!("no evidence for {a} : {b}: {why}"))
+        Error::NotFound(Missing::NoEvidence { a: a.into(), b: b.into(), why })
     }
 
     /// The `top` names that `name` is paired with, those with most evidence first.
@@ -200,7 +202,7 @@ impl Reader {
     }
 
     /// The watchlist, with how often each spelling occurs. This reads every current document.
-    pub(crate) fn watched(&self) -> Result<Vec<Watched>> {
+    pub fn watched(&self) -> Result<Vec<Watched>> {
         // The scan is long, so it does not hold the connection that other answers share.
         let folder = self.log().folder().to_owned();
         let log = crate::store::Store::for_reading(&folder)?;

@@ -1,14 +1,16 @@
 //! Questions about relational similarity.
 
+use relflow_core::id::PairId;
+use relflow_method::metric::Point;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, Sentence};
-use crate::id::PairId;
-use crate::metric::Point;
-use crate::{Error, Period, Result};
+use crate::error::{Error, Invalid, Missing, Result};
+use crate::view::Period;
 
 /// How alike two relations are.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Similarity {
     /// From 0 to 1.
@@ -22,7 +24,7 @@ pub struct Similarity {
 }
 
 /// A pair that relates as the examples do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Neighbour {
     /// The first name.
@@ -38,7 +40,7 @@ pub struct Neighbour {
 }
 
 /// A name that completes an analogy.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Analogy {
     /// The name.
@@ -52,7 +54,7 @@ pub struct Analogy {
 }
 
 /// The relation of a pair, by the labelled pairs nearest to it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Classification {
     /// The first name, as it was asked.
@@ -112,14 +114,14 @@ impl Reader {
     }
 
     /// As [`like`](Self::like), among the pairs that `admit` lets in.
-    pub(crate) fn like_among(
+    pub fn like_among(
         &self,
         examples: &[(&str, &str)],
         top: usize,
         admit: impl Fn(PairId) -> bool + Sync,
     ) -> Result<Vec<Neighbour>> {
         if examples.is_empty() {
-            return Err(Error::Invalid("`like` needs at least one example pair".into()));
+            return Err(Error::Invalid(Invalid::NoExamples));
         }
         let (pairs, points): (Vec<_>, Vec<_>) =
             examples.iter().map(|&pair| self.locate(pair)).collect::<Result<_>>()?;
@@ -175,7 +177,7 @@ impl Reader {
         };
         let mut ranked: Vec<_> = candidates.filter_map(distance).collect();
         if ranked.is_empty() {
-            return Err(Error::NotFound(format!("no evidence for any other pair with {c}")));
+            return Err(Error::NotFound(Missing::NoOtherPair(c.into())));
         }
         ranked.sort_by(|one, other| one.1.total_cmp(&other.1));
         let answers = ranked.into_iter().take(top).map(|(pair, distance)| {
@@ -208,7 +210,8 @@ impl Reader {
         self.classification(a, b, true)
     }
 
-    pub(super) fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
+    /// As [`classify`](Self::classify). Only if `suggest` is a misspelt name looked for.
+    pub fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
         let pair = self.snapshot.matcher.pair(a, b);
         let asked = Classification { a: a.into(), b: b.into(), ..Default::default() };
         let Some(point) = self.snapshot.point(pair, self.period) else {
@@ -251,16 +254,12 @@ impl Reader {
 
     fn untaught(&self) -> Error {
         let snapshot = &self.snapshot;
-        Error::NotFound(String::from(match () {
-            () if snapshot.lessons.labels.is_empty() => {
-                "no relation is labelled yet; teach some with `relflow label A B RELATION`"
-            }
-            () if snapshot.generation.syllabus != snapshot.syllabus() => {
-                "the labels are not learned yet; run `relflow refit`"
-            }
-            () => {
-                "no labelled pair had evidence at the last refit; ingest text about them, then run `relflow refit`"
-            }
-        }))
+        Error::NotFound(if snapshot.label_set.labels.is_empty() {
+            Missing::NoLabels
+        } else if snapshot.generation.training_fingerprint != snapshot.training_fingerprint() {
+            Missing::LabelsNotLearned
+        } else {
+            Missing::LabelsWithoutEvidence
+        })
     }
 }

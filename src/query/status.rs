@@ -1,15 +1,18 @@
 //! How much a store holds, and why it holds no pairs when it does not.
 
+use relflow_core::settings::Profile;
+use relflow_core::time::Time;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Reader;
-use crate::label::near_twins;
+use super::reader::Reader;
+use crate::error::Result;
+use crate::records::{Pair, Rejected, near_twins};
 use crate::store::Encoder;
 use crate::view::Position;
-use crate::{Profile, Result, Time};
 
 /// The size and state of a store.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Status {
     /// Current documents.
@@ -72,7 +75,7 @@ pub struct Status {
 }
 
 /// How a source, or another task of a running engine, has done since the start.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Health {
     /// What it is.
@@ -90,6 +93,24 @@ pub struct Health {
 }
 
 impl Reader {
+    /// The records that could not be read, or so many of the `latest`; the oldest first.
+    pub fn rejected(&self, latest: Option<u32>) -> Result<Vec<Rejected>> {
+        let mut versions = Vec::new();
+        self.snapshot.view.set_aside.for_each(|_, own, _| versions.extend_from_slice(own));
+        versions.sort_unstable();
+
+        let log = self.log();
+        let mut records = log.rejected(latest)?;
+        for version in versions {
+            let Some(document) = log.version(version)? else { continue };
+            let place = format!("document {}", document.id.as_deref().unwrap_or_default());
+            let cause = "relflow failed on its text; it is stored, but counts for nothing";
+            records.push(Rejected::new(&place, 0, cause, &serde_json::json!(document).to_string()));
+        }
+        let excess = latest.map_or(0, |latest| records.len().saturating_sub(latest as usize));
+        Ok(records.split_off(excess))
+    }
+
     /// The size and state of the store.
     pub fn status(&self) -> Result<Status> {
         let snapshot = &self.snapshot;
@@ -107,7 +128,7 @@ impl Reader {
             pairs: view.snippets.count_keys(),
             patterns: view.patterns.counts.count_keys(),
             clusters: view.clusters.count_keys(),
-            labels: snapshot.lessons.count(),
+            labels: snapshot.label_set.count(),
             learned: generation.fit.examples,
             accuracy: generation.fit.accuracy,
             constraints: generation.fit.constraints,
@@ -119,7 +140,7 @@ impl Reader {
             linked_queries: view.clicks.walk.count_keys(),
             watched: watchlist.entities.len() + watchlist.pairs.len(),
             discover: watchlist.discover,
-            rejected: self.log().count_rejected()?,
+            rejected: self.log().count_rejected()? + view.set_aside.count_keys() as u32,
             profile: snapshot.settings.counting.profile,
             epoch: snapshot.position.epoch,
             lag: logged.epoch.saturating_sub(snapshot.position.epoch),
@@ -131,15 +152,15 @@ impl Reader {
             sources: Vec::new(),
             warnings: failure
                 .into_iter()
-                .chain(near_twins(snapshot.lessons.labels.iter()))
+                .chain(near_twins(snapshot.label_set.labels.iter()))
                 .chain(self.warning.clone())
                 .collect(),
         })
     }
 
     /// A warning if some of `pairs` are in no sentence.
-    pub(crate) fn unseen(&self, pairs: &[super::Pair]) -> Option<String> {
-        let is_unseen = |(a, b): &&super::Pair| {
+    pub fn unseen(&self, pairs: &[Pair]) -> Option<String> {
+        let is_unseen = |(a, b): &&Pair| {
             self.snapshot.view.ends.total(self.snapshot.matcher.pair(a, b).link()) == 0
         };
         let (a, b) = pairs.iter().find(is_unseen)?;
@@ -151,7 +172,7 @@ impl Reader {
     }
 
     /// Why no pair counts, and what to do about it.
-    pub(crate) fn why_no_pairs(&self) -> Result<String> {
+    pub fn why_no_pairs(&self) -> Result<String> {
         let (snapshot, watchlist) = (&self.snapshot, self.snapshot.matcher.watchlist());
         let (mut given, mut matches) = (0, 0);
         self.log().current(|document| {

@@ -1,18 +1,19 @@
 //! What to label next.
 
+use relflow_core::id::PairId;
+use relflow_drift::Gist;
+use relflow_text::Statement;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, Sentence};
-use crate::Result;
-use crate::drift::Gist;
-use crate::id::PairId;
-use crate::view::Statement;
+use crate::error::Result;
 
 /// The choice is made among at most this many pairs.
 const MOST_CANDIDATES: usize = 1200;
 
 /// A pair whose label would teach much.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Suggestion {
     /// The first name.
@@ -33,7 +34,7 @@ impl Reader {
     /// The `top` unlabelled pairs whose labels would teach most, the best first.
     pub fn suggest(&self, top: usize) -> Result<Vec<Suggestion>> {
         let (snapshot, model, mut pairs) = (&self.snapshot, self.snapshot.model(), Vec::new());
-        let labelled = snapshot.lessons.labels.iter();
+        let labelled = snapshot.label_set.labels.iter();
         let mut taken: rustc_hash::FxHashSet<_> =
             labelled.map(|label| snapshot.matcher.pair(&label.a, &label.b).link()).collect();
         snapshot.view.snippets.for_each(|pair, _, snippets| {

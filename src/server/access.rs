@@ -1,4 +1,7 @@
 //! Who may use the server.
+//!
+//! A request needs a token, unless the server listens on loopback without one. Then it must be
+//! one that no web page on another site could have made the user's browser send.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
@@ -6,15 +9,16 @@ use std::sync::Arc;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 
-use super::{Server, console, refuse};
-use crate::{Error, Result};
+use super::refusal::Refusal;
+use super::{console, relay};
+use crate::error::{Invalid, Result};
 
 /// The tokens that a server accepts.
 pub struct Access {
     /// Made for this run, and shared with the command line through the store.
-    pub secret: String,
+    pub(super) secret: String,
     /// The operator's, from the environment.
     token: Option<String>,
     /// Whether requests from this machine need no token.
@@ -25,85 +29,67 @@ impl Access {
     /// The access to a server at `address`. One without an address serves the command line alone.
     pub fn new(address: Option<SocketAddr>) -> Result<Self> {
         let token = std::env::var("RELFLOW_TOKEN").ok().filter(|token| !token.is_empty());
-        match address {
-            Some(address) if !address.ip().is_loopback() && token.is_none() => {
-                Err(Error::Invalid(format!(
-                    "listening on {address} needs a token: set RELFLOW_TOKEN, and have clients send it as `Authorization: Bearer`"
-                )))
-            }
-            _ => Ok(Self {
-                secret: format!("{:032x}", rand::random::<u128>()),
-                is_open: address.is_some() && token.is_none(),
-                token,
-            }),
+        if let Some(address) = address
+            && !address.ip().is_loopback()
+            && token.is_none()
+        {
+            return Err(Invalid::TokenNeeded(address).into());
         }
-    }
-
-    fn accepts(&self, given: &str) -> bool {
-        // Every byte is compared, so that the time taken tells nothing.
-        let equals = |token: &String| {
-            token.len() == given.len()
-                && token.bytes().zip(given.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b)) == 0
-        };
-        self.token.iter().chain([&self.secret]).any(equals)
-    }
-}
-
-fn is_loopback(host: &str) -> bool {
-    let name = host
-        .rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok())
-        .map_or(host, |(name, _)| name);
-    name.eq_ignore_ascii_case("localhost")
-        || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
-}
-
-/// Lets a request through if it has a token, or if none is needed and no web page on another site
-/// could have sent it.
-pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Next) -> Response {
-    let [host, origin, authorization] =
-        [header::HOST, header::ORIGIN, header::AUTHORIZATION].map(|name| {
-            request.headers().get(name).map(|value| value.to_str().unwrap_or("?").to_owned())
-        });
-    let host = host.unwrap_or_default();
-    let has_token = authorization.is_some_and(|given| {
-        given.split_once(' ').is_some_and(|(scheme, given)| {
-            scheme.eq_ignore_ascii_case("bearer") && server.access.accepts(given)
+        Ok(Self {
+            secret: format!("{:032x}", rand::random::<u128>()),
+            is_open: address.is_some() && token.is_none(),
+            token,
         })
-    });
-    // An image or a frame on another site sends no Origin.
-    let site = request.headers().get("sec-fetch-site");
-    let is_from_elsewhere = site.is_some_and(|site| site == "cross-site" || site == "same-site")
-        && request.headers().get("sec-fetch-dest").is_none_or(|kind| kind != "document");
-    let needs_token = request.uri().path() != "/healthz"
-        && (!server.access.is_open || request.uri().path() == super::remote::PATH);
-    let mut response = match () {
-        () if origin.is_some_and(|origin| {
-            origin.split_once("://").is_none_or(|(_, site)| site != host)
-        }) =>
-        {
-            refuse(StatusCode::FORBIDDEN, "forbidden", "requests from other origins are not served")
+    }
+
+    fn has_token(&self, request: &Request) -> bool {
+        let Some((scheme, given)) =
+            header_text(request, "authorization").and_then(|text| text.split_once(' '))
+        else {
+            return false;
+        };
+        let mut tokens = self.token.iter().chain([&self.secret]);
+        scheme.eq_ignore_ascii_case("bearer") && tokens.any(|token| are_equal(token, given))
+    }
+
+    /// Fails unless `request` may read or write the store.
+    fn admit(&self, request: &Request) -> Result<(), Refusal> {
+        if is_embedded_elsewhere(request) {
+            return Err(Refusal::forbidden("requests from other sites are not served"));
         }
-        () if let Some(file) =
-            console::file(request.uri().path()).filter(|_| request.method().is_safe()) =>
-        {
-            file
+        if self.has_token(request) {
+            return Ok(());
         }
-        () if is_from_elsewhere => {
-            refuse(StatusCode::FORBIDDEN, "forbidden", "requests from other sites are not served")
+        let path = request.uri().path();
+        if path != "/healthz" && (!self.is_open || path == relay::PATH) {
+            let advice = "send the token as `Authorization: Bearer`";
+            return Err(Refusal::new(
+                StatusCode::UNAUTHORIZED,
+                "unauthorized",
+                "unauthorized",
+                advice,
+            ));
         }
-        () if has_token => next.run(request).await,
-        () if needs_token => refuse(
-            StatusCode::UNAUTHORIZED,
-            "unauthorized",
-            "send the token as `Authorization: Bearer`",
-        ),
-        () if server.access.is_open && !is_loopback(&host) => refuse(
-            StatusCode::FORBIDDEN,
-            "forbidden",
-            "the Host must be localhost or a loopback address",
-        ),
-        () => next.run(request).await,
+        // Another site can point its own name at loopback, but its requests still carry that name.
+        if self.is_open && !is_loopback(header_text(request, "host").unwrap_or_default()) {
+            return Err(Refusal::forbidden("the Host must be localhost or a loopback address"));
+        }
+        Ok(())
+    }
+}
+
+/// Answers a request that may not pass, serves the console's files, and lets the rest through.
+pub async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+    let mut response = if has_other_origin(&request) {
+        Refusal::forbidden("requests from other origins are not served").into_response()
+    } else if request.method().is_safe()
+        && let Some(file) = console::file(request.uri().path())
+    {
+        file
+    } else if let Err(refusal) = access.admit(&request) {
+        refusal.into_response()
+    } else {
+        next.run(request).await
     };
     for (name, value) in [
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -113,4 +99,37 @@ pub async fn guard(State(server): State<Arc<Server>>, request: Request, next: Ne
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }
     response
+}
+
+/// A header's value. One that is not text matches nothing, but still counts as sent.
+fn header_text<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
+    request.headers().get(name).map(|value| value.to_str().unwrap_or("?"))
+}
+
+fn has_other_origin(request: &Request) -> bool {
+    let Some(origin) = header_text(request, "origin") else { return false };
+    let host = header_text(request, "host").unwrap_or_default();
+    origin.split_once("://").is_none_or(|(_, site)| site != host)
+}
+
+/// Whether it is for an image or a frame on another site, which sends no Origin.
+fn is_embedded_elsewhere(request: &Request) -> bool {
+    matches!(header_text(request, "sec-fetch-site"), Some("cross-site" | "same-site"))
+        && header_text(request, "sec-fetch-dest") != Some("document")
+}
+
+fn is_loopback(host: &str) -> bool {
+    let name = match host.rsplit_once(':') {
+        Some((name, port)) if port.parse::<u16>().is_ok() => name,
+        _ => host,
+    };
+    name.eq_ignore_ascii_case("localhost")
+        || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+}
+
+/// Compares every byte, so that the time taken tells nothing about a token.
+fn are_equal(token: &str, given: &str) -> bool {
+    let difference =
+        token.bytes().zip(given.bytes()).fold(0, |sum, (own, other)| sum | (own ^ other));
+    token.len() == given.len() && difference == 0
 }

@@ -4,47 +4,58 @@ use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::header;
-use axum::response::Response;
+use axum::response::IntoResponse;
 use serde_json::json;
 
-use super::{Server, blocking};
+use super::refusal::Refusal;
+use super::state::{Server, blocking};
+use crate::error::Result;
+use crate::live::Service;
 use crate::query::Health;
 
+/// The keys of the status that are gauges.
+const GAUGES: &[&str] = &[
+    "documents",
+    "snippets",
+    "pairs",
+    "patterns",
+    "clusters",
+    "labels",
+    "rejected",
+    "epoch",
+    "generation",
+    "changed_since_refit",
+    "lag",
+];
+
 /// The store's status and each source's health, in Prometheus's text format.
-pub async fn text(State(server): State<Arc<Server>>) -> Response {
-    blocking(move || {
-        let status = json!(server.service.engine.latest().status()?);
-        let sources = server.service.health();
-        let mut text = String::new();
-        for name in [
-            "documents",
-            "snippets",
-            "pairs",
-            "patterns",
-            "clusters",
-            "labels",
-            "rejected",
-            "epoch",
-            "generation",
-            "changed_since_refit",
-            "lag",
-        ] {
-            text += &format!("# TYPE relflow_{name} gauge\nrelflow_{name} {}\n", status[name]);
-        }
-        let is_stalled = u8::from(server.service.engine.available().is_err());
-        text += &format!("# TYPE relflow_stalled gauge\nrelflow_stalled {is_stalled}\n");
-        let mut series = |name: &str, kind: &str, value: fn(&Health) -> usize| {
-            text += &format!("# TYPE relflow_source_{name} {kind}\n");
-            for source in &sources {
-                let label =
-                    source.name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', " ");
-                text += &format!("relflow_source_{name}{{source=\"{label}\"}} {}\n", value(source));
-            }
-        };
-        series("stored_total", "counter", |source| source.stored);
-        series("rejected_total", "counter", |source| source.rejected);
-        series("failures", "gauge", |source| source.failures as usize);
-        Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text))
-    })
-    .await
+pub async fn text(State(server): State<Arc<Server>>) -> Result<impl IntoResponse, Refusal> {
+    let text = blocking(move || exposition(&server.service)).await?;
+    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text))
+}
+
+fn exposition(service: &Service) -> Result<String> {
+    let status = json!(service.engine.latest().status()?);
+    let mut text = String::new();
+    for name in GAUGES {
+        text += &format!("# TYPE relflow_{name} gauge\nrelflow_{name} {}\n", status[name]);
+    }
+    let is_stalled = u8::from(service.engine.available().is_err());
+    text += &format!("# TYPE relflow_stalled gauge\nrelflow_stalled {is_stalled}\n");
+
+    let sources = service.health();
+    text += &by_source(&sources, "stored_total", "counter", |source| source.stored);
+    text += &by_source(&sources, "rejected_total", "counter", |source| source.rejected);
+    text += &by_source(&sources, "failures", "gauge", |source| source.failures as usize);
+    Ok(text)
+}
+
+/// One metric, with a value for each source.
+fn by_source(sources: &[Health], name: &str, kind: &str, value: fn(&Health) -> usize) -> String {
+    let mut text = format!("# TYPE relflow_source_{name} {kind}\n");
+    for source in sources {
+        let label = source.name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', " ");
+        text += &format!("relflow_source_{name}{{source=\"{label}\"}} {}\n", value(source));
+    }
+    text
 }

@@ -8,6 +8,8 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use relflow_clicks::Click;
+use relflow_core::id::{chain, fingerprint};
 use serde::{Deserialize, Serialize};
 
 use super::documents::files_where;
@@ -15,10 +17,8 @@ use super::files::SETTLING;
 use super::outlet::{Outlet, each_in_turn};
 use super::record::{Record, read_records};
 use super::{Dialect, Input, Parsed};
-use crate::clicks::Click;
-use crate::document::Batch;
-use crate::id::{chain, fingerprint};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::records::Batch;
 
 /// A file's cursor keeps this many marks: two for each of its latest contents.
 const MARKS: usize = 32;

@@ -5,8 +5,8 @@
 
 use super::input::{Input, Line};
 use super::record::{Columns, Dialect, Receive, Record};
-use crate::document::{RECORD_LIMIT, too_large};
-use crate::{Error, Result};
+use crate::error::{Error, Invalid, Result};
+use crate::records::{RECORD_LIMIT, too_large};
 
 /// The header is looked for in this many lines, since a title may stand above it.
 const HEADER_WITHIN: usize = 20;
@@ -95,11 +95,13 @@ pub fn read<'d>(
         let Some(first) = likely_header(&lines) else { return Ok(()) };
         let needed = columns.iter().map(|set| set.join(",")).collect::<Vec<_>>().join("` or `");
         let found: String = first.text.trim().chars().take(200).collect();
-        return Err(Error::Invalid(format!(
-            "{}, line {}: a header with `{needed}` is needed, but the columns are {found:?}; \
-             rename them, or map them as in --field {}=COLUMN",
-            input.name, first.number, columns[0][0]
-        )));
+        return Err(Error::Invalid(Invalid::MissingColumns {
+            place: input.name.clone(),
+            line: first.number,
+            needed,
+            found: format!("{found:?}"),
+            first: columns[0][0],
+        }));
     };
     while let Some(line) = input.whole_line()? {
         if line.number <= header.line {

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use super::input::{Input, extension};
 use super::record::{Columns, Dialect, Parsed, Record, is_json, is_object, read_records};
 use super::{delimited, html, warc};
-use crate::document::too_large;
-use crate::store::Rejected;
-use crate::{Document, Error, Result};
+use crate::error::{Error, Invalid, Result};
+use crate::records::{Document, Rejected, too_large};
 
 const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
 
@@ -34,7 +33,9 @@ pub fn files_where(path: &Path, wanted: impl Fn(&Path) -> bool) -> Result<(Vec<P
     let entries =
         walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_shown);
     let paths = entries.map(|entry| {
-        entry.map(walkdir::DirEntry::into_path).map_err(|error| Error::Invalid(error.to_string()))
+        entry
+            .map(walkdir::DirEntry::into_path)
+            .map_err(|error| Error::Invalid(Invalid::UnreadableFolder(error)))
     });
     let files = paths.collect::<Result<Vec<_>>>()?.into_iter().filter(|path| path.is_file());
     let (known, other): (Vec<_>, Vec<_>) = files.partition(|file| wanted(file));
@@ -107,6 +108,9 @@ fn document(mut record: Record<'_>) -> Result<Document, String> {
         .filter(|(_, value)| value.as_str().is_some_and(|text| !text.is_empty()));
     let unused: Vec<_> = unused.map(|(name, _)| name.as_str()).take(20).collect();
     document.checked().map_err(|cause| match unused.first() {
+        Some(_) if is_bare && !record.dialect.has_flags => {
+            format!("{cause}, but it has {}", unused.join(", "))
+        }
         Some(first) if is_bare => {
             format!("{cause}, but it has {}; map one as in --field text={first}", unused.join(", "))
         }

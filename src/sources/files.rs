@@ -8,15 +8,14 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
+use relflow_core::id::{chain, fingerprint, hash};
 use serde::{Deserialize, Serialize};
 
 use super::input::extension;
 use super::outlet::{Outlet, each_in_turn};
 use super::{Dialect, Input, Parsed, files_in, read_documents};
-use crate::document::{BATCH_BYTES, Dating, RECORD_LIMIT, size};
-use crate::id::{chain, fingerprint, hash};
-use crate::store::Rejected;
-use crate::{Document, Error, Result};
+use crate::error::{Error, Result};
+use crate::records::{BATCH_BYTES, Dating, Document, RECORD_LIMIT, Rejected, size};
 
 /// A file that changed more recently than this may be half written.
 pub const SETTLING: Duration = Duration::from_secs(1);
@@ -170,7 +169,9 @@ impl Reading<'_> {
             Ok(()) if place.records == 0 => records.push(Ok(Document::deletion(name))),
             Ok(()) => {}
             // It will be no better next time, unless it changes.
-            Err(Error::Invalid(cause)) => records.push(Err(Rejected::new(&name, 0, cause, ""))),
+            Err(Error::Invalid(cause)) => {
+                records.push(Err(Rejected::new(&name, 0, cause.to_string(), "")))
+            }
             Err(error) => return Err(error),
         }
         self.outlet.deliver(

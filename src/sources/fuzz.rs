@@ -7,11 +7,12 @@ use std::io::Cursor;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use relflow_core::settings::Counting;
+use relflow_core::time::Time;
+use relflow_text::{Entity, Extractor, Matcher, Scanner, Watchlist, inflections};
 
 use super::*;
-use crate::settings::Counting;
-use crate::text::{Extractor, Matcher, Scanner, inflections};
-use crate::{Document, Entity, Time, Watchlist};
+use crate::records::Document;
 
 const SAMPLES: &[(&str, &str)] = &[
     (
@@ -135,7 +136,7 @@ fn read_text(matcher: &Matcher, document: &Document) {
     }
 }
 
-fn read_all(matcher: &Matcher, name: &str, bytes: &[u8]) -> crate::Result<()> {
+fn read_all(matcher: &Matcher, name: &str, bytes: &[u8]) -> crate::error::Result<()> {
     let (input, dialect) = (|| Input::new(name, Cursor::new(bytes.to_vec())), &Dialect::default());
     let mut documents: Vec<_> =
         Document::new(input::decoded(bytes)).checked().into_iter().collect();
@@ -146,16 +147,13 @@ fn read_all(matcher: &Matcher, name: &str, bytes: &[u8]) -> crate::Result<()> {
     read_documents(input()?, dialect, keep).ok();
     documents.iter().for_each(|document| read_text(matcher, document));
     let entities = read_entities(input()?, dialect).into_iter().flatten().flatten().collect();
-    read_text(
-        &Matcher::new(Watchlist { entities, ..Watchlist::default() }),
-        &documents.pop().unwrap_or_default(),
-    );
-    read_lessons(input()?, dialect).ok();
+    read_text(&Matcher::new(watchlist(entities, false)), &documents.pop().unwrap_or_default());
+    read_label_set(input()?, dialect).ok();
     read_clicks(input()?, dialect, |_| Ok(())).ok();
     read_questions(input()?).ok();
     for cell in input::decoded(bytes).split([';', ',', '"', '\n']) {
-        crate::clicks::words(cell).iter().for_each(|word| _ = inflections(word));
-        if let Ok(time) = Time::read(cell, Some(crate::time::DateOrder::DayFirst)) {
+        relflow_clicks::words(cell).iter().for_each(|word| _ = inflections(word));
+        if let Ok(time) = Time::read(cell, Some(relflow_core::time::DateOrder::DayFirst)) {
             assert_eq!(time.to_string().parse::<Time>().ok(), Some(time), "{cell}");
         }
     }
@@ -167,10 +165,17 @@ fn no_damage_makes_a_reader_panic() {
     let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
     let (seed, cases): (u64, _) = (setting("FUZZ_SEED", 0), setting("FUZZ_CASES", 3000));
     let entities = ["Lee", "Acme", "U.S.", "谷歌"].map(Entity::new).into();
-    let matcher = Matcher::new(Watchlist { entities, discover: true, ..Watchlist::default() });
+    let matcher = Matcher::new(watchlist(entities, true));
     for case in seed..seed + cases {
         let (name, bytes) = damaged(&mut ChaCha8Rng::seed_from_u64(case));
         let outcome = std::panic::catch_unwind(|| read_all(&matcher, name, &bytes).ok());
         assert!(outcome.is_ok(), "case {case}, {name}: {}", bytes.escape_ascii());
     }
+}
+
+fn watchlist(entities: Vec<relflow_text::Entity>, discover: bool) -> Watchlist {
+    let mut watchlist = Watchlist::default();
+    watchlist.entities = entities;
+    watchlist.discover = discover;
+    watchlist
 }

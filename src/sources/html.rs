@@ -2,10 +2,9 @@
 
 use dom_query::Document as Dom;
 use dom_smoothie::{Config, Readability, TextMode};
-
 use encoding_rs::Encoding;
 
-use crate::Document;
+use crate::records::Document;
 
 /// A page nested deeper than this is refused, since parsing it takes quadratic time.
 const DEEPEST: usize = 512;

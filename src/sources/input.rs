@@ -7,8 +7,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::document::RECORD_LIMIT;
-use crate::{Error, Result};
+use crate::error::{Error, Invalid, Result};
+use crate::records::RECORD_LIMIT;
 
 /// Past this many bytes, compressed input may be at most so many times its size. Text seldom
 /// shrinks more than tenfold.
@@ -149,7 +149,11 @@ impl Input {
         let (mut bytes, number) = (Vec::new(), self.next_number);
         let read = self.bytes.by_ref().take(RECORD_LIMIT as u64 + 1).read_until(b'\n', &mut bytes);
         read.map_err(|error| {
-            Error::Invalid(format!("{}, line {number}: cannot read on: {error}", self.name))
+            Error::Invalid(Invalid::UnreadableFile {
+                place: self.name.clone(),
+                line: number,
+                cause: error,
+            })
         })?;
         if bytes.len() > RECORD_LIMIT {
             // A piece must not end within a character.
@@ -215,10 +219,7 @@ impl Input {
         if !line.text.contains('\0') {
             return Ok(());
         }
-        Err(Error::Invalid(format!(
-            "{}, line {}: this is not text; save it as text in UTF-8, or a spreadsheet as CSV",
-            self.name, line.number
-        )))
+        Err(Error::Invalid(Invalid::NotText { place: self.name.clone(), line: line.number }))
     }
 
     /// Puts lines back, to be read again in the same order.

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::input::Input;
 use super::record::{Dialect, Receive, Record};
-use crate::Result;
-use crate::document::{RECORD_LIMIT, too_large};
+use crate::error::Result;
+use crate::records::{RECORD_LIMIT, too_large};
 
 /// Reads every record of `input`.
 pub fn read<'d>(

@@ -1,13 +1,12 @@
 //! Watchlists, pairs and labels from files.
 
+use relflow_text::Entity;
+
 use super::delimited;
 use super::input::{Input, Line};
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
-use crate::eval::{Case, Truth};
-use crate::label::Lessons;
-use crate::query::Pair;
-use crate::store::Rejected;
-use crate::{Entity, Judgement, Label, Result};
+use crate::error::Result;
+use crate::records::{FoldLabel, Judgement, KnownChange, Label, LabelSet, Pair, Rejected};
 
 fn read_all<T>(
     input: Input,
@@ -34,10 +33,12 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
             .is_some_and(has_header)
     {
         return read_all(input, dialect, COLUMNS, |mut record| {
-            let aliases = record.list("aliases")?;
-            let group = record.text("group")?;
-            let exclude = record.list("exclude")?;
-            Entity { name: record.required("name")?, aliases, group, exclude }.checked()
+            let mut entity = Entity::default();
+            entity.aliases = record.list("aliases")?;
+            entity.group = record.text("group")?;
+            entity.exclude = record.list("exclude")?;
+            entity.name = record.required("name")?;
+            entity.checked()
         });
     }
     let mut all = Vec::new();
@@ -81,7 +82,7 @@ pub fn read_pairs(
 ) -> Result<Vec<Parsed<Pair>>> {
     read_all(input, dialect, &[&["a", "b"]], |mut record| {
         let [a, b] = [record.text("a")?, record.text("b")?]
-            .map(|name| crate::document::tidy(name.unwrap_or_default()));
+            .map(|name| relflow_text::tidy(name.unwrap_or_default()));
         check(&a, &b).map(|()| (a, b))
     })
 }
@@ -94,7 +95,7 @@ pub fn read_query_pairs(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Pa
 }
 
 /// Reads a table of labels, `a,b,relation`, or of judgements, `a,b,c,d,similar`.
-pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rejected>)> {
+pub fn read_label_set(input: Input, dialect: &Dialect) -> Result<(LabelSet, Vec<Rejected>)> {
     enum Lesson {
         Label(Label),
         Judgement(Judgement),
@@ -118,15 +119,15 @@ pub fn read_lessons(input: Input, dialect: &Dialect) -> Result<(Lessons, Vec<Rej
             }
         },
     )?;
-    let (mut lessons, mut rejected) = (Lessons::default(), Vec::new());
+    let (mut label_set, mut rejected) = (LabelSet::default(), Vec::new());
     for row in rows {
         match row {
-            Ok(Lesson::Label(label)) => lessons.labels.push(label),
-            Ok(Lesson::Judgement(judgement)) => lessons.judgements.push(judgement),
+            Ok(Lesson::Label(label)) => label_set.labels.push(label),
+            Ok(Lesson::Judgement(judgement)) => label_set.judgements.push(judgement),
             Err(record) => rejected.push(record),
         }
     }
-    Ok((lessons, rejected))
+    Ok((label_set, rejected))
 }
 
 fn dated(label: Label, record: &mut Record<'_>) -> Result<Label, String> {
@@ -134,19 +135,19 @@ fn dated(label: Label, record: &mut Record<'_>) -> Result<Label, String> {
 }
 
 /// Reads a table of labels, which may each name a `fold`.
-pub fn read_cases(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Case>>> {
+pub fn read_cases(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<FoldLabel>>> {
     read_all(input, dialect, &[&["a", "b", "relation"]], |mut record| {
         let label =
             Label::new(record.required("a")?, record.required("b")?, record.required("relation")?);
         let fold = record.text("fold")?.map(|fold| fold.trim().trim_end_matches(".0").into());
-        Ok(Case { label: dated(label, &mut record)?, fold })
+        Ok(FoldLabel { label: dated(label, &mut record)?, fold })
     })
 }
 
 /// Reads a table of `a,b,changed`, where an empty `changed` says that the pair stayed as it was.
-pub fn read_truths(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Truth>>> {
+pub fn read_truths(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<KnownChange>>> {
     read_all(input, dialect, &[&["a", "b", "changed"]], |mut record| {
-        Ok(Truth {
+        Ok(KnownChange {
             a: record.required("a")?,
             b: record.required("b")?,
             changed: record.time("changed")?,

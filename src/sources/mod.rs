@@ -1,7 +1,6 @@
-//! Reads what users bring: documents, labels, watchlists and definitions, in files as people save them.
+//! Reads what users bring: documents, labels and watchlists, in files as people save them.
 
 mod clicks;
-mod definition;
 mod delimited;
 mod documents;
 mod files;
@@ -11,22 +10,22 @@ mod html;
 mod input;
 mod json;
 mod lists;
+mod local;
 mod outlet;
 mod questions;
 mod record;
-mod source;
 mod warc;
+#[cfg(feature = "web")]
 pub mod web;
 
 pub use clicks::{logs_in, read_clicks};
-pub use definition::{Alerts, Definition, Like};
 pub use delimited::FORMULA;
 pub use documents::{files_in, read_documents};
 pub use input::Input;
 pub use lists::{
-    read_cases, read_entities, read_lessons, read_pairs, read_query_pairs, read_truths,
+    read_cases, read_entities, read_label_set, read_pairs, read_query_pairs, read_truths,
 };
+pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;
 pub use questions::read_questions;
-pub use record::{Dialect, Parsed, assignment};
-pub use source::Source;
+pub use record::{Dialect, Parsed, keep_readable};

@@ -1,11 +1,12 @@
 //! Where a live source puts its documents, and keeps its place.
 
-use serde::{Serialize, de::DeserializeOwned};
+use relflow_text::Matcher;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Parsed;
-use crate::document::{Batch, Dating};
-use crate::text::Matcher;
-use crate::{Document, Error, Result};
+use crate::error::{Error, Result};
+use crate::records::{Batch, Dating, Document};
 
 /// The store, as a source sees it.
 pub trait Outlet {

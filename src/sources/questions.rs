@@ -1,15 +1,14 @@
 //! Multiple-choice analogies: JSON Lines, or Turney's SAT text.
 
+use relflow_text::tidy;
+
 use super::input::{Input, Line};
 use super::record::{Dialect, Parsed, Record, is_json, read_records};
-use crate::Result;
-use crate::document::tidy;
-use crate::eval::Question;
-use crate::query::Pair;
-use crate::store::Rejected;
+use crate::error::Result;
+use crate::records::{AnalogyQuestion, Pair, Rejected};
 
 /// Reads questions in either form.
-pub fn read_questions(mut input: Input) -> Result<Vec<Parsed<Question>>> {
+pub fn read_questions(mut input: Input) -> Result<Vec<Parsed<AnalogyQuestion>>> {
     let mut all = Vec::new();
     if is_json(&mut input)? {
         read_records(input, &Dialect::default(), &[], from_record, |question| {
@@ -43,12 +42,12 @@ pub fn read_questions(mut input: Input) -> Result<Vec<Parsed<Question>>> {
     }
 }
 
-fn question(stem: Pair, choices: Vec<Pair>, answer: usize) -> Result<Question, String> {
+fn question(stem: Pair, choices: Vec<Pair>, answer: usize) -> Result<AnalogyQuestion, String> {
     let plain = |(a, b): Pair| (tidy(a.replace('_', " ")), tidy(b.replace('_', " ")));
     match choices.len() {
         ..2 => Err("a question needs two choices or more".into()),
         count if answer >= count => Err(format!("the answer is not among its {count} choices")),
-        _ => Ok(Question {
+        _ => Ok(AnalogyQuestion {
             stem: plain(stem),
             choices: choices.into_iter().map(plain).collect(),
             answer,
@@ -56,7 +55,7 @@ fn question(stem: Pair, choices: Vec<Pair>, answer: usize) -> Result<Question, S
     }
 }
 
-fn from_record(mut record: Record<'_>) -> Result<Question, String> {
+fn from_record(mut record: Record<'_>) -> Result<AnalogyQuestion, String> {
     let stem = record.json("stem").ok_or("`stem` must be a list of two words")?;
     let choices = record.json("choice").ok_or("`choice` must be a list of lists of two words")?;
     let answer = record.required("answer")?.parse();
@@ -65,7 +64,7 @@ fn from_record(mut record: Record<'_>) -> Result<Question, String> {
 
 /// A line on where the question is from; lines such as `mason stone n:n`, the stem first; and the
 /// letter of the answer.
-fn from_block(lines: &[Line]) -> Result<Question, String> {
+fn from_block(lines: &[Line]) -> Result<AnalogyQuestion, String> {
     let pair = |line: &Line| match line.text.split_whitespace().collect::<Vec<_>>()[..] {
         [a, b, classes] if classes.contains(':') => Some((a.to_owned(), b.to_owned())),
         _ => None,

@@ -1,32 +1,39 @@
 //! Records with named fields, from JSON or from a table.
 
+use relflow_core::time::{DateOrder, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::input::{Input, Line};
 use super::{delimited, json};
-use crate::store::Rejected;
-use crate::time::DateOrder;
-use crate::{Result, Time};
+use crate::error::Result;
+use crate::records::Rejected;
 
 /// A thing that was read, or the record that could not be.
 pub type Parsed<T> = std::result::Result<T, Rejected>;
 
-/// How a file departs from the documented form.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
-pub struct Dialect {
-    /// Read a field from a column with another name, as in --field text=body
-    #[arg(long = "field", value_name = "FIELD=COLUMN", value_parser = assignment)]
-    pub fields: Vec<(String, String)>,
-    /// How to read a date such as 01/02/2024
-    #[arg(long, value_name = "ORDER")]
-    pub dates: Option<DateOrder>,
+/// Adds the things that were read to `good`, and returns the records that could not be.
+pub fn keep_readable<T>(rows: Vec<Parsed<T>>, good: &mut Vec<T>) -> Vec<Rejected> {
+    let mut rejected = Vec::new();
+    for row in rows {
+        match row {
+            Ok(thing) => good.push(thing),
+            Err(record) => rejected.push(record),
+        }
+    }
+    rejected
 }
 
-/// Splits `NAME=VALUE`.
-pub fn assignment(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    Ok((name.trim().into(), value.trim().into()))
+/// How a file departs from the documented form.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Dialect {
+    /// Read a field from a column with another name, as in --field text=body
+    pub fields: Vec<(String, String)>,
+    /// How to read a date such as 01/02/2024
+    pub dates: Option<DateOrder>,
+    /// Whether these come from `--field` and `--dates`, which a record's error may then suggest.
+    #[serde(skip)]
+    pub has_flags: bool,
 }
 
 impl Dialect {
@@ -103,7 +110,10 @@ impl Record<'_> {
     /// Takes a field as a time.
     pub fn time(&mut self, field: &str) -> Result<Option<Time>, String> {
         let time = self.text(field)?.map(|text| Time::read(&text, self.dialect.dates));
-        time.transpose().map_err(|cause| format!("`{field}`: {cause}"))
+        time.transpose().map_err(|cause| {
+            let cause = if self.dialect.has_flags { cause.with_flag() } else { cause.to_string() };
+            format!("`{field}`: {cause}")
+        })
     }
 
     /// Takes a field as yes or no.

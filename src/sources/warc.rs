@@ -4,9 +4,8 @@ use std::io::{self, BufRead, Read};
 
 use super::html;
 use super::record::Parsed;
-use crate::document::{RECORD_LIMIT, too_large};
-use crate::store::Rejected;
-use crate::{Document, Error, Result};
+use crate::error::{Error, Invalid, Result};
+use crate::records::{Document, RECORD_LIMIT, Rejected, too_large};
 
 /// The most bytes in a record's headers.
 const HEADER_LIMIT: u64 = 1 << 20;
@@ -43,7 +42,11 @@ pub fn read(
 ) -> Result<()> {
     for number in 1_u64.. {
         let broken = |cause: &dyn std::fmt::Display| {
-            Error::Invalid(format!("{place}, record {number}: {cause}"))
+            Error::Invalid(Invalid::BrokenArchive {
+                place: place.into(),
+                record: number,
+                cause: cause.to_string(),
+            })
         };
         let headers = Headers::read(&mut bytes).map_err(|cause| broken(&cause))?;
         let Some(first) = headers.0.first() else { break };
@@ -72,7 +75,10 @@ pub fn read(
         };
         let url = headers.get("WARC-Target-URI").trim_matches(['<', '>']);
         let dated = |page: Document| {
-            let time = Some(crate::Time::read(headers.get("WARC-Date"), None)?);
+            let time = Some(
+                relflow_core::time::Time::read(headers.get("WARC-Date"), None)
+                    .map_err(|cause| cause.to_string())?,
+            );
             Document { id: Some(url.into()), url: Some(url.into()), time, ..page }.checked()
         };
         match page {

@@ -8,32 +8,32 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use bytes::Bytes;
+use relflow_core::id::{FeatureId, PairId, chain, fingerprint, hash};
+use relflow_core::table::{Pack, Packer, Table, Unpacker, pack_fields};
+use relflow_text::EXTRACTOR_VERSION;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Store;
-use crate::id::{FeatureId, PairId, chain, fingerprint, hash};
-use crate::settings::Settings;
-use crate::table::{Pack, Packer, Table, Unpacker, pack_fields};
-use crate::text::EXTRACTOR_VERSION;
+use crate::error::{Error, Result};
+use crate::records::Settings;
 use crate::view::{Position, Snapshot};
-use crate::{Error, Result};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 
 /// A checksum chains the hashes of blocks of this size, so that all cores can check it.
 const BLOCK: usize = 4 << 20;
 
 /// What an engine needs in order to go on from a snapshot, and a query does not.
 #[derive(Clone, Default)]
-pub struct Reserve {
+pub struct ResumeState {
     /// The counts of all features, kept or not. Without them the evidence is counted again.
     pub counts: Option<Table<FeatureId, PairId>>,
     /// How far each pattern has moved since it was assigned.
     pub moved: Table<FeatureId, u8>,
 }
 
-pack_fields!(Reserve { counts, moved; });
+pack_fields!(ResumeState { counts, moved; });
 
 /// A store's checkpoint file.
 #[derive(Clone)]
@@ -58,7 +58,7 @@ impl Checkpoint {
     }
 
     /// The saved state, if it is whole and replaying the log of `store` brings it up to date.
-    pub fn resume(&self, store: &Store) -> Result<Option<(Snapshot, Reserve)>> {
+    pub fn resume(&self, store: &Store) -> Result<Option<(Snapshot, ResumeState)>> {
         let (log, watched) = (store.get::<Position>()?, store.watched()?);
         Ok(self.map().and_then(|bytes| {
             let snapshot: Snapshot = self.part(&bytes, 0)?;
@@ -95,16 +95,21 @@ impl Checkpoint {
     }
 
     /// Replaces the checkpoint.
-    pub fn save(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
+    pub fn save(&self, snapshot: &Snapshot, reserve: &ResumeState) -> Result<()> {
         self.replace(snapshot, reserve, None)
     }
 
     /// The same beside a writer, whose syncs would otherwise wait for the whole file.
-    pub fn save_gently(&self, snapshot: &Snapshot, reserve: &Reserve) -> Result<()> {
+    pub fn save_gently(&self, snapshot: &Snapshot, reserve: &ResumeState) -> Result<()> {
         self.replace(snapshot, reserve, Some(4))
     }
 
-    fn replace(&self, snapshot: &Snapshot, reserve: &Reserve, syncs: Option<usize>) -> Result<()> {
+    fn replace(
+        &self,
+        snapshot: &Snapshot,
+        reserve: &ResumeState,
+        syncs: Option<usize>,
+    ) -> Result<()> {
         let draft = self.path.with_extension("new");
         let write = || {
             let mut file = Blocks::new(File::create(&draft)?, syncs);
@@ -154,7 +159,9 @@ impl Write for Blocks {
 fn checksum(bytes: &[u8]) -> u64 {
     let (blocks, mut sum) = (bytes.len() / BLOCK + 1, 0);
     let block = |number: usize| hash(&bytes[number * BLOCK..bytes.len().min((number + 1) * BLOCK)]);
-    crate::parallel::in_order(blocks, bytes.len() / 100, block, |hash| sum = chain(sum, hash));
+    relflow_core::parallel::in_order(blocks, bytes.len() / 100, block, |hash| {
+        sum = chain(sum, hash)
+    });
     sum
 }
 
@@ -189,8 +196,9 @@ fn write_part(file: &mut impl Write, part: &impl Pack) -> io::Result<(u64, u64)>
 
 #[cfg(test)]
 mod tests {
+    use relflow_core::table::Column;
+
     use super::*;
-    use crate::table::Column;
 
     #[test]
     fn the_written_checksum_is_the_one_that_is_checked() {

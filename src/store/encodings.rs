@@ -4,7 +4,7 @@ use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
 use super::{State, Store};
-use crate::Result;
+use crate::error::Result;
 
 /// The model's name on Hugging Face, or its folder.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

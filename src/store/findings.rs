@@ -1,16 +1,17 @@
 //! Drift findings that have been alerted, confirmed or dismissed. Remembering them keeps their
 //! ids stable while later evidence moves their dates.
 
+use relflow_core::id::{DocumentId, PairId};
+use relflow_drift::Mark;
 use rusqlite::Params;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{State, Store};
-use crate::drift::Mark;
-use crate::id::{DocumentId, PairId};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// What a user has said of a finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -23,9 +24,13 @@ pub enum Verdict {
 /// A remembered finding.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
+    /// What users call it.
     pub id: String,
+    /// The pair, in either order.
     pub link: PairId,
+    /// Its kind and its time.
     pub mark: Mark,
+    /// What a user has said of it.
     pub verdict: Option<Verdict>,
 }
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use relflow_core::time::Time;
 use rusqlite::OptionalExtension;
 
-use super::clicks::EMBEDDINGS;
+use super::embeddings::EMBEDDINGS;
 use super::{DATABASE, Store};
-use crate::{Error, Result, Time};
+use crate::error::{Error, Invalid, Result};
 
 impl Store {
     /// The cursor under `key`.
@@ -82,10 +83,7 @@ impl Store {
     /// Copies the store, as of one moment, to a new `folder`. A writer need not pause.
     pub fn back_up(&self, folder: &Path) -> Result<()> {
         if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::Invalid(format!(
-                "{} is not empty; name a new folder",
-                folder.display()
-            )));
+            return Err(Error::Invalid(Invalid::FolderNotEmpty(folder.into())));
         }
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
         // The checkpoint goes first, so that it is no newer than the log. A missing one is rebuilt.
@@ -95,9 +93,7 @@ impl Store {
             std::fs::copy(self.folder.join(EMBEDDINGS), &copy).map_err(Error::at(&copy))?;
         }
         let draft = folder.join("log.new");
-        let name = draft
-            .to_str()
-            .ok_or_else(|| Error::Invalid("the folder's name must be Unicode".into()))?;
+        let name = draft.to_str().ok_or_else(|| Error::Invalid(Invalid::FolderNotUnicode))?;
         self.database.execute("VACUUM INTO ?", [name])?;
         let finish = || {
             std::fs::File::open(&draft)?

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod clicks;
+mod embeddings;
 mod encodings;
 mod findings;
 mod live;
@@ -10,22 +11,22 @@ mod rejected;
 mod schema;
 mod versions;
 
-pub use checkpoint::{Checkpoint, Reserve};
+use std::path::{Path, PathBuf};
+
+pub use checkpoint::{Checkpoint, ResumeState};
+pub use embeddings::EmbeddingsFile;
 pub use encodings::Encoder;
 pub use findings::{Alerted, Finding, Verdict};
 pub use lock::Lock;
-pub use rejected::Rejected;
+use relflow_text::Watchlist;
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 pub use versions::Change;
 
-use std::path::{Path, PathBuf};
-
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
-use serde::{Serialize, de::DeserializeOwned};
-
-use crate::label::Lessons;
-use crate::settings::Settings;
+use crate::error::{Error, Result};
+use crate::records::{LabelSet, Settings};
 use crate::view::Position;
-use crate::{Error, Result, Watchlist};
 
 const DATABASE: &str = "log.sqlite";
 
@@ -41,7 +42,7 @@ impl State for Settings {
 impl State for Watchlist {
     const KEY: &'static str = "watchlist";
 }
-impl State for Lessons {
+impl State for LabelSet {
     const KEY: &'static str = "labels";
 }
 impl State for Position {
@@ -135,9 +136,11 @@ impl Store {
 
     /// What the dataflow watches: the watchlist and every labelled pair.
     pub fn watched(&self) -> Result<Watchlist> {
-        let (mut watchlist, lessons) = (self.get::<Watchlist>()?, self.get::<Lessons>()?);
-        let pairs = lessons.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
-        watchlist.add(Watchlist { pairs, ..Watchlist::default() }).map_err(Error::Corrupt)?;
+        let mut labelled = Watchlist::default();
+        labelled.pairs =
+            self.get::<LabelSet>()?.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
+        let mut watchlist: Watchlist = self.get()?;
+        watchlist.add(labelled).map_err(Error::Corrupt)?;
         Ok(watchlist)
     }
 

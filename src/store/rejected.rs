@@ -1,45 +1,11 @@
 //! Records that could not be read, kept for inspection.
 
-use serde::{Deserialize, Serialize};
-
 use super::Store;
-use crate::Result;
-
-/// The most bytes kept of one record.
-const KEPT_BYTES: usize = 64 << 10;
+use crate::error::Result;
+use crate::records::Rejected;
 
 /// The most records kept; the oldest go first.
 const KEPT_RECORDS: i64 = 100_000;
-
-/// A record that could not be read.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Rejected {
-    /// The file or source that it came from.
-    pub place: String,
-    /// The line that it starts on, from 1; 0 for a whole file.
-    pub line: u32,
-    /// What is wrong with it.
-    pub cause: String,
-    /// The record as it was written.
-    pub record: String,
-}
-
-impl Rejected {
-    pub(crate) fn new(place: &str, line: u32, cause: impl Into<String>, record: &str) -> Self {
-        let record = record[..record.floor_char_boundary(KEPT_BYTES)].into();
-        Self { place: place.into(), line, cause: cause.into(), record }
-    }
-}
-
-impl std::fmt::Display for Rejected {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.line {
-            0 => write!(f, "{}: {}", self.place, self.cause),
-            line => write!(f, "{}, line {line}: {}", self.place, self.cause),
-        }
-    }
-}
 
 impl Store {
     /// Keeps `records`.

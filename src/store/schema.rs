@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Step i takes a store from format i to format i + 1. A released step never changes.
 const MIGRATIONS: &[&str] = &["

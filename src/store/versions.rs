@@ -3,13 +3,15 @@
 //! A document's versions are ordered by rank, then by arrival, and the last is current. A new
 //! version affects only the one before it, so neither writing nor replaying reads a whole history.
 
+use relflow_core::id::DocumentId;
+use relflow_core::time::Time;
+use relflow_core::validity::Validity;
 use rusqlite::{OptionalExtension, Params, Row};
 
 use super::Store;
-use crate::document::{Dating, Edition, Validity};
-use crate::id::DocumentId;
+use crate::error::Result;
+use crate::records::{Dating, Document, Edition};
 use crate::view::Position;
-use crate::{Document, Result, Time};
 
 /// An edition that comes (+1) or goes (-1).
 pub type Change = (Edition, i32);

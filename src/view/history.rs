@@ -1,10 +1,12 @@
 //! What drift reads of the whole store.
 
-use super::{Snapshot, View};
-use crate::Time;
-use crate::drift::{Calendar, SAMPLE, Space};
-use crate::id::{PairId, chain};
-use crate::text::{Snippet, Standing};
+use relflow_core::id::{PairId, chain};
+use relflow_core::time::Time;
+use relflow_drift::{Calendar, SAMPLE, Space};
+use relflow_text::{Snippet, Standing};
+
+use super::snapshot::Snapshot;
+use super::tables::View;
 
 impl View {
     /// How many dated document versions there are, day by day.

@@ -1,130 +1,13 @@
 //! What the dataflow has produced, in the form that queries read.
 
+mod ends;
 mod evidence;
 mod history;
+mod period;
 mod snapshot;
+mod tables;
 
-pub use evidence::{Ends, Period, Sighting, Statement};
+pub use ends::Ends;
+pub use period::Period;
 pub use snapshot::{Generation, Position, Snapshot};
-
-use serde::{Deserialize, Serialize};
-
-use crate::clicks::Graph;
-use crate::cluster::{Moves, Patterns, Tag};
-use crate::id::{DayId, FeatureId, PairId, TextId};
-use crate::table::{Draft, SHARDS, Table, Texts, pack_fields};
-
-/// What an encoding was made from: the hashes of the model's name, and of the pair's evidence.
-pub type Stamp = [u64; 2];
-
-/// The encoded part of a pair's vector; by default, none.
-#[derive(Default)]
-pub struct Encoding {
-    pub pair: PairId,
-    pub stamp: Option<Stamp>,
-    pub values: Vec<i32>,
-}
-
-/// The dataflow's outputs. A change to them has the same shape, and is added on.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct View {
-    /// For each link, every sentence that has named both, in any version of any document.
-    pub evidence: Table<PairId, Sighting>,
-    /// For each link, its names, counted by spelling.
-    pub ends: Table<PairId, Ends>,
-    /// The snippets and spellings that `evidence` and `ends` refer to.
-    pub texts: Texts<TextId>,
-    /// For each counted pair, its number of distinct snippets, under the value 0.
-    pub snippets: Table<PairId, u8>,
-    /// The kept patterns.
-    pub patterns: Patterns,
-    /// For each kept feature, the dimension that it counts in: a pattern's cluster, or itself.
-    pub dimensions: Table<FeatureId, FeatureId>,
-    /// The clusters.
-    pub clusters: Table<FeatureId, Tag>,
-    /// For each counted pair, its count in each dimension.
-    pub vectors: Table<PairId, FeatureId>,
-    /// For each pair whose vector has an encoded part, what that was made from.
-    pub encoded: Table<PairId, Stamp>,
-    /// For each day, its number of dated document versions, under the value 0.
-    pub days: Table<DayId, u8>,
-    /// The click graph.
-    pub clicks: Graph,
-    /// How many sightings have a date.
-    pub dated: i64,
-    /// How many documents are current.
-    pub documents: i64,
-}
-
-pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, clicks; dated, documents });
-
-impl View {
-    /// Adds a change.
-    pub fn add(&mut self, change: &Self) {
-        self.evidence.add(&change.evidence);
-        self.ends.add(&change.ends);
-        self.texts.add(&change.texts);
-        self.snippets.add(&change.snippets);
-        self.patterns.counts.add(&change.patterns.counts);
-        self.patterns.texts.add(&change.patterns.texts);
-        self.dimensions.add(&change.dimensions);
-        self.clusters.add(&change.clusters);
-        self.vectors.add(&change.vectors);
-        self.encoded.add(&change.encoded);
-        self.days.add(&change.days);
-        self.clicks.add(&change.clicks);
-        self.dated += change.dated;
-        self.documents += change.documents;
-    }
-
-    /// This view as it will be once the dataflow has applied `moves`. Patterns that are no longer
-    /// kept may still count in the old vectors, so the clusters' part of them is made anew.
-    pub fn with_moves(&self, moves: &Moves) -> Self {
-        let mut moved = self.clone();
-        moved.dimensions.add(&moves.members);
-        moved.clusters.add(&moves.tags);
-        moved.vectors = self.vectors.filter(|_, dimension| !dimension.is_pattern());
-        let mut draft = Draft::default();
-        for shard in 0..SHARDS {
-            self.patterns.counts.for_each_in_shard(shard, |pattern, pairs, counts| {
-                if let Some(cluster) = moved.dimensions.get(pattern) {
-                    pairs.iter().zip(counts).for_each(|(&pair, &n)| draft.push(pair, cluster, n));
-                }
-            });
-            if shard % 8 == 7 {
-                moved.vectors.add(&draft.finish());
-            }
-        }
-        moved.vectors.compact();
-        moved
-    }
-
-    /// Puts these encoded parts in place of the pairs' earlier ones. A pair that does not count
-    /// gets none.
-    pub fn encode(&mut self, encodings: impl IntoIterator<Item = Encoding>) {
-        let (mut vectors, mut stamps) = (Draft::default(), Draft::default());
-        for Encoding { pair, stamp, values } in encodings {
-            if let Some(old) = self.encoded.get(pair) {
-                stamps.push(pair, old, -1);
-                let encoded = self.vectors.row(pair).into_iter().filter(|own| own.0.is_encoded());
-                encoded.for_each(|(dimension, count)| vectors.push(pair, dimension, -count));
-            }
-            if let Some(stamp) = stamp.filter(|_| self.snippets.total(pair) > 0) {
-                stamps.push(pair, stamp, 1);
-                values
-                    .iter()
-                    .zip(0..)
-                    .for_each(|(&n, at)| vectors.push(pair, FeatureId::encoded(at), n));
-            }
-        }
-        self.vectors.add(&vectors.finish());
-        self.encoded.add(&stamps.finish());
-    }
-
-    /// Merges the layers of the tables that are read whole.
-    pub fn compact(&mut self) {
-        self.vectors.compact();
-        self.dimensions.compact();
-        self.patterns.counts.compact();
-    }
-}
+pub use tables::{Encoding, Stamp, View};

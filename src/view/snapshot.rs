@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use relflow_core::id::{FeatureId, PairId, fingerprint};
+use relflow_core::table::{Draft, Pack, Packer, Table, Unpacker, pack_fields};
+use relflow_core::time::Time;
+use relflow_method::metric::itml::Constraint;
+use relflow_method::metric::{Example, Fit, Model, Point, Teaching};
+use relflow_text::{Extractor, Matcher, Name, Standing, Statement};
 use serde::{Deserialize, Serialize};
 
-use super::{Ends, Period, Statement, View};
-use crate::Time;
-use crate::id::{FeatureId, PairId, fingerprint};
-use crate::label::Lessons;
-use crate::metric::itml::Constraint;
-use crate::metric::{Example, Fit, Model, Point, Teaching};
-use crate::settings::Settings;
-use crate::table::{Draft, Pack, Packer, Table, Unpacker, pack_fields};
-use crate::text::{Extractor, Matcher, Name, Standing};
+use super::ends::Ends;
+use super::period::Period;
+use super::tables::View;
+use crate::records::{LabelSet, Settings};
 
 /// A place in the store's log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +35,7 @@ pub struct Generation {
     /// The weights, the metric and the calibration.
     pub model: Arc<Model>,
     /// Where drift compares statements.
-    pub drift: Arc<crate::drift::Space>,
+    pub drift: Arc<relflow_drift::Space>,
     /// Counts refits; 0 before the first.
     pub number: u64,
     /// When it finished.
@@ -43,15 +44,15 @@ pub struct Generation {
     pub fit: Fit,
     /// Why the model is that of an earlier generation, if it is.
     pub failure: Option<String>,
-    /// The [syllabus](Snapshot::syllabus) that it was fitted to.
-    pub syllabus: u64,
+    /// The [training_fingerprint](Snapshot::training_fingerprint) that it was fitted to.
+    pub training_fingerprint: u64,
     /// How many snippets the store had.
     pub snippets: u64,
     /// The [turnover](Snapshot::turnover) at the time.
     pub turnover: u64,
 }
 
-pack_fields!(Generation { model, drift; number, time, fit, failure, syllabus, snippets, turnover });
+pack_fields!(Generation { model, drift; number, time, fit, failure, training_fingerprint, snippets, turnover });
 
 /// Everything that a query reads, apart from the documents' own text.
 #[derive(Clone)]
@@ -63,7 +64,7 @@ pub struct Snapshot {
     /// The watchlist, with the labelled pairs.
     pub matcher: Arc<Matcher>,
     /// The labels and judgements.
-    pub lessons: Arc<Lessons>,
+    pub label_set: Arc<LabelSet>,
     /// The dataflow's outputs.
     pub view: View,
     /// The latest refit.
@@ -80,7 +81,7 @@ impl Pack for Snapshot {
         packer.value(&(
             self.position,
             self.matcher.watchlist(),
-            &self.lessons,
+            &self.label_set,
             self.turnover,
             self.work,
         ))?;
@@ -90,11 +91,11 @@ impl Pack for Snapshot {
 
     fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
         let settings = serde_json::from_str(&unpacker.value::<String>()?).ok()?;
-        let (position, watchlist, lessons, turnover, work) = unpacker.value()?;
+        let (position, watchlist, label_set, turnover, work) = unpacker.value()?;
         let matcher = Matcher::new(watchlist).into();
         let view = unpacker.read()?;
         let generation = unpacker.read()?;
-        Some(Self { position, settings, matcher, lessons, view, generation, turnover, work })
+        Some(Self { position, settings, matcher, label_set, view, generation, turnover, work })
     }
 }
 
@@ -106,7 +107,7 @@ impl Snapshot {
             position: Position::default(),
             settings,
             matcher,
-            lessons: Arc::default(),
+            label_set: Arc::default(),
             view: View::default(),
             generation: Generation { model, ..Generation::default() },
             turnover: 0,
@@ -121,12 +122,12 @@ impl Snapshot {
 
     /// Identifies what a refit learns from besides the counts: the labels, the settings, and
     /// which encoder has reached the labelled pairs.
-    pub fn syllabus(&self) -> u64 {
+    pub fn training_fingerprint(&self) -> u64 {
         let pairs =
-            self.lessons.pairs().take(if self.view.encoded.size() > 0 { usize::MAX } else { 0 });
+            self.label_set.pairs().take(if self.view.encoded.size() > 0 { usize::MAX } else { 0 });
         let encoded = pairs.filter_map(|(a, b)| self.view.encoded.get(self.matcher.pair(a, b)));
         fingerprint(&(
-            &self.lessons,
+            &self.label_set,
             self.settings.learning,
             encoded.map(|[model, _]| model).collect::<Vec<_>>(),
         ))
@@ -207,7 +208,7 @@ impl Snapshot {
                 dimensions
             });
             let image = |original: FeatureId| {
-                FeatureId::new(crate::id::chain(original.0, 1), original.family())
+                FeatureId::new(relflow_core::id::chain(original.0, 1), original.family())
             };
             all.extend(
                 own.into_iter()
@@ -249,16 +250,19 @@ impl Snapshot {
     /// The label of `pair`, if it has just one and that holds at all times.
     pub fn label(&self, pair: PairId) -> Option<&str> {
         // Labelled pairs are watched, so most pairs need no search.
-        let labels =
-            self.lessons.labels.iter().take(if self.matcher.lists(pair) { usize::MAX } else { 0 });
+        let labels = self.label_set.labels.iter().take(if self.matcher.lists(pair) {
+            usize::MAX
+        } else {
+            0
+        });
         let mut own = labels.filter(|label| self.matcher.pair(&label.a, &label.b) == pair);
         let only =
             own.next().filter(|label| own.next().is_none() && label.from.or(label.until).is_none());
         only.map(|label| &*label.relation)
     }
 
-    /// `lessons` with their counts. Pairs without evidence are left out.
-    pub fn teaching(&self, lessons: &Lessons) -> Teaching {
+    /// `label_set` with their counts. Pairs without evidence are left out.
+    pub fn teaching(&self, label_set: &LabelSet) -> Teaching {
         let mut teaching = Teaching::default();
         let mut places = rustc_hash::FxHashMap::default();
         let add = |examples: &mut Vec<_>, pair, period, relation: Option<&String>| {
@@ -266,13 +270,13 @@ impl Snapshot {
             examples.push(Example { pair, counts, relation: relation.cloned() });
             Some(examples.len() - 1)
         };
-        for label in &lessons.labels {
+        for label in &label_set.labels {
             let pair = self.matcher.pair(&label.a, &label.b);
             let period = Period::between(label.from, label.until);
             let place = add(&mut teaching.examples, pair, period, Some(&label.relation));
             places.extend((period == Period::default()).then_some((pair, place)));
         }
-        for judgement in &lessons.judgements {
+        for judgement in &label_set.judgements {
             let [i, j] =
                 [(&judgement.a, &judgement.b), (&judgement.c, &judgement.d)].map(|(a, b)| {
                     let pair = self.matcher.pair(a, b);

@@ -9,6 +9,7 @@ mod eval;
 mod files;
 mod peers;
 mod queries;
+mod routes;
 mod running;
 mod search;
 mod server;

@@ -69,6 +69,9 @@ fn every_read_in_the_description_answers() {
         .as_object()
         .unwrap()
         .iter()
+        .filter(|(_, item)| {
+            item["get"]["responses"]["200"]["content"]["application/json"].is_object()
+        })
         .filter_map(|(path, item)| Some((path, item["get"]["parameters"].as_array()?)));
     let answered = reads.inspect(|(path, parameters)| {
         let required = parameters
@@ -79,7 +82,7 @@ fn every_read_in_the_description_answers() {
             required.map(|name| format!("{name}={}", values[name].as_str().unwrap())).collect();
         assert!(server.json(&format!("GET {path}?{}", query.join("&")), "").is_object());
     });
-    assert_eq!(answered.count(), 21);
+    assert_eq!(answered.count(), 22);
 }
 
 #[test]

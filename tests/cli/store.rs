@@ -59,22 +59,48 @@ fn forget_leaves_the_text_in_no_file() {
     place.fails("forget s", 1, "there is no document");
 }
 
-/// The files are a store as the last release with format 1 left it.
+/// A copy of the store in `tests/stores` that a release wrote in this `format`.
+fn released_store(format: u32) -> Place {
+    let place = Place::new();
+    let folder = format!("{}/tests/stores/format-{format}", env!("CARGO_MANIFEST_DIR"));
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let packed = entry.unwrap().path();
+        let mut bytes = Vec::new();
+        let mut unpacking = flate2::read::GzDecoder::new(std::fs::File::open(&packed).unwrap());
+        std::io::copy(&mut unpacking, &mut bytes).unwrap();
+        place.write(&format!(".relflow/{}", packed.file_stem().unwrap().display()), bytes);
+    }
+    place
+}
+
+/// Commit 1030697 wrote it.
 #[test]
 fn a_store_of_format_1_opens_whole_and_takes_what_is_new() {
-    let place = Place::new();
-    for (name, packed) in [
-        ("log.sqlite", &include_bytes!("../stores/format-1/log.sqlite.gz")[..]),
-        ("checkpoint", include_bytes!("../stores/format-1/checkpoint.gz")),
-    ] {
-        let mut bytes = Vec::new();
-        std::io::copy(&mut flate2::read::GzDecoder::new(packed), &mut bytes).unwrap();
-        place.write(&format!(".relflow/{name}"), bytes);
-    }
+    let place = released_store(1);
     assert_eq!(place.json("classify Google YouTube")[0]["relation"], "acquirer");
     assert_eq!(["documents", "labels", "rejected"].map(|key| place.status(key)), [3, 1, 1]);
     assert_eq!(place.json("settings")[0]["theta"], 0.8);
     assert!(place.ok("explain Adobe Macromedia --at 2005-06-01").out.contains("competes"));
     place.write("clicks.csv", "query,document,clicks\nq,d,1\n");
     assert_eq!(place.json("clicks ingest clicks.csv")[0]["click_rows"], 1);
+}
+
+/// Commit 40ae76b wrote it.
+#[test]
+fn a_store_of_format_2_opens_whole_and_takes_what_is_new() {
+    let place = released_store(2);
+    assert_eq!(place.json("classify Acme Birch")[0]["relation"], "acquirer");
+    assert_eq!(place.json("classify Ben_Roe Tarn")[0]["relation"], "birthplace");
+    let counted = ["documents", "labels", "learned", "watched", "rejected", "click_rows"];
+    assert_eq!(counted.map(|key| place.status(key)), [4, 2, 2, 6, 1, 4]);
+    assert_eq!(place.json("settings")[0]["theta"], 0.8);
+    assert!(place.ok("explain Acme_Works Birch --at 2020-06-01").out.contains("competes"));
+    assert_eq!(place.json("clicks similar card_lost --top 1")[0]["query"], "card stolen");
+
+    // Two watched things that differ only in their legal suffixes stay two, with their verdict.
+    let finding = &place.json("drift Elm_Inc Elm_Corp --kind withdrawn")[0];
+    assert_eq!([&finding["id"], &finding["verdict"]], ["7b947dc55007", "confirmed"]);
+
+    place.write("more.txt", "Birch agreed to buy Elm Inc for cash.");
+    assert_eq!(place.json("ingest more.txt")[0]["documents"], 5);
 }

@@ -3,12 +3,11 @@
 mod mock;
 mod running;
 
-pub use mock::{Mock, Reply};
-pub use running::{Running, eventually};
-
 use std::path::PathBuf;
 use std::process::Command;
 
+pub use mock::{Mock, Reply};
+pub use running::{Running, eventually};
 use serde_json::Value;
 
 /// A scratch folder with a store in it.

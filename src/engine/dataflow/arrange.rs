@@ -9,11 +9,11 @@ use differential_dataflow::trace::implementations::ValSpine;
 use differential_dataflow::trace::implementations::ord_neu::VecOrdValBuilder;
 use differential_dataflow::trace::{Builder, Cursor, TraceReader};
 use differential_dataflow::{Data, ExchangeData};
+use relflow_core::id::Id;
 use timely::dataflow::channels::pact::Exchange;
 use timely::progress::frontier::AntichainRef;
 
-use super::{Collection, Tick};
-use crate::id::Id;
+use super::local::{Collection, Tick};
 
 /// The indexed history of a collection of (key, value).
 pub type Trace<K, V> = TraceAgent<ValSpine<K, V, Tick, i32>>;

@@ -8,6 +8,8 @@ use differential_dataflow::batcher::{Batcher, Extract};
 use differential_dataflow::operators::arrange::arrangement::arrange_core;
 use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
 use differential_dataflow::trace::{Description, ExertionLogic, Span, Trace, TraceReader};
+use relflow_core::id::Id;
+use relflow_core::table::{Table, Value};
 use timely::PartialOrder;
 use timely::dataflow::StreamVec;
 use timely::dataflow::channels::pact::Exchange;
@@ -17,9 +19,7 @@ use timely::progress::Antichain;
 use timely::progress::frontier::AntichainRef;
 use timely::scheduling::Activator;
 
-use super::Tick;
-use crate::id::Id;
-use crate::table::{Table, Value};
+use super::local::Tick;
 
 /// A collection of (key, value) whose updates travel sorted and summed.
 pub type Tables<'s, K, V> = StreamVec<'s, Tick, Table<K, V>>;

@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use differential_dataflow::trace::Span;
 use differential_dataflow::{AsCollection, Data};
+use relflow_core::id::Id;
+use relflow_core::table::{Table, Value};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::Operator;
 
 use super::arrange::advance;
 use super::index::{Index, before};
-use super::{Collection, Local, Phase, Tick};
-use crate::id::Id;
-use crate::table::{Table, Value};
+use super::local::{Collection, Local, Phase, Tick};
 
 /// (left, right) for each two values with the same key, with the product of their counts.
 pub fn join<'s, K: Id, L: Value + Data, R: Value + Data>(

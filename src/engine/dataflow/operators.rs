@@ -3,6 +3,10 @@
 use std::rc::Rc;
 
 use differential_dataflow::{AsCollection, Data, VecCollection};
+use relflow_core::id::{FeatureId, Id, PairId};
+use relflow_core::settings::Counting;
+use relflow_core::table::Draft;
+use relflow_text::{Extractor, FAMILIES, Matcher, Snippet, Support};
 use serde::{Deserialize, Serialize};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
@@ -11,23 +15,19 @@ use timely::dataflow::operators::vec::Map;
 use timely::dataflow::operators::{Exchange, Inspect, Operator};
 
 use super::index::Tables;
+use super::input::Control;
+use super::local::{Collection, Local, Phase, Tick};
 use super::supported::Threshold;
-use super::{Collection, Control, Local, Phase, Reading, Tick};
-use crate::id::{FeatureId, Id, PairId};
-use crate::settings::Counting;
-use crate::table::Draft;
-use crate::text::{Extractor, FAMILIES, Matcher, Scanner, Snippet, Standing, Support};
-use crate::view::Sighting;
 
 /// A snippet of a pair, and whether the pair counts whatever its number of snippets.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Said {
+pub struct PairSnippet {
     pub snippet: Snippet,
-    watched: bool,
+    pub is_watched: bool,
 }
 
 /// Snippets by their pair and wording.
-type Mentions<'s> = Collection<'s, ((PairId, u64), Said)>;
+pub type Wordings<'s> = Collection<'s, ((PairId, u64), PairSnippet)>;
 
 /// Turns each input into any number of (record, count), without collecting them in between.
 pub fn expand<'s, I: 'static, D: Data, R: Data>(
@@ -59,8 +59,8 @@ pub fn obey<'s>(
     let own = controls.exchange(|(worker, _)| *worker as u64).map(|(_, control)| control);
     own.inspect(move |control| match control {
         Control::Watch(watchlist) => {
-            let [current, previous] = &mut *local.matchers.borrow_mut();
-            *previous = std::mem::replace(current, Matcher::new((**watchlist).clone()));
+            let previous = local.matcher.replace(Matcher::new((**watchlist).clone()));
+            local.previous_matcher.replace(previous);
         }
         Control::Dump => local.outputs.borrow_mut().dump = true,
         Control::Load(saved) if saved.counts.is_some() => local.phase.set(Phase::Restoring),
@@ -72,84 +72,53 @@ pub fn obey<'s>(
     })
 }
 
-/// The snippet of a current sighting, for each order of `link` that it counts in.
-fn orders(
-    link: PairId,
-    sighting: &Sighting,
-    text: &std::sync::Arc<str>,
-) -> impl Iterator<Item = ((PairId, u64), Said)> {
-    let counts = |pair: &PairId| {
-        sighting.validity.is_current() && sighting.standing(*pair) != Standing::Uncounted
-    };
-    [link, link.reverse()].into_iter().filter(counts).map(|pair| {
-        let snippet = sighting.snippet(pair, text.clone());
-        let watched = sighting.standing(pair) == Standing::Watched;
-        ((pair, snippet.wording()), Said { snippet, watched })
-    })
-}
-
-/// Documents → sentences → names → the snippets of the current versions. Every mention, current
-/// or not, is also reported as evidence.
-pub fn mentions<'s>(readings: StreamVec<'s, Tick, Reading>, local: &Rc<Local>) -> Mentions<'s> {
-    let (mut scanner, local) = (Scanner::default(), local.clone());
-    let spread = readings.exchange(|reading| reading.edition.document.0);
-    expand(spread, "Mentions", move |Reading { edition, sign, outdated }, give| {
-        let matcher = &local.matchers.borrow()[usize::from(outdated)];
-        let mut outputs = local.outputs.borrow_mut();
-        outputs.register(edition.validity, sign);
-        for mention in scanner.mentions(matcher, &edition.body, edition.pair.as_ref()) {
-            let sighting = Sighting::new(&edition, &mention);
-            orders(mention.link(), &sighting, &mention.snippet.text)
-                .for_each(|said| give(said, sign));
-            outputs.witness(mention, sighting, sign);
-            local.count_work(1);
-        }
-    })
-}
-
 /// For each pair and wording, one snippet: the least, so that arrival order plays no part.
-pub fn distinct(mentions: Mentions<'_>) -> Collection<'_, (PairId, Said)> {
-    let one_each = mentions.reduce(|_, copies: &[(&Said, i32)], output| {
-        let watched = copies.iter().any(|(said, _)| said.watched);
-        output.push((Said { snippet: copies[0].0.snippet.clone(), watched }, 1));
+pub fn distinct(wordings: Wordings<'_>) -> Collection<'_, (PairId, PairSnippet)> {
+    let one_each = wordings.reduce(|_, copies: &[(&PairSnippet, i32)], output| {
+        let is_watched = copies.iter().any(|(own, _)| own.is_watched);
+        output.push((PairSnippet { snippet: copies[0].0.snippet.clone(), is_watched }, 1));
     });
-    one_each.map(|((pair, _), said)| (pair, said))
+    one_each.map(|((pair, _), own)| (pair, own))
 }
 
-struct PairSupport(i64);
+/// How many distinct snippets a pair needs. A watched pair's first is worth them all.
+struct PairSupport {
+    min_snippets: i64,
+}
 
-impl Threshold<PairId, Said> for PairSupport {
+impl Threshold<PairId, PairSnippet> for PairSupport {
     const FROM: Phase = Phase::Recounting;
 
     fn needed(&self, _: &PairId) -> i64 {
-        self.0
+        self.min_snippets
     }
 
-    fn support(&self, _: &PairId, said: &Said, count: i32) -> i64 {
-        i64::from(count) * if said.watched { self.0 } else { 1 }
+    fn support(&self, _: &PairId, own: &PairSnippet, count: i32) -> i64 {
+        i64::from(count) * if own.is_watched { self.min_snippets } else { 1 }
     }
 }
 
 /// A watched pair always counts; a discovered one while it has enough snippets.
-pub fn pair_support(counting: Counting) -> impl Threshold<PairId, Said> {
-    PairSupport(counting.min_snippets.into())
+pub fn pair_support(counting: Counting) -> impl Threshold<PairId, PairSnippet> {
+    PairSupport { min_snippets: counting.min_snippets.into() }
 }
 
 /// (feature, pair), once for each of the pair's snippets that has the feature.
 pub fn features<'s>(
-    snippets: Collection<'s, (PairId, Said)>,
+    snippets: Collection<'s, (PairId, PairSnippet)>,
     local: &Rc<Local>,
 ) -> Tables<'s, FeatureId, PairId> {
-    let (mut extractor, mut draft) = (Extractor::new(local.counting), Draft::default());
+    let mut extractor = Extractor::new(local.counting);
+    let mut draft = Draft::default();
     snippets.inner.unary::<CapacityContainerBuilder<Vec<_>>, _, _, _>(
         Pipeline,
         "Features",
         |_, _| {
             move |input, output| {
                 input.for_each_stamp(|capability, containers| {
-                    for ((pair, said), _, sign) in containers.flat_map(std::mem::take) {
+                    for ((pair, own), _, sign) in containers.flat_map(std::mem::take) {
                         extractor
-                            .features(&said.snippet, |feature| draft.push(feature.id, pair, sign));
+                            .features(&own.snippet, |feature| draft.push(feature.id, pair, sign));
                     }
                     output.session(&capability).give(draft.finish());
                 });
@@ -158,7 +127,10 @@ pub fn features<'s>(
     )
 }
 
-struct FeatureSupport(i64);
+/// What a feature needs, by its family: a total count, or two pairs that share it.
+struct FeatureSupport {
+    min_count: i64,
+}
 
 impl Threshold<FeatureId, PairId> for FeatureSupport {
     const FROM: Phase = Phase::Running;
@@ -166,7 +138,7 @@ impl Threshold<FeatureId, PairId> for FeatureSupport {
     #[inline]
     fn needed(&self, feature: &FeatureId) -> i64 {
         match FAMILIES[feature.family()].support {
-            Support::Total => self.0,
+            Support::Total => self.min_count,
             Support::Shared => 2,
         }
     }
@@ -182,7 +154,7 @@ impl Threshold<FeatureId, PairId> for FeatureSupport {
 
 /// A feature is kept while it has the support that its family asks for.
 pub fn feature_support(counting: Counting) -> impl Threshold<FeatureId, PairId> {
-    FeatureSupport(counting.min_count.into())
+    FeatureSupport { min_count: counting.min_count.into() }
 }
 
 /// (pattern, cluster), as the leader has decided.
@@ -191,19 +163,6 @@ pub fn assignments(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, Feature
         Control::Load(saved) => Some(saved.dimensions.filter(|feature, _| feature.is_pattern())),
         Control::Assign(members) => Some(members),
         _ => None,
-    })
-}
-
-/// What [`mentions`] had produced when the state was saved.
-pub fn loaded_mentions(controls: StreamVec<'_, Tick, Control>) -> Mentions<'_> {
-    expand(controls, "LoadMentions", move |control, give| {
-        let Control::Load(saved) = control else { return };
-        saved.evidence.for_each(|link, sightings, counts| {
-            for (sighting, &count) in sightings.iter().zip(counts) {
-                let text = saved.texts.get(sighting.text).into();
-                orders(link, sighting, &text).for_each(|said| give(said, count));
-            }
-        });
     })
 }
 

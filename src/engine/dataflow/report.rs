@@ -1,27 +1,18 @@
-//! Gathers what one worker produces in a tick, and sorts it into a change to the view.
+//! What one worker produces in a tick, sorted into a change to the view.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
-use differential_dataflow::Data;
+use relflow_clicks::{Edge, Graph, Step};
+use relflow_core::id::{DayId, DocumentId, FeatureId, PairId, TextId};
+use relflow_core::settings::Counting;
+use relflow_core::table::{Draft, Table, Texts};
+use relflow_method::cluster::Patterns;
+use relflow_text::{Extractor, PairMention, Sighting, Snippet};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use timely::container::CapacityContainerBuilder;
-use timely::dataflow::ProbeHandle;
-use timely::dataflow::channels::pact::Pipeline;
-use timely::dataflow::operators::{Operator, Probe};
 
-use super::operators::{Said, to_cause};
-use super::walk::Edges;
-use super::{Collection, Local, Tick};
-use crate::clicks::{Edge, Graph, Step};
-use crate::cluster::Patterns;
-use crate::document::Validity;
-use crate::id::{DayId, FeatureId, PairId, TextId};
-use crate::settings::Counting;
-use crate::table::{Draft, Table, Texts};
-use crate::text::{Extractor, Mention, Snippet};
-use crate::view::{Ends, Sighting, View};
+use crate::records::Edition;
+use crate::view::{Ends, View};
 
 /// What one worker produced in one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,111 +27,66 @@ pub struct Report {
     pub counts: Table<FeatureId, PairId>,
 }
 
-/// A [`Report`] in the making.
+/// A [`Report`] in the making. The last field of each tuple is how many copies come or go.
 #[derive(Default)]
 pub struct Outputs {
+    /// Whether the worker's counts are wanted.
+    pub dump: bool,
     documents: i64,
     days: Vec<(DayId, u8, i32)>,
-    pub dump: bool,
-    pub assigned: Table<FeatureId, FeatureId>,
+    set_aside: Vec<(DocumentId, i64, i32)>,
     evidence: Vec<(PairId, Sighting, i32)>,
     ends: Vec<(PairId, Ends, i32)>,
     texts: Vec<(TextId, Arc<str>, i32)>,
-    snippets: Vec<(PairId, Snippet, i32)>,
-    patterns: Draft<FeatureId, PairId>,
-    crossings: Vec<(FeatureId, PairId, i32)>,
-    vectors: Draft<PairId, FeatureId>,
-    edges: Draft<TextId, Edge>,
-    walk: Draft<TextId, Step>,
-}
-
-/// Directs the dataflow's results to the worker's [`Outputs`]. The probe tells when they are in.
-pub fn gather<'s>(
-    snippets: Collection<'s, (PairId, Said)>,
-    kept: Collection<'s, (FeatureId, PairId)>,
-    crossings: Collection<'s, (FeatureId, PairId)>,
-    clustered: Collection<'s, (PairId, FeatureId)>,
-    local: &Rc<Local>,
-) -> ProbeHandle<Tick> {
-    let probe = ProbeHandle::new();
-    sink(snippets, local, &probe, |out, (pair, said), n| {
-        out.snippets.push((pair, said.snippet, n))
-    });
-    sink(kept, local, &probe, |out, (feature, pair), n| match feature.is_pattern() {
-        true => out.patterns.push(feature, pair, n),
-        false => out.vectors.push(pair, feature, n),
-    });
-    sink(to_cause(crossings), local, &probe, |out, (feature, pair), n| {
-        out.crossings.push((feature, pair, n))
-    });
-    sink(clustered, local, &probe, |out, (pair, cluster), n| out.vectors.push(pair, cluster, n));
-    probe
-}
-
-/// The same for the click dataflow.
-pub fn gather_clicks<'s>(
-    edges: Edges<'s>,
-    positives: Collection<'s, (TextId, Step)>,
-    local: &Rc<Local>,
-    probe: &ProbeHandle<Tick>,
-) {
-    sink(edges, local, probe, |out, (document, (query, clicks)), n| {
-        out.edges.push(query, Edge { document, clicks }, n)
-    });
-    sink(positives, local, probe, |out, (query, step), n| out.walk.push(query, step, n));
-}
-
-fn sink<D: Data>(
-    collection: Collection<'_, D>,
-    local: &Rc<Local>,
-    probe: &ProbeHandle<Tick>,
-    keep: impl Fn(&mut Outputs, D, i32) + 'static,
-) {
-    let local = local.clone();
-    let done = collection.inner.unary::<CapacityContainerBuilder<Vec<()>>, _, _, _>(
-        Pipeline,
-        "Gather",
-        |_, _| {
-            move |input, _| {
-                let mut outputs = local.outputs.borrow_mut();
-                input.for_each(|_, updates| {
-                    updates.drain(..).for_each(|(record, _, n)| keep(&mut outputs, record, n))
-                });
-            }
-        },
-    );
-    done.probe_with(probe);
+    pub snippets: Vec<(PairId, Snippet, i32)>,
+    pub patterns: Draft<FeatureId, PairId>,
+    pub crossings: Vec<(FeatureId, PairId, i32)>,
+    pub assigned: Table<FeatureId, FeatureId>,
+    pub vectors: Draft<PairId, FeatureId>,
+    pub edges: Draft<TextId, Edge>,
+    pub walk: Draft<TextId, Step>,
 }
 
 impl Outputs {
     /// Notes a document version that comes or goes.
-    pub fn register(&mut self, validity: Validity, sign: i32) {
-        self.documents += i64::from(sign) * i64::from(validity.is_current());
-        self.days.extend(validity.from().map(|from| (DayId::new(from.day()), 0, sign)));
+    pub fn add_edition(&mut self, edition: &Edition, sign: i32) {
+        if edition.validity.is_current() {
+            self.documents += i64::from(sign);
+        }
+        if let Some(from) = edition.validity.from() {
+            self.days.push((DayId::new(from.day()), 0, sign));
+        }
+    }
+
+    /// Notes that a version which comes or goes cannot be read.
+    pub fn set_aside(&mut self, edition: &Edition, sign: i32) {
+        self.set_aside.push((edition.document, edition.version, sign));
     }
 
     /// Notes evidence that comes or goes.
-    pub fn witness(&mut self, mention: Mention, sighting: Sighting, sign: i32) {
-        let (link, Mention { names, snippet, .. }) = (mention.link(), mention);
-        let spellings = names.each_ref().map(|name| TextId::of(&name.spelling));
+    pub fn add_sighting(&mut self, mention: PairMention, sighting: Sighting, sign: i32) {
+        let link = mention.link();
+        let ends = Ends {
+            names: mention.names.each_ref().map(|name| name.id),
+            spellings: mention.names.each_ref().map(|name| TextId::of(&name.spelling)),
+        };
         self.evidence.push((link, sighting, sign));
-        self.ends.push((
-            link,
-            Ends { names: names.each_ref().map(|name| name.id), spellings },
-            sign,
-        ));
-        self.texts.push((sighting.text, snippet.text, sign));
-        self.texts
-            .extend(spellings.into_iter().zip(names).map(|(id, name)| (id, name.spelling, sign)));
+        self.ends.push((link, ends, sign));
+        self.texts.push((sighting.text, mention.snippet.text, sign));
+        for (id, name) in ends.spellings.into_iter().zip(mention.names) {
+            self.texts.push((id, name.spelling, sign));
+        }
     }
 
     /// The finished report.
-    pub(super) fn report(mut self, counting: Counting) -> Report {
-        let unclustered = self.crossings.iter().filter(|crossing| !crossing.0.is_pattern());
-        let mut dimensions: Table<_, _> = unclustered.map(|&(own, _, n)| (own, own, n)).collect();
+    pub fn report(mut self, counting: Counting) -> Report {
+        let unclustered = self.crossings.iter().filter(|(feature, ..)| !feature.is_pattern());
+        let mut dimensions: Table<_, _> =
+            unclustered.map(|&(feature, _, sign)| (feature, feature, sign)).collect();
         dimensions.stack(&self.assigned);
         let dated =
             self.evidence.iter().filter(|(_, sighting, _)| sighting.validity.from().is_some());
+
         let change = View {
             dated: dated.map(|&(.., sign)| i64::from(sign)).sum(),
             dimensions,
@@ -151,6 +97,7 @@ impl Outputs {
             texts: Texts::of(self.texts),
             vectors: self.vectors.finish(),
             days: Table::of(self.days),
+            set_aside: Table::of(self.set_aside),
             clicks: Graph {
                 edges: self.edges.finish(),
                 walk: self.walk.finish(),
@@ -165,26 +112,33 @@ impl Outputs {
     /// The texts of the patterns that have come to be kept. Counting works on hashes alone, so
     /// the new snippets that caused the crossings are read a second time.
     fn spell(&self, counting: Counting) -> Texts<FeatureId> {
-        let (mut texts, mut causes) = (Vec::new(), Draft::default());
-        for &(pattern, pair, sign) in self.crossings.iter().filter(|c| c.0.is_pattern()) {
+        let mut texts = Vec::new();
+        let mut causes = Draft::default();
+        for &(pattern, pair, sign) in
+            self.crossings.iter().filter(|(feature, ..)| feature.is_pattern())
+        {
             if sign > 0 {
                 causes.push(pair, pattern, 1);
             } else {
+                // Taking a text back needs only its id.
                 texts.push((pattern, String::new(), -1));
             }
         }
-        let (causes, mut extractor) = (causes.finish(), Extractor::new(counting));
-        for own in self.snippets.chunk_by(|one, other| one.0 == other.0) {
+        let causes = causes.finish();
+
+        let mut extractor = Extractor::new(counting);
+        for of_one_pair in self.snippets.chunk_by(|(one, ..), (other, ..)| one == other) {
+            let (pair, ..) = of_one_pair[0];
             let mut wanted: FxHashSet<_> =
-                causes.with_row(own[0].0, |patterns, _| patterns.iter().copied().collect());
-            for (_, snippet, _) in own.iter().filter(|snippet| snippet.2 > 0) {
+                causes.with_row(pair, |patterns, _| patterns.iter().copied().collect());
+            for (_, snippet, _) in of_one_pair.iter().filter(|&&(.., sign)| sign > 0) {
                 if wanted.is_empty() {
                     break;
                 }
                 extractor.patterns(snippet, |pattern| {
-                    texts.extend(
-                        wanted.remove(&pattern.id).then(|| (pattern.id, pattern.spell(), 1)),
-                    );
+                    if wanted.remove(&pattern.id) {
+                        texts.push((pattern.id, pattern.spell(), 1));
+                    }
                 });
             }
         }

@@ -10,6 +10,8 @@ use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
 use differential_dataflow::trace::cursor::cursor_list;
 use differential_dataflow::trace::{Cursor, TraceReader};
 use differential_dataflow::{AsCollection, Data};
+use relflow_core::id::Id;
+use relflow_core::table::Value;
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::generic::OutputBuilder;
@@ -17,9 +19,7 @@ use timely::dataflow::operators::generic::builder_rc::OperatorBuilder;
 
 use super::arrange::{Trace, advance, read_row};
 use super::index::{Ledger, sum};
-use super::{Collection, Local, Phase, Tick};
-use crate::id::Id;
-use crate::table::Value;
+use super::local::{Collection, Local, Phase, Tick};
 
 /// Values with their counts.
 type Row<'a, V> = [(&'a V, i32)];

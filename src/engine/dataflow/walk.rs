@@ -2,13 +2,14 @@
 
 use differential_dataflow::VecCollection;
 use differential_dataflow::operators::CountTotal;
+use relflow_clicks::{Page, Step, positives};
+use relflow_core::id::TextId;
 use timely::dataflow::StreamVec;
 
 use super::arrange::arrange;
+use super::input::Control;
+use super::local::{Collection, Tick};
 use super::operators::expand;
-use super::{Collection, Control, Tick};
-use crate::clicks::{Page, Step, positives};
-use crate::id::TextId;
 
 /// (document, (query, clicks)).
 pub type Edges<'s> = Collection<'s, (TextId, (TextId, i64))>;

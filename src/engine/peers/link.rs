@@ -12,7 +12,8 @@ use std::time::Duration;
 use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
-use crate::engine::{locked, spawn};
+use crate::error::Crash;
+use crate::platform::{locked, spawn};
 
 /// The pause between heartbeats.
 const BEAT: Duration = Duration::from_millis(500);
@@ -36,10 +37,11 @@ pub struct Loss {
     pub cause: String,
 }
 
-/// The first loss among the links of one process.
+/// Why the workers of one process must end early: the first loss among its links, or a panic.
 #[derive(Default)]
 pub struct Alarm {
     loss: OnceLock<Loss>,
+    crash: OnceLock<Crash>,
     lines: Mutex<Vec<Weak<Line>>>,
 }
 
@@ -47,6 +49,24 @@ impl Alarm {
     /// The loss, if there has been one.
     pub fn loss(&self) -> Option<&Loss> {
         self.loss.get()
+    }
+
+    /// Whether the workers must end.
+    pub fn is_raised(&self) -> bool {
+        self.loss.get().is_some() || self.crash.get().is_some()
+    }
+
+    /// Fails if a worker of this process has panicked.
+    pub fn check_crash(&self) -> Result<(), Crash> {
+        self.crash.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Notes a worker's panic, and cuts every link, so that the peers see this process as lost.
+    pub fn raise_crash(&self, crash: Crash) {
+        self.crash.set(crash).ok();
+        for line in locked(&self.lines).iter().filter_map(Weak::upgrade) {
+            line.socket.shutdown(Shutdown::Both).ok();
+        }
     }
 
     /// Ends every link. The other peers are told who is to blame, lest they blame this process.

@@ -6,25 +6,25 @@
 mod handshake;
 mod link;
 
-pub use link::{Alarm, Link, Loss};
-
 use std::io::Write;
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::unbounded;
+pub use link::{Alarm, Link, Loss};
+use relflow_core::id::fingerprint;
+use relflow_core::settings::Counting;
+use relflow_core::time::Time;
 use serde::{Deserialize, Serialize};
 
 use self::handshake::{Credentials, Refusal};
 use self::link::SILENCE;
-use crate::id::fingerprint;
-use crate::settings::Counting;
-use crate::stop::Stop;
-use crate::{Error, Result, Time};
+use crate::error::{Error, Result};
+use crate::platform::{Stop, spawn};
 
 /// Changes whenever anything that travels between workers changes shape or meaning.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 /// The pause between looks at a listener, and between calls.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -65,12 +65,12 @@ pub struct Mesh {
 }
 
 /// This process's listener, which it holds for as long as it lives.
-pub struct Post {
+pub struct PeerListener {
     pub hosts: Hosts,
     listener: TcpListener,
 }
 
-impl Post {
+impl PeerListener {
     /// Listens on this process's address.
     pub fn open(hosts: Hosts) -> Result<Self> {
         let (process, address) = (hosts.process, &hosts.addresses[hosts.process]);
@@ -78,9 +78,8 @@ impl Post {
             listener.set_nonblocking(true)?;
             Ok(listener)
         });
-        let refused = |cause| {
-            Error::Cluster(format!("process {process} cannot listen on {address}: {cause}"))
-        };
+        let refused =
+            |cause| Error::Peers(format!("process {process} cannot listen on {address}: {cause}"));
         Ok(Self { listener: listener.map_err(refused)?, hosts })
     }
 
@@ -97,7 +96,7 @@ impl Post {
 
     fn credentials(&self, session: u64) -> Credentials {
         let Hosts { addresses, process, secret, .. } = self.hosts.clone();
-        let (release, extractor) = (env!("CARGO_PKG_VERSION"), crate::text::EXTRACTOR_VERSION);
+        let (release, extractor) = (env!("CARGO_PKG_VERSION"), relflow_text::EXTRACTOR_VERSION);
         let order = if cfg!(target_endian = "little") { "" } else { ", big-endian" };
         let version = format!("{release} (protocol {PROTOCOL}.{extractor}{order})");
         Credentials { secret, version, hosts: fingerprint(&addresses), process, session }
@@ -105,7 +104,7 @@ impl Post {
 
     /// As the leader: waits for every other process, and starts them. `waiting` is told whom the
     /// wait is for. Patience runs from `since`, so that a process which keeps failing uses it up.
-    pub fn muster(
+    pub fn gather_peers(
         &self,
         threads: usize,
         counting: Counting,
@@ -169,7 +168,7 @@ impl Post {
             Ok(answerer) if answerer == process => Ok(Link::new(socket, process, alarm).ok()),
             Ok(_) | Err(Refusal::Passing) => Ok(None),
             Err(Refusal::Lasting(why)) => {
-                Err(Error::Cluster(format!("cannot join {}: {why}", self.name(process))))
+                Err(Error::Peers(format!("cannot join {}: {why}", self.name(process))))
             }
         }
     }
@@ -192,7 +191,7 @@ impl Post {
                 && let Ok((socket, from)) = self.listener.accept()
             {
                 let (vetted, credentials) = (vetted.clone(), credentials.clone());
-                super::spawn("handshake", move || {
+                spawn("handshake", move || {
                     vetted.send((credentials.shake(&socket, false), socket, from)).ok()
                 });
             }
@@ -215,7 +214,7 @@ impl Post {
                 (missing, false) => waiting(missing),
                 (missing, true) => {
                     let whom = if missing.is_empty() { "the cluster to hold" } else { missing };
-                    return Err(Error::Cluster(format!(
+                    return Err(Error::Peers(format!(
                         "gave up waiting for {whom}; everything stored so far is kept"
                     )));
                 }

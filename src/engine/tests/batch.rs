@@ -3,13 +3,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::id::{FeatureId, PairId};
-use crate::metric::{Example, Model, Point, Teaching};
-use crate::settings::Settings;
-use crate::table::Table;
-use crate::testing::algorithm_1;
-use crate::text::{Extractor, Matcher, Scanner, Snippet, Standing};
-use crate::{Document, Label, Watchlist};
+use relflow_core::id::{FeatureId, PairId};
+use relflow_core::table::Table;
+use relflow_method::metric::{Example, Model, Point, Teaching};
+use relflow_method::textbook::algorithm_1;
+use relflow_text::{Extractor, Matcher, Scanner, Snippet, Standing, Watchlist};
+
+use crate::records::{Document, Label, Settings};
 
 /// Everything that was written, in order.
 #[derive(Default)]

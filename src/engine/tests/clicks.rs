@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
+use relflow_clicks::{Click, Graph};
+use relflow_core::id::{TextId, chain};
+use relflow_core::testing::seeded;
 
 use super::manual;
-use crate::Engine;
-use crate::clicks::{Click, Graph};
-use crate::document::Batch;
-use crate::engine::Write;
-use crate::id::{TextId, chain};
-use crate::testing::seeded;
+use crate::engine::{Engine, Write};
+use crate::records::Batch;
 
 type Walk = BTreeMap<TextId, BTreeMap<TextId, f64>>;
 

@@ -3,15 +3,18 @@
 use proptest::prelude::*;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use relflow_core::id::chain;
+use relflow_core::testing::seeded;
+use relflow_core::time::{DAY, Time};
+use relflow_drift::DriftKind;
+use relflow_text::Watchlist;
 
 use super::manual;
-use crate::id::chain;
-use crate::testing::seeded;
-use crate::time::DAY;
-use crate::{
-    Document, Drift, DriftFilter, DriftKind, Engine, Every, Label, Period, Reader, Time, Verdict,
-    Watchlist,
-};
+use crate::engine::Engine;
+use crate::query::{Drift, DriftFilter, Every, Reader};
+use crate::records::{Document, Label};
+use crate::store::Verdict;
+use crate::view::Period;
 
 const RIVALS: [&str; 4] = [
     "competes with",
@@ -124,7 +127,7 @@ fn a_stream_without_noise_is_alerted_once_at_the_right_time() {
             .unwrap();
         let mut keep = |alert: &Drift| {
             times.push(alert.time);
-            Ok(())
+            Ok::<_, crate::error::Error>(())
         };
         engine.alerts(&DriftFilter::default(), &mut keep).unwrap();
     }
@@ -256,7 +259,7 @@ fn an_alert_comes_once_whatever_refits_and_restarts_there_are() {
         }
         let mut keep = |alert: &Drift| {
             alerts.push((number, alert.clone()));
-            Ok(())
+            Ok::<_, crate::error::Error>(())
         };
         engine.alerts(&DriftFilter::default(), &mut keep).unwrap();
     }

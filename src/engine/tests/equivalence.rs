@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
+use relflow_core::settings::Profile;
+use relflow_core::testing::seeded;
+use relflow_core::time::{DAY, Time};
+use relflow_text::{Entity, Watchlist};
 
 use super::batch::{Batch, Log};
 use super::{export, manual};
-use crate::query::Export;
-use crate::testing::seeded;
-use crate::time::DAY;
-use crate::{Document, Engine, Entity, Label, Profile, Reader, Time, Watchlist};
+use crate::engine::Engine;
+use crate::query::{Export, Reader};
+use crate::records::{Document, Label};
 
 const NAMES: [&str; 6] = ["Acme", "Globex", "Hooli", "Initech", "Stark", "Wayne Group"];
 const OTHER_NAMES: [&str; 6] = ["Zeta", "Yulo", "Xan", "Wim", "Vega", "Ursa Group"];
@@ -90,9 +93,12 @@ fn assert_counts(reader: &Reader, batch: &Batch) {
     // Whatever the clusters are between refits, every kept pattern is in one and the vectors follow.
     let mut difference = batch.vectors(|_, pattern| view.dimensions.get(pattern).unwrap());
     let mut negated = Vec::new();
-    view.vectors
-        .for_each_in_part(0, 1, |pair, dimension, count| negated.push((pair, dimension, -count)));
-    difference.add(&crate::table::Table::of(negated));
+    view.vectors.for_each(|pair, dimensions, counts| {
+        negated.extend(
+            dimensions.iter().zip(counts).map(|(&dimension, count)| (pair, dimension, -count)),
+        );
+    });
+    difference.add(&relflow_core::table::Table::of(negated));
     assert_eq!(difference.count_keys(), 0);
     let numbers: BTreeSet<_> = export(reader, Export::Clusters)
         .into_iter()
@@ -162,7 +168,7 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: [&str; 6]) ->
             Step::Discover => {
                 log.watchlist.discover ^= true;
                 let change = if log.watchlist.discover { Engine::watch } else { Engine::unwatch };
-                change(&engine, Watchlist { discover: true, ..Watchlist::default() }).unwrap();
+                change(&engine, discovery()).unwrap();
             }
             Step::Label(a, b, relation) => {
                 log.labels.retain(|label| (&*label.a, &*label.b) != (names[a], names[b]));
@@ -188,7 +194,8 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: [&str; 6]) ->
         }
     }
     engine.close().unwrap();
-    let reader = Reader::open(&folder).unwrap();
+    let reader =
+        crate::engine::open_reader(folder.as_ref(), crate::engine::Options::default()).unwrap();
     assert_refit(&reader, &log.count(reader.snapshot.settings), &log.labels);
     reader
 }
@@ -212,4 +219,10 @@ proptest! {
         });
         prop_assert_eq!(original, renamed);
     }
+}
+
+fn discovery() -> Watchlist {
+    let mut watchlist = Watchlist::default();
+    watchlist.discover = true;
+    watchlist
 }

@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use relflow_core::settings::Profile;
+
 use super::{export, manual};
-use crate::query::Export;
-use crate::{Document, Engine, Judgement, Label, Options, Profile, Reader};
+use crate::engine::{Engine, Options};
+use crate::query::{Export, Reader};
+use crate::records::{Document, Judgement, Label};
 
 /// Document `id`, in which `A<pair>` stands in the `phrase` to `B<pair>`.
 fn says(id: usize, pair: usize, phrase: &str) -> Document {
@@ -83,7 +86,7 @@ fn the_work_for_one_edit_stays_level_on_ten_times_the_store() {
 fn epochs_and_queries_advance_while_a_refit_is_held_open() {
     let (release, gate) = crossbeam_channel::bounded(0);
     let mut options = Options::default().workers(2).set("refit_change", 1000);
-    options.habits.refit_gate = Some(gate);
+    options.leader.refit_gate = Some(gate);
     let (_folder, engine) = start(options);
     engine.reader().unwrap();
     for pair in 4..8 {
@@ -173,37 +176,4 @@ fn the_reverse_of_a_given_pair_is_mirrored_and_adds_no_counts() {
     assert_eq!(reader.status().unwrap().pairs, 6);
     assert_eq!(reader.sim(("B2", "A2"), ("B3", "A3")).unwrap().similarity, 1.0);
     assert_eq!(reader.like(&[("B2", "A2")], 1).unwrap()[0].a, "B3");
-}
-
-#[test]
-fn a_panic_in_a_worker_ends_the_process_with_a_message() {
-    const NAME: &str =
-        "engine::tests::incremental::a_panic_in_a_worker_ends_the_process_with_a_message";
-    if std::env::var_os("RELFLOW_TEST_PANIC").is_some() {
-        // A pattern length that no checked setting allows makes the extractor index out of bounds.
-        let counting =
-            crate::settings::Counting { max_length: 40, max_gap: 0, ..Default::default() };
-        let edition = crate::document::Edition::new(
-            1,
-            &says(0, 0, "a b c d e f g h i j"),
-            crate::document::Validity::current(None),
-        );
-        let mut workers = crate::engine::workers::Workers::start(2, counting).unwrap();
-        for readings in [
-            Vec::new(),
-            vec![crate::engine::dataflow::Reading { edition, sign: 1, outdated: false }],
-        ] {
-            workers.order(crate::engine::workers::Order { readings, controls: Vec::new() });
-            workers.collect();
-        }
-        return;
-    }
-    let mut this = std::process::Command::new(std::env::current_exe().unwrap());
-    let output = this
-        .args(["--exact", NAME, "--nocapture"])
-        .env("RELFLOW_TEST_PANIC", "1")
-        .output()
-        .unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("the engine thread timely:work"));
 }

@@ -2,12 +2,13 @@
 
 mod batch;
 mod clicks;
+mod crashes;
 mod drift;
 mod equivalence;
 mod incremental;
 
-use crate::query::Export;
-use crate::{Options, Reader};
+use crate::engine::Options;
+use crate::query::{Export, Reader};
 
 /// Options under which only a test starts refits.
 fn manual(workers: usize) -> Options {

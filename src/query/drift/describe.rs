@@ -1,15 +1,14 @@
 //! Puts findings into words, with sentences from both sides.
 
+use relflow_core::id::PairId;
+use relflow_drift::{Basis, Contrast};
+use relflow_text::{Extractor, Statement};
 use rustc_hash::FxHashMap;
 
 use super::{Drift, Found};
-use crate::Result;
-use crate::drift::{Basis, Contrast};
-use crate::id::PairId;
+use crate::error::Result;
 use crate::query::evidence::{content_words, legibility};
 use crate::query::{Reader, Sentence};
-use crate::text::Extractor;
-use crate::view::Statement;
 
 /// A side is described by the statements nearest to the change, at most this many.
 const NEAREST: usize = 150;
@@ -22,7 +21,7 @@ const COVERAGE: f64 = 0.5;
 
 impl Reader {
     /// The reports on `found`, in the same order.
-    pub(crate) fn reports(&self, found: Vec<Found>) -> Result<Vec<Drift>> {
+    pub fn reports(&self, found: Vec<Found>) -> Result<Vec<Drift>> {
         let mut found: Vec<_> = found.into_iter().enumerate().collect();
         found.sort_by_key(|(_, found)| found.pair);
         let mut reports = Vec::new();

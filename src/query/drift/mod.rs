@@ -3,21 +3,24 @@
 mod describe;
 mod timeline;
 
-pub use timeline::{Bucket, Every};
-
 use std::borrow::Cow;
 
+use relflow_core::id::{PairId, fingerprint};
+use relflow_core::time::Time;
+use relflow_drift::{Detector, DriftKind, Event, Mark, Space, recognise};
+use relflow_text::Statement;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use timeline::{Bucket, Every};
 
-use super::{Pair, Reader, Sentence};
-use crate::drift::{Detector, Event, Kind, Mark, Space, recognise};
-use crate::id::{PairId, fingerprint};
+use super::{Reader, Sentence};
+use crate::error::{Error, Invalid, Missing, Result};
+use crate::records::Pair;
 use crate::store::{Finding, Verdict};
-use crate::view::Statement;
-use crate::{Error, Period, Result, Time};
+use crate::view::Period;
 
 /// Something that happened to a pair.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Drift {
     /// Stays the same once the finding has been alerted, confirmed or dismissed.
@@ -27,7 +30,7 @@ pub struct Drift {
     /// The second name.
     pub b: String,
     /// What happened.
-    pub kind: Kind,
+    pub kind: DriftKind,
     /// The likeliest time.
     pub time: Time,
     /// The start of the likely range.
@@ -53,56 +56,59 @@ pub struct Drift {
 }
 
 /// Which findings are wanted. The default is all that are not dismissed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DriftFilter {
     /// Only findings on or after this date
-    #[arg(long, value_name = "DATE")]
     pub since: Option<Time>,
     /// Only findings on or before this date
-    #[arg(long, value_name = "DATE")]
     pub until: Option<Time>,
     /// Only pairs with one of these names
-    #[arg(long = "name", value_name = "NAME")]
     pub names: Vec<String>,
     /// Only pairs with a name in one of these groups
-    #[arg(long = "group", value_name = "GROUP")]
     pub groups: Vec<String>,
     /// Only these kinds
-    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<DriftKind>,
     /// The accepted chance of a false change for each pair; higher finds more [default: the store's]
-    #[arg(long, value_name = "P")]
     pub sensitivity: Option<f64>,
     /// Include dismissed findings
-    #[arg(long)]
     pub dismissed: bool,
 }
 
 /// A pair with too few dated sentences to test for a change.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Thin {
+    /// The first name.
     pub a: String,
+    /// The second name.
     pub b: String,
     /// Always `thin`.
     pub kind: String,
+    /// Why it cannot be tested.
     pub note: String,
+    /// What little it has.
     pub sentences: Vec<Sentence>,
 }
 
 /// Findings, with what the user should know besides.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Findings {
+    /// The findings, the strongest first.
     pub reports: Vec<Drift>,
+    /// The one pair that was asked for, if it cannot be tested.
     pub thin: Option<Thin>,
+    /// What the user should know about them.
     pub notes: Vec<String>,
 }
 
 /// An event of a pair, and what the store remembers of it.
 pub struct Found {
+    /// The pair, in the order in which it is shown.
     pub pair: PairId,
+    /// What the detector found.
     pub event: Event,
+    /// What the store would remember of it.
     pub finding: Finding,
 }
 
@@ -126,7 +132,7 @@ impl Reader {
     }
 
     /// The `top` findings for one pair or for all.
-    pub(crate) fn findings(
+    pub fn findings(
         &self,
         asked: Option<&Pair>,
         filter: &DriftFilter,
@@ -177,7 +183,7 @@ impl Reader {
     }
 
     /// The last refit's drift space, or one fitted now if the dated evidence has outgrown it.
-    pub(crate) fn drift_space(&self) -> Cow<'_, Space> {
+    pub fn drift_space(&self) -> Cow<'_, Space> {
         let frozen = &*self.snapshot.generation.drift;
         if self.snapshot.view.dated_sightings() > 2 * frozen.sightings {
             Cow::Owned(self.snapshot.view.drift_space(None))
@@ -198,17 +204,13 @@ impl Reader {
         if let Some((since, until)) =
             filter.since.zip(filter.until).filter(|(since, until)| since > until)
         {
-            return Err(Error::Invalid(format!(
-                "the period from {since} to {until} ends before it begins"
-            )));
+            return Err(Error::Invalid(Invalid::BackwardPeriod { since, until }));
         }
 
         let entities = &self.snapshot.matcher.watchlist().entities;
         let is_used = |group: &&String| entities.iter().any(|entity| entity.is_in(group));
         match filter.groups.iter().find(|group| !is_used(group)) {
-            Some(group) => Err(Error::NotFound(format!(
-                "no watched name is in the group {group:?}; `relflow watch list` shows the groups"
-            ))),
+            Some(group) => Err(Error::NotFound(Missing::UnknownGroup(group.clone()))),
             None => Ok(()),
         }
     }
@@ -258,7 +260,8 @@ impl Reader {
     }
 
     fn thin(&self, pair: PairId, statements: &[Statement]) -> Result<Thin> {
-        let ([a, b], fewest) = (self.spelled(pair).unwrap_or_default(), crate::drift::FEWEST_UNITS);
+        let ([a, b], fewest) =
+            (self.spelled(pair).unwrap_or_default(), relflow_drift::FEWEST_UNITS);
         let note = format!(
             "too thin to test for a change, which takes sentences from {fewest} different days"
         );
@@ -267,7 +270,7 @@ impl Reader {
     }
 
     /// The finding called `id`, as the store would remember it.
-    pub(crate) fn finding(&self, id: &str) -> Result<Finding> {
+    pub fn finding(&self, id: &str) -> Result<Finding> {
         if let Some(stored) = self.log().finding(id)? {
             return Ok(stored);
         }
@@ -293,7 +296,7 @@ impl Reader {
                 return Ok(found.finding);
             }
         }
-        Err(Error::NotFound(format!("there is no finding {id:?}; `relflow drift` shows the ids")))
+        Err(Error::NotFound(Missing::UnknownFinding(id.into())))
     }
 }
 

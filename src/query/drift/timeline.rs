@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
+use relflow_core::time::Time;
+use relflow_drift::Contrast;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Drift, DriftFilter};
-use crate::drift::Contrast;
+use crate::error::{Error, Invalid, Missing, Result};
 use crate::query::Reader;
-use crate::{Error, Result, Time};
 
 /// How many of a pair's leading words sort the sentences that no label fits.
 const THEMES: usize = 8;
@@ -18,7 +20,7 @@ const THEMES: usize = 8;
 const MOST_BUCKETS: usize = 20_000;
 
 /// The length of a timeline's steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Every {
@@ -59,7 +61,7 @@ impl Every {
 }
 
 /// One step of a pair's timeline.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Bucket {
     /// The first name.
@@ -92,7 +94,7 @@ impl Reader {
                 .chain(changes.iter().map(|change| change.time))
         };
         let (first, last) = times().min().zip(times().max()).ok_or_else(|| {
-            Error::NotFound(format!("no evidence for {a} : {b} has a date; give its documents a `time`, or ingest with --time"))
+            Error::NotFound(Missing::NoDatedEvidence { a: a.into(), b: b.into() })
         })?;
         let (start, step) =
             every.unwrap_or(Every::fitting(last.day() - first.day())).step(first.date());
@@ -109,9 +111,7 @@ impl Reader {
         };
         let mut buckets: Vec<_> = starts.map(empty).take(MOST_BUCKETS + 1).collect();
         if buckets.len() > MOST_BUCKETS {
-            return Err(Error::Invalid(format!(
-                "from {first} to {last} there are over {MOST_BUCKETS} such steps; choose a longer --every"
-            )));
+            return Err(Error::Invalid(Invalid::TooManySteps { first, last, most: MOST_BUCKETS }));
         }
         let starts: Vec<_> = buckets.iter().map(|bucket| bucket.time).collect();
         let place = |time| starts.partition_point(|&start| start <= time).saturating_sub(1);

@@ -45,7 +45,7 @@ impl Address {
     pub fn key(&self) -> String {
         self.0.query().map_or_else(
             || self.to_string(),
-            |query| format!("{}?{:x}", self.shown(), crate::id::hash(query.as_bytes())),
+            |query| format!("{}?{:x}", self.shown(), relflow_core::id::hash(query.as_bytes())),
         )
     }
 

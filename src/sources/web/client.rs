@@ -6,21 +6,18 @@ use std::io::Read;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use reqwest::StatusCode;
 use reqwest::blocking::{Client, RequestBuilder};
-use reqwest::header;
+use reqwest::{StatusCode, header};
 use serde_json::Value;
 use texting_robots::Robot;
 
 use super::address::{Address, PRIVATE, PublicOnly};
-use super::manners::Manners;
+use super::options::WebOptions;
 use super::reply::{Reply, Validators, failure};
 use super::transport::{client, describe};
-use crate::Result;
-use crate::document::RECORD_LIMIT;
-use crate::engine::locked;
-
-use crate::stop::Stop;
+use crate::error::Result;
+use crate::platform::{Stop, locked};
+use crate::records::RECORD_LIMIT;
 
 const ATTEMPTS: u32 = 3;
 const REDIRECTS: usize = 5;
@@ -37,7 +34,7 @@ struct Host {
 
 /// The one way out to the web, shared by all sources.
 pub struct Web {
-    manners: Manners,
+    manners: WebOptions,
     /// For addresses that the user wrote, and for those that the web did.
     clients: [OnceLock<Client>; 2],
     hosts: Mutex<HashMap<String, Host>>,
@@ -45,7 +42,8 @@ pub struct Web {
 }
 
 impl Web {
-    pub fn new(manners: Manners, stop: Stop) -> Self {
+    /// A client whose waits end at `stop`.
+    pub fn new(manners: WebOptions, stop: Stop) -> Self {
         Self { manners, clients: Default::default(), hosts: Mutex::default(), stop }
     }
 
@@ -169,7 +167,7 @@ impl Web {
                     }
                     Some(asked) => (asked, reply.refusal()),
                 },
-                Err(cause) if cause == PRIVATE || cause == crate::document::too_large() => {
+                Err(cause) if cause == PRIVATE || cause == crate::records::too_large() => {
                     return Err(failure(address, cause));
                 }
                 Err(cause) => (None, failure(address, cause)),
@@ -248,7 +246,7 @@ impl Web {
         {
             body.extend(&piece[..read]);
             if body.len() > RECORD_LIMIT {
-                return Err(crate::document::too_large());
+                return Err(crate::records::too_large());
             }
             if start.elapsed() > self.manners.timeout.0 {
                 return Err("the reply timed out".into());

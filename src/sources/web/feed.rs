@@ -3,28 +3,30 @@
 use std::collections::BTreeSet;
 
 use feed_rs::model::{Entry, Text};
+use relflow_core::id::fingerprint;
+use relflow_core::time::Time;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::pages::main_text;
 use super::reply::{Validators, failure};
 use super::{Address, Web};
-use crate::document::Dating;
-use crate::id::fingerprint;
-use crate::settings::Interval;
+use crate::error::{Error, Result};
+use crate::records::{Dating, Document, Interval};
 use crate::sources::html::{charset, text_of};
 use crate::sources::outlet::{Outlet, each_in_turn};
-use crate::{Document, Error, Result, Time};
 
 /// A `feed` source.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Feed {
+    /// The feeds.
     pub urls: Vec<Address>,
+    /// The pause between polls.
     pub every: Option<Interval>,
     /// Whether an item's text is that of the page it links to.
     #[serde(default)]
-    follow_links: bool,
+    pub follow_links: bool,
 }
 
 /// How far a feed has been read.

@@ -1,22 +1,25 @@
-//! Sources on the web, and the manners that all of them keep.
+//! Sources on the web, and the rules for fetching that all of them keep.
 
 mod address;
 mod client;
 mod feed;
-mod manners;
+mod options;
 mod pages;
 mod reply;
 mod search;
 mod services;
+mod source;
 mod transport;
 mod wiki;
 
 pub use address::Address;
 pub use client::Web;
 pub use feed::Feed;
-pub use manners::Manners;
+pub use options::WebOptions;
 pub use pages::Pages;
 pub use search::Search;
+pub use services::Service as SearchService;
+pub use source::WebSource;
 #[cfg(feature = "encoder")]
 pub use transport::trust_ring;
 pub use transport::{client, describe};

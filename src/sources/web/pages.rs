@@ -4,17 +4,18 @@ use serde::Deserialize;
 
 use super::reply::{Reply, Validators, failure};
 use super::{Address, Web};
-use crate::document::Dating;
-use crate::settings::Interval;
+use crate::error::Result;
+use crate::records::{Dating, Document, Interval};
 use crate::sources::html;
 use crate::sources::outlet::{Outlet, each_in_turn};
-use crate::{Document, Result};
 
 /// A `pages` source.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pages {
+    /// The pages.
     pub urls: Vec<Address>,
+    /// The pause between polls.
     pub every: Option<Interval>,
 }
 

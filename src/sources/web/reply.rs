@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use relflow_core::time::Time;
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 
 use super::Address;
-use crate::{Error, Time};
+use crate::error::Error;
 
 /// What lets a server say that nothing has changed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

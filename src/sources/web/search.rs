@@ -6,17 +6,16 @@
 
 use std::time::Duration;
 
+use relflow_core::time::Time;
+use relflow_text::{Class, Matcher, Scanner, closest};
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::services::Service;
-use super::{Address, Manners, Web};
-use crate::document::Dating;
-use crate::query::Pair;
-use crate::settings::Interval;
+use super::{Address, Web, WebOptions};
+use crate::error::{Error, Missing, Result};
+use crate::records::{Dating, Document, Interval, Pair};
 use crate::sources::outlet::{Outlet, each_in_turn};
-use crate::text::{Class, Matcher, Scanner, closest};
-use crate::{Document, Error, Result, Time};
 
 /// The most words between the names in a near hit.
 pub const GAP: usize = 3;
@@ -25,26 +24,21 @@ pub const GAP: usize = 3;
 const MOST_PAGES: usize = 100;
 
 /// A `search` source, and the options of `fetch`.
-#[derive(Clone, Debug, Default, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
     /// The search service
-    #[arg(long, default_value = "mediawiki")]
     pub service: Service,
     /// Its address: a wiki's api.php, a SearXNG instance or an OpenSearch index [default: Wikipedia's or Brave's]
-    #[arg(long, value_parser = |text: &str| Address::try_from(text.to_owned()))]
-    url: Option<Address>,
+    pub url: Option<Address>,
     /// The environment variable with Brave's key, or OpenSearch's Authorization header [default: BRAVE_API_KEY]
-    #[arg(long, value_name = "VARIABLE")]
-    key_env: Option<String>,
+    pub key_env: Option<String>,
     /// The OpenSearch field that holds the text [default: text]
-    #[arg(long, value_name = "FIELD")]
     pub text_field: Option<String>,
     /// The most results to read for each query [default: 200]
-    #[arg(long, value_name = "N")]
-    results: Option<usize>,
-    #[arg(skip)]
-    every: Option<Interval>,
+    pub results: Option<usize>,
+    /// How long a pair's results are good for
+    pub every: Option<Interval>,
 }
 
 impl Search {
@@ -69,7 +63,7 @@ impl Search {
     }
 
     /// Says what keeps it from working.
-    pub fn check(&self, web: &Manners) -> Result<(), String> {
+    pub fn check(&self, web: &WebOptions) -> Result<(), String> {
         self.key().and(web.check(&self.url()?))
     }
 
@@ -82,7 +76,7 @@ impl Search {
     pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
         let (matcher, url) = (outlet.matcher()?, self.url().map_err(Error::Source)?);
         if matcher.watchlist().pairs.is_empty() {
-            return Err(Error::NotFound("no pair is watched; list some in `pairs`, label some, or run `relflow watch add --pair A B`".into()));
+            return Err(Error::NotFound(Missing::NoWatchedPairs));
         }
         let mut failures = 0;
         each_in_turn(&matcher.watchlist().pairs, |pair| {

@@ -7,16 +7,16 @@ use super::reply::failure;
 use super::search::{GAP, Search};
 use super::wiki::{self, list};
 use super::{Address, Web};
-use crate::query::Pair;
+use crate::error::{Error, Result};
+use crate::records::{Document, Pair};
 use crate::sources::html::text_of;
-use crate::{Document, Error, Result};
 
 /// MediaWiki and OpenSearch give this many hits a page, and none past the second figure.
 const PAGE: u64 = 100;
 const DEEPEST: u64 = 10_000;
 
 /// A search service.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Service {
     /// Wikipedia, or another MediaWiki; needs no key

@@ -2,7 +2,7 @@
 
 use reqwest::blocking::{Client, ClientBuilder};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The root cause of `error`, which names no address and so no secret in one.
 pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {

@@ -1,15 +1,15 @@
 //! Pages of a MediaWiki: some past revisions as history, then each change.
 
+use relflow_core::time::Time;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::reply::failure;
 use super::{Address, Web};
-use crate::document::Dating;
-use crate::settings::Interval;
+use crate::error::Result;
+use crate::records::{Dating, Document, Interval};
 use crate::sources::html::text_of;
 use crate::sources::outlet::{Outlet, each_in_turn};
-use crate::{Document, Result, Time};
 
 /// What on a wiki page is not its prose.
 const APPARATUS: &str = "table, figure, sup, h1, h2, h3, h4, h5, h6, .mw-editsection, .toc, .thumb, .hatnote, .navbox, .references, .reflist, .refbegin, .noprint";
@@ -27,11 +27,12 @@ const LISTS: usize = 10;
 pub struct Wiki {
     /// The wiki's `api.php`.
     pub url: Address,
+    /// The pause between polls.
     pub every: Option<Interval>,
     /// The pages; if there are none, those named as the watched things are.
-    titles: Vec<String>,
+    pub titles: Vec<String>,
     /// How many of a page's unread revisions are read, spread evenly up to the latest.
-    revisions: std::num::NonZeroUsize,
+    pub revisions: std::num::NonZeroUsize,
 }
 
 impl Default for Wiki {

@@ -1,0 +1,85 @@
+//! The query-document graph with its walk, as tables.
+
+use bytemuck::{Pod, Zeroable};
+use relflow_core::id::TextId;
+use relflow_core::table::{Draft, Table, Texts, pack_fields};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::walk::{Page, Step, positives};
+
+/// The sum of a query's clicks on a document. It is part of the graph while it is above zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct Edge {
+    /// What was clicked on.
+    pub document: TextId,
+    /// How often.
+    pub clicks: i64,
+}
+
+/// What the click dataflow has produced.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Graph {
+    /// Each query's edges.
+    pub edges: Table<TextId, Edge>,
+    /// Each query's positives.
+    pub walk: Table<TextId, Step>,
+    /// The queries and documents.
+    pub texts: Texts<TextId>,
+}
+
+pack_fields!(Graph { edges, walk, texts; });
+
+impl Graph {
+    /// Adds a change.
+    pub fn add(&mut self, change: &Self) {
+        self.edges.add(&change.edges);
+        self.walk.add(&change.walk);
+        self.texts.add(&change.texts);
+    }
+
+    /// Calls `each` on every query that has clicks, in order, with its edges.
+    pub fn for_each_query(&self, mut each: impl FnMut(TextId, &[Edge])) {
+        let mut live = Vec::new();
+        self.edges.for_each(|query, edges, _| {
+            live.clear();
+            live.extend(edges.iter().filter(|edge| edge.clicks > 0));
+            if !live.is_empty() {
+                each(query, &live);
+            }
+        });
+    }
+
+    /// The documents that both queries lead to.
+    pub fn shared(&self, one: TextId, other: TextId) -> Vec<TextId> {
+        let (mut own, mut shared) = (Vec::new(), Vec::new());
+        self.edges.read_row(one, &mut own, |_, _| true);
+        self.edges.with_row(other, |theirs, _| {
+            for (own, _) in own.into_iter().filter(|own| own.0.clicks > 0) {
+                let same = theirs.binary_search_by_key(&own.document, |edge| edge.document);
+                shared.extend(same.is_ok_and(|at| theirs[at].clicks > 0).then_some(own.document));
+            }
+        });
+        shared
+    }
+
+    /// The graph of the queries that are `wanted`, with a walk of its own.
+    pub fn among(&self, wanted: impl Fn(TextId) -> bool) -> Self {
+        let edges = self.edges.filter(|query, _| wanted(query));
+        let part = Self { edges, walk: Table::default(), texts: self.texts.clone() };
+        let (mut queries, mut walk) = (FxHashMap::<_, Vec<_>>::default(), Draft::default());
+        part.for_each_query(|query, edges| {
+            edges
+                .iter()
+                .for_each(|e| queries.entry(e.document).or_default().push((query, e.clicks)));
+        });
+        let pages: FxHashMap<_, _> =
+            queries.into_iter().map(|(id, own)| (id, Page::new(id, own))).collect();
+        part.for_each_query(|query, edges| {
+            let own = edges.iter().map(|edge| (&pages[&edge.document], edge.clicks));
+            positives(query, own).into_iter().for_each(|step| walk.push(query, step, 1));
+        });
+        Self { walk: walk.finish(), ..part }
+    }
+}

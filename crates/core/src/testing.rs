@@ -1,0 +1,14 @@
+//! What the property tests of all crates share.
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// A property test of so many cases, the same on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2009),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
+}

@@ -1,0 +1,269 @@
+//! Document time, and the ways people write it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::fmt::temporal::Pieces;
+use jiff::fmt::{rfc2822, strtime};
+use jiff::tz::Offset;
+use jiff::{Timestamp, civil};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::Error;
+
+/// Microseconds in a day.
+pub const DAY: i64 = 86_400_000_000;
+
+/// An instant, to the microsecond. It prints as ISO 8601 in UTC, and as a plain date at midnight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Time(#[doc(hidden)] pub i64);
+
+/// Which number comes first in a date such as `01/02/2024`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    /// 1 February 2024.
+    DayFirst,
+    /// 2 January 2024.
+    MonthFirst,
+}
+
+/// Why a text could not be read as a time.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DateError {
+    /// It is in no known form.
+    #[error("{0:?} is not a date; write it like 2024-03-31")]
+    Unreadable(String),
+    /// It gives these two days, with the day or with the month first.
+    #[error("{0:?} could be {1} or {2}")]
+    Ambiguous(String, Time, Time),
+    /// It is a date only in the other order.
+    #[error("{0:?} does not fit the given order of day and month")]
+    WrongOrder(String),
+}
+
+impl DateError {
+    /// The message, with the flag that would settle it where a command has `--dates`.
+    pub fn with_flag(&self) -> String {
+        match self {
+            Self::Ambiguous(..) => format!("{self}: pass --dates day-first or --dates month-first"),
+            Self::Unreadable(_) | Self::WrongOrder(_) => self.to_string(),
+        }
+    }
+}
+
+const DATES: &[&str] = &[
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%d %B %Y",
+    "%d %b %Y",
+    "%B %d %Y",
+    "%b %d %Y",
+    "%d-%b-%y",
+    "%d-%b-%Y",
+    "%A %B %d %Y",
+    "%A %d %B %Y",
+    "%a %d %b %Y",
+    "%a %b %d %Y",
+    "%Y年%m月%d日",
+    "%Y%m%d%H%M%S",
+];
+const CLOCKS: &[&str] = &["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p"];
+const ZONES: &[&str] = &["", " UTC", " GMT", " %z", " %:z"];
+
+impl Time {
+    /// The present moment.
+    pub fn now() -> Self {
+        Self(Timestamp::now().as_microsecond())
+    }
+
+    /// The calendar day in UTC.
+    #[doc(hidden)]
+    pub fn date(self) -> civil::Date {
+        Offset::UTC.to_datetime(self.timestamp()).date()
+    }
+
+    /// Without the fraction of a second.
+    #[doc(hidden)]
+    pub fn to_the_second(self) -> Self {
+        Self(self.0 - self.0.rem_euclid(1_000_000))
+    }
+
+    /// The start of `date`.
+    #[doc(hidden)]
+    pub fn midnight(date: civil::Date) -> Self {
+        Self(date.duration_since(civil::date(1970, 1, 1)).as_secs() * 1_000_000)
+    }
+
+    /// The number of its day, from 1970-01-01.
+    #[doc(hidden)]
+    pub fn day(self) -> i64 {
+        self.0.div_euclid(DAY)
+    }
+
+    /// The number of its week. Weeks start on Monday, and 1970-01-01 was a Thursday.
+    #[doc(hidden)]
+    pub fn week(self) -> i64 {
+        (self.day() + 3).div_euclid(7)
+    }
+
+    fn timestamp(self) -> Timestamp {
+        Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX)
+    }
+
+    fn at(civil: civil::DateTime, offset: Option<Offset>) -> Option<Self> {
+        Some(Self(offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?.as_microsecond()))
+    }
+
+    /// Reads any usual spelling. A time without a zone is in UTC.
+    #[doc(hidden)]
+    pub fn read(text: &str, order: Option<DateOrder>) -> Result<Self, DateError> {
+        let text = text.trim();
+        if let Some(time) = Self::standard(text).or_else(|| Self::spelled(text, DATES)) {
+            return Ok(time);
+        }
+        let day_first = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", "%d.%m.%y", "%d.%m.%Y"];
+        let month_first = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", "%m.%d.%y", "%m.%d.%Y"];
+        match (Self::spelled(text, &day_first), Self::spelled(text, &month_first), order) {
+            (Some(time), _, Some(DateOrder::DayFirst))
+            | (_, Some(time), Some(DateOrder::MonthFirst))
+            | (Some(time), None, None)
+            | (None, Some(time), None) => Ok(time),
+            (Some(one), Some(other), None) if one == other => Ok(one),
+            (Some(one), Some(other), None) => Err(DateError::Ambiguous(text.into(), one, other)),
+            (None, None, _) => Err(DateError::Unreadable(text.into())),
+            _ => Err(DateError::WrongOrder(text.into())),
+        }
+    }
+
+    /// ISO 8601 (down to a bare month or year), RFC 2822 and Unix time.
+    fn standard(text: &str) -> Option<Self> {
+        if let Ok(pieces) = Pieces::parse(text) {
+            let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+            return Self::at(civil, pieces.to_numeric_offset());
+        }
+        match text.len() {
+            4 => return Self::standard(&format!("{text}-01-01")),
+            7 => return Self::standard(&format!("{text}-01")),
+            _ => {}
+        }
+        if let Ok(number) = text.parse::<f64>() {
+            // Seconds, milliseconds, microseconds or nanoseconds: whichever gives 1973 to 2286.
+            let plausible = |micros: &f64| (1e14..1e16).contains(&micros.abs());
+            let micros =
+                [1e6, 1e3, 1.0, 1e-3].map(|unit| number * unit).into_iter().find(plausible);
+            return micros.map(|micros| Self(micros.round() as i64));
+        }
+        rfc2822::parse(text).ok().map(|zoned| Self(zoned.timestamp().as_microsecond()))
+    }
+
+    fn spelled(text: &str, dates: &[&str]) -> Option<Self> {
+        let words = text.split([' ', ',']).filter(|word| !word.is_empty());
+        let mut words: Vec<_> = words.map(without_ornament).collect();
+        // Twitter and `date` put the year last.
+        if let [_, _, _, clock, .., year] = words[..]
+            && clock.contains(':')
+            && year.len() == 4
+            && year.bytes().all(|b| b.is_ascii_digit())
+        {
+            words[3..].rotate_right(1);
+        }
+        let plain = words.join(" ").replace("Sept ", "Sep ");
+        let clocks = if plain.contains(':') { &CLOCKS[1..] } else { &CLOCKS[..1] };
+        let endings = || clocks.iter().flat_map(|c| ZONES.iter().map(move |zone| (c, zone)));
+        dates.iter().find_map(|date| {
+            endings().find_map(|(clock, zone)| {
+                let parts = strtime::parse(format!("{date}{clock}{zone}"), &plain).ok()?;
+                let civil = parts.to_datetime().ok().filter(|civil| civil.year() >= 1000)?;
+                Self::at(civil, parts.offset())
+            })
+        })
+    }
+}
+
+/// `3rd` and `Mar.` without their endings.
+fn without_ornament(word: &str) -> &str {
+    let ordinal = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
+    ordinal.filter(|day| day.parse::<u8>().is_ok()).unwrap_or(word.trim_end_matches('.'))
+}
+
+impl FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::read(text, None).map_err(|cause| Error::Invalid(cause.to_string()))
+    }
+}
+
+impl JsonSchema for Time {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Time".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "title": "DATE", "examples": ["2024-03-31"]})
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 % DAY == 0 { self.date().fmt(f) } else { self.timestamp().fmt(f) }
+    }
+}
+
+impl TryFrom<String> for Time {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl From<Time> for String {
+    fn from(time: Time) -> Self {
+        time.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> String {
+        Time::read(text, None).map_or_else(|cause| cause.with_flag(), String::from)
+    }
+
+    #[test]
+    fn usual_spellings_agree() {
+        let spellings = "2024-03-31|20240331|2024/3/31|31 March 2024|March 31st, 2024|Mar. 31, 2024|\
+            31-Mar-24|31/03/2024|3/31/24|31.03.2024|1711843200|1711843200000|2024-03-31 00:00:00 UTC|\
+            Sun, 31 Mar 2024 00:00:00 GMT|2024-03-31T02:00:00+02:00|3/31/2024 12:00 AM|\
+            Sunday, March 31, 2024";
+        for text in spellings.split('|') {
+            assert_eq!(read(text), "2024-03-31", "{text}");
+        }
+        assert_eq!(read("2024-03"), "2024-03-01");
+        assert_eq!(read("2024-03-31 10:30"), "2024-03-31T10:30:00Z");
+    }
+
+    #[test]
+    fn an_ambiguous_date_names_the_option_that_settles_it() {
+        assert!(read("01/02/2024").contains("--dates day-first"));
+        let settled = Time::read("01/02/2024", Some(DateOrder::DayFirst)).unwrap();
+        assert_eq!(settled.to_string(), "2024-02-01");
+    }
+
+    #[test]
+    fn nonsense_is_no_date() {
+        for text in ["", "soon", "2024-13-45", "12", "45382", "1e400", "NaN", "é234"] {
+            assert!(read(text).contains("is not a date"), "{text}");
+        }
+    }
+}

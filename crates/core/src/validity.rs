@@ -1,0 +1,50 @@
+//! The span of document time for which a version of a document stands.
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use crate::time::Time;
+
+/// The document time for which a version stands: from its own time until the next version's.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
+)]
+#[repr(C)]
+pub struct Validity {
+    from: i64,
+    until: i64,
+}
+
+impl Validity {
+    const UNDATED: i64 = i64::MIN;
+    const OPEN: i64 = i64::MAX;
+
+    /// The validity of the current version.
+    pub fn current(time: Option<Time>) -> Self {
+        Self { from: time.map_or(Self::UNDATED, |time| time.0), until: Self::OPEN }
+    }
+
+    /// The validity of a version that one dated `next` follows.
+    ///
+    /// A version without a time, or corrected at its own time, never stood at any known time.
+    /// One that an undated version replaced stood at its own time and is not known to have lasted.
+    pub fn superseded(time: Option<Time>, next: Option<Time>) -> Option<Self> {
+        let from = time.filter(|_| time != next)?.0;
+        Some(Self { from, until: next.map_or(from, |next| next.0) })
+    }
+
+    /// Whether no later version exists.
+    pub fn is_current(self) -> bool {
+        self.until == Self::OPEN
+    }
+
+    /// The version's own time.
+    pub fn from(self) -> Option<Time> {
+        (self.from != Self::UNDATED).then_some(Time(self.from))
+    }
+
+    /// When the next version took over, if that is known.
+    pub fn until(self) -> Option<Time> {
+        (self.until != Self::OPEN && self.until != self.from).then_some(Time(self.until))
+    }
+}

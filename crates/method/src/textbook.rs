@@ -1,0 +1,62 @@
+//! The published algorithms, written as plainly as possible, for tests to compare against.
+
+use std::collections::BTreeMap;
+
+use ndarray::{Array2, Axis};
+
+use crate::metric::itml::{Aim, Constraint};
+
+/// Algorithm 1 with every cluster visited. Gives each pattern the first pattern of its cluster.
+pub fn algorithm_1<P: Ord + Copy>(
+    counts: &BTreeMap<String, BTreeMap<P, i32>>,
+    theta: f64,
+) -> BTreeMap<String, String> {
+    let dot = |a: &BTreeMap<P, i32>, b: &BTreeMap<P, i32>| {
+        f64::from(a.iter().map(|(p, n)| n * b.get(p).unwrap_or(&0)).sum::<i32>())
+    };
+    let mut patterns: Vec<_> = counts.iter().collect();
+    patterns.sort_by_key(|(_, vector)| -vector.values().sum::<i32>());
+    let (mut clusters, mut founders) = (Vec::<(&String, BTreeMap<P, i32>)>::new(), BTreeMap::new());
+    for (pattern, vector) in patterns {
+        let (mut best, mut most) = (clusters.len(), theta);
+        for (age, (_, centroid)) in clusters.iter().enumerate() {
+            let cosine =
+                dot(vector, centroid) / (dot(vector, vector) * dot(centroid, centroid)).sqrt();
+            if cosine > most + 1e-12 {
+                (best, most) = (age, cosine);
+            }
+        }
+        if best == clusters.len() {
+            clusters.push((pattern, BTreeMap::new()));
+        }
+        vector
+            .iter()
+            .for_each(|(&pair, count)| *clusters[best].1.entry(pair).or_default() += count);
+        founders.insert(pattern.clone(), clusters[best].0.clone());
+    }
+    founders
+}
+
+/// The corrected Algorithm 2 on the full matrix, for points in rows.
+pub fn dense_itml(points: &Array2<f64>, constraints: &[Constraint], aim: Aim) -> Array2<f64> {
+    let mut a = Array2::eye(points.ncols());
+    let mut duals: Vec<_> = constraints
+        .iter()
+        .map(|c| (0.0_f64, if c.similar { aim.upper } else { aim.lower }))
+        .collect();
+    for _ in 0..aim.sweeps {
+        for (c, (lambda, xi)) in constraints.iter().zip(&mut duals) {
+            let z = &points.row(c.i) - &points.row(c.j);
+            let az = a.dot(&z).insert_axis(Axis(1));
+            let (p, delta) = (z.dot(&az)[0], if c.similar { 1.0 } else { -1.0 });
+            if p > 0.0 {
+                let alpha =
+                    lambda.min(delta * aim.gamma / (aim.gamma + 1.0) * (1.0 / p - 1.0 / *xi));
+                *xi = aim.gamma * *xi / (aim.gamma + delta * alpha * *xi);
+                *lambda -= alpha;
+                a = a + delta * alpha / (1.0 - delta * alpha * p) * az.dot(&az.t());
+            }
+        }
+    }
+    a
+}

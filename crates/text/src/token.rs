@@ -1,0 +1,240 @@
+//! Splits text into lower-case words, numbers and punctuation marks.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use relflow_core::id::hash;
+use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// What sort of token it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Letters, perhaps with digits.
+    Word,
+    /// Digits, perhaps with points and commas between them.
+    Number,
+    /// One punctuation mark or symbol.
+    Mark,
+}
+
+/// How a token was capitalised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Case {
+    /// No capital letter: `apple`.
+    Lower,
+    /// Some: `Apple`, `eBay`.
+    Capital,
+    /// Two or more, and nothing in lower case: `US`.
+    Upper,
+}
+
+/// One token.
+#[derive(Clone, Debug)]
+pub struct Token {
+    /// Its bytes in the source text.
+    pub source: Range<usize>,
+    /// The hash of its lower-case form.
+    pub hash: u64,
+    /// Word, number or mark.
+    pub kind: Kind,
+    /// How it was capitalised.
+    pub case: Case,
+    folded: Range<usize>,
+}
+
+/// The tokens of a text. Reading another text reuses the memory.
+#[derive(Default)]
+pub struct Tokens {
+    list: Vec<Token>,
+    folded: String,
+}
+
+impl std::ops::Deref for Tokens {
+    type Target = [Token];
+
+    fn deref(&self) -> &[Token] {
+        &self.list
+    }
+}
+
+impl Tokens {
+    /// The tokens of `text`.
+    pub fn of(text: &str) -> Self {
+        let mut tokens = Self::default();
+        tokens.read(text);
+        tokens
+    }
+
+    /// Replaces the tokens by those of `text`.
+    pub fn read(&mut self, text: &str) {
+        self.list.clear();
+        self.folded.clear();
+        let mut at = 0;
+        while let Some(first) = text[at..].chars().next() {
+            let next = at + first.len_utf8();
+            at = if is_word_part(first) {
+                self.read_word(text, at)
+            } else if first.is_whitespace() || is_invisible(first) {
+                next
+            } else {
+                let kind = if first.is_alphanumeric() { Kind::Word } else { Kind::Mark };
+                self.push(plain_mark(first).encode_utf8(&mut [0; 4]), at..next, kind);
+                next
+            };
+        }
+    }
+
+    /// The lower-case form of the token at `index`, or `""` past the end.
+    pub fn text(&self, index: usize) -> &str {
+        self.list.get(index).map_or("", |token| &self.folded[token.folded.clone()])
+    }
+
+    /// Whether the token at `index` has a capital letter.
+    pub fn is_capitalised(&self, index: usize) -> bool {
+        self.list.get(index).is_some_and(|token| token.case != Case::Lower)
+    }
+
+    /// Whether the token at `index` follows the one before it without a space.
+    pub fn is_attached(&self, index: usize) -> bool {
+        (1..self.len()).contains(&index) && self[index - 1].source.end == self[index].source.start
+    }
+
+    /// The bytes of the source text that a run of tokens covers.
+    pub fn source(&self, run: &Range<usize>) -> Range<usize> {
+        self[run.start].source.start..self[run.end - 1].source.end
+    }
+
+    /// Reads the word or number at `start`, and returns where it ends.
+    fn read_word(&mut self, text: &str, start: usize) -> usize {
+        let run_end = |from: usize, within: fn(char) -> bool| {
+            text[from..].find(|c| !within(c)).map_or(text.len(), |length| from + length)
+        };
+        let mut end = run_end(start, is_word_part);
+        if text[start..end].bytes().all(|byte| byte.is_ascii_digit()) {
+            while let [b'.' | b',', b'0'..=b'9', ..] = text.as_bytes()[end..] {
+                end = run_end(end + 1, |c| c.is_ascii_digit());
+            }
+            self.push(&text[start..end], start..end, Kind::Number);
+            return end;
+        }
+        match negation(&text[start..end], &text[end..]) {
+            Some((verb, extra)) => {
+                self.push(verb, start..end, Kind::Word);
+                self.push("not", end..end + extra, Kind::Word);
+                end + extra
+            }
+            None => {
+                self.push(&text[start..end], start..end, Kind::Word);
+                end
+            }
+        }
+    }
+
+    fn push(&mut self, text: &str, source: Range<usize>, kind: Kind) {
+        let start = self.folded.len();
+        let capitals = if text.is_ascii() {
+            self.folded.push_str(text);
+            self.folded[start..].make_ascii_lowercase();
+            text.bytes().filter(u8::is_ascii_uppercase).count()
+        } else {
+            // Greek has two small sigmas, and one capital for both.
+            let lower = text.chars().flat_map(char::to_lowercase);
+            self.folded.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
+            text.chars().filter(|c| c.is_uppercase()).count()
+        };
+        let case = match capitals {
+            0 => Case::Lower,
+            2.. if !text.chars().any(char::is_lowercase) => Case::Upper,
+            _ => Case::Capital,
+        };
+        let hash = hash(&self.folded.as_bytes()[start..]);
+        self.list.push(Token { source, hash, kind, case, folded: start..self.folded.len() });
+    }
+}
+
+/// `text` with letters and their accents joined (NFC).
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
+    }
+}
+
+/// `text` trimmed, with composed accents and Unix line ends.
+pub fn tidy(text: String) -> String {
+    if text.is_ascii() && text.trim().len() == text.len() && !text.contains('\r') {
+        return text;
+    }
+    composed(text.trim()).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// If `word` and what follows are a negative contraction: the verb, and the bytes of `'t`.
+fn negation<'a>(word: &'a str, rest: &str) -> Option<(&'a str, usize)> {
+    if word.eq_ignore_ascii_case("cannot") {
+        return Some(("can", 0));
+    }
+    let stem = word.strip_suffix(['n', 'N']).filter(|stem| !stem.is_empty())?;
+    let after = rest.strip_prefix(['\'', '’'])?.strip_prefix(['t', 'T'])?;
+    let irregular = [("wo", "will"), ("ca", "can"), ("sha", "shall"), ("ai", "is")];
+    let verb = irregular.iter().find(|(short, _)| stem.eq_ignore_ascii_case(short));
+    (!after.starts_with(is_word_part))
+        .then_some((verb.map_or(stem, |(_, verb)| verb), rest.len() - after.len()))
+}
+
+#[inline]
+fn is_word_part(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric();
+    }
+    (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c)
+}
+
+/// Scripts written without spaces (Thai, kana, Han), where each character is a token.
+fn is_unspaced(c: char) -> bool {
+    matches!(c as u32,
+        0x0e00..=0x0e7f | 0x3005 | 0x3040..=0x30ff | 0x3400..=0x9fff | 0xf900..=0xfaff
+        | 0xff66..=0xff9f | 0x2_0000..=0x3_ffff)
+}
+
+fn is_invisible(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+}
+
+fn plain_mark(c: char) -> char {
+    match c {
+        '’' | '‘' => '\'',
+        '“' | '”' => '"',
+        '‐' | '‑' => '-',
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(text: &str) -> String {
+        let tokens = Tokens::of(text);
+        (0..tokens.len()).map(|index| tokens.text(index)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn marks_are_tokens_and_numbers_stay_whole() {
+        assert_eq!(split("Paid $1.65bn, or 1,650."), "paid $ 1.65 bn , or 1,650 .");
+        assert_eq!(split("Google’s “Café”"), "google ' s \" café \"");
+    }
+
+    #[test]
+    fn negative_contractions_expand() {
+        let expanded = "did not will not can not can not is not";
+        assert_eq!(split("didn't won’t CAN'T cannot isn’t"), expanded);
+        assert_eq!(split("Dan'tes"), "dan ' tes");
+    }
+
+    #[test]
+    fn han_characters_stand_alone() {
+        assert_eq!(split("谷歌收购YouTube。"), "谷 歌 收 购 youtube 。");
+    }
+}

@@ -1,0 +1,73 @@
+//! Alerts as a stream that can be resumed.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use relflow_core::error::Result;
+
+use super::engine::Engine;
+use crate::live::{Alert, AlertFinder, AlertRules, LikeRule};
+use crate::query::DriftFilter;
+
+/// How often a subscription that waits looks for new writes.
+const PAUSE: Duration = Duration::from_millis(50);
+
+/// The alerts of a store, in the order in which they were found.
+///
+/// A store has one log of alerts, which `relflow run` and `/v1/changes` read too. A subscription
+/// adds to that log what it is asked to look for, and gives all that comes into it.
+pub struct Subscription<'a> {
+    engine: &'a Engine,
+    finder: AlertFinder,
+    /// The place in the log of the last alert that was given.
+    position: i64,
+    waiting: VecDeque<(i64, String)>,
+}
+
+impl Engine {
+    /// Subscribes to the findings that pass `filter`, from now on.
+    pub fn subscribe(&self, filter: &DriftFilter) -> Result<Subscription<'_>> {
+        let rules = AlertRules { findings: filter.clone(), ..AlertRules::default() };
+        Ok(Subscription {
+            engine: self,
+            finder: AlertFinder::new(&self.service, rules)?,
+            position: self.inner().latest().log().last_alert()?,
+            waiting: VecDeque::new(),
+        })
+    }
+}
+
+impl Subscription<'_> {
+    /// Also looks for pairs whose `similarity` to `example` is at least this.
+    pub fn like(mut self, example: (&str, &str), similarity: f64) -> Self {
+        let (a, b) = example;
+        self.finder.rules.like.push(LikeRule { a: a.into(), b: b.into(), similarity });
+        self
+    }
+
+    /// Goes on after an earlier [`position`](Self::position), or from the start with 0.
+    pub fn after(self, position: i64) -> Self {
+        Self { position, waiting: VecDeque::new(), ..self }
+    }
+
+    /// How far it has got. Keep this to miss nothing across a restart.
+    pub fn position(&self) -> i64 {
+        self.position
+    }
+
+    /// The next alert. If the writes so far support none, it waits at most `patience` for more.
+    pub fn next(&mut self, patience: Duration) -> Result<Option<Alert>> {
+        let start = Instant::now();
+        while self.waiting.is_empty() {
+            self.finder.look_now(&self.engine.service)?;
+            self.waiting = self.engine.inner().latest().log().alerts_after(self.position)?.into();
+            if !self.waiting.is_empty() || start.elapsed() >= patience {
+                break;
+            }
+            std::thread::sleep(PAUSE);
+        }
+        let Some((position, json)) = self.waiting.pop_front() else { return Ok(None) };
+        self.position = position;
+        Ok(Some(Alert::from_log(&json)?))
+    }
+}

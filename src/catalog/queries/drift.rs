@@ -1,0 +1,222 @@
+//! What has changed over time.
+
+use relflow_core::time::Time;
+use relflow_drift::DriftKind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::common::{OnePair, Top, zipped};
+use super::{digest, findings};
+use crate::catalog::prose::csv_record;
+use crate::catalog::{
+    Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
+};
+use crate::error::Result;
+use crate::query::{self, Bucket, Drift, DriftFilter, Every, Thin};
+
+/// Which findings are wanted: a [`DriftFilter`] under the names of its flags.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Filter {
+    /// Only findings on or after this date
+    pub since: Option<Time>,
+    /// Only findings on or before this date
+    pub until: Option<Time>,
+    /// Only pairs with one of these names
+    #[serde(default)]
+    pub name: Vec<String>,
+    /// Only pairs with a name in one of these groups
+    #[serde(default)]
+    pub group: Vec<String>,
+    /// Only these kinds
+    #[serde(default)]
+    pub kind: Vec<DriftKind>,
+    /// The accepted chance of a false change for each pair; higher finds more (default: the store's)
+    #[schemars(title = "P")]
+    pub sensitivity: Option<f64>,
+    /// Include dismissed findings
+    #[serde(default)]
+    pub dismissed: bool,
+}
+
+impl From<&Filter> for DriftFilter {
+    fn from(filter: &Filter) -> Self {
+        Self {
+            since: filter.since,
+            until: filter.until,
+            names: filter.name.clone(),
+            groups: filter.group.clone(),
+            kinds: filter.kind.clone(),
+            sensitivity: filter.sensitivity,
+            dismissed: filter.dismissed,
+        }
+    }
+}
+
+/// A finding, or word that the one pair which was asked for has too few dated sentences to test.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum FindingRow {
+    /// A finding.
+    Finding(Box<Drift>),
+    /// The pair that cannot be tested.
+    Thin(Thin),
+}
+
+/// Whose relation changed, when, and from what to what
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Findings {
+    /// Only the pair with this first name
+    pub a: Option<String>,
+    /// Its second name
+    pub b: Option<String>,
+    /// See [`Filter`].
+    #[serde(flatten)]
+    pub filter: Filter,
+    /// How many to show (default: 10, or all as JSON)
+    #[schemars(title = "K", range(min = 1))]
+    pub top: Option<usize>,
+}
+
+impl Query for Findings {
+    type Row = FindingRow;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["drift"],
+            Positional::Optional(&["a", "b"]),
+            &[
+                "relflow drift --kind changed --since 2022",
+                "relflow drift Russia Ukraine",
+                "relflow drift dismiss 3fa2c81b09de",
+            ],
+        )),
+        routes: &["/v1/drift"],
+        ..Declaration::named("drift")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let asked = zipped(("a", self.a.as_slice()), ("b", self.b.as_slice()))?.pop();
+        let top = self.top.unwrap_or(match answer.format() {
+            Format::Json => usize::MAX,
+            Format::Text => Top::usual(),
+        });
+        let found = context.reader.findings(asked.as_ref(), &(&self.filter).into(), top)?;
+        give_findings(found, answer, findings::show)
+    }
+}
+
+/// A Markdown briefing on drift, by pair
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Digest {
+    /// See [`Filter`].
+    #[serde(flatten)]
+    pub filter: Filter,
+}
+
+impl Query for Digest {
+    type Row = FindingRow;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["digest"],
+            Positional::None,
+            &["relflow digest --since 2024-01-01 --kind changed,surge > briefing.md"],
+        )),
+        routes: &["/v1/digest"],
+        reply: Reply::Text(&["text/markdown"]),
+        is_heavy: true,
+        ..Declaration::named("digest")
+    };
+
+    fn media_type(&self) -> &'static str {
+        "text/markdown"
+    }
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let filter = (&self.filter).into();
+        let found = context.reader.findings(None, &filter, usize::MAX)?;
+        give_findings(found, answer, |found| {
+            vec![Block::Text(digest::markdown(&found.reports, &filter).trim_end().into())]
+        })
+    }
+}
+
+fn give_findings(
+    found: query::Findings,
+    answer: &mut Answer<'_, FindingRow>,
+    show: impl FnOnce(&query::Findings) -> Vec<Block>,
+) -> Result<()> {
+    for note in &found.notes {
+        answer.note(format!("note: {note}"))?;
+    }
+    if answer.format() == Format::Text {
+        return show(&found).into_iter().try_for_each(|block| answer.block(block));
+    }
+    let reports = found.reports.into_iter().map(|report| FindingRow::Finding(report.into()));
+    reports.chain(found.thin.map(FindingRow::Thin)).try_for_each(|row| answer.row(&row))
+}
+
+/// One pair over time: volume, relations and changes
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Timeline {
+    /// The pair.
+    #[serde(flatten)]
+    pub pair: OnePair,
+    /// The length of a step (default: one that suits the evidence)
+    #[schemars(title = "STEP")]
+    pub every: Option<Every>,
+    /// Write CSV instead of a chart
+    #[serde(default)]
+    pub csv: bool,
+}
+
+impl Query for Timeline {
+    type Row = Bucket;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["timeline"],
+            Positional::Required(&["a", "b"]),
+            &["relflow timeline Russia Ukraine --every year"],
+        )),
+        routes: &["/v1/timeline"],
+        command_only: &["csv"],
+        ..Declaration::named("timeline")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let (a, b) = self.pair.names();
+        let buckets = context.reader.timeline(a, b, self.every)?;
+
+        let snapshot = &context.reader.snapshot;
+        let history = snapshot.view.history(snapshot.matcher.pair(a, b));
+        let undated = history.iter().filter(|statement| statement.from.is_none()).count();
+        if undated > 0 {
+            answer.note(format!("note: undated sentences are left out ({undated})"))?;
+        }
+        answer.give(&buckets, |buckets| {
+            if self.csv { timeline_csv(buckets) } else { vec![findings::chart(buckets)] }
+        })
+    }
+}
+
+fn timeline_csv(buckets: &[Bucket]) -> Vec<Block> {
+    let header = ["a", "b", "time", "snippets", "mix", "changes"].map(Into::into);
+    let records = buckets.iter().map(|bucket| {
+        let changes: Vec<_> = bucket
+            .changes
+            .iter()
+            .map(|change| format!("{} {}", change.kind, change.time))
+            .collect();
+        [
+            json!(bucket.a),
+            json!(bucket.b),
+            json!(bucket.time),
+            json!(bucket.snippets),
+            json!(findings::mix(bucket, usize::MAX)),
+            json!(changes.join(", ")),
+        ]
+    });
+    std::iter::once(header).chain(records).map(|record| Block::Text(csv_record(record))).collect()
+}

@@ -1,0 +1,16 @@
+//! The queries, by subject. Each says what it asks, how it is reached and how it is shown.
+
+pub mod clicks;
+mod common;
+mod digest;
+pub mod drift;
+pub mod eval;
+pub mod evidence;
+pub mod export;
+pub mod findings;
+pub mod names;
+mod scores;
+pub mod similarity;
+pub mod status;
+
+pub use common::{Top, assignment};

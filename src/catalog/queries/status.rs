@@ -1,0 +1,183 @@
+//! What a store holds, and what it could not use.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::prose::{EXCERPT, count, grouped};
+use crate::catalog::{Answer, Block, Command, Context, Declaration, Positional, Query, Reply};
+use crate::error::Result;
+use crate::query::{self, Health};
+use crate::records::{self, LabelSet, Pair};
+
+/// How much the store holds, and how its sources are doing
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Status {}
+
+impl Query for Status {
+    type Row = query::Status;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(&["status"], Positional::None, &["relflow status --json"])),
+        routes: &["/v1/status"],
+        reply: Reply::Row,
+        ..Declaration::named("status")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let mut status = context.reader.status()?;
+        status.sources = context.sources.clone();
+        answer
+            .give(&[status], |rows| [Block::Text(summary(&rows[0])), Block::GAP, details(&rows[0])])
+    }
+}
+
+/// What a store holds, in a line or two.
+pub fn summary(status: &query::Status) -> String {
+    let has_clicks = status.click_rows > 0;
+    let mut lines = Vec::new();
+    if status.documents > 0 || !has_clicks {
+        lines.push(format!(
+            "The store has {}, {}, {} and {} in {}.",
+            count(status.documents, "document"),
+            count(status.snippets, "snippet"),
+            count(status.pairs, "pair"),
+            count(status.patterns, "pattern"),
+            count(status.clusters, "cluster")
+        ));
+    }
+    if has_clicks {
+        let subject = if lines.is_empty() { "The store" } else { "It" };
+        let rows = count(status.click_rows, "row");
+        let linked = grouped(status.linked_queries);
+        lines.push(format!(
+            "{subject} has {rows} of clicks; queries that share a document: {linked}."
+        ));
+    }
+    if status.learned > 0 {
+        let learned = count(status.learned, "labelled pair");
+        let accuracy = status.accuracy.map_or_else(String::new, |share| {
+            format!("; held out, {:.0}% are classified rightly", 100.0 * share)
+        });
+        lines.push(format!("It has learned from {learned}{accuracy}."));
+    }
+    lines.join("\n")
+}
+
+fn details(status: &query::Status) -> Block {
+    let refit = status.refitted.map_or("never".into(), |time| {
+        let changed = count(status.changed_since_refit, "snippet");
+        format!("{time}, generation {}; {changed} changed since", status.generation)
+    });
+    let discovering = if status.discover { ", and discovering" } else { "" };
+    let mut fields = vec![
+        ("profile", format!("{:?}", status.profile).to_lowercase()),
+        ("watching", format!("{} names and pairs{discovering}", status.watched)),
+        ("labels", status.labels.to_string()),
+        ("last refit", refit),
+        ("epoch", status.epoch.to_string()),
+        ("rejected", count(status.rejected, "record")),
+    ];
+    if let Some([upper, lower, gamma]) = status.aim {
+        fields.push(("metric", format!("u = {upper:.2}, l = {lower:.2}, γ = {gamma}")));
+    }
+    if let Some(model) = &status.encoder {
+        fields.push(("encoder", format!("{model}; {} encoded", count(status.encoded, "pair"))));
+    }
+    fields.extend(status.sources.iter().filter_map(source_field));
+    fields.extend(status.warnings.iter().map(|warning| ("warning", warning.clone())));
+    Block::fields(fields)
+}
+
+/// A source that is failing or has stored something. The others are not worth a line.
+fn source_field(source: &Health) -> Option<(&'static str, String)> {
+    let name = &source.name;
+    match &source.error {
+        Some(error) => Some((
+            "failing",
+            format!("{name}, {} in a row: {error}", count(source.failures, "time")),
+        )),
+        None if source.stored > 0 => {
+            Some(("source", format!("{name}: {} stored", count(source.stored, "version"))))
+        }
+        None => None,
+    }
+}
+
+/// The records that could not be read
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Rejected {
+    /// Only so many of the latest
+    #[schemars(title = "K", range(min = 1))]
+    pub top: Option<u32>,
+}
+
+impl Query for Rejected {
+    type Row = records::Rejected;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(&["rejected"], Positional::None, &["relflow rejected --json"])),
+        routes: &["/v1/rejected"],
+        ..Declaration::named("rejected")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let rows = context.reader.rejected(self.top)?;
+
+        let header = ["place", "line", "cause", "record"];
+        let cells = |row: &records::Rejected| {
+            let excerpt = row.record.chars().take(EXCERPT).collect();
+            [row.place.clone(), row.line.to_string(), row.cause.clone(), excerpt]
+        };
+        answer.give_table(&rows, header, cells, "No record has been rejected.")
+    }
+}
+
+/// The labels and judgements
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Labels {}
+
+impl Query for Labels {
+    type Row = LabelSet;
+
+    // On the command line, `export labels` gives them.
+    const DECLARATION: Declaration =
+        Declaration { routes: &["/v1/labels"], reply: Reply::Row, ..Declaration::named("labels") };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        answer.row(&context.reader.snapshot.label_set)
+    }
+}
+
+/// Why no pair counts, if none does
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct WhyNoPairs {}
+
+impl Query for WhyNoPairs {
+    type Row = String;
+
+    const DECLARATION: Declaration = Declaration::named("why no pairs");
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        if context.reader.snapshot.count_snippets() > 0 {
+            return Ok(());
+        }
+        answer.row(&context.reader.why_no_pairs()?)
+    }
+}
+
+/// A warning if some of these pairs are in no sentence
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct UnseenPairs {
+    /// The pairs
+    pub pairs: Vec<Pair>,
+}
+
+impl Query for UnseenPairs {
+    type Row = String;
+
+    const DECLARATION: Declaration = Declaration::named("unseen pairs");
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        context.reader.unseen(&self.pairs).map_or(Ok(()), |warning| answer.row(&warning))
+    }
+}

@@ -1,0 +1,64 @@
+//! Leads each command to the code that does it. The shortest are done here.
+
+use relflow::internal::catalog::prose::count;
+use relflow::internal::engine::Write;
+use relflow::internal::error::Result;
+use relflow::internal::store::Store;
+
+use crate::args::Invocation;
+use crate::commands::Command;
+use crate::definition::Definition;
+use crate::session::Session;
+
+impl Session {
+    pub fn execute(&mut self, invocation: Invocation) -> Result<()> {
+        let command = match invocation {
+            Invocation::Query(asked) => return self.answer(asked),
+            Invocation::Command(command) => *command,
+        };
+        match command {
+            Command::Demo { serve: false, .. } => self.demo(),
+            Command::Demo { serve: true, listen } => self.serve_demo(listen),
+            Command::Init { file } => self.init(&file),
+            Command::Completions { shell } => self.completions(shell),
+            Command::Ingest(arguments) => self.ingest(&arguments),
+            Command::Label(arguments) => self.label(&arguments),
+            Command::Refit { settings } => self.refit(&settings.changes),
+            Command::Drift { review } => self.review(review),
+            Command::Clicks(command) => self.clicks(command),
+            Command::Watch(command) => self.watch(command),
+            Command::Settings { changes } => self.settings(&changes),
+            Command::Forget { id } => {
+                self.require_store()?;
+                self.write_one(Write::Forget(id), |erased| {
+                    format!("Erased {}.", count(erased, "version"))
+                })
+            }
+            Command::Fetch(arguments) => self.fetch(arguments),
+            Command::Serve { listen } => self.run(Definition::serving(listen), None),
+            Command::Backup { folder } => {
+                Store::for_reading(&self.store())?.back_up(&folder)?;
+                self.terminal.note(format_args!("Copied the store to {}.", folder.display()));
+                Ok(())
+            }
+            Command::Run { definition, peers } => {
+                self.run(Definition::read(&definition)?, peers.leading(None)?)
+            }
+            Command::Worker { peers, process } => peers.serve(process),
+        }
+    }
+
+    fn refit(&mut self, changes: &[(String, String)]) -> Result<()> {
+        self.require_store()?;
+        let connection = self.connect_with(self.options(), changes)?;
+        self.terminal.while_spinning("refitting", || connection.refit())?;
+        self.finish(connection).map(drop)
+    }
+
+    fn settings(&mut self, changes: &[(String, String)]) -> Result<()> {
+        if !changes.is_empty() {
+            self.connect_with(self.options(), changes)?.close()?;
+        }
+        self.terminal.settings(&Store::for_reading(&self.store())?.get()?)
+    }
+}

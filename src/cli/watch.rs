@@ -1,0 +1,118 @@
+//! `watch add` and `watch remove`.
+
+use clap::{Args, Subcommand};
+use relflow::internal::engine::Write;
+use relflow::internal::error::Result;
+use relflow::internal::records::Rejected;
+use relflow::internal::sources::{Dialect, Input, keep_readable, read_entities, read_pairs};
+use relflow_text::{Entity, Watchlist, check_pair};
+
+use crate::flags::{DialectFlags, ListFlags};
+use crate::session::Session;
+use crate::usage::misuse;
+
+#[derive(Subcommand)]
+pub enum WatchCommand {
+    /// Watch more; this applies to stored documents too
+    #[command(
+        after_help = "Examples:\n  relflow watch add Google YouTube\n  relflow watch add Russia --alias Russian --group country"
+    )]
+    Add {
+        #[command(flatten)]
+        what: Watched,
+        /// Another name for the one thing added
+        #[arg(long, value_name = "NAME", requires = "names")]
+        alias: Vec<String>,
+        /// A phrase in which that thing's name means something else
+        #[arg(long, value_name = "PHRASE", requires = "names")]
+        exclude: Vec<String>,
+        /// The group of the things added
+        #[arg(long, requires = "names")]
+        group: Option<String>,
+    },
+    /// Stop watching names, aliases, pairs or discovered names
+    #[command(after_help = "Example:\n  relflow watch remove Google")]
+    Remove(Watched),
+}
+
+#[derive(Args)]
+#[command(arg_required_else_help = true)]
+pub struct Watched {
+    /// Names
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// One ordered pair
+    #[arg(long, num_args = 2, value_names = ["A", "B"])]
+    pub pair: Vec<String>,
+    #[command(flatten)]
+    pub lists: ListFlags,
+    #[command(flatten)]
+    pub dialect: DialectFlags,
+}
+
+impl Session {
+    pub fn watch(&mut self, command: WatchCommand) -> Result<()> {
+        match command {
+            WatchCommand::Add { what, alias, exclude, group } => {
+                if what.names.len() > 1 && alias.len() + exclude.len() > 0 {
+                    misuse("--alias and --exclude go with one NAME");
+                }
+                let mut details = Entity::default();
+                details.aliases = alias;
+                details.exclude = exclude;
+                details.group = group;
+                self.change_watchlist(&what, &details, Write::Watch)
+            }
+            WatchCommand::Remove(what) => {
+                self.require_store()?;
+                self.change_watchlist(&what, &Entity::default(), Write::Unwatch)
+            }
+        }
+    }
+
+    /// Stores the `write` of everything in `what`. Each of its names gets the `details`.
+    fn change_watchlist(
+        &mut self,
+        what: &Watched,
+        details: &Entity,
+        write: fn(Watchlist) -> Write,
+    ) -> Result<()> {
+        let (mut watchlist, rejected) = self.read_lists(&what.lists, &what.dialect.dialect())?;
+        for name in &what.names {
+            let mut entity = details.clone();
+            entity.name = name.clone();
+            watchlist.entities.push(entity);
+        }
+        watchlist
+            .pairs
+            .extend(what.pair.chunks_exact(2).map(|two| (two[0].clone(), two[1].clone())));
+
+        let connection = self.connect()?;
+        connection.write(write(watchlist))?;
+        connection.write(Write::rejecting(rejected))?;
+        self.finish(connection).map(drop)
+    }
+
+    /// The watchlist that these files hold, and their unreadable rows, which are reported.
+    pub fn read_lists(
+        &mut self,
+        lists: &ListFlags,
+        dialect: &Dialect,
+    ) -> Result<(Watchlist, Vec<Rejected>)> {
+        let mut watchlist = Watchlist::default();
+        watchlist.discover = lists.discover;
+        let mut rejected = Vec::new();
+        for file in &lists.entities {
+            let rows = read_entities(Input::open(file)?, dialect)?;
+            rejected.extend(keep_readable(rows, &mut watchlist.entities));
+        }
+        for file in &lists.pairs {
+            let rows = read_pairs(Input::open(file)?, dialect, check_pair)?;
+            rejected.extend(keep_readable(rows, &mut watchlist.pairs));
+        }
+        for record in &rejected {
+            self.terminal.reject(record);
+        }
+        Ok((watchlist, rejected))
+    }
+}

@@ -1,0 +1,69 @@
+//! What the leader feeds into the dataflow.
+
+use std::sync::Arc;
+
+use relflow_core::id::{FeatureId, PairId, TextId};
+use relflow_core::table::{Table, Texts};
+use relflow_text::{Sighting, Watchlist};
+use serde::{Deserialize, Serialize};
+
+use crate::records::Edition;
+
+/// A document, a query, and how many clicks are added between them.
+pub type ClickRow = (TextId, TextId, i64);
+
+/// An edition that comes or goes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EditionChange {
+    /// The edition.
+    pub edition: Edition,
+    /// +1 or -1.
+    pub sign: i32,
+    /// Whether to read it with the watchlist before the current one, to take back what that found.
+    pub is_outdated: bool,
+    /// Whether the engine has met it before, and so may have crashed on it.
+    pub is_repeat: bool,
+}
+
+impl EditionChange {
+    /// That of a version which has just arrived.
+    pub fn new(edition: Edition, sign: i32) -> Self {
+        Self { edition, sign, is_outdated: false, is_repeat: false }
+    }
+
+    /// That of a version which is read back from the log.
+    pub fn again(edition: Edition, sign: i32) -> Self {
+        Self { edition, sign, is_outdated: false, is_repeat: true }
+    }
+
+    /// Takes back what the previous watchlist found in `edition`.
+    pub fn outdated(edition: Edition) -> Self {
+        Self { edition, sign: -1, is_outdated: true, is_repeat: true }
+    }
+}
+
+/// One worker's part of what was saved.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Saved {
+    pub evidence: Table<PairId, Sighting>,
+    /// At least the texts of that evidence.
+    pub texts: Texts<TextId>,
+    pub dimensions: Table<FeatureId, FeatureId>,
+    /// The counts of all features, unless the evidence is to be counted again.
+    pub counts: Option<Table<FeatureId, PairId>>,
+}
+
+/// What the leader tells a worker.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Control {
+    /// Load this.
+    Load(Arc<Saved>),
+    /// From the next tick on, watch this.
+    Watch(Arc<Watchlist>),
+    /// These patterns change clusters.
+    Assign(Table<FeatureId, FeatureId>),
+    /// Add these clicks, which may only be what the view has already.
+    Clicks { rows: Arc<[ClickRow]>, are_saved: bool },
+    /// Report all your counts, for a checkpoint.
+    Dump,
+}

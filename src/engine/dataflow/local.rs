@@ -1,0 +1,48 @@
+//! What the operators of one worker share. Workers share nothing with each other.
+
+use std::cell::{Cell, RefCell};
+
+use differential_dataflow::VecCollection;
+use relflow_core::settings::Counting;
+use relflow_text::Matcher;
+
+use super::report::Outputs;
+
+/// The dataflow's timestamp.
+pub type Tick = u32;
+
+/// A differential collection over ticks.
+pub type Collection<'s, D> = VecCollection<'s, Tick, D, i32>;
+
+/// What a tick is for. In each phase more of the operators' results are news.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Loading evidence with its counts.
+    Restoring,
+    /// Loading evidence without its counts.
+    Recounting,
+    /// Anything else.
+    #[default]
+    Running,
+}
+
+/// One worker's state outside its operators.
+#[derive(Default)]
+pub struct Local {
+    pub counting: Counting,
+    /// What is watched.
+    pub matcher: RefCell<Matcher>,
+    /// What was watched before that.
+    pub previous_matcher: RefCell<Matcher>,
+    /// What this tick has produced so far.
+    pub outputs: RefCell<Outputs>,
+    pub phase: Cell<Phase>,
+    /// How many records the operators have handled in this tick.
+    pub work: Cell<u64>,
+}
+
+impl Local {
+    pub fn count_work(&self, steps: usize) {
+        self.work.set(self.work.get() + steps as u64);
+    }
+}

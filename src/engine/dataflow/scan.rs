@@ -1,0 +1,111 @@
+//! The first operator: documents → sentences → names → sightings.
+//!
+//! Invariant: an edition that goes gives exactly what it gave when it came, with the sign turned.
+//! That holds for one which cannot be read too, since the same text panics in the same way.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use relflow_core::id::PairId;
+use relflow_core::settings::Counting;
+use relflow_text::{Extractor, Matcher, PairMention, Scanner, Sighting, Standing};
+use timely::dataflow::StreamVec;
+use timely::dataflow::operators::Exchange;
+use tracing::warn;
+
+use super::input::{Control, EditionChange};
+use super::local::{Local, Tick};
+use super::operators::{PairSnippet, Wordings, expand};
+use crate::platform::guarded;
+
+/// The snippets of the current versions. Every sighting, current or not, is also reported as
+/// evidence.
+pub fn sightings<'s>(
+    editions: StreamVec<'s, Tick, EditionChange>,
+    local: &Rc<Local>,
+) -> Wordings<'s> {
+    let local = local.clone();
+    let mut scanner = Scanner::default();
+    let spread = editions.exchange(|change| change.edition.document.0);
+    expand(spread, "Sightings", move |change: EditionChange, give| {
+        let EditionChange { edition, sign, .. } = &change;
+        let matcher = if change.is_outdated { &local.previous_matcher } else { &local.matcher };
+        let mut outputs = local.outputs.borrow_mut();
+        outputs.add_edition(edition, *sign);
+
+        let mentions =
+            match guarded(|| read(&mut scanner, &matcher.borrow(), &change, local.counting)) {
+                Ok(mentions) => mentions,
+                Err(crash) => {
+                    warn!(
+                        "version {} is set aside, as `rejected` shows: {}",
+                        edition.version, crash.cause
+                    );
+                    scanner = Scanner::default();
+                    outputs.set_aside(edition, *sign);
+                    return;
+                }
+            };
+        local.count_work(mentions.len());
+        for mention in mentions {
+            let sighting =
+                Sighting::new(edition.document, edition.version, edition.validity, &mention);
+            for snippet in counted(mention.link(), &sighting, &mention.snippet.text) {
+                give(snippet, *sign);
+            }
+            outputs.add_sighting(mention, sighting, *sign);
+        }
+    })
+}
+
+/// The pairs that an edition mentions.
+fn read(
+    scanner: &mut Scanner,
+    matcher: &Matcher,
+    change: &EditionChange,
+    counting: Counting,
+) -> Vec<PairMention> {
+    let mentions = scanner.mentions(matcher, &change.edition.body, change.edition.pair.as_ref());
+    // A panic in a later operator ends the engine, and would again at every restart. So the
+    // features of an edition that was met before are tried here, where it can be set aside.
+    // Doing so for new ones too would double the cost of extraction.
+    if change.is_repeat {
+        let mut extractor = Extractor::new(counting);
+        for mention in &mentions {
+            extractor.features(&mention.snippet, |_| ());
+            extractor.features(&mention.snippet.mirrored(), |_| ());
+        }
+    }
+    mentions
+}
+
+/// What [`sightings`] had produced when the state was saved.
+pub fn loaded_sightings(controls: StreamVec<'_, Tick, Control>) -> Wordings<'_> {
+    expand(controls, "LoadSightings", move |control, give| {
+        let Control::Load(saved) = control else { return };
+        saved.evidence.for_each(|link, sightings, counts| {
+            for (sighting, &count) in sightings.iter().zip(counts) {
+                let text = saved.texts.get(sighting.text).into();
+                for snippet in counted(link, sighting, &text) {
+                    give(snippet, count);
+                }
+            }
+        });
+    })
+}
+
+/// The snippet of a current sighting, for each order of `link` that it counts in.
+fn counted(
+    link: PairId,
+    sighting: &Sighting,
+    text: &Arc<str>,
+) -> impl Iterator<Item = ((PairId, u64), PairSnippet)> {
+    let counts = |pair: &PairId| {
+        sighting.validity.is_current() && sighting.standing(*pair) != Standing::Uncounted
+    };
+    [link, link.reverse()].into_iter().filter(counts).map(|pair| {
+        let snippet = sighting.snippet(pair, text.clone());
+        let is_watched = sighting.standing(pair) == Standing::Watched;
+        ((pair, snippet.wording()), PairSnippet { snippet, is_watched })
+    })
+}

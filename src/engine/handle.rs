@@ -1,0 +1,330 @@
+//! The handle of a running engine: opening it, writing through it, asking it and closing it.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, Weak};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
+use relflow_core::id::PairId;
+use relflow_core::time::Time;
+use relflow_drift::Space;
+use relflow_text::{Matcher, Watchlist};
+use tracing::debug;
+
+use super::command::Command;
+use super::leader::Leader;
+use super::options::Options;
+use super::peers::{Hosts, PeerListener};
+use super::published::Published;
+use super::refit::due_in;
+use super::saver::Saver;
+use super::workers::{PeerGroup, Workers};
+use super::write::{Receipt, Write};
+use super::writer::Writer;
+use crate::error::{Error, Result};
+use crate::models::encoder::Model;
+use crate::platform::{locked, priority};
+use crate::query::Reader;
+use crate::records::{Batch, Document, Judgement, Label, LabelSet, Settings};
+use crate::store::{Checkpoint, Lock, ResumeState, Store};
+use crate::view::Snapshot;
+
+/// How many commands may wait for the leader before writers wait too.
+const QUEUE: usize = 32;
+
+/// The most commands that one write of documents sends.
+const COMMANDS_A_WRITE: usize = 8;
+
+/// How often somebody who waits for the leader looks whether that still makes sense.
+const GLANCE: Duration = Duration::from_millis(200);
+
+/// What alerting keeps between calls.
+#[derive(Default)]
+pub(super) struct AlertState {
+    /// Where findings are tested.
+    pub space: Space,
+    /// Links whose new evidence is still to be tested; unknown until the first call.
+    pub waiting: Option<Vec<PairId>>,
+}
+
+/// A running engine, which alone may write to its store.
+///
+/// Every write is on disk when its method returns. After a panic on one of its threads, every
+/// method that needs that thread fails with [`Error::Crashed`].
+pub struct Engine {
+    pub(super) writer: Mutex<Writer>,
+    /// The writer's way to the leader, for questions that should not wait for a write to be stored.
+    /// It is weak because the leader ends when the writer lets go of it.
+    commands: Weak<Sender<Command>>,
+    pub(super) alert_state: Mutex<AlertState>,
+    /// The sentence encoder, once it has been needed.
+    pub(super) encoder: Mutex<Option<Model>>,
+    published: Arc<Published>,
+    /// The connection that readers share.
+    pub(super) log: Arc<Mutex<Store>>,
+    leader: Mutex<Option<JoinHandle<()>>>,
+    hosts: Option<Hosts>,
+    _lock: Lock,
+}
+
+impl Engine {
+    /// Opens the store in `folder`, making it if there is none, and catches up with its log.
+    pub fn open(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
+        // A wrong setting or a busy port is found before a store is made.
+        options.settings(None)?;
+        let lock = Lock::take(folder.as_ref())?;
+        let listener = options.hosts.clone().map(PeerListener::open).transpose()?;
+        let store = Store::for_writing(&lock)?;
+        let settings = options.settings(store.find()?)?;
+        store.commit(|_| store.put(&settings))?;
+
+        let checkpoint = Checkpoint::of(&store)?;
+        let saved = checkpoint.resume(&store)?;
+        let saver = Saver::new(checkpoint, saved.as_ref().map(|(snapshot, _)| snapshot));
+        let (snapshot, resume_state) = match saved {
+            Some((snapshot, resume_state)) => (Snapshot { settings, ..snapshot }, resume_state),
+            None => (
+                Snapshot::empty(settings, Matcher::new(store.watched()?).into()),
+                ResumeState::default(),
+            ),
+        };
+        let position = snapshot.position;
+        debug!(epoch = position.epoch, "starting from the checkpoint");
+
+        let published = Arc::new(Published::new(snapshot.clone()));
+        let workers = start_workers(&options, settings, listener, &published)?;
+        let (commands, inbox) = bounded(QUEUE);
+        let leader = Leader::spawn(
+            workers,
+            snapshot,
+            resume_state,
+            saver,
+            published.clone(),
+            options.leader,
+            inbox,
+        );
+        let commands = Arc::new(commands);
+        Ok(Self {
+            commands: Arc::downgrade(&commands),
+            writer: Writer::resume(store, commands, position)?.into(),
+            alert_state: Mutex::default(),
+            encoder: Mutex::default(),
+            published,
+            log: Arc::new(Mutex::new(Store::for_reading(lock.folder())?)),
+            leader: Some(leader).into(),
+            hosts: options.hosts,
+            _lock: lock,
+        })
+    }
+
+    /// Stores `write`, waiting if the leader is behind.
+    pub fn write(&self, write: Write) -> Result<Receipt> {
+        self.check_alive()?;
+        let erases = matches!(write, Write::Forget(_));
+        let receipt = locked(&self.writer).write(write)?;
+        // The old checkpoint still has the erased sentences.
+        if erases {
+            self.save()?;
+        }
+        Ok(receipt)
+    }
+
+    /// As [`write`](Self::write), but refuses rather than wait for a missing process.
+    pub fn offer(&self, write: Write) -> Result<Receipt> {
+        let has_room =
+            self.commands.upgrade().is_some_and(|queue| queue.len() < QUEUE - COMMANDS_A_WRITE);
+        if !has_room || matches!(write, Write::Forget(_)) {
+            self.available()?;
+        }
+        self.write(write)
+    }
+
+    /// Adds, edits or deletes documents. If one is invalid, none is stored.
+    pub fn ingest(&self, documents: impl IntoIterator<Item = Document>) -> Result<Receipt> {
+        self.write(Write::Documents(Batch {
+            documents: documents.into_iter().collect(),
+            ..Batch::default()
+        }))
+    }
+
+    /// Erases a document and its history from every file of the store.
+    pub fn forget(&self, id: &str) -> Result<Receipt> {
+        self.write(Write::Forget(id.into()))
+    }
+
+    /// Adds labels, in place of earlier ones for the same pair and period.
+    pub fn label(&self, labels: impl IntoIterator<Item = Label>) -> Result<Receipt> {
+        self.write(Write::Teach(LabelSet::of(labels)))
+    }
+
+    /// Adds judgements, in place of earlier ones on the same two pairs.
+    pub fn judge(&self, judgements: impl IntoIterator<Item = Judgement>) -> Result<Receipt> {
+        self.write(Write::Teach(LabelSet {
+            judgements: judgements.into_iter().collect(),
+            ..LabelSet::default()
+        }))
+    }
+
+    /// Removes every label of `a : b`.
+    pub fn unlabel(&self, a: &str, b: &str) -> Result<Receipt> {
+        self.write(Write::Unteach(LabelSet::of([Label::new(a, b, "")])))
+    }
+
+    /// Adds to the watchlist, which applies to stored documents too.
+    pub fn watch(&self, more: Watchlist) -> Result<Receipt> {
+        self.write(Write::Watch(more))
+    }
+
+    /// Removes names, aliases or pairs from the watchlist.
+    pub fn unwatch(&self, less: Watchlist) -> Result<Receipt> {
+        self.write(Write::Unwatch(less))
+    }
+
+    /// Erases the history that the `retention` setting no longer covers.
+    pub fn expire(&self) -> Result<()> {
+        let Some(retention) = self.published.latest().settings.retention else { return Ok(()) };
+        let now = Time::now().0;
+        let age = i64::try_from(retention.0.as_micros()).unwrap_or(i64::MAX).min(now);
+        self.write(Write::Expire(Time(now - age))).map(drop)
+    }
+
+    /// Writes something that no count depends on, which makes no epoch.
+    pub fn keep(&self, write: impl FnOnce(&Store) -> Result<()>) -> Result<()> {
+        write(&locked(&self.writer).store)
+    }
+
+    /// Reclusters and relearns, and returns when the result is in use.
+    pub fn refit(&self) -> Result<()> {
+        self.ask(Command::Refit)
+    }
+
+    /// Waits for a refit, if the schedule calls for one now.
+    pub fn refit_if_due(&self) -> Result<()> {
+        let snapshot = self.ask(Command::Publish)?;
+        if due_in(&snapshot) == Some(Duration::ZERO) { self.refit() } else { Ok(()) }
+    }
+
+    /// A reader of the state that includes every write so far. While a process is missing, that
+    /// of the latest finished epoch, with a warning.
+    pub fn reader(&self) -> Result<Reader> {
+        match self.ask_while(Command::Publish, || self.available()) {
+            Err(Error::Peers(_)) => Ok(self.latest()),
+            snapshot => Ok(Reader::new(snapshot?, self.log.clone(), self.published.warning())),
+        }
+    }
+
+    /// A reader of the latest finished epoch, at once. Recent writes may not show in it yet.
+    pub fn latest(&self) -> Reader {
+        Reader::new(self.published.latest(), self.log.clone(), self.published.warning())
+    }
+
+    /// Fails while a process is missing, and names it.
+    pub fn available(&self) -> Result<()> {
+        self.published.check_available()
+    }
+
+    /// Fails once one of the engine's threads has panicked.
+    pub fn check_alive(&self) -> Result<()> {
+        self.published.check_alive()
+    }
+
+    /// Brings the checkpoint up to date, and leaves no erased text in any file.
+    pub fn save(&self) -> Result<()> {
+        self.ask(Command::Save)??;
+        locked(&self.writer).store.scrub()
+    }
+
+    /// Saves the checkpoint and stops.
+    pub fn close(self) -> Result<()> {
+        self.save()
+    }
+
+    /// Saves, takes no more writes, and gives the last state. A failure to save loses nothing, so
+    /// it is only the reader's warning.
+    pub fn shut(&self) -> Result<Reader> {
+        let mut writer = locked(&self.writer);
+        let (publish_reply, published) = bounded(1);
+        let (save_reply, saved) = bounded(1);
+        // If the leader is gone, the missing replies say so below.
+        writer.tell(Command::Publish(publish_reply)).ok();
+        writer.tell(Command::Save(save_reply)).ok();
+        writer.disconnect();
+        self.join_leader();
+
+        let snapshot = published.try_recv().map_err(|_| self.published.why_gone())?;
+        let saved = saved.try_recv().map_err(|_| self.published.why_gone())?;
+        let failure = saved.and(writer.store.scrub()).err();
+        let warning = failure.map(|error| {
+            format!("everything is stored, but the checkpoint was not saved: {error}")
+        });
+        Ok(Reader::new(snapshot, self.log.clone(), warning))
+    }
+
+    fn join_leader(&self) {
+        if let Some(thread) = locked(&self.leader).take() {
+            thread.join().ok();
+        }
+    }
+
+    /// Sends the command that `command` makes, and waits for the leader's reply.
+    pub(super) fn ask<R>(&self, command: impl FnOnce(Sender<R>) -> Command) -> Result<R> {
+        self.ask_while(command, || Ok(()))
+    }
+
+    /// The same, for as long as `patience` holds.
+    fn ask_while<R>(
+        &self,
+        command: impl FnOnce(Sender<R>) -> Command,
+        patience: impl Fn() -> Result<()>,
+    ) -> Result<R> {
+        let (reply, answer) = bounded(1);
+        let mut command = command(reply);
+        let queue = self.commands.upgrade().ok_or_else(|| self.published.why_gone())?;
+        patience()?;
+        while let Err(SendTimeoutError::Timeout(unsent)) = queue.send_timeout(command, GLANCE) {
+            patience()?;
+            command = unsent;
+        }
+        // Holding the queue would keep the leader from ending when the engine is shut.
+        drop(queue);
+        loop {
+            match answer.recv_timeout(GLANCE) {
+                Ok(reply) => return Ok(reply),
+                Err(RecvTimeoutError::Timeout) => patience()?,
+                Err(RecvTimeoutError::Disconnected) => return Err(self.published.why_gone()),
+            }
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        locked(&self.writer).disconnect();
+        // The leader may be waiting for a process that never comes.
+        if let Some(hosts) = &self.hosts {
+            hosts.stop.raise();
+        }
+        self.join_leader();
+    }
+}
+
+fn start_workers(
+    options: &Options,
+    settings: Settings,
+    listener: Option<PeerListener>,
+    published: &Arc<Published>,
+) -> Result<Workers> {
+    let threads = options.threads();
+    let counting = settings.counting;
+    match listener {
+        Some(listener) => {
+            Ok(Workers::of(PeerGroup { listener, threads, counting, published: published.clone() }))
+        }
+        // Queries share these cores, and a person is waiting for them.
+        None if options.leader.background => {
+            priority::giving_way(|| Workers::start(threads, counting))
+        }
+        None => Workers::start(threads, counting),
+    }
+}

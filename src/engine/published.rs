@@ -1,0 +1,86 @@
+//! What the leader makes known to every other thread: the latest snapshot, and its troubles.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::error::{Crash, Error, Result};
+use crate::platform::locked;
+use crate::view::Snapshot;
+
+/// The engine's state, as readers see it. No lock in it is held for longer than a copy takes.
+pub struct Published {
+    latest: Mutex<Arc<Snapshot>>,
+    /// Why the latest background checkpoint failed.
+    failed_save: Mutex<Option<String>>,
+    /// Why no epoch can finish for now.
+    stall: Mutex<Option<String>>,
+    /// Why no epoch will ever finish.
+    crash: OnceLock<Crash>,
+}
+
+impl Published {
+    /// Shows `snapshot` until another is published.
+    pub fn new(snapshot: Snapshot) -> Self {
+        Self {
+            latest: Mutex::new(snapshot.into()),
+            failed_save: Mutex::default(),
+            stall: Mutex::default(),
+            crash: OnceLock::new(),
+        }
+    }
+
+    /// Shows `snapshot` from now on.
+    pub fn publish(&self, snapshot: &Snapshot) {
+        let fresh = Arc::new(snapshot.clone());
+        // The old one is dropped after the lock is released, since freeing it can take a while.
+        let _old = std::mem::replace(&mut *locked(&self.latest), fresh);
+    }
+
+    /// The snapshot that is shown.
+    pub fn latest(&self) -> Arc<Snapshot> {
+        locked(&self.latest).clone()
+    }
+
+    /// Notes how the latest background checkpoint went.
+    pub fn note_save(&self, outcome: &Result<()>) {
+        let failure = outcome.as_ref().err();
+        *locked(&self.failed_save) =
+            failure.map(|error| format!("the checkpoint was not saved: {error}"));
+    }
+
+    /// Notes why no epoch can finish, or that they can again. Returns whether that is news.
+    pub fn note_stall(&self, stall: Option<String>) -> bool {
+        std::mem::replace(&mut *locked(&self.stall), stall.clone()) != stall
+    }
+
+    /// Notes why the leader has given up.
+    pub fn note_end(&self, error: Error) {
+        match error {
+            Error::Crashed(crash) => self.crash.set(crash).unwrap_or_default(),
+            other => _ = self.note_stall(Some(other.to_string())),
+        }
+    }
+
+    /// Fails once a thread of the engine has panicked.
+    pub fn check_alive(&self) -> Result<()> {
+        self.crash.get().map_or(Ok(()), |crash| Err(crash.clone().into()))
+    }
+
+    /// Fails while no epoch can finish.
+    pub fn check_available(&self) -> Result<()> {
+        self.check_alive()?;
+        locked(&self.stall).clone().map_or(Ok(()), |stall| Err(Error::Peers(stall)))
+    }
+
+    /// Why the leader does not answer.
+    pub fn why_gone(&self) -> Error {
+        self.check_available().err().unwrap_or(Error::Stopped)
+    }
+
+    /// What readers should be warned of.
+    pub fn warning(&self) -> Option<String> {
+        match self.check_available() {
+            Err(stall) => Some(format!("{stall}; later writes do not show yet")),
+            Ok(()) => locked(&self.failed_save).clone(),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The kinds of write, and what each does to the log.
+
+use relflow_core::settings::Profile;
+use relflow_core::time::Time;
+use relflow_text::{Matcher, Watchlist, tidy};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Invalid, Missing, Result};
+use crate::records::{Batch, LabelSet, Rejected, Settings};
+use crate::store::{Change, Encoder, State, Store};
+use crate::view::Position;
+
+/// A change to a store. Each is stored whole or not at all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Write {
+    /// Adds, edits and deletes documents, adds clicks, and keeps the records that could not be read.
+    Documents(Batch),
+    /// Adds labels and judgements, in place of earlier ones on the same pairs and period.
+    Teach(LabelSet),
+    /// Removes labels and judgements. A label with an empty relation stands for all of its pair's.
+    Unteach(LabelSet),
+    /// Adds to the watchlist.
+    Watch(Watchlist),
+    /// Removes from the watchlist.
+    Unwatch(Watchlist),
+    /// Sets or removes the sentence encoder.
+    Encoder(Encoder),
+    /// Erases a document with its history.
+    Forget(String),
+    /// Erases the versions that had been superseded or withdrawn before this time.
+    Expire(Time),
+}
+
+impl Write {
+    /// Only keeps records that could not be read.
+    pub fn rejecting(rejected: Vec<Rejected>) -> Self {
+        Self::Documents(Batch { rejected, ..Batch::default() })
+    }
+
+    /// Whether it changes documents, and not how they are read or what is learned from them.
+    pub(super) fn is_on_documents(&self) -> bool {
+        matches!(self, Self::Documents(_) | Self::Forget(_) | Self::Expire(_))
+    }
+
+    /// Makes the changes to the log, within a transaction, and counts them. The editions that come
+    /// or go are added to `changes`.
+    pub(super) fn apply(
+        self,
+        store: &Store,
+        position: &mut Position,
+        changes: &mut Vec<Change>,
+    ) -> Result<usize> {
+        match self {
+            Self::Documents(batch) => append(store, batch, position, changes),
+            Self::Expire(cutoff) => store.expire(cutoff, position, changes),
+            Self::Forget(id) => match store.erase(&tidy(id.clone()), position, changes)? {
+                0 => Err(Missing::UnknownDocument(id).into()),
+                erased => Ok(erased),
+            },
+            Self::Encoder(encoder) => {
+                if store.get::<Settings>()?.counting.profile == Profile::Paper {
+                    return Err(Invalid::EncoderWithPaperProfile.into());
+                }
+                store.put(&encoder).map(|()| 1)
+            }
+            Self::Teach(more) => {
+                let names = Matcher::new(store.get()?);
+                edit(store, |known: &mut LabelSet| {
+                    known.add(more, &names).map_err(Invalid::BadLabel)
+                })
+            }
+            Self::Unteach(less) => {
+                let names = Matcher::new(store.get()?);
+                edit(store, |known: &mut LabelSet| {
+                    known.remove(&less, &names).map_err(Invalid::BadLabel)
+                })
+            }
+            Self::Watch(more) => {
+                edit(store, |known: &mut Watchlist| known.add(more).map_err(Invalid::BadName))
+            }
+            Self::Unwatch(less) => {
+                edit(store, |known: &mut Watchlist| known.remove(&less).map_err(Invalid::BadName))
+            }
+        }
+    }
+}
+
+/// Proof that a write is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// The first epoch that includes it.
+    pub epoch: u64,
+    /// How many document versions, labels or watched names it stored or removed.
+    pub changed: usize,
+}
+
+/// Logs a batch, and counts its clicks and its documents that were news.
+fn append(
+    store: &Store,
+    batch: Batch,
+    position: &mut Position,
+    changes: &mut Vec<Change>,
+) -> Result<usize> {
+    for (key, value) in &batch.cursors {
+        store.set_cursor(key, value.as_deref())?;
+    }
+    store.reject(&batch.rejected)?;
+    store.append_clicks(&batch.clicks, position)?;
+
+    let mut stored = batch.clicks.len();
+    for (document, number) in batch.documents.into_iter().zip(1..) {
+        let checked = document.checked().map_err(|cause| Invalid::BadDocument { number, cause })?;
+        stored += usize::from(store.append(checked, batch.dating, position, changes)?);
+    }
+    Ok(stored)
+}
+
+/// Changes a value that the store keeps whole.
+fn edit<T: State>(
+    store: &Store,
+    change: impl FnOnce(&mut T) -> Result<usize, Invalid>,
+) -> Result<usize> {
+    let mut value = store.get()?;
+    let changed = change(&mut value)?;
+    store.put(&value)?;
+    Ok(changed)
+}

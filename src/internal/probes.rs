@@ -1,0 +1,90 @@
+//! Parts of the library on their own, for the benchmarks.
+
+use std::path::Path;
+
+use ndarray::ArrayView2;
+use relflow_core::id::FeatureId;
+use relflow_method::cluster::Clustering;
+use relflow_method::metric::itml::{self, Aim, Constraint};
+use relflow_text::Watchlist;
+
+use crate::api::{Engine, Reader};
+use crate::error::Result;
+use crate::records::{Document, Label};
+use crate::sources::{Dialect, Input, files_in, read_documents, read_label_set};
+
+/// The readable documents in a file or folder.
+pub fn documents_in(path: &Path) -> Result<Vec<Document>> {
+    let mut all = Vec::new();
+    for file in files_in(path)?.0 {
+        read_documents(Input::open(&file)?, &Dialect::default(), |record| {
+            all.extend(record);
+            Ok(())
+        })?;
+    }
+    Ok(all)
+}
+
+/// The readable labels in a file.
+pub fn labels_in(path: &Path) -> Result<Vec<Label>> {
+    Ok(read_label_set(Input::open(path)?, &Dialect::default())?.0.labels)
+}
+
+/// Stores and counts `documents` as `ingest` does, and stops where the refit would start.
+pub fn ingest_without_refit(
+    folder: &Path,
+    documents: &[Document],
+    watched: &Watchlist,
+    workers: usize,
+) -> Result<Engine> {
+    crate::engine::benchmarks::ingest(folder, documents, watched, workers).map(Engine::new)
+}
+
+/// A kept pattern.
+pub struct Pattern {
+    /// Its identifier.
+    pub id: u64,
+    /// Its text.
+    pub text: String,
+    /// Its count for each pair.
+    pub counts: Vec<(u64, i32)>,
+    /// The cluster that it is in now.
+    pub cluster: u64,
+}
+
+/// The kept patterns, by identifier.
+pub fn patterns(reader: &Reader) -> Vec<Pattern> {
+    let view = &reader.inner.snapshot.view;
+    let mut all = Vec::new();
+    view.patterns.counts.for_each(|id, pairs, counts| {
+        all.push(Pattern {
+            id: id.0,
+            text: view.patterns.texts.get(id).into(),
+            counts: pairs.iter().map(|pair| pair.0).zip(counts.iter().copied()).collect(),
+            cluster: view.dimensions.get(id).unwrap_or_default().0,
+        });
+    });
+    all
+}
+
+/// Runs Algorithm 1. The result gives each pattern the first pattern of its cluster.
+pub fn algorithm_1(reader: &Reader, theta: f64) -> impl Fn(u64) -> u64 + use<> {
+    let clustering = Clustering::exact(&reader.inner.snapshot.view.patterns, theta);
+    move |pattern| clustering.cluster_of(FeatureId(pattern)).unwrap_or_default().0
+}
+
+/// Runs exactly `sweeps` of ITML on the rows of `points`, with (i, j, similar) as constraints, and
+/// gives each constraint's squared distance afterwards.
+pub fn itml(
+    points: ArrayView2<'_, f64>,
+    constraints: &[(usize, usize, bool)],
+    [upper, lower, gamma]: [f64; 3],
+    sweeps: usize,
+) -> Vec<f64> {
+    let given: Vec<_> =
+        constraints.iter().map(|&(i, j, similar)| Constraint { i, j, similar }).collect();
+    let gram = points.dot(&points.t());
+    let m = itml::fit(gram.view(), &given, Aim { upper, lower, gamma, sweeps, tolerance: -1.0 });
+    let learned = &gram + &gram.dot(&m).dot(&gram);
+    given.iter().map(|c| itml::distance(learned.view(), c.i, c.j)).collect()
+}

@@ -1,0 +1,66 @@
+//! What a running engine tells of its own accord.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::Block;
+use crate::catalog::prose::evidence;
+use crate::catalog::queries::findings::show_finding;
+use crate::error::{Error, Result};
+use crate::platform::printable;
+use crate::query::{Drift, Neighbour};
+
+/// Something to tell the user.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Alert {
+    /// A drift finding.
+    Drift(Box<Drift>),
+    /// A pair that relates as a saved example does.
+    #[non_exhaustive]
+    Like {
+        /// See [`Alert::id`].
+        id: String,
+        /// Always `like`.
+        kind: String,
+        /// The example's names.
+        example: [String; 2],
+        /// The pair that is like it.
+        #[serde(flatten)]
+        pair: Box<Neighbour>,
+    },
+}
+
+impl Alert {
+    /// The alert that the store's log keeps as `json`.
+    pub(crate) fn from_log(json: &str) -> Result<Self> {
+        serde_json::from_str(json).map_err(|cause| Error::Corrupt(format!("alerts: {cause}")))
+    }
+
+    /// The alert as people read it.
+    #[doc(hidden)]
+    pub fn blocks(&self) -> Vec<Block> {
+        match self {
+            Self::Drift(drift) => show_finding(drift),
+            Self::Like { id, example: [a, b], pair, .. } => {
+                let title = format!(
+                    "{} : {} is like {a} : {b}, similarity {:.2} [{id}]",
+                    pair.a, pair.b, pair.similarity
+                );
+                vec![Block::Text(printable(&format!(
+                    "{title}\n  {}",
+                    evidence(pair.sentence.as_ref())
+                )))]
+            }
+        }
+    }
+
+    /// What tells it from every other. An alert that is repeated after a crash has the same id.
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Drift(drift) => &drift.id,
+            Self::Like { id, .. } => id,
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Finds alerts and writes them to a log in the store, from which the [sinks](Sink) read.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use relflow_core::id::{PairId, fingerprint};
+use rustc_hash::FxHashSet;
+use tracing::warn;
+
+use super::alert::Alert;
+use super::service::{Schedule, Service};
+use super::sinks::Sink;
+use crate::error::{Error, Result};
+use crate::platform::locked;
+use crate::platform::priority::{Work, give_way};
+use crate::query::{DriftFilter, Reader};
+
+/// How often new epochs and new alerts are looked for, and how long a failure may put that off.
+const SCHEDULE: Schedule =
+    Schedule { pause: Duration::from_millis(50), longest: Duration::from_secs(60) };
+
+/// Pairs like an example are looked for this many at a time.
+const PAGE: usize = 20;
+
+/// What is alerted.
+#[derive(Clone, Debug, Default)]
+pub struct AlertRules {
+    /// Which findings.
+    pub findings: DriftFilter,
+    /// Which examples' like.
+    pub like: Vec<LikeRule>,
+}
+
+/// Asks for the pairs that relate as `a : b` does.
+#[derive(Clone, Debug)]
+pub struct LikeRule {
+    /// The example's first name.
+    pub a: String,
+    /// Its second name.
+    pub b: String,
+    /// The least similarity that is alerted.
+    pub similarity: f64,
+}
+
+impl LikeRule {
+    /// The least similarity, unless the user says.
+    pub const USUAL_SIMILARITY: f64 = 0.8;
+}
+
+/// Looks for alerts whenever there is a new epoch or generation.
+pub struct AlertFinder {
+    /// What it looks for.
+    pub rules: AlertRules,
+    /// The epoch and the generation that were looked at last.
+    seen: Option<(u64, u64)>,
+    /// The ids of all earlier alerts, as numbers.
+    alerted: FxHashSet<u64>,
+    /// Whether something has changed since the examples' like was looked for.
+    is_like_due: bool,
+    /// Finding an example's like reads every pair, so it gets a tenth of the time at most.
+    like_not_before: Instant,
+}
+
+impl AlertFinder {
+    /// A finder that repeats no alert in the store's log.
+    pub fn new(service: &Service, rules: AlertRules) -> Result<Self> {
+        let ids = service.engine.latest().log().alert_ids()?;
+        let alerted = ids.iter().filter_map(|id| u64::from_str_radix(id, 16).ok()).collect();
+        Ok(Self { rules, seen: None, alerted, is_like_due: false, like_not_before: Instant::now() })
+    }
+
+    /// Logs every alert that the writes so far support.
+    pub fn look_now(&mut self, service: &Service) -> Result<()> {
+        self.like_not_before = Instant::now();
+        self.look(service, &service.engine.reader()?)
+    }
+
+    fn look(&mut self, service: &Service, reader: &Reader) -> Result<()> {
+        let state = Some((reader.snapshot.position.epoch, reader.snapshot.generation.number));
+        if state != self.seen {
+            service.engine.alerts(&self.rules.findings, |drift| {
+                log(service, &Alert::Drift(drift.clone().into()))
+            })?;
+            self.seen = state;
+            self.is_like_due = !self.rules.like.is_empty();
+        }
+        if self.is_like_due && Instant::now() >= self.like_not_before {
+            self.look_for_like(service, reader)?;
+        }
+        Ok(())
+    }
+
+    fn look_for_like(&mut self, service: &Service, reader: &Reader) -> Result<()> {
+        let start = Instant::now();
+        let mut lacking = None;
+        for rule in &self.rules.like {
+            match log_like(service, reader, rule, &mut self.alerted) {
+                // An example without evidence may get some later, and must not hold up the others.
+                Err(Error::NotFound(why)) => lacking = Some(why.to_string()),
+                outcome => outcome?,
+            }
+        }
+        service.note("alerts on examples", |health| {
+            health.failures = lacking.is_some().into();
+            health.error = lacking;
+        });
+        self.is_like_due = false;
+        self.like_not_before = start + 10 * start.elapsed();
+        Ok(())
+    }
+}
+
+fn log(service: &Service, alert: &Alert) -> Result<()> {
+    let json = serde_json::json!(alert).to_string();
+    service.engine.keep(|store| store.log_alert(alert.id(), &json))
+}
+
+/// Logs each pair that is like the rule's example and not yet `alerted`.
+fn log_like(
+    service: &Service,
+    reader: &Reader,
+    rule: &LikeRule,
+    alerted: &mut FxHashSet<u64>,
+) -> Result<()> {
+    let matcher = &reader.snapshot.matcher;
+    let example = matcher.pair(&rule.a, &rule.b);
+    // Twelve hexadecimal digits, as a finding's id has.
+    let id_of = |pair: PairId| fingerprint(&(example, pair.link())) >> 16;
+    loop {
+        let before = alerted.len();
+        let found = reader
+            .like_among(&[(&rule.a, &rule.b)], PAGE, |pair| !alerted.contains(&id_of(pair)))?;
+        for pair in found.into_iter().filter(|pair| pair.similarity >= rule.similarity) {
+            let id = id_of(matcher.pair(&pair.a, &pair.b));
+            let example = [rule.a.clone(), rule.b.clone()];
+            log(
+                service,
+                &Alert::Like {
+                    id: format!("{id:012x}"),
+                    kind: "like".into(),
+                    example,
+                    pair: pair.into(),
+                },
+            )?;
+            alerted.insert(id);
+        }
+        if alerted.len() < before + PAGE {
+            return Ok(());
+        }
+    }
+}
+
+/// The finding and the delivery of alerts, which go on until the service stops.
+pub struct Alerting {
+    service: Arc<Service>,
+    finder: Arc<Mutex<AlertFinder>>,
+    sinks: Vec<Arc<Mutex<Sink>>>,
+}
+
+impl Alerting {
+    /// Starts a thread that finds alerts, and one for each of `sinks`.
+    pub fn start(service: &Arc<Service>, rules: AlertRules, sinks: Vec<Sink>) -> Result<Self> {
+        let finder = Arc::new(Mutex::new(AlertFinder::new(service, rules)?));
+        let shared = finder.clone();
+        service.repeat("alerts", SCHEDULE, move |service| {
+            give_way(Work::Chore);
+            locked(&shared).look(service, &service.engine.latest())
+        });
+
+        let mut alerting = Self { service: service.clone(), finder, sinks: Vec::new() };
+        for sink in sinks {
+            sink.enrol(service)?;
+            let name = sink.name();
+            let sink = Arc::new(Mutex::new(sink));
+            alerting.sinks.push(sink.clone());
+            service.repeat(name, SCHEDULE, move |service| locked(&sink).catch_up(service));
+        }
+        Ok(alerting)
+    }
+
+    /// Finds and delivers alerts one last time.
+    pub fn finish(self) -> Result<()> {
+        locked(&self.finder).look_now(&self.service)?;
+        for sink in &self.sinks {
+            let sink = locked(sink);
+            if let Err(error) = sink.catch_up(&self.service) {
+                warn!("some {} wait in the store for the next run: {error}", sink.name());
+            }
+        }
+        Ok(())
+    }
+}

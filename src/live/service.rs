@@ -1,0 +1,128 @@
+//! What the threads of a running engine share, and how each of its tasks is repeated.
+//!
+//! Invariant: a task that fails or panics shows in `status`, is tried again, and stops no other.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use relflow_core::time::Time;
+use tracing::warn;
+
+use crate::catalog::Context;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::platform::{Stop, guarded, locked, spawn};
+use crate::query::{Health, Reader};
+
+/// However long its usual pause, a task that has failed is first tried again after this.
+const FIRST_RETRY: Duration = Duration::from_secs(30);
+
+/// Tasks that every engine has, and most have no use for. They are shown only when they fail.
+const QUIET: [&str; 2] = ["encoder", "embeddings"];
+
+/// When a task runs.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule {
+    /// The wait between rounds that went well.
+    pub pause: Duration,
+    /// After each failure the wait doubles, up to this.
+    pub longest: Duration,
+}
+
+impl Schedule {
+    fn wait_after(self, failures: u32) -> Duration {
+        let Some(doublings) = failures.checked_sub(1) else { return self.pause };
+        let doubled = self.pause.min(FIRST_RETRY).saturating_mul(1 << doublings.min(20));
+        doubled.min(self.longest.max(self.pause))
+    }
+}
+
+/// An engine, and how the tasks around it are doing.
+pub struct Service {
+    /// The engine.
+    pub engine: Engine,
+    /// Ends every thread's next wait.
+    pub stop: Stop,
+    health: Mutex<BTreeMap<String, Health>>,
+}
+
+impl Service {
+    /// A service with nothing running yet but the engine.
+    pub fn new(engine: Engine) -> Arc<Self> {
+        Arc::new(Self { engine, stop: Stop::default(), health: Mutex::default() })
+    }
+
+    /// How each source and each of the alerts' destinations is doing.
+    pub fn health(&self) -> Vec<Health> {
+        let is_shown = |task: &&Health| task.error.is_some() || !QUIET.contains(&&*task.name);
+        locked(&self.health).values().filter(is_shown).cloned().collect()
+    }
+
+    /// What queries need in order to answer from `reader`.
+    pub fn context(&self, reader: Reader) -> Context {
+        Context { reader, sources: self.health() }
+    }
+
+    /// Changes the health of the task called `name`, which is listed from then on.
+    pub(super) fn note<R>(&self, name: &str, change: impl FnOnce(&mut Health) -> R) -> R {
+        let mut all = locked(&self.health);
+        change(
+            all.entry(name.into())
+                .or_insert_with(|| Health { name: name.into(), ..Health::default() }),
+        )
+    }
+
+    /// Notes how a round of the task called `name` went, and gives its failures in a row.
+    pub(super) fn note_round(&self, name: &str, outcome: &Result<()>) -> u32 {
+        self.note(name, |health| {
+            match outcome {
+                Ok(()) => {
+                    health.failures = 0;
+                    health.succeeded = Some(Time::now().to_the_second());
+                    health.error = None;
+                }
+                Err(error) => {
+                    let error = error.to_string();
+                    // A source that is down for a day must not fill the log with one message.
+                    if health.error.as_ref() != Some(&error) {
+                        warn!("{name}: {error}");
+                    }
+                    health.failures += 1;
+                    health.error = Some(error);
+                }
+            }
+            health.failures
+        })
+    }
+
+    /// Runs `round` again and again on a thread of its own, until the stop.
+    pub(super) fn repeat(
+        self: &Arc<Self>,
+        name: &str,
+        schedule: Schedule,
+        mut round: impl FnMut(&Self) -> Result<()> + Send + 'static,
+    ) {
+        self.note(name, |_| ());
+        let service = self.clone();
+        let name = name.to_owned();
+        spawn("task", move || {
+            loop {
+                let outcome = guarded(|| round(&service))
+                    .unwrap_or_else(|_| Err(Error::Source("it failed on what it was sent".into())));
+                let wait = match outcome {
+                    Err(Error::Stopped) => return,
+                    // Having nothing to do is shown, but is no reason to wait longer.
+                    Err(Error::NotFound(_)) => {
+                        service.note_round(&name, &outcome);
+                        schedule.pause
+                    }
+                    _ => schedule.wait_after(service.note_round(&name, &outcome)),
+                };
+                if service.stop.sleep(wait).is_err() {
+                    return;
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,3 @@
+//! Neural models, which run outside the dataflow.
+
+pub mod encoder;

@@ -1,0 +1,14 @@
+//! Threads, locks and signals: what every layer above needs of the operating system.
+
+mod lock;
+mod memory;
+pub mod priority;
+mod stop;
+mod terminal;
+mod threads;
+
+pub use lock::locked;
+pub use memory::{release_memory, release_memory_with};
+pub use stop::Stop;
+pub use terminal::printable;
+pub use threads::{guarded, spawn};

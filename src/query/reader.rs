@@ -1,0 +1,47 @@
+//! What every answer is read from: one snapshot, and the log for the documents' own text.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use crate::error::Result;
+use crate::platform::locked;
+use crate::store::Store;
+use crate::view::{Period, Snapshot};
+
+/// Answers questions about one epoch of a store. It never changes, and is cheap to clone.
+#[derive(Clone)]
+pub struct Reader {
+    /// The epoch.
+    pub snapshot: Arc<Snapshot>,
+    log: Arc<Mutex<Store>>,
+    pub(super) period: Period,
+    /// Something that the user should know about these answers.
+    pub warning: Option<String>,
+}
+
+impl Reader {
+    /// A reader of `snapshot`, whose documents are in `log`.
+    pub fn new(snapshot: Arc<Snapshot>, log: Arc<Mutex<Store>>, warning: Option<String>) -> Self {
+        Self { snapshot, log, period: Period::default(), warning }
+    }
+
+    /// A reader whose answers rest on the evidence of `period` alone.
+    pub fn during(&self, period: Period) -> Self {
+        Self { period, ..self.clone() }
+    }
+
+    /// A reader that can hold the log for long, as an export does, without holding up others.
+    pub fn with_own_connection(&self) -> Result<Self> {
+        let log = Store::for_reading(&self.folder())?;
+        Ok(Self { log: Arc::new(Mutex::new(log)), ..self.clone() })
+    }
+
+    /// The log. Other readers wait while it is held.
+    pub fn log(&self) -> MutexGuard<'_, Store> {
+        locked(&self.log)
+    }
+
+    /// The store's folder.
+    pub fn folder(&self) -> std::path::PathBuf {
+        self.log().folder().into()
+    }
+}

@@ -1,0 +1,202 @@
+//! The routes of the catalog's queries.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::{Method, header};
+use axum::response::{IntoResponse, Response};
+use futures_util::StreamExt;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+use tokio::sync::mpsc;
+
+use super::call::Call;
+use super::refusal::Refusal;
+use super::state::{Server, Turn, blocking};
+use crate::catalog::{
+    self, Block, Context, Entry, FilePlace, Format, Parameter, Piece, Question, Reply,
+};
+use crate::error::{Error, Invalid, Result};
+use crate::live::Service;
+use crate::query::Reader;
+use crate::sources::Dialect;
+
+/// How long a read waits for the epoch that it names, and a stream for its client to take more.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// A stream is sent in chunks of about this many bytes.
+const CHUNK: usize = 64 << 10;
+
+/// The parameter that every read has.
+#[derive(Deserialize, JsonSchema)]
+struct Freshness {
+    /// Wait until the answer includes this epoch, which a write's receipt gave
+    epoch: Option<u64>,
+}
+
+/// The parameter of a route that streams text.
+#[derive(Deserialize, JsonSchema)]
+struct Streaming {
+    /// Send the rows as JSON Lines
+    #[serde(default)]
+    json: bool,
+}
+
+/// Whether the query can be asked without a file, which a GET could not bring.
+pub fn answers_get(entry: &Entry) -> bool {
+    entry.declaration.file.as_ref().is_none_or(|file| file.place == FilePlace::From)
+}
+
+/// The parameters of the query's route. A body takes the place of the positional ones.
+pub fn parameters(entry: &Entry, has_body: bool) -> Vec<Parameter> {
+    let declaration = &entry.declaration;
+    let mut all = entry.parameters();
+    all.retain(|parameter| !declaration.command_only.contains(&&*parameter.name));
+    if has_body {
+        all.retain(|parameter| !declaration.is_replaced_by_file(&parameter.name));
+    }
+    for parameter in &mut all {
+        parameter.is_required |= declaration.is_replaced_by_file(&parameter.name);
+    }
+    if matches!(declaration.reply, Reply::Text(_)) {
+        all.extend(catalog::parameters::<Streaming>());
+    }
+    all.extend(catalog::parameters::<Freshness>());
+    all
+}
+
+/// Answers a request for the query of `entry`.
+pub async fn handle(
+    server: Arc<Server>,
+    entry: &'static Entry,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let turn = server.reads.enter()?;
+    let has_body = request.method() == Method::POST;
+    let call = Call::receive(request).await?;
+    let read =
+        blocking(move || Read::prepare(&server.service, entry, &call, has_body, turn)).await?;
+    match entry.declaration.reply {
+        Reply::Text(_) => read.stream().await,
+        reply => Ok(Json(blocking(move || read.rows(reply)).await?).into_response()),
+    }
+}
+
+/// A question, and what it is to be answered from.
+struct Read {
+    question: Box<dyn Question>,
+    context: Context,
+    wants_json: bool,
+    _turn: Turn,
+}
+
+impl Read {
+    fn prepare(
+        service: &Service,
+        entry: &Entry,
+        call: &Call,
+        has_body: bool,
+        turn: Turn,
+    ) -> Result<Self> {
+        let arguments = catalog::arguments(&parameters(entry, has_body), &call.parameters)?;
+        entry.declaration.check_exclusive(&arguments)?;
+        let Freshness { epoch } = catalog::typed(&arguments)?;
+        let Streaming { json: wants_json } = catalog::typed(&arguments)?;
+
+        let mut question = entry.question(&arguments)?;
+        if has_body
+            && let Some(record) = question.read_file(call.file()?, &Dialect::default())?.first()
+        {
+            return Err(Invalid::BadRecord(record.to_string()).into());
+        }
+
+        let mut reader = reader_at(service, epoch.unwrap_or(0))?;
+        if entry.declaration.is_heavy {
+            reader = reader.with_own_connection()?;
+        }
+        Ok(Self { question, context: service.context(reader), wants_json, _turn: turn })
+    }
+
+    /// The whole answer as one JSON object, with its epoch.
+    fn rows(self, reply: Reply) -> Result<Value> {
+        let mut rows = self.question.rows(&self.context)?;
+        let epoch = self.context.reader.snapshot.position.epoch;
+        match rows.first_mut() {
+            Some(row) if reply == Reply::Row => {
+                row["epoch"] = epoch.into();
+                Ok(row.take())
+            }
+            _ => Ok(json!({"epoch": epoch, "rows": rows})),
+        }
+    }
+
+    /// The answer as a stream. A failure after the first chunk breaks the connection off, so that
+    /// the client cannot take a part for the whole.
+    async fn stream(self) -> Result<Response, Refusal> {
+        let media_type =
+            if self.wants_json { "application/jsonl" } else { self.question.text_type() };
+        let (sender, mut chunks) = mpsc::channel(2);
+        let runtime = Handle::current();
+        let writing = tokio::task::spawn_blocking(move || {
+            let send = |chunk| {
+                runtime.block_on(sender.send_timeout(chunk, PATIENCE)).map_err(|_| Error::Stopped)
+            };
+            self.write_chunks(send)
+        });
+
+        let Some(first) = chunks.recv().await else {
+            writing.await.map_err(|_| Refusal::internal())??;
+            return Err(Refusal::internal());
+        };
+        let rest = futures_util::stream::poll_fn(move |context| chunks.poll_recv(context));
+        let end =
+            async move { writing.await.unwrap_or(Err(Error::Stopped)).map(|()| String::new()) };
+        let body = futures_util::stream::iter([first])
+            .chain(rest)
+            .map(Ok)
+            .chain(futures_util::stream::once(end));
+        let content_type = format!("{media_type}; charset=utf-8");
+        Ok(([(header::CONTENT_TYPE, content_type)], Body::from_stream(body)).into_response())
+    }
+
+    /// Sends the answer's lines, in at least one chunk.
+    fn write_chunks(self, send: impl Fn(String) -> Result<()>) -> Result<()> {
+        let format = if self.wants_json { Format::Json } else { Format::Text };
+        let mut chunk = String::new();
+        self.question.ask(&self.context, format, &mut |piece| {
+            match piece {
+                Piece::Row(row) => chunk.push_str(&row.to_string()),
+                Piece::Block(Block::Text(text)) => chunk.push_str(&text),
+                _ => return Ok(()),
+            }
+            chunk.push('\n');
+            if chunk.len() < CHUNK { Ok(()) } else { send(std::mem::take(&mut chunk)) }
+        })?;
+        send(chunk)
+    }
+}
+
+/// The latest state, or the first that includes `epoch`.
+fn reader_at(service: &Service, epoch: u64) -> Result<Reader> {
+    let start = Instant::now();
+    let latest = service.engine.latest();
+    if latest.snapshot.position.epoch >= epoch {
+        return Ok(latest);
+    }
+    loop {
+        let reader = service.engine.reader()?;
+        let latest = reader.snapshot.position.epoch;
+        if latest >= epoch {
+            return Ok(reader);
+        }
+        if start.elapsed() > PATIENCE {
+            return Err(Invalid::EpochNotReached { wanted: epoch, latest }.into());
+        }
+        service.stop.sleep(Duration::from_millis(50))?;
+    }
+}

@@ -1,0 +1,89 @@
+//! The kinds of live source on the web.
+
+use std::time::Duration;
+
+use super::address::Address;
+use super::client::Web;
+use super::feed::Feed;
+use super::options::WebOptions;
+use super::pages::Pages;
+use super::search::Search;
+use super::wiki::Wiki;
+use crate::error::Result;
+use crate::records::Interval;
+use crate::sources::outlet::Outlet;
+
+/// A source on the web.
+#[derive(Clone, Debug)]
+pub enum WebSource {
+    /// RSS, Atom and JSON feeds.
+    Feed(Feed),
+    /// Web pages that are watched for changes.
+    Pages(Pages),
+    /// Pages of a wiki, with their past.
+    Wiki(Wiki),
+    /// A search service, asked about each watched pair.
+    Search(Search),
+}
+
+impl WebSource {
+    /// What `status` calls it.
+    pub fn name(&self) -> String {
+        let shown =
+            |address: Option<&Address>| address.map_or_else(String::new, |url| url.shown().into());
+        match self {
+            Self::Feed(feed) => format!("feed {}", shown(feed.urls.first())),
+            Self::Pages(pages) => format!("pages {}", shown(pages.urls.first())),
+            Self::Wiki(wiki) => format!("mediawiki {}", wiki.url.shown()),
+            Self::Search(search) => format!("search {}", shown(search.url().ok().as_ref())),
+        }
+    }
+
+    /// How long to wait between polls.
+    pub fn pause(&self) -> Duration {
+        let or_minutes = |every: Option<Interval>, usual| {
+            every.map_or(Duration::from_mins(usual), |every| every.0)
+        };
+        match self {
+            Self::Feed(feed) => or_minutes(feed.every, 15),
+            Self::Pages(pages) => or_minutes(pages.every, 60),
+            Self::Wiki(wiki) => or_minutes(wiki.every, 5),
+            // Each pair has a schedule of its own; a poll finds those that are new or due.
+            Self::Search(search) => search.period().min(Duration::from_secs(2)),
+        }
+    }
+
+    /// How long the wait may grow after failures.
+    pub fn longest_pause(&self) -> Duration {
+        match self {
+            // A search has one host, which may refuse every request for good.
+            Self::Search(_) => Duration::from_hours(1),
+            // One bad address must not slow the others down, and the client backs off by host.
+            _ => self.pause(),
+        }
+    }
+
+    /// Says what keeps it from working.
+    pub fn check(&self, options: &WebOptions) -> Result<(), String> {
+        match self {
+            Self::Feed(Feed { urls, .. }) | Self::Pages(Pages { urls, .. }) => {
+                if urls.is_empty() {
+                    return Err("`urls` is empty".into());
+                }
+                urls.iter().try_for_each(|url| options.check(url))
+            }
+            Self::Wiki(wiki) => options.check(&wiki.url),
+            Self::Search(search) => search.check(options),
+        }
+    }
+
+    /// Stores what is new.
+    pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
+        match self {
+            Self::Feed(feed) => feed.poll(web, outlet),
+            Self::Pages(pages) => pages.poll(web, outlet),
+            Self::Wiki(wiki) => wiki.poll(web, outlet),
+            Self::Search(search) => search.poll(web, outlet),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Programs that were written against a release. They must keep compiling and passing unchanged.
+
+mod api_40ae76b;

@@ -1,4 +1,7 @@
 //! Word embeddings that are learned from a click graph.
+//!
+//! Invariant: every word of the vocabulary has a vector, and the same seed and clicks give the
+//! same vectors.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -13,7 +16,13 @@ use crate::pool::Pool;
 use crate::words::{Bag, Vocabulary};
 
 /// Means start at random with this deviation, since all zeros would never move.
-const START: f64 = 0.3;
+const START_DEVIATION: f64 = 0.3;
+
+/// Progress is reported after every so many triples.
+const PROGRESS_STEP: usize = 4096;
+
+/// A negative may share this many words with its query.
+const MOST_SHARED_WORDS: usize = 1;
 
 /// How to train.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -76,31 +85,49 @@ impl Embeddings {
         self.learn(graph, queries, |_, _| ());
     }
 
-    fn learn(&mut self, graph: &Graph, queries: &[TextId], mut progress: impl FnMut(usize, usize)) {
-        let Self { options, vocabulary, beliefs, triples, .. } = self;
-        for (word, _) in &vocabulary.words[beliefs.words.len() / beliefs.dimensions..] {
-            let mut random = ChaCha8Rng::seed_from_u64(chain(options.seed, hash(word.as_bytes())));
-            let start = |_| Gaussian { mean: START * normal(&mut random), variance: 1.0 };
-            beliefs.words.extend((0..beliefs.dimensions).map(start));
+    /// Gives a random vector to each word that has none.
+    fn start_new_words(&mut self) {
+        let dimensions = self.beliefs.dimensions;
+        let started = self.beliefs.words.len() / dimensions;
+        for (word, _) in &self.vocabulary.words[started..] {
+            // Seeded by the word, its start does not depend on when it joined the vocabulary.
+            let seed = chain(self.options.seed, hash(word.as_bytes()));
+            let mut random = ChaCha8Rng::seed_from_u64(seed);
+            let start = |_| Gaussian { mean: START_DEVIATION * normal(&mut random), variance: 1.0 };
+            self.beliefs.words.extend((0..dimensions).map(start));
         }
-        let (pool, mut pairs) = (Pool::new(graph, vocabulary), Vec::new());
+        debug_assert_eq!(self.beliefs.words.len(), self.vocabulary.words.len() * dimensions);
+    }
+
+    /// Learns from one triple for each positive of each of `queries`, in every pass.
+    fn learn(&mut self, graph: &Graph, queries: &[TextId], mut progress: impl FnMut(usize, usize)) {
+        self.start_new_words();
+        let pool = Pool::new(graph, &self.vocabulary);
+        let mut pairs = Vec::new();
         for query in queries.iter().filter_map(|&query| pool.queries.find(query)) {
             pairs.extend(pool.positives(query).into_iter().map(|positive| (query, positive)));
         }
-        let mut random = ChaCha8Rng::seed_from_u64(chain(options.seed, *triples));
-        let passes = usize::from(options.passes);
+        // With the count of triples in the seed, an update does not repeat earlier draws.
+        let mut random = ChaCha8Rng::seed_from_u64(chain(self.options.seed, self.triples));
+        let passes = usize::from(self.options.passes);
         for pass in 0..passes {
             pairs.shuffle(&mut random);
             for (done, &(query, positive)) in pairs.iter().enumerate() {
-                if done % 4096 == 0 {
+                if done % PROGRESS_STEP == 0 {
                     progress(pass * pairs.len() + done, passes * pairs.len());
                 }
-                let Some(negative) = pool.negative(query, 1, &mut random) else { continue };
-                let [query, better, worse] = [query, positive, negative].map(|own| pool.bag(own));
+                let Some(negative) = pool.negative(query, MOST_SHARED_WORDS, &mut random) else {
+                    continue;
+                };
+                let query = pool.bag(query);
+                let better = pool.bag(positive);
+                let worse = pool.bag(negative);
                 let feature = query.cosine(better) - query.cosine(worse);
-                if feature != 0.0 || !(query.known.is_empty() || better.known == worse.known) {
-                    beliefs.prefer(&query.known, &better.known, &worse.known, feature);
-                    *triples += 1;
+                // If neither the words nor the cosine tell the two apart, nothing is learned.
+                let words_tell = !query.known.is_empty() && better.known != worse.known;
+                if words_tell || feature != 0.0 {
+                    self.beliefs.prefer(&query.known, &better.known, &worse.known, feature);
+                    self.triples += 1;
                 }
             }
         }
@@ -109,19 +136,25 @@ impl Embeddings {
     /// Scores other queries against `query`. There is no score where the two share no word and
     /// one has no known word.
     pub fn scorer<'a>(&'a self, query: &'a Bag) -> impl Fn(&Bag) -> Option<f64> + 'a {
-        let sum = self.beliefs.sum(query.known.iter().copied());
+        // The query's own vector is summed once, for all that it is scored against.
+        let vector = self.beliefs.sum(query.known.iter().copied());
         move |other| {
-            let inner = other.known.iter().map(|&(word, x)| x * dot(&sum, self.beliefs.word(word)));
-            let is_grounded = !(query.known.is_empty() || other.known.is_empty())
-                || query.shared(other).next().is_some();
-            is_grounded.then(|| inner.sum::<f64>() + self.beliefs.weight.mean * query.cosine(other))
+            let both_have_vectors = !query.known.is_empty() && !other.known.is_empty();
+            if !both_have_vectors && query.shared(other).next().is_none() {
+                return None;
+            }
+            let product = |&(word, x): &(usize, f64)| x * dot(&vector, self.beliefs.word(word));
+            let inner: f64 = other.known.iter().map(product).sum();
+            Some(inner + self.beliefs.weight.mean * query.cosine(other))
         }
     }
 
     /// The inner product of two words' means, or their cosine.
     pub fn likeness(&self, one: usize, other: usize, is_cosine: bool) -> f64 {
-        let (one, other) = (self.beliefs.word(one), self.beliefs.word(other));
-        dot(one, other) / if is_cosine { (dot(one, one) * dot(other, other)).sqrt() } else { 1.0 }
+        let one = self.beliefs.word(one);
+        let other = self.beliefs.word(other);
+        let inner = dot(one, other);
+        if is_cosine { inner / (dot(one, one) * dot(other, other)).sqrt() } else { inner }
     }
 
     /// A word's mean variance: 1 before any learning, and less the more is known of it.
@@ -136,18 +169,20 @@ impl Embeddings {
             let means = self.beliefs.word(at).iter().map(|own| format!(" {:.6}", own.mean));
             word.clone() + &means.collect::<String>()
         });
-        [format!("{} {}", self.vocabulary.words.len(), self.beliefs.dimensions)]
-            .into_iter()
-            .chain(lines)
+        let header = format!("{} {}", self.vocabulary.words.len(), self.beliefs.dimensions);
+        std::iter::once(header).chain(lines)
     }
 }
 
+/// The inner product of the means.
 fn dot(one: &[Gaussian], other: &[Gaussian]) -> f64 {
     one.iter().zip(other).map(|(one, other)| one.mean * other.mean).sum()
 }
 
 /// A standard normal, by Box and Muller's method.
 fn normal(random: &mut ChaCha8Rng) -> f64 {
-    let (radius, angle): (f64, f64) = (random.random(), random.random());
-    (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * angle).cos()
+    // A draw can be 0 but never 1, so this logarithm is finite.
+    let radius = (-2.0 * (1.0 - random.random::<f64>()).ln()).sqrt();
+    let angle = std::f64::consts::TAU * random.random::<f64>();
+    radius * angle.cos()
 }

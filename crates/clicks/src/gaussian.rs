@@ -3,6 +3,8 @@
 //! The score of two queries is (Rq)·(Rq′) + w·φ(q, q′), and a preference observes that one score
 //! exceeds another. As in Matchbox (Stern, Herbrich and Graepel 2009), that threshold is passed by
 //! expectation propagation and the products by variational messages, in one sweep each way.
+//!
+//! Invariant: a preference changes only the words of its three queries, and the weight w.
 
 use serde::{Deserialize, Serialize};
 use statrs::function::erf::erfc;
@@ -18,8 +20,9 @@ pub struct Gaussian {
 #[derive(Serialize, Deserialize)]
 pub struct Beliefs {
     pub dimensions: usize,
-    /// Word by word.
+    /// R: the coordinates, word by word.
     pub words: Vec<Gaussian>,
+    /// w: the weight of the feature φ.
     pub weight: Gaussian,
     /// The variance of the noise on a preference.
     pub noise: f64,
@@ -27,6 +30,42 @@ pub struct Beliefs {
 
 /// A sparse vector over words.
 type Weights = [(usize, f64)];
+
+/// A word of a triple. The triple's margin is (Rx)·(Ry) + w·φ.
+#[derive(Clone, Copy)]
+struct Term {
+    word: usize,
+    /// Its weight in the query.
+    x: f64,
+    /// Its weight in the better query, less that in the worse.
+    y: f64,
+}
+
+/// What a preference says about one coordinate of Rx or of Ry.
+struct Message {
+    /// That coordinate's variance before the preference.
+    variance: f64,
+    precision: f64,
+    /// The precision times how far the message's mean is from the coordinate's.
+    shift: f64,
+}
+
+/// Each word of the three queries once, in order.
+fn terms(query: &Weights, better: &Weights, worse: &Weights) -> Vec<Term> {
+    let mut terms: Vec<_> = query.iter().map(|&(word, x)| Term { word, x, y: 0.0 }).collect();
+    terms.extend(better.iter().map(|&(word, y)| Term { word, x: 0.0, y }));
+    terms.extend(worse.iter().map(|&(word, y)| Term { word, x: 0.0, y: -y }));
+    terms.sort_by_key(|term| term.word);
+    terms.dedup_by(|next, kept| {
+        let is_same = next.word == kept.word;
+        if is_same {
+            kept.x += next.x;
+            kept.y += next.y;
+        }
+        is_same
+    });
+    terms
+}
 
 /// For a standard normal that is known to exceed −z: its mean, and the share of its variance that
 /// it loses.
@@ -38,7 +77,8 @@ fn truncation(z: f64) -> (f64, f64) {
         let density = (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt();
         z + 2.0 * density / erfc(-z / std::f64::consts::SQRT_2)
     };
-    (excess - z, (excess - z) * excess)
+    let mean = excess - z;
+    (mean, mean * excess)
 }
 
 impl Beliefs {
@@ -50,7 +90,7 @@ impl Beliefs {
     /// The belief about Rq.
     pub fn sum(&self, query: impl IntoIterator<Item = (usize, f64)>) -> Vec<Gaussian> {
         let mut sums = vec![Gaussian::default(); self.dimensions];
-        for (word, x) in query.into_iter().filter(|word| word.1 != 0.0) {
+        for (word, x) in query.into_iter().filter(|&(_, x)| x != 0.0) {
             for (sum, own) in sums.iter_mut().zip(self.word(word)) {
                 sum.mean += x * own.mean;
                 sum.variance += x * x * own.variance;
@@ -62,21 +102,10 @@ impl Beliefs {
     /// Observes that `query` scores higher with `better` than with `worse`, where the feature is
     /// higher by `feature`.
     pub fn prefer(&mut self, query: &Weights, better: &Weights, worse: &Weights, feature: f64) {
-        // Each word once, with its weight x in the query and y in better − worse.
-        let mut words: Vec<_> = query.iter().map(|&(word, x)| (word, x, 0.0)).collect();
-        words.extend(better.iter().map(|&(word, y)| (word, 0.0, y)));
-        words.extend(worse.iter().map(|&(word, y)| (word, 0.0, -y)));
-        words.sort_by_key(|word| word.0);
-        words.dedup_by(|next, kept| {
-            let is_same = next.0 == kept.0;
-            if is_same {
-                *kept = (kept.0, kept.1 + next.1, kept.2 + next.2);
-            }
-            is_same
-        });
-        let a = self.sum(words.iter().map(|&(word, x, _)| (word, x)));
-        let b = self.sum(words.iter().map(|&(word, _, y)| (word, y)));
-
+        // Forward: from the words to the belief about the margin.
+        let terms = terms(query, better, worse);
+        let a = self.sum(terms.iter().map(|term| (term.word, term.x)));
+        let b = self.sum(terms.iter().map(|term| (term.word, term.y)));
         let product = |(a, b): (&Gaussian, &Gaussian)| Gaussian {
             mean: a.mean * b.mean,
             variance: (a.mean.powi(2) + a.variance) * b.variance + b.mean.powi(2) * a.variance,
@@ -86,35 +115,54 @@ impl Beliefs {
         let variance = products.iter().map(|p| p.variance).sum::<f64>()
             + self.weight.variance * feature.powi(2)
             + self.noise;
-        let (shift, loss) = truncation(margin / variance.sqrt());
-        let (alpha, beta) = (shift / variance.sqrt(), loss / variance);
 
-        // Each sum's variance, and the precision and pull of the message to it.
+        // The observation: the margin is above zero. Whatever has covariance c with it gains αc in
+        // its mean, and loses βc² of its variance.
+        let (shift, loss) = truncation(margin / variance.sqrt());
+        let alpha = shift / variance.sqrt();
+        let beta = loss / variance;
+
+        // Backward: to each product, and from there to its two factors.
         let messages = products.iter().zip(a.iter().zip(&b)).map(|(product, (a, b))| {
+            // The message to the product: its precision π, and τ, which is π times its mean.
             let damping = 1.0 - beta * product.variance;
-            let (pi, tau) = (beta / damping, (alpha + beta * product.mean) / damping);
-            [(a, b), (b, a)].map(|(own, other)| {
+            let pi = beta / damping;
+            let tau = (alpha + beta * product.mean) / damping;
+            let message = |own: &Gaussian, other: &Gaussian| {
                 let precision = pi * (other.mean.powi(2) + other.variance);
-                (own.variance, precision, tau * other.mean - precision * own.mean)
-            })
+                let shift = tau * other.mean - precision * own.mean;
+                Message { variance: own.variance, precision, shift }
+            };
+            [message(a, b), message(b, a)]
         });
         let messages: Vec<_> = messages.collect();
-        for (word, x, y) in words {
-            for (own, messages) in self.words[word * self.dimensions..].iter_mut().zip(&messages) {
-                let (mut gain, mut pull) = (0.0, 0.0);
-                for (x, &(variance, precision, towards)) in [x, y].into_iter().zip(messages) {
-                    if x != 0.0 {
-                        let share = x / (1.0 + precision * (variance - x * x * own.variance));
-                        (gain, pull) = (gain + share * x * precision, pull + share * towards);
-                    }
-                }
-                own.variance /= 1.0 + own.variance * gain;
-                own.mean += own.variance * pull;
-            }
+        for term in terms {
+            self.update_word(term, &messages);
         }
         let covariance = self.weight.variance * feature;
         self.weight.mean += alpha * covariance;
         self.weight.variance -= beta * covariance.powi(2);
+    }
+
+    /// Passes on to one word the `messages` to each coordinate of Rx and Ry.
+    #[inline]
+    fn update_word(&mut self, Term { word, x, y }: Term, messages: &[[Message; 2]]) {
+        debug_assert_eq!(messages.len(), self.dimensions);
+        for (own, messages) in self.words[word * self.dimensions..].iter_mut().zip(messages) {
+            let mut precision = 0.0;
+            let mut shift = 0.0;
+            for (weight, message) in [x, y].into_iter().zip(messages) {
+                if weight != 0.0 {
+                    // Uncertainty about the sum's other words weakens the message to this one.
+                    let others_variance = message.variance - weight * weight * own.variance;
+                    let share = weight / (1.0 + message.precision * others_variance);
+                    precision += share * weight * message.precision;
+                    shift += share * message.shift;
+                }
+            }
+            own.variance /= 1.0 + own.variance * precision;
+            own.mean += own.variance * shift;
+        }
     }
 }
 

@@ -1,4 +1,7 @@
 //! The query-document graph with its walk, as tables.
+//!
+//! Invariant: a query has at most one edge to a document. An edge whose clicks are zero or fewer is
+//! stored, since later clicks add to it, but every reader passes over it.
 
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::TextId;
@@ -53,32 +56,39 @@ impl Graph {
 
     /// The documents that both queries lead to.
     pub fn shared(&self, one: TextId, other: TextId) -> Vec<TextId> {
-        let (mut own, mut shared) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
         self.edges.read_row(one, &mut own, |_, _| true);
         self.edges.with_row(other, |theirs, _| {
-            for (own, _) in own.into_iter().filter(|own| own.0.clicks > 0) {
-                let same = theirs.binary_search_by_key(&own.document, |edge| edge.document);
-                shared.extend(same.is_ok_and(|at| theirs[at].clicks > 0).then_some(own.document));
-            }
-        });
-        shared
+            // Edges sort by their document first, so a row can be searched by it.
+            let is_theirs = |document: &TextId| {
+                let place = theirs.binary_search_by_key(document, |edge| edge.document);
+                place.is_ok_and(|at| theirs[at].clicks > 0)
+            };
+            let clicked = own.iter().filter(|(edge, _)| edge.clicks > 0);
+            clicked.map(|(edge, _)| edge.document).filter(is_theirs).collect()
+        })
     }
 
     /// The graph of the queries that are `wanted`, with a walk of its own.
     pub fn among(&self, wanted: impl Fn(TextId) -> bool) -> Self {
         let edges = self.edges.filter(|query, _| wanted(query));
         let part = Self { edges, walk: Table::default(), texts: self.texts.clone() };
-        let (mut queries, mut walk) = (FxHashMap::<_, Vec<_>>::default(), Draft::default());
+
+        // The whole graph's walk will not do: it leads to the queries that are left out.
+        let mut by_document = FxHashMap::<_, Vec<_>>::default();
         part.for_each_query(|query, edges| {
-            edges
-                .iter()
-                .for_each(|e| queries.entry(e.document).or_default().push((query, e.clicks)));
+            for edge in edges {
+                by_document.entry(edge.document).or_default().push((query, edge.clicks));
+            }
         });
         let pages: FxHashMap<_, _> =
-            queries.into_iter().map(|(id, own)| (id, Page::new(id, own))).collect();
+            by_document.into_iter().map(|(id, queries)| (id, Page::new(id, queries))).collect();
+        let mut walk = Draft::default();
         part.for_each_query(|query, edges| {
-            let own = edges.iter().map(|edge| (&pages[&edge.document], edge.clicks));
-            positives(query, own).into_iter().for_each(|step| walk.push(query, step, 1));
+            let clicked = edges.iter().map(|edge| (&pages[&edge.document], edge.clicks));
+            for step in positives(query, clicked) {
+                walk.push(query, step, 1);
+            }
         });
         Self { walk: walk.finish(), ..part }
     }

@@ -1,4 +1,7 @@
 //! The queries of a graph, from which triples are drawn.
+//!
+//! Invariant: a query's place follows from its identifier, so draws do not depend on the order in
+//! which clicks arrived.
 
 use std::cell::OnceCell;
 
@@ -37,8 +40,10 @@ impl<'a> Pool<'a> {
 
     /// The words of a query.
     pub fn bag(&self, query: usize) -> &Bag {
-        self.bags[query]
-            .get_or_init(|| self.vocabulary.bag(self.graph.texts.get(self.queries[query])))
+        self.bags[query].get_or_init(|| {
+            let text = self.graph.texts.get(self.queries[query]);
+            self.vocabulary.bag(text)
+        })
     }
 
     /// The queries that the walk takes to mean the same.
@@ -51,6 +56,7 @@ impl<'a> Pool<'a> {
     pub fn negative(&self, query: usize, words: usize, random: &mut ChaCha8Rng) -> Option<usize> {
         let mut draws = (0..DRAWS).map(|_| random.random_range(0..self.queries.len()));
         draws.find(|&other| {
+            // The words are checked first, since that needs no lookup in the graph.
             self.bag(query).shared(self.bag(other)).count() <= words
                 && self.graph.shared(self.queries[query], self.queries[other]).is_empty()
         })

@@ -1,4 +1,7 @@
 //! Spreads one pass over several cores.
+//!
+//! Invariant: results are taken in the order of their parts, so that nothing computed from them
+//! depends on the number of cores.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::sync_channel;
@@ -15,7 +18,7 @@ pub fn limit_threads(threads: usize) {
 }
 
 /// How many threads a pass uses: one for each core, unless that is limited.
-fn threads() -> usize {
+pub fn threads() -> usize {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     cores.min(MOST_THREADS.load(Ordering::Relaxed))
 }
@@ -26,21 +29,36 @@ pub fn in_order<R: Send>(
     parts: usize,
     steps: usize,
     work: impl Fn(usize) -> R + Sync,
-    take: impl FnMut(R),
+    mut take: impl FnMut(R),
 ) {
-    if steps < SMALL {
-        return (0..parts).map(work).for_each(take);
+    if steps < SMALL || threads() == 1 {
+        for part in 0..parts {
+            take(work(part));
+        }
+        return;
     }
-    let (cores, work) = (threads(), &work);
+    let cores = threads();
+    let work = &work;
     std::thread::scope(|scope| {
-        let start = |first| {
-            let (done, results) = sync_channel(1);
-            let share = move || (first..parts).step_by(cores).try_for_each(|p| done.send(work(p)));
-            std::thread::Builder::new().spawn_scoped(scope, share).ok();
+        let start_thread = |first: usize| {
+            // With room for one result, a thread cannot run far ahead and fill the memory.
+            let (sender, results) = sync_channel(1);
+            let run = move || {
+                for part in (first..parts).step_by(cores) {
+                    if sender.send(work(part)).is_err() {
+                        break;
+                    }
+                }
+            };
+            // A failure drops the sender, which is noticed below.
+            std::thread::Builder::new().spawn_scoped(scope, run).ok();
             results
         };
-        let helpers: Vec<_> = (0..cores.min(parts)).map(start).collect();
-        // If the system has refused a thread, its parts are done here.
-        (0..parts).map(|p| helpers[p % cores].recv().unwrap_or_else(|_| work(p))).for_each(take);
+        let threads: Vec<_> = (0..cores.min(parts)).map(start_thread).collect();
+        for part in 0..parts {
+            // If the system has refused a thread, its parts are done here.
+            let result = threads[part % cores].recv().unwrap_or_else(|_| work(part));
+            take(result);
+        }
     });
 }

@@ -1,4 +1,6 @@
 //! The settings of the method: what is counted, and what is learned.
+//!
+//! Invariant: nothing in [`Learning`] affects a count, so changing it needs only a refit.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,8 +54,14 @@ pub const LONGEST_PATTERN: usize = 8;
 
 impl Default for Counting {
     fn default() -> Self {
-        let profile = Profile::Default;
-        Self { profile, max_length: 5, max_gap: 2, max_total_gap: 4, min_count: 2, min_snippets: 3 }
+        Self {
+            profile: Profile::Default,
+            max_length: 5,
+            max_gap: 2,
+            max_total_gap: 4,
+            min_count: 2,
+            min_snippets: 3,
+        }
     }
 }
 

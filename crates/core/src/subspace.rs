@@ -1,4 +1,6 @@
 //! A truncated singular value decomposition of a sparse matrix, by subspace iteration.
+//!
+//! Invariant: the iteration starts from hashes, so equal rows give an equal basis on every run.
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1};
 
@@ -20,18 +22,27 @@ pub fn leading_subspace(
     rank: usize,
     rounds: usize,
 ) -> Array2<f64> {
-    let noise =
-        |(row, column)| chain(row as u64, chain(1, column as u64)) as i64 as f64 / i64::MAX as f64;
+    // As good as random, between -1 and 1.
+    let noise = |(row, column)| {
+        let hash = chain(row as u64, chain(1, column as u64));
+        hash.cast_signed() as f64 / i64::MAX as f64
+    };
     let mut right = Array2::from_shape_fn((columns, rank), noise);
     for _ in 0..rounds {
+        // Multiplying by the matrix and then by its transpose brings out the leading directions.
         let mut left = Array2::zeros((rows.len(), right.ncols()));
         for (row, mut sum) in rows.iter().zip(left.rows_mut()) {
-            row.iter().for_each(|&(place, value)| add(sum.view_mut(), value, right.row(place)));
+            for &(place, value) in row {
+                add(sum.view_mut(), value, right.row(place));
+            }
         }
+        // Without this, every column would turn towards the first direction.
         let left = orthonormal(&left);
         right = Array2::zeros((columns, left.ncols()));
         for (row, weights) in rows.iter().zip(left.rows()) {
-            row.iter().for_each(|&(place, value)| add(right.row_mut(place), value, weights));
+            for &(place, value) in row {
+                add(right.row_mut(place), value, weights);
+            }
         }
     }
     orthonormal(&right)
@@ -40,8 +51,11 @@ pub fn leading_subspace(
 /// `sum += factor * row`, without the overhead that ndarray has on short rows.
 #[inline]
 fn add(sum: ArrayViewMut1<'_, f64>, factor: f64, row: ArrayView1<'_, f64>) {
-    let (sum, row) = sum.into_slice().zip(row.to_slice()).expect("rows are contiguous");
-    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
+    let sums = sum.into_slice().expect("rows are contiguous");
+    let values = row.to_slice().expect("rows are contiguous");
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
 }
 
 /// Gram–Schmidt on the columns, without those that depend on earlier ones.
@@ -55,7 +69,10 @@ fn orthonormal(matrix: &Array2<f64>) -> Array2<f64> {
             rest.scaled_add(-along, known);
         }
         let after = length(rest.view());
-        basis.extend((after > 1e-8 * before).then(|| rest / after));
+        // Of a column that depends on the earlier ones, only rounding errors are left.
+        if after > 1e-8 * before {
+            basis.push(rest / after);
+        }
     }
     Array2::from_shape_fn((matrix.nrows(), basis.len()), |(row, column)| basis[column][row])
 }

@@ -1,4 +1,6 @@
 //! What the property tests of all crates share.
+//!
+//! Invariant: a test draws the same cases on every run, so a failure can always be repeated.
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,4 +1,6 @@
 //! Document time, and the ways people write it.
+//!
+//! Invariant: the order of day and month is never guessed, and the local time zone plays no part.
 
 use std::fmt;
 use std::str::FromStr;
@@ -54,6 +56,7 @@ impl DateError {
     }
 }
 
+/// The spellings of a date that can mean only one day.
 const DATES: &[&str] = &[
     "%Y-%m-%d",
     "%Y/%m/%d",
@@ -71,7 +74,13 @@ const DATES: &[&str] = &[
     "%Y年%m月%d日",
     "%Y%m%d%H%M%S",
 ];
-const CLOCKS: &[&str] = &["", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p"];
+
+/// The spellings that depend on the order.
+const DAY_FIRST: &[&str] = &["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", "%d.%m.%y", "%d.%m.%Y"];
+const MONTH_FIRST: &[&str] = &["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", "%m.%d.%y", "%m.%d.%Y"];
+
+/// What can follow a date: a time of day, and then a zone.
+const CLOCKS: &[&str] = &[" %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p"];
 const ZONES: &[&str] = &["", " UTC", " GMT", " %z", " %:z"];
 
 impl Time {
@@ -114,8 +123,10 @@ impl Time {
         Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX)
     }
 
+    /// The instant of `civil` at this offset, or else in UTC.
     fn at(civil: civil::DateTime, offset: Option<Offset>) -> Option<Self> {
-        Some(Self(offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?.as_microsecond()))
+        let timestamp = offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?;
+        Some(Self(timestamp.as_microsecond()))
     }
 
     /// Reads any usual spelling. A time without a zone is in UTC.
@@ -125,9 +136,10 @@ impl Time {
         if let Some(time) = Self::standard(text).or_else(|| Self::spelled(text, DATES)) {
             return Ok(time);
         }
-        let day_first = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", "%d.%m.%y", "%d.%m.%Y"];
-        let month_first = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", "%m.%d.%y", "%m.%d.%Y"];
-        match (Self::spelled(text, &day_first), Self::spelled(text, &month_first), order) {
+        let day_first = Self::spelled(text, DAY_FIRST);
+        let month_first = Self::spelled(text, MONTH_FIRST);
+        match (day_first, month_first, order) {
+            // The given order fits, or none is given and only one is possible.
             (Some(time), _, Some(DateOrder::DayFirst))
             | (_, Some(time), Some(DateOrder::MonthFirst))
             | (Some(time), None, None)
@@ -145,6 +157,7 @@ impl Time {
             let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
             return Self::at(civil, pieces.to_numeric_offset());
         }
+        // A bare year or month stands for its first day.
         match text.len() {
             4 => return Self::standard(&format!("{text}-01-01")),
             7 => return Self::standard(&format!("{text}-01")),
@@ -160,9 +173,10 @@ impl Time {
         rfc2822::parse(text).ok().map(|zoned| Self(zoned.timestamp().as_microsecond()))
     }
 
+    /// The time that `text` gives in the first of the `dates` formats that fits.
     fn spelled(text: &str, dates: &[&str]) -> Option<Self> {
         let words = text.split([' ', ',']).filter(|word| !word.is_empty());
-        let mut words: Vec<_> = words.map(without_ornament).collect();
+        let mut words: Vec<_> = words.map(without_ending).collect();
         // Twitter and `date` put the year last.
         if let [_, _, _, clock, .., year] = words[..]
             && clock.contains(':')
@@ -172,20 +186,29 @@ impl Time {
             words[3..].rotate_right(1);
         }
         let plain = words.join(" ").replace("Sept ", "Sep ");
-        let clocks = if plain.contains(':') { &CLOCKS[1..] } else { &CLOCKS[..1] };
-        let endings = || clocks.iter().flat_map(|c| ZONES.iter().map(move |zone| (c, zone)));
-        dates.iter().find_map(|date| {
-            endings().find_map(|(clock, zone)| {
-                let parts = strtime::parse(format!("{date}{clock}{zone}"), &plain).ok()?;
-                let civil = parts.to_datetime().ok().filter(|civil| civil.year() >= 1000)?;
-                Self::at(civil, parts.offset())
-            })
-        })
+        let clocks = if plain.contains(':') { CLOCKS } else { &[""] };
+        for date in dates {
+            for clock in clocks {
+                for zone in ZONES {
+                    if let Some(time) = Self::in_format(&plain, &format!("{date}{clock}{zone}")) {
+                        return Some(time);
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn in_format(text: &str, format: &str) -> Option<Self> {
+        let parts = strtime::parse(format, text).ok()?;
+        // `%Y` also takes a short number, which is a day or a two-digit year in another format.
+        let civil = parts.to_datetime().ok().filter(|civil| civil.year() >= 1000)?;
+        Self::at(civil, parts.offset())
     }
 }
 
 /// `3rd` and `Mar.` without their endings.
-fn without_ornament(word: &str) -> &str {
+fn without_ending(word: &str) -> &str {
     let ordinal = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending));
     ordinal.filter(|day| day.parse::<u8>().is_ok()).unwrap_or(word.trim_end_matches('.'))
 }

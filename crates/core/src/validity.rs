@@ -1,4 +1,7 @@
 //! The span of document time for which a version of a document stands.
+//!
+//! Invariant: a validity is two plain numbers, so that tables can hold it. The extreme values stand
+//! for "undated" and "still current", and equal ends for an end that is not known.
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
@@ -21,7 +24,7 @@ impl Validity {
 
     /// The validity of the current version.
     pub fn current(time: Option<Time>) -> Self {
-        Self { from: time.map_or(Self::UNDATED, |time| time.0), until: Self::OPEN }
+        Self { from: time.map_or(Self::UNDATED, |Time(time)| time), until: Self::OPEN }
     }
 
     /// The validity of a version that one dated `next` follows.
@@ -29,8 +32,12 @@ impl Validity {
     /// A version without a time, or corrected at its own time, never stood at any known time.
     /// One that an undated version replaced stood at its own time and is not known to have lasted.
     pub fn superseded(time: Option<Time>, next: Option<Time>) -> Option<Self> {
-        let from = time.filter(|_| time != next)?.0;
-        Some(Self { from, until: next.map_or(from, |next| next.0) })
+        if time == next {
+            return None;
+        }
+        let Time(from) = time?;
+        let until = next.map_or(from, |Time(next)| next);
+        Some(Self { from, until })
     }
 
     /// Whether no later version exists.

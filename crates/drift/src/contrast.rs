@@ -1,4 +1,6 @@
 //! The words that set some statements apart from others.
+//!
+//! Invariant: a contrast holds only the stems that weigh more on its own side.
 
 use std::collections::BTreeMap;
 
@@ -6,71 +8,105 @@ use relflow_text::Statement;
 
 use crate::gist::Gist;
 
-/// How much more often each stem occurs on one side than on the other.
-pub struct Contrast {
-    /// For each stem, its weight and its commonest word.
-    stems: BTreeMap<u64, (f64, String)>,
+/// What a word counts in a statement's predicate, and elsewhere in it.
+const IN_PREDICATE: f64 = 1.0;
+const ELSEWHERE: f64 = 0.5;
+
+/// The stem under which every kind of denial is counted.
+const DENIAL: u64 = 0;
+
+/// A stem's weight, and the word that stands for it.
+struct Stem {
+    weight: f64,
+    word: String,
 }
 
-/// The stems of a statement: a word of the predicate counts 1, any other ½.
-fn stems(statement: &Statement) -> BTreeMap<u64, (f64, String)> {
-    let Some(gist) = Gist::of(&statement.snippet) else { return BTreeMap::new() };
-    let words = gist
-        .words()
-        .map(|word| (word, 0.5))
-        .chain(gist.predicate().into_iter().map(|word| (word, 1.0)));
-    let denial = gist.words().all(|word| !word.text.starts_with("former")) && gist.is_negated();
-    words
-        .map(|(word, weight)| (word.stem().hash, (weight, word.text.into())))
-        .chain(denial.then(|| (0, (1.0, "not".into()))))
-        .collect()
+/// What is known of a stem while two sides are compared.
+#[derive(Default)]
+struct Tally {
+    /// Its mean weight on one side, less that on the other.
+    excess: f64,
+    /// How often the first side has each of its words.
+    words: BTreeMap<String, usize>,
+}
+
+/// How much more often each stem occurs on one side than on the other.
+pub struct Contrast {
+    /// Each with its commonest word, by hash.
+    stems: BTreeMap<u64, Stem>,
+}
+
+/// The stems of a statement, by hash.
+fn stems(statement: &Statement) -> BTreeMap<u64, Stem> {
+    let mut stems = BTreeMap::new();
+    let Some(gist) = Gist::of(&statement.snippet) else { return stems };
+    for word in gist.words() {
+        stems.insert(word.stem().hash, Stem { weight: ELSEWHERE, word: word.text.into() });
+    }
+    // The predicate's words are among those, and their entries replace the lighter ones.
+    for word in gist.predicate() {
+        stems.insert(word.stem().hash, Stem { weight: IN_PREDICATE, word: word.text.into() });
+    }
+    // "Former" says it better than "not" would.
+    let says_former = gist.words().any(|word| word.text.starts_with("former"));
+    if gist.is_negated() && !says_former {
+        stems.insert(DENIAL, Stem { weight: IN_PREDICATE, word: "not".into() });
+    }
+    stems
 }
 
 impl Contrast {
     /// What sets `side` apart from `other`.
     pub fn new(side: &[&Statement], other: &[&Statement]) -> Self {
-        let mut tallies = BTreeMap::<u64, (f64, BTreeMap<String, usize>)>::new();
-        for (stem, (weight, word)) in side.iter().flat_map(|statement| stems(statement)) {
-            let (share, words) = tallies.entry(stem).or_default();
-            *share += weight / side.len() as f64;
-            *words.entry(word).or_default() += 1;
+        let mut tallies = BTreeMap::<u64, Tally>::new();
+        for (hash, stem) in side.iter().flat_map(|statement| stems(statement)) {
+            let tally = tallies.entry(hash).or_default();
+            tally.excess += stem.weight / side.len() as f64;
+            *tally.words.entry(stem.word).or_default() += 1;
         }
-        for (stem, (weight, _)) in other.iter().flat_map(|statement| stems(statement)) {
-            tallies.entry(stem).and_modify(|tally| tally.0 -= weight / other.len() as f64);
+        for (hash, stem) in other.iter().flat_map(|statement| stems(statement)) {
+            if let Some(tally) = tallies.get_mut(&hash) {
+                tally.excess -= stem.weight / other.len() as f64;
+            }
         }
-        let commonest = |words: BTreeMap<String, usize>| {
-            words.into_iter().max_by_key(|word| word.1).unwrap_or_default().0
-        };
-        let telling = tallies.into_iter().filter(|(_, (share, _))| *share > 1e-9);
-        Self {
-            stems: telling
-                .map(|(stem, (share, words))| (stem, (share, commonest(words))))
-                .collect(),
+        let mut stems = BTreeMap::new();
+        for (hash, Tally { excess, words }) in tallies {
+            // Equal means cancel only up to rounding.
+            if excess > 1e-9 {
+                let commonest = words.into_iter().max_by_key(|&(_, count)| count);
+                let (word, _) = commonest.unwrap_or_default();
+                stems.insert(hash, Stem { weight: excess, word });
+            }
         }
+        Self { stems }
     }
 
-    /// The `top` words, without those that are far weaker than the first.
+    /// The `top` words, without those that have under a quarter of the first one's weight.
     pub fn words(&self, top: usize) -> Vec<&str> {
         let mut all: Vec<_> = self.stems.values().collect();
-        all.sort_by(|one, other| other.0.total_cmp(&one.0).then_with(|| one.1.cmp(&other.1)));
-        all.iter().take(top).filter(|word| 4.0 * word.0 >= all[0].0).map(|word| &*word.1).collect()
+        all.sort_by(|one, other| {
+            other.weight.total_cmp(&one.weight).then_with(|| one.word.cmp(&other.word))
+        });
+        let strong = all.iter().take(top).filter(|stem| 4.0 * stem.weight >= all[0].weight);
+        strong.map(|stem| stem.word.as_str()).collect()
     }
 
     /// The first of the `top` words that `statement` has a form of, in its predicate if any is.
     pub fn leading_word(&self, statement: &Statement, top: usize) -> Option<&str> {
-        let (own, words) = (stems(statement), self.words(top));
-        let ranks = own.iter().filter_map(|(stem, (weight, _))| {
-            let word = &*self.stems.get(stem)?.1;
-            Some((*weight < 1.0, words.iter().position(|&known| known == word)?))
+        let words = self.words(top);
+        let ranks = stems(statement).into_iter().filter_map(|(hash, own)| {
+            let word = &self.stems.get(&hash)?.word;
+            let rank = words.iter().position(|known| known == word)?;
+            let is_elsewhere = own.weight < IN_PREDICATE;
+            Some((is_elsewhere, rank))
         });
         ranks.min().map(|(_, rank)| words[rank])
     }
 
     /// How well `statement` shows the contrast for its length.
     pub fn typicality(&self, statement: &Statement) -> f64 {
-        let shown = stems(statement)
-            .into_iter()
-            .filter_map(|(stem, (weight, _))| Some(weight * self.stems.get(&stem)?.0));
-        shown.sum::<f64>() / (statement.snippet.text.len() as f64).sqrt()
+        let product = |(hash, own): (u64, Stem)| Some(own.weight * self.stems.get(&hash)?.weight);
+        let shown: f64 = stems(statement).into_iter().filter_map(product).sum();
+        shown / (statement.snippet.text.len() as f64).sqrt()
     }
 }

@@ -1,5 +1,8 @@
 //! The space in which statements are compared: idf over snippets, then the leading singular
-//! vectors of a sample. It is frozen at a refit, and both sides of every test are read through it.
+//! vectors of a sample.
+//!
+//! Invariant: it is frozen at a refit, and both sides of every test are read through it, so a refit
+//! alone never looks like drift.
 
 use ndarray::Array1;
 use relflow_core::id::FeatureId;
@@ -13,7 +16,10 @@ use crate::gist::Gist;
 /// The most snippets that a space is fitted on.
 pub const SAMPLE: usize = 20_000;
 
+/// How many singular vectors are kept.
 const DIMENSIONS: usize = 50;
+
+/// Rounds of subspace iteration.
 const ROUNDS: usize = 6;
 
 /// The value of one more coordinate, which tells which name stands first.
@@ -25,6 +31,7 @@ pub struct Space {
     features: Keys<FeatureId>,
     /// For each feature, its direction times its idf.
     directions: Column<f32>,
+    /// How many values each direction has. A small sample gives fewer than [`DIMENSIONS`].
     rank: usize,
     /// How many dated sightings the store had when this was fitted.
     pub sightings: u64,
@@ -37,30 +44,22 @@ impl Space {
     pub fn fit(sample: &[Snippet], sightings: u64) -> Self {
         let gists: Vec<_> =
             sample.iter().filter_map(Gist::of).map(|gist| gist.features()).collect();
-        let mut spread = FxHashMap::<_, u32>::default();
-        gists
-            .iter()
-            .flatten()
-            .for_each(|&(feature, _)| *spread.entry(FeatureId(feature)).or_default() += 1);
+        let mut frequencies = FxHashMap::<_, u32>::default();
+        for &(feature, _) in gists.iter().flatten() {
+            *frequencies.entry(FeatureId(feature)).or_default() += 1;
+        }
+        // A feature of one snippet makes it like no other.
         let mut shared: Vec<_> =
-            spread.into_iter().filter(|&(_, snippets)| snippets >= 2).collect();
+            frequencies.into_iter().filter(|&(_, snippets)| snippets >= 2).collect();
         shared.sort_unstable();
-        let idf: Vec<_> = shared
-            .iter()
-            .map(|&(_, snippets)| (gists.len() as f64 / f64::from(snippets)).ln_1p())
-            .collect();
-        let features =
-            Keys::from(shared.into_iter().map(|(feature, _)| feature).collect::<Vec<_>>());
-        let rows = gists.iter().map(|gist| {
-            let places = gist.iter().filter_map(|&(feature, weight)| {
-                Some((features.find(FeatureId(feature))?, weight))
-            });
-            let row: SparseRow =
-                places.map(|(place, weight)| (place, weight * idf[place])).collect();
-            let length = row.iter().map(|(_, value)| value * value).sum::<f64>().sqrt();
-            row.into_iter().map(|(place, value)| (place, value / length)).collect()
-        });
-        let basis = leading_subspace(&rows.collect::<Vec<_>>(), features.len(), DIMENSIONS, ROUNDS);
+        let (features, frequencies): (Vec<_>, Vec<_>) = shared.into_iter().unzip();
+        let features = Keys::from(features);
+        let idf_of = |snippets: u32| (gists.len() as f64 / f64::from(snippets)).ln_1p();
+        let idf: Vec<_> = frequencies.into_iter().map(idf_of).collect();
+
+        let rows: Vec<_> = gists.iter().map(|gist| unit_row(gist, &features, &idf)).collect();
+        let basis = leading_subspace(&rows, features.len(), DIMENSIONS, ROUNDS);
+        // With the idf folded into the directions, placing a gist takes one lookup a feature.
         let directions: Vec<_> =
             basis.indexed_iter().map(|((place, _), value)| (value * idf[place]) as f32).collect();
         Self { features, directions: directions.into(), rank: basis.ncols(), sightings }
@@ -69,8 +68,8 @@ impl Space {
     /// Whether so many dated sightings call for a new fit: after any change in a small store,
     /// where fitting is quick, and after a tenth in a large one.
     pub fn is_outgrown(&self, sightings: u64) -> bool {
-        sightings.abs_diff(self.sightings)
-            > if self.sightings < 1000 { 0 } else { self.sightings / 10 }
+        let tolerated = if self.sightings < 1000 { 0 } else { self.sightings / 10 };
+        sightings.abs_diff(self.sightings) > tolerated
     }
 
     /// How many coordinates a point has.
@@ -82,16 +81,29 @@ impl Space {
     pub fn place(&self, gist: &Gist<'_>) -> Array1<f64> {
         let mut point = Array1::zeros(self.width());
         for (feature, weight) in gist.features() {
-            if let Some(place) = self.features.find(FeatureId(feature)) {
-                let direction = &self.directions[place * self.rank..][..self.rank];
-                point
-                    .iter_mut()
-                    .zip(direction)
-                    .for_each(|(sum, &value)| *sum += weight * f64::from(value));
+            let Some(place) = self.features.find(FeatureId(feature)) else { continue };
+            let direction = &self.directions[place * self.rank..][..self.rank];
+            for (sum, &value) in point.iter_mut().zip(direction) {
+                *sum += weight * f64::from(value);
             }
         }
         point /= length(point.view()).max(1e-12);
+        // Set after normalising, so the order weighs the same in a sentence of any length.
         point[self.rank] = if gist.is_forward() { ORDER } else { -ORDER };
         point
     }
+}
+
+/// The weights of a gist times their `idf`, by place among `features`, at length one.
+fn unit_row(gist: &[(u64, f64)], features: &Keys<FeatureId>, idf: &[f64]) -> SparseRow {
+    let weighted = |&(feature, weight): &(u64, f64)| {
+        let place = features.find(FeatureId(feature))?;
+        Some((place, weight * idf[place]))
+    };
+    let mut row: SparseRow = gist.iter().filter_map(weighted).collect();
+    let length = row.iter().map(|(_, value)| value * value).sum::<f64>().sqrt();
+    for (_, value) in &mut row {
+        *value /= length;
+    }
+    row
 }

@@ -1,4 +1,6 @@
 //! The published algorithms, written as plainly as possible, for tests to compare against.
+//!
+//! Invariant: nothing here shares logic with the fast forms, so the two cannot share a fault.
 
 use std::collections::BTreeMap;
 
@@ -14,27 +16,34 @@ pub fn algorithm_1<P: Ord + Copy>(
     let dot = |a: &BTreeMap<P, i32>, b: &BTreeMap<P, i32>| {
         f64::from(a.iter().map(|(p, n)| n * b.get(p).unwrap_or(&0)).sum::<i32>())
     };
+    // The sort is stable, so equal totals stay in the order of their text.
     let mut patterns: Vec<_> = counts.iter().collect();
     patterns.sort_by_key(|(_, vector)| -vector.values().sum::<i32>());
-    let (mut clusters, mut founders) = (Vec::<(&String, BTreeMap<P, i32>)>::new(), BTreeMap::new());
+
+    let mut clusters = Vec::<(&String, BTreeMap<P, i32>)>::new();
+    let mut first_patterns = BTreeMap::new();
     for (pattern, vector) in patterns {
-        let (mut best, mut most) = (clusters.len(), theta);
+        let mut best = clusters.len();
+        let mut best_cosine = theta;
         for (age, (_, centroid)) in clusters.iter().enumerate() {
             let cosine =
                 dot(vector, centroid) / (dot(vector, vector) * dot(centroid, centroid)).sqrt();
-            if cosine > most + 1e-12 {
-                (best, most) = (age, cosine);
+            // The margin leaves a tie to the older cluster, whatever the rounding.
+            if cosine > best_cosine + 1e-12 {
+                best = age;
+                best_cosine = cosine;
             }
         }
         if best == clusters.len() {
             clusters.push((pattern, BTreeMap::new()));
         }
-        vector
-            .iter()
-            .for_each(|(&pair, count)| *clusters[best].1.entry(pair).or_default() += count);
-        founders.insert(pattern.clone(), clusters[best].0.clone());
+        let (first_pattern, centroid) = &mut clusters[best];
+        for (&pair, count) in vector {
+            *centroid.entry(pair).or_default() += count;
+        }
+        first_patterns.insert(pattern.clone(), first_pattern.clone());
     }
-    founders
+    first_patterns
 }
 
 /// The corrected Algorithm 2 on the full matrix, for points in rows.
@@ -48,7 +57,8 @@ pub fn dense_itml(points: &Array2<f64>, constraints: &[Constraint], aim: Aim) ->
         for (c, (lambda, xi)) in constraints.iter().zip(&mut duals) {
             let z = &points.row(c.i) - &points.row(c.j);
             let az = a.dot(&z).insert_axis(Axis(1));
-            let (p, delta) = (z.dot(&az)[0], if c.similar { 1.0 } else { -1.0 });
+            let p = z.dot(&az)[0];
+            let delta = if c.similar { 1.0 } else { -1.0 };
             if p > 0.0 {
                 let alpha =
                     lambda.min(delta * aim.gamma / (aim.gamma + 1.0) * (1.0 / p - 1.0 / *xi));

@@ -1,13 +1,18 @@
 //! Where each row of a layer starts and ends.
 //!
-//! Most features are seen once, so most rows have one entry. Such a row costs two bits here.
+//! Most features are seen once, so most rows are *short*: they have one entry. Such a row costs two
+//! bits here. Only the others, the *long* ones, have their lengths stored.
+//!
+//! Invariant: no row is empty, so a row starts at its own place plus the surplus of the long rows
+//! before it.
 
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use super::{Column, pack_fields};
+use super::column::Column;
+use crate::pack_fields;
 
 /// 64 rows.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -33,10 +38,12 @@ impl Bounds {
     /// The entries of the row at `place`.
     #[inline(always)]
     pub fn of(&self, place: usize) -> Range<usize> {
-        let (Block { long, before }, bit) = (self.blocks[place / 64], 1 << (place % 64));
-        let before = before as usize + (long & (bit - 1)).count_ones() as usize;
+        let block = self.blocks[place / 64];
+        let bit = 1 << (place % 64);
+        // How many long rows there are before this one, and up to and including it.
+        let before = block.before as usize + (block.long & (bit - 1)).count_ones() as usize;
+        let through = before + usize::from(block.long & bit != 0);
         let surplus = &self.surplus[..];
-        let through = before + usize::from(long & bit != 0);
         place + surplus[before] as usize..place + 1 + surplus[through] as usize
     }
 
@@ -52,7 +59,9 @@ pub struct Walk<'a> {
     surplus: &'a [u32],
     /// The place of the next row.
     pub place: usize,
+    /// How many long rows have been passed.
     long: usize,
+    /// The place of the next row's first entry.
     start: usize,
 }
 
@@ -63,14 +72,18 @@ impl Walk<'_> {
         self.long += (self.blocks[self.place / 64].long >> (self.place % 64) & 1) as usize;
         self.place += 1;
         let end = self.place + self.surplus[self.long] as usize;
-        std::mem::replace(&mut self.start, end)..end
+        let start = std::mem::replace(&mut self.start, end);
+        start..end
     }
 
-    /// Up to how many of the next rows have one entry each, and where the next row starts.
+    /// The entries of the short rows that come next, as far as the end of their block. In the last
+    /// block, that can be past the last row.
     #[inline(always)]
-    pub fn short_ahead(&self) -> (usize, usize) {
-        let (block, bit) = (self.blocks[self.place / 64], self.place % 64);
-        (((block.long >> bit).trailing_zeros() as usize).min(64 - bit), self.start)
+    pub fn short_ahead(&self) -> Range<usize> {
+        let block = self.blocks[self.place / 64];
+        let bit = self.place % 64;
+        let rows = ((block.long >> bit).trailing_zeros() as usize).min(64 - bit);
+        self.start..self.start + rows
     }
 
     /// Passes over rows that have one entry each.
@@ -93,21 +106,23 @@ impl BoundsBuilder {
         Self { blocks: Vec::new(), surplus: vec![0] }
     }
 
-    fn reach(&mut self, rows: usize) {
+    /// Adds blocks of short rows until there is room for so many `rows`.
+    fn grow_to(&mut self, rows: usize) {
         let empty = Block { long: 0, before: self.surplus.len() as u64 - 1 };
         self.blocks.resize(rows.div_ceil(64), empty);
     }
 
     /// Notes that the row at `place` is long, and ends before the entry at `end`.
     pub fn push(&mut self, place: usize, end: usize) {
-        self.reach(place + 1);
+        debug_assert!(place / 64 + 1 >= self.blocks.len(), "rows come in order");
+        self.grow_to(place + 1);
         self.blocks[place / 64].long |= 1 << (place % 64);
         self.surplus.push(u32::try_from(end - place - 1).expect("under 2^32 entries a shard"));
     }
 
     /// The bounds of so many rows.
     pub fn finish(mut self, rows: usize) -> Bounds {
-        self.reach(rows);
+        self.grow_to(rows);
         Bounds { blocks: self.blocks.into(), surplus: self.surplus.into() }
     }
 }

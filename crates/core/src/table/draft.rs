@@ -1,15 +1,29 @@
 //! Entries in any order, on their way to a table.
+//!
+//! Invariant: the finished table depends on the sum of the entries, not on their order.
 
-use super::run::{RunBuilder, Value};
-use super::{SHARDS, Table};
+use super::layers::SHARDS;
+use super::row::Value;
+use super::rows::Table;
+use super::run::{Run, RunBuilder};
+use super::sort::by_hash;
 use crate::id::Id;
 
-/// Entries dealt by shard as they come, so that each shard is sorted within the caches.
-pub struct Draft<K, V>([Vec<(K, V, i32)>; SHARDS]);
+#[derive(Clone, Copy)]
+struct Entry<K, V> {
+    key: K,
+    value: V,
+    count: i32,
+}
+
+/// Entries, put with their shard as they come, so that each shard is sorted within the caches.
+pub struct Draft<K, V> {
+    shards: [Vec<Entry<K, V>>; SHARDS],
+}
 
 impl<K, V> Default for Draft<K, V> {
     fn default() -> Self {
-        Self(std::array::from_fn(|_| Vec::new()))
+        Self { shards: std::array::from_fn(|_| Vec::new()) }
     }
 }
 
@@ -17,30 +31,42 @@ impl<K: Id, V: Value> Draft<K, V> {
     /// Adds `count` to the count of `value` under `key`.
     #[inline(always)]
     pub fn push(&mut self, key: K, value: V, count: i32) {
-        self.0[key.part(SHARDS)].push((key, value, count));
+        self.shards[key.part(SHARDS)].push(Entry { key, value, count });
     }
 
     /// The table that sums the entries. The draft is empty afterwards.
     pub fn finish(&mut self) -> Table<K, V> {
-        let mut spare = Vec::new();
-        Table::of_shards(self.0.iter_mut().map(std::mem::take).map(|mut entries| {
-            entries.first()?;
-            crate::table::by_hash(&mut entries, &mut spare, |e| e.0.bits(), |e| (e.0, e.1));
-            let keys = 1 + entries.windows(2).filter(|two| two[0].0 != two[1].0).count();
-            let (mut run, mut sum) = (RunBuilder::with_capacity(keys, entries.len()), 0);
-            for (at, &(key, value, count)) in entries.iter().enumerate() {
-                sum += count;
-                let next = entries.get(at + 1).filter(|next| next.0 == key);
-                if next.is_none_or(|next| next.1 != value) {
-                    run.push(value, std::mem::take(&mut sum));
-                }
-                if next.is_none() {
-                    run.close(key);
-                }
-            }
-            Some(run.finish())
-        }))
+        let mut scratch = Vec::new();
+        // Each shard's entries are freed as soon as its layer is built.
+        let shards = self.shards.iter_mut().map(std::mem::take);
+        Table::of_shards(shards.map(|entries| layer_of(entries, &mut scratch)))
     }
+}
+
+/// The layer that sums one shard's `entries`, unless there are none.
+fn layer_of<K: Id, V: Value>(
+    mut entries: Vec<Entry<K, V>>,
+    scratch: &mut Vec<Entry<K, V>>,
+) -> Option<Run<K, V>> {
+    if entries.is_empty() {
+        return None;
+    }
+    by_hash(&mut entries, scratch, |entry| entry.key.bits(), |entry| (entry.key, entry.value));
+    let keys = 1 + entries.windows(2).filter(|two| two[0].key != two[1].key).count();
+    let mut run = RunBuilder::with_capacity(keys, entries.len());
+    let mut sum = 0;
+    for (at, &Entry { key, value, count }) in entries.iter().enumerate() {
+        sum += count;
+        let next_in_row = entries.get(at + 1).filter(|next| next.key == key);
+        if next_in_row.is_none_or(|next| next.value != value) {
+            run.push(value, sum);
+            sum = 0;
+        }
+        if next_in_row.is_none() {
+            run.close(key);
+        }
+    }
+    Some(run.finish())
 }
 
 impl<K: Id, V: Value> Table<K, V> {
@@ -53,7 +79,9 @@ impl<K: Id, V: Value> Table<K, V> {
 impl<K: Id, V: Value> FromIterator<(K, V, i32)> for Table<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V, i32)>>(entries: I) -> Self {
         let mut draft = Draft::default();
-        entries.into_iter().for_each(|(key, value, count)| draft.push(key, value, count));
+        for (key, value, count) in entries {
+            draft.push(key, value, count);
+        }
         draft.finish()
     }
 }

@@ -1,9 +1,13 @@
 //! Sorted keys with a directory. Keys are hashes, so their value tells where to look.
+//!
+//! Invariant: the keys are distinct and ascend, and the directory has a bucket for each value from
+//! the least key to the greatest.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, pack_fields};
+use super::column::Column;
 use crate::id::Id;
+use crate::pack_fields;
 
 /// On average at most this many keys share an entry of the directory.
 const WINDOW: usize = 8;
@@ -29,13 +33,16 @@ impl<K: Id> Keys<K> {
     /// The place of `key`.
     #[inline(always)]
     pub fn find(&self, key: K) -> Option<usize> {
-        let bucket = usize::try_from(key.bits().checked_sub(self.least)? >> self.shift).ok()?;
-        let (keys, start) = (&self.keys[..], *self.starts.get(bucket)? as usize);
+        let offset = key.bits().checked_sub(self.least)?;
+        let bucket = usize::try_from(offset >> self.shift).ok()?;
+        let keys = &self.keys[..];
+        let start = *self.starts.get(bucket)? as usize;
         // Counting needs no branch, and the first window nearly always reaches the key.
         let place = match keys[start..].first_chunk::<WINDOW>() {
             Some(window) if window[WINDOW - 1] >= key => {
                 start + window.iter().filter(|other| **other < key).count()
             }
+            // A crowded bucket, or the last few keys.
             _ => {
                 let end = self.starts.get(bucket + 1).map_or(keys.len(), |&end| end as usize);
                 start + keys[start..end].partition_point(|other| *other < key)
@@ -44,15 +51,18 @@ impl<K: Id> Keys<K> {
         (keys.get(place) == Some(&key)).then_some(place)
     }
 
-    /// Has the processor fetch what finding `wanted` will read. With no branch in the way it
-    /// fetches many at once, which is several times faster than one by one.
+    /// Brings into the cache what finding `wanted` will read. With no branch in the way the
+    /// processor fetches many at once, which is several times faster than one by one.
     pub fn fetch(&self, wanted: &[K]) {
-        let (keys, starts) = (&self.keys[..], &self.starts[..]);
+        let keys = &self.keys[..];
+        let starts = &self.starts[..];
         let fetch = |key: &K| {
             let bucket = (key.bits().wrapping_sub(self.least) >> self.shift) as usize;
             let start = starts[bucket.min(starts.len() - 1)] as usize;
+            // A window can lie across two cache lines.
             [start, start + WINDOW - 1].map(|at| keys.get(at).map_or(0, |key| key.bits()))
         };
+        // Nothing uses the sum, so the compiler would otherwise drop the reads.
         std::hint::black_box(wanted.iter().flat_map(fetch).fold(0, u64::wrapping_add));
     }
 
@@ -69,11 +79,24 @@ impl<K: Id> Keys<K> {
 
 impl<K: Id> From<Vec<K>> for Keys<K> {
     fn from(keys: Vec<K>) -> Self {
-        let [least, most] = [keys.first(), keys.last()].map(|key| key.map_or(0, |key| key.bits()));
-        let shift = ((most - least) / (keys.len() / WINDOW + 1) as u64).max(1).ilog2();
-        let mut starts = vec![0; ((most - least) >> shift) as usize + 1];
-        keys.iter().for_each(|key| starts[((key.bits() - least) >> shift) as usize] += 1);
-        starts.iter_mut().fold(0_u32, |start, size| start + std::mem::replace(size, start));
+        debug_assert!(keys.is_sorted_by(|one, next| one < next), "keys are distinct and ascend");
+        let least = keys.first().map_or(0, |key| key.bits());
+        let greatest = keys.last().map_or(0, |key| key.bits());
+        let span = greatest - least;
+        // A bucket's width is rounded down to a power of two, so that finding one is a shift.
+        let fewest_buckets = (keys.len() / WINDOW + 1) as u64;
+        let shift = (span / fewest_buckets).max(1).ilog2();
+
+        // For each bucket: first its size, and then where it starts.
+        let mut starts = vec![0_u32; (span >> shift) as usize + 1];
+        for key in &keys {
+            starts[((key.bits() - least) >> shift) as usize] += 1;
+        }
+        let mut start = 0;
+        for slot in &mut starts {
+            let size = std::mem::replace(slot, start);
+            start += size;
+        }
         Self { keys: keys.into(), starts: starts.into(), least, shift }
     }
 }

@@ -1,4 +1,7 @@
-//! The packed form of tables: sections of a length and that many bytes, each aligned to eight.
+//! The packed form of tables: sections, each a length followed by that many bytes.
+//!
+//! Invariant: every section is padded to a multiple of eight bytes, so a column in a mapped file is
+//! aligned and can be read in place.
 
 use std::io::{Result, Write};
 
@@ -7,7 +10,13 @@ use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Column;
+use super::column::Column;
+
+/// The bytes of a section's length.
+const HEADER: usize = size_of::<u64>();
+
+/// What a section is padded to a multiple of.
+const ALIGNMENT: usize = 8;
 
 /// Something that is written as sections, and read back without copying its columns.
 pub trait Pack: Sized {
@@ -23,9 +32,11 @@ pub struct Packer<'a>(pub &'a mut dyn Write);
 
 impl Packer<'_> {
     fn section(&mut self, bytes: &[u8]) -> Result<()> {
-        self.0.write_all(&(bytes.len() as u64).to_le_bytes())?;
-        self.0.write_all(bytes)?;
-        self.0.write_all(&[0; 8][..bytes.len().next_multiple_of(8) - bytes.len()])
+        let Self(writer) = self;
+        let padding = bytes.len().next_multiple_of(ALIGNMENT) - bytes.len();
+        writer.write_all(&(bytes.len() as u64).to_le_bytes())?;
+        writer.write_all(bytes)?;
+        writer.write_all(&[0; ALIGNMENT][..padding])
     }
 
     /// Writes a small value.
@@ -39,9 +50,14 @@ pub struct Unpacker(pub Bytes);
 
 impl Unpacker {
     fn section(&mut self) -> Option<Bytes> {
-        let length = usize::try_from(u64::from_le_bytes(*self.0.first_chunk()?)).ok()?;
-        let end = length.checked_next_multiple_of(8)?.checked_add(8)?;
-        (end <= self.0.len()).then(|| self.0.split_to(end).slice(8..8 + length))
+        let Self(rest) = self;
+        // A damaged file can give any length, so nothing here may overflow or index out of range.
+        let length = usize::try_from(u64::from_le_bytes(*rest.first_chunk()?)).ok()?;
+        let end = length.checked_next_multiple_of(ALIGNMENT)?.checked_add(HEADER)?;
+        if end > rest.len() {
+            return None;
+        }
+        Some(rest.split_to(end).slice(HEADER..HEADER + length))
     }
 
     /// Reads a small value.
@@ -96,10 +112,14 @@ impl<T: Pack> Pack for std::sync::Arc<T> {
 impl<T: Pack> Pack for Option<T> {
     fn pack(&self, packer: &mut Packer<'_>) -> Result<()> {
         packer.value(&self.is_some())?;
-        self.iter().try_for_each(|value| value.pack(packer))
+        match self {
+            Some(value) => value.pack(packer),
+            None => Ok(()),
+        }
     }
 
     fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
-        if unpacker.value()? { unpacker.read().map(Some) } else { Some(None) }
+        let is_some: bool = unpacker.value()?;
+        if is_some { unpacker.read().map(Some) } else { Some(None) }
     }
 }

@@ -1,10 +1,16 @@
 //! A counted multimap: each key has a row of values, and each value a count.
+//!
+//! A key's row is the sum of its *shares*, the rows that the single layers have for it.
+//!
+//! Invariant: a reader of whole rows sees values in ascending order, and none whose counts cancel.
 
 use std::sync::Arc;
 
 use super::keys::AHEAD;
-use super::run::{Row, Run, Value};
-use super::{Layer, Layers, SHARDS};
+use super::layers::{Layer, Layers, SHARDS};
+use super::row::{Row, Value};
+use super::run::Run;
+use super::sum::Sum;
 use crate::id::Id;
 
 /// A counted multimap in layers.
@@ -20,6 +26,7 @@ impl<K: Id, V: Value> Table<K, V> {
     /// Calls `with` on the values and counts of `key`, which are empty if it has none.
     pub fn with_row<R>(&self, key: K, with: impl FnOnce(&[V], &[i32]) -> R) -> R {
         let mut sum = Sum::default();
+        // The smallest layer goes first, so that the longest share is copied only once.
         let (values, counts) = sum.of(self.shares(key).rev());
         with(values, counts)
     }
@@ -34,12 +41,15 @@ impl<K: Id, V: Value> Table<K, V> {
         mut more: impl FnMut(&V, i32) -> bool,
     ) -> bool {
         let mut take = |(value, count)| {
-            row.extend((count != 0).then_some((value, count)));
+            if count != 0 {
+                row.push((value, count));
+            }
             more(value, count)
         };
         let mut shares = self.shares(key);
         let Some(first) = shares.next() else { return true };
         let Some(second) = shares.next() else { return first.entries().all(take) };
+        // Summing whole shares would cost their length, so they are merged one value at a time.
         let mut shares: Vec<_> = [first, second].into_iter().chain(shares).collect();
         while let Some(value) = shares.iter().filter_map(|share| share.values.first()).min() {
             let mut count = 0;
@@ -65,10 +75,12 @@ impl<K: Id, V: Value> Table<K, V> {
     #[inline]
     pub fn get(&self, key: K) -> Option<V> {
         let mut shares = self.shares(key);
-        match (shares.next()?, shares.next()) {
-            (only, None) => Some(only.values[0]),
-            _ => self.with_row(key, |values, _| values.first().copied()),
+        let first = shares.next()?;
+        if shares.next().is_none() {
+            return Some(first.values[0]);
         }
+        // Another layer may have taken the first value back.
+        self.with_row(key, |values, _| values.first().copied())
     }
 
     /// The sum of the counts of `key`.
@@ -78,7 +90,9 @@ impl<K: Id, V: Value> Table<K, V> {
 
     /// Calls `each` on every row, by ascending key.
     pub fn for_each(&self, mut each: impl FnMut(K, &[V], &[i32])) {
-        (0..SHARDS).for_each(|shard| self.for_each_in_shard(shard, &mut each));
+        for shard in 0..SHARDS {
+            self.for_each_in_shard(shard, &mut each);
+        }
     }
 
     /// Calls `each` on every row of one shard, by ascending key.
@@ -97,8 +111,10 @@ impl<K: Id, V: Value> Table<K, V> {
     /// Calls `each` on every row of every layer, so a key may come more than once.
     #[inline]
     pub fn for_each_share<'a>(&'a self, mut each: impl FnMut(K, Row<'a, V>)) {
-        for run in self.0.iter().flatten() {
-            run.rows().for_each(|(key, row)| each(key, row));
+        for run in self.shards.iter().flatten() {
+            for (key, row) in run.rows() {
+                each(key, row);
+            }
         }
     }
 
@@ -110,58 +126,79 @@ impl<K: Id, V: Value> Table<K, V> {
         other: &Table<K, W>,
         mut each: impl FnMut(K, Row<'a, V>),
     ) {
-        for run in self.0.iter().flatten() {
-            let (layers, mut rows) = (other.layers_for(run.keys[0]), run.rows());
+        for run in self.shards.iter().flatten() {
+            // A layer is not empty, and all its keys are in one shard.
+            let other_layers = other.layers_for(run.keys[0]);
+            let mut rows = run.rows();
             for keys in run.keys.chunks(AHEAD) {
-                let larger = layers.iter().filter(|layer| layer.keys.len() > 4 * run.keys.len());
-                larger.for_each(|layer| layer.fetch(keys));
-                rows.by_ref().take(keys.len()).for_each(|(key, row)| each(key, row));
+                for layer in other_layers {
+                    // In a layer of like size the reads are nearly sequential, and need no help.
+                    if layer.keys.len() > 4 * run.keys.len() {
+                        layer.fetch(keys);
+                    }
+                }
+                for (key, row) in rows.by_ref().take(keys.len()) {
+                    each(key, row);
+                }
             }
         }
     }
 
-    /// [Fetches](super::Keys::fetch) the rows of `keys`, which ascend.
+    /// [Fetches](super::keys::Keys::fetch) the rows of `keys`, which ascend.
     pub fn fetch(&self, keys: &[K]) {
         for same in keys.chunk_by(|one, other| one.part(SHARDS) == other.part(SHARDS)) {
-            self.layers_for(same[0]).iter().for_each(|run| run.fetch(same));
+            for run in self.layers_for(same[0]) {
+                run.fetch(same);
+            }
         }
     }
 
     /// Calls `each` on every entry of the keys in one of `parts` equal ranges, layer by layer.
-    #[cfg(test)]
+    #[cfg(any(test, feature = "testing"))]
     pub fn for_each_in_part(&self, part: usize, parts: usize, mut each: impl FnMut(K, V, i32)) {
         self.part(part, parts).for_each_share(|key, row| {
-            row.entries().for_each(|(&value, count)| each(key, value, count));
+            for (&value, count) in row.entries() {
+                each(key, value, count);
+            }
         });
     }
 
     /// The rows of the keys in one of `parts` equal ranges. Only a layer that an end of the range
     /// cuts through is copied.
     pub fn part(&self, part: usize, parts: usize) -> Self {
-        let within = |run: &Arc<Run<K, V>>| {
-            let [start, end] =
-                [part, part + 1].map(|part| run.keys.partition_point(|key| key.part(parts) < part));
-            if start == end || end - start == run.keys.len() {
-                return (start < end).then(|| run.clone());
+        self.map_layers(|run| {
+            let start = run.keys.partition_point(|key| key.part(parts) < part);
+            let end = run.keys.partition_point(|key| key.part(parts) <= part);
+            if start == end {
+                return None;
             }
-            let size = run.size() * (end - start) / run.keys.len();
-            Some(run.select(size, |key, _| key.part(parts) == part).into())
-        };
-        Self(self.0.iter().map(|layers| layers.iter().filter_map(within).collect()).collect())
+            if end - start == run.keys.len() {
+                return Some(Arc::clone(run));
+            }
+            let estimated_size = run.size() * (end - start) / run.keys.len();
+            Some(Arc::new(run.select(estimated_size, |key, _| key.part(parts) == part)))
+        })
     }
 
     /// The entries that are `wanted`.
     pub fn filter(&self, wanted: impl Fn(K, &V) -> bool) -> Self {
-        let copy = |run: &Arc<Run<K, V>>| Arc::new(run.select(run.size(), &wanted));
-        let filled =
-            |layers: &Vec<_>| layers.iter().map(copy).filter(|run| run.size() > 0).collect();
-        Self(self.0.iter().map(filled).collect())
+        self.map_layers(|run| {
+            let copy = run.select(run.size(), &wanted);
+            if copy.size() == 0 { None } else { Some(Arc::new(copy)) }
+        })
+    }
+
+    /// The table of what `map` makes of each layer. It must give none in place of an empty one.
+    fn map_layers(&self, map: impl Fn(&Arc<Run<K, V>>) -> Option<Arc<Run<K, V>>>) -> Self {
+        let shards = self.shards.iter().map(|layers| layers.iter().filter_map(&map).collect());
+        Self { shards: shards.collect() }
     }
 
     /// How many keys have a row.
     pub fn count_keys(&self) -> usize {
         let count = |shard| match self.shard(shard) {
             [only] => only.keys.len(),
+            // A key may be in several layers, or cancel between them.
             _ => {
                 let mut keys = 0;
                 self.for_each_in_shard(shard, |_, _, _| keys += 1);
@@ -169,64 +206,5 @@ impl<K: Id, V: Value> Table<K, V> {
             }
         };
         (0..SHARDS).map(count).sum()
-    }
-}
-
-/// Scratch memory for adding rows. The values of a row that stands alone are not copied.
-struct Sum<V> {
-    values: [Vec<V>; 2],
-    counts: [Vec<i32>; 2],
-    widened: Vec<i32>,
-}
-
-impl<V> Default for Sum<V> {
-    fn default() -> Self {
-        Self { values: Default::default(), counts: Default::default(), widened: Vec::new() }
-    }
-}
-
-impl<V: Value> Sum<V> {
-    /// The sum of `rows`, which is fastest if the longest comes last.
-    #[inline]
-    fn of<'a, 'r: 'a>(
-        &'a mut self,
-        mut rows: impl Iterator<Item = Row<'r, V>>,
-    ) -> (&'a [V], &'a [i32]) {
-        let first = rows.next().unwrap_or_default();
-        self.counts[0].clear();
-        first.widen(&mut self.counts[0]);
-        let Some(second) = rows.next() else { return (first.values, &self.counts[0]) };
-        self.values[0].clear();
-        self.values[0].extend_from_slice(first.values);
-        std::iter::once(second).chain(rows).for_each(|row| self.add(row));
-        (&self.values[0], &self.counts[0])
-    }
-
-    /// Puts each value so far into `row`, whose stretches between them are copied whole.
-    fn add(&mut self, row: Row<'_, V>) {
-        let ([values, new_values], [counts, new_counts]) = (&mut self.values, &mut self.counts);
-        self.widened.clear();
-        row.widen(&mut self.widened);
-        new_values.clear();
-        new_counts.clear();
-        let mut done = 0;
-        for (&value, &(mut count)) in values.iter().zip(&*counts) {
-            let place = done + row.values[done..].iter().take_while(|&&own| own < value).count();
-            new_values.extend_from_slice(&row.values[done..place]);
-            new_counts.extend_from_slice(&self.widened[done..place]);
-            done = place;
-            if row.values.get(place) == Some(&value) {
-                count += self.widened[place];
-                done += 1;
-            }
-            if count != 0 {
-                new_values.push(value);
-                new_counts.push(count);
-            }
-        }
-        new_values.extend_from_slice(&row.values[done..]);
-        new_counts.extend_from_slice(&self.widened[done..]);
-        self.values.swap(0, 1);
-        self.counts.swap(0, 1);
     }
 }

@@ -1,24 +1,21 @@
-//! One layer of a counted multimap.
+//! One layer of a counted multimap, and how two are merged.
+//!
+//! Invariant: keys ascend, values ascend within a row, no row is empty, and no count is zero.
 
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
-use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
 use super::bounds::{Bounds, BoundsBuilder, Walk};
-use super::{Column, Keys, Layer, pack_fields};
+use super::column::Column;
+use super::keys::Keys;
+use super::layers::Layer;
+use super::row::{LARGE, LargeCount, Row, Value};
 use crate::id::Id;
+use crate::pack_fields;
 
-/// What a row can hold.
-pub trait Value: Pod + Ord + Send + Sync {}
-impl<V: Pod + Ord + Send + Sync> Value for V {}
-
-/// Stands for a count that needs more than a byte.
-const LARGE: i8 = i8::MIN;
-
-/// Keys ascend, values ascend within a row, and no count is zero.
+/// A sorted run of rows. Their entries lie end to end in `values` and `counts`.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Run<K: Id, V: Value> {
@@ -26,66 +23,17 @@ pub struct Run<K: Id, V: Value> {
     bounds: Bounds,
     values: Column<V>,
     counts: Column<i8>,
-    /// The entries whose count is [`LARGE`], in order: each one's place, and its count's bits.
-    large: Column<[u32; 2]>,
+    /// The counts that are marked [`LARGE`], by place.
+    large: Column<LargeCount>,
 }
 
 pack_fields!(Run<K: Id, V: Value> { keys, bounds, values, counts, large; });
 
-/// Consecutive entries of a run.
-#[derive(Clone, Copy)]
-pub struct Row<'a, V> {
-    pub values: &'a [V],
+/// Consecutive rows of one entry each.
+struct ShortRows<'a, K, V> {
+    keys: &'a [K],
+    values: &'a [V],
     counts: &'a [i8],
-    start: usize,
-    large: &'a [[u32; 2]],
-}
-
-impl<V> Default for Row<'_, V> {
-    fn default() -> Self {
-        Self { values: &[], counts: &[], start: 0, large: &[] }
-    }
-}
-
-impl<'a, V> Row<'a, V> {
-    /// The count of the value at `at`.
-    #[inline(always)]
-    pub fn count(&self, at: usize) -> i32 {
-        match self.counts[at] {
-            LARGE => self.large_from(at)[0][1].cast_signed(),
-            count => count.into(),
-        }
-    }
-
-    #[cold]
-    fn large_from(&self, at: usize) -> &'a [[u32; 2]] {
-        &self.large[self.large.partition_point(|entry| (entry[0] as usize) < self.start + at)..]
-    }
-
-    /// Appends all counts to `counts`.
-    #[inline(always)]
-    pub fn widen(&self, counts: &mut Vec<i32>) {
-        let first = counts.len();
-        counts.extend(self.counts.iter().map(|&count| i32::from(count)));
-        if self.counts.iter().fold(0, |least, &count| count.min(least)) == LARGE {
-            let places = self.large_from(0).iter().map(|&[at, n]| (at as usize - self.start, n));
-            for (at, count) in places.take_while(|&(at, _)| at < self.counts.len()) {
-                counts[first + at] = count.cast_signed();
-            }
-        }
-    }
-
-    /// The entries in `range`.
-    #[inline(always)]
-    pub fn slice(&self, range: Range<usize>) -> Self {
-        let (values, counts) = (&self.values[range.clone()], &self.counts[range.clone()]);
-        Self { values, counts, start: self.start + range.start, large: self.large }
-    }
-
-    /// Each value with its count.
-    pub fn entries(self) -> impl Iterator<Item = (&'a V, i32)> {
-        self.values.iter().enumerate().map(move |(at, value)| (value, self.count(at)))
-    }
 }
 
 /// The rows of a run, by ascending key.
@@ -108,12 +56,18 @@ impl<'a, K: Id, V> Cursor<'a, K, V> {
         self.all.slice(self.walk.step())
     }
 
-    /// The keys, values and counts of some next rows, which have one entry each.
+    /// Some of the next rows, as long as they have one entry each.
     #[inline(always)]
-    fn short_ahead(&self) -> (&'a [K], &'a [V], &'a [i8]) {
-        let ((rows, start), keys) = (self.walk.short_ahead(), &self.keys[self.walk.place..]);
-        let rows = rows.min(keys.len());
-        (&keys[..rows], &self.all.values[start..][..rows], &self.all.counts[start..][..rows])
+    fn short_ahead(&self) -> ShortRows<'a, K, V> {
+        let entries = self.walk.short_ahead();
+        let keys = &self.keys[self.walk.place..];
+        let rows = (entries.end - entries.start).min(keys.len());
+        // With three slices of one length, the compiler needs only one bounds check.
+        ShortRows {
+            keys: &keys[..rows],
+            values: &self.all.values[entries.start..][..rows],
+            counts: &self.all.counts[entries.start..][..rows],
+        }
     }
 }
 
@@ -142,8 +96,11 @@ impl<K: Id, V: Value> Run<K, V> {
     pub fn select(&self, size: usize, wanted: impl Fn(K, &V) -> bool) -> Self {
         let mut copy = RunBuilder::with_capacity(size.min(self.keys.len()), size);
         for (key, row) in self.rows() {
-            let entries = row.entries().filter(|(value, _)| wanted(key, value));
-            entries.for_each(|(&value, count)| copy.push(value, count));
+            for (value, count) in row.entries() {
+                if wanted(key, value) {
+                    copy.push(*value, count);
+                }
+            }
             copy.close(key);
         }
         copy.finish()
@@ -151,12 +108,13 @@ impl<K: Id, V: Value> Run<K, V> {
 
     /// [Fetches](Keys::fetch) the start of the rows of `wanted`.
     pub fn fetch(&self, wanted: &[K]) {
+        // Each step is done for all keys before the next, so that their waits for memory overlap.
         let places = self.keys.find_all(wanted).into_iter().flatten().collect::<Vec<_>>();
         let starts: Vec<_> = places.into_iter().map(|place| self.bounds.of(place).start).collect();
         let all = self.all();
-        starts
-            .into_iter()
-            .for_each(|at| _ = std::hint::black_box((all.values[at], all.counts[at])));
+        for at in starts {
+            std::hint::black_box((all.values[at], all.counts[at]));
+        }
     }
 
     /// Every row.
@@ -173,8 +131,11 @@ impl<K: Id, V: Value> Layer for Run<K, V> {
     fn merge(&self, other: &Self) -> Self {
         let keys = self.keys.len() + other.keys.len();
         let mut merged = RunBuilder::with_capacity(keys, self.size() + other.size());
-        let (mut one, mut other) = (self.rows(), other.rows());
-        while let (Some(a), Some(b)) = (one.key(), other.key()) {
+        let mut one = self.rows();
+        let mut other = other.rows();
+        while let Some(a) = one.key()
+            && let Some(b) = other.key()
+        {
             if merged.interleave(&mut one, &mut other) {
                 continue;
             }
@@ -185,6 +146,7 @@ impl<K: Id, V: Value> Layer for Run<K, V> {
             }
             merged.close(a.min(b));
         }
+        // At most one of the two has rows left.
         for (key, row) in one.chain(other) {
             merged.extend(row);
             merged.close(key);
@@ -196,16 +158,26 @@ impl<K: Id, V: Value> Layer for Run<K, V> {
 /// Gives each value of either row, in order, with the sum of its counts.
 #[inline(always)]
 fn sum<V: Value>(one: Row<'_, V>, other: Row<'_, V>, mut give: impl FnMut(V, i32)) {
-    let (mut i, mut j) = (0, 0);
-    while let (Some(&a), Some(&b)) = (one.values.get(i), other.values.get(j)) {
-        let (first, second) = (a <= b, b <= a);
-        let count = i32::from(first) * one.count(i) + i32::from(second) * other.count(j);
-        give(select_unpredictable(first, a, b), count);
-        i += usize::from(first);
-        j += usize::from(second);
+    let mut i = 0;
+    let mut j = 0;
+    while let Some(&a) = one.values.get(i)
+        && let Some(&b) = other.values.get(j)
+    {
+        // Which comes first is as good as random, so arithmetic takes the place of branches.
+        // Equal values are taken from both.
+        let takes_one = a <= b;
+        let takes_other = b <= a;
+        let count = i32::from(takes_one) * one.count(i) + i32::from(takes_other) * other.count(j);
+        give(select_unpredictable(takes_one, a, b), count);
+        i += usize::from(takes_one);
+        j += usize::from(takes_other);
     }
-    (i..one.values.len()).for_each(|i| give(one.values[i], one.count(i)));
-    (j..other.values.len()).for_each(|j| give(other.values[j], other.count(j)));
+    for at in i..one.values.len() {
+        give(one.values[at], one.count(at));
+    }
+    for at in j..other.values.len() {
+        give(other.values[at], other.count(at));
+    }
 }
 
 /// Builds a [`Run`] row by row, in ascending order.
@@ -214,16 +186,22 @@ pub struct RunBuilder<K, V> {
     bounds: BoundsBuilder,
     values: Vec<V>,
     counts: Vec<i8>,
-    large: Vec<[u32; 2]>,
+    large: Vec<LargeCount>,
+    /// How many entries are in closed rows. The rest are the open row.
     closed: usize,
 }
 
 impl<K: Id, V: Value> RunBuilder<K, V> {
     /// A builder with room for so many keys and entries.
     pub fn with_capacity(keys: usize, entries: usize) -> Self {
-        let (values, counts) = (Vec::with_capacity(entries), Vec::with_capacity(entries));
-        let (keys, bounds) = (Vec::with_capacity(keys), BoundsBuilder::new());
-        Self { keys, bounds, values, counts, large: Vec::new(), closed: 0 }
+        Self {
+            values: Vec::with_capacity(entries),
+            counts: Vec::with_capacity(entries),
+            keys: Vec::with_capacity(keys),
+            bounds: BoundsBuilder::new(),
+            large: Vec::new(),
+            closed: 0,
+        }
     }
 
     /// Appends an entry to the open row, unless its count is zero.
@@ -232,7 +210,7 @@ impl<K: Id, V: Value> RunBuilder<K, V> {
         if count != 0 {
             let small = i8::try_from(count).unwrap_or(LARGE);
             if small == LARGE {
-                self.large.push([self.counts.len() as u32, count.cast_unsigned()]);
+                self.large.push(LargeCount { place: self.counts.len() as u32, count });
             }
             self.values.push(value);
             self.counts.push(small);
@@ -243,20 +221,26 @@ impl<K: Id, V: Value> RunBuilder<K, V> {
     #[inline(always)]
     pub fn extend(&mut self, row: Row<'_, V>) {
         if let ([value], [count @ -127..=127]) = (row.values, row.counts) {
+            // The commonest row by far, for which a call to copy memory would cost too much.
             self.values.push(*value);
             self.counts.push(*count);
         } else if !row.counts.contains(&LARGE) {
             self.values.extend_from_slice(row.values);
             self.counts.extend_from_slice(row.counts);
         } else {
-            row.entries().for_each(|(&value, count)| self.push(value, count));
+            // Large counts are listed by place, and their places change.
+            for (&value, count) in row.entries() {
+                self.push(value, count);
+            }
         }
     }
 
     /// Ends the open row, which is that of `key`, unless it is empty.
     #[inline(always)]
     pub fn close(&mut self, key: K) {
-        let length = self.counts.len() - std::mem::replace(&mut self.closed, self.counts.len());
+        debug_assert!(self.values[self.closed..].is_sorted_by(|one, next| one < next));
+        let length = self.counts.len() - self.closed;
+        self.closed = self.counts.len();
         if length > 1 {
             self.bounds.push(self.keys.len(), self.closed);
         }
@@ -265,19 +249,23 @@ impl<K: Id, V: Value> RunBuilder<K, V> {
         }
     }
 
-    /// Takes rows of one entry from two cursors, by ascending key, until a row needs more care.
+    /// Takes rows of one entry from two cursors, by ascending key, and tells whether it took any.
     /// This is most of a merge, and has no branch that depends on the keys' order.
     #[inline(always)]
     fn interleave(&mut self, one: &mut Cursor<'_, K, V>, other: &mut Cursor<'_, K, V>) -> bool {
-        let (a, b, mut i, mut j) = (one.short_ahead(), other.short_ahead(), 0, 0);
-        while i < a.0.len() && j < b.0.len() {
-            let is_first = a.0[i] < b.0[j];
-            let count = select_unpredictable(is_first, a.2[i], b.2[j]);
-            if a.0[i] == b.0[j] || count == LARGE {
+        let a = one.short_ahead();
+        let b = other.short_ahead();
+        let mut i = 0;
+        let mut j = 0;
+        while i < a.keys.len() && j < b.keys.len() {
+            let is_first = a.keys[i] < b.keys[j];
+            let count = select_unpredictable(is_first, a.counts[i], b.counts[j]);
+            // Rows that must be summed, and large counts, are left to the caller.
+            if a.keys[i] == b.keys[j] || count == LARGE {
                 break;
             }
-            self.keys.push(select_unpredictable(is_first, a.0[i], b.0[j]));
-            self.values.push(*select_unpredictable(is_first, &a.1[i], &b.1[j]));
+            self.keys.push(select_unpredictable(is_first, a.keys[i], b.keys[j]));
+            self.values.push(*select_unpredictable(is_first, &a.values[i], &b.values[j]));
             self.counts.push(count);
             i += usize::from(is_first);
             j += usize::from(!is_first);
@@ -290,8 +278,13 @@ impl<K: Id, V: Value> RunBuilder<K, V> {
 
     /// The finished layer.
     pub fn finish(self) -> Run<K, V> {
-        let Self { keys, bounds, values, counts, large, .. } = self;
-        let (bounds, keys) = (bounds.finish(keys.len()), keys.into());
-        Run { keys, bounds, values: values.into(), counts: counts.into(), large: large.into() }
+        debug_assert_eq!(self.closed, self.counts.len(), "a row is still open");
+        Run {
+            bounds: self.bounds.finish(self.keys.len()),
+            keys: self.keys.into(),
+            values: self.values.into(),
+            counts: self.counts.into(),
+            large: self.large.into(),
+        }
     }
 }

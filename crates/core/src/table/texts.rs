@@ -1,9 +1,16 @@
 //! Texts by identifier, each kept while something refers to it.
+//!
+//! Invariant: one identifier has one text, so of the layers that hold it any will do. No layer has
+//! an entry with zero references.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Column, Keys, Layer, Layers, SHARDS, pack_fields};
+use super::column::Column;
+use super::keys::Keys;
+use super::layers::{Layer, Layers, SHARDS};
+use super::sort::by_hash;
 use crate::id::Id;
+use crate::pack_fields;
 
 /// Reference-counted texts in layers.
 pub type Texts<K> = Layers<TextRun<K>>;
@@ -14,6 +21,7 @@ pub type Texts<K> = Layers<TextRun<K>>;
 pub struct TextRun<K: Id> {
     keys: Keys<K>,
     references: Column<i32>,
+    /// Where each text ends in `bytes`, and the next one starts.
     ends: Column<u64>,
     bytes: Column<u8>,
 }
@@ -21,31 +29,74 @@ pub struct TextRun<K: Id> {
 pack_fields!(TextRun<K: Id> { keys, references, ends, bytes; });
 
 impl<K: Id> TextRun<K> {
-    /// The layer of the entries that `fill` gives by ascending key: up to `texts` of them, with up
-    /// to `length` bytes in all.
-    fn build(
-        texts: usize,
-        length: usize,
-        fill: impl FnOnce(&mut dyn FnMut(K, &[u8], i32)),
-    ) -> Self {
-        let (mut keys, mut references) = (Vec::with_capacity(texts), Vec::with_capacity(texts));
-        let (mut ends, mut bytes) = (Vec::with_capacity(texts), Vec::with_capacity(length));
-        fill(&mut |key, text, count| {
-            if count != 0 {
-                keys.push(key);
-                references.push(count);
-                bytes.extend_from_slice(text);
-                ends.push(bytes.len() as u64);
-            }
-        });
-        let (keys, references) = (keys.into(), references.into());
-        Self { keys, references, ends: ends.into(), bytes: bytes.into() }
-    }
-
+    /// The text of the key at `place`.
     fn text(&self, place: usize) -> &[u8] {
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.bytes[start as usize..self.ends[place] as usize]
     }
+}
+
+/// Builds a [`TextRun`] by ascending key.
+struct TextRunBuilder<K> {
+    keys: Vec<K>,
+    references: Vec<i32>,
+    ends: Vec<u64>,
+    bytes: Vec<u8>,
+}
+
+impl<K: Id> TextRunBuilder<K> {
+    /// A builder with room for so many texts, of so many bytes in all.
+    fn with_capacity(texts: usize, bytes: usize) -> Self {
+        Self {
+            keys: Vec::with_capacity(texts),
+            references: Vec::with_capacity(texts),
+            ends: Vec::with_capacity(texts),
+            bytes: Vec::with_capacity(bytes),
+        }
+    }
+
+    /// Appends a text, unless its references have cancelled.
+    fn push(&mut self, key: K, text: &[u8], references: i32) {
+        if references != 0 {
+            self.keys.push(key);
+            self.references.push(references);
+            self.bytes.extend_from_slice(text);
+            self.ends.push(self.bytes.len() as u64);
+        }
+    }
+
+    fn finish(self) -> TextRun<K> {
+        TextRun {
+            keys: self.keys.into(),
+            references: self.references.into(),
+            ends: self.ends.into(),
+            bytes: self.bytes.into(),
+        }
+    }
+}
+
+/// One of the entries that [`Texts`] are made of.
+#[derive(Clone, Copy)]
+struct Entry<'a, K> {
+    key: K,
+    text: &'a str,
+    references: i32,
+}
+
+/// The layer that sums one shard's `entries`, which ascend, unless there are none.
+fn layer_of<K: Id>(entries: &[Entry<'_, K>]) -> Option<TextRun<K>> {
+    if entries.is_empty() {
+        return None;
+    }
+    let bytes = entries.iter().map(|entry| entry.text.len()).sum();
+    let mut run = TextRunBuilder::with_capacity(entries.len(), bytes);
+    for same in entries.chunk_by(|one, other| one.key == other.key) {
+        // Entries that take references back may have left the text empty.
+        let text = same.iter().map(|entry| entry.text).max_by_key(|text| text.len());
+        let references = same.iter().map(|entry| entry.references).sum();
+        run.push(same[0].key, text.unwrap_or_default().as_bytes(), references);
+    }
+    Some(run.finish())
 }
 
 impl<K: Id> Layer for TextRun<K> {
@@ -54,45 +105,42 @@ impl<K: Id> Layer for TextRun<K> {
     }
 
     fn merge(&self, other: &Self) -> Self {
-        let (layers, mut next) = ([self, other], [0, 0]);
-        let heads =
-            |next: [usize; 2]| [0, 1].map(|side| layers[side].keys.get(next[side]).copied());
-        Self::build(self.size() + other.size(), self.bytes.len() + other.bytes.len(), |push| {
-            while let Some(key) = heads(next).into_iter().flatten().min() {
-                let (mut text, mut count, heads) = (&[][..], 0, heads(next));
-                for side in (0..2).filter(|&side| heads[side] == Some(key)) {
-                    text = if text.is_empty() { layers[side].text(next[side]) } else { text };
-                    count += layers[side].references[next[side]];
-                    next[side] += 1;
+        let bytes = self.bytes.len() + other.bytes.len();
+        let mut merged = TextRunBuilder::with_capacity(self.size() + other.size(), bytes);
+        let layers = [self, other];
+        let mut next = [0, 0];
+        loop {
+            let heads = [0, 1].map(|side| layers[side].keys.get(next[side]).copied());
+            let Some(key) = heads.into_iter().flatten().min() else { break };
+            let mut text: &[u8] = &[];
+            let mut references = 0;
+            for side in (0..2).filter(|&side| heads[side] == Some(key)) {
+                if text.is_empty() {
+                    text = layers[side].text(next[side]);
                 }
-                push(key, text, count);
+                references += layers[side].references[next[side]];
+                next[side] += 1;
             }
-        })
+            merged.push(key, text, references);
+        }
+        merged.finish()
     }
 }
 
 impl<K: Id> Texts<K> {
     /// The texts of `entries`, with their references summed.
     pub fn of<S: AsRef<str>>(entries: Vec<(K, S, i32)>) -> Self {
-        let mut sorted: Vec<_> =
-            entries.iter().map(|(key, text, count)| (*key, text.as_ref(), *count)).collect();
-        crate::table::by_hash(
-            &mut sorted,
-            &mut Vec::new(),
-            |entry| entry.0.bits(),
-            |entry| entry.0,
-        );
+        // The sort copies its items, so it is given borrowed texts.
+        let mut sorted: Vec<_> = entries
+            .iter()
+            .map(|&(key, ref text, references)| Entry { key, text: text.as_ref(), references })
+            .collect();
+        by_hash(&mut sorted, &mut Vec::new(), |entry| entry.key.bits(), |entry| entry.key);
+        // Shards are ranges of keys, so each one's entries come together.
         let mut rest = &sorted[..];
         Self::of_shards((0..SHARDS).map(|shard| {
-            let own = rest.split_off(..rest.partition_point(|entry| entry.0.part(SHARDS) == shard));
-            let own = own.filter(|own| !own.is_empty())?;
-            Some(TextRun::build(own.len(), own.iter().map(|entry| entry.1.len()).sum(), |push| {
-                for same in own.chunk_by(|one, other| one.0 == other.0) {
-                    let text = same.iter().map(|entry| entry.1).max_by_key(|text| text.len());
-                    let count = same.iter().map(|entry| entry.2).sum();
-                    push(same[0].0, text.unwrap_or_default().as_bytes(), count);
-                }
-            }))
+            let end = rest.partition_point(|entry| entry.key.part(SHARDS) == shard);
+            layer_of(rest.split_off(..end)?)
         }))
     }
 
@@ -110,6 +158,7 @@ impl<K: Id> Texts<K> {
     pub fn get(&self, key: K) -> &str {
         let layers = self.layers_for(key).iter();
         let mut texts = layers.filter_map(|run| Some(run.text(run.keys.find(key)?)));
-        texts.find(|text| !text.is_empty()).and_then(|text| str::from_utf8(text).ok()).unwrap_or("")
+        let text = texts.find(|text| !text.is_empty()).unwrap_or_default();
+        str::from_utf8(text).unwrap_or("")
     }
 }

@@ -1,4 +1,6 @@
 //! Carries cluster numbers from one generation to the next.
+//!
+//! Invariant: no two clusters get the same number.
 
 use rustc_hash::FxHashSet;
 
@@ -6,10 +8,12 @@ use rustc_hash::FxHashSet;
 /// each pattern in both generations. The largest overlaps choose first, and a cluster left
 /// without gets a number above `highest`.
 pub fn carry(clusters: usize, mut shared: Vec<(u32, u32)>, mut highest: u32) -> Vec<u32> {
+    // Each run of equal entries is the overlap of one new cluster with one old one.
     shared.sort_unstable();
     let mut overlaps: Vec<_> = shared.chunk_by(|one, other| one == other).collect();
     overlaps.sort_by_key(|overlap| std::cmp::Reverse(overlap.len()));
-    let (mut numbers, mut taken) = (vec![None; clusters], FxHashSet::default());
+    let mut numbers = vec![None; clusters];
+    let mut taken = FxHashSet::default();
     for (cluster, number) in overlaps.into_iter().map(|overlap| overlap[0]) {
         if numbers[cluster as usize].is_none() && taken.insert(number) {
             numbers[cluster as usize] = Some(number);

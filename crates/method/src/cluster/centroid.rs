@@ -1,4 +1,6 @@
 //! One centroid: a sparse vector over pairs that can change at the cost of the change.
+//!
+//! Invariant: no rank occurs twice among the weights, and both squared lengths are exact.
 
 /// One element of a vector over pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,15 +20,17 @@ pub fn square(count: i32) -> i64 {
 /// The sum of a cluster's patterns.
 #[derive(Default)]
 pub struct Centroid {
-    /// Two stretches by falling rank: a long one, and the additions since. Counts may be zero.
+    /// Two parts, each by falling rank: the main one, and the additions since the last compaction.
+    /// Counts may be zero.
     pub weights: Vec<Weight>,
-    first_stretch: u32,
+    /// How many weights the main part has.
+    main_length: u32,
     /// The lowest rank under which it is indexed.
     pub boundary: u32,
     /// The squared length.
-    pub mass: i64,
+    pub squared_length: i64,
     /// The squared length of the part below `boundary`.
-    pub hidden: i64,
+    pub unindexed: i64,
 }
 
 impl Centroid {
@@ -35,74 +39,85 @@ impl Centroid {
         Self { boundary: u32::MAX, ..Self::default() }
     }
 
-    /// The longer of the two stretches of its weights.
-    pub fn first_stretch(&self) -> &[Weight] {
-        &self.weights[..self.first_stretch as usize]
+    /// The main part of its weights.
+    pub fn main_part(&self) -> &[Weight] {
+        &self.weights[..self.main_length as usize]
     }
 
-    fn place(&self, rank: u32, known: usize) -> Option<usize> {
-        let (first, second) = self.weights[..known].split_at(self.first_stretch as usize);
-        let find = |stretch: &[Weight]| stretch.binary_search_by(|own| rank.cmp(&own.rank)).ok();
-        find(first).or_else(|| Some(first.len() + find(second)?))
+    /// The place of `rank` among the first `sorted` weights.
+    fn place(&self, rank: u32, sorted: usize) -> Option<usize> {
+        let (main, additions) = self.weights[..sorted].split_at(self.main_length as usize);
+        let find = |part: &[Weight]| part.binary_search_by(|own| rank.cmp(&own.rank)).ok();
+        find(main).or_else(|| Some(main.len() + find(additions)?))
     }
 
     /// Adds `vector`, and tells `changed` each rank with its old and new count.
     pub fn add(&mut self, vector: &[Weight], mut changed: impl FnMut(u32, i32, i32)) {
-        let known = self.weights.len();
-        if known == 0 {
+        let sorted = self.weights.len();
+        if sorted == 0 {
+            // Most clusters never get a second pattern, so room to grow would be wasted.
             self.weights.reserve_exact(vector.len());
         }
         for &Weight { rank, count } in vector {
-            let old = match self.place(rank, known) {
+            let old = match self.place(rank, sorted) {
                 Some(place) => {
-                    self.weights[place].count += count;
-                    self.weights[place].count - count
+                    let old = self.weights[place].count;
+                    self.weights[place].count = old + count;
+                    old
                 }
                 None => {
                     self.weights.push(Weight { rank, count });
                     0
                 }
             };
-            let gain = square(old + count) - square(old);
-            self.mass += gain;
-            self.hidden += if rank < self.boundary { gain } else { 0 };
-            changed(rank, old, old + count);
+            let new = old + count;
+            let gain = square(new) - square(old);
+            self.squared_length += gain;
+            self.unindexed += if rank < self.boundary { gain } else { 0 };
+            changed(rank, old, new);
         }
-        let second = self.weights.len() - self.first_stretch as usize;
-        if self.mass == 0 {
+        debug_assert!((0..=self.squared_length).contains(&self.unindexed));
+
+        let additions = self.weights.len() - self.main_length as usize;
+        if self.squared_length == 0 {
             *self = Self::new();
-        } else if known == 0 || second.pow(2) > 16 * self.weights.len() {
-            self.tidy();
-        } else if self.weights.len() > known {
-            self.weights[self.first_stretch as usize..].sort_by(|one, other| other.cmp(one));
+        } else if sorted == 0 || additions.pow(2) > 16 * self.weights.len() {
+            // Merging at about the root of the length balances its cost against that of keeping
+            // the additions sorted.
+            self.compact();
+        } else if self.weights.len() > sorted {
+            self.weights[self.main_length as usize..].sort_by(|one, other| other.cmp(one));
         }
     }
 
-    /// Makes the weights one stretch without zeros.
-    pub fn tidy(&mut self) {
+    /// Merges the additions into the main part, and drops the zeros.
+    pub fn compact(&mut self) {
         self.weights.retain(|weight| weight.count != 0);
         self.weights.sort_by(|one, other| other.cmp(one));
-        self.first_stretch = self.weights.len() as u32;
+        self.main_length = self.weights.len() as u32;
     }
 
     /// The inner product with `vector`, which `dense` holds by rank. There is none if the ranks
-    /// that the vector lacks turn out to hold more than `spare` of this one's squared length.
+    /// that the vector lacks turn out to hold more than `slack` of this one's squared length.
     #[inline]
-    pub fn dot(&self, vector: &[Weight], dense: &[i32], spare: f64) -> Option<i64> {
-        let (known, spare) = (self.weights.len(), spare as i64);
-        if known > 64 * vector.len() {
+    pub fn dot(&self, vector: &[Weight], dense: &[i32], slack: f64) -> Option<i64> {
+        let length = self.weights.len();
+        // Looking up a few ranks is cheaper than reading a far longer centroid.
+        if length > 64 * vector.len() {
             let product = |weight: &Weight| {
-                let own = self.weights[self.place(weight.rank, known)?];
+                let own = self.weights[self.place(weight.rank, length)?];
                 Some(i64::from(own.count) * i64::from(weight.count))
             };
             return Some(vector.iter().filter_map(product).sum());
         }
-        let (mut dot, mut unmatched) = (0, 0);
+        let slack = slack as i64;
+        let mut dot = 0;
+        let mut unmatched = 0;
         for own in &self.weights {
             let theirs = dense[own.rank as usize];
             dot += i64::from(own.count) * i64::from(theirs);
             unmatched += if theirs == 0 { square(own.count) } else { 0 };
-            if unmatched > spare {
+            if unmatched > slack {
                 return None;
             }
         }

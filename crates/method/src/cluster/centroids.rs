@@ -1,41 +1,45 @@
-//! Cluster centroids, with an index that finds the nearest one above θ exactly.
+//! Cluster centroids, with an index that finds the nearest one above θ exactly (prefix filtering).
 //!
-//! Pairs have ranks, the rarest highest. A centroid is indexed under its highest-ranked pairs
-//! until the rest has at most θ of its length; a pattern probes likewise. By Cauchy–Schwarz, two
-//! vectors with a cosine above θ then meet under the first pair they share. Most that meet are
-//! told apart without reading the centroid: short ones by the bits of a [`Sketch`], long ones by how
-//! little they share in the indexed part. The deciding sums are integers, so no result depends on
-//! the order of ranks.
+//! Pairs have ranks, the rarest highest. A vector's *prefix* is its highest-ranked pairs, so many
+//! that the rest has at most θ of its length. A centroid is indexed under its prefix, and a pattern
+//! looks up its own. By Cauchy–Schwarz, two vectors with a cosine above θ then meet under the first
+//! pair they share. Most that meet are told apart without reading the centroid: short ones by the
+//! bits of a [`Sketch`], long ones by how little their prefixes share.
+//!
+//! Invariant: the postings hold exactly the centroids' non-zero counts from their boundaries up.
+//! The deciding sums are integers, so no result depends on the order of ranks.
 
 use std::hint::select_unpredictable;
 
 use super::centroid::{Centroid, Weight, square};
+use super::sketch::{Sketch, bit, bits_of};
 
 /// A centroid with more pairs than this is too long to read whenever it changes.
 const FEW: usize = 64;
 
-/// What the index knows of a centroid.
+/// A cluster that is indexed under some rank, with its count there.
+#[derive(Clone, Copy)]
+struct Posting {
+    cluster: u32,
+    count: i32,
+}
+
+/// A cluster that a search has met under some rank, with the product of the two counts there.
 #[derive(Clone, Copy, Default)]
-struct Sketch {
-    /// A bit for each of its ranks, by their hash.
-    bits: u64,
-    /// The most of those bits that a match can lack; any number, once one stands for no rank.
-    spare: u16,
-    /// The share of its length that is not indexed, in 65,535ths.
-    hidden: u16,
-    length: f32,
+struct Hit {
+    cluster: u32,
+    product: f32,
 }
 
-/// Whether `next` is indexed or probed, with `rest` of the squared length `mass` still to go.
-/// Light weights are taken beyond need: they cost little, and tighten the bound on what is left.
+/// Whether `next` belongs to the prefix, when it and the lower ranks have `rest` of the
+/// `squared_length`, and at most `share` may stay outside.
 #[inline]
-fn is_exposed(next: Weight, rest: f64, mass: f64, share: f64) -> bool {
-    rest > share * mass || (rest > 0.9 * share * mass && 12.0 * (square(next.count) as f64) < mass)
-}
-
-#[inline]
-fn bit(rank: u32) -> u64 {
-    1 << (rank.wrapping_mul(0x9e37_79b1) >> 26)
+fn is_in_prefix(next: Weight, rest: f64, squared_length: f64, share: f64) -> bool {
+    if rest > share * squared_length {
+        return true;
+    }
+    // Small weights are taken beyond need: they cost little, and tighten the bound on the rest.
+    rest > 0.9 * share * squared_length && 12.0 * (square(next.count) as f64) < squared_length
 }
 
 /// The centroids of all clusters, numbered by age.
@@ -43,12 +47,12 @@ pub struct Centroids {
     theta: f64,
     all: Vec<Centroid>,
     sketches: Vec<Sketch>,
-    /// For each rank, the clusters indexed under it, with their counts there.
-    postings: Vec<Vec<(u32, i32)>>,
+    /// For each rank, the clusters indexed under it.
+    postings: Vec<Vec<Posting>>,
     /// Zeros, but for the vector that is being searched for.
     dense: Vec<i32>,
-    /// Clusters that a search has met, each with a part of its inner product.
-    hits: Vec<(u32, f32)>,
+    /// What the last search has met. It is kept to save allocations.
+    hits: Vec<Hit>,
     /// How many weights have been read or written.
     pub work: u64,
 }
@@ -56,8 +60,15 @@ pub struct Centroids {
 impl Centroids {
     /// No clusters yet.
     pub fn new(theta: f64) -> Self {
-        let (all, sketches, postings, dense, hits) = Default::default();
-        Self { theta, all, sketches, postings, dense, hits, work: 0 }
+        Self {
+            theta,
+            all: Vec::new(),
+            sketches: Vec::new(),
+            postings: Vec::new(),
+            dense: Vec::new(),
+            hits: Vec::new(),
+            work: 0,
+        }
     }
 
     /// Makes room for so many more clusters.
@@ -66,13 +77,14 @@ impl Centroids {
         self.sketches.reserve(clusters);
     }
 
-    /// θ², a hair lower so that rounding never prunes a true match.
+    /// The share of a squared length that a match must cover: θ², slightly lower so that rounding
+    /// never prunes a true match.
     fn share(&self) -> f64 {
         self.theta.powi(2) * (1.0 - 1e-9)
     }
 
-    /// Makes an empty cluster.
-    pub fn found(&mut self) -> u32 {
+    /// Makes an empty cluster, and gives its age.
+    pub fn push_empty(&mut self) -> u32 {
         self.all.push(Centroid::new());
         self.sketches.push(Sketch::default());
         self.all.len() as u32 - 1
@@ -80,147 +92,181 @@ impl Centroids {
 
     /// Whether no pattern is left in `cluster`.
     pub fn is_empty(&self, cluster: u32) -> bool {
-        self.all[cluster as usize].mass == 0
+        self.all[cluster as usize].squared_length == 0
     }
 
-    fn cover(&mut self, vector: &[Weight]) {
+    /// Grows what is kept by rank, to hold the ranks of `vector`.
+    fn make_room_for(&mut self, vector: &[Weight]) {
         let ranks = vector.iter().map(|weight| weight.rank as usize + 1).max().unwrap_or(0);
         self.postings.resize_with(ranks.max(self.postings.len()), Vec::new);
         self.dense.resize(self.postings.len(), 0);
     }
 
-    /// Has the processor fetch, many at once, what adding these vectors to these clusters will
-    /// read. The searches for their ranks go in step, so that none waits for another.
-    pub fn fetch<'a>(&self, additions: impl Iterator<Item = (u32, &'a [Weight])>) {
-        let (mut searches, mut bits) = (Vec::new(), 0);
+    /// Brings into the cache what adding these vectors to these clusters will read.
+    pub fn prefetch<'a>(&self, additions: impl Iterator<Item = (u32, &'a [Weight])>) {
+        let mut searches = Vec::new();
+        let mut bits = 0;
         for (cluster, vector) in additions {
-            let weights = self.all[cluster as usize].first_stretch();
+            let weights = self.all[cluster as usize].main_part();
             searches.extend(vector.iter().map(|weight| (weights, weight.rank)));
             bits ^= self.sketches[cluster as usize].bits;
         }
+        // The binary searches advance in step, so that their waits for memory overlap.
         while !searches.is_empty() {
             searches.retain(|(weights, _)| !weights.is_empty());
             for (weights, rank) in &mut searches {
                 let (before, rest) = weights.split_at(weights.len() / 2);
                 *weights = select_unpredictable(rest[0].rank > *rank, &rest[1..], before);
             }
+            // Nothing uses the results, so the compiler would otherwise drop the reads.
             std::hint::black_box((&searches, bits));
         }
     }
 
-    /// The same for the start of what searching for `vectors` will read.
-    pub fn fetch_postings<'a>(&self, vectors: impl Iterator<Item = &'a [Weight]>) {
+    /// Brings into the cache the first postings that searching for `vectors` will read.
+    pub fn prefetch_postings<'a>(&self, vectors: impl Iterator<Item = &'a [Weight]>) {
         let rarest = vectors.flat_map(|vector| vector.iter().take(2));
-        let postings = rarest.filter_map(|weight| self.postings.get(weight.rank as usize));
-        let ends = postings.filter_map(|posting| Some(posting.first()?.0 ^ posting.last()?.0));
+        let lists = rarest.filter_map(|weight| self.postings.get(weight.rank as usize));
+        let ends = lists.filter_map(|list| Some(list.first()?.cluster ^ list.last()?.cluster));
         std::hint::black_box(ends.fold(0, |sum, ends| sum ^ ends));
     }
 
     /// Adds `vector`, whose counts may be negative, to the centroid of `cluster`.
     pub fn add(&mut self, cluster: u32, vector: &[Weight]) {
-        self.cover(vector);
+        self.make_room_for(vector);
         self.work += vector.len() as u64;
         let share = self.share();
         let centroid = &mut self.all[cluster as usize];
         let sketch = &mut self.sketches[cluster as usize];
-        let (boundary, mut bits) = (centroid.boundary, sketch.bits);
-        let mut has_stale_bits = sketch.spare == u16::MAX;
+
+        let boundary = centroid.boundary;
+        let mut bits = sketch.bits;
+        let mut has_stale_bits = sketch.has_stale_bits();
         centroid.add(vector, |rank, old, new| {
-            (bits, has_stale_bits) = (bits | bit(rank), has_stale_bits || new == 0);
+            bits |= bit(rank);
+            // The bit cannot be cleared here, since another rank may have the same one.
+            has_stale_bits |= new == 0;
             if rank >= boundary {
-                let posting = &mut self.postings[rank as usize];
-                let own = || posting.iter().position(|entry| entry.0 == cluster);
-                match (old != 0).then(own).flatten() {
-                    Some(own) if new == 0 => _ = posting.swap_remove(own),
-                    Some(own) => posting[own].1 = new,
-                    None => posting.push((cluster, new)),
-                }
+                update_posting(&mut self.postings[rank as usize], cluster, old, new);
             }
         });
         if has_stale_bits && centroid.weights.len() <= FEW {
-            centroid.tidy();
-            bits = centroid.weights.iter().fold(0, |bits, weight| bits | bit(weight.rank));
+            centroid.compact();
+            bits = bits_of(&centroid.weights);
             has_stale_bits = false;
         }
-        let mass = centroid.mass as f64;
-        if centroid.hidden as f64 > share * mass {
-            centroid.tidy();
+
+        // If too much lies outside the prefix, a match could be missed, so the prefix grows.
+        let squared_length = centroid.squared_length as f64;
+        if centroid.unindexed as f64 > share * squared_length {
+            centroid.compact();
             self.work += centroid.weights.len() as u64;
             let boundary = centroid.boundary;
             for &next in centroid.weights.iter().skip_while(|weight| weight.rank >= boundary) {
-                if !is_exposed(next, centroid.hidden as f64, mass, share) {
+                if !is_in_prefix(next, centroid.unindexed as f64, squared_length, share) {
                     break;
                 }
-                self.postings[next.rank as usize].push((cluster, next.count));
-                centroid.hidden -= square(next.count);
+                self.postings[next.rank as usize].push(Posting { cluster, count: next.count });
+                centroid.unindexed -= square(next.count);
                 centroid.boundary = next.rank;
             }
         }
-        let spare = if has_stale_bits { u16::MAX } else { ((1.0 - share) * mass).min(64.0) as u16 };
-        let hidden = ((centroid.hidden as f64 / mass).sqrt() * 65535.0 + 1.0) as u16;
-        *sketch = Sketch { bits, spare, hidden, length: mass.sqrt() as f32 };
+        debug_assert!(centroid.unindexed as f64 <= share * squared_length);
+        *sketch = Sketch::new(centroid, bits, has_stale_bits, share);
     }
 
     /// The cluster most similar to `vector`, the oldest among equals, if the cosine exceeds θ.
     /// The vector's ranks must fall.
     pub fn nearest(&mut self, vector: &[Weight]) -> Option<u32> {
-        self.cover(vector);
-        let mass = vector.iter().map(|weight| square(weight.count)).sum::<i64>() as f64;
-        let unprobed = (self.probe(vector, mass) / mass).sqrt();
-        let after_first = (1.0 - square(vector.first()?.count) as f64 / mass).sqrt();
-        vector.iter().for_each(|weight| self.dense[weight.rank as usize] = weight.count);
+        debug_assert!(vector.is_sorted_by(|one, next| one.rank > next.rank), "the ranks must fall");
+        self.make_room_for(vector);
+        let squared_length = vector.iter().map(|weight| square(weight.count)).sum::<i64>() as f64;
+        // The shares of the vector's length that lie outside its prefix, and after its first rank.
+        let after_prefix = (self.look_up_prefix(vector, squared_length) / squared_length).sqrt();
+        let after_first = (1.0 - square(vector.first()?.count) as f64 / squared_length).sqrt();
+        for weight in vector {
+            self.dense[weight.rank as usize] = weight.count;
+        }
+
         let mut best = None;
-        for same in self.hits.chunk_by(|one, other| one.0 == other.0) {
-            // Below the ranks that both expose, one of the two has only its hidden part left.
-            let (cluster, sketch) = (same[0].0, self.sketches[same[0].0 as usize]);
-            let exposed = same.iter().map(|hit| f64::from(hit.1)).sum::<f64>();
-            let rest = unprobed.max(f64::from(sketch.hidden) / 65535.0 * after_first);
-            if exposed < (self.theta - 1e-5 - rest) * f64::from(sketch.length) * mass.sqrt() {
+        for hits in self.hits.chunk_by(|one, other| one.cluster == other.cluster) {
+            let cluster = hits[0].cluster;
+            let sketch = self.sketches[cluster as usize];
+            let prefix_product = hits.iter().map(|hit| f64::from(hit.product)).sum::<f64>();
+            // Below the ranks that are in both prefixes, one of the two vectors is outside its
+            // own. That bounds what those ranks can add to the cosine.
+            let rest = after_prefix.max(sketch.unindexed_share() * after_first);
+            let needed_cosine = self.theta - 1e-5 - rest;
+            if prefix_product < needed_cosine * f64::from(sketch.length) * squared_length.sqrt() {
                 continue;
             }
             let centroid = &self.all[cluster as usize];
-            let spare = (1.0 - self.share()) * centroid.mass as f64;
-            let dot = centroid.dot(vector, &self.dense, spare).unwrap_or(0);
-            let score = (dot as f64).powi(2) / centroid.mass as f64;
+            let slack = (1.0 - self.share()) * centroid.squared_length as f64;
+            let dot = centroid.dot(vector, &self.dense, slack).unwrap_or(0);
+            // This ranks as the cosine does. Hits come by age, so a tie stays with the oldest.
+            let score = (dot as f64).powi(2) / centroid.squared_length as f64;
             if best.is_none_or(|(top, _)| score > top) {
                 best = Some((score, cluster));
             }
         }
-        vector.iter().for_each(|weight| self.dense[weight.rank as usize] = 0);
-        best.filter(|(score, _)| (score / mass).sqrt() > self.theta).map(|(_, cluster)| cluster)
+
+        for weight in vector {
+            self.dense[weight.rank as usize] = 0;
+        }
+        let (score, cluster) = best?;
+        let cosine = (score / squared_length).sqrt();
+        (cosine > self.theta).then_some(cluster)
     }
 
     /// Lists, by age, the hits on the clusters that their bits do not rule out. Returns the
-    /// squared length of the part of `vector` that it did not probe with.
-    fn probe(&mut self, vector: &[Weight], mass: f64) -> f64 {
-        let (share, mut rest) = (self.share(), mass);
-        let bits = vector.iter().fold(0, |bits, weight| bits | bit(weight.rank));
-        let spare = ((1.0 - share) * mass) as u32;
-        // A match has each rank that holds more of the squared length than can be spared.
-        let heavy = vector.iter().filter(|weight| square(weight.count) > i64::from(spare));
-        let heavy = heavy.fold(0, |bits, weight| bits | bit(weight.rank));
+    /// squared length of the part of `vector` that is outside its prefix.
+    fn look_up_prefix(&mut self, vector: &[Weight], squared_length: f64) -> f64 {
+        let share = self.share();
+        let bits = bits_of(vector);
+        // How much of the vector's squared length a match can lack.
+        let slack = ((1.0 - share) * squared_length) as u32;
+        // A match has each rank that holds more than that.
+        let required = bits_of(vector.iter().filter(|own| square(own.count) > i64::from(slack)));
+
         self.hits.clear();
+        let mut rest = squared_length;
         for &weight in vector {
-            if !is_exposed(weight, rest, mass, share) {
+            if !is_in_prefix(weight, rest, squared_length, share) {
                 break;
             }
-            let (posting, mut kept) = (&self.postings[weight.rank as usize], self.hits.len());
-            self.hits.resize(kept + posting.len(), (0, 0.0));
-            // Without a branch, the processor fetches many sketches at once.
-            for &(cluster, count) in posting {
+            let postings = &self.postings[weight.rank as usize];
+            let mut kept = self.hits.len();
+            self.hits.resize(kept + postings.len(), Hit::default());
+            // Every hit is written, and overwritten unless it may match. Without a branch, the
+            // processor fetches many sketches at once.
+            for &Posting { cluster, count } in postings {
                 let other = self.sketches[cluster as usize];
-                self.hits[kept] = (cluster, count as f32 * weight.count as f32);
-                kept += usize::from(
-                    (heavy & !other.bits == 0)
-                        & ((bits & !other.bits).count_ones() <= spare)
-                        & ((other.bits & !bits).count_ones() <= other.spare.into()),
-                );
+                self.hits[kept] = Hit { cluster, product: count as f32 * weight.count as f32 };
+                let has_required = required & !other.bits == 0;
+                let lacks_few = (bits & !other.bits).count_ones() <= slack;
+                let adds_few = (other.bits & !bits).count_ones() <= other.slack.into();
+                kept += usize::from(has_required & lacks_few & adds_few);
             }
             self.hits.truncate(kept);
-            self.work += posting.len() as u64;
+            self.work += postings.len() as u64;
             rest -= square(weight.count) as f64;
         }
-        self.hits.sort_unstable_by_key(|hit| hit.0);
+        self.hits.sort_unstable_by_key(|hit| hit.cluster);
         rest
+    }
+}
+
+/// Changes the count of `cluster` among the `postings` of one rank from `old` to `new`.
+#[inline]
+fn update_posting(postings: &mut Vec<Posting>, cluster: u32, old: i32, new: i32) {
+    // A count of zero has no posting, which saves the search.
+    let place =
+        if old == 0 { None } else { postings.iter().position(|own| own.cluster == cluster) };
+    match place {
+        Some(place) if new == 0 => {
+            postings.swap_remove(place);
+        }
+        Some(place) => postings[place].count = new,
+        None => postings.push(Posting { cluster, count: new }),
     }
 }

@@ -2,15 +2,14 @@
 //!
 //! Invariant: each centroid is the sum of its members' current vectors.
 
-use std::cmp::Reverse;
-
-use relflow_core::id::{FeatureId, PairId, chain};
+use relflow_core::id::{FeatureId, Id, PairId, chain};
 use relflow_core::parallel;
 use relflow_core::table::{Draft, SHARDS, Table};
 use rustc_hash::FxHashMap;
 
 use super::carry::carry;
 use super::centroids::Centroids;
+use super::order::{Unassigned, in_assignment_order, read_vectors};
 use super::ranks::{Ranks, Vectors};
 use super::tables::{Assignment, Moves, Patterns, Tag};
 
@@ -23,9 +22,20 @@ const CHUNK: usize = 2048;
 /// What so many patterns will need of the centroids is fetched at once.
 const AHEAD: usize = 64;
 
+/// What a cluster is called.
+#[derive(Clone, Copy, Default)]
+struct Cluster {
+    id: FeatureId,
+    /// The number that users see.
+    number: u32,
+}
+
+/// A pattern that is in a cluster.
 #[derive(Clone, Copy)]
 struct Member {
+    /// The cluster's age.
     age: u32,
+    /// The sum of the pattern's counts.
     total: i32,
     /// The sum of all changes to its counts since it was assigned.
     moved: i32,
@@ -36,16 +46,20 @@ pub struct Clustering {
     centroids: Centroids,
     ranks: Ranks,
     members: FxHashMap<FeatureId, Member>,
-    /// Each cluster's identifier and number, by age.
-    clusters: Vec<(FeatureId, u32)>,
+    /// By age, including those that have become empty.
+    clusters: Vec<Cluster>,
     next_number: u32,
 }
 
 impl Clustering {
     fn empty(counts: &Table<FeatureId, PairId>, theta: f64) -> Self {
-        let ranks = Ranks::of(counts);
-        let (centroids, members) = (Centroids::new(theta), FxHashMap::default());
-        Self { centroids, ranks, members, clusters: Vec::new(), next_number: 1 }
+        Self {
+            centroids: Centroids::new(theta),
+            ranks: Ranks::of(counts),
+            members: FxHashMap::default(),
+            clusters: Vec::new(),
+            next_number: 1,
+        }
     }
 
     /// Algorithm 1. A cluster is identified by its first pattern, so equal counts give equal
@@ -53,9 +67,11 @@ impl Clustering {
     pub fn exact(patterns: &Patterns, theta: f64) -> Self {
         let mut this = Self::empty(&patterns.counts, theta);
         let mut all = Vec::new();
-        patterns.counts.for_each(|pattern, _, counts| all.push((pattern, counts.iter().sum())));
+        patterns.counts.for_each(|pattern, _, counts| {
+            all.push(Unassigned { pattern, total: counts.iter().sum() });
+        });
         this.reserve(all.len());
-        this.assign(patterns, all, |this, pattern| this.found(pattern));
+        this.assign(patterns, all, Self::new_cluster);
         this
     }
 
@@ -63,29 +79,35 @@ impl Clustering {
     pub fn restore(Assignment { counts, members, tags, moved, theta }: &Assignment) -> Self {
         let mut this = Self::empty(counts, *theta);
         this.reserve(counts.count_keys());
-        tags.for_each(|cluster, tag, _| {
-            while this.clusters.len() <= tag[0].age as usize {
-                this.centroids.found();
-                this.clusters.push(Default::default());
+        tags.for_each(|id, tag, _| {
+            let Tag { age, number } = tag[0];
+            // Tags come in no order of age, and a cluster that has ended leaves a gap.
+            while this.clusters.len() <= age as usize {
+                this.centroids.push_empty();
+                this.clusters.push(Cluster::default());
             }
-            this.clusters[tag[0].age as usize] = (cluster, tag[0].number);
-            this.next_number = this.next_number.max(tag[0].number + 1);
+            this.clusters[age as usize] = Cluster { id, number };
+            this.next_number = this.next_number.max(number + 1);
         });
-        let read = |shard| {
-            let (mut own, mut vectors) = (Vec::new(), Vectors::default());
+        let read_shard = |shard| {
+            let mut found = Vec::new();
+            let mut vectors = Vectors::default();
             counts.for_each_in_shard(shard, |pattern, pairs, counts| {
-                if let Some(Tag { age, .. }) = members.get(pattern).and_then(|c| tags.get(c)) {
-                    let (total, moved) = (counts.iter().sum(), moved.total(pattern));
-                    own.push((pattern, Member { age, total, moved }));
+                if let Some(Tag { age, .. }) = members.get(pattern).and_then(|id| tags.get(id)) {
+                    let total = counts.iter().sum();
+                    found.push((pattern, Member { age, total, moved: moved.total(pattern) }));
                     vectors.push(&this.ranks, pairs, counts);
                 }
             });
-            (own, vectors)
+            (found, vectors)
         };
-        parallel::in_order(SHARDS, counts.size(), read, |(own, vectors)| {
-            own.iter().zip(vectors.iter()).for_each(|(own, v)| this.centroids.add(own.1.age, v));
-            this.members.extend(own);
+        parallel::in_order(SHARDS, counts.size(), read_shard, |(found, vectors)| {
+            for ((_, member), vector) in found.iter().zip(vectors.iter()) {
+                this.centroids.add(member.age, vector);
+            }
+            this.members.extend(found);
         });
+        // Restoring is no part of the work that a change causes.
         this.centroids.work = 0;
         this
     }
@@ -98,78 +120,93 @@ impl Clustering {
         change: &Table<FeatureId, PairId>,
         epoch: u64,
     ) -> Moves {
-        let (mut waiting, restless) = self.absorb(change);
-        let mut left = FxHashMap::default();
-        for some in restless.chunks(CHUNK) {
-            patterns.counts.fetch(some);
-            for &pattern in some {
-                let Some(Member { age, total, .. }) = self.members.remove(&pattern) else {
-                    continue;
-                };
-                left.insert(pattern, age);
-                if total > 0 {
-                    let whole = |pairs: &[_], counts: &[_]| self.ranks.vector(pairs, counts, -1);
-                    self.centroids.add(age, &patterns.counts.with_row(pattern, whole));
-                    waiting.push((pattern, total));
-                }
-            }
-        }
+        let (mut waiting, moved) = self.absorb(change);
+        let old_ages = self.withdraw(patterns, &moved, &mut waiting);
         waiting.sort_unstable();
-        let joining: Vec<_> = waiting.iter().map(|&(pattern, _)| pattern).collect();
+        let joining: Vec<_> = waiting.iter().map(|own| own.pattern).collect();
         patterns.texts.fetch(&joining);
 
-        let born = self.clusters.len() as u32;
-        self.assign(patterns, waiting, |this, pattern| match left.get(&pattern) {
+        let first_new_age = self.clusters.len() as u32;
+        self.assign(patterns, waiting, |this, pattern| match old_ages.get(&pattern) {
             // Going back to its emptied cluster keeps what the metric has learned about it.
             Some(&age) if this.centroids.is_empty(age) => age,
-            _ => this.found(FeatureId::new(chain(pattern.0, epoch), 0)),
+            // A cluster that the pattern began earlier may live on, so the epoch is mixed in.
+            _ => this.new_cluster(FeatureId::new(chain(pattern.bits(), epoch), 0)),
         });
-        let leaves =
-            left.iter().map(|(&pattern, &age)| (pattern, self.clusters[age as usize].0, -1));
+
+        // A pattern that ends up where it was both leaves and joins, which cancels in the table.
+        let leaves = old_ages.iter().map(|(&pattern, &age)| (pattern, self.id(age), -1));
         let joins =
             joining.into_iter().filter_map(|pattern| Some((pattern, self.cluster_of(pattern)?, 1)));
-        let mut ended: Vec<_> =
-            left.values().copied().filter(|&age| self.centroids.is_empty(age)).collect();
-        ended.sort_unstable();
-        ended.dedup();
-        let ends = ended.into_iter().map(|age| self.tag(age, -1));
-        let births = (born..self.clusters.len() as u32).map(|age| self.tag(age, 1));
-        Moves {
-            members: Table::of(leaves.chain(joins).collect()),
-            tags: Table::of(ends.chain(births).collect()),
-        }
+        let mut emptied: Vec<_> =
+            old_ages.values().copied().filter(|&age| self.centroids.is_empty(age)).collect();
+        emptied.sort_unstable();
+        emptied.dedup();
+        let ended = emptied.into_iter().map(|age| (self.id(age), self.tag(age), -1));
+        let new_ages = first_new_age..self.clusters.len() as u32;
+        let begun = new_ages.map(|age| (self.id(age), self.tag(age), 1));
+        Moves { members: leaves.chain(joins).collect(), tags: ended.chain(begun).collect() }
     }
 
-    /// Adds `change` to the centroids. Gives the patterns that are new, with their totals, and those
-    /// that have moved materially.
-    fn absorb(
-        &mut self,
-        change: &Table<FeatureId, PairId>,
-    ) -> (Vec<(FeatureId, i32)>, Vec<FeatureId>) {
-        let (mut new, mut restless) = (Vec::new(), Vec::new());
+    /// Adds `change` to the centroids. Gives the patterns that are new, and those that have moved
+    /// materially.
+    fn absorb(&mut self, change: &Table<FeatureId, PairId>) -> (Vec<Unassigned>, Vec<FeatureId>) {
+        let mut new = Vec::new();
+        let mut moved = Vec::new();
         for shard in 0..SHARDS {
-            let (mut changes, mut known) = (Vec::new(), Vec::new());
+            let mut changes = Vec::new();
             change.for_each_in_shard(shard, |pattern, pairs, counts| {
                 changes.push((pattern, self.ranks.vector(pairs, counts, 1)));
             });
-            for (pattern, vector) in &changes {
-                let counts = || vector.iter().map(|weight| weight.count);
-                let Some(member) = self.members.get_mut(pattern) else {
-                    new.push((*pattern, counts().sum()));
+            let mut additions = Vec::new();
+            for &(pattern, ref vector) in &changes {
+                let total = vector.iter().map(|weight| weight.count).sum();
+                let Some(member) = self.members.get_mut(&pattern) else {
+                    new.push(Unassigned { pattern, total });
                     continue;
                 };
-                member.total += counts().sum::<i32>();
-                member.moved += counts().map(i32::abs).sum::<i32>();
-                let is_restless = f64::from(member.moved) > MATERIAL * f64::from(member.total);
-                restless.extend(is_restless.then_some(*pattern));
-                known.push((member.age, vector));
+                member.total += total;
+                member.moved += vector.iter().map(|weight| weight.count.abs()).sum::<i32>();
+                if f64::from(member.moved) > MATERIAL * f64::from(member.total) {
+                    moved.push(pattern);
+                }
+                additions.push((member.age, &vector[..]));
             }
-            for some in known.chunks(AHEAD) {
-                self.centroids.fetch(some.iter().map(|(age, vector)| (*age, &vector[..])));
-                some.iter().for_each(|(age, vector)| self.centroids.add(*age, vector));
+            for batch in additions.chunks(AHEAD) {
+                self.centroids.prefetch(batch.iter().copied());
+                for &(age, vector) in batch {
+                    self.centroids.add(age, vector);
+                }
             }
         }
-        (new, restless)
+        (new, moved)
+    }
+
+    /// Takes the `moved` patterns out of their clusters, and adds those that are still kept to
+    /// `waiting`. Gives the age of the cluster that each was in.
+    fn withdraw(
+        &mut self,
+        patterns: &Patterns,
+        moved: &[FeatureId],
+        waiting: &mut Vec<Unassigned>,
+    ) -> FxHashMap<FeatureId, u32> {
+        let mut old_ages = FxHashMap::default();
+        for chunk in moved.chunks(CHUNK) {
+            patterns.counts.fetch(chunk);
+            for &pattern in chunk {
+                let Some(Member { age, total, .. }) = self.members.remove(&pattern) else {
+                    continue;
+                };
+                old_ages.insert(pattern, age);
+                // Of a pattern that is gone, the change has left nothing in the centroid.
+                if total > 0 {
+                    let negate = |pairs: &[_], counts: &[_]| self.ranks.vector(pairs, counts, -1);
+                    self.centroids.add(age, &patterns.counts.with_row(pattern, negate));
+                    waiting.push(Unassigned { pattern, total });
+                }
+            }
+        }
+        old_ages
     }
 
     /// The paper's rule: by falling total, then by text, each pattern joins the nearest cluster
@@ -177,44 +214,24 @@ impl Clustering {
     fn assign(
         &mut self,
         patterns: &Patterns,
-        waiting: Vec<(FeatureId, i32)>,
+        waiting: Vec<Unassigned>,
         mut otherwise: impl FnMut(&mut Self, FeatureId) -> u32,
     ) {
-        // Sixteen bytes of the text settle nearly every comparison without fetching it.
-        let with_start = |(pattern, total)| {
-            let (text, mut start) = (patterns.texts.get(pattern), [0; 16]);
-            start.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = from);
-            (Reverse(total), u128::from_be_bytes(start), pattern)
-        };
-        let mut waiting: Vec<(Reverse<i32>, _, _)> = waiting.into_iter().map(with_start).collect();
-        waiting.sort_unstable();
-        for same in waiting.chunk_by_mut(|one, other| (one.0, one.1) == (other.0, other.1)) {
-            same.sort_by_cached_key(|entry| patterns.texts.get(entry.2));
-        }
-        let mut waiting: Vec<_> = waiting.into_iter().map(|entry| (entry.2, entry.0.0)).collect();
-        waiting.shrink_to_fit();
+        let waiting = in_assignment_order(waiting, &patterns.texts);
+        let chunks: Vec<_> = waiting.chunks(CHUNK).collect();
+        // Other threads read the ranks while this one changes the rest of `self`.
         let ranks = std::mem::take(&mut self.ranks);
-        let chunks = waiting.chunks(CHUNK).collect::<Vec<_>>();
-        let read = |chunk: usize| {
-            let mut vectors = Vectors::default();
-            let mut keys: Vec<_> = chunks[chunk].iter().map(|own| own.0).collect();
-            keys.sort_unstable();
-            patterns.counts.fetch(&keys);
-            for &(pattern, _) in chunks[chunk] {
-                patterns
-                    .counts
-                    .with_row(pattern, |pairs, counts| vectors.push(&ranks, pairs, counts));
-            }
-            (chunks[chunk], vectors)
-        };
+        let read = |at: usize| (chunks[at], read_vectors(patterns, &ranks, chunks[at]));
+        // Each assignment depends on those before it, so only the reading is parallel.
         parallel::in_order(chunks.len(), 50 * waiting.len(), read, |(chunk, vectors)| {
-            let (mut ahead, mut members) = (vectors.iter(), Vec::with_capacity(chunk.len()));
-            for (&(pattern, total), vector) in chunk.iter().zip(vectors.iter()) {
+            let mut ahead = vectors.iter();
+            let mut members = Vec::with_capacity(chunk.len());
+            for (&Unassigned { pattern, total }, vector) in chunk.iter().zip(vectors.iter()) {
                 if members.len().is_multiple_of(AHEAD) {
-                    self.centroids.fetch_postings(ahead.by_ref().take(AHEAD));
+                    self.centroids.prefetch_postings(ahead.by_ref().take(AHEAD));
                 }
-                let age =
-                    self.centroids.nearest(vector).unwrap_or_else(|| otherwise(self, pattern));
+                let nearest = self.centroids.nearest(vector);
+                let age = nearest.unwrap_or_else(|| otherwise(self, pattern));
                 self.centroids.add(age, vector);
                 members.push((pattern, Member { age, total, moved: 0 }));
             }
@@ -229,20 +246,26 @@ impl Clustering {
         self.centroids.reserve(patterns);
     }
 
-    fn found(&mut self, cluster: FeatureId) -> u32 {
-        self.clusters.push((cluster, self.next_number));
+    /// Begins an empty cluster, and gives its age.
+    fn new_cluster(&mut self, id: FeatureId) -> u32 {
+        let age = self.centroids.push_empty();
+        debug_assert_eq!(age as usize, self.clusters.len(), "each cluster has one centroid");
+        self.clusters.push(Cluster { id, number: self.next_number });
         self.next_number += 1;
-        self.centroids.found()
+        age
     }
 
-    fn tag(&self, age: u32, count: i32) -> (FeatureId, Tag, i32) {
-        let (cluster, number) = self.clusters[age as usize];
-        (cluster, Tag { age, number }, count)
+    fn id(&self, age: u32) -> FeatureId {
+        self.clusters[age as usize].id
+    }
+
+    fn tag(&self, age: u32) -> Tag {
+        Tag { age, number: self.clusters[age as usize].number }
     }
 
     /// The cluster that `pattern` is in.
     pub fn cluster_of(&self, pattern: FeatureId) -> Option<FeatureId> {
-        self.members.get(&pattern).map(|member| self.clusters[member.age as usize].0)
+        self.members.get(&pattern).map(|member| self.id(member.age))
     }
 
     /// Gives each cluster the number of the earlier one that it shares most patterns with.
@@ -253,8 +276,8 @@ impl Clustering {
     ) {
         let mut shared = Vec::new();
         members.for_each(|pattern, cluster, _| {
-            if let Some((member, tag)) =
-                self.members.get(&pattern).and_then(|m| Some((m, tags.get(cluster[0])?)))
+            if let Some(member) = self.members.get(&pattern)
+                && let Some(tag) = tags.get(cluster[0])
             {
                 shared.push((member.age, tag.number));
             }
@@ -263,7 +286,9 @@ impl Clustering {
         tags.for_each(|_, tag, _| highest = tag[0].number.max(highest));
         let numbers = carry(self.clusters.len(), shared, highest);
         self.next_number = 1 + numbers.iter().copied().fold(highest, u32::max);
-        self.clusters.iter_mut().zip(numbers).for_each(|(cluster, number)| cluster.1 = number);
+        for (cluster, number) in self.clusters.iter_mut().zip(numbers) {
+            cluster.number = number;
+        }
     }
 
     /// The moves that turn the given assignment into this one.
@@ -293,13 +318,17 @@ impl Clustering {
         members: &Table<FeatureId, FeatureId>,
         tags: &Table<FeatureId, Tag>,
     ) -> Moves {
-        let alive = (0..self.clusters.len() as u32).filter(|&age| is_alive(age));
-        let (mut tag_moves, mut member_moves) = (Draft::default(), Draft::default());
-        alive.map(|age| self.tag(age, 1)).for_each(|(id, tag, one)| tag_moves.push(id, tag, one));
+        // All that is new is added and all that is old is taken back. What has not changed cancels.
+        let mut tag_moves = Draft::default();
+        for age in (0..self.clusters.len() as u32).filter(|&age| is_alive(age)) {
+            tag_moves.push(self.id(age), self.tag(age), 1);
+        }
         tags.for_each(|cluster, tag, _| tag_moves.push(cluster, tag[0], -1));
         let tags = tag_moves.finish();
+
+        let mut member_moves = Draft::default();
         for (&pattern, member) in &self.members {
-            member_moves.push(pattern, self.clusters[member.age as usize].0, 1);
+            member_moves.push(pattern, self.id(member.age), 1);
         }
         members.for_each(|feature, cluster, _| {
             if feature.is_pattern() {

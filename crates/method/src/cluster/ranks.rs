@@ -1,4 +1,6 @@
 //! Numbers the pairs, the commonest first, and writes patterns as vectors over those numbers.
+//!
+//! Invariant: ranks count up from zero without a gap, and a pair keeps its rank.
 
 use std::cmp::Reverse;
 
@@ -10,25 +12,31 @@ use super::centroid::Weight;
 
 /// Each pair's rank. A pair that is new takes the next.
 #[derive(Default)]
-pub struct Ranks(FxHashMap<PairId, u32>);
+pub struct Ranks {
+    by_pair: FxHashMap<PairId, u32>,
+}
 
 impl Ranks {
     /// The pairs of `counts`, by how many patterns they have.
     pub fn of(counts: &Table<FeatureId, PairId>) -> Self {
-        let mut spread = FxHashMap::<PairId, u32>::default();
+        // Counting layer by layer may count a pattern twice, but ranks affect only speed.
+        let mut frequencies = FxHashMap::<PairId, u32>::default();
         counts.for_each_share(|_, row| {
-            row.values.iter().for_each(|&pair| *spread.entry(pair).or_default() += 1);
+            for &pair in row.values {
+                *frequencies.entry(pair).or_default() += 1;
+            }
         });
-        let mut pairs: Vec<_> = spread.into_iter().collect();
-        pairs.sort_unstable_by_key(|&(pair, spread)| (Reverse(spread), pair));
-        Self(pairs.into_iter().map(|(pair, _)| pair).zip(0..).collect())
+        let mut pairs: Vec<_> = frequencies.into_iter().collect();
+        pairs.sort_unstable_by_key(|&(pair, patterns)| (Reverse(patterns), pair));
+        Self { by_pair: pairs.into_iter().map(|(pair, _)| pair).zip(0..).collect() }
     }
 
     /// `counts` times `sign`, in no order.
     pub fn vector(&mut self, pairs: &[PairId], counts: &[i32], sign: i32) -> Vec<Weight> {
         let weights = pairs.iter().zip(counts).map(|(&pair, &count)| {
-            let rarest = self.0.len() as u32;
-            Weight { rank: *self.0.entry(pair).or_insert(rarest), count: sign * count }
+            let next_rank = self.by_pair.len() as u32;
+            let rank = *self.by_pair.entry(pair).or_insert(next_rank);
+            Weight { rank, count: sign * count }
         });
         weights.collect()
     }
@@ -45,8 +53,10 @@ impl Vectors {
     /// Appends the vector of these counts, whose pairs must all have a rank.
     pub fn push(&mut self, ranks: &Ranks, pairs: &[PairId], counts: &[i32]) {
         let start = self.weights.len();
-        let weights =
-            pairs.iter().zip(counts).map(|(p, &count)| Weight { rank: ranks.0[p], count });
+        let weights = pairs
+            .iter()
+            .zip(counts)
+            .map(|(pair, &count)| Weight { rank: ranks.by_pair[pair], count });
         self.weights.extend(weights);
         self.weights[start..].sort_unstable_by_key(|weight| Reverse(weight.rank));
         self.ends.push(self.weights.len());

@@ -1,4 +1,6 @@
 //! Patterns and clusters as tables: what a clustering reads, and what the view keeps of it.
+//!
+//! Invariant: summed over all moves, a pattern has at most one cluster, and a cluster one tag.
 
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::{FeatureId, PairId};

@@ -1,11 +1,20 @@
-//! Chooses what ITML is trained on. Every draw is seeded, and points come in content order.
+//! Chooses what ITML is trained on.
+//!
+//! Invariant: every draw is seeded and points come in content order, so equal labels give equal
+//! constraints.
+
+use std::collections::BTreeMap;
 
 use ndarray::ArrayView2;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
 
 use super::itml::{self, Constraint};
+
+/// The percentiles are taken from at most this many distances.
+const PERCENTILE_SAMPLE: usize = 20_000;
 
 /// The most constraints of each kind that are drawn from labels, for this many points.
 fn budget(points: usize) -> usize {
@@ -32,12 +41,13 @@ pub fn choose(relations: &[Option<usize>], judged: Vec<Constraint>) -> Vec<Const
     // With one label for each relation nothing is similar, yet there is something to learn.
     chosen.extend(sample(dissimilar, chosen.len().max(relations.len())));
     chosen.extend(sample(judged, 4 * budget(relations.len())));
+    // Mix the kinds, or the one that came last would have the most effect.
     sample(chosen, usize::MAX)
 }
 
 /// The 5th and 95th percentile of a sample of the distances above zero.
 pub fn percentile_bounds(gram: ArrayView2<'_, f64>) -> (f64, f64) {
-    let pairs = sample(all_pairs(gram.nrows()).collect(), 20_000).into_iter();
+    let pairs = sample(all_pairs(gram.nrows()).collect(), PERCENTILE_SAMPLE).into_iter();
     let mut distances: Vec<_> =
         pairs.map(|(i, j)| itml::distance(gram, i, j)).filter(|&d| d > 1e-9).collect();
     distances.sort_by(f64::total_cmp);
@@ -45,26 +55,26 @@ pub fn percentile_bounds(gram: ArrayView2<'_, f64>) -> (f64, f64) {
     (percentile(5), percentile(95))
 }
 
-/// The points, dealt from each relation in turn, so that any prefix is a stratified sample.
+/// The points, one from each relation in turn, so that any prefix is a stratified sample.
 pub fn stratified(relations: &[Option<usize>]) -> Vec<usize> {
-    let mut dealt = std::collections::BTreeMap::<_, usize>::new();
-    let mut turns: Vec<_> = (0..relations.len())
-        .map(|point| {
-            let turn = dealt.entry(relations[point]).or_default();
-            *turn += 1;
-            (*turn, point)
-        })
-        .collect();
+    let mut seen = BTreeMap::<_, usize>::new();
+    let mut turns = Vec::with_capacity(relations.len());
+    for (point, relation) in relations.iter().enumerate() {
+        let turn = seen.entry(relation).or_default();
+        *turn += 1;
+        turns.push((*turn, point));
+    }
     turns.sort_unstable();
     turns.into_iter().map(|(_, point)| point).collect()
 }
 
-/// The constraints between `points`, on their places in that list.
+/// The constraints between `points`, on their places in that list. In each, `i` is the later place.
 pub fn among(constraints: &[Constraint], points: &[usize]) -> Vec<Constraint> {
-    let places: rustc_hash::FxHashMap<_, _> = points.iter().zip(0..).collect();
-    let placed = constraints.iter().filter_map(|c| {
-        let (i, j): (usize, usize) = (*places.get(&c.i)?, *places.get(&c.j)?);
-        Some(Constraint { i: i.max(j), j: i.min(j), similar: c.similar })
+    let places: FxHashMap<&usize, usize> = points.iter().zip(0..).collect();
+    let placed = constraints.iter().filter_map(|constraint| {
+        let i = *places.get(&constraint.i)?;
+        let j = *places.get(&constraint.j)?;
+        Some(Constraint { i: i.max(j), j: i.min(j), similar: constraint.similar })
     });
     placed.collect()
 }

@@ -6,6 +6,8 @@
 //! Algorithm 2 of the 2009 paper misprints lines 7 and 8. The step here is
 //! α = min(λ, δ·γ/(γ+1)·(1/p − 1/ξ)) and β = δα / (1 − δαp), after which an unclipped
 //! constraint's distance equals its slack.
+//!
+//! Invariant: every update is made of differences of points, so each row of M sums to zero.
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, s};
@@ -53,50 +55,83 @@ pub fn is_usable(gram: ArrayView2<'_, f64>, constraint: &Constraint) -> bool {
     distance(gram, constraint.i, constraint.j) > COINCIDENT
 }
 
+/// A constraint with the two variables that ITML keeps for it.
+struct Dual {
+    constraint: Constraint,
+    /// λ: how much it has been enforced so far, which is the most that a step can take back.
+    lambda: f64,
+    /// ξ: its slack, the bound that it is held to at present.
+    xi: f64,
+}
+
+impl Dual {
+    fn new(constraint: Constraint, aim: Aim) -> Self {
+        let xi = if constraint.similar { aim.upper } else { aim.lower };
+        Self { constraint, lambda: 0.0, xi }
+    }
+}
+
 /// Learns M, starting from A = I. Constraints that are not [usable](is_usable) are skipped.
 pub fn fit(gram: ArrayView2<'_, f64>, constraints: &[Constraint], aim: Aim) -> Array2<f64> {
-    let n = gram.nrows();
-    let mut m = Array2::<f64>::zeros((n, n));
+    assert!(gram.is_square(), "a Gram matrix has a row and a column for each point");
+    let mut m = Array2::<f64>::zeros(gram.raw_dim());
     let usable = constraints.iter().filter(|constraint| is_usable(gram, constraint));
-    let start = |c: &Constraint| (*c, 0.0, if c.similar { aim.upper } else { aim.lower });
-    let mut duals: Vec<(Constraint, f64, f64)> = usable.map(start).collect();
+    let mut duals: Vec<_> = usable.map(|&constraint| Dual::new(constraint, aim)).collect();
     for _ in 0..aim.sweeps {
         let mut change = 0.0;
         for block in duals.chunks_mut(BLOCK) {
-            // Row by row, with z = xᵢ − xⱼ: g = Xᵀz, A z = X u, and the step adds β u uᵀ to M.
-            let mut g = Array2::<f64>::zeros((block.len(), n));
-            for (mut g, (Constraint { i, j, .. }, ..)) in g.rows_mut().into_iter().zip(&*block) {
-                g.assign(&gram.row(*i));
-                g -= &gram.row(*j);
-            }
-            let (mut u, mut beta_u) = (g.dot(&m), Array2::<f64>::zeros(g.raw_dim()));
-            for (step, (Constraint { i, j, similar }, lambda, xi)) in block.iter_mut().enumerate() {
-                let (earlier, mut own) = u.multi_slice_mut((s![..step, ..], s![step, ..]));
-                let g = g.row(step);
-                for (u, beta_u) in earlier.rows().into_iter().zip(beta_u.rows()) {
-                    own.scaled_add(g.dot(&beta_u), &u);
-                }
-                own[*i] += 1.0;
-                own[*j] -= 1.0;
-                let p = g.dot(&own);
-                if p <= COINCIDENT {
-                    continue;
-                }
-                let delta = if *similar { 1.0 } else { -1.0 };
-                let alpha =
-                    lambda.min(delta * aim.gamma / (aim.gamma + 1.0) * (1.0 / p - 1.0 / *xi));
-                *xi = aim.gamma * *xi / (aim.gamma + delta * alpha * *xi);
-                *lambda -= alpha;
-                change += alpha.abs();
-                beta_u.row_mut(step).scaled_add(delta * alpha / (1.0 - delta * alpha * p), &own);
-            }
-            general_mat_mul(1.0, &beta_u.t(), &u, 1.0, &mut m);
+            step_through(block, gram, aim.gamma, &mut m, &mut change);
         }
-        if change <= aim.tolerance * duals.iter().map(|dual| dual.1).sum::<f64>() {
+        if change <= aim.tolerance * duals.iter().map(|dual| dual.lambda).sum::<f64>() {
             break;
         }
     }
     m
+}
+
+/// Takes one step for each constraint of `block`, and adds each |α| to `change`.
+///
+/// With z = xᵢ − xⱼ, a step needs g = Xᵀz and the u for which A z = X u, and adds β u uᵀ to M. The
+/// matrices `g`, `u` and `beta_u` have a row for each step.
+fn step_through(
+    block: &mut [Dual],
+    gram: ArrayView2<'_, f64>,
+    gamma: f64,
+    m: &mut Array2<f64>,
+    change: &mut f64,
+) {
+    let mut g = Array2::<f64>::zeros((block.len(), gram.nrows()));
+    for (mut row, dual) in g.rows_mut().into_iter().zip(&*block) {
+        row.assign(&gram.row(dual.constraint.i));
+        row -= &gram.row(dual.constraint.j);
+    }
+    let mut u = g.dot(&*m);
+    let mut beta_u = Array2::<f64>::zeros(g.raw_dim());
+    for (step, Dual { constraint, lambda, xi }) in block.iter_mut().enumerate() {
+        let own_g = g.row(step);
+        let (earlier, mut own_u) = u.multi_slice_mut((s![..step, ..], s![step, ..]));
+        // M does not hold the block's earlier steps yet, so their effect is added here.
+        for (u, beta_u) in earlier.rows().into_iter().zip(beta_u.rows()) {
+            own_u.scaled_add(own_g.dot(&beta_u), &u);
+        }
+        // The identity in A contributes z itself.
+        own_u[constraint.i] += 1.0;
+        own_u[constraint.j] -= 1.0;
+
+        // p = zᵀAz, the squared distance under the metric so far.
+        let p = own_g.dot(&own_u);
+        if p <= COINCIDENT {
+            continue;
+        }
+        let delta = if constraint.similar { 1.0 } else { -1.0 };
+        let alpha = lambda.min(delta * gamma / (gamma + 1.0) * (1.0 / p - 1.0 / *xi));
+        let beta = delta * alpha / (1.0 - delta * alpha * p);
+        *xi = gamma * *xi / (gamma + delta * alpha * *xi);
+        *lambda -= alpha;
+        *change += alpha.abs();
+        beta_u.row_mut(step).scaled_add(beta, &own_u);
+    }
+    general_mat_mul(1.0, &beta_u.t(), &u, 1.0, m);
 }
 
 #[cfg(test)]

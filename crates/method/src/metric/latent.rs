@@ -2,13 +2,16 @@
 //!
 //! Features that occur together across many pairs, such as `ceo` and `chief executive`, share such
 //! a direction. Two pairs with no feature in common can then be near, which matters most when
-//! labels are few. No label has a part in it.
+//! labels are few.
+//!
+//! Invariant: no label has a part in the directions, and the centre projects to zero.
 
 use std::cmp::Reverse;
 
 use relflow_core::id::FeatureId;
 use relflow_core::subspace::{SparseRow, leading_subspace};
 use relflow_core::table::{Column, Keys, pack_fields};
+use relflow_text::family_of;
 use rustc_hash::FxHashMap;
 
 /// There is a direction for every so many pairs, up to a limit.
@@ -21,73 +24,91 @@ const MOST_DIMENSIONS: usize = 20_000;
 /// What a unit of squared length along them gains.
 const GAIN: f64 = 3.0;
 
+/// Rounds of subspace iteration.
 const ROUNDS: usize = 3;
 
 /// A projection on those directions.
 #[derive(Clone, Default)]
 pub struct Latent {
     dimensions: Keys<FeatureId>,
-    /// For each of those dimensions, its part in each direction.
-    parts: Column<f32>,
-    /// Where the centre lies.
+    /// For each of those dimensions, its loading on each direction.
+    loadings: Column<f32>,
+    /// Where the centre lies, with a coordinate for each direction.
     origin: Vec<f32>,
 }
 
-pack_fields!(Latent { dimensions, parts; origin });
+pack_fields!(Latent { dimensions, loadings; origin });
 
 impl Latent {
-    /// The directions of a `sample` of so many `pairs`, whose mean `centre` gives.
+    /// The directions of a `sample` that was drawn from so many `pairs`. `centre` gives the mean of
+    /// all pairs in a dimension.
     pub fn fit(
         sample: &[Vec<(FeatureId, f64)>],
         pairs: usize,
         centre: impl Fn(FeatureId) -> f64,
     ) -> Self {
-        let mut spread = FxHashMap::<_, usize>::default();
-        sample.iter().flatten().for_each(|entry| *spread.entry(entry.0).or_default() += 1);
-        let mut common: Vec<_> = spread
-            .into_iter()
-            .filter(|own| own.1 > 1 && !relflow_text::family_of(own.0).is_encoded())
-            .collect();
-        common.sort_unstable_by_key(|&(dimension, pairs)| (Reverse(pairs), dimension));
-        let mut common: Vec<_> = common.iter().take(MOST_DIMENSIONS).map(|own| own.0).collect();
-        common.sort_unstable();
-        let dimensions = Keys::from(common);
+        let dimensions = commonest_dimensions(sample);
         let row = |entries: &Vec<(FeatureId, f64)>| -> SparseRow {
-            entries
-                .iter()
-                .filter_map(|&(own, value)| Some((dimensions.find(own)?, value)))
-                .collect()
+            let placed = |&(dimension, value)| Some((dimensions.find(dimension)?, value));
+            entries.iter().filter_map(placed).collect()
         };
-        let (rows, rank) = (sample.iter().map(row).collect::<Vec<_>>(), pairs / PAIRS_A_DIRECTION);
-        let basis = leading_subspace(&rows, dimensions.len(), rank.min(MOST_DIRECTIONS), ROUNDS);
-        let parts: Vec<_> = basis.iter().map(|part| (part * GAIN.sqrt()) as f32).collect();
-        let this = Self { dimensions, parts: parts.into(), origin: vec![0.0; basis.ncols()] };
-        let centre: Vec<_> = this.dimensions.iter().map(|&own| (own, centre(own))).collect();
-        Self { origin: this.project(&centre).into_iter().map(|own| own as f32).collect(), ..this }
+        let rows: Vec<_> = sample.iter().map(row).collect();
+        let rank = (pairs / PAIRS_A_DIRECTION).min(MOST_DIRECTIONS);
+        let basis = leading_subspace(&rows, dimensions.len(), rank, ROUNDS);
+        let loadings: Vec<_> = basis.iter().map(|value| (value * GAIN.sqrt()) as f32).collect();
+
+        // While the origin is zero, projecting the centre tells where the origin belongs.
+        let origin = vec![0.0; basis.ncols()];
+        let uncentred = Self { dimensions, loadings: loadings.into(), origin };
+        let centre: Vec<_> = uncentred.dimensions.iter().map(|&own| (own, centre(own))).collect();
+        let origin = uncentred.project(&centre).into_iter().map(|value| value as f32).collect();
+        Self { origin, ..uncentred }
     }
 
-    fn parts(&self, place: usize) -> &[f32] {
-        &self.parts[place * self.origin.len()..][..self.origin.len()]
+    fn loadings(&self, place: usize) -> &[f32] {
+        &self.loadings[place * self.origin.len()..][..self.origin.len()]
     }
 
     /// The coordinates of a vector, from the centre.
     pub fn project(&self, entries: &[(FeatureId, f64)]) -> Vec<f64> {
+        if self.origin.is_empty() {
+            return Vec::new();
+        }
         let mut sums: Vec<_> = self.origin.iter().map(|origin| -origin).collect();
-        for &(dimension, value) in entries.iter().take_while(|_| !self.origin.is_empty()) {
-            if let Some(place) = self.dimensions.find(dimension) {
-                let parts = sums.iter_mut().zip(self.parts(place));
-                parts.for_each(|(sum, part)| *sum += value as f32 * part);
+        for &(dimension, value) in entries {
+            let Some(place) = self.dimensions.find(dimension) else { continue };
+            for (sum, loading) in sums.iter_mut().zip(self.loadings(place)) {
+                *sum += value as f32 * loading;
             }
         }
         sums.into_iter().map(f64::from).collect()
     }
 
     /// The weights w and the constant c for which `coordinates` · project(x) = w · x − c.
-    pub fn pull_back(&self, coordinates: &[f64]) -> (Vec<(FeatureId, f64)>, f64) {
-        let dot =
-            |parts: &[f32]| parts.iter().zip(coordinates).map(|(&a, b)| f64::from(a) * b).sum();
+    pub fn as_weights(&self, coordinates: &[f64]) -> (Vec<(FeatureId, f64)>, f64) {
+        let dot = |loadings: &[f32]| {
+            loadings.iter().zip(coordinates).map(|(&a, b)| f64::from(a) * b).sum()
+        };
         let weights =
-            self.dimensions.iter().zip(0..).map(|(&own, place)| (own, dot(self.parts(place))));
+            self.dimensions.iter().zip(0..).map(|(&own, place)| (own, dot(self.loadings(place))));
         (weights.collect(), dot(&self.origin))
     }
+}
+
+/// The lexical dimensions that most pairs of `sample` have.
+fn commonest_dimensions(sample: &[Vec<(FeatureId, f64)>]) -> Keys<FeatureId> {
+    let mut frequencies = FxHashMap::<_, usize>::default();
+    for &(dimension, _) in sample.iter().flatten() {
+        *frequencies.entry(dimension).or_default() += 1;
+    }
+    // A dimension of one pair links it to no other, and the encoder's are dense already.
+    let is_useful =
+        |&(dimension, pairs): &(FeatureId, usize)| pairs > 1 && !family_of(dimension).is_encoded();
+    let mut useful: Vec<_> = frequencies.into_iter().filter(is_useful).collect();
+    useful.sort_unstable_by_key(|&(dimension, pairs)| (Reverse(pairs), dimension));
+    useful.truncate(MOST_DIMENSIONS);
+
+    let mut dimensions: Vec<_> = useful.into_iter().map(|(dimension, _)| dimension).collect();
+    dimensions.sort_unstable();
+    dimensions.into()
 }

@@ -1,19 +1,22 @@
 //! Fits a model: weights from all pairs, the metric from the labelled ones, and calibration
 //! from distances that a metric was not trained on.
+//!
+//! Invariant: under a model that is returned, every anchor has a finite length above zero.
 
 use relflow_core::id::{FeatureId, PairId, fingerprint};
 use relflow_core::settings::{Learning, Profile};
 use relflow_core::table::Table;
 use serde::{Deserialize, Serialize};
 
+use super::anchors::{Anchor, Anchors};
 use super::calibrate::Sigmoid;
 use super::constraints::{self, among};
 use super::itml::{self, Constraint};
-use super::model::{Anchor, Anchors, Model};
+use super::model::Model;
 use super::space::Space;
 use super::support::Support;
-use super::tuning::Tuning;
-use super::vote::{Ballot, fit_reach, fit_sharpness};
+use super::tuning::{Fitted, HeldOut, Tuning};
+use super::vote::{Ballot, fit_radius, fit_sharpness};
 
 /// The metric is fitted on at most this many pairs. All labelled pairs vote.
 const MOST_FITTED: usize = 1000;
@@ -75,68 +78,98 @@ impl Model {
         learning: Learning,
         teaching: &Teaching,
     ) -> Result<(Self, Fit), String> {
-        let (anchors, relations, judged) = anchors(&space, teaching);
-        let (profile, size) = (space.profile, anchors.all.len().min(MOST_FITTED));
-        let gram = anchors.gram(&space, size);
-        let labels: Vec<_> = anchors.all[..size].iter().map(|anchor| anchor.relation).collect();
-        let tuning = Tuning { profile, learning, gram, labels, relations: relations.len(), judged };
-        let learning = tuning.choose();
-        let (m, constraints, aim) = tuning.fit(learning, &(0..size).collect::<Vec<_>>());
-        let (distances, ballots) = tuning.hold_out(learning, size);
-        let is_right = |(ballot, truth): &&(Ballot, usize)| {
-            ballot.verdict(1.0).is_some_and(|v| v.relation == *truth)
+        let TrainingSet { anchors, relations, judged } = TrainingSet::new(&space, teaching);
+        // Any prefix of the anchors is a stratified sample.
+        let size = anchors.all.len().min(MOST_FITTED);
+        let tuning = Tuning {
+            profile: space.profile,
+            learning,
+            gram: anchors.gram(&space, size),
+            labels: anchors.all[..size].iter().map(|anchor| anchor.relation).collect(),
+            relations: relations.len(),
+            judged,
         };
-        let labelled = tuning.labels.iter().flatten().count();
+        let learning = tuning.choose();
+        let points: Vec<_> = (0..size).collect();
+        let Fitted { m, constraints, aim } = tuning.fit(learning, &points);
+        // On its own training pairs the metric looks too good, so it is calibrated on others.
+        let HeldOut { distances, ballots } = tuning.hold_out(learning, size);
+
         let fit = Fit {
             examples: anchors.all.len(),
             aim: [aim.upper, aim.lower, aim.gamma],
             constraints: constraints.len(),
             skipped: constraints.iter().filter(|c| !itml::is_usable(tuning.gram.view(), c)).count(),
-            accuracy: (!ballots.is_empty() && relations.len() > 1)
-                .then(|| ballots.iter().filter(is_right).count() as f64 / labelled as f64),
+            accuracy: accuracy(&tuning, &ballots),
         };
-        let (sigmoid, sharpness) = (Sigmoid::fit(&distances), fit_sharpness(&ballots));
         let mut model = Self {
             space,
             anchors,
             m,
-            sigmoid,
-            sharpness,
-            reach: fit_reach(&ballots),
+            sigmoid: Sigmoid::fit(&distances),
+            sharpness: fit_sharpness(&ballots),
+            radius: fit_radius(&ballots),
             support: Support::fit(tuning.gram.view(), &tuning.labels, relations.len()),
             relations,
             ..Self::default()
         };
-        model.masses =
-            model.anchors.all.iter().map(|a| model.point(a.vector.clone()).mass).collect();
-        if !model.masses.iter().all(|mass| mass.is_finite() && *mass > 0.0) {
+        let squared_length = |anchor: &Anchor| model.point(anchor.vector.clone()).squared_length;
+        model.squared_lengths = model.anchors.all.iter().map(squared_length).collect();
+        if !model.squared_lengths.iter().all(|square| square.is_finite() && *square > 0.0) {
             return Err("the learned metric is not positive definite; try a smaller gamma".into());
         }
         Ok((model, fit))
     }
 }
 
-/// The examples as anchors in an order that only their counts and labels decide, the names of
-/// the relations, and the judgements on the new places.
-fn anchors(space: &Space, teaching: &Teaching) -> (Anchors, Vec<String>, Vec<Constraint>) {
-    let examples = &teaching.examples;
-    let mut relations: Vec<_> =
-        examples.iter().filter_map(|example| example.relation.clone()).collect();
-    relations.sort();
-    relations.dedup();
-    let relation = |at: usize| relations.binary_search(examples[at].relation.as_ref()?).ok();
-    let mut by_content: Vec<_> = (0..examples.len()).collect();
-    by_content.sort_by_cached_key(|&at| {
-        (fingerprint(&examples[at].counts), relation(at), examples[at].pair)
-    });
-    let strata: Vec<_> = by_content.iter().map(|&at| relation(at)).collect();
-    let order: Vec<_> =
-        constraints::stratified(&strata).into_iter().map(|at| by_content[at]).collect();
-    let anchors = order.iter().map(|&at| {
-        let Example { pair, counts: (dimensions, counts), .. } = &examples[at];
-        Anchor { pair: *pair, vector: space.vector(dimensions, counts), relation: relation(at) }
-    });
-    let mut judged = among(&teaching.judged, &order);
-    judged.sort_unstable();
-    (Anchors::new(anchors.collect()), relations, judged)
+/// The [accuracy](Fit::accuracy) of the held-out `ballots`.
+fn accuracy(tuning: &Tuning, ballots: &[(Ballot, usize)]) -> Option<f64> {
+    if ballots.is_empty() || tuning.relations < 2 {
+        return None;
+    }
+    let is_right = |(ballot, truth): &&(Ballot, usize)| {
+        ballot.verdict(1.0).is_some_and(|vote| vote.relation == *truth)
+    };
+    let right = ballots.iter().filter(is_right).count();
+    // A relation's only pair has no ballot, and so counts as wrong.
+    let labelled = tuning.labels.iter().flatten().count();
+    Some(right as f64 / labelled as f64)
+}
+
+/// The examples, in an order that only their counts and labels decide.
+struct TrainingSet {
+    anchors: Anchors,
+    /// The names of the relations, in alphabetical order.
+    relations: Vec<String>,
+    /// The judgements, on places among the anchors.
+    judged: Vec<Constraint>,
+}
+
+impl TrainingSet {
+    fn new(space: &Space, teaching: &Teaching) -> Self {
+        let examples = &teaching.examples;
+        let mut relations: Vec<_> =
+            examples.iter().filter_map(|example| example.relation.clone()).collect();
+        relations.sort();
+        relations.dedup();
+        let relation = |at: usize| relations.binary_search(examples[at].relation.as_ref()?).ok();
+
+        // ITML depends on order, and the order in which labels arrived must not matter.
+        let mut by_content: Vec<_> = (0..examples.len()).collect();
+        by_content.sort_by_cached_key(|&at| {
+            (fingerprint(&examples[at].counts), relation(at), examples[at].pair)
+        });
+        let strata: Vec<_> = by_content.iter().map(|&at| relation(at)).collect();
+        let order: Vec<_> =
+            constraints::stratified(&strata).into_iter().map(|at| by_content[at]).collect();
+
+        let anchor = |&at: &usize| {
+            let Example { pair, counts: (dimensions, counts), .. } = &examples[at];
+            Anchor { pair: *pair, vector: space.vector(dimensions, counts), relation: relation(at) }
+        };
+        let anchors = Anchors::new(order.iter().map(anchor).collect());
+        let mut judged = among(&teaching.judged, &order);
+        judged.sort_unstable();
+        Self { anchors, relations, judged }
+    }
 }

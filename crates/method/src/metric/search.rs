@@ -1,145 +1,121 @@
 //! Finds the pairs nearest to some examples by one pass over all pair vectors.
+//!
+//! The examples become one query vector. The pass estimates each pair's distance from it in single
+//! precision, with the help of the pair's [`Summary`].
+//!
+//! Invariant: estimates only choose candidates. Every distance returned is measured in full.
 
-use bytemuck::{Pod, Zeroable};
 use ndarray::{Array2, Axis};
 use relflow_core::id::{FeatureId, Id, PairId};
 use relflow_core::parallel;
 use relflow_core::settings::Profile;
-use relflow_core::table::{Column, SHARDS, Table, pack_fields};
-use relflow_text::FAMILIES;
+use relflow_core::table::{SHARDS, Table};
+use relflow_text::{FAMILIES, encoded_dimension, family_of};
 use rustc_hash::FxHashMap;
 
+use super::filter::DimensionFilter;
 use super::model::{Model, Point, distance};
-use super::space::Vector;
+use super::summary::{Summaries, Summary, checksum};
+use super::vector::Vector;
 
-/// Of the pairs that have changed since the refit, the most promising are summarised anew until
-/// they have this many counts together, and no fewer than [`LEAST_FRESH`].
+/// Of the pairs that have changed since the refit, those that look nearest are summarised anew
+/// until they have this many counts together, and no fewer than [`LEAST_FRESH`].
 const FRESH_COUNTS: usize = 1_000_000;
 const LEAST_FRESH: usize = 200;
 
 /// Pairs are summarised this many at a time, so that the metric is a matrix product.
 const BATCH: usize = 256;
 
-/// What the pass needs of a pair besides its counts. Working it out costs O(anchors²).
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Summary {
-    /// Tells whether the counts are still those that were summarised.
-    checksum: u32,
-    scales: [f32; FAMILIES.len()],
-    lean: f32,
-    mass: f32,
-}
-
-#[inline]
-fn checksum(dimensions: &[FeatureId], counts: &[i32]) -> u32 {
-    let terms =
-        dimensions.iter().zip(counts).map(|(id, &n)| (id.0 >> 16 | 1).wrapping_mul(n as u64));
-    terms.fold(0, u64::wrapping_add) as u32
-}
-
-/// The summary of every pair at the refit.
-#[derive(Default)]
-pub struct Summaries {
-    pairs: Column<PairId>,
-    all: Column<Summary>,
-}
-
-pack_fields!(Summaries { pairs, all; });
-
-/// One stretched vector that ranks pairs as their mean distance to the examples does.
-struct Probe {
+/// A vector with the metric applied. It ranks pairs as their mean distance to the examples does.
+struct Query {
     /// Its weights, with idf applied.
     weights: FxHashMap<FeatureId, f32>,
-    sieve: Sieve,
-    /// Its inner product with the offsets.
+    /// Rules out most dimensions that `weights` lacks.
+    filter: DimensionFilter,
+    /// Its inner product with the offsets that are taken from counts.
     offsets: Products,
-    lean: f64,
-    /// The squared length to use for it.
-    mass: f64,
+    /// Its inner product with the centre.
+    centre_product: f64,
+    /// The weighted mean of the examples' squared lengths.
+    squared_length: f64,
 }
 
-/// Rules out most dimensions that a [`Probe`] lacks, with no branch to guess wrong.
-struct Sieve(Vec<u64>);
-
-impl Sieve {
-    fn of<'a>(dimensions: impl ExactSizeIterator<Item = &'a FeatureId>) -> Self {
-        let mut this = Self(vec![0; dimensions.len() / 2 + 1]);
-        for dimension in dimensions {
-            let bit = dimension.part(64 * this.0.len());
-            this.0[bit / 64] |= 1 << (bit % 64);
-        }
-        this
-    }
-
-    /// The places of those of `dimensions` that pass, in `places`.
-    #[inline]
-    fn sift<'a>(&self, dimensions: &[FeatureId], places: &'a mut Vec<usize>) -> &'a [usize] {
-        places.resize(places.len().max(dimensions.len()), 0);
-        let mut passed = 0;
-        for (place, dimension) in dimensions.iter().enumerate() {
-            let bit = dimension.part(64 * self.0.len());
-            places[passed] = place;
-            passed += (self.0[bit / 64] >> (bit % 64) & 1) as usize;
-        }
-        &places[..passed]
-    }
-}
-
-/// The inner product with a [`Probe`] in each family, before the family is scaled.
+/// The inner product with a [`Query`] in each family, before the family is scaled.
 type Products = [f32; FAMILIES.len()];
 
-/// A pair that has changed since its summary was made.
+/// A pair's vector on its way to a summary.
+struct Unsummarised {
+    checksum: u32,
+    vector: Vector,
+}
+
+/// A pair that is new, or has changed since its summary was made.
 struct Changed {
     pair: PairId,
     products: Products,
+    /// How many counts it has, which is what a new summary costs.
     counts: usize,
-    /// Its cosine with the probe as far as the lexical counts alone tell.
-    promise: f64,
+    /// Its cosine with the query as far as the lexical counts alone tell.
+    rough_cosine: f64,
+}
+
+/// What a pass has found.
+#[derive(Default)]
+struct Scanned {
+    /// The pairs that have a summary, with their estimated distances.
+    estimates: Vec<(PairId, f64)>,
+    changed: Vec<Changed>,
 }
 
 impl Model {
     /// Summarises every pair.
     pub(super) fn summarise(&self, vectors: &Table<PairId, FeatureId>) -> Summaries {
-        let (mut pairs, mut all, m) = (Vec::new(), Vec::new(), self.m.mapv(|value| value as f32));
-        let summarise = |shard| {
-            let (mut pairs, mut all, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
+        let m = self.m.mapv(|value| value as f32);
+        let summarise_shard = |shard| {
+            let mut pairs = Vec::new();
+            let mut summaries = Vec::new();
+            let mut batch = Vec::new();
             vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
                 pairs.push(pair);
-                waiting.push(self.weighed(dimensions, counts));
-                if waiting.len() == BATCH {
-                    all.extend(self.summaries_of(&m, std::mem::take(&mut waiting)));
+                batch.push(self.unsummarised(dimensions, counts));
+                if batch.len() == BATCH {
+                    summaries.extend(self.summaries_of(&m, std::mem::take(&mut batch)));
                 }
             });
-            all.extend(self.summaries_of(&m, waiting));
-            (pairs, all)
+            summaries.extend(self.summaries_of(&m, batch));
+            (pairs, summaries)
         };
-        parallel::in_order(SHARDS, vectors.size(), summarise, |(more_pairs, more)| {
+        let mut pairs = Vec::new();
+        let mut all = Vec::new();
+        parallel::in_order(SHARDS, vectors.size(), summarise_shard, |(more_pairs, summaries)| {
             pairs.extend(more_pairs);
-            all.extend(more);
+            all.extend(summaries);
         });
+        debug_assert!(pairs.is_sorted(), "a search walks the summaries in step with the table");
         Summaries { pairs: pairs.into(), all: all.into() }
     }
 
-    fn weighed(&self, dimensions: &[FeatureId], counts: &[i32]) -> (u32, Vector) {
-        (checksum(dimensions, counts), self.space.vector(dimensions, counts))
+    fn unsummarised(&self, dimensions: &[FeatureId], counts: &[i32]) -> Unsummarised {
+        let vector = self.space.vector(dimensions, counts);
+        Unsummarised { checksum: checksum(dimensions, counts), vector }
     }
 
-    /// The summaries of vectors with their checksums. `m` is M in single precision.
-    fn summaries_of(&self, m: &Array2<f32>, vectors: Vec<(u32, Vector)>) -> Vec<Summary> {
-        let mut products = Array2::<f32>::zeros((vectors.len(), m.nrows()));
-        for (mut row, (_, vector)) in products.rows_mut().into_iter().zip(&vectors) {
-            let exact = self.anchors.products(&self.space, vector, m.nrows());
+    /// The summaries of one batch. `m` is M in single precision.
+    fn summaries_of(&self, m: &Array2<f32>, batch: Vec<Unsummarised>) -> Vec<Summary> {
+        let mut products = Array2::<f32>::zeros((batch.len(), m.nrows()));
+        for (mut row, own) in products.rows_mut().into_iter().zip(&batch) {
+            let exact = self.anchors.products(&self.space, &own.vector, m.nrows());
             row.zip_mut_with(&exact, |product, &exact| *product = exact as f32);
         }
+        // What the metric adds to each squared length: (Xᵀx)ᵀ M (Xᵀx).
         let learned = (products.dot(m) * &products).sum_axis(Axis(1));
-        let summary = |((checksum, vector), learned): ((u32, Vector), f32)| Summary {
+        let summary = |(Unsummarised { checksum, vector }, learned): (Unsummarised, f32)| Summary {
             checksum,
             scales: vector.scales.map(|scale| scale as f32),
-            lean: vector.lean as f32,
-            mass: self.plain_mass(&vector) as f32 + learned,
+            centre_product: vector.centre_product as f32,
+            squared_length: self.plain_squared_length(&vector) as f32 + learned,
         };
-        vectors.into_iter().zip(learned).map(summary).collect()
+        batch.into_iter().zip(learned).map(summary).collect()
     }
 
     /// The `top` pairs that `admit` lets in with the least mean distance to `examples`, nearest
@@ -151,125 +127,181 @@ impl Model {
         top: usize,
         admit: impl Fn(PairId) -> bool + Sync,
     ) -> Vec<(PairId, f64)> {
-        let (probe, wanted) = (self.probe(examples), top.saturating_mul(2).saturating_add(16));
-        let (mut ranked, mut changed) = (Vec::new(), Vec::new());
-        let scan = |shard| self.scan(vectors, shard, &probe, &admit);
-        parallel::in_order(SHARDS, vectors.size(), scan, |(more_ranked, more_changed)| {
-            ranked.extend(more_ranked);
-            changed.extend(more_changed);
+        let query = self.query(examples);
+        let mut ranked = Vec::new();
+        let mut changed = Vec::new();
+        let scan = |shard| self.scan(vectors, shard, &query, &admit);
+        parallel::in_order(SHARDS, vectors.size(), scan, |scanned| {
+            ranked.extend(scanned.estimates);
+            changed.extend(scanned.changed);
         });
-        changed.sort_by(|one: &Changed, other| other.promise.total_cmp(&one.promise));
-        let mut counts = 0;
-        let affordable = changed.iter().take_while(|next| {
-            counts += next.counts;
-            counts <= FRESH_COUNTS
-        });
-        changed.truncate(affordable.count().max(LEAST_FRESH).max(wanted));
-        let m = if changed.is_empty() { Array2::zeros((0, 0)) } else { self.m.mapv(|v| v as f32) };
-        for batch in changed.chunks(BATCH) {
-            let weighed = |own: &Changed| vectors.with_row(own.pair, |own, n| self.weighed(own, n));
-            let summaries = self.summaries_of(&m, batch.iter().map(weighed).collect());
-            ranked.extend(batch.iter().zip(summaries).map(|(changed, summary)| {
-                (changed.pair, self.estimate(&probe, changed.products, summary))
-            }));
-        }
-        keep_nearest(&mut ranked, wanted);
+
+        // Estimates can swap close pairs, so more are kept than were asked for.
+        let candidates = top.saturating_mul(2).saturating_add(16);
+        keep_affordable(&mut changed, candidates);
+        ranked.extend(self.estimate_changed(vectors, &query, &changed));
+        keep_nearest(&mut ranked, candidates);
+
         for (pair, distance) in &mut ranked {
-            let point =
-                vectors.with_row(*pair, |own, counts| self.point(self.space.vector(own, counts)));
-            *distance = self.mean_distance(examples, &point);
+            let vector = vectors.with_row(*pair, |own, counts| self.space.vector(own, counts));
+            *distance = self.mean_distance(examples, &self.point(vector));
         }
         keep_nearest(&mut ranked, top);
         ranked
     }
 
-    /// The distances of one shard's pairs from `probe`, and the pairs that have no summary.
+    /// Compares the pairs of one shard with `query`.
     fn scan(
         &self,
         vectors: &Table<PairId, FeatureId>,
         shard: usize,
-        probe: &Probe,
+        query: &Query,
         admit: impl Fn(PairId) -> bool,
-    ) -> (Vec<(PairId, f64)>, Vec<Changed>) {
-        let (known, summaries) = (&self.summaries.pairs[..], &self.summaries.all[..]);
-        let mut next = known.partition_point(|pair| pair.part(SHARDS) < shard);
-        let (mut ranked, mut changed, mut places) = (Vec::new(), Vec::new(), Vec::new());
+    ) -> Scanned {
+        let summarised = &self.summaries.pairs[..];
+        let summaries = &self.summaries.all[..];
+        let mut next = summarised.partition_point(|pair| pair.part(SHARDS) < shard);
+        let mut scanned = Scanned::default();
+        let mut places = Vec::new();
         vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
-            next += known[next..].iter().take_while(|&&known| known < pair).count();
+            // Both lists ascend, so no search for the summary is needed.
+            next += summarised[next..].iter().take_while(|&&known| known < pair).count();
             if !admit(pair) {
                 return;
             }
             let mut products = Products::default();
-            for &place in probe.sieve.sift(dimensions, &mut places) {
-                let (dimension, count) = (dimensions[place], counts[place]);
-                if let Some(weight) = probe.weights.get(&dimension) {
-                    products[dimension.family()] +=
-                        weight * self.space.damp(dimension, count) as f32;
+            for &place in query.filter.passing(dimensions, &mut places) {
+                let dimension = dimensions[place];
+                if let Some(weight) = query.weights.get(&dimension) {
+                    let value = self.space.damp(dimension, counts[place]) as f32;
+                    products[dimension.family()] += weight * value;
                 }
             }
-            match summaries.get(next).filter(|_| known[next] == pair) {
-                Some(&summary) if summary.checksum == checksum(dimensions, counts) => {
-                    ranked.push((pair, self.estimate(probe, products, summary)));
-                }
-                _ => {
-                    let lexical = dimensions
-                        .iter()
-                        .zip(counts)
-                        .filter(|own| !relflow_text::family_of(*own.0).is_encoded());
-                    let mass = lexical.map(|(&own, &count)| self.space.damp(own, count).powi(2));
-                    let promise = f64::from(
-                        products.iter().sum::<f32>()
-                            - products[relflow_text::encoded_dimension(0).family()],
-                    ) / mass.sum::<f64>().sqrt().max(1.0);
-                    changed.push(Changed { pair, products, counts: counts.len(), promise });
-                }
+            if summarised.get(next) == Some(&pair)
+                && let Some(&summary) = summaries.get(next)
+                && summary.checksum == checksum(dimensions, counts)
+            {
+                scanned.estimates.push((pair, self.estimate(query, products, summary)));
+            } else {
+                let rough_cosine = self.rough_cosine(products, dimensions, counts);
+                scanned.changed.push(Changed {
+                    pair,
+                    products,
+                    counts: counts.len(),
+                    rough_cosine,
+                });
             }
         });
-        (ranked, changed)
+        scanned
     }
 
-    fn estimate(&self, probe: &Probe, products: Products, summary: Summary) -> f64 {
-        let plain = (0..FAMILIES.len()).map(|family| {
-            f64::from((products[family] - probe.offsets[family]) * summary.scales[family])
-        });
-        let inner = self.centred(plain.sum(), probe.lean, summary.lean.into());
-        distance(self.space.profile, inner, probe.mass, summary.mass.into())
+    /// A cheap stand-in for the cosine of a pair that has no summary. The encoder's family is left
+    /// out, since its counts mean little until their offsets are taken off.
+    fn rough_cosine(&self, products: Products, dimensions: &[FeatureId], counts: &[i32]) -> f64 {
+        let inner = products.iter().sum::<f32>() - products[encoded_dimension(0).family()];
+        let lexical =
+            dimensions.iter().zip(counts).filter(|(own, _)| !family_of(**own).is_encoded());
+        let squares = lexical.map(|(&own, &count)| self.space.damp(own, count).powi(2));
+        f64::from(inner) / squares.sum::<f64>().sqrt().max(1.0)
+    }
+
+    /// The estimated distances of `changed` pairs, from summaries that are made for this search.
+    fn estimate_changed(
+        &self,
+        vectors: &Table<PairId, FeatureId>,
+        query: &Query,
+        changed: &[Changed],
+    ) -> Vec<(PairId, f64)> {
+        // Converting M is costly, and right after a refit nothing needs it.
+        if changed.is_empty() {
+            return Vec::new();
+        }
+        let m = self.m.mapv(|value| value as f32);
+        let read = |own: &Changed| {
+            vectors.with_row(own.pair, |dimensions, counts| self.unsummarised(dimensions, counts))
+        };
+        let mut estimates = Vec::with_capacity(changed.len());
+        for batch in changed.chunks(BATCH) {
+            let summaries = self.summaries_of(&m, batch.iter().map(read).collect());
+            for (own, summary) in batch.iter().zip(summaries) {
+                estimates.push((own.pair, self.estimate(query, own.products, summary)));
+            }
+        }
+        estimates
+    }
+
+    /// The distance from `query` of the pair with these products and this summary.
+    fn estimate(&self, query: &Query, products: Products, summary: Summary) -> f64 {
+        let scaled = |family: usize| {
+            f64::from((products[family] - query.offsets[family]) * summary.scales[family])
+        };
+        let plain = (0..FAMILIES.len()).map(scaled).sum();
+        let inner = self.centred(plain, query.centre_product, summary.centre_product.into());
+        distance(self.space.profile, inner, query.squared_length, summary.squared_length.into())
     }
 
     /// The mean distance of `point` to `examples`.
     pub fn mean_distance(&self, examples: &[Point], point: &Point) -> f64 {
-        examples.iter().map(|example| self.distance(example, point)).sum::<f64>()
-            / examples.len() as f64
+        let sum: f64 = examples.iter().map(|example| self.distance(example, point)).sum();
+        sum / examples.len() as f64
     }
 
-    fn probe(&self, examples: &[Point]) -> Probe {
+    /// The weighted mean of `examples`, as weights on damped counts.
+    fn query(&self, examples: &[Point]) -> Query {
+        // The mean of cosines ranks as the inner product with the mean of unit vectors does.
         let is_cosine = self.space.profile == Profile::Default;
-        let share =
-            |point: &Point| if is_cosine { point.mass.max(1e-12).sqrt().recip() } else { 1.0 };
-        let shares: f64 = examples.iter().map(share).sum();
-        let (mut weights, mut lean, mut mass) = (FxHashMap::default(), 0.0, 0.0);
+        let weight = |point: &Point| {
+            if is_cosine { point.squared_length.max(1e-12).sqrt().recip() } else { 1.0 }
+        };
+        let total_weight: f64 = examples.iter().map(weight).sum();
+
+        let mut weights = FxHashMap::default();
         let mut offsets = Products::default();
+        let mut centre_product = 0.0;
+        let mut squared_length = 0.0;
         for example in examples {
-            let (stretched, share) = (self.stretch(example), share(example) / shares);
-            let (further, constant) = self.space.latent.pull_back(&stretched.latent);
-            lean += share * (stretched.lean + constant);
-            mass += share * example.mass;
+            let share = weight(example) / total_weight;
+            let mapped = self.apply_metric(example);
+            // With the latent part written as weights, the pass need not project any pair.
+            let (latent_weights, constant) = self.space.latent.as_weights(&mapped.latent);
+            centre_product += share * (mapped.centre_product + constant);
+            squared_length += share * example.squared_length;
+
             let (dimensions, values): (Vec<_>, Vec<_>) =
-                stretched.entries.into_iter().chain(further).unzip();
-            for ((&dimension, value), [idf, offset]) in
-                dimensions.iter().zip(values).zip(self.space.weighting(&dimensions))
+                mapped.entries.into_iter().chain(latent_weights).unzip();
+            let weighting = self.space.weighting(&dimensions);
+            for ((&dimension, value), [idf, offset]) in dimensions.iter().zip(values).zip(weighting)
             {
-                *weights.entry(dimension).or_default() += (share * value * idf) as f32;
-                offsets[dimension.family()] += (share * value * idf * offset) as f32;
+                let weight = share * value * idf;
+                *weights.entry(dimension).or_default() += weight as f32;
+                offsets[dimension.family()] += (weight * offset) as f32;
             }
         }
-        Probe { sieve: Sieve::of(weights.keys()), weights, offsets, lean, mass }
+        let filter = DimensionFilter::of(weights.keys());
+        Query { weights, filter, offsets, centre_product, squared_length }
     }
 }
 
+/// Keeps the changed pairs that look nearest: as many as a search can afford to summarise, but no
+/// fewer than `wanted`.
+fn keep_affordable(changed: &mut Vec<Changed>, wanted: usize) {
+    changed.sort_by(|one, other| other.rough_cosine.total_cmp(&one.rough_cosine));
+    let mut affordable = 0;
+    let mut counts = 0;
+    for next in changed.iter() {
+        counts += next.counts;
+        if counts > FRESH_COUNTS {
+            break;
+        }
+        affordable += 1;
+    }
+    changed.truncate(affordable.max(LEAST_FRESH).max(wanted));
+}
+
+/// Keeps the `top` nearest, in order. Ties go by identifier, not by the order of the pass.
 fn keep_nearest(ranked: &mut Vec<(PairId, f64)>, top: usize) {
-    let order = |one: &(PairId, f64), other: &(PairId, f64)| {
-        one.1.total_cmp(&other.1).then(one.0.cmp(&other.0))
+    let order = |(pair, distance): &(PairId, f64), (other_pair, other_distance): &(PairId, f64)| {
+        distance.total_cmp(other_distance).then(pair.cmp(other_pair))
     };
     if top < ranked.len() {
         ranked.select_nth_unstable_by(top, order);

@@ -1,5 +1,8 @@
 //! Weights that depend on the whole store, frozen at a refit: idf, the centre and the main
 //! directions.
+//!
+//! Invariant: there is one axis for each dimension that some pair had at the refit. Any other
+//! dimension can still be weighed, so a space stays usable as the store grows.
 
 use std::sync::LazyLock;
 
@@ -8,57 +11,52 @@ use relflow_core::id::{FeatureId, Id, PairId, chain, hash};
 use relflow_core::parallel;
 use relflow_core::settings::Profile;
 use relflow_core::table::{Column, Keys, SHARDS, Table, pack_fields};
-use relflow_text::FAMILIES;
+use relflow_text::{FAMILIES, family_of};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::latent::Latent;
+use super::vector::Vector;
 
 /// The centre is the mean of all pairs and this many at the origin, so that in a tiny store no
 /// pair falls on it.
-const PHANTOM_PAIRS: f64 = 10.0;
+const PRIOR_PAIRS: f64 = 10.0;
 
 /// Dimensions are counted in this many ranges, each of which fits the caches.
 const RANGES: usize = 8;
 
-/// The main directions are fitted to at most this many pairs, and counts.
-const SAMPLE: (usize, usize) = (4000, 1_500_000);
+/// The main directions are fitted to at most this many pairs, with this many counts together.
+const SAMPLE_PAIRS: usize = 4000;
+const SAMPLE_COUNTS: usize = 1_500_000;
 
-/// A weighted pair vector of length one.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Vector {
-    /// The dimensions in ascending order, with their values.
-    pub entries: Vec<(FeatureId, f64)>,
-    /// Its inner product with the centre.
-    pub lean: f64,
-    /// Its further coordinates, along the main directions.
-    pub latent: Vec<f64>,
-    /// What each family's damped, idf-weighted counts were multiplied by.
-    pub scales: [f64; FAMILIES.len()],
+/// A lexical count is raised to this power.
+const DAMPING: f64 = 0.75;
+
+/// A pair that may be drawn for that sample. The order is that of the draw.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// A hash of its counts, so that the draw is as good as random yet repeats.
+    content: u64,
+    pair: PairId,
+    /// How many counts it has.
+    size: usize,
 }
 
-impl Vector {
-    /// The inner product of the further coordinates.
-    pub fn kinship(&self, other: &Self) -> f64 {
-        ndarray::aview1(&self.latent).dot(&ndarray::aview1(&other.latent))
-    }
-
-    /// The products with `other`, dimension by dimension.
-    pub fn products<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (FeatureId, f64)> + 'a {
-        let mut theirs = other.entries.iter().peekable();
-        self.entries.iter().filter_map(move |&(dimension, value)| {
-            while theirs.next_if(|entry| entry.0 < dimension).is_some() {}
-            Some((dimension, value * theirs.next_if(|entry| entry.0 == dimension)?.1))
-        })
-    }
+/// How much of the store has one dimension.
+#[derive(Clone, Copy, Default)]
+struct Frequency {
+    pairs: u32,
+    /// The sum of their counts.
+    total: i32,
 }
 
+/// How one dimension is weighed.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Axis {
     idf: f32,
     /// What is taken from a count first: for an encoded dimension its mean, else 0.
     offset: f32,
+    /// The centre's coordinate.
     centre: f32,
 }
 
@@ -67,16 +65,17 @@ struct Axis {
 pub struct Space {
     dimensions: Keys<FeatureId>,
     axes: Column<Axis>,
-    /// The profile.
+    /// The profile that the vectors are made for.
     pub profile: Profile,
-    /// The directions along which features occur together.
-    pub latent: Latent,
+    /// The main directions.
+    pub(super) latent: Latent,
+    /// How many pairs there were.
     pairs: u64,
     /// The centre's squared length.
-    pub centre_mass: f64,
+    pub(super) centre_squared_length: f64,
 }
 
-pack_fields!(Space { dimensions, axes, latent; profile, pairs, centre_mass });
+pack_fields!(Space { dimensions, axes, latent; profile, pairs, centre_squared_length });
 
 impl Space {
     /// The space before any refit, in which every dimension weighs the same.
@@ -90,54 +89,99 @@ impl Space {
         if profile == Profile::Paper {
             return space;
         }
+        // Each step weighs the vectors with what the steps before it have found.
         space.pairs = vectors.count_keys() as u64;
-        let (mut dimensions, mut axes) = (Vec::new(), Vec::new());
-        let spread = |range| spread(vectors, range);
-        parallel::in_order(RANGES, vectors.size(), spread, |spread| {
-            for (dimension, (pairs, sum)) in spread {
-                let (idf, offset) = match relflow_text::family_of(dimension).is_encoded() {
-                    true => (1.0, sum as f32 / pairs as f32),
-                    false => (space.idf_of(pairs) as f32, 0.0),
+        let (dimensions, axes) = space.fit_idf(vectors);
+        space.dimensions = dimensions;
+        let candidates = space.fit_centre(vectors, axes);
+        space.latent = space.fit_latent(vectors, candidates);
+        space
+    }
+
+    /// Every dimension with its axis, in which the centre is still zero.
+    fn fit_idf(&self, vectors: &Table<PairId, FeatureId>) -> (Keys<FeatureId>, Vec<Axis>) {
+        let mut dimensions = Vec::new();
+        let mut axes = Vec::new();
+        let count_range = |range| frequencies(vectors, range);
+        parallel::in_order(RANGES, vectors.size(), count_range, |frequencies| {
+            for (dimension, Frequency { pairs, total }) in frequencies {
+                let axis = if family_of(dimension).is_encoded() {
+                    // The encoder's dimensions are dense, so rarity says nothing about them.
+                    Axis { idf: 1.0, offset: total as f32 / pairs as f32, centre: 0.0 }
+                } else {
+                    Axis { idf: self.idf_of(pairs) as f32, offset: 0.0, centre: 0.0 }
                 };
                 dimensions.push(dimension);
-                axes.push(Axis { idf, offset, centre: 0.0 });
+                axes.push(axis);
             }
         });
-        let (dimensions, mut sums) = (Keys::from(dimensions), vec![0.0; axes.len()]);
-        let values = |shard| {
-            let (mut values, mut draws) = (Vec::new(), Vec::new());
+        (dimensions.into(), axes)
+    }
+
+    /// Takes `axes` as its own, with the centre filled in. Gives every pair as a candidate for the
+    /// sample, which saves another pass.
+    fn fit_centre(
+        &mut self,
+        vectors: &Table<PairId, FeatureId>,
+        mut axes: Vec<Axis>,
+    ) -> Vec<Candidate> {
+        let weigh_shard = |shard| {
+            let mut values = Vec::new();
+            let mut candidates = Vec::new();
             vectors.for_each_in_shard(shard, |pair, own, counts| {
                 let content =
                     chain(hash(bytemuck::cast_slice(own)), hash(bytemuck::cast_slice(counts)));
-                draws.push((content, pair, own.len()));
-                let places: Vec<_> = dimensions.find_all(own).into_iter().flatten().collect();
-                let vector = space.weigh(own, counts, places.iter().map(|&at| axes[at]).collect());
-                values.extend(places.into_iter().zip(vector.entries.iter().map(|entry| entry.1)));
+                candidates.push(Candidate { content, pair, size: own.len() });
+
+                let places: Vec<_> = self.dimensions.find_all(own).into_iter().flatten().collect();
+                debug_assert_eq!(places.len(), own.len(), "every dimension has an axis");
+                let vector = self.weigh(own, counts, places.iter().map(|&at| axes[at]).collect());
+                values
+                    .extend(places.into_iter().zip(vector.entries.iter().map(|&(_, value)| value)));
             });
-            (values, draws)
+            (values, candidates)
         };
-        let mut draws = Vec::new();
-        parallel::in_order(SHARDS, vectors.size(), values, |(values, more)| {
-            draws.extend(more);
-            values.into_iter().for_each(|(place, value)| sums[place] += value);
+        let mut sums = vec![0.0; axes.len()];
+        let mut candidates = Vec::new();
+        // The sums are taken in one order, so their rounding does not depend on the cores.
+        parallel::in_order(SHARDS, vectors.size(), weigh_shard, |(values, more)| {
+            candidates.extend(more);
+            for (place, value) in values {
+                sums[place] += value;
+            }
         });
         for (axis, sum) in axes.iter_mut().zip(sums) {
-            axis.centre = (sum / (space.pairs as f64 + PHANTOM_PAIRS)) as f32;
-            space.centre_mass += f64::from(axis.centre).powi(2);
+            axis.centre = (sum / (self.pairs as f64 + PRIOR_PAIRS)) as f32;
+            self.centre_squared_length += f64::from(axis.centre).powi(2);
         }
-        let (space, mut counts) = (Self { dimensions, axes: axes.into(), ..space }, 0);
-        draws.sort_unstable();
-        let drawn = draws.iter().take(SAMPLE.0).take_while(|draw| {
-            counts += draw.2.min(SAMPLE.1 / 100);
-            counts <= SAMPLE.1
-        });
-        let entries =
-            |draw: &(_, PairId, _)| vectors.with_row(draw.1, |own, n| space.vector(own, n).entries);
-        let centre = |dimension| space.axes(&[dimension])[0].centre.into();
-        let latent = Latent::fit(&drawn.map(entries).collect::<Vec<_>>(), draws.len(), centre);
-        Self { latent, ..space }
+        self.axes = axes.into();
+        candidates
     }
 
+    /// The main directions of a sample of the `candidates`.
+    fn fit_latent(
+        &self,
+        vectors: &Table<PairId, FeatureId>,
+        mut candidates: Vec<Candidate>,
+    ) -> Latent {
+        candidates.sort_unstable();
+        let mut sample = Vec::new();
+        let mut size = 0;
+        for candidate in candidates.iter().take(SAMPLE_PAIRS) {
+            // The cap keeps a few huge pairs from using up the sample.
+            size += candidate.size.min(SAMPLE_COUNTS / 100);
+            if size > SAMPLE_COUNTS {
+                break;
+            }
+            let vector = vectors.with_row(candidate.pair, |own, counts| self.vector(own, counts));
+            sample.push(vector.entries);
+        }
+        let centre = |dimension| self.axes(&[dimension])[0].centre.into();
+        Latent::fit(&sample, candidates.len(), centre)
+    }
+
+    /// The weight of a dimension that so many `pairs` have. It is the root of the usual idf, since
+    /// an inner product multiplies two of them.
     fn idf_of(&self, pairs: u32) -> f64 {
         (1.0 + self.pairs.max(1) as f64 / f64::from(pairs)).ln().sqrt()
     }
@@ -145,16 +189,18 @@ impl Space {
     /// A dimension that is newer than the space takes the rarest idf; an encoded one has no
     /// weight until its mean is known.
     fn axes(&self, dimensions: &[FeatureId]) -> Vec<Axis> {
-        let (known, rarest) = (&self.axes[..], self.idf_of(1) as f32);
+        let known = &self.axes[..];
+        let rarest = self.idf_of(1) as f32;
         let axis = |(place, dimension): (Option<usize>, &FeatureId)| match place {
             Some(place) => known[place],
-            None if relflow_text::family_of(*dimension).is_encoded() => Axis::zeroed(),
+            None if family_of(dimension).is_encoded() => Axis::zeroed(),
             None => Axis { idf: rarest, ..Axis::zeroed() },
         };
         self.dimensions.find_all(dimensions).into_iter().zip(dimensions).map(axis).collect()
     }
 
-    /// For each of `dimensions`, what a damped count is multiplied by, and what it loses before.
+    /// For each of `dimensions`, `[idf, offset]`: a damped count loses the offset, and is then
+    /// multiplied by the idf.
     pub fn weighting(&self, dimensions: &[FeatureId]) -> impl Iterator<Item = [f64; 2]> + use<> {
         self.axes(dimensions).into_iter().map(|axis| [axis.idf.into(), axis.offset.into()])
     }
@@ -163,12 +209,15 @@ impl Space {
     /// well-covered pair has once outweigh the few that it has often.
     #[inline]
     pub fn damp(&self, dimension: FeatureId, count: i32) -> f64 {
+        // Nearly all counts are small, and a search damps millions of them.
         static SMALL: LazyLock<[f64; 256]> =
-            LazyLock::new(|| std::array::from_fn(|count| (count as f64).powf(0.75)));
+            LazyLock::new(|| std::array::from_fn(|count| (count as f64).powf(DAMPING)));
         match self.profile {
             Profile::Paper => count.into(),
-            _ if relflow_text::family_of(dimension).is_encoded() => count.into(),
-            _ => SMALL.get(count as usize).copied().unwrap_or_else(|| f64::from(count).powf(0.75)),
+            _ if family_of(dimension).is_encoded() => count.into(),
+            _ => {
+                SMALL.get(count as usize).copied().unwrap_or_else(|| f64::from(count).powf(DAMPING))
+            }
         }
     }
 
@@ -178,43 +227,54 @@ impl Space {
     }
 
     fn weigh(&self, dimensions: &[FeatureId], counts: &[i32], axes: Vec<Axis>) -> Vector {
-        let (mut masses, mut leans) = ([0.0; FAMILIES.len()], [0.0; FAMILIES.len()]);
-        let weighted =
-            dimensions.iter().zip(counts).zip(axes).map(|((&dimension, &count), axis)| {
-                let value =
-                    (self.damp(dimension, count) - f64::from(axis.offset)) * f64::from(axis.idf);
-                masses[dimension.family()] += value * value;
-                leans[dimension.family()] += value * f64::from(axis.centre);
-                (dimension, value)
-            });
-        let mut entries: Vec<_> = weighted.collect();
-        let share = |family: usize| if masses[family] > 0.0 { FAMILIES[family].share } else { 0.0 };
-        let shares: f64 = (0..FAMILIES.len()).map(share).sum();
-        let scale =
-            |family| (share(family) / (shares * masses[family]).max(f64::MIN_POSITIVE)).sqrt();
-        let scales: [f64; FAMILIES.len()] = std::array::from_fn(scale);
-        entries.iter_mut().for_each(|(dimension, value)| *value *= scales[dimension.family()]);
-        Vector {
-            latent: self.latent.project(&entries),
-            entries,
-            lean: leans.iter().zip(scales).map(|(lean, scale)| lean * scale).sum(),
-            scales,
+        debug_assert_eq!(dimensions.len(), counts.len());
+        debug_assert!(dimensions.is_sorted(), "a vector's entries ascend");
+        let mut squared_lengths = [0.0; FAMILIES.len()];
+        let mut centre_products = [0.0; FAMILIES.len()];
+        let mut entries = Vec::with_capacity(dimensions.len());
+        for ((&dimension, &count), axis) in dimensions.iter().zip(counts).zip(axes) {
+            let value =
+                (self.damp(dimension, count) - f64::from(axis.offset)) * f64::from(axis.idf);
+            squared_lengths[dimension.family()] += value * value;
+            centre_products[dimension.family()] += value * f64::from(axis.centre);
+            entries.push((dimension, value));
         }
+
+        let scales = family_scales(squared_lengths);
+        for (dimension, value) in &mut entries {
+            *value *= scales[dimension.family()];
+        }
+        let scaled = centre_products.iter().zip(scales).map(|(product, scale)| product * scale);
+        let latent = self.latent.project(&entries);
+        Vector { entries, centre_product: scaled.sum(), latent, scales }
     }
 }
 
-/// The dimensions in one of the [`RANGES`], in order, each with the number of pairs that have it
-/// and the sum of their counts.
-fn spread(vectors: &Table<PairId, FeatureId>, range: usize) -> Vec<(FeatureId, (u32, i32))> {
-    let mut spread = FxHashMap::<FeatureId, (u32, i32)>::default();
-    vectors.for_each(|_, all, counts| {
-        let [start, end] = [range, range + 1].map(|r| all.partition_point(|d| d.part(RANGES) < r));
-        for (&dimension, &count) in all[start..end].iter().zip(&counts[start..]) {
-            let (pairs, sum) = spread.entry(dimension).or_default();
-            (*pairs, *sum) = (*pairs + 1, sum.saturating_add(count));
+/// What to multiply families of these squared lengths by, for each to have its share of a vector of
+/// length one.
+fn family_scales(squared_lengths: [f64; FAMILIES.len()]) -> [f64; FAMILIES.len()] {
+    // A family that the pair lacks leaves its share to the others.
+    let share =
+        |family: usize| if squared_lengths[family] > 0.0 { FAMILIES[family].share } else { 0.0 };
+    let shares: f64 = (0..FAMILIES.len()).map(share).sum();
+    std::array::from_fn(|family| {
+        (share(family) / (shares * squared_lengths[family]).max(f64::MIN_POSITIVE)).sqrt()
+    })
+}
+
+/// The dimensions in one of the [`RANGES`], in order, with their frequencies.
+fn frequencies(vectors: &Table<PairId, FeatureId>, range: usize) -> Vec<(FeatureId, Frequency)> {
+    let mut frequencies = FxHashMap::<FeatureId, Frequency>::default();
+    vectors.for_each(|_, dimensions, counts| {
+        let start = dimensions.partition_point(|own| own.part(RANGES) < range);
+        let end = dimensions.partition_point(|own| own.part(RANGES) <= range);
+        for (&dimension, &count) in dimensions[start..end].iter().zip(&counts[start..]) {
+            let frequency = frequencies.entry(dimension).or_default();
+            frequency.pairs += 1;
+            frequency.total = frequency.total.saturating_add(count);
         }
     });
-    let mut spread: Vec<_> = spread.into_iter().collect();
-    spread.sort_unstable();
-    spread
+    let mut frequencies: Vec<_> = frequencies.into_iter().collect();
+    frequencies.sort_unstable_by_key(|&(dimension, _)| dimension);
+    frequencies
 }

@@ -25,13 +25,21 @@ use crate::store::ResumeState;
 use crate::view::{Encoding, Snapshot};
 
 /// A tick is ordered once this much text is waiting. Larger ticks merge less and take more memory.
+#[cfg(not(test))]
 const TICK_BYTES: usize = 12 << 20;
+/// Small, so that the tests' epochs take several ticks.
+#[cfg(test)]
+pub const TICK_BYTES: usize = 2048;
 
 /// About how much memory an edition takes besides its text.
 const EDITION_BYTES: usize = 64;
 
 /// One tick moves about this many patterns between clusters.
+#[cfg(not(test))]
 const MOVES_A_TICK: usize = 200_000;
+/// Few, for the same reason.
+#[cfg(test)]
+pub const MOVES_A_TICK: usize = 24;
 
 /// Changes to the counts of kept patterns.
 type PatternChange = Table<FeatureId, PairId>;

@@ -30,7 +30,8 @@ pub struct Batch {
 }
 
 impl Log {
-    fn surviving(&self) -> Vec<&Document> {
+    /// The current version of each document that has not been deleted.
+    pub fn surviving(&self) -> Vec<&Document> {
         let mut current = BTreeMap::new();
         for version in &self.versions {
             let (latest, document) = current.entry(&version.id).or_insert((None, version));

@@ -1,115 +1,152 @@
-//! Stream equals batch.
+//! Stream equals batch: after every step of a random stream, the engine has what one pass over the
+//! surviving documents gives.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 use relflow_core::settings::Profile;
+use relflow_core::table::Table;
 use relflow_core::testing::seeded;
-use relflow_core::time::{DAY, Time};
 use relflow_text::{Entity, Watchlist};
 
 use super::batch::{Batch, Log};
+use super::steps::{ALIASES, NAMES, Names, OTHER_NAMES, Step, steps};
 use super::{export, manual};
-use crate::engine::Engine;
+use crate::engine::command::Command;
+use crate::engine::tracker::{MOVES_A_TICK, TICK_BYTES};
+use crate::engine::{Engine, Options, open_reader};
+use crate::platform::locked;
 use crate::query::{Export, Reader};
 use crate::records::{Document, Label};
 
-const NAMES: [&str; 6] = ["Acme", "Globex", "Hooli", "Initech", "Stark", "Wayne Group"];
-const OTHER_NAMES: [&str; 6] = ["Zeta", "Yulo", "Xan", "Wim", "Vega", "Ursa Group"];
-const VERBS: [&str; 7] =
-    ["bought", "has bought", "sued", "didn't buy", "is based in", ", rival of", "paid 3 to"];
-const ENDINGS: [&str; 5] = [".", "!", " today.", " in 2006.", " in 2007."];
-
-#[derive(Clone, Debug)]
-enum Step {
-    /// Document, day, whether its pair is given, and sentences as (name, verb, name, ending).
-    Put(u8, Option<i64>, bool, Vec<(usize, usize, usize, usize)>),
-    Delete(u8, Option<i64>),
-    Forget(u8),
-    Watch(usize),
-    Unwatch(usize),
-    Discover,
-    Label(usize, usize, u8),
-    /// Ends the batch, and compares.
-    Epoch,
-    Refit,
-    /// Restarts on so many workers, with or without saving the checkpoint.
-    Restart(usize, bool),
+/// Situations that the seeded streams must reach, or the test would say nothing about them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Case {
+    PatternsCameDuringRefit,
+    PatternsWentDuringRefit,
+    NewAliasChangedCounts,
+    RemovedAliasChangedCounts,
+    CountedInSeveralTicks,
+    AssignedInSeveralTicks,
 }
 
-fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let (document, day) = (0..14_u8, || prop::option::weighted(0.8, 0..6_i64));
-    let sentences = prop::collection::vec((0..6_usize, 0..7_usize, 1..6_usize, 0..5_usize), 1..5);
-    let step = prop_oneof![
-        30 => (document.clone(), day(), prop::bool::weighted(0.25), sentences).prop_map(|(d, t, g, s)| Step::Put(d, t, g, s)),
-        5 => (document.clone(), day()).prop_map(|(document, day)| Step::Delete(document, day)),
-        1 => document.prop_map(Step::Forget),
-        2 => (0..6_usize).prop_map(Step::Watch),
-        1 => (0..6_usize).prop_map(Step::Unwatch),
-        1 => Just(Step::Discover),
-        4 => (0..3_usize, 3..6_usize, 0..2_u8).prop_map(|(a, b, relation)| Step::Label(a, b, relation)),
-        10 => Just(Step::Epoch),
-        2 => Just(Step::Refit),
-        3 => (1..4_usize, any::<bool>()).prop_map(|(workers, saved)| Step::Restart(workers, saved)),
-    ];
-    prop::collection::vec(step, 20..70)
+/// An engine whose background refits finish only when they are let through a gate.
+struct GatedEngine {
+    engine: Engine,
+    /// Lets one refit finish for each message. A one-shot engine has no background, and no gate.
+    gate: Option<Sender<()>>,
+    held: Option<HeldRefit>,
 }
 
-fn version(step: &Step, names: [&str; 6]) -> Option<Document> {
-    let (number, day, document) = match step {
-        Step::Delete(number, day) => (number, day, Document::deletion("")),
-        Step::Put(number, day, given, sentences) => {
-            let pair = |&(a, _, apart, _): &(usize, usize, usize, usize)| {
-                (names[a], names[(a + apart) % 6])
-            };
-            let text = sentences
-                .iter()
-                .map(|s| format!("{} {} {}{} ", pair(s).0, VERBS[s.1], pair(s).1, ENDINGS[s.3]));
-            // A given pair is labelled in its own order only, since the batch version does not mirror.
-            let (a, b) = pair(&sentences[0]);
-            let document = match given {
-                true if sentences[0].0 < 3 || (sentences[0].0 + sentences[0].2) % 6 >= 3 => {
-                    Document::new(text.take(1).collect::<String>()).with_pair(a, b)
-                }
-                _ => Document::new(text.collect::<String>()),
-            };
-            (number, day, document)
+/// A refit that has taken its snapshot, and waits at the gate.
+struct HeldRefit {
+    done: Receiver<()>,
+    /// The generation that it will replace.
+    generation: u64,
+    /// What its snapshot holds.
+    batch: Batch,
+}
+
+impl GatedEngine {
+    fn open(folder: &Path, workers: usize, profile: Profile) -> Self {
+        let mut options = manual(workers).profile(profile);
+        let mut gate = None;
+        if workers == 1 {
+            // One worker runs as a command that exits does, which refits without assigning first.
+            options = options.one_shot();
+        } else {
+            let (sender, receiver) = unbounded();
+            options.leader.refit_gate = Some(receiver);
+            gate = Some(sender);
         }
-        _ => return None,
-    };
-    Some(Document {
-        time: day.map(|day| Time(day * 7 * DAY)),
-        ..document.with_id(number.to_string())
-    })
+        Self { engine: Engine::open(folder, options).unwrap(), gate, held: None }
+    }
+
+    fn let_one_refit_finish(&self) {
+        if let Some(gate) = &self.gate {
+            gate.send(()).unwrap();
+        }
+    }
+
+    fn hold_refit(&mut self, log: &Log) {
+        let (reply, done) = bounded(1);
+        locked(&self.engine.writer).tell(Command::Refit(reply)).unwrap();
+        // The leader starts the refit before it obeys any command that follows this reader's.
+        let snapshot = self.engine.reader().unwrap().snapshot;
+        let batch = log.count(snapshot.settings);
+        self.held = Some(HeldRefit { done, generation: snapshot.generation.number, batch });
+    }
+
+    /// Lets the held refit finish, if there is one, and checks the state after the swap.
+    fn finish_held_refit(&mut self, log: &Log, cases: &mut Vec<Case>) {
+        let Some(held) = self.held.take() else { return };
+        assert_eq!(self.engine.reader().unwrap().snapshot.generation.number, held.generation);
+        self.let_one_refit_finish();
+        held.done.recv().unwrap();
+
+        let reader = self.engine.reader().unwrap();
+        let generation = &reader.snapshot.generation;
+        assert_eq!(generation.number, held.generation + 1);
+        // The model is that of the old snapshot, while the clusters have caught up.
+        assert_eq!(generation.snippets as usize, held.batch.snippets);
+        let batch = log.count(reader.snapshot.settings);
+        assert_counts(&reader, &batch);
+
+        if count_new_patterns(&held.batch, &batch) > 0 {
+            cases.push(Case::PatternsCameDuringRefit);
+        }
+        if count_new_patterns(&batch, &held.batch) > 0 {
+            cases.push(Case::PatternsWentDuringRefit);
+        }
+    }
+}
+
+fn count_new_patterns(old: &Batch, new: &Batch) -> usize {
+    new.patterns.keys().filter(|pattern| !old.patterns.contains_key(*pattern)).count()
+}
+
+/// The surviving documents that fill a tick each, as id and text.
+fn long_documents(log: &Log) -> BTreeSet<(Option<String>, String)> {
+    let documents = log.surviving().into_iter();
+    let texts = documents.map(|document| (document.id.clone(), document.body().to_string()));
+    texts.filter(|(_, text)| text.len() >= TICK_BYTES).collect()
 }
 
 fn assert_counts(reader: &Reader, batch: &Batch) {
     assert_eq!(export(reader, Export::Counts).into_iter().collect::<BTreeSet<_>>(), batch.counts());
-    let (status, view) = (reader.status().unwrap(), &reader.snapshot.view);
+    let status = reader.status().unwrap();
     assert_eq!(
         (status.documents as usize, status.snippets as usize, status.pairs),
         (batch.documents, batch.snippets, batch.names.len())
     );
+
     // Whatever the clusters are between refits, every kept pattern is in one and the vectors follow.
+    let view = &reader.snapshot.view;
     let mut difference = batch.vectors(|_, pattern| view.dimensions.get(pattern).unwrap());
     let mut negated = Vec::new();
     view.vectors.for_each(|pair, dimensions, counts| {
-        negated.extend(
-            dimensions.iter().zip(counts).map(|(&dimension, count)| (pair, dimension, -count)),
-        );
+        for (&dimension, count) in dimensions.iter().zip(counts) {
+            negated.push((pair, dimension, -count));
+        }
     });
-    difference.add(&relflow_core::table::Table::of(negated));
+    difference.add(&Table::of(negated));
     assert_eq!(difference.count_keys(), 0);
-    let numbers: BTreeSet<_> = export(reader, Export::Clusters)
-        .into_iter()
-        .map(|row| row[1].parse::<u32>().unwrap())
-        .collect();
+
+    let clusters = export(reader, Export::Clusters);
+    let numbers: BTreeSet<u32> = clusters.iter().map(|row| row[1].parse().unwrap()).collect();
     assert_eq!(numbers.len(), status.clusters);
 }
 
+/// The patterns of each cluster, whatever the clusters are called.
 fn groups(rows: impl Iterator<Item = (String, String)>) -> BTreeSet<BTreeSet<String>> {
     let mut groups = BTreeMap::<_, BTreeSet<_>>::new();
-    rows.for_each(|(pattern, cluster)| _ = groups.entry(cluster).or_default().insert(pattern));
+    for (pattern, cluster) in rows {
+        groups.entry(cluster).or_default().insert(pattern);
+    }
     groups.into_values().collect()
 }
 
@@ -118,111 +155,191 @@ fn assert_refit(reader: &Reader, batch: &Batch, labels: &[Label]) {
     let clusters =
         export(reader, Export::Clusters).into_iter().map(|row| (row[0].clone(), row[1].clone()));
     assert_eq!(groups(clusters), groups(founders.into_iter()));
+
     let names = |pair| (&*batch.names[pair][0], &*batch.names[pair][1]);
     for (one, first) in points.iter().take(3) {
         for (other, second) in &points {
-            let (found, distance) =
-                (reader.sim(names(one), names(other)).unwrap(), model.distance(first, second));
+            let found = reader.sim(names(one), names(other)).unwrap();
+            let distance = model.distance(first, second);
             assert_eq!((found.distance, found.similarity), (distance, model.similarity(distance)));
         }
         let others = points.iter().filter(|(other, _)| other.link() != one.link());
-        let best = others
-            .map(|(_, point)| model.similarity(model.distance(first, point)))
-            .reduce(f64::max);
-        assert_eq!(
-            reader.like(&[names(one)], 1).unwrap().first().map(|found| found.similarity),
-            best
-        );
+        let similarities = others.map(|(_, point)| model.similarity(model.distance(first, point)));
+        let nearest = reader.like(&[names(one)], 1).unwrap();
+        assert_eq!(nearest.first().map(|found| found.similarity), similarities.reduce(f64::max));
     }
 }
 
-/// Takes an engine through `steps`, comparing as it goes, and returns its last state.
-fn follow(steps: &[Step], workers: usize, profile: Profile, names: [&str; 6]) -> Reader {
+fn has_alias(log: &Log, thing: usize) -> bool {
+    let mut aliases = log.watchlist.entities.iter().flat_map(|entity| &entity.aliases);
+    aliases.any(|alias| alias == ALIASES[thing])
+}
+
+/// Makes the write that `step` stands for, if any, to both the engine and the batch version's log.
+fn write(step: &Step, names: Names, engine: &Engine, log: &mut Log) {
+    match *step {
+        Step::Forget(number) => {
+            let before = log.versions.len();
+            log.versions.retain(|version| version.id != Some(number.to_string()));
+            assert_eq!(engine.forget(&number.to_string()).is_ok(), log.versions.len() < before);
+        }
+        Step::Watch(thing) => {
+            log.watchlist.entities.push(Entity::new(names[thing]));
+            engine.watch(Watchlist::of([names[thing]])).unwrap();
+        }
+        Step::Unwatch(thing) => {
+            log.watchlist.entities.retain(|entity| entity.name != names[thing]);
+            engine.unwatch(Watchlist::of([names[thing]])).ok();
+        }
+        Step::ToggleAlias(thing) if has_alias(log, thing) => {
+            for entity in &mut log.watchlist.entities {
+                entity.aliases.retain(|alias| alias != ALIASES[thing]);
+            }
+            engine.unwatch(Watchlist::of([ALIASES[thing]])).unwrap();
+        }
+        Step::ToggleAlias(thing) => {
+            let mut more = Watchlist::of([names[thing]]);
+            more.entities[0].aliases.push(ALIASES[thing].into());
+            log.watchlist.entities.push(more.entities[0].clone());
+            engine.watch(more).unwrap();
+        }
+        Step::ToggleDiscovery => {
+            log.watchlist.discover ^= true;
+            let mut discovery = Watchlist::default();
+            discovery.discover = true;
+            let change = if log.watchlist.discover { Engine::watch } else { Engine::unwatch };
+            change(engine, discovery).unwrap();
+        }
+        Step::Label(a, b, relation) => {
+            log.labels.retain(|label| (&*label.a, &*label.b) != (names[a], names[b]));
+            log.labels.push(Label::new(names[a], names[b], relation.to_string()));
+            engine.label(log.labels.last().cloned()).unwrap();
+        }
+        _ => {}
+    }
+}
+
+/// Takes an engine through `steps`, comparing as it goes. Returns its last state, and the cases
+/// that it met.
+fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Reader, Vec<Case>) {
     let folder = tempfile::tempdir().unwrap();
-    // One worker runs as a command that exits does, which refits without assigning first.
-    let options = |workers| if workers == 1 { manual(1).one_shot() } else { manual(workers) };
-    let open = |workers| Engine::open(&folder, options(workers).profile(profile)).unwrap();
-    let (mut engine, mut log, mut waiting) = (open(workers), Log::default(), Vec::new());
+    let mut gated = GatedEngine::open(folder.path(), workers, profile);
+    let settings = gated.engine.latest().snapshot.settings;
+    let mut log = Log::default();
+    let mut waiting = Vec::<Document>::new();
+    let mut previous = log.count(settings);
+    let mut cases = Vec::new();
+
     let start = [Step::Watch(0), Step::Watch(1), Step::Watch(3)];
     for step in start.iter().chain(steps).chain([&Step::Refit]) {
-        if let Some(version) = version(step, names) {
+        if let Some(version) = step.version(names) {
             waiting.push(version);
             continue;
         }
+        let long_before = long_documents(&log);
         log.versions.extend(waiting.iter().cloned());
-        engine.ingest(waiting.drain(..)).unwrap();
+        gated.engine.ingest(waiting.drain(..)).unwrap();
+        if long_documents(&log).difference(&long_before).count() > 1 {
+            cases.push(Case::CountedInSeveralTicks);
+        }
+
+        let before_step = log.count(settings);
+        write(step, names, &gated.engine, &mut log);
         match *step {
-            Step::Forget(number) => {
-                let before = log.versions.len();
-                log.versions.retain(|version| version.id != Some(number.to_string()));
-                assert_eq!(engine.forget(&number.to_string()).is_ok(), log.versions.len() < before);
+            Step::Refit => {
+                gated.finish_held_refit(&log, &mut cases);
+                gated.let_one_refit_finish();
+                gated.engine.refit().unwrap();
             }
-            Step::Watch(name) => {
-                log.watchlist.entities.push(Entity::new(names[name]));
-                engine.watch(Watchlist::of([names[name]])).unwrap();
+            Step::ToggleHeldRefit if gated.held.is_some() => {
+                gated.finish_held_refit(&log, &mut cases);
             }
-            Step::Unwatch(name) => {
-                log.watchlist.entities.retain(|entity| entity.name != names[name]);
-                engine.unwatch(Watchlist::of([names[name]])).ok();
-            }
-            Step::Discover => {
-                log.watchlist.discover ^= true;
-                let change = if log.watchlist.discover { Engine::watch } else { Engine::unwatch };
-                change(&engine, discovery()).unwrap();
-            }
-            Step::Label(a, b, relation) => {
-                log.labels.retain(|label| (&*label.a, &*label.b) != (names[a], names[b]));
-                log.labels.push(Label::new(names[a], names[b], relation.to_string()));
-                engine.label(log.labels.last().cloned()).unwrap();
-            }
-            Step::Refit => engine.refit().unwrap(),
+            Step::ToggleHeldRefit if gated.gate.is_some() => gated.hold_refit(&log),
+            // This abandons a held refit.
             Step::Restart(workers, saved) => {
                 if saved {
-                    engine.close().unwrap()
+                    gated.engine.close().unwrap();
                 } else {
-                    drop(engine)
+                    drop(gated.engine);
                 }
-                engine = open(workers);
+                gated = GatedEngine::open(folder.path(), workers, profile);
             }
             _ => {}
         }
-        let reader = engine.reader().unwrap();
-        let batch = log.count(reader.snapshot.settings);
+
+        let reader = gated.engine.reader().unwrap();
+        let batch = log.count(settings);
         assert_counts(&reader, &batch);
         if matches!(step, Step::Refit) {
             assert_refit(&reader, &batch, &log.labels);
         }
+
+        if let Step::ToggleAlias(thing) = *step
+            && batch.counts() != before_step.counts()
+        {
+            cases.push(match has_alias(&log, thing) {
+                true => Case::NewAliasChangedCounts,
+                false => Case::RemovedAliasChangedCounts,
+            });
+        }
+        if matches!(step, Step::Epoch) && count_new_patterns(&previous, &batch) > MOVES_A_TICK {
+            cases.push(Case::AssignedInSeveralTicks);
+        }
+        previous = batch;
     }
-    engine.close().unwrap();
-    let reader =
-        crate::engine::open_reader(folder.as_ref(), crate::engine::Options::default()).unwrap();
-    assert_refit(&reader, &log.count(reader.snapshot.settings), &log.labels);
-    reader
+
+    gated.engine.close().unwrap();
+    let reader = open_reader(folder.as_ref(), Options::default()).unwrap();
+    assert_refit(&reader, &log.count(settings), &log.labels);
+    (reader, cases)
+}
+
+#[test]
+fn any_stream_on_any_workers_equals_one_batch() {
+    let met = RefCell::new(BTreeMap::<Case, usize>::new());
+    let streams = (steps(), prop::bool::weighted(0.3));
+    let outcome = TestRunner::new(seeded(12)).run(&streams, |(steps, is_paper)| {
+        let profile = if is_paper { Profile::Paper } else { Profile::Default };
+        for workers in 1..=3 {
+            let (_, cases) = follow(&steps, workers, profile, NAMES);
+            for case in cases {
+                *met.borrow_mut().entry(case).or_default() += 1;
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+
+    let met = met.into_inner();
+    println!("{met:?}");
+    for case in [
+        Case::PatternsCameDuringRefit,
+        Case::PatternsWentDuringRefit,
+        Case::NewAliasChangedCounts,
+        Case::RemovedAliasChangedCounts,
+        Case::CountedInSeveralTicks,
+        Case::AssignedInSeveralTicks,
+    ] {
+        assert!(met.contains_key(&case), "no stream reached {case:?}");
+    }
+}
+
+/// The counts after `steps`, with each of `names` replaced by its place among them.
+fn nameless_counts(steps: &[Step], names: Names) -> BTreeSet<Vec<String>> {
+    let nameless = |cell: String| match names.iter().position(|name| *name == cell) {
+        Some(place) => place.to_string(),
+        None => cell,
+    };
+    let (reader, _) = follow(steps, 1, Profile::Default, names);
+    let rows = export(&reader, Export::Counts);
+    rows.into_iter().map(|row| row.into_iter().map(nameless).collect()).collect()
 }
 
 proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn any_stream_on_any_workers_equals_one_batch(steps in steps(), is_paper in prop::bool::weighted(0.3)) {
-        for workers in 1..=3 {
-            follow(&steps, workers, if is_paper { Profile::Paper } else { Profile::Default }, NAMES);
-        }
-    }
-
-    #[test]
     fn renaming_the_entities_changes_no_count(steps in steps()) {
-        let [original, renamed] = [NAMES, OTHER_NAMES].map(|names| {
-            let place = |name: &str| names.iter().position(|known| *known == name).map_or(name.into(), |at| at.to_string());
-            let rows = export(&follow(&steps, 1, Profile::Default, names), Export::Counts);
-            rows.iter().map(|row| row.iter().map(|cell| place(cell)).collect()).collect::<BTreeSet<Vec<_>>>()
-        });
-        prop_assert_eq!(original, renamed);
+        prop_assert_eq!(nameless_counts(&steps, NAMES), nameless_counts(&steps, OTHER_NAMES));
     }
-}
-
-fn discovery() -> Watchlist {
-    let mut watchlist = Watchlist::default();
-    watchlist.discover = true;
-    watchlist
 }

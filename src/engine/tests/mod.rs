@@ -6,6 +6,7 @@ mod crashes;
 mod drift;
 mod equivalence;
 mod incremental;
+mod steps;
 
 use crate::engine::Options;
 use crate::query::{Export, Reader};

@@ -3,29 +3,23 @@
 //! The questions' words are no watched names, so every current document is read for them, and the
 //! pairs that are found get patterns, clusters and weights of their own. No answer is learned from.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-use relflow_core::id::{FeatureId, NameId, PairId, chain};
+use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::{Draft, Table, Texts};
 use relflow_method::cluster::{Clustering, Patterns};
 use relflow_method::metric::{Model, Space, Teaching};
-use relflow_text::{Extractor, Snippet, Tokens, inflections, name_id, sentences};
-use rustc_hash::{FxHashMap, FxHashSet};
+use relflow_text::Extractor;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::scores::mean;
+use super::word_pairs::{PairFinder, pair_id};
 use crate::error::{Invalid, Result};
 use crate::query::Reader;
-use crate::records::{AnalogyQuestion, Pair};
+use crate::records::AnalogyQuestion;
 
-/// The most tokens between the two words, and how many are kept on each side of them.
-const APART: usize = 10;
-const AROUND: usize = 5;
-
-/// The most snippets of one pair. Those with the least hashes are kept.
-const MOST_SNIPPETS: usize = 300;
+/// Each pair's counts, by cluster or other dimension.
+type Vectors = Table<PairId, FeatureId>;
 
 /// How one set of questions went.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -44,71 +38,56 @@ pub struct AnalogyScore {
     pub chance: f64,
 }
 
-fn id((a, b): &Pair) -> PairId {
-    PairId::new(name_id(a), name_id(b))
+/// How one question went. Each figure is the chance of being right.
+struct Outcome {
+    /// Nothing, without evidence for the stem and for a choice.
+    answer: Option<Answer>,
+    /// By guessing among all choices.
+    chance: f64,
 }
 
-/// Finds the snippets of some pairs of words.
-#[derive(Default)]
-struct Search {
-    /// Every beginning of a form, with the words that it is a whole form of and whether exactly.
-    forms: FxHashMap<u64, Vec<(NameId, bool)>>,
-    wanted: FxHashSet<PairId>,
-    found: FxHashMap<PairId, BTreeMap<u64, Snippet>>,
+#[derive(Clone, Copy)]
+struct Answer {
+    /// By taking the nearest choice, or guessing among those that tie.
+    accuracy: f64,
+    /// By guessing among the choices with evidence.
+    chance: f64,
 }
 
-impl Search {
-    fn want(&mut self, pair: &Pair) {
-        self.wanted.insert(id(pair));
-        for word in [&pair.0, &pair.1] {
-            let (own, word) = (name_id(word), word.to_lowercase());
-            for form in inflections(&word).iter().chain([&word]) {
-                let mut key = 0;
-                for token in Tokens::of(form).iter() {
-                    key = chain(key, token.hash);
-                    self.forms.entry(key).or_default();
-                }
-                let (words, entry) = (self.forms.entry(key).or_default(), (own, *form == word));
-                words.extend((!words.contains(&entry)).then_some(entry));
-            }
-        }
-    }
+fn answer(question: &AnalogyQuestion, model: &Model, vectors: &Vectors) -> Option<Answer> {
+    let place = |pair| {
+        vectors.with_row(pair_id(pair), |dimensions, counts| model.place(dimensions, counts))
+    };
+    let stem = place(&question.stem)?;
+    let distance_to = |choice| place(choice).map(|point| model.distance(&stem, &point));
+    let distances: Vec<_> = question.choices.iter().map(distance_to).collect();
+    let least = distances.iter().flatten().copied().reduce(f64::min)?;
 
-    fn read(&mut self, text: &str) {
-        let tokens = Tokens::of(text);
-        for sentence in sentences(text, &tokens, std::iter::empty()) {
-            let mut hits = Vec::<(Range<usize>, &[(NameId, bool)])>::new();
-            for start in sentence.clone() {
-                let mut key = 0;
-                for end in start + 1..=sentence.end {
-                    key = chain(key, tokens[end - 1].hash);
-                    let Some(words) = self.forms.get(&key) else { break };
-                    hits.push((start..end, words));
-                }
-            }
-            for (at, (first, firsts)) in hits.iter().enumerate() {
-                let near = hits[at + 1..].iter().take_while(|hit| hit.0.start <= first.end + APART);
-                for (second, seconds) in near.filter(|hit| hit.0.start >= first.end) {
-                    let window = first.start.saturating_sub(AROUND).max(sentence.start)
-                        ..(second.end + AROUND).min(sentence.end);
-                    let words = firsts.iter().flat_map(|a| seconds.iter().map(|b| (a.0, b.0)));
-                    // In "dog : dogs", neither is a form of the other.
-                    let distinct = words.filter(|&(a, b)| {
-                        !firsts.contains(&(b, true)) && !seconds.contains(&(a, true))
-                    });
-                    let orders = distinct
-                        .flat_map(|(a, b)| [(PairId::new(a, b), false), (PairId::new(b, a), true)]);
-                    for (pair, y_first) in orders.filter(|order| self.wanted.contains(&order.0)) {
-                        let names = [(first.clone(), y_first), (second.clone(), !y_first)];
-                        let snippet = Snippet::new(&tokens, window.clone(), &names);
-                        let own = self.found.entry(pair).or_default();
-                        own.insert(snippet.wording(), snippet);
-                        if own.len() > MOST_SNIPPETS {
-                            own.pop_last();
-                        }
-                    }
-                }
-            }
+    let right = distances[question.answer];
+    let nearest = distances.iter().filter(|&&distance| distance == Some(least)).count();
+    let with_evidence = distances.iter().flatten().count();
+    Some(Answer {
+        accuracy: f64::from(right == Some(least)) / nearest as f64,
+        chance: f64::from(right.is_some()) / with_evidence as f64,
+    })
+}
+
+impl AnalogyScore {
+    fn of(file: &str, outcomes: &[Outcome]) -> Self {
+        let over_all =
+            |figure: fn(&Outcome) -> f64| mean(outcomes.iter().map(figure)).unwrap_or(0.0);
+        let answers = || outcomes.iter().filter_map(|outcome| outcome.answer);
+        Self {
+            file: file.into(),
+            questions: outcomes.len(),
+            coverage: over_all(|outcome| outcome.answer.is_some().into()),
+            accuracy_answered: mean(answers().map(|answer| answer.accuracy)),
+            chance_answered: mean(answers().map(|answer| answer.chance)),
+            accuracy: over_all(|outcome| outcome.answer.map_or(0.0, |answer| answer.accuracy)),
+            accuracy_guessing: over_all(|outcome| {
+                outcome.answer.map_or(outcome.chance, |answer| answer.accuracy)
+            }),
+            chance: over_all(|outcome| outcome.chance),
         }
     }
 }
@@ -119,87 +98,75 @@ impl Reader {
         &self,
         sets: &[(String, Vec<AnalogyQuestion>)],
     ) -> Result<Vec<AnalogyScore>> {
-        let score = |(file, questions): &(String, Vec<AnalogyQuestion>), search: Search| {
-            let (vectors, settings) = (self.vectors_of(search), self.snapshot.settings);
-            let space = Space::fit(settings.counting.profile, &vectors);
-            let (model, _) = Model::teach(space, settings.learning, &Teaching::default())
-                .map_err(Invalid::FitFailed)?;
-            let place = |pair| vectors.with_row(id(pair), |own, counts| model.place(own, counts));
-            // For each question: its worth if it is answered, by the method and by chance.
-            let outcomes = questions.iter().map(|AnalogyQuestion { stem, choices, answer }| {
-                let stem = place(stem)?;
-                let distances: Vec<_> =
-                    choices.iter().map(|c| Some(model.distance(&stem, &place(c)?))).collect();
-                let least = distances.iter().flatten().copied().reduce(f64::min)?;
-                let share = |is_in: &dyn Fn(&Option<f64>) -> bool| {
-                    f64::from(is_in(&distances[*answer]))
-                        / distances.iter().filter(|d| is_in(d)).count() as f64
-                };
-                Some([share(&|distance| *distance == Some(least)), share(&Option::is_some)])
-            });
-            let outcomes: Vec<_> =
-                outcomes.zip(questions).map(|(o, q)| (o, 1.0 / q.choices.len() as f64)).collect();
-            let overall = |worth: fn(&(Option<[f64; 2]>, f64)) -> f64| {
-                mean(outcomes.iter().map(worth)).unwrap_or(0.0)
-            };
-            let answered =
-                |by: usize| mean(outcomes.iter().filter_map(|outcome| Some(outcome.0?[by])));
-            Ok(AnalogyScore {
-                file: file.clone(),
-                questions: questions.len(),
-                coverage: overall(|(worth, _)| worth.is_some().into()),
-                accuracy_answered: answered(0),
-                chance_answered: answered(1),
-                accuracy: overall(|(worth, _)| worth.map_or(0.0, |worth| worth[0])),
-                accuracy_guessing: overall(|(worth, chance)| {
-                    worth.map_or(*chance, |worth| worth[0])
-                }),
-                chance: overall(|(_, chance)| *chance),
-            })
-        };
-        let search = |set: &(String, Vec<AnalogyQuestion>)| {
-            let mut search = Search::default();
-            set.1
-                .iter()
-                .flat_map(|q| q.choices.iter().chain([&q.stem]))
-                .for_each(|pair| search.want(pair));
-            self.log().current(|document| {
-                search.read(&document.body());
-                Ok(())
-            })?;
-            score(set, search)
-        };
-        sets.iter().map(search).collect()
+        // Each set has the text read for it alone, so that its score does not depend on the others.
+        sets.iter().map(|(file, questions)| self.score_analogies(file, questions)).collect()
     }
 
-    /// The vectors of what `search` found, in features that two pairs share.
-    fn vectors_of(&self, search: Search) -> Table<PairId, FeatureId> {
+    fn score_analogies(&self, file: &str, questions: &[AnalogyQuestion]) -> Result<AnalogyScore> {
+        let mut finder = PairFinder::default();
+        for question in questions {
+            for pair in question.choices.iter().chain([&question.stem]) {
+                finder.want(pair);
+            }
+        }
+        self.log().current(|document| {
+            finder.read(&document.body());
+            Ok(())
+        })?;
+
+        let vectors = self.vectors_of(&finder);
+        let settings = self.snapshot.settings;
+        let space = Space::fit(settings.counting.profile, &vectors);
+        // Without labels, the model is the plain distance in that space.
+        let (model, _) = Model::teach(space, settings.learning, &Teaching::default())
+            .map_err(Invalid::FitFailed)?;
+        let outcome = |question: &AnalogyQuestion| Outcome {
+            answer: answer(question, &model, &vectors),
+            chance: 1.0 / question.choices.len() as f64,
+        };
+        let outcomes: Vec<_> = questions.iter().map(outcome).collect();
+        Ok(AnalogyScore::of(file, &outcomes))
+    }
+
+    /// The vectors of the pairs that `finder` found, in features that two pairs share.
+    fn vectors_of(&self, finder: &PairFinder) -> Vectors {
         let mut extractor = Extractor::new(self.snapshot.settings.counting);
-        let snippets =
-            || search.found.iter().flat_map(|(&pair, own)| own.values().map(move |s| (pair, s)));
         let mut counts = Draft::default();
-        snippets().for_each(|(pair, s)| {
-            extractor.features(s, |feature| counts.push(feature.id, pair, 1))
+        for (pair, snippet) in finder.snippets() {
+            extractor.features(snippet, |feature| counts.push(feature.id, pair, 1));
+        }
+        let counts = counts.finish();
+
+        // A feature of one pair alone cannot make two pairs alike.
+        let mut shared = FxHashSet::default();
+        counts.for_each(|feature, pairs, _| {
+            if pairs.len() > 1 {
+                shared.insert(feature);
+            }
         });
-        let (counts, mut shared) = (counts.finish(), FxHashSet::default());
-        counts.for_each(|feature, pairs, _| shared.extend((pairs.len() > 1).then_some(feature)));
         let counts = counts.filter(|feature, _| shared.contains(&feature));
+
+        // Spelling a pattern is costly, so a second pass does it once for each that is kept.
+        let mut unspelled = shared;
         let mut texts = Vec::new();
-        for (_, snippet) in snippets() {
-            extractor.patterns(snippet, |p| {
-                texts.extend(shared.remove(&p.id).then(|| (p.id, p.spell(), 1)))
+        for (_, snippet) in finder.snippets() {
+            extractor.patterns(snippet, |pattern| {
+                if unspelled.remove(&pattern.id) {
+                    texts.push((pattern.id, pattern.spell(), 1));
+                }
             });
         }
         let patterns =
             Patterns { counts: counts.filter(|id, _| id.is_pattern()), texts: Texts::of(texts) };
         let clustering = Clustering::exact(&patterns, self.snapshot.settings.learning.theta);
+
         let mut vectors = Draft::default();
         counts.for_each(|feature, pairs, counts| {
+            // Only patterns are clustered; any other feature is a dimension of its own.
             let dimension = clustering.cluster_of(feature).unwrap_or(feature);
-            pairs
-                .iter()
-                .zip(counts)
-                .for_each(|(&pair, &count)| vectors.push(pair, dimension, count));
+            for (&pair, &count) in pairs.iter().zip(counts) {
+                vectors.push(pair, dimension, count);
+            }
         });
         vectors.finish()
     }

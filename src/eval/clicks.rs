@@ -1,13 +1,19 @@
 //! Preference accuracy on queries that training has not seen.
+//!
+//! A triple is a query, a positive that led to the same documents, and a negative that did not. The
+//! same seed holds out the same queries and draws the same negatives.
+
+use std::cmp::Ordering;
 
 use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use relflow_clicks::{Embeddings, Pool, TrainingOptions};
 use relflow_core::id::{TextId, chain};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::scores::mean;
-use crate::error::{Error, Missing, Result};
+use crate::error::{Missing, Result};
 use crate::query::Reader;
 
 /// One query in so many is held out.
@@ -30,37 +36,69 @@ impl Reader {
     pub fn eval_clicks(&self, options: TrainingOptions) -> Result<Vec<ClickScore>> {
         self.require_clicks()?;
         let graph = &self.snapshot.view.clicks;
-        let is_held = |query: TextId| chain(options.seed, query.0).is_multiple_of(HELD_OUT);
-        let model = Embeddings::train(&graph.among(|query| !is_held(query)), options, |_, _| ());
+        let is_held_out = |query: TextId| chain(options.seed, query.0).is_multiple_of(HELD_OUT);
+        let training = graph.among(|query| !is_held_out(query));
+        let model = Embeddings::train(&training, options, |_, _| ());
+
         let pool = Pool::new(graph, &model.vocabulary);
-        let mut random = SeedableRng::seed_from_u64(options.seed);
-        let win = |better: f64, worse: f64| {
-            f64::from(better.partial_cmp(&worse).map_or(0, |order| order as i8) + 1) / 2.0
-        };
-        let scores = [("paper", 1), ("hard", 0)].map(|(slice, shared)| {
-            let mut wins = Vec::new();
-            for query in (0..pool.queries.len()).filter(|&query| is_held(pool.queries[query])) {
-                let (own, score) = (pool.bag(query), model.scorer(pool.bag(query)));
-                let positives =
-                    pool.positives(query).into_iter().map(|positive| pool.bag(positive));
-                for better in
-                    positives.filter(|better| shared > 0 || own.shared(better).count() == 0)
-                {
-                    let Some(worse) =
-                        pool.negative(query, shared, &mut random).map(|at| pool.bag(at))
-                    else {
-                        continue;
-                    };
-                    let [high, low] = [better, worse].map(|other| score(other).unwrap_or(0.0));
-                    wins.push([win(high, low), win(own.cosine(better), own.cosine(worse))]);
-                }
-            }
-            let [accuracy, tfidf] = [0, 1].map(|method| mean(wins.iter().map(|win| win[method])));
-            ClickScore { slice, triples: wins.len(), accuracy, tfidf }
-        });
-        match scores[0].triples {
-            0 => Err(Error::NotFound(Missing::TooFewLinkedQueries)),
-            _ => Ok(scores.into()),
+        let held_out = (0..pool.queries.len()).filter(|&query| is_held_out(pool.queries[query]));
+        let test = Test { model: &model, pool: &pool, queries: held_out.collect() };
+        let mut random = ChaCha8Rng::seed_from_u64(options.seed);
+        let paper = test.score("paper", 1, &mut random);
+        if paper.triples == 0 {
+            return Err(Missing::TooFewLinkedQueries.into());
         }
+        let hard = test.score("hard", 0, &mut random);
+        Ok(vec![paper, hard])
+    }
+}
+
+/// A model, and the queries that it has not seen.
+struct Test<'a> {
+    model: &'a Embeddings,
+    pool: &'a Pool<'a>,
+    /// Places in the pool.
+    queries: Vec<usize>,
+}
+
+impl Test<'_> {
+    /// Scores the triples whose negative has at most `shared_words` in common with the query.
+    fn score(
+        &self,
+        slice: &'static str,
+        shared_words: usize,
+        random: &mut ChaCha8Rng,
+    ) -> ClickScore {
+        let mut model_wins = Vec::new();
+        let mut tfidf_wins = Vec::new();
+        for &query in &self.queries {
+            let words = self.pool.bag(query);
+            let scorer = self.model.scorer(words);
+            for positive in self.pool.positives(query) {
+                let positive = self.pool.bag(positive);
+                // Where the negative may share no word, one in the positive would give it away.
+                if shared_words == 0 && words.shared(positive).count() > 0 {
+                    continue;
+                }
+                let Some(negative) = self.pool.negative(query, shared_words, random) else {
+                    continue;
+                };
+                let negative = self.pool.bag(negative);
+                let similarity = |other| scorer(other).unwrap_or(0.0);
+                model_wins.push(win(similarity(positive), similarity(negative)));
+                tfidf_wins.push(win(words.cosine(positive), words.cosine(negative)));
+            }
+        }
+        let triples = model_wins.len();
+        ClickScore { slice, triples, accuracy: mean(model_wins), tfidf: mean(tfidf_wins) }
+    }
+}
+
+/// What it is worth that a triple's positive and negative got these scores.
+fn win(positive: f64, negative: f64) -> f64 {
+    match positive.partial_cmp(&negative) {
+        Some(Ordering::Greater) => 1.0,
+        Some(Ordering::Less) => 0.0,
+        Some(Ordering::Equal) | None => 0.5,
     }
 }

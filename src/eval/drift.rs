@@ -1,4 +1,7 @@
 //! Scores drift detection against known changes, on the whole store and replayed week by week.
+//!
+//! A finding or an alert is credited to one known change at most. In the replay, a pair is judged
+//! on the statements up to that week alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +12,7 @@ use relflow_text::Statement;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::error::{Error, Missing, Result};
+use crate::error::{Missing, Result};
 use crate::query::{DriftFilter, Reader};
 use crate::records::KnownChange;
 
@@ -40,17 +43,62 @@ pub struct DriftScore {
     pub unknown_pairs: usize,
 }
 
-/// One pair in the replay.
-struct FoldLabel {
+/// A pair whose changes are known.
+struct KnownPair {
+    /// When it changed. A steady pair has no such time.
     changes: Vec<Time>,
+    /// The oldest first.
     statements: Vec<Statement>,
-    /// Each alert, with how many statements had been seen.
-    alerts: Vec<(Mark, usize)>,
+    alerts: Vec<Alert>,
+}
+
+/// An alert of a change in the replay.
+struct Alert {
+    mark: Mark,
+    /// How many of the pair's statements had come by then.
+    statements_seen: usize,
+}
+
+impl KnownPair {
+    /// Adds the alerts that the statements of `week` raise.
+    fn replay_week(&mut self, week: i64, detector: &Detector<'_>) {
+        let week_of = |statement: &Statement| statement.from.map(Time::week);
+        let count = self.statements.partition_point(|statement| week_of(statement) <= Some(week));
+        let seen = &self.statements[..count];
+        // A running engine looks at a pair only when it has new statements.
+        if seen.last().and_then(week_of) != Some(week) {
+            return;
+        }
+        let marks: Vec<_> = self.alerts.iter().map(|alert| alert.mark).collect();
+        for event in detector.news(seen, &marks).into_iter().filter(is_change) {
+            self.alerts.push(Alert { mark: event.mark, statements_seen: count });
+        }
+    }
+
+    /// Takes the first alert after `change`, and tells how many statements it needed.
+    fn take_alert(&mut self, change: Time) -> Option<usize> {
+        let before = self.statements.partition_point(|statement| statement.from < Some(change));
+        let first = self.alerts.iter().position(|alert| alert.statements_seen > before)?;
+        Some(self.alerts.remove(first).statements_seen - before)
+    }
+}
+
+/// Takes the finding nearest to `change` if it is within `tolerance` days, and tells how far it is.
+fn take_finding(findings: &mut Vec<Time>, change: Time, tolerance: u32) -> Option<f64> {
+    let days_off = |time: &Time| time.0.abs_diff(change.0) as f64 / DAY as f64;
+    // The nearest comes last, where it can be taken off.
+    findings.sort_by(|one, other| days_off(other).total_cmp(&days_off(one)));
+    let nearest = findings.pop_if(|time| days_off(time) <= tolerance.into())?;
+    Some(days_off(&nearest))
 }
 
 fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
-    Some((values.get(values.len().checked_sub(1)? / 2)? + values[values.len() / 2]) / 2.0)
+    let last = values.len().checked_sub(1)?;
+    // With an odd count these are the same value.
+    let lower = values[last / 2];
+    let upper = values[values.len() / 2];
+    Some((lower + upper) / 2.0)
 }
 
 fn is_change(event: &Event) -> bool {
@@ -61,103 +109,90 @@ impl Reader {
     /// Scores the store's findings. One counts if it is within `tolerance` days of a true change.
     pub fn eval_drift(
         &self,
-        truths: &[KnownChange],
+        known: &[KnownChange],
         tolerance: u32,
         filter: &DriftFilter,
     ) -> Result<DriftScore> {
         self.check(filter)?;
-        let mut cases = BTreeMap::<PairId, FoldLabel>::new();
-        for KnownChange { a, b, changed } in truths {
-            let link = self.snapshot.matcher.pair(a, b).link();
-            let case = || FoldLabel {
-                changes: Vec::new(),
-                statements: self.story(link).1,
-                alerts: Vec::new(),
-            };
-            cases.entry(link).or_insert_with(case).changes.extend(changed);
+        let mut pairs = self.known_pairs(known);
+        if pairs.iter().all(|pair| pair.statements.is_empty()) {
+            return Err(Missing::NoEvidenceForPairs.into());
         }
-        let mut cases: Vec<_> = cases.into_values().collect();
-        if cases.iter().all(|case| case.statements.is_empty()) {
-            return Err(Error::NotFound(Missing::NoEvidenceForPairs));
-        }
-        self.replay(&mut cases, self.sensitivity(filter));
+        let sensitivity = self.sensitivity(filter);
+        self.replay(&mut pairs, sensitivity);
 
-        let (space, calendar) = (self.drift_space(), self.snapshot.view.calendar());
-        let detector =
-            Detector { space: &space, calendar: &calendar, sensitivity: self.sensitivity(filter) };
-        let (mut score, mut errors, mut delays) = (DriftScore::default(), Vec::new(), Vec::new());
-        for FoldLabel { mut changes, statements, mut alerts } in cases {
-            let mut times: Vec<_> = detector
-                .events(&statements)
-                .into_iter()
-                .filter(is_change)
-                .map(|event| event.mark.time)
-                .collect();
-            alerts.retain(|(mark, _)| mark.kind == DriftKind::Changed);
-            score.unknown_pairs += usize::from(statements.is_empty());
-            score.changes += changes.len();
-            if changes.is_empty() {
-                score.steady += usize::from(!statements.is_empty());
-                score.false_alarms += usize::from(!times.is_empty());
-                score.false_alerts += usize::from(!alerts.is_empty());
+        let space = self.drift_space();
+        let calendar = self.snapshot.view.calendar();
+        let detector = Detector { space: &space, calendar: &calendar, sensitivity };
+        let mut score = DriftScore::default();
+        let mut errors = Vec::new();
+        let mut delays = Vec::new();
+        for mut pair in pairs {
+            let events = detector.events(&pair.statements).into_iter().filter(is_change);
+            let mut findings: Vec<_> = events.map(|event| event.mark.time).collect();
+            score.unknown_pairs += usize::from(pair.statements.is_empty());
+            score.changes += pair.changes.len();
+            if pair.changes.is_empty() {
+                // A pair without statements could raise no alarm, so it earns no credit as steady.
+                score.steady += usize::from(!pair.statements.is_empty());
+                score.false_alarms += usize::from(!findings.is_empty());
+                score.false_alerts += usize::from(!pair.alerts.is_empty());
                 continue;
             }
-            changes.sort();
-            for change in changes {
-                let error = |time: &Time| time.0.abs_diff(change.0) as f64 / DAY as f64;
-                times.sort_by(|one, other| error(other).total_cmp(&error(one)));
-                errors.extend(
-                    times.pop_if(|time| error(time) <= tolerance.into()).as_ref().map(error),
-                );
-                let earlier = statements.partition_point(|said| said.from < Some(change));
-                let first = alerts.iter().position(|(_, seen)| *seen > earlier);
-                delays.extend(first.map(|first| (alerts.remove(first).1 - earlier) as f64));
+            pair.changes.sort();
+            for change in std::mem::take(&mut pair.changes) {
+                errors.extend(take_finding(&mut findings, change, tolerance));
+                delays.extend(pair.take_alert(change).map(|delay| delay as f64));
             }
-            score.extra += times.len();
+            score.extra += findings.len();
         }
-        Ok(DriftScore {
-            found: errors.len(),
-            recall: (score.changes > 0).then(|| errors.len() as f64 / score.changes as f64),
-            median_error_days: median(errors),
-            alerted: delays.len(),
-            median_delay_snippets: median(delays),
-            ..score
-        })
+        score.found = errors.len();
+        score.recall = (score.changes > 0).then(|| score.found as f64 / score.changes as f64);
+        score.median_error_days = median(errors);
+        score.alerted = delays.len();
+        score.median_delay_snippets = median(delays);
+        Ok(score)
+    }
+
+    /// Gathers the rows of each pair, in whichever order they name it.
+    fn known_pairs(&self, known: &[KnownChange]) -> Vec<KnownPair> {
+        let mut pairs = BTreeMap::<PairId, KnownPair>::new();
+        for KnownChange { a, b, changed } in known {
+            let link = self.snapshot.matcher.pair(a, b).link();
+            let pair = pairs.entry(link).or_insert_with(|| {
+                let (_, statements) = self.story(link);
+                KnownPair { changes: Vec::new(), statements, alerts: Vec::new() }
+            });
+            pair.changes.extend(changed);
+        }
+        pairs.into_values().collect()
     }
 
     /// Raises alerts as a running engine would that got each week's documents at its end.
-    fn replay(&self, cases: &mut [FoldLabel], sensitivity: f64) {
+    fn replay(&self, pairs: &mut [KnownPair], sensitivity: f64) {
         let view = &self.snapshot.view;
-        let weeks: BTreeSet<_> = cases
-            .iter()
-            .flat_map(|case| &case.statements)
-            .filter_map(|said| said.from.map(Time::week))
-            .collect();
-        let (mut times, mut space, calendar) = (Vec::new(), Space::default(), view.calendar());
+        let statements = pairs.iter().flat_map(|pair| &pair.statements);
+        let weeks: BTreeSet<_> =
+            statements.filter_map(|statement| statement.from.map(Time::week)).collect();
+
+        // The times of all pairs' evidence tell how large the store was in each week.
+        let mut times = Vec::new();
         view.evidence.for_each(|_, sightings, _| {
-            times.extend(sightings.iter().filter_map(|sighting| sighting.validity.from()))
+            times.extend(sightings.iter().filter_map(|sighting| sighting.validity.from()));
         });
         times.sort_unstable();
+
+        let calendar = view.calendar();
+        let mut space = Space::default();
         for week in weeks {
-            let known = &times[..times.partition_point(|time| time.week() <= week)];
-            if space.is_outgrown(known.len() as u64) {
-                space = view.drift_space(known.last().copied());
+            let so_far = &times[..times.partition_point(|time| time.week() <= week)];
+            // The engine too refits its space only when the store has grown enough.
+            if space.is_outgrown(so_far.len() as u64) {
+                space = view.drift_space(so_far.last().copied());
             }
             let detector = Detector { space: &space, calendar: &calendar, sensitivity };
-            for case in &mut *cases {
-                let seen = &case.statements[..case
-                    .statements
-                    .partition_point(|said| said.from.map(Time::week) <= Some(week))];
-                if seen.last().is_some_and(|last| last.from.map(Time::week) == Some(week)) {
-                    let marks: Vec<_> = case.alerts.iter().map(|alert| alert.0).collect();
-                    case.alerts.extend(
-                        detector
-                            .news(seen, &marks)
-                            .into_iter()
-                            .filter(is_change)
-                            .map(|event| (event.mark, seen.len())),
-                    );
-                }
+            for pair in &mut *pairs {
+                pair.replay_week(week, &detector);
             }
         }
     }

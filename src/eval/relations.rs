@@ -10,10 +10,11 @@ use relflow_core::id::{PairId, chain};
 use relflow_core::settings::{Learning, Profile};
 use relflow_method::cluster::Clustering;
 use relflow_method::metric::{Ballot, Example, Model, Point, Space, Teaching};
+use rustc_hash::FxHashSet;
 
-use super::baselines;
+use super::baselines::{self, Counts};
 use super::scores::{Outcome, Score, average_precision};
-use crate::error::{Error, Invalid, Missing, Result};
+use crate::error::{Invalid, Missing, Result};
 use crate::query::Reader;
 use crate::records::FoldLabel;
 use crate::view::{Period, Snapshot};
@@ -24,111 +25,168 @@ const FOLDS: usize = 5;
 /// With few labels for each relation, this many choices of them are tried on each fold.
 const DRAWS: u64 = 3;
 
-/// Cases on one clustering of a store.
+/// A user's labels on one clustering of a store. A label is referred to by its place among them.
 pub struct Trial<'a> {
     snapshot: Snapshot,
-    pub(super) cases: &'a [FoldLabel],
-    pub(super) pairs: Vec<PairId>,
-    /// Each fold's training and test cases.
-    pub(super) folds: Vec<[Vec<usize>; 2]>,
+    pub(super) labels: &'a [FoldLabel],
+    /// The pair of each label.
+    pairs: Vec<PairId>,
+    pub(super) folds: Vec<Fold>,
 }
 
-/// A way to learn from cases.
+/// The labels to learn from, and those to be tested on. No pair is in both.
+pub(super) struct Fold {
+    pub training: Vec<usize>,
+    pub test: Vec<usize>,
+}
+
+/// A way to learn from labels.
 pub(super) struct Method {
     space: Space,
     learning: Learning,
+    /// One for each label.
     examples: Vec<Example>,
 }
 
+/// A training pair's distance, its place, and the place of its relation.
+type Neighbour = (f64, usize, usize);
+
 impl Method {
-    /// The model that these cases teach.
-    pub fn teach(&self, training: &[usize]) -> Result<Model> {
-        let examples = training.iter().map(|&case| self.examples[case].clone());
-        let examples = examples.filter(|example| !example.counts.0.is_empty()).collect();
-        let taught = Model::teach(
-            self.space.clone(),
-            self.learning,
-            &Teaching { examples, judged: Vec::new() },
-        );
-        Ok(taught.map_err(Invalid::FitFailed)?.0)
+    /// The model that is learned from these labels.
+    pub fn train(&self, training: &[usize]) -> Result<Model> {
+        let mut examples: Vec<_> =
+            training.iter().map(|&label| self.examples[label].clone()).collect();
+        // A pair without evidence has no vector to learn from.
+        examples.retain(|example| !example.counts.0.is_empty());
+        let teaching = Teaching { examples, judged: Vec::new() };
+        let (model, _) = Model::teach(self.space.clone(), self.learning, &teaching)
+            .map_err(Invalid::FitFailed)?;
+        Ok(model)
     }
 
-    /// Where `model` puts a case, if that has evidence.
-    pub fn place(&self, model: &Model, case: usize) -> Option<Point> {
-        model.place(&self.examples[case].counts.0, &self.examples[case].counts.1)
+    /// Where `model` puts a label's pair, if that has evidence.
+    pub fn place(&self, model: &Model, label: usize) -> Option<Point> {
+        let (dimensions, counts) = &self.examples[label].counts;
+        model.place(dimensions, counts)
+    }
+
+    /// The vector of each label's pair, as the baselines take it.
+    fn vectors(&self) -> Vec<Counts> {
+        let vector = |example: &Example| {
+            let (dimensions, counts) = &example.counts;
+            dimensions.iter().copied().zip(counts.iter().copied().map(f64::from)).collect()
+        };
+        self.examples.iter().map(vector).collect()
     }
 }
 
-impl<'a> Trial<'a> {
-    /// Clusters the store as `learning` says, and deals `cases` into folds unless they name theirs.
-    pub fn new(reader: &Reader, cases: &'a [FoldLabel], learning: Learning) -> Result<Self> {
-        let (view, mut snapshot) = (&reader.snapshot.view, (*reader.snapshot).clone());
-        let moves = Clustering::exact(&view.patterns, learning.theta)
-            .into_moves_from(&view.dimensions, &view.clusters);
-        (snapshot.view, snapshot.settings.learning) = (view.with_moves(&moves), learning);
-        let pairs: Vec<_> =
-            cases.iter().map(|case| snapshot.matcher.pair(&case.label.a, &case.label.b)).collect();
-        if !pairs.iter().any(|pair| view.ends.total(pair.link()) > 0) {
-            return Err(Error::NotFound(Missing::NoEvidenceForLabels));
+/// The folds that `labels` name, or else five that they are dealt into.
+fn folds(labels: &[FoldLabel], pairs: &[PairId]) -> Vec<Fold> {
+    // Dealing in this order spreads each relation evenly, whatever the order of the file.
+    let mut order: Vec<_> = (0..labels.len()).collect();
+    order.sort_by_key(|&label| (&labels[label].label.relation, pairs[label]));
+
+    let are_named = labels.iter().any(|label| label.fold.is_some());
+    let mut tests = BTreeMap::<_, Vec<_>>::new();
+    for (turn, &label) in order.iter().enumerate() {
+        let name =
+            if are_named { labels[label].fold.clone() } else { Some((turn % FOLDS).to_string()) };
+        // Where others name their fold, a label that does not is only ever learned from.
+        if let Some(name) = name {
+            tests.entry(name).or_default().push(label);
         }
-        let mut order: Vec<_> = (0..cases.len()).collect();
-        order.sort_by_key(|&case| (&cases[case].label.relation, pairs[case]));
-        let is_given = cases.iter().any(|c| c.fold.is_some());
-        let mut tests = BTreeMap::<_, Vec<_>>::new();
-        for (turn, &case) in order.iter().enumerate() {
-            let fold =
-                if is_given { cases[case].fold.clone() } else { Some((turn % FOLDS).to_string()) };
-            fold.into_iter().for_each(|fold| tests.entry(fold).or_default().push(case));
-        }
-        // A pair that is listed twice, or in both orders, must not teach its own test.
-        let folds = tests.into_values().map(|test| {
-            let held: rustc_hash::FxHashSet<_> =
-                test.iter().map(|&case| pairs[case].link()).collect();
-            [
-                order.iter().copied().filter(|&case| !held.contains(&pairs[case].link())).collect(),
-                test,
-            ]
-        });
-        let folds: Vec<[Vec<_>; 2]> = folds.collect();
-        if folds.iter().any(|[training, _]| training.is_empty()) {
-            return Err(Error::Invalid(Invalid::TooFewFolds));
-        }
-        Ok(Self { snapshot, cases, pairs, folds })
     }
 
-    pub(super) fn relation(&self, case: usize) -> &'a str {
-        &self.cases[case].label.relation
+    let mut folds = Vec::new();
+    for test in tests.into_values() {
+        // A pair that is listed twice, or in both orders, must not be learned for its own test.
+        let held_out: FxHashSet<_> = test.iter().map(|&label| pairs[label].link()).collect();
+        let mut training = order.clone();
+        training.retain(|&label| !held_out.contains(&pairs[label].link()));
+        folds.push(Fold { training, test });
+    }
+    folds
+}
+
+impl<'a> Trial<'a> {
+    /// Clusters the store as `learning` says, and deals `labels` into folds unless they name theirs.
+    pub fn new(reader: &Reader, labels: &'a [FoldLabel], learning: Learning) -> Result<Self> {
+        let view = &reader.snapshot.view;
+        // The store's own clusters may have another threshold, so the trial's copy gets new ones.
+        let clustering = Clustering::exact(&view.patterns, learning.theta);
+        let moves = clustering.into_moves_from(&view.dimensions, &view.clusters);
+        let mut snapshot = (*reader.snapshot).clone();
+        snapshot.view = view.with_moves(&moves);
+        snapshot.settings.learning = learning;
+
+        let pair_of =
+            |FoldLabel { label, .. }: &FoldLabel| snapshot.matcher.pair(&label.a, &label.b);
+        let pairs: Vec<_> = labels.iter().map(pair_of).collect();
+        if !pairs.iter().any(|pair| view.ends.total(pair.link()) > 0) {
+            return Err(Missing::NoEvidenceForLabels.into());
+        }
+        let folds = folds(labels, &pairs);
+        if folds.iter().any(|fold| fold.training.is_empty()) {
+            return Err(Invalid::TooFewFolds.into());
+        }
+        Ok(Self { snapshot, labels, pairs, folds })
+    }
+
+    pub(super) fn relation(&self, label: usize) -> &'a str {
+        &self.labels[label].label.relation
     }
 
     /// The method of the store's own profile.
-    pub(super) fn own(&self) -> Method {
+    pub(super) fn own_method(&self) -> Method {
         self.method(self.snapshot.settings.counting.profile)
     }
 
     fn method(&self, profile: Profile) -> Method {
-        let example = |(FoldLabel { label, .. }, &pair): (&FoldLabel, &PairId)| {
-            let (dimensions, counts) =
-                self.snapshot.counts(pair, Period::between(label.from, label.until));
+        let mut examples = Vec::new();
+        for (FoldLabel { label, .. }, &pair) in self.labels.iter().zip(&self.pairs) {
+            let period = Period::between(label.from, label.until);
+            let (dimensions, counts) = self.snapshot.counts(pair, period);
+            // The paper's method knows patterns alone, whatever else the store has counted.
             let entries = dimensions.into_iter().zip(counts);
-            let counts =
-                entries.filter(|entry| profile == Profile::Default || entry.0.is_pattern());
-            Example { pair, counts: counts.unzip(), relation: Some(label.relation.clone()) }
-        };
+            let used = entries
+                .filter(|(dimension, _)| profile == Profile::Default || dimension.is_pattern());
+            let relation = Some(label.relation.clone());
+            examples.push(Example { pair, counts: used.unzip(), relation });
+        }
         Method {
             space: Space::fit(profile, &self.snapshot.view.vectors),
             learning: self.snapshot.settings.learning,
-            examples: self.cases.iter().zip(&self.pairs).map(example).collect(),
+            examples,
         }
     }
 
-    /// At most `shots` of the `training` cases of each relation, as the `draw`th choice has it.
-    pub(super) fn few(&self, training: &[usize], shots: usize, draw: u64) -> Vec<usize> {
-        let (mut drawn, mut taken) = (training.to_vec(), BTreeMap::<_, usize>::new());
-        drawn.sort_by_key(|&case| chain(draw, self.pairs[case].0));
-        drawn.retain(|&case| {
-            *taken.entry(self.relation(case)).and_modify(|n| *n += 1).or_insert(1) <= shots
-        });
-        drawn
+    /// `labels` in the `draw`th of some orders that are random, but the same on every run.
+    pub(super) fn shuffled(&self, labels: &[usize], draw: u64) -> Vec<usize> {
+        let mut shuffled = labels.to_vec();
+        shuffled.sort_by_key(|&label| chain(draw, self.pairs[label].0));
+        shuffled
+    }
+
+    /// The folds with at most `shots` training labels of each relation, once for each draw.
+    fn limited_folds(&self, shots: Option<usize>) -> Vec<Fold> {
+        // Without a limit, every draw would choose the same labels.
+        let draws = if shots.is_some() { DRAWS } else { 1 };
+        let mut limited = Vec::new();
+        for draw in 0..draws {
+            for fold in &self.folds {
+                let mut taken = BTreeMap::<_, usize>::new();
+                let mut training = Vec::new();
+                for label in self.shuffled(&fold.training, draw) {
+                    let count = taken.entry(self.relation(label)).or_default();
+                    if shots.is_none_or(|shots| *count < shots) {
+                        *count += 1;
+                        training.push(label);
+                    }
+                }
+                limited.push(Fold { training, test: fold.test.clone() });
+            }
+        }
+        limited
     }
 
     /// Each method's score, for each limit on the labels of a relation.
@@ -136,39 +194,39 @@ impl<'a> Trial<'a> {
         let counts: Vec<_> =
             self.pairs.iter().map(|&pair| baselines::counts(&self.snapshot, pair)).collect();
         let paper = self.method(Profile::Paper);
-        let clusters =
-            paper.examples.iter().map(|Example { counts: (dimensions, counts), .. }| {
-                dimensions.iter().copied().zip(counts.iter().map(|&count| count.into())).collect()
-            });
-        let fixed = [
+        // These learn nothing, so their cosines serve every fold and limit.
+        let unlearned = [
             ("vsm", baselines::vsm(&counts)),
             ("lra", baselines::lra(&self.snapshot, &counts)),
             // On vectors of length one, the cosine ranks as the Euclidean distance does.
-            ("clusters", baselines::vsm(&clusters.collect::<Vec<_>>())),
+            ("clusters", baselines::vsm(&paper.vectors())),
         ];
-        let has_more = self.snapshot.settings.counting.profile == Profile::Default;
-        let learned = [Some(("clusters+itml", paper)), has_more.then(|| ("relflow", self.own()))];
-        let (theta, mut scores) = (self.snapshot.settings.learning.theta, Vec::new());
+        let mut learned = vec![("clusters+itml", paper)];
+        // Under the paper's profile, relflow's method is the paper's.
+        if self.snapshot.settings.counting.profile == Profile::Default {
+            learned.push(("relflow", self.own_method()));
+        }
+
+        let theta = self.snapshot.settings.learning.theta;
+        let mut scores = Vec::new();
         for &shots in limits {
-            let draws = 0..shots.map_or(1, |_| DRAWS);
-            let splits = draws.flat_map(|draw| {
-                let few = move |training| self.few(training, shots.unwrap_or(usize::MAX), draw);
-                self.folds.iter().map(move |[training, test]| (few(training), test))
-            });
-            let splits: Vec<_> = splits.collect();
-            for (name, cosines) in &fixed {
-                let outcomes = splits.iter().flat_map(|(training, test)| {
-                    test.iter().map(|&case| self.by_cosine(cosines, training, case))
-                });
-                scores.push(Score::of(name, theta, shots, &outcomes.collect::<Vec<_>>()));
-            }
-            for (name, method) in learned.iter().flatten() {
+            let folds = self.limited_folds(shots);
+            for (name, cosines) in &unlearned {
                 let mut outcomes = Vec::new();
-                for (training, test) in &splits {
-                    let model = method.teach(training)?;
-                    outcomes.extend(
-                        test.iter().map(|&case| self.by_model(method, &model, training, case)),
-                    );
+                for Fold { training, test } in &folds {
+                    for &label in test {
+                        outcomes.push(self.by_cosine(cosines, training, label));
+                    }
+                }
+                scores.push(Score::of(name, theta, shots, &outcomes));
+            }
+            for (name, method) in &learned {
+                let mut outcomes = Vec::new();
+                for Fold { training, test } in &folds {
+                    let model = method.train(training)?;
+                    for &label in test {
+                        outcomes.push(self.by_model(method, &model, training, label));
+                    }
                 }
                 scores.push(Score::of(name, theta, shots, &outcomes));
             }
@@ -176,58 +234,66 @@ impl<'a> Trial<'a> {
         Ok(scores)
     }
 
-    fn by_cosine(&self, cosines: &Array2<f64>, training: &[usize], case: usize) -> Outcome<'a> {
+    /// How `label` is classified by the paper's vote among its nearest `training` pairs.
+    fn by_cosine(&self, cosines: &Array2<f64>, training: &[usize], label: usize) -> Outcome<'a> {
         let mut relations: Vec<_> = training.iter().map(|&other| self.relation(other)).collect();
         relations.sort_unstable();
         relations.dedup();
-        let neighbours =
-            training.iter().filter(|&&other| !cosines[[case, other]].is_nan()).map(|&other| {
-                let relation =
-                    relations.partition_point(|&relation| relation < self.relation(other));
-                (1.0 - cosines[[case, other]], other, relation)
-            });
-        let neighbours: Vec<_> = neighbours.collect();
-        let verdict =
-            Ballot::count(Profile::Paper, relations.len(), neighbours.clone()).verdict(1.0);
-        let answer =
-            verdict.filter(|_| !neighbours.is_empty()).map(|v| relations[v.relation].into());
-        Outcome { answer, ..self.ranked(neighbours, &relations, training, case) }
+
+        let mut neighbours = Vec::new();
+        for &other in training {
+            let cosine = cosines[[label, other]];
+            // One of the two has no evidence.
+            if cosine.is_nan() {
+                continue;
+            }
+            let relation = relations.partition_point(|&relation| relation < self.relation(other));
+            neighbours.push((1.0 - cosine, other, relation));
+        }
+        let ballot = Ballot::count(Profile::Paper, relations.len(), neighbours.clone());
+        let verdict = if neighbours.is_empty() { None } else { ballot.verdict(1.0) };
+        Outcome {
+            expected: self.relation(label),
+            answer: verdict.map(|verdict| relations[verdict.relation].into()),
+            confidence: None,
+            average_precision: self.precision(neighbours, &relations, training, label),
+        }
     }
 
+    /// How `label` is classified by `model`, which was learned from `training`.
     pub(super) fn by_model(
         &self,
         method: &Method,
         model: &Model,
         training: &[usize],
-        case: usize,
+        label: usize,
     ) -> Outcome<'a> {
-        let point = method.place(model, case);
-        let verdict = point.as_ref().and_then(|point| model.classify(point)).map(|found| found.0);
+        let point = method.place(model, label);
+        let classified = point.as_ref().and_then(|point| model.classify(point));
+        let verdict = classified.map(|(verdict, _)| verdict);
         let neighbours = point.map(|point| model.neighbours(&point)).unwrap_or_default();
         Outcome {
+            expected: self.relation(label),
             answer: verdict.map(|verdict| model.relations[verdict.relation].clone()),
             confidence: verdict.map(|verdict| verdict.confidence),
-            ..self.ranked(neighbours, &model.relations, training, case)
+            average_precision: self.precision(neighbours, &model.relations, training, label),
         }
     }
 
-    /// The outcome of `case` as far as the order of its `neighbours` tells.
-    fn ranked(
+    /// The average precision of the `neighbours` of `label`, the nearest first.
+    fn precision(
         &self,
-        mut neighbours: Vec<(f64, usize, usize)>,
+        mut neighbours: Vec<Neighbour>,
         relations: &[impl AsRef<str>],
         training: &[usize],
-        case: usize,
-    ) -> Outcome<'a> {
-        let truth = self.relation(case);
-        neighbours.sort_by(|one, other| one.0.total_cmp(&other.0));
-        let ranked = neighbours.iter().map(|neighbour| relations[neighbour.2].as_ref() == truth);
-        let relevant = training.iter().filter(|&&other| self.relation(other) == truth).count();
-        Outcome {
-            truth,
-            answer: None,
-            confidence: None,
-            average_precision: average_precision(ranked, relevant),
-        }
+        label: usize,
+    ) -> f64 {
+        let expected = self.relation(label);
+        neighbours.sort_by(|(one, ..), (other, ..)| one.total_cmp(other));
+        let ranked =
+            neighbours.iter().map(|&(.., relation)| relations[relation].as_ref() == expected);
+        // Training pairs without evidence are no neighbours, and count as not found.
+        let relevant = training.iter().filter(|&&other| self.relation(other) == expected).count();
+        average_precision(ranked, relevant)
     }
 }

@@ -1,4 +1,6 @@
 //! Sums a method's answers up.
+//!
+//! A pair without an answer counts as wrong, so that no method gains by keeping silent.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +15,8 @@ const BINS: usize = 10;
 
 /// What a method made of one held-out pair.
 pub struct Outcome<'a> {
-    pub truth: &'a str,
+    /// The relation that its label gives.
+    pub expected: &'a str,
     /// Nothing, without evidence.
     pub answer: Option<String>,
     pub confidence: Option<f64>,
@@ -60,71 +63,101 @@ pub struct Confusion {
 /// The sum of the precision at each relevant one of the first ten `ranked`, over the most that
 /// could be relevant there: ten, or the number that are `relevant` if that is less.
 pub fn average_precision(ranked: impl Iterator<Item = bool>, relevant: usize) -> f64 {
-    let ranks = (1_u32..).zip(ranked).take(DEPTH).filter(|(_, is_relevant)| *is_relevant);
-    let precisions = ranks.zip(1_u32..).map(|((rank, _), hits)| f64::from(hits) / f64::from(rank));
-    precisions.fold(0.0, |sum, precision| sum + precision) / relevant.clamp(1, DEPTH) as f64
+    let mut found = 0_u32;
+    let mut sum = 0.0;
+    for (rank, is_relevant) in (1_u32..).zip(ranked).take(DEPTH) {
+        if is_relevant {
+            found += 1;
+            sum += f64::from(found) / f64::from(rank);
+        }
+    }
+    sum / relevant.clamp(1, DEPTH) as f64
 }
 
-/// The mean of `values`, if there are any.
-pub fn mean(values: impl Iterator<Item = impl Into<f64>>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), v| (sum + v.into(), count + 1.0));
+/// The mean of `values`, if there are any. Of yes and no, it is the share of yes.
+pub fn mean(values: impl IntoIterator<Item = impl Into<f64>>) -> Option<f64> {
+    let mut sum = 0.0;
+    let mut count = 0.0;
+    for value in values {
+        sum += value.into();
+        count += 1.0;
+    }
     (count > 0.0).then_some(sum / count)
 }
 
 impl Outcome<'_> {
     pub fn is_right(&self) -> bool {
-        self.answer.as_deref() == Some(self.truth)
+        self.answer.as_deref() == Some(self.expected)
     }
 }
 
 /// The gap between confidence and accuracy in each range, averaged over the answers.
 fn calibration_error(outcomes: &[Outcome<'_>]) -> Option<f64> {
-    let (mut gaps, mut count) = ([0.0; BINS], 0.0);
-    for (confidence, outcome) in outcomes.iter().filter_map(|o| Some((o.confidence?, o))) {
+    let mut gaps = [0.0; BINS];
+    let mut count = 0.0;
+    for outcome in outcomes {
+        let Some(confidence) = outcome.confidence else { continue };
+        // A confidence of exactly 1 belongs to the last range.
         let bin = ((confidence * BINS as f64) as usize).min(BINS - 1);
         gaps[bin] += confidence - f64::from(outcome.is_right());
         count += 1.0;
     }
-    (count > 0.0).then(|| gaps.map(f64::abs).iter().sum::<f64>() / count)
+    let total_gap: f64 = gaps.map(f64::abs).iter().sum();
+    (count > 0.0).then_some(total_gap / count)
+}
+
+/// The score of each relation, by name.
+fn by_relation(all: &[Outcome<'_>]) -> Vec<RelationScore> {
+    let mut by_label = BTreeMap::<_, Vec<_>>::new();
+    for outcome in all {
+        by_label.entry(outcome.expected).or_default().push(outcome);
+    }
+    let mut scores = Vec::new();
+    for (relation, labelled) in by_label {
+        let answered = all.iter().filter(|outcome| outcome.answer.as_deref() == Some(relation));
+        let precisions = labelled.iter().map(|outcome| outcome.average_precision);
+        scores.push(RelationScore {
+            relation: relation.into(),
+            pairs: labelled.len(),
+            precision: mean(answered.map(Outcome::is_right)),
+            recall: mean(labelled.iter().map(|outcome| outcome.is_right())).unwrap_or(0.0),
+            average_precision: mean(precisions).unwrap_or(0.0),
+        });
+    }
+    scores
+}
+
+/// The wrong answers, the commonest first.
+fn confusions(all: &[Outcome<'_>]) -> Vec<Confusion> {
+    let mut counts = BTreeMap::new();
+    for outcome in all.iter().filter(|outcome| !outcome.is_right()) {
+        if let Some(answer) = &outcome.answer {
+            *counts.entry((outcome.expected, answer)).or_default() += 1;
+        }
+    }
+    let mut confusions = Vec::new();
+    for ((relation, answer), pairs) in counts {
+        confusions.push(Confusion { relation: relation.into(), taken_for: answer.clone(), pairs });
+    }
+    // The sort is stable, so equal counts stay in the order of their names.
+    confusions.sort_by_key(|confusion| std::cmp::Reverse(confusion.pairs));
+    confusions
 }
 
 impl Score {
     /// The score of these outcomes.
     pub fn of(method: &'static str, theta: f64, shots: Option<usize>, all: &[Outcome<'_>]) -> Self {
-        let (mut by_truth, mut confused) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
-        for outcome in all {
-            by_truth.entry(outcome.truth).or_default().push(outcome);
-            if let Some(answer) = outcome.answer.as_ref().filter(|_| !outcome.is_right()) {
-                *confused.entry((outcome.truth, answer)).or_default() += 1;
-            }
-        }
-        let relations = by_truth.into_iter().map(|(relation, own)| {
-            let named = all.iter().filter(|outcome| outcome.answer.as_deref() == Some(relation));
-            RelationScore {
-                relation: relation.into(),
-                pairs: own.len(),
-                precision: mean(named.map(Outcome::is_right)),
-                recall: mean(own.iter().map(|outcome| outcome.is_right())).unwrap_or(0.0),
-                average_precision: mean(own.iter().map(|o| o.average_precision)).unwrap_or(0.0),
-            }
-        });
-        let confusions = confused.into_iter().map(|((relation, taken_for), pairs)| Confusion {
-            relation: relation.into(),
-            taken_for: taken_for.clone(),
-            pairs,
-        });
-        let mut confusions: Vec<_> = confusions.collect();
-        confusions.sort_by_key(|confusion| std::cmp::Reverse(confusion.pairs));
+        let precisions = all.iter().map(|outcome| outcome.average_precision);
         Self {
             method,
             theta,
             shots,
             accuracy: mean(all.iter().map(Outcome::is_right)).unwrap_or(0.0),
             answered: mean(all.iter().map(|outcome| outcome.answer.is_some())).unwrap_or(0.0),
-            average_precision: mean(all.iter().map(|o| o.average_precision)).unwrap_or(0.0),
+            average_precision: mean(precisions).unwrap_or(0.0),
             calibration_error: calibration_error(all),
-            relations: relations.collect(),
-            confusions,
+            relations: by_relation(all),
+            confusions: confusions(all),
         }
     }
 }
@@ -142,8 +175,8 @@ mod tests {
 
     #[test]
     fn a_score_counts_no_answer_as_wrong_and_weighs_each_range_of_confidence() {
-        let outcome = |truth, answer: Option<&str>, confidence| Outcome {
-            truth,
+        let outcome = |expected, answer: Option<&str>, confidence| Outcome {
+            expected,
             answer: answer.map(Into::into),
             confidence,
             average_precision: 0.0,

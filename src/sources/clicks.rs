@@ -13,10 +13,11 @@ use relflow_core::id::{chain, fingerprint};
 use serde::{Deserialize, Serialize};
 
 use super::documents::files_where;
-use super::files::SETTLING;
+use super::fields::{Dialect, Parsed, Record};
+use super::files::{SETTLING, has_settled};
+use super::input::Input;
 use super::outlet::{Outlet, each_in_turn};
-use super::record::{Record, read_records};
-use super::{Dialect, Input, Parsed};
+use super::record::read_records;
 use crate::error::{Error, Result};
 use crate::records::Batch;
 
@@ -33,25 +34,30 @@ pub fn read_clicks(
     each: impl FnMut(Parsed<Click>) -> Result<()>,
 ) -> Result<()> {
     let parse = |mut record: Record<'_>| {
-        Click::new(
-            &record.required("query")?,
-            &record.required("document")?,
-            &record.required("clicks")?,
-        )
+        let query = record.required("query")?;
+        let document = record.required("document")?;
+        let clicks = record.required("clicks")?;
+        Click::new(&query, &document, &clicks)
     };
     read_records(input, dialect, &[&["query", "document", "clicks"]], parse, each)
 }
 
+/// A number of first rows, and their digest.
+type Mark = (usize, u64);
+
+/// How far a log has been read.
 #[derive(Default, Serialize, Deserialize)]
 struct Place {
     /// The file's length and time of change, once it has been read to the end.
     seen: Option<(u64, SystemTime)>,
-    marks: Vec<(usize, u64)>,
+    /// The latest first.
+    marks: Vec<Mark>,
     /// The digest of its first few rows.
     head: Option<u64>,
 }
 
 impl Place {
+    /// This place as a batch's cursors.
     fn under(&self, key: String) -> Vec<(String, Option<String>)> {
         vec![(key, Some(serde_json::json!(self).to_string()))]
     }
@@ -66,75 +72,115 @@ pub fn logs_in(path: &Path) -> Result<Vec<PathBuf>> {
     let is_wanted = |file: &Path| {
         file.file_name().is_some_and(|name| is_log(&name.to_string_lossy().to_lowercase()))
     };
-    Ok(files_where(path, is_wanted)?.0)
+    let (logs, _) = files_where(path, is_wanted)?;
+    Ok(logs)
 }
 
 /// The files beside `file` whose names go on from its own, as `clicks.tsv.1` does.
 fn rotations(file: &Path) -> Vec<PathBuf> {
-    let beside = file.parent().filter(|_| file.is_file()).and_then(|folder| folder.read_dir().ok());
-    let paths = beside.into_iter().flatten().flatten().map(|entry| entry.path());
+    if !file.is_file() {
+        return Vec::new();
+    }
+    let Some(Ok(entries)) = file.parent().map(Path::read_dir) else { return Vec::new() };
+    let paths = entries.flatten().map(|entry| entry.path());
     let goes_on = |path: &PathBuf| path.to_string_lossy().starts_with(&*file.to_string_lossy());
     paths.filter(|path| goes_on(path) && path != file && path.is_file()).collect()
 }
 
 /// Stores the new rows of the files at `path`.
 pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
-    let (root, mut marks) = (path.canonicalize().map_err(Error::at(path))?, Vec::new());
+    let root = path.canonicalize().map_err(Error::at(path))?;
+    // A renamed log's marks are under its old name, so those of all logs are gathered.
+    let mut marks = Vec::new();
     for name in outlet.cursors_under("clicks ")? {
-        marks.extend(outlet.place::<Place>(&format!("clicks {name}"))?.unwrap_or_default().marks);
-    }
-    each_in_turn(logs_in(&root)?.into_iter().chain(rotations(&root)), |file| {
-        let key = format!("clicks {}", file.display());
-        let facts = file.metadata().map_err(Error::at(&file))?;
-        let changed = facts.modified().map_err(Error::at(&file))?;
-        let mut place = outlet.place::<Place>(&key)?.unwrap_or_default();
-        if place.seen == Some((facts.len(), changed)) || facts.len() == 0 {
-            return Ok(());
-        }
-        let (mut rows, mut digests) = (Vec::new(), vec![0]);
-        read_clicks(Input::open(&file)?, dialect, |row| {
-            digests.push(chain(digests[rows.len()], fingerprint(&row.as_ref().ok())));
-            rows.push(row);
-            Ok(())
-        })?;
-        // The last row may be half written, unless the file is at rest: for longer, without a line's end.
-        let is_whole = !changed.elapsed().is_ok_and(|age| age < SETTLING)
-            && (ends_a_line(&file, facts.len())
-                || changed.elapsed().is_ok_and(|age| age > 10 * SETTLING));
-        let is_whole = is_whole && file.metadata().is_ok_and(|now| now.len() == facts.len());
-        let end = rows.len().saturating_sub(usize::from(!is_whole));
-        let is_start = |&(rows, digest): &(usize, u64)| digests.get(rows) == Some(&digest);
-        let start = marks.iter().copied().filter(is_start).map(|mark| mark.0).max().unwrap_or(0);
-        if start == 0 && root.is_file() && file != root {
-            // An older rotation, which was never followed.
-            return outlet.put(Batch {
-                cursors: Place { seen: Some((facts.len(), changed)), ..place }.under(key),
-                ..Batch::default()
-            });
-        }
-        // A file that still starts as it did has been edited or cut short, not replaced.
-        let is_same = place.head.is_some_and(|head| digests.get(HEAD) == Some(&head));
-        let start = start
-            .max(place.marks.first().filter(|_| is_same).map_or(0, |mark| mark.0.min(rows.len())));
-        let end = end.max(start);
-        place.head = digests.get(HEAD).copied().filter(|_| end >= HEAD);
-        place.marks.retain(|mark| !is_start(mark));
-        place.marks.splice(..0, [end, end.saturating_sub(1)].map(|rows| (rows, digests[rows])));
-        place.marks.truncate(MARKS);
-        place.seen = is_whole.then_some((facts.len(), changed));
-        outlet.put(Batch {
-            cursors: place.under(key),
-            ..Batch::of_clicks(rows.drain(start..end).collect())
-        })?;
+        let place: Place = outlet.place(&format!("clicks {name}"))?.unwrap_or_default();
         marks.extend(place.marks);
-        Ok(())
+    }
+    let mut files = logs_in(&root)?;
+    files.extend(rotations(&root));
+    each_in_turn(files, |file| {
+        let is_rotation = root.is_file() && file != root;
+        poll_file(&file, is_rotation, &mut marks, dialect, outlet)
     })
 }
 
-fn ends_a_line(file: &Path, length: u64) -> bool {
-    let mut last = [0];
-    let read = std::fs::File::open(file).and_then(|mut file| {
-        file.seek(SeekFrom::Start(length - 1)).and(file.read_exact(&mut last))
-    });
-    read.is_ok() && matches!(last, [b'\n' | 0])
+/// Stores the rows of `file` that come after any of `marks`, and adds its own marks to them.
+fn poll_file(
+    file: &Path,
+    is_rotation: bool,
+    marks: &mut Vec<Mark>,
+    dialect: &Dialect,
+    outlet: &dyn Outlet,
+) -> Result<()> {
+    let key = format!("clicks {}", file.display());
+    let metadata = file.metadata().map_err(Error::at(file))?;
+    let length = metadata.len();
+    let changed = metadata.modified().map_err(Error::at(file))?;
+    let seen = Some((length, changed));
+    let mut place: Place = outlet.place(&key)?.unwrap_or_default();
+    if place.seen == seen || length == 0 {
+        return Ok(());
+    }
+
+    let mut rows = Vec::new();
+    // The digest of the first n rows is at index n.
+    let mut digests = vec![0];
+    read_clicks(Input::open(file)?, dialect, |row| {
+        // A rejected row names its file, and the digest must survive a new name.
+        digests.push(chain(digests[rows.len()], fingerprint(&row.as_ref().ok())));
+        rows.push(row);
+        Ok(())
+    })?;
+
+    let starts_with = |&(count, digest): &Mark| digests.get(count) == Some(&digest);
+    let matching = marks.iter().copied().filter(starts_with);
+    let mut start = matching.map(|(count, _)| count).max().unwrap_or(0);
+    if start == 0 && is_rotation {
+        // This was rotated before the log was first followed, so its rows are not asked for.
+        place.seen = seen;
+        return outlet.put(Batch { cursors: place.under(key), ..Batch::default() });
+    }
+    // A file that still starts as it did has been edited or cut short, not replaced.
+    let head = digests.get(HEAD).copied();
+    let is_same_log = head.is_some() && head == place.head;
+    if is_same_log && let Some(&(stored, _)) = place.marks.first() {
+        start = start.max(stored.min(rows.len()));
+    }
+    let is_whole = is_last_row_whole(file, length, changed);
+    let whole_rows = if is_whole { rows.len() } else { rows.len().saturating_sub(1) };
+    let end = whole_rows.max(start);
+
+    place.head = if end >= HEAD { head } else { None };
+    // The new marks replace those of this content. The second still matches if the last row was
+    // cut short after all, and is completed later.
+    place.marks.retain(|mark| !starts_with(mark));
+    place.marks.splice(..0, [end, end.saturating_sub(1)].map(|count| (count, digests[count])));
+    place.marks.truncate(MARKS);
+    place.seen = if is_whole { seen } else { None };
+    let new_rows = rows.drain(start..end).collect();
+    outlet.put(Batch { cursors: place.under(key), ..Batch::of_clicks(new_rows) })?;
+    marks.extend(place.marks);
+    Ok(())
+}
+
+/// Whether the last row that was read is surely not half written. `length` and `changed` are from
+/// before the file was read.
+fn is_last_row_whole(file: &Path, length: u64, changed: SystemTime) -> bool {
+    if !has_settled(changed) {
+        return false;
+    }
+    // Without a line's end the writer may only have paused, so the file must rest for longer.
+    let has_rested_long = changed.elapsed().is_ok_and(|age| age > 10 * SETTLING);
+    // The last byte of a line's end is zero in UTF-16.
+    let ends_a_line = matches!(byte_at(file, length - 1), Ok(b'\n' | 0));
+    let is_same_length = file.metadata().is_ok_and(|now| now.len() == length);
+    (ends_a_line || has_rested_long) && is_same_length
+}
+
+fn byte_at(file: &Path, offset: u64) -> std::io::Result<u8> {
+    let mut file = std::fs::File::open(file)?;
+    file.seek(SeekFrom::Start(offset))?;
+    let mut byte = [0];
+    file.read_exact(&mut byte)?;
+    Ok(byte[0])
 }

@@ -11,7 +11,13 @@ use relflow_core::settings::Counting;
 use relflow_core::time::Time;
 use relflow_text::{Entity, Extractor, Matcher, Scanner, Watchlist, inflections};
 
-use super::*;
+use super::clicks::read_clicks;
+use super::documents::read_documents;
+use super::encoding::decode;
+use super::fields::Dialect;
+use super::input::Input;
+use super::lists::{read_entities, read_label_set};
+use super::questions::read_questions;
 use crate::records::Document;
 
 const SAMPLES: &[(&str, &str)] = &[
@@ -104,7 +110,8 @@ const PIECES: &[&str] = &[
 ];
 
 fn damaged(random: &mut ChaCha8Rng) -> (&'static str, Vec<u8>) {
-    let [(name, text), (other_name, other)] = [(); 2].map(|()| *SAMPLES.choose(random).unwrap());
+    let (name, text) = *SAMPLES.choose(random).unwrap();
+    let (other_name, other) = *SAMPLES.choose(random).unwrap();
     let mut bytes = text.as_bytes().to_vec();
     for _ in 0..random.random_range(1..8) {
         let start = random.random_range(0..=bytes.len());
@@ -118,41 +125,45 @@ fn damaged(random: &mut ChaCha8Rng) -> (&'static str, Vec<u8>) {
         };
         bytes.splice(start..end, with);
     }
+    // A file's name may also promise another format than it has.
     (if random.random_ratio(1, 5) { other_name } else { name }, bytes)
 }
 
 fn read_text(matcher: &Matcher, document: &Document) {
-    let (body, pair) = (document.body(), document.a.clone().zip(document.b.clone()));
+    let body = document.body();
+    let pair = document.a.clone().zip(document.b.clone());
     for mention in Scanner::default().mentions(matcher, &body, pair.as_ref()) {
         let sentence = &body[mention.span[0] as usize..mention.span[1] as usize];
-        assert!(
-            matcher
-                .places(sentence, &mention.names[0])
-                .iter()
-                .all(|at| sentence.get(at.clone()).is_some())
-        );
+        for place in matcher.places(sentence, &mention.names[0]) {
+            assert!(sentence.get(place).is_some());
+        }
         Extractor::new(Counting::default())
             .features(&mention.snippet, |feature| assert_ne!(feature.spell(), ""));
     }
 }
 
 fn read_all(matcher: &Matcher, name: &str, bytes: &[u8]) -> crate::error::Result<()> {
-    let (input, dialect) = (|| Input::new(name, Cursor::new(bytes.to_vec())), &Dialect::default());
-    let mut documents: Vec<_> =
-        Document::new(input::decoded(bytes)).checked().into_iter().collect();
+    let input = || Input::new(name, Cursor::new(bytes.to_vec()));
+    let dialect = &Dialect::default();
+    let text = decode(bytes, None);
+    let mut documents: Vec<_> = Document::new(text.to_string()).checked().into_iter().collect();
     let keep = |document| {
         documents.extend(document);
         Ok(())
     };
     read_documents(input()?, dialect, keep).ok();
-    documents.iter().for_each(|document| read_text(matcher, document));
+    for document in &documents {
+        read_text(matcher, document);
+    }
     let entities = read_entities(input()?, dialect).into_iter().flatten().flatten().collect();
     read_text(&Matcher::new(watchlist(entities, false)), &documents.pop().unwrap_or_default());
     read_label_set(input()?, dialect).ok();
     read_clicks(input()?, dialect, |_| Ok(())).ok();
     read_questions(input()?).ok();
-    for cell in input::decoded(bytes).split([';', ',', '"', '\n']) {
-        relflow_clicks::words(cell).iter().for_each(|word| _ = inflections(word));
+    for cell in text.split([';', ',', '"', '\n']) {
+        for word in &relflow_clicks::words(cell) {
+            inflections(word);
+        }
         if let Ok(time) = Time::read(cell, Some(relflow_core::time::DateOrder::DayFirst)) {
             assert_eq!(time.to_string().parse::<Time>().ok(), Some(time), "{cell}");
         }
@@ -163,13 +174,14 @@ fn read_all(matcher: &Matcher, name: &str, bytes: &[u8]) -> crate::error::Result
 #[test]
 fn no_damage_makes_a_reader_panic() {
     let setting = |name, usual| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
-    let (seed, cases): (u64, _) = (setting("FUZZ_SEED", 0), setting("FUZZ_CASES", 3000));
+    let first_seed: u64 = setting("FUZZ_SEED", 0);
+    let count = setting("FUZZ_CASES", 3000);
     let entities = ["Lee", "Acme", "U.S.", "谷歌"].map(Entity::new).into();
     let matcher = Matcher::new(watchlist(entities, true));
-    for case in seed..seed + cases {
-        let (name, bytes) = damaged(&mut ChaCha8Rng::seed_from_u64(case));
+    for seed in first_seed..first_seed + count {
+        let (name, bytes) = damaged(&mut ChaCha8Rng::seed_from_u64(seed));
         let outcome = std::panic::catch_unwind(|| read_all(&matcher, name, &bytes).ok());
-        assert!(outcome.is_ok(), "case {case}, {name}: {}", bytes.escape_ascii());
+        assert!(outcome.is_ok(), "seed {seed}, {name}: {}", bytes.escape_ascii());
     }
 }
 

@@ -1,73 +1,75 @@
 //! The main text of a web page.
+//!
+//! No page that is nested deeper than a fixed limit is searched for text, so that the time a page
+//! takes stays in proportion to its size.
 
 use dom_query::Document as Dom;
 use dom_smoothie::{Config, Readability, TextMode};
-use encoding_rs::Encoding;
 
+use super::encoding;
 use crate::records::Document;
 
 /// A page nested deeper than this is refused, since parsing it takes quadratic time.
 const DEEPEST: usize = 512;
 
+/// The elements that never hold a page's own text.
+const NOT_CONTENT: &str =
+    "script, style, noscript, template, nav, aside, body > header, body > footer";
+
+/// The elements that need no closing tag.
+const NEVER_NESTED: &str = "a area base br col embed hr img input link meta param source track wbr p li dd dt td th tr option";
+
+/// The elements of SVG and MathML that usually close themselves.
+const SHAPES: &str =
+    "path circle rect line polygon polyline ellipse use stop g defs animate mspace";
+
 /// The title and main text of `html`.
 pub fn page(html: &str) -> Result<Document, String> {
     let dom = parse(html)
         .ok_or_else(|| format!("the page's elements are nested more than {DEEPEST} deep"))?;
-    dom.select("script, style, noscript, template, nav, aside, body > header, body > footer")
-        .remove();
+    dom.select(NOT_CONTENT).remove();
     let title = dom.select("head title").text().to_string();
-    let all = dom.select("body").formatted_text().to_string();
-    let config = Config { text_mode: TextMode::Formatted, ..Config::default() };
+    let whole = dom.select("body").formatted_text().to_string();
     // Telling main text from the rest needs a page of some length; a short one is taken whole.
-    let reader = Readability::with_document(dom, None, Some(config))
-        .ok()
-        .filter(Readability::is_probably_readable);
-    let main = reader
-        .and_then(|mut reader| reader.parse().ok())
-        .map(|article| article.text_content.to_string());
-    Ok(Document { title: Some(title), ..Document::new(main.unwrap_or(all)) })
+    let text = article(dom).unwrap_or(whole);
+    Ok(Document { title: Some(title), ..Document::new(text) })
+}
+
+/// The text of the page's article, if one can be told from the rest.
+fn article(dom: Dom) -> Option<String> {
+    let config = Config { text_mode: TextMode::Formatted, ..Config::default() };
+    let mut reader = Readability::with_document(dom, None, Some(config)).ok()?;
+    if !reader.is_probably_readable() {
+        return None;
+    }
+    Some(reader.parse().ok()?.text_content.to_string())
 }
 
 /// The text of a piece of HTML, without the elements that `unwanted` selects.
 pub fn text_of(html: &str, unwanted: &str) -> String {
     let Some(dom) = parse(html) else { return String::new() };
-    ["script, style", unwanted]
-        .iter()
-        .filter(|selector| !selector.is_empty())
-        .for_each(|selector| dom.select(selector).remove());
+    dom.select("script, style").remove();
+    // An empty selector is not valid.
+    if !unwanted.is_empty() {
+        dom.select(unwanted).remove();
+    }
     dom.select("body").formatted_text().to_string()
 }
 
 /// Whether `text` starts as a web page does.
 pub fn starts_as_page(text: &str) -> bool {
-    let start: String = text.trim_start().chars().take(14).collect::<String>().to_lowercase();
-    start.starts_with("<!doctype html") || start.starts_with("<html")
-}
-
-/// The character set that a header or a `meta` element in `text` names.
-pub fn charset(text: &str) -> Option<&'static Encoding> {
-    let text = text.to_lowercase();
-    let name = text.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
-    Encoding::for_label(
-        name.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).next()?.as_bytes(),
-    )
-}
-
-/// `body` in the character set of its byte-order mark, its header or its `meta` element.
-fn decode(body: &[u8], content_type: &str) -> String {
-    let declared = || {
-        charset(&String::from_utf8_lossy(&body[..body.len().min(2048)]))
-            .map(Encoding::output_encoding)
-    };
-    let encoding =
-        Encoding::for_bom(body).map(|found| found.0).or(charset(content_type)).or_else(declared);
-    encoding.map_or_else(|| super::input::decoded(body), |encoding| encoding.decode(body).0.into())
+    const DOCTYPE: &str = "<!doctype html";
+    let start: String = text.trim_start().chars().take(DOCTYPE.len()).collect();
+    let start = start.to_lowercase();
+    start.starts_with(DOCTYPE) || start.starts_with("<html")
 }
 
 /// The document in a body of this content type, unless it is neither HTML nor plain text.
 pub fn document(body: &[u8], content_type: &str) -> Option<Result<Document, String>> {
-    let (header, text) = (content_type.to_lowercase(), || decode(body, content_type));
-    match header.split(';').next().unwrap_or("").trim() {
+    // Decoding waits for the media type, since archives are full of images.
+    let text = || encoding::decode(body, encoding::of_page(body, content_type)).into_owned();
+    let media_type = content_type.split(';').next().unwrap_or("").trim().to_lowercase();
+    match &*media_type {
         "text/html" | "application/xhtml+xml" => Some(page(&text())),
         "" if starts_as_page(&text()) => Some(page(&text())),
         "" | "text/plain" | "text/markdown" => Some(Ok(Document::new(text()))),
@@ -75,10 +77,14 @@ pub fn document(body: &[u8], content_type: &str) -> Option<Result<Document, Stri
     }
 }
 
-/// The tree of `html`, unless it is too deep. The tags tell that cheaply but roughly, and the tree
-/// exactly.
+/// The tree of `html`, unless it is too deep.
 fn parse(html: &str) -> Option<Dom> {
-    let dom = (nesting(html) <= DEEPEST).then(|| Dom::from(html))?;
+    // The tags tell the depth cheaply but roughly, which spares the parser the worst pages.
+    if nesting(html) > DEEPEST {
+        return None;
+    }
+    // The tree tells it exactly.
+    let dom = Dom::from(html);
     let is_shallow =
         dom.root().descendants_it().all(|node| node.ancestors_it(None).nth(DEEPEST).is_none());
     is_shallow.then_some(dom)
@@ -86,45 +92,66 @@ fn parse(html: &str) -> Option<Dom> {
 
 /// The depth of the elements that must be closed, judged by their tags alone.
 fn nesting(html: &str) -> usize {
-    const NEVER_NESTED: &str = "a area base br col embed hr img input link meta param source track wbr p li dd dt td th tr option";
-    const SHAPES: &str =
-        "path circle rect line polygon polyline ellipse use stop g defs animate mspace";
-    let lists = |names: &str, name: &str| names.split(' ').any(|known| known == name);
-    let closes_itself = |tag: &str| tag.split('<').next().is_some_and(|tag| tag.contains("/>"));
-    let (html, mut open, mut deepest) = (html.to_ascii_lowercase(), Vec::new(), 0);
+    let html = html.to_ascii_lowercase();
     let mut rest = &*html;
-    while let Some((_, tag)) = rest.split_once('<').filter(|_| deepest <= DEEPEST) {
-        let (closes, named) = tag.strip_prefix('/').map_or((false, tag), |tag| (true, tag));
-        let name = &named
-            [..named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-').unwrap_or(named.len())];
-        let past = |end: &str| tag.split_once(end).map_or("", |(_, after)| after);
-        let is_drawing = open.iter().any(|&name| name == "svg" || name == "math");
-        rest = match name {
-            _ if tag.starts_with("!--") => past("-->"),
-            "script" if !closes => past("</script"),
-            "style" if !closes => past("</style"),
-            _ if !name.starts_with(|c: char| c.is_ascii_alphabetic()) => tag,
-            // Drawings have other rules: there a shape can close itself, and anything else nests.
-            _ if is_drawing
-                && !closes
-                && (name.starts_with("fe") || lists(SHAPES, name))
-                && closes_itself(tag) =>
-            {
-                tag
-            }
-            _ if !is_drawing && lists(NEVER_NESTED, name) => tag,
-            _ if closes => {
-                open.truncate(open.iter().rposition(|&known| known == name).unwrap_or(open.len()));
-                tag
-            }
-            _ => {
-                open.push(name);
-                tag
-            }
+    let mut open = Vec::new();
+    let mut deepest = 0;
+    while deepest <= DEEPEST
+        && let Some((_, tag)) = rest.split_once('<')
+    {
+        let is_closing = tag.starts_with('/');
+        let name = element_name(tag);
+        // What looks like a tag in a comment, a script or a style sheet is none.
+        let skip_past = match name {
+            _ if tag.starts_with("!--") => Some("-->"),
+            "script" if !is_closing => Some("</script"),
+            "style" if !is_closing => Some("</style"),
+            _ => None,
         };
-        deepest = deepest.max(open.len());
+        if let Some(end) = skip_past {
+            rest = tag.split_once(end).map_or("", |(_, after)| after);
+            continue;
+        }
+        rest = tag;
+        if !name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            continue;
+        }
+        // Drawings have other rules: there a shape can close itself, and anything else nests.
+        let is_drawing = open.iter().any(|&name| name == "svg" || name == "math");
+        let stands_alone = if is_drawing {
+            !is_closing && is_closed_shape(name, tag)
+        } else {
+            is_listed(NEVER_NESTED, name)
+        };
+        if stands_alone {
+            continue;
+        }
+        if !is_closing {
+            open.push(name);
+            deepest = deepest.max(open.len());
+        } else if let Some(at) = open.iter().rposition(|&opened| opened == name) {
+            // Closing an element closes all that were left open within it.
+            open.truncate(at);
+        }
     }
     deepest
+}
+
+/// The name at the start of `tag`, which is the text after a `<`.
+fn element_name(tag: &str) -> &str {
+    let named = tag.strip_prefix('/').unwrap_or(tag);
+    let end = named.find(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+    &named[..end.unwrap_or(named.len())]
+}
+
+/// Whether `tag` is a shape or one of SVG's `fe` filters, and closes itself.
+fn is_closed_shape(name: &str, tag: &str) -> bool {
+    let is_shape = name.starts_with("fe") || is_listed(SHAPES, name);
+    is_shape && tag.split('<').next().is_some_and(|own| own.contains("/>"))
+}
+
+fn is_listed(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
 }
 
 #[cfg(test)]

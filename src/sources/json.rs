@@ -1,9 +1,11 @@
-//! JSON Lines and JSON arrays. Records are cut apart first, so a bad one costs no other.
+//! JSON Lines and JSON arrays.
+//!
+//! Records are cut apart before they are parsed, so a bad one costs no other.
 
 use serde_json::Value;
 
-use super::input::Input;
-use super::record::{Dialect, Receive, Record};
+use super::fields::{Dialect, Receive, Record};
+use super::input::{Input, Line};
 use crate::error::Result;
 use crate::records::{RECORD_LIMIT, too_large};
 
@@ -15,10 +17,14 @@ pub fn read<'d>(
 ) -> Result<()> {
     let mut give = |line, text: &str| receive(line, text, parse(text, dialect));
     let first = input.peek(1)?.pop().map(|line| line.text).unwrap_or_default();
-    let is_array = first.trim_start().strip_prefix('[').is_some_and(|rest| {
-        rest.trim().is_empty() || !input.extension.ends_with('l') || rest.contains('{')
-    });
-    if is_array || (first.trim() == "{" && !input.extension.ends_with('l')) {
+    let first = first.trim();
+    // In a `.jsonl` file, a first line such as `[1, 2]` or `{` is one bad record among good ones.
+    let is_named_lines = input.extension.ends_with('l');
+    let is_array = first
+        .strip_prefix('[')
+        .is_some_and(|rest| !is_named_lines || rest.is_empty() || rest.contains('{'));
+    let is_indented_object = first == "{" && !is_named_lines;
+    if is_array || is_indented_object {
         return read_across_lines(input, is_array, give);
     }
     while let Some(line) = input.whole_line()? {
@@ -36,15 +42,16 @@ fn parse<'d>(text: &str, dialect: &'d Dialect) -> Result<Record<'d>, String> {
         return Err(too_large());
     }
     match serde_json::from_str(text.trim_end()) {
-        Ok(Value::Object(fields)) => Ok(Record {
-            fields: fields.into_iter().map(|(key, value)| (dialect.field(key), value)).collect(),
-            dialect,
-        }),
+        Ok(Value::Object(object)) => {
+            let fields = object.into_iter().map(|(key, value)| (dialect.field(key), value));
+            Ok(Record { fields: fields.collect(), dialect })
+        }
         Ok(_) => Err("a record must be a JSON object".into()),
-        Err(error) => Err(format!(
-            "not valid JSON: {}",
-            error.to_string().replace("at line 1 column", "at column")
-        )),
+        Err(error) => {
+            // The parser counts lines within the record, which would contradict the file's line.
+            let cause = error.to_string().replace("at line 1 column", "at column");
+            Err(format!("not valid JSON: {cause}"))
+        }
     }
 }
 
@@ -54,50 +61,104 @@ fn read_across_lines(
     is_array: bool,
     mut give: impl FnMut(u32, &str) -> Result<()>,
 ) -> Result<()> {
-    let (mut record, mut start, mut margin, mut lists) = (String::new(), 0, None, 0_usize);
-    let (mut depth, mut in_string, mut escaped, mut in_array) = (0_usize, false, false, false);
+    let mut cutter = Cutter { is_array, ..Cutter::default() };
     while let Some(line) = input.line()? {
-        // A brace where the record began starts the next one, whatever the last left unclosed.
+        cutter.read(&line, &mut give)?;
+    }
+    cutter.end_record(&mut give)
+}
+
+/// Finds where records start and end, even if one of them is not valid JSON.
+#[derive(Default)]
+struct Cutter {
+    /// Whether the records are the elements of an array, and whether its bracket is open.
+    is_array: bool,
+    in_array: bool,
+    /// The record so far, and the line on which it began.
+    record: String,
+    first_line: u32,
+    /// The column of the last record that began a line.
+    margin: Option<usize>,
+    /// How many brackets of either kind are open in the record, and how many of them are square.
+    depth: usize,
+    open_lists: usize,
+    in_string: bool,
+    after_backslash: bool,
+}
+
+impl Cutter {
+    fn read(&mut self, line: &Line, give: &mut impl FnMut(u32, &str) -> Result<()>) -> Result<()> {
         let column = line.text.len() - line.text.trim_start().len();
         if line.text[column..].starts_with('{') {
-            if depth > 0 && margin == Some(column) && lists == 0 {
-                give(start, &std::mem::take(&mut record))?;
-                depth = 0;
+            // A brace where the record began starts the next one, whatever the last left unclosed.
+            if self.depth > 0 && self.margin == Some(column) && self.open_lists == 0 {
+                self.end_record(give)?;
+                self.depth = 0;
             }
-            margin = if depth == 0 { Some(column) } else { margin };
+            if self.depth == 0 {
+                self.margin = Some(column);
+            }
         }
         for c in line.text.chars() {
-            let is_between = depth == 0 && !in_string;
-            if is_between && c == '[' && is_array && !in_array {
-                in_array = true;
-            } else if is_between && (c.is_whitespace() || c == ',' || c == ']') {
-                in_array &= c != ']';
-                if !record.is_empty() {
-                    give(start, &std::mem::take(&mut record))?;
+            let is_between_records = self.depth == 0 && !self.in_string;
+            if is_between_records && c == '[' && self.is_array && !self.in_array {
+                self.in_array = true;
+            } else if is_between_records && (c.is_whitespace() || c == ',' || c == ']') {
+                if c == ']' {
+                    self.in_array = false;
                 }
+                self.end_record(give)?;
             } else {
-                start = if record.is_empty() { line.number } else { start };
-                record.extend((record.len() <= RECORD_LIMIT).then_some(c));
-                match c {
-                    _ if escaped => escaped = false,
-                    '\\' => escaped = in_string,
-                    '"' => in_string = !in_string,
-                    // No JSON string spans lines, so a lost quote spoils only its own.
-                    '\n' if in_string => {
-                        (in_string, depth) =
-                            (false, if record.starts_with("{\"") { 0 } else { depth })
-                    }
-                    '{' | '[' if !in_string => {
-                        (depth, lists) = (depth + 1, lists + usize::from(c == '['))
-                    }
-                    '}' | ']' if !in_string => {
-                        (depth, lists) =
-                            (depth.saturating_sub(1), lists.saturating_sub(usize::from(c == ']')))
-                    }
-                    _ => {}
-                }
+                self.push(c, line.number);
             }
         }
+        Ok(())
     }
-    if record.is_empty() { Ok(()) } else { give(start, &record) }
+
+    /// Adds a character to the record, and follows its strings and brackets.
+    fn push(&mut self, c: char, line: u32) {
+        if self.record.is_empty() {
+            self.first_line = line;
+        }
+        // One character past the limit is enough to have the record rejected.
+        if self.record.len() <= RECORD_LIMIT {
+            self.record.push(c);
+        }
+        if self.after_backslash {
+            self.after_backslash = false;
+            return;
+        }
+        match c {
+            '\\' => self.after_backslash = self.in_string,
+            '"' => self.in_string = !self.in_string,
+            // No JSON string spans lines, so a lost quote spoils only its own.
+            '\n' if self.in_string => {
+                self.in_string = false;
+                // A record that starts so is written on one line, and ends with it.
+                if self.record.starts_with("{\"") {
+                    self.depth = 0;
+                }
+            }
+            _ if self.in_string => {}
+            '{' => self.depth += 1,
+            '}' => self.depth = self.depth.saturating_sub(1),
+            '[' => {
+                self.depth += 1;
+                self.open_lists += 1;
+            }
+            ']' => {
+                self.depth = self.depth.saturating_sub(1);
+                self.open_lists = self.open_lists.saturating_sub(1);
+            }
+            _ => {}
+        }
+    }
+
+    /// Gives the record so far, if there is one.
+    fn end_record(&mut self, give: &mut impl FnMut(u32, &str) -> Result<()>) -> Result<()> {
+        if self.record.is_empty() {
+            return Ok(());
+        }
+        give(self.first_line, &std::mem::take(&mut self.record))
+    }
 }

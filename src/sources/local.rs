@@ -1,4 +1,6 @@
-//! The live sources on this machine.
+//! The live sources on this machine: standard input, files and click logs.
+//!
+//! A source holds its settings alone. How far it has read is kept in the store, as cursors.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,8 +9,8 @@ use std::time::Duration;
 use relflow_core::time::DateOrder;
 use serde::Deserialize;
 
+use super::fields::Dialect;
 use super::outlet::Outlet;
-use super::record::Dialect;
 use super::{clicks, files};
 use crate::error::Result;
 use crate::records::Interval;
@@ -58,6 +60,7 @@ impl LocalSource {
 
     /// How long to wait between polls.
     pub fn pause(&self) -> Duration {
+        // A click log that has changed is read again whole, so it is polled less often.
         let usual = Duration::from_secs(if self.kind == LocalKind::Clicks { 5 } else { 1 });
         self.every.map_or(usual, |every| every.0)
     }

@@ -1,8 +1,14 @@
 //! Reads what users bring: documents, labels and watchlists, in files as people save them.
+//!
+//! Bytes become lines (`input`), lines become records with named fields (`record`), and records
+//! become documents, labels or clicks. A record that cannot be read is rejected alone; only a file
+//! that cannot be read on is an error.
 
 mod clicks;
 mod delimited;
 mod documents;
+mod encoding;
+mod fields;
 mod files;
 #[cfg(test)]
 mod fuzz;
@@ -14,6 +20,7 @@ mod local;
 mod outlet;
 mod questions;
 mod record;
+mod unpack;
 mod warc;
 #[cfg(feature = "web")]
 pub mod web;
@@ -21,6 +28,7 @@ pub mod web;
 pub use clicks::{logs_in, read_clicks};
 pub use delimited::FORMULA;
 pub use documents::{files_in, read_documents};
+pub use fields::{Dialect, Parsed, keep_readable};
 pub use input::Input;
 pub use lists::{
     read_cases, read_entities, read_label_set, read_pairs, read_query_pairs, read_truths,
@@ -28,4 +36,3 @@ pub use lists::{
 pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;
 pub use questions::read_questions;
-pub use record::{Dialect, Parsed, keep_readable};

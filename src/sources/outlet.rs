@@ -1,10 +1,13 @@
 //! Where a live source puts its documents, and keeps its place.
+//!
+//! A cursor is stored in the same batch as the records that it stands after, so a crash can neither
+//! lose a record nor repeat one.
 
 use relflow_text::Matcher;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Parsed;
+use super::fields::Parsed;
 use crate::error::{Error, Result};
 use crate::records::{Batch, Dating, Document};
 
@@ -26,7 +29,9 @@ pub trait Outlet {
 impl dyn Outlet + '_ {
     /// The cursor under `key`, as it was given to [`deliver`](Self::deliver).
     pub fn place<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        Ok(self.cursor(key)?.and_then(|json| serde_json::from_str(&json).ok()))
+        let Some(json) = self.cursor(key)? else { return Ok(None) };
+        // A cursor that cannot be read counts as none, and the source starts afresh.
+        Ok(serde_json::from_str(&json).ok())
     }
 
     /// Stores `records`, and with them the cursor under `key`; `None` removes it.
@@ -37,7 +42,8 @@ impl dyn Outlet + '_ {
         key: &str,
         place: Option<impl Serialize>,
     ) -> Result<()> {
-        let cursors = vec![(key.into(), place.map(|place| serde_json::json!(place).to_string()))];
+        let json = place.map(|place| serde_json::json!(place).to_string());
+        let cursors = vec![(key.into(), json)];
         self.put(Batch { cursors, ..Batch::of(records, dating) })
     }
 }
@@ -50,12 +56,15 @@ pub fn each_in_turn<T>(
     let mut failures = Vec::new();
     for item in items {
         match each(item) {
+            Ok(()) => {}
+            // Nothing more can be stored, so the other items would fail too.
             Err(Error::Stopped) => return Err(Error::Stopped),
-            result => failures.extend(result.err()),
+            Err(failure) => failures.push(failure),
         }
     }
-    match &failures[..] {
-        [first, _, ..] => Err(Error::Source(format!("{first} (and {} more)", failures.len() - 1))),
-        _ => failures.pop().map_or(Ok(()), Err),
+    match failures.len() {
+        0 => Ok(()),
+        1 => Err(failures.remove(0)),
+        count => Err(Error::Source(format!("{} (and {} more)", failures[0], count - 1))),
     }
 }

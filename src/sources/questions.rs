@@ -1,9 +1,12 @@
 //! Multiple-choice analogies: JSON Lines, or Turney's SAT text.
+//!
+//! Every question that is given out has two choices or more, and its answer is one of them.
 
 use relflow_text::tidy;
 
+use super::fields::{Dialect, Parsed, Record};
 use super::input::{Input, Line};
-use super::record::{Dialect, Parsed, Record, is_json, read_records};
+use super::record::{is_json, read_records};
 use crate::error::Result;
 use crate::records::{AnalogyQuestion, Pair, Rejected};
 
@@ -20,39 +23,46 @@ pub fn read_questions(mut input: Input) -> Result<Vec<Parsed<AnalogyQuestion>>> 
     if let Some(first) = input.peek(1)?.pop() {
         input.require_text(&first)?;
     }
-    let mut block = Vec::<Line>::new();
-    loop {
-        let line = input.whole_line()?;
-        let is_last = line.is_none();
-        let is_blank = line.as_ref().is_some_and(|line| line.text.trim().is_empty());
-        block.extend(
-            line.filter(|line| !line.text.trim().is_empty() && !line.text.starts_with('#')),
-        );
-        if let Some(last) = block
-            .last()
-            .filter(|line| is_last || (is_blank && block.len() > 2) || line.text.trim().len() == 1)
-        {
-            let rejected = |cause| Rejected::new(&input.name, last.number, cause, &block[0].text);
-            all.push(from_block(&block).map_err(rejected));
+    let mut block = Vec::new();
+    while let Some(line) = input.whole_line()? {
+        let ends_block = if line.is_blank() {
+            // A blank line may also follow the heading, before the question's pairs.
+            block.len() > 2
+        } else if line.text.starts_with('#') {
+            false
+        } else {
+            let is_answer = line.text.trim().len() == 1;
+            block.push(line);
+            is_answer
+        };
+        if ends_block {
+            all.extend(parse_block(&input.name, &block));
             block.clear();
         }
-        if is_last {
-            return Ok(all);
-        }
     }
+    all.extend(parse_block(&input.name, &block));
+    Ok(all)
+}
+
+/// The question in `block`, unless that is empty.
+fn parse_block(place: &str, block: &[Line]) -> Option<Parsed<AnalogyQuestion>> {
+    let last = block.last()?;
+    let rejected = |cause| Rejected::new(place, last.number, cause, &block[0].text);
+    Some(from_block(block).map_err(rejected))
 }
 
 fn question(stem: Pair, choices: Vec<Pair>, answer: usize) -> Result<AnalogyQuestion, String> {
-    let plain = |(a, b): Pair| (tidy(a.replace('_', " ")), tidy(b.replace('_', " ")));
-    match choices.len() {
-        ..2 => Err("a question needs two choices or more".into()),
-        count if answer >= count => Err(format!("the answer is not among its {count} choices")),
-        _ => Ok(AnalogyQuestion {
-            stem: plain(stem),
-            choices: choices.into_iter().map(plain).collect(),
-            answer,
-        }),
+    let count = choices.len();
+    if count < 2 {
+        return Err("a question needs two choices or more".into());
     }
+    if answer >= count {
+        return Err(format!("the answer is not among its {count} choices"));
+    }
+    // Published sets join the words of a term with underscores.
+    let spaced = |(a, b): Pair| (tidy(a.replace('_', " ")), tidy(b.replace('_', " ")));
+    let choices = choices.into_iter().map(spaced).collect();
+    Ok(AnalogyQuestion { stem: spaced(stem), choices, answer })
 }
 
 fn from_record(mut record: Record<'_>) -> Result<AnalogyQuestion, String> {
@@ -71,8 +81,9 @@ fn from_block(lines: &[Line]) -> Result<AnalogyQuestion, String> {
     };
     let mut pairs = lines.iter().filter_map(pair);
     let stem = pairs.next().ok_or("the question has no line like `mason stone n:n`")?;
-    match lines.last().map(|line| line.text.trim().to_ascii_lowercase().into_bytes()).as_deref() {
-        Some(&[letter @ b'a'..=b'z']) => question(stem, pairs.collect(), (letter - b'a').into()),
+    let last = lines.last().map_or("", |line| line.text.trim());
+    match *last.to_ascii_lowercase().as_bytes() {
+        [letter @ b'a'..=b'z'] => question(stem, pairs.collect(), (letter - b'a').into()),
         _ => Err("the question does not end with the letter of its answer".into()),
     }
 }

@@ -1,4 +1,6 @@
 //! Web addresses, and which of them are private.
+//!
+//! An address holds no password. Its query may hold a key, so messages show it without one.
 
 use std::net::{IpAddr, Ipv4Addr, ToSocketAddrs};
 
@@ -43,16 +45,15 @@ impl Address {
 
     /// Stands for the address in the store, without showing its query.
     pub fn key(&self) -> String {
-        self.0.query().map_or_else(
-            || self.to_string(),
-            |query| format!("{}?{:x}", self.shown(), relflow_core::id::hash(query.as_bytes())),
-        )
+        let Some(query) = self.0.query() else { return self.to_string() };
+        format!("{}?{:x}", self.shown(), relflow_core::id::hash(query.as_bytes()))
     }
 
     /// Where `link` leads from here.
     pub fn join(&self, link: &str) -> Result<Self, String> {
-        String::from(self.0.join(link).map_err(|cause| format!("a link is no address: {cause}"))?)
-            .try_into()
+        let url = self.0.join(link).map_err(|cause| format!("a link is no address: {cause}"))?;
+        // A link may name another scheme or a password, so it is checked like any address.
+        Self::try_from(String::from(url))
     }
 
     /// This address with more of a path.
@@ -83,23 +84,21 @@ impl Address {
 /// Whether `ip` is anything but a public unicast address.
 fn is_private(ip: IpAddr) -> bool {
     match ip.to_canonical() {
-        IpAddr::V4(ip) => {
-            matches!(
-                ip.octets(),
-                [0 | 10 | 127 | 224.., ..]
-                    | [100, 64..128, ..]
-                    | [169, 254, ..]
-                    | [172, 16..32, ..]
-                    | [192, 168, ..]
-                    | [192, 0, 0, _]
-                    | [198, 18..20, ..]
-            )
-        }
+        IpAddr::V4(ip) => match ip.octets() {
+            // Private networks, and the carriers' shared one.
+            [10, ..] | [172, 16..32, ..] | [192, 168, ..] | [100, 64..128, ..] => true,
+            // This machine and its link.
+            [0 | 127, ..] | [169, 254, ..] => true,
+            // Multicast, and ranges that are reserved for protocols and benchmarks.
+            [224..=255, ..] | [192, 0, 0, _] | [198, 18..20, ..] => true,
+            _ => false,
+        },
         IpAddr::V6(ip) => match ip.segments() {
             // NAT64 and 6to4 carry an IPv4 address.
             [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
                 is_private(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into())
             }
+            // All public addresses are in 2000::/3.
             [first, ..] => !(0x2000..0x4000).contains(&first),
         },
     }
@@ -112,8 +111,9 @@ pub struct PublicOnly;
 impl Resolve for PublicOnly {
     fn resolve(&self, name: Name) -> Resolving {
         Box::pin(async move {
-            let found =
-                tokio::task::spawn_blocking(move || (name.as_str(), 0).to_socket_addrs()).await??;
+            // The system's resolver blocks, which the client's own thread must not.
+            let lookup = tokio::task::spawn_blocking(move || (name.as_str(), 0).to_socket_addrs());
+            let found = lookup.await??;
             let public: Vec<_> = found.filter(|address| !is_private(address.ip())).collect();
             if public.is_empty() {
                 Err(PRIVATE.into())
@@ -134,9 +134,11 @@ mod tests {
             |host: &str| Address::try_from(format!("http://{host}/")).unwrap().is_private();
         let private = "localhost 127.1 2130706433 0x7f.0.0.1 0.0.0.0 10.1.2.3 172.31.0.1 192.168.0.1 169.254.1.1 \
                        100.64.0.1 [::1] [::] [fe80::1] [fd00::1] [::ffff:10.0.0.1] [64:ff9b::a00:1] [2002:7f00:1::]";
-        private.split_whitespace().for_each(|host| assert!(is_private(host), "{host}"));
-        ["example.org", "203.0.113.9", "172.32.0.1", "[2001:db8::1]"]
-            .iter()
-            .for_each(|host| assert!(!is_private(host), "{host}"));
+        for host in private.split_whitespace() {
+            assert!(is_private(host), "{host}");
+        }
+        for host in ["example.org", "203.0.113.9", "172.32.0.1", "[2001:db8::1]"] {
+            assert!(!is_private(host), "{host}");
+        }
     }
 }

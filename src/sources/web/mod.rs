@@ -1,4 +1,6 @@
 //! Sources on the web, and the rules for fetching that all of them keep.
+//!
+//! Every source fetches through one [`Web`], so that the pause for a host holds across all of them.
 
 mod address;
 mod client;

@@ -1,10 +1,12 @@
 //! How the operator wants the web to be fetched.
+//!
+//! No public site is asked unless there is a contact to give it.
 
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Address;
+use super::address::Address;
 use crate::records::Interval;
 
 /// The `[web]` table.
@@ -23,11 +25,10 @@ pub struct WebOptions {
 
 impl Default for WebOptions {
     fn default() -> Self {
-        let [delay, timeout] = [1, 30].map(|seconds| Interval(Duration::from_secs(seconds)));
         Self {
             contact: std::env::var("RELFLOW_CONTACT").ok(),
-            delay,
-            timeout,
+            delay: Interval(Duration::from_secs(1)),
+            timeout: Interval(Duration::from_secs(30)),
             allow_private: false,
         }
     }
@@ -37,6 +38,7 @@ impl WebOptions {
     /// Says what keeps `address` from being fetched.
     pub fn check(&self, address: &Address) -> Result<(), String> {
         let contact = self.contact.as_deref().unwrap_or_default().trim();
+        // It goes into a header, which can hold nothing else.
         if !contact.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
             Err("the contact must be plain ASCII".into())
         } else if contact.is_empty() && !address.is_private() {

@@ -1,9 +1,12 @@
 //! Watched web pages: a change is an edit, and 404 or 410 a delete.
+//!
+//! A page's address is its id. Any other failure leaves the stored page as it is.
 
 use serde::Deserialize;
 
+use super::address::Address;
+use super::client::Web;
 use super::reply::{Reply, Validators, failure};
-use super::{Address, Web};
 use crate::error::Result;
 use crate::records::{Dating, Document, Interval};
 use crate::sources::html;
@@ -32,19 +35,24 @@ pub fn main_text(reply: &Reply) -> Result<Document> {
 impl Pages {
     /// Stores the pages that have changed.
     pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
-        each_in_turn(&self.urls, |address| {
-            let (id, key) = (address.to_string(), format!("page {address}"));
-            let known: Option<Validators> = outlet.place(&key)?;
-            let reply = web.get(address, false, &known.clone().unwrap_or_default())?;
-            let (page, validators) = match reply.status.as_u16() {
-                304 => return Ok(()),
-                404 | 410 if known.is_some() => (Document::deletion(id), Validators::default()),
-                _ => (
-                    Document { url: Some(id.clone()), ..main_text(&reply)?.with_id(id) },
-                    reply.validators(),
-                ),
-            };
-            outlet.deliver(vec![Ok(page)], Dating::AsCurrent, &key, Some(validators))
-        })
+        each_in_turn(&self.urls, |address| poll_page(address, web, outlet))
     }
+}
+
+fn poll_page(address: &Address, web: &Web, outlet: &dyn Outlet) -> Result<()> {
+    let id = address.to_string();
+    let key = format!("page {address}");
+    let known: Option<Validators> = outlet.place(&key)?;
+    let was_read = known.is_some();
+    let reply = web.get(address, false, &known.unwrap_or_default())?;
+    let (page, validators) = match reply.status.as_u16() {
+        304 => return Ok(()),
+        // A page that was never there is more likely a mistyped address, which `status` should show.
+        404 | 410 if was_read => (Document::deletion(id), Validators::default()),
+        _ => {
+            let page = Document { url: Some(id.clone()), ..main_text(&reply)?.with_id(id) };
+            (page, reply.validators())
+        }
+    };
+    outlet.deliver(vec![Ok(page)], Dating::AsCurrent, &key, Some(validators))
 }

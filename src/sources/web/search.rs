@@ -11,14 +11,19 @@ use relflow_text::{Class, Matcher, Scanner, closest};
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::services::Service;
-use super::{Address, Web, WebOptions};
+use super::address::Address;
+use super::client::Web;
+use super::options::WebOptions;
+use super::services::{Endpoint, GAP, Service};
 use crate::error::{Error, Missing, Result};
 use crate::records::{Dating, Document, Interval, Pair};
 use crate::sources::outlet::{Outlet, each_in_turn};
 
-/// The most words between the names in a near hit.
-pub const GAP: usize = 3;
+/// How many results are read for each query, unless the source says.
+const USUAL_RESULTS: usize = 200;
+
+/// After this many failures in one poll it is the service that fails, and the other pairs can wait.
+const MOST_FAILURES: usize = 5;
 
 /// The most pages of results for one query.
 const MOST_PAGES: usize = 100;
@@ -44,27 +49,33 @@ pub struct Search {
 impl Search {
     /// The service's address.
     pub fn url(&self) -> Result<Address, String> {
-        self.url
-            .clone()
-            .or(self.service.usual_address())
-            .ok_or_else(|| "this service needs its `url`".into())
+        let url = self.url.clone().or(self.service.usual_address());
+        url.ok_or_else(|| "this service needs its `url`".into())
     }
 
     /// The service's key, if it takes one.
     pub fn key(&self) -> Result<Option<String>, String> {
-        let variable =
-            self.key_env.as_deref().or((self.service == Service::Brave).then_some("BRAVE_API_KEY"));
-        let read = |variable| {
-            std::env::var(variable).map(|key| key.trim().into()).map_err(|_| {
-                format!("the environment variable {variable} must hold the service's key")
-            })
+        let variable = match &self.key_env {
+            Some(variable) => variable,
+            None if self.service == Service::Brave => "BRAVE_API_KEY",
+            None => return Ok(None),
         };
-        variable.map(read).transpose()
+        match std::env::var(variable) {
+            Ok(key) => Ok(Some(key.trim().into())),
+            Err(_) => {
+                Err(format!("the environment variable {variable} must hold the service's key"))
+            }
+        }
+    }
+
+    fn endpoint(&self) -> Result<Endpoint<'_>, String> {
+        let text_field = self.text_field.as_deref().unwrap_or("text");
+        Ok(Endpoint { url: self.url()?, key: self.key()?, text_field })
     }
 
     /// Says what keeps it from working.
     pub fn check(&self, web: &WebOptions) -> Result<(), String> {
-        self.key().and(web.check(&self.url()?))
+        web.check(&self.endpoint()?.url)
     }
 
     /// How long a pair's results are good for.
@@ -74,77 +85,92 @@ impl Search {
 
     /// Searches for the watched pairs that are new or due.
     pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
-        let (matcher, url) = (outlet.matcher()?, self.url().map_err(Error::Source)?);
-        if matcher.watchlist().pairs.is_empty() {
-            return Err(Error::NotFound(Missing::NoWatchedPairs));
+        let matcher = outlet.matcher()?;
+        let url = self.url().map_err(Error::Source)?;
+        let pairs = &matcher.watchlist().pairs;
+        if pairs.is_empty() {
+            return Err(Missing::NoWatchedPairs.into());
         }
+        let is_fresh =
+            |last: Time| i128::from(Time::now().0 - last.0) < self.period().as_micros() as i128;
         let mut failures = 0;
-        each_in_turn(&matcher.watchlist().pairs, |pair| {
+        each_in_turn(pairs, |pair| {
+            // A pair's cursor is the time of its last search.
             let key = format!("search {} {} : {}", url.key(), pair.0, pair.1);
-            let is_fresh =
-                |last: Time| i128::from(Time::now().0 - last.0) < self.period().as_micros() as i128;
-            // After a few failures it is the service that fails, and the other pairs can wait.
-            if failures >= 5 || outlet.place(&key)?.is_some_and(is_fresh) {
+            if failures >= MOST_FAILURES || outlet.place(&key)?.is_some_and(is_fresh) {
                 return Ok(());
             }
-            let snippets = self.retrieve(pair, web, &matcher).inspect_err(|_| failures += 1)?;
-            outlet.deliver(
-                snippets.into_iter().map(Ok).collect(),
-                Dating::AsCurrent,
-                &key,
-                Some(Time::now()),
-            )
+            let retrieved = self.retrieve(pair, web, &matcher);
+            if retrieved.is_err() {
+                failures += 1;
+            }
+            let records = retrieved?.into_iter().map(Ok).collect();
+            outlet.deliver(records, Dating::AsCurrent, &key, Some(Time::now()))
         })
     }
 
     /// The distinct snippets for `pair`. Each is a document of its own, so one that drops out of
     /// the ranking stays.
     pub fn retrieve(&self, pair: &Pair, web: &Web, matcher: &Matcher) -> Result<Vec<Document>> {
-        let (near, anywhere) =
-            self.service.queries(pair, self.text_field.as_deref().unwrap_or("text"));
-        let mut harvest = Harvest {
+        let endpoint = self.endpoint().map_err(Error::Source)?;
+        let (near_queries, anywhere) = self.service.queries(pair, endpoint.text_field);
+        let mut snippets = Snippets {
             pair,
             matcher,
             wordings: FxHashSet::default(),
             near: Vec::new(),
             far: Vec::new(),
         };
-        let is_only_query = near.is_empty();
-        near.iter().try_for_each(|query| self.run(query, web, &mut harvest))?;
-        if harvest.near.is_empty() {
-            self.run(&anywhere, web, &mut harvest)?;
-            // Where the one query stands for all seven, far hits are the fall-back for near ones.
-            if !is_only_query || harvest.near.is_empty() {
-                harvest.near.append(&mut harvest.far);
-            }
+        for query in &near_queries {
+            self.run(web, &endpoint, query, &mut snippets)?;
         }
-        Ok(harvest.near)
+        if !snippets.near.is_empty() {
+            return Ok(snippets.near);
+        }
+        self.run(web, &endpoint, &anywhere, &mut snippets)?;
+        // A service without a near query has just been asked for near hits and far ones at once.
+        // There the far ones count only if it has no others, as in the paper.
+        let is_fall_back = !near_queries.is_empty() || snippets.near.is_empty();
+        if is_fall_back {
+            snippets.near.append(&mut snippets.far);
+        }
+        Ok(snippets.near)
     }
 
     /// Reads page after page, until there are no more, or enough, or one brings nothing new.
-    fn run(&self, query: &serde_json::Value, web: &Web, harvest: &mut Harvest<'_>) -> Result<()> {
-        let mut seen = FxHashSet::default();
+    fn run(
+        &self,
+        web: &Web,
+        endpoint: &Endpoint<'_>,
+        query: &serde_json::Value,
+        snippets: &mut Snippets<'_>,
+    ) -> Result<()> {
+        let mut seen_hits = FxHashSet::default();
+        // A result is an address, and may give several hits.
         let mut results = FxHashSet::default();
-        let mut next = Some(0);
+        let mut position = 0;
         for _ in 0..MOST_PAGES {
-            let Some(position) = next else { break };
-            let (hits, more) = self.service.page(self, web, query, position)?;
-            let before = seen.len();
-            for hit in hits {
+            let page = self.service.page(web, endpoint, query, position)?;
+            let mut has_new_hit = false;
+            for hit in page.hits {
                 results.insert(hit.url.clone());
-                if seen.insert((hit.url.clone(), hit.text.clone())) {
-                    harvest.take(hit);
+                if seen_hits.insert((hit.url.clone(), hit.text.clone())) {
+                    has_new_hit = true;
+                    snippets.add(hit);
                 }
             }
-            next =
-                more.filter(|_| seen.len() > before && results.len() < self.results.unwrap_or(200));
+            let has_enough = results.len() >= self.results.unwrap_or(USUAL_RESULTS);
+            match page.next {
+                Some(next) if has_new_hit && !has_enough => position = next,
+                _ => break,
+            }
         }
         Ok(())
     }
 }
 
 /// The hits that name both halves of a pair, each wording once.
-struct Harvest<'a> {
+struct Snippets<'a> {
     pair: &'a Pair,
     matcher: &'a Matcher,
     wordings: FxHashSet<u64>,
@@ -152,25 +178,26 @@ struct Harvest<'a> {
     far: Vec<Document>,
 }
 
-impl Harvest<'_> {
-    fn take(&mut self, hit: Document) {
-        // The id leaves the date out, which services change for the same text.
-        let Ok(undated) =
-            Document { time: None, ..hit.clone() }.with_pair(&self.pair.0, &self.pair.1).checked()
-        else {
+impl Snippets<'_> {
+    fn add(&mut self, mut hit: Document) {
+        // Checking derives the id. That leaves the date out, which services change for the same text.
+        let time = hit.time.take();
+        let Ok(mut hit) = hit.with_pair(&self.pair.0, &self.pair.1).checked() else { return };
+        hit.time = time;
+
+        let mut mentions = Scanner::default().mentions(self.matcher, &hit.body(), Some(self.pair));
+        let Some(mention) = mentions.pop() else { return };
+        if !self.wordings.insert(mention.snippet.wording()) {
             return;
-        };
-        let Some(mention) =
-            Scanner::default().mentions(self.matcher, &undated.body(), Some(self.pair)).pop()
-        else {
-            return;
-        };
-        let terms: Vec<_> =
+        }
+        // Punctuation does not count towards the distance.
+        let words: Vec<_> =
             mention.snippet.terms().filter(|term| term.class != Class::Mark).collect();
-        if self.wordings.insert(mention.snippet.wording()) {
-            let is_near = closest(&terms).is_some_and(|(first, second)| second - first <= GAP + 1);
-            (if is_near { &mut self.near } else { &mut self.far })
-                .push(Document { time: hit.time, ..undated });
+        let is_near = closest(&words).is_some_and(|(first, second)| second - first <= GAP + 1);
+        if is_near {
+            self.near.push(hit);
+        } else {
+            self.far.push(hit);
         }
     }
 }

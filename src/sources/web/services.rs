@@ -1,19 +1,30 @@
 //! How each search service is asked, and how it answers.
+//!
+//! Every service's hits come out as plain documents, unchecked: a service may return text that
+//! names only one half of the pair, or neither.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::address::Address;
+use super::client::Web;
 use super::reply::failure;
-use super::search::{GAP, Search};
 use super::wiki::{self, list};
-use super::{Address, Web};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::records::{Document, Pair};
 use crate::sources::html::text_of;
 
-/// MediaWiki and OpenSearch give this many hits a page, and none past the second figure.
-const PAGE: u64 = 100;
+/// The most words between the names in a near hit.
+pub const GAP: usize = 3;
+
+/// MediaWiki and OpenSearch are asked for this many hits a page.
+const PAGE_SIZE: u64 = 100;
+
+/// They give no hit past this one.
 const DEEPEST: u64 = 10_000;
+
+/// Brave gives no page past this one, counting from 0.
+const BRAVE_LAST_PAGE: u64 = 9;
 
 /// A search service.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
@@ -30,8 +41,20 @@ pub enum Service {
     Opensearch,
 }
 
-/// One page's hits, and the position of the next page.
-type Page = (Vec<Document>, Option<u64>);
+/// Where a service is, and what it needs to be asked.
+pub struct Endpoint<'a> {
+    pub url: Address,
+    pub key: Option<String>,
+    /// The OpenSearch field that holds the text.
+    pub text_field: &'a str,
+}
+
+/// One page of results.
+pub struct Page {
+    pub hits: Vec<Document>,
+    /// The position of the next page, if there may be one.
+    pub next: Option<u64>,
+}
 
 impl Service {
     /// Where it is, if it is in one place for most users.
@@ -47,51 +70,49 @@ impl Service {
 
     /// The queries for the names close together, if it has such, and for both anywhere.
     pub fn queries(self, (a, b): &Pair, field: &str) -> (Vec<Value>, Value) {
-        // No name may close its quotes, or start a word with one of SearXNG's commands.
-        let [x, y] = [a, b].map(|name| {
-            let words = name
-                .split([' ', '"', '\\', '*'])
-                .map(|word| word.trim_start_matches(['!', ':', '<']));
-            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-        });
-        let both = json!(format!("\"{x}\" \"{y}\""));
+        let [x, y] = [a, b].map(|name| without_operators(name));
+        let anywhere = json!(format!("\"{x}\" \"{y}\""));
         match self {
-            Self::Mediawiki => (
-                vec![json!(format!("\"{x} {y}\"~{GAP}")), json!(format!("\"{y} {x}\"~{GAP}"))],
-                both,
-            ),
-            Self::Searxng | Self::Brave => (Vec::new(), both),
+            Self::Mediawiki => {
+                let near = [format!("\"{x} {y}\"~{GAP}"), format!("\"{y} {x}\"~{GAP}")];
+                (near.map(Value::from).into(), anywhere)
+            }
+            Self::Searxng | Self::Brave => (Vec::new(), anywhere),
+            // Its queries are JSON, in which a name can stand as it is.
             Self::Opensearch => {
-                let whole = [a, b]
+                let names = [a, b]
                     .map(|name| json!({"match": {"query": name, "ordered": true, "max_gaps": 0}}));
-                let near = json!({"intervals": {field: {"all_of": {"ordered": false, "max_gaps": GAP, "intervals": whole}}}});
-                (
-                    vec![near],
-                    json!({"bool": {"must": ([a, b].map(|name| json!({"match_phrase": {field: name}})))}}),
-                )
+                let both = json!({"ordered": false, "max_gaps": GAP, "intervals": names});
+                let near = json!({"intervals": {field: {"all_of": both}}});
+                let phrases = [a, b].map(|name| json!({"match_phrase": {field: name}}));
+                (vec![near], json!({"bool": {"must": phrases}}))
             }
         }
     }
 
     /// The page of hits at `position`, which is 0 for the first.
-    pub fn page(self, search: &Search, web: &Web, query: &Value, position: u64) -> Result<Page> {
-        let url = search.url().map_err(Error::Source)?;
-        let key = search.key().map_err(Error::Source)?;
+    pub(super) fn page(
+        self,
+        web: &Web,
+        endpoint: &Endpoint<'_>,
+        query: &Value,
+        position: u64,
+    ) -> Result<Page> {
         let words = query.as_str().unwrap_or("");
         match self {
-            Self::Mediawiki => mediawiki(web, &url, words, position),
-            Self::Searxng => searxng(web, &url, words, position),
-            Self::Brave => brave(web, &url, key.as_deref().unwrap_or(""), words, position),
-            Self::Opensearch => opensearch(
-                web,
-                &url,
-                key.as_deref(),
-                search.text_field.as_deref().unwrap_or("text"),
-                query,
-                position,
-            ),
+            Self::Mediawiki => mediawiki(web, &endpoint.url, words, position),
+            Self::Searxng => searxng(web, &endpoint.url, words, position),
+            Self::Brave => brave(web, endpoint, words, position),
+            Self::Opensearch => opensearch(web, endpoint, query, position),
         }
     }
+}
+
+/// `name` without what would close its quotes, or start a word with one of SearXNG's commands.
+fn without_operators(name: &str) -> String {
+    let words = name.split([' ', '"', '\\', '*']);
+    let words = words.map(|word| word.trim_start_matches(['!', ':', '<']));
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 fn hit(text: String, url: Option<String>, title: &Value, time: &Value) -> Document {
@@ -104,115 +125,112 @@ fn string(value: &Value) -> String {
 }
 
 fn mediawiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<Page> {
-    let (limit, start) = (PAGE.to_string(), offset.to_string());
     let parameters = [
         ("action", "query"),
         ("list", "search"),
         ("srwhat", "text"),
         ("srsearch", words),
-        ("srlimit", &limit),
-        ("sroffset", &start),
+        ("srlimit", &PAGE_SIZE.to_string()),
+        ("sroffset", &offset.to_string()),
     ];
     let reply = wiki::call(web, api, &parameters)?;
-    // A hit's timestamp is the page's latest edit, which says nothing of the sentence.
-    let hits = list(&reply["query"]["search"]).iter().map(|found| {
-        let text = text_of(&string(&found["snippet"]), "")
-            .replace("[[", "")
-            .replace("]]", "")
-            .replace("'''", "");
-        hit(text, wiki::link(api, "curid", &found["pageid"]), &found["title"], &Value::Null)
-    });
-    Ok((hits.collect(), reply["continue"]["sroffset"].as_u64().filter(|&next| next < DEEPEST)))
+    let mut hits = Vec::new();
+    for result in list(&reply["query"]["search"]) {
+        // A snippet is HTML, and may still hold the wiki's marks for links and bold type.
+        let marked = text_of(&string(&result["snippet"]), "");
+        let text = marked.replace("[[", "").replace("]]", "").replace("'''", "");
+        let url = wiki::link(api, "curid", &result["pageid"]);
+        // A hit's timestamp is the page's latest edit, which says nothing of the sentence.
+        hits.push(hit(text, url, &result["title"], &Value::Null));
+    }
+    let next = reply["continue"]["sroffset"].as_u64().filter(|&next| next < DEEPEST);
+    Ok(Page { hits, next })
 }
 
 fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<Page> {
-    let endpoint = if instance.0.path().ends_with("/search") {
+    let search = if instance.0.path().ends_with("/search") {
         instance.clone()
     } else {
         instance.under("search")
     };
-    let reply = web.call(
-        &endpoint.with(&[("q", words), ("format", "json"), ("pageno", &(page + 1).to_string())]),
-        None,
-        None,
-    )?;
+    // SearXNG counts pages from 1.
+    let number = (page + 1).to_string();
+    let address = search.with(&[("q", words), ("format", "json"), ("pageno", &number)]);
+    let reply = web.call(&address, None, None)?;
     let results = list(&reply["results"]);
-    if results.is_empty() && page == 0 && !list(&reply["unresponsive_engines"]).is_empty() {
-        return Err(failure(
-            instance,
-            format_args!("its engines did not answer: {}", reply["unresponsive_engines"]),
-        ));
+    // Without this, a blocked instance would pass for one that found nothing.
+    let unresponsive = &reply["unresponsive_engines"];
+    if results.is_empty() && page == 0 && !list(unresponsive).is_empty() {
+        return Err(failure(instance, format_args!("its engines did not answer: {unresponsive}")));
     }
-    let hits = results.iter().map(|found| {
-        hit(
-            string(&found["content"]),
-            Some(string(&found["url"])),
-            &found["title"],
-            &found["publishedDate"],
-        )
-    });
-    Ok((hits.collect(), Some(page + 1)))
+    let mut hits = Vec::new();
+    for result in results {
+        let url = Some(string(&result["url"]));
+        hits.push(hit(string(&result["content"]), url, &result["title"], &result["publishedDate"]));
+    }
+    // It never says which page is the last.
+    Ok(Page { hits, next: Some(page + 1) })
 }
 
-fn brave(web: &Web, api: &Address, key: &str, words: &str, page: u64) -> Result<Page> {
-    let options = [
+fn brave(web: &Web, endpoint: &Endpoint<'_>, words: &str, page: u64) -> Result<Page> {
+    let address = endpoint.url.with(&[
+        ("q", words),
+        ("offset", &page.to_string()),
         ("count", "20"),
         ("extra_snippets", "true"),
         ("spellcheck", "false"),
         ("text_decorations", "false"),
         ("result_filter", "web"),
-    ];
-    let address = api.with(&[("q", words), ("offset", &page.to_string())]).with(&options);
+    ]);
+    let key = endpoint.key.as_deref().unwrap_or("");
     let reply = web.call(&address, None, Some(("X-Subscription-Token", key)))?;
-    let hits = list(&reply["web"]["results"]).iter().flat_map(|found| {
-        let texts = std::iter::once(&found["description"]).chain(list(&found["extra_snippets"]));
-        texts.map(|text| {
-            hit(
-                text_of(&string(text), ""),
-                Some(string(&found["url"])),
-                &found["title"],
-                &found["page_age"],
-            )
-        })
-    });
-    Ok((
-        hits.collect(),
-        (page < 9 && reply["query"]["more_results_available"] == true).then_some(page + 1),
-    ))
+    let mut hits = Vec::new();
+    for result in list(&reply["web"]["results"]) {
+        for html in std::iter::once(&result["description"]).chain(list(&result["extra_snippets"])) {
+            let text = text_of(&string(html), "");
+            let url = Some(string(&result["url"]));
+            hits.push(hit(text, url, &result["title"], &result["page_age"]));
+        }
+    }
+    let has_more = page < BRAVE_LAST_PAGE && reply["query"]["more_results_available"] == true;
+    Ok(Page { hits, next: has_more.then_some(page + 1) })
 }
 
-fn opensearch(
-    web: &Web,
-    index: &Address,
-    key: Option<&str>,
-    field: &str,
-    query: &Value,
-    from: u64,
-) -> Result<Page> {
-    let highlight = json!({"fields": {field: {"fragment_size": 300, "number_of_fragments": 10}}, "pre_tags": [""], "post_tags": [""]});
-    let body = json!({"query": query, "from": from, "size": PAGE, "highlight": highlight, "_source": ["url", "title", "time"]});
-    let reply =
-        web.call(&index.under("_search"), Some(&body), key.map(|key| ("Authorization", key)))?;
-    if reply["timed_out"] == true || reply["_shards"]["failed"].as_u64() > Some(0) {
+fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> Result<Page> {
+    let index = &endpoint.url;
+    let field = endpoint.text_field;
+    // Highlights without tags are the passages around the names, as plain text.
+    let body = json!({
+        "query": query,
+        "from": from,
+        "size": PAGE_SIZE,
+        "highlight": {
+            "fields": {field: {"fragment_size": 300, "number_of_fragments": 10}},
+            "pre_tags": [""],
+            "post_tags": [""],
+        },
+        "_source": ["url", "title", "time"],
+    });
+    let key = endpoint.key.as_deref().map(|key| ("Authorization", key));
+    let reply = web.call(&index.under("_search"), Some(&body), key)?;
+    // Partial results come with status 200, and would count as the pair's until it is due again.
+    let failed_shards = reply["_shards"]["failed"].as_u64().unwrap_or(0);
+    if reply["timed_out"] == true || failed_shards > 0 {
         return Err(failure(index, "only some of the shards answered"));
     }
-    let found = list(&reply["hits"]["hits"]);
-    let hits = found.iter().flat_map(|found| {
-        let url = found["_source"]["url"].as_str().map_or_else(
-            || index.under("_doc").under(&string(&found["_id"])).to_string(),
-            String::from,
-        );
-        list(&found["highlight"][field]).iter().map(move |text| {
-            hit(
-                string(text),
-                Some(url.clone()),
-                &found["_source"]["title"],
-                &found["_source"]["time"],
-            )
-        })
-    });
-    Ok((
-        hits.collect(),
-        Some(from + PAGE).filter(|&next| found.len() as u64 == PAGE && next < DEEPEST),
-    ))
+    let results = list(&reply["hits"]["hits"]);
+    let mut hits = Vec::new();
+    for result in results {
+        let stored = &result["_source"];
+        let url = match stored["url"].as_str() {
+            Some(url) => url.to_owned(),
+            None => index.under("_doc").under(&string(&result["_id"])).to_string(),
+        };
+        for passage in list(&result["highlight"][field]) {
+            hits.push(hit(string(passage), Some(url.clone()), &stored["title"], &stored["time"]));
+        }
+    }
+    let next = from + PAGE_SIZE;
+    let has_more = results.len() as u64 == PAGE_SIZE && next < DEEPEST;
+    Ok(Page { hits, next: has_more.then_some(next) })
 }

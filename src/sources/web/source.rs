@@ -1,4 +1,6 @@
 //! The kinds of live source on the web.
+//!
+//! A source holds its settings alone. How far it has read is kept in the store, as cursors.
 
 use std::time::Duration;
 
@@ -29,8 +31,7 @@ pub enum WebSource {
 impl WebSource {
     /// What `status` calls it.
     pub fn name(&self) -> String {
-        let shown =
-            |address: Option<&Address>| address.map_or_else(String::new, |url| url.shown().into());
+        let shown = |address: Option<&Address>| address.map_or("", Address::shown).to_owned();
         match self {
             Self::Feed(feed) => format!("feed {}", shown(feed.urls.first())),
             Self::Pages(pages) => format!("pages {}", shown(pages.urls.first())),

@@ -1,4 +1,6 @@
 //! HTTP clients, for everything that sends requests.
+//!
+//! A client connects to the address that it is given, and to no other.
 
 use reqwest::blocking::{Client, ClientBuilder};
 
@@ -6,9 +8,11 @@ use crate::error::{Error, Result};
 
 /// The root cause of `error`, which names no address and so no secret in one.
 pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source())
-        .last()
-        .map_or_else(String::new, ToString::to_string)
+    let mut root = error;
+    while let Some(cause) = root.source() {
+        root = cause;
+    }
+    root.to_string()
 }
 
 /// Has TLS use ring. It must be called before any client is built.
@@ -24,8 +28,7 @@ pub fn trust_ring() {
 /// private addresses.
 pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
     trust_ring();
-    let builder = adjust(Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy());
-    builder
-        .build()
-        .map_err(|cause| Error::Source(format!("cannot set up HTTP: {}", describe(&cause))))
+    let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy();
+    let built = adjust(builder).build();
+    built.map_err(|cause| Error::Source(format!("cannot set up HTTP: {}", describe(&cause))))
 }

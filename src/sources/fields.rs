@@ -1,0 +1,140 @@
+//! One record's named fields, whether it came from JSON or from a table.
+//!
+//! A field is taken once: reading it leaves it empty, so what is left over was not used.
+
+use relflow_core::time::{DateOrder, Time};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::records::Rejected;
+
+/// From about here on, a float cannot hold every whole number, so digits may have been lost.
+const LEAST_INEXACT: f64 = 9e15;
+
+/// A thing that was read, or the record that could not be.
+pub type Parsed<T> = std::result::Result<T, Rejected>;
+
+/// Adds the things that were read to `good`, and returns the records that could not be.
+pub fn keep_readable<T>(rows: Vec<Parsed<T>>, good: &mut Vec<T>) -> Vec<Rejected> {
+    let mut rejected = Vec::new();
+    for row in rows {
+        match row {
+            Ok(thing) => good.push(thing),
+            Err(record) => rejected.push(record),
+        }
+    }
+    rejected
+}
+
+/// How a file departs from the documented form.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Dialect {
+    /// Read a field from a column with another name, as in --field text=body
+    pub fields: Vec<(String, String)>,
+    /// How to read a date such as 01/02/2024
+    pub dates: Option<DateOrder>,
+    /// Whether these come from `--field` and `--dates`, which a record's error may then suggest.
+    #[serde(skip)]
+    pub has_flags: bool,
+}
+
+impl Dialect {
+    /// The field that a column holds.
+    pub fn field(&self, mut column: String) -> String {
+        // This runs for every key of every JSON record, and most need no new string.
+        if !column.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            column = column.trim().to_lowercase();
+        }
+        if let Some((field, _)) = self.fields.iter().find(|(_, from)| from.to_lowercase() == column)
+        {
+            return field.to_lowercase();
+        }
+        // The field is read from another column, so this one gets a name that no field has.
+        if self.fields.iter().any(|(field, _)| field.eq_ignore_ascii_case(&column)) {
+            return format!("({column})");
+        }
+        column
+    }
+}
+
+/// One record's fields.
+pub struct Record<'a> {
+    pub(super) fields: Vec<(String, Value)>,
+    pub(super) dialect: &'a Dialect,
+}
+
+impl Record<'_> {
+    fn value(&mut self, field: &str) -> Option<&mut Value> {
+        self.fields.iter_mut().find(|(name, _)| name == field).map(|(_, value)| value)
+    }
+
+    /// Takes a field as text. An empty one is absent.
+    pub fn text(&mut self, field: &str) -> Result<Option<String>, String> {
+        match self.value(field).map(Value::take).unwrap_or_default() {
+            Value::Null => Ok(None),
+            Value::String(text) if text.trim().is_empty() => Ok(None),
+            Value::String(text) => Ok(Some(text)),
+            Value::Number(number) => match number.as_f64().filter(|_| number.is_f64()) {
+                Some(float) if float.abs() >= LEAST_INEXACT => {
+                    Err(format!("`{field}` has too many digits for a number; put it in quotes"))
+                }
+                // This writes 7.0 as 7, so that both are the same id.
+                Some(float) => Ok(Some(float.to_string())),
+                None => Ok(Some(number.to_string())),
+            },
+            Value::Bool(flag) => Ok(Some(flag.to_string())),
+            Value::Array(_) | Value::Object(_) => {
+                Err(format!("`{field}` must be text, not a list or an object"))
+            }
+        }
+    }
+
+    /// Takes a field that must be there.
+    pub fn required(&mut self, field: &str) -> Result<String, String> {
+        self.text(field)?.ok_or_else(|| format!("`{field}` is empty or missing"))
+    }
+
+    /// Takes a field that lists texts, split by `|`.
+    pub fn list(&mut self, field: &str) -> Result<Vec<String>, String> {
+        if let Some(list @ Value::Array(_)) = self.value(field) {
+            return serde_json::from_value(list.take())
+                .map_err(|_| format!("`{field}` must be a list of texts"));
+        }
+        let Some(text) = self.text(field)? else { return Ok(Vec::new()) };
+        Ok(text.split('|').map(String::from).collect())
+    }
+
+    /// Takes a field that has the shape of `T` in JSON.
+    pub fn json<T: serde::de::DeserializeOwned>(&mut self, field: &str) -> Option<T> {
+        serde_json::from_value(self.value(field)?.take()).ok()
+    }
+
+    /// Takes a field as a time.
+    pub fn time(&mut self, field: &str) -> Result<Option<Time>, String> {
+        let Some(text) = self.text(field)? else { return Ok(None) };
+        match Time::read(&text, self.dialect.dates) {
+            Ok(time) => Ok(Some(time)),
+            Err(cause) if self.dialect.has_flags => {
+                Err(format!("`{field}`: {}", cause.with_flag()))
+            }
+            Err(cause) => Err(format!("`{field}`: {cause}")),
+        }
+    }
+
+    /// Takes a field as yes or no.
+    pub fn flag(&mut self, field: &str) -> Result<Option<bool>, String> {
+        let Some(text) = self.text(field)? else { return Ok(None) };
+        match &*text.trim().to_lowercase() {
+            "true" | "yes" | "y" | "t" | "1" | "1.0" => Ok(Some(true)),
+            "false" | "no" | "n" | "f" | "0" | "0.0" => Ok(Some(false)),
+            _ => Err(format!("`{field}` must be true or false, not {text:?}")),
+        }
+    }
+}
+
+/// The sets of columns of which a table must have one.
+pub type Columns = &'static [&'static [&'static str]];
+
+/// Receives a record's first line number, its text, and its fields or what is wrong with it.
+pub type Receive<'r, 'd> = dyn FnMut(u32, &str, Result<Record<'d>, String>) -> Result<()> + 'r;

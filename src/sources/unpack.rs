@@ -1,0 +1,62 @@
+//! Unpacks gzip and zstd, which are known by their first bytes and not by a file's name.
+//!
+//! What comes out stays in proportion to what went in, so a small file cannot keep a reader busy
+//! without end.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// This many bytes are unpacked whatever their packed size.
+const FREELY_UNPACKED: u64 = 32 << 20;
+
+/// Past that, the input may be at most so many times its packed size. Text seldom shrinks more
+/// than tenfold.
+const MOST_RATIO: u64 = 200;
+
+/// The plain content of `bytes`, which may or may not be compressed.
+pub fn unpacked(bytes: impl Read + Send + 'static) -> io::Result<impl Read + Send + 'static> {
+    let packed = Arc::new(AtomicU64::new(0));
+    let mut raw = BufReader::with_capacity(1 << 16, Counted { bytes, count: packed.clone() });
+    let plain: Box<dyn Read + Send> = match raw.fill_buf()? {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::with_buffer(raw)?),
+        _ => Box::new(raw),
+    };
+    Ok(Bounded { plain, packed, unpacked: 0 })
+}
+
+/// Counts the bytes that are read. The count is shared because the decompressor owns this reader.
+struct Counted<R> {
+    bytes: R,
+    count: Arc<AtomicU64>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.bytes.read(buffer)?;
+        self.count.fetch_add(read as u64, Ordering::Relaxed);
+        Ok(read)
+    }
+}
+
+/// Fails once there is too much for the bytes that it is unpacked from.
+struct Bounded {
+    plain: Box<dyn Read + Send>,
+    packed: Arc<AtomicU64>,
+    unpacked: u64,
+}
+
+impl Read for Bounded {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let allowed = FREELY_UNPACKED.max(MOST_RATIO * self.packed.load(Ordering::Relaxed));
+        if self.unpacked > allowed {
+            return Err(io::Error::other(format!(
+                "it unpacks to over {MOST_RATIO} times its size; if that is right, unpack it first"
+            )));
+        }
+        let read = self.plain.read(buffer)?;
+        self.unpacked += read as u64;
+        Ok(read)
+    }
+}

@@ -1,6 +1,7 @@
 //! Arrangements in differential's own layout, for values that hold text.
 //!
-//! Each worker owns one range of keys, so its part of a sorted table is one slice.
+//! Invariants: each worker owns one range of keys, so its part of a sorted table is one slice; and
+//! only one tick is under way at a time, so all the updates that wait have the same time.
 
 use differential_dataflow::batcher::{Batcher, Extract};
 use differential_dataflow::operators::arrange::arrangement::arrange_core;
@@ -30,7 +31,7 @@ where
     V: ExchangeData,
 {
     let peers = collection.scope().peers();
-    let owner = Exchange::new(move |update: &Update<K, V>| update.0.0.part(peers) as u64);
+    let owner = Exchange::new(move |((key, _), _, _): &Update<K, V>| key.part(peers) as u64);
     arrange_core(collection.inner, owner, "Arrange", |_, _| TickBatcher(Vec::new()))
 }
 
@@ -55,7 +56,10 @@ where
     while let Some(value) = cursor.get_val(storage) {
         let mut count = 0;
         cursor.map_times(storage, |_, change| count += C::owned_diff(change));
-        row.extend((count != 0).then_some((value, count)));
+        // Updates that cancel out stay in the trace until their batches are merged.
+        if count != 0 {
+            row.push((value, count));
+        }
         if !more(value, count) {
             return false;
         }
@@ -83,17 +87,22 @@ impl<K: Id + Data, V: Data> Extract for TickBatcher<K, V> {
     ) -> (Option<Self::Output>, AntichainRef<'a, Tick>) {
         let mut updates = std::mem::take(&mut self.0);
         debug_assert!(
-            updates.iter().all(|update| update.1 == updates[0].1 && !upper.less_equal(&update.1))
+            updates.iter().all(|(_, tick, _)| *tick == updates[0].1 && !upper.less_equal(tick)),
+            "two ticks are under way at once"
         );
-        updates.sort_unstable_by(|one, other| one.0.cmp(&other.0));
-        updates.dedup_by(|next, kept| {
-            let same = next.0 == kept.0;
-            kept.2 += if same { next.2 } else { 0 };
-            same
+        // The builder needs each record once, in order, and none whose changes cancel out.
+        updates.sort_unstable_by(|(one, _, _), (other, _, _)| one.cmp(other));
+        updates.dedup_by(|(next, _, change), (kept, _, sum)| {
+            let is_same = next == kept;
+            if is_same {
+                *sum += *change;
+            }
+            is_same
         });
-        updates.retain(|update| update.2 != 0);
+        updates.retain(|(_, _, change)| *change != 0);
         let mut builder = VecOrdValBuilder::<K, V, Tick, i32>::default();
         builder.push(&mut updates);
+        // Nothing is held back for a later tick, so the frontier of what remains is empty.
         (builder.done(), AntichainRef::new(&[]))
     }
 }

@@ -3,6 +3,9 @@
 //! With one tick under way at a time, an update needs no time of its own. A batch is then a
 //! [`Table`], which takes half the memory of differential's layout, merges a shard at a time, and
 //! is loaded from a checkpoint without being read.
+//!
+//! Invariant: a trace's spans follow each other without a gap, and a span is merged with those
+//! before it only once every reader has moved past it.
 
 use differential_dataflow::batcher::{Batcher, Extract};
 use differential_dataflow::operators::arrange::arrangement::arrange_core;
@@ -25,7 +28,7 @@ use super::local::Tick;
 pub type Tables<'s, K, V> = StreamVec<'s, Tick, Table<K, V>>;
 
 /// Such a collection, indexed by key.
-pub type Index<'s, K, V> = Arranged<'s, TraceAgent<Ledger<K, V>>>;
+pub type Index<'s, K, V> = Arranged<'s, TraceAgent<TableTrace<K, V>>>;
 
 /// Sends each row to the worker that owns its key, and indexes it there.
 pub fn index<K: Id, V: Value>(tables: Tables<'_, K, V>) -> Index<'_, K, V> {
@@ -34,20 +37,22 @@ pub fn index<K: Id, V: Value>(tables: Tables<'_, K, V>) -> Index<'_, K, V> {
         let parts = (0..peers).map(move |owner| (owner as u64, table.part(owner, peers)));
         parts.filter(|(_, part)| part.size() > 0)
     });
-    let owner = Exchange::new(|part: &(u64, Table<K, V>)| part.0);
-    arrange_core(parts, owner, "Index", |_, _| Arrivals(Table::default()))
+    let owner = Exchange::new(|(owner, _): &(u64, Table<K, V>)| *owner);
+    arrange_core(parts, owner, "Index", |_, _| TableBatcher(Table::default()))
 }
 
 /// What has arrived in the tick that is under way.
-struct Arrivals<K: Id, V: Value>(Table<K, V>);
+struct TableBatcher<K: Id, V: Value>(Table<K, V>);
 
-impl<K: Id, V: Value> Batcher<Vec<(u64, Table<K, V>)>> for Arrivals<K, V> {
+impl<K: Id, V: Value> Batcher<Vec<(u64, Table<K, V>)>> for TableBatcher<K, V> {
     fn insert(&mut self, parts: &mut Vec<(u64, Table<K, V>)>) {
-        parts.drain(..).for_each(|(_, part)| self.0.stack(&part));
+        for (_, part) in parts.drain(..) {
+            self.0.stack(&part);
+        }
     }
 }
 
-impl<K: Id, V: Value> Extract for Arrivals<K, V> {
+impl<K: Id, V: Value> Extract for TableBatcher<K, V> {
     type Time = Tick;
     type Output = Table<K, V>;
 
@@ -62,36 +67,46 @@ impl<K: Id, V: Value> Extract for Arrivals<K, V> {
 }
 
 /// The history of an [`Index`]: the sum of the batches that every reader has seen, and the rest.
-pub struct Ledger<K: Id, V: Value> {
+pub struct TableTrace<K: Id, V: Value> {
+    /// The sum of the batches before `physical`.
     settled: Span<Tick, Table<K, V>>,
+    /// The later batches, the oldest first.
     pending: Vec<Span<Tick, Table<K, V>>>,
+    /// No reader tells the ticks before this apart.
     logical: Antichain<Tick>,
+    /// No reader will ask for the state before this.
     physical: Antichain<Tick>,
 }
 
-impl<K: Id, V: Value> Ledger<K, V> {
+impl<K: Id, V: Value> TableTrace<K, V> {
+    /// Adds the batches that every reader has seen to the sum.
     fn settle(&mut self) {
         let is_seen =
             |span: &mut Span<_, _>| PartialOrder::less_equal(span.upper(), &self.physical);
         for span in self.pending.extract_if(.., is_seen) {
-            let [lower, upper] = [self.settled.lower(), span.upper()].map(Antichain::clone);
+            let lower = self.settled.lower().clone();
+            let upper = span.upper().clone();
             self.settled.desc = Description::new(lower, upper, self.logical.clone());
-            span.inner
-                .iter()
-                .for_each(|batch| self.settled.inner.get_or_insert_default().add(batch));
+            if let Some(batch) = &span.inner {
+                self.settled.inner.get_or_insert_default().add(batch);
+            }
         }
     }
 }
 
-impl<K: Id, V: Value> TraceReader for Ledger<K, V> {
+impl<K: Id, V: Value> TraceReader for TableTrace<K, V> {
     type Time = Tick;
     type Batch = Table<K, V>;
 
     fn spans_through(&mut self, upper: AntichainRef<Tick>) -> Option<Vec<Span<Tick, Self::Batch>>> {
         let is_within =
             |span: &&Span<_, _>| PartialOrder::less_equal(&span.upper().borrow(), &upper);
+        // The sum cannot be taken apart again.
+        if !is_within(&&self.settled) {
+            return None;
+        }
         let spans = std::iter::once(&self.settled).chain(&self.pending);
-        is_within(&&self.settled).then(|| spans.take_while(is_within).cloned().collect())
+        Some(spans.take_while(is_within).cloned().collect())
     }
 
     fn set_logical_compaction(&mut self, frontier: AntichainRef<Tick>) {
@@ -114,12 +129,15 @@ impl<K: Id, V: Value> TraceReader for Ledger<K, V> {
         self.physical.borrow()
     }
 
-    fn map_spans<F: FnMut(&Span<Tick, Self::Batch>)>(&self, each: F) {
-        std::iter::once(&self.settled).chain(&self.pending).for_each(each);
+    fn map_spans<F: FnMut(&Span<Tick, Self::Batch>)>(&self, mut each: F) {
+        each(&self.settled);
+        for span in &self.pending {
+            each(span);
+        }
     }
 }
 
-impl<K: Id, V: Value> Trace for Ledger<K, V> {
+impl<K: Id, V: Value> Trace for TableTrace<K, V> {
     fn new(
         _: OperatorInfo,
         _: Option<differential_dataflow::logging::Logger>,
@@ -130,11 +148,14 @@ impl<K: Id, V: Value> Trace for Ledger<K, V> {
         Self { settled, pending: Vec::new(), logical: start(), physical: start() }
     }
 
+    // A table merges its layers as they are added, so there is no work to put off until later.
     fn exert(&mut self) {}
 
     fn set_exert_logic(&mut self, _: ExertionLogic) {}
 
     fn insert(&mut self, span: Span<Tick, Self::Batch>) {
+        let last = self.pending.last().unwrap_or(&self.settled);
+        assert_eq!(last.upper(), span.lower(), "a batch does not follow the one before");
         self.pending.push(span);
     }
 
@@ -144,11 +165,17 @@ impl<K: Id, V: Value> Trace for Ledger<K, V> {
 /// The sum of `batches`.
 pub fn sum<K: Id, V: Value>(batches: Vec<Table<K, V>>) -> Table<K, V> {
     let mut sum = Table::default();
-    batches.iter().for_each(|batch| sum.stack(batch));
+    for batch in &batches {
+        sum.stack(batch);
+    }
     sum
 }
 
-/// What `trace` held before `tick`.
-pub fn before<K: Id, V: Value>(trace: &mut TraceAgent<Ledger<K, V>>, tick: Tick) -> Table<K, V> {
-    sum(trace.batches_through(AntichainRef::new(&[tick])).expect("held back for this"))
+/// What `trace` held before `tick`. The caller must not have advanced it past that.
+pub fn before<K: Id, V: Value>(
+    trace: &mut TraceAgent<TableTrace<K, V>>,
+    tick: Tick,
+) -> Table<K, V> {
+    let batches = trace.batches_through(AntichainRef::new(&[tick]));
+    sum(batches.expect("the trace was advanced too far"))
 }

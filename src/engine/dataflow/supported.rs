@@ -3,6 +3,9 @@
 //! In batch terms: keep the (key, value) records of the keys that have enough support. It is
 //! `collection.semijoin(collection.count().filter(..))` without a second and a third arrangement,
 //! and it reads no more of a key's values than it takes to know the answer.
+//!
+//! Invariant: a key's row is left partly unread only if the key is kept both before and after the
+//! tick. So whenever a key crosses the threshold, its whole row is at hand.
 
 use std::rc::Rc;
 
@@ -18,7 +21,7 @@ use timely::dataflow::operators::generic::OutputBuilder;
 use timely::dataflow::operators::generic::builder_rc::OperatorBuilder;
 
 use super::arrange::{Trace, advance, read_row};
-use super::index::{Ledger, sum};
+use super::index::{TableTrace, sum};
 use super::local::{Collection, Local, Phase, Tick};
 
 /// Values with their counts.
@@ -36,24 +39,46 @@ pub trait Threshold<K, V>: 'static {
     /// a sum of counts never gives more than its parts.
     fn support(&self, key: &K, value: &V, count: i32) -> i64;
 
-    /// Takes the values that `key` had, and says after each whether it could still be dropped
-    /// after `changes`.
+    /// Whether `row` gives `key` the support that it needs.
+    #[inline]
+    fn suffices(&self, key: &K, row: &Row<'_, V>) -> bool {
+        let supports = row.iter().map(|(value, count)| self.support(key, value, *count));
+        supports.sum::<i64>() >= self.needed(key)
+    }
+
+    /// A function that is given the values that `key` had, one by one, and says after each whether
+    /// the key could still fall below the threshold with `changes`.
     #[inline]
     fn doubt(&self, key: &K, changes: &Row<'_, V>) -> impl FnMut(&V, i32) -> bool {
-        let losses = changes.iter().filter(|change| change.1 < 0);
-        let mut safe =
-            losses.fold(self.needed(key), |safe, (v, n)| safe + self.support(key, v, -n));
+        // At worst, each loss takes away all the support that it could give.
+        let losses = changes.iter().filter(|(_, count)| *count < 0);
+        let most_lost: i64 = losses.map(|(value, count)| self.support(key, value, -count)).sum();
+        let mut lacking = self.needed(key) + most_lost;
         move |value, count| {
-            safe -= self.support(key, value, count);
-            safe > 0
+            lacking -= self.support(key, value, count);
+            lacking > 0
         }
+    }
+
+    /// Whether `key` is kept once `changes` are added to all that it had `before`.
+    #[inline]
+    fn suffices_after(&self, key: &K, before: &Row<'_, V>, changes: &Row<'_, V>) -> bool
+    where
+        V: Ord,
+    {
+        // Adding two rows allocates and sorts, which most keys can do without.
+        if before.is_empty() {
+            return self.suffices(key, changes);
+        }
+        let only_gains = changes.iter().all(|(_, count)| *count > 0);
+        (only_gains && self.suffices(key, changes)) || self.suffices(key, &add(before, changes))
     }
 }
 
 /// An arrangement's history, read key by key.
 pub trait Rows<K, V>: TraceReader<Time = Tick> + Clone + 'static {
-    /// Calls `each` on every key of `now`, with its changes, with its row in `past` as far as it
-    /// left [doubt](Threshold::doubt), and with whether doubt remains.
+    /// Calls `each` on every key of `now`, with its changes, its row in `past`, and whether that
+    /// row is whole. The row is read only for as long as there is [doubt](Threshold::doubt).
     fn compare(
         now: Self::Batch,
         past: Vec<Self::Batch>,
@@ -69,35 +94,40 @@ impl<K: Data, V: Data> Rows<K, V> for Trace<K, V> {
         threshold: &impl Threshold<K, V>,
         mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
     ) {
-        let [(mut now, batch), (mut past, batches)] = [vec![now], past].map(cursor_list);
-        let (mut changes, mut before) = (Vec::new(), Vec::new());
+        let (mut now, batch) = cursor_list(vec![now]);
+        let (mut past, batches) = cursor_list(past);
+        let mut changes = Vec::new();
+        let mut before = Vec::new();
         while let Some(key) = now.get_key(&batch) {
             changes.clear();
             before.clear();
             read_row(&mut now, &batch, &mut changes, |_, _| true);
             now.step_key(&batch);
             past.seek_key(&batches, key);
-            let is_in_doubt = past.get_key(&batches) != Some(key)
+            let is_new = past.get_key(&batches) != Some(key);
+            let is_whole = is_new
                 || read_row(&mut past, &batches, &mut before, threshold.doubt(key, &changes));
-            each(key, &changes, &before, is_in_doubt);
+            each(key, &changes, &before, is_whole);
         }
     }
 }
 
-impl<K: Id, V: Value> Rows<K, V> for TraceAgent<Ledger<K, V>> {
+impl<K: Id, V: Value> Rows<K, V> for TraceAgent<TableTrace<K, V>> {
     fn compare(
         now: Self::Batch,
         past: Vec<Self::Batch>,
         threshold: &impl Threshold<K, V>,
         mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
     ) {
-        let (past, mut changes, mut before) = (sum(past), Vec::new(), Vec::new());
+        let past = sum(past);
+        let mut changes = Vec::new();
+        let mut before = Vec::new();
         now.for_each_beside(&past, |key, row| {
             changes.clear();
             before.clear();
             changes.extend(row.entries());
-            let is_in_doubt = past.read_row(key, &mut before, threshold.doubt(&key, &changes));
-            each(&key, &changes, &before, is_in_doubt);
+            let is_whole = past.read_row(key, &mut before, threshold.doubt(&key, &changes));
+            each(&key, &changes, &before, is_whole);
         });
     }
 }
@@ -109,16 +139,20 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
     threshold: T,
     local: &Rc<Local>,
 ) -> [Collection<'s, (K, V)>; 2] {
-    let (mut trace, local) = (arrangement.trace, local.clone());
+    let local = local.clone();
+    let mut trace = arrangement.trace;
     let mut builder = OperatorBuilder::new("Supported".into(), arrangement.stream.scope());
     let mut input = builder.new_input(arrangement.stream, Pipeline);
-    let [(mut records, kept), (mut keys, crossings)] = [(); 2].map(|()| {
+    let mut new_output = || {
         let (output, stream) = builder.new_output();
         (OutputBuilder::<_, CapacityContainerBuilder<Vec<_>>>::from(output), stream)
-    });
+    };
+    let (mut records, kept) = new_output();
+    let (mut keys, crossings) = new_output();
     builder.build(move |_| {
         move |_| {
-            let (mut records, mut keys) = (records.activate(), keys.activate());
+            let mut records = records.activate();
+            let mut keys = keys.activate();
             input.for_each(|capability, spans| {
                 let Some(&tick) = capability.least() else { return };
                 let mut records = records.session(&capability);
@@ -126,28 +160,23 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
                 let mut judge = |key: &K,
                                  changes: &Row<'_, V>,
                                  before: &Row<'_, V>,
-                                 doubt: bool| {
+                                 is_whole: bool| {
                     local.count_work(changes.len() + before.len());
-                    let suffices = |row: &Row<'_, V>| {
-                        let supports = row.iter().map(|(v, n)| threshold.support(key, v, *n));
-                        supports.sum::<i64>() >= threshold.needed(key)
-                    };
-                    let is_kept = match before {
-                        _ if !doubt => true,
-                        [] => suffices(changes),
-                        _ if changes.iter().all(|change| change.1 > 0) && suffices(changes) => true,
-                        _ => suffices(&add(before, changes)),
-                    };
+                    let was_kept = threshold.suffices(key, before);
+                    debug_assert!(is_whole || was_kept, "a row was cut short below the threshold");
+                    let is_kept = !is_whole || threshold.suffices_after(key, before, changes);
                     let mut give = |row: &Row<'_, V>, sign: i32| {
                         for &(value, count) in row {
                             records.give(((key.clone(), value.clone()), tick, sign * count));
                         }
                     };
-                    let sign = i32::from(is_kept) - i32::from(suffices(before));
-                    if sign != 0 {
+                    if is_kept != was_kept {
+                        // What the key had comes or goes with it.
+                        let sign = if is_kept { 1 } else { -1 };
                         give(before, sign);
-                        if let Some(cause) = changes.iter().find(|c| c.1.signum() == sign) {
-                            keys.give(((key.clone(), cause.0.clone()), tick, sign));
+                        let cause = changes.iter().find(|(_, count)| count.signum() == sign);
+                        if let Some(&(value, _)) = cause {
+                            keys.give(((key.clone(), value.clone()), tick, sign));
                         }
                     }
                     if is_kept {
@@ -156,9 +185,11 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
                 };
                 for span in spans.drain(..) {
                     let past = trace.batches_through(span.lower().borrow());
-                    let past = past.expect("held back for this");
+                    let past = past.expect("the trace was advanced too far");
+                    // Before its first phase, the view has this threshold's results already.
                     match span.inner.filter(|_| local.phase.get() >= T::FROM) {
                         Some(now) => R::compare(now, past, &threshold, &mut judge),
+                        // Advancing merges batches, and a copy that is held keeps their memory.
                         None => drop(past),
                     }
                     advance(&mut trace, tick + 1);
@@ -169,6 +200,7 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
     [kept.as_collection(), crossings.as_collection()]
 }
 
+/// The sum of two rows.
 fn add<'a, V: Ord>(one: &Row<'a, V>, other: &Row<'a, V>) -> Vec<(&'a V, i32)> {
     let mut both = [one, other].concat();
     differential_dataflow::consolidation::consolidate(&mut both);

@@ -1,4 +1,7 @@
-//! The click dataflow: from clicks to each query's positives.
+//! The click dataflow: from clicks to each query's positives, which are the queries that a walk
+//! from it to a clicked document and back most likely reaches.
+//!
+//! Invariant: the walk uses only edges whose clicks add up to more than zero.
 
 use differential_dataflow::VecCollection;
 use differential_dataflow::operators::CountTotal;
@@ -20,7 +23,9 @@ pub fn clicks(
 ) -> VecCollection<'_, Tick, (TextId, TextId), i64> {
     expand(controls, "Clicks", |control, give| {
         if let Control::Clicks { rows, .. } = control {
-            rows.iter().for_each(|&(document, query, clicks)| give((document, query), clicks));
+            for &(document, query, clicks) in rows.iter() {
+                give((document, query), clicks);
+            }
         }
     })
 }
@@ -32,11 +37,13 @@ pub fn edges(clicks: VecCollection<'_, Tick, (TextId, TextId), i64>) -> Edges<'_
 
 /// (query, positive) for the likeliest ends of the two-step walk.
 ///
-/// A document's exits are one record, so the join has a record for each edge, not for each path.
+/// A document's queries are one record, so the join has a record for each edge, not for each path.
 pub fn walk(edges: Edges<'_>) -> Collection<'_, (TextId, Step)> {
+    // Corrections are negative clicks, and can take a sum below zero.
     let edges = edges.filter(|(_, (_, clicks))| *clicks > 0);
     let pages = edges.clone().reduce(|&document, queries, page| {
-        page.push((Page::new(document, queries.iter().map(|query| *query.0).collect()), 1));
+        let queries = queries.iter().map(|(query, _)| **query).collect();
+        page.push((Page::new(document, queries), 1));
     });
     let paths = arrange(edges).join_core(arrange(pages), |_, &(query, clicks), page: &Page| {
         Some((query, (page.clone(), clicks)))

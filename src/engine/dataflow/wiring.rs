@@ -10,7 +10,7 @@ use timely::dataflow::{ProbeHandle, StreamVec};
 
 use super::arrange::{self, arrange};
 use super::gather::Gather;
-use super::index::{self, Ledger, index};
+use super::index::{self, TableTrace, index};
 use super::input::{Control, EditionChange};
 use super::join::join;
 use super::local::{Local, Phase, Tick};
@@ -24,7 +24,7 @@ pub struct Dataflow {
     pub probe: ProbeHandle<Tick>,
     local: Rc<Local>,
     /// The counts of all features, for checkpoints.
-    counts: TraceAgent<Ledger<FeatureId, PairId>>,
+    counts: TraceAgent<TableTrace<FeatureId, PairId>>,
 }
 
 impl Dataflow {

@@ -1,7 +1,9 @@
 //! Two processes prove to each other that they hold the secret and belong together.
 //!
 //! Each sends a greeting with a fresh nonce. The caller then sends an HMAC of both greetings, and
-//! only if that holds does the other send its own. The secret itself never travels.
+//! only if that holds does the other send its own.
+//!
+//! Invariant: the secret never travels, and nothing in a greeting is trusted before its proof.
 
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
@@ -12,7 +14,11 @@ use ring::rand::{SecureRandom, SystemRandom};
 
 use super::link::SILENCE;
 
+/// How every greeting starts.
 const MAGIC: [u8; 8] = *b"relflow\n";
+
+/// The length of an HMAC-SHA256.
+const PROOF_BYTES: usize = 32;
 
 /// What a process says of itself. Its shape stays the same in every release.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -42,14 +48,14 @@ pub struct Credentials {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// It broke off or is out of date, and another may do better.
-    Passing,
+    Temporary,
     /// The two processes do not belong together.
-    Lasting(String),
+    Permanent(String),
 }
 
 impl From<io::Error> for Refusal {
     fn from(_: io::Error) -> Self {
-        Self::Passing
+        Self::Temporary
     }
 }
 
@@ -62,49 +68,72 @@ impl Credentials {
             session: self.session.to_le_bytes(),
             ..Greeting::zeroed()
         };
-        greeting.version.iter_mut().zip(self.version.bytes()).for_each(|(to, from)| *to = from);
-        SystemRandom::new().fill(&mut greeting.nonce).map_err(|_| Refusal::Passing)?;
+        for (slot, byte) in greeting.version.iter_mut().zip(self.version.bytes()) {
+            *slot = byte;
+        }
+        SystemRandom::new().fill(&mut greeting.nonce).map_err(|_| Refusal::Temporary)?;
         Ok(greeting)
     }
 
-    /// Gives the number of the process at the other end of `socket`.
-    pub fn shake(&self, mut socket: &TcpStream, is_caller: bool) -> Result<usize, Refusal> {
-        let refuse = |why: &str| Err(Refusal::Lasting(why.into()));
+    /// Runs the handshake, and gives the number of the process at the other end of `socket`.
+    pub fn handshake(&self, mut socket: &TcpStream, is_caller: bool) -> Result<usize, Refusal> {
+        let refuse = |why: &str| Err(Refusal::Permanent(why.into()));
+        // An accepted socket may have inherited the listener's mode.
         socket.set_nonblocking(false)?;
         socket.set_read_timeout(Some(SILENCE))?;
-        let (own, mut theirs) = (self.greeting()?, Greeting::zeroed());
+
+        let own = self.greeting()?;
         socket.write_all(bytes_of(&own))?;
+        let mut theirs = Greeting::zeroed();
+        // Another program may never send as much as a whole greeting, so the start is read alone.
         socket.read_exact(&mut theirs.magic)?;
         if theirs.magic != MAGIC {
             return refuse("it is not a relflow process");
         }
         socket.read_exact(&mut bytes_of_mut(&mut theirs)[MAGIC.len()..])?;
 
+        if !self.exchange_proofs(socket, is_caller, &own, &theirs)? {
+            return refuse("its RELFLOW_CLUSTER_SECRET differs");
+        }
+        if theirs.version != own.version {
+            let version = String::from_utf8_lossy(&theirs.version).replace('\0', "");
+            return refuse(&format!("it runs relflow {version}, and this is {}", self.version));
+        }
+        if theirs.hosts != own.hosts {
+            return refuse("its --hosts differ");
+        }
+        // One of the two has yet to learn that the workers were started again.
+        if theirs.session != own.session {
+            return Err(Refusal::Temporary);
+        }
+        Ok(u64::from_le_bytes(theirs.process) as usize)
+    }
+
+    /// Proves that this process holds the secret, and says whether the other does.
+    fn exchange_proofs(
+        &self,
+        mut socket: &TcpStream,
+        is_caller: bool,
+        own: &Greeting,
+        theirs: &Greeting,
+    ) -> io::Result<bool> {
         let key = hmac::Key::new(hmac::HMAC_SHA256, self.secret.as_bytes());
+        // The role is signed too, so that a proof cannot be sent back to the one who made it.
         let claim = |is_caller: bool, by: &Greeting, to: &Greeting| {
             [&[u8::from(is_caller)], bytes_of(by), bytes_of(to)].concat()
         };
-        let proof = hmac::sign(&key, &claim(is_caller, &own, &theirs));
-        let mut their_proof = [0; 32];
+        let proof = hmac::sign(&key, &claim(is_caller, own, theirs));
         if is_caller {
             socket.write_all(proof.as_ref())?;
         }
+        let mut their_proof = [0; PROOF_BYTES];
         socket.read_exact(&mut their_proof)?;
-        let holds = hmac::verify(&key, &claim(!is_caller, &theirs, &own), &their_proof).is_ok();
+        let holds = hmac::verify(&key, &claim(!is_caller, theirs, own), &their_proof).is_ok();
         if !is_caller {
-            socket.write_all(if holds { proof.as_ref() } else { &[0; 32] })?;
+            // Zeros tell a caller that its secret is wrong, and give it nothing to guess from.
+            socket.write_all(if holds { proof.as_ref() } else { &[0; PROOF_BYTES] })?;
         }
-
-        let version = String::from_utf8_lossy(&theirs.version).replace('\0', "");
-        match () {
-            () if !holds => refuse("its RELFLOW_CLUSTER_SECRET differs"),
-            () if theirs.version != own.version => {
-                refuse(&format!("it runs relflow {version}, and this is {}", self.version))
-            }
-            () if theirs.hosts != own.hosts => refuse("its --hosts differ"),
-            () if theirs.session != own.session => Err(Refusal::Passing),
-            () => Ok(u64::from_le_bytes(theirs.process) as usize),
-        }
+        Ok(holds)
     }
 }
 
@@ -120,8 +149,8 @@ mod tests {
     fn meet(caller: Credentials) -> [Result<usize, Refusal>; 2] {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let socket = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let call = std::thread::spawn(move || caller.shake(&socket, true));
-        [credentials(0).shake(&listener.accept().unwrap().0, false), call.join().unwrap()]
+        let call = std::thread::spawn(move || caller.handshake(&socket, true));
+        [credentials(0).handshake(&listener.accept().unwrap().0, false), call.join().unwrap()]
     }
 
     #[test]
@@ -133,7 +162,7 @@ mod tests {
             (Credentials { hosts: 8, ..credentials(1) }, "--hosts differ"),
         ] {
             for outcome in meet(caller) {
-                assert!(matches!(outcome, Err(Refusal::Lasting(why)) if why.contains(cause)));
+                assert!(matches!(outcome, Err(Refusal::Permanent(why)) if why.contains(cause)));
             }
         }
     }

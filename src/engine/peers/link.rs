@@ -1,8 +1,10 @@
 //! The connection to one other process, as timely's transport is given it.
 //!
 //! Timely panics when a peer dies and hangs when one freezes. So a link carries its bytes in
-//! frames, with a heartbeat between them, and hands timely whole messages only. When any link of a
-//! process fails, all of them end as if their peers had said goodbye, and the [`Alarm`] says why.
+//! frames, with heartbeats between them.
+//!
+//! Invariant: timely sees whole messages only, and never an error. When any link of a process
+//! fails, all of them end as if their peers had closed them, and the [`Alarm`] says why.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
@@ -16,19 +18,19 @@ use crate::error::Crash;
 use crate::platform::{locked, spawn};
 
 /// The pause between heartbeats.
-const BEAT: Duration = Duration::from_millis(500);
+const HEARTBEAT_PAUSE: Duration = Duration::from_millis(500);
 
 /// A peer that sends nothing for this long is frozen, or cut off.
 pub const SILENCE: Duration = Duration::from_secs(5);
 
 /// The most bytes in a frame. A frame starts with its length, which is 0 for a heartbeat.
-const FRAME: usize = 1 << 20;
+const MOST_FRAME_BYTES: usize = 1 << 20;
 
 /// In place of a length, this plus a process's number says that the sender has lost that process.
-const BLAME: u32 = 1 << 31;
+const LOST_PROCESS: u32 = 1 << 31;
 
 /// Timely's last message: a header of six zeros.
-const GOODBYE: [u8; 48] = [0; 48];
+const END_OF_STREAM: [u8; 48] = [0; 48];
 
 /// A process that is gone, and how that showed.
 #[derive(Clone, Debug)]
@@ -42,7 +44,7 @@ pub struct Loss {
 pub struct Alarm {
     loss: OnceLock<Loss>,
     crash: OnceLock<Crash>,
-    lines: Mutex<Vec<Weak<Line>>>,
+    connections: Mutex<Vec<Weak<Connection>>>,
 }
 
 impl Alarm {
@@ -58,55 +60,69 @@ impl Alarm {
 
     /// Fails if a worker of this process has panicked.
     pub fn check_crash(&self) -> Result<(), Crash> {
-        self.crash.get().cloned().map_or(Ok(()), Err)
+        match self.crash.get() {
+            Some(crash) => Err(crash.clone()),
+            None => Ok(()),
+        }
     }
 
     /// Notes a worker's panic, and cuts every link, so that the peers see this process as lost.
     pub fn raise_crash(&self, crash: Crash) {
         self.crash.set(crash).ok();
-        for line in locked(&self.lines).iter().filter_map(Weak::upgrade) {
-            line.socket.shutdown(Shutdown::Both).ok();
+        for connection in locked(&self.connections).iter().filter_map(Weak::upgrade) {
+            connection.socket.shutdown(Shutdown::Both).ok();
         }
     }
 
-    /// Ends every link. The other peers are told who is to blame, lest they blame this process.
+    /// Ends every link. The other peers are told which process is lost, or they would name this one.
     pub fn raise(&self, loss: Loss) {
-        let blame = BLAME + loss.process as u32;
-        if self.loss.set(loss).is_ok() {
-            let mut lines: Vec<_> = locked(&self.lines).iter().filter_map(Weak::upgrade).collect();
-            lines.sort_by_key(|line| BLAME + line.peer as u32 == blame);
-            for line in lines {
-                if BLAME + line.peer as u32 != blame {
-                    line.send(blame, &[]).ok();
-                }
-                line.socket.shutdown(Shutdown::Both).ok();
+        let lost = loss.process;
+        // Ending the links makes them fail too, and only the first loss is the cause.
+        if self.loss.set(loss).is_err() {
+            return;
+        }
+        let mut connections: Vec<_> =
+            locked(&self.connections).iter().filter_map(Weak::upgrade).collect();
+        // The lost process is cut off last: if it is alive, it will name this one to the others.
+        connections.sort_by_key(|connection| connection.peer == lost);
+        for connection in connections {
+            if connection.peer != lost {
+                connection.send(LOST_PROCESS + lost as u32, &[]).ok();
             }
+            connection.socket.shutdown(Shutdown::Both).ok();
         }
     }
 }
 
-struct Line {
+/// The socket that a link's reader, its writer and its heartbeat share.
+struct Connection {
     peer: usize,
     socket: TcpStream,
     /// Held while a frame is written.
-    turn: Mutex<()>,
+    writing: Mutex<()>,
 }
 
-impl Line {
+impl Connection {
     fn send(&self, head: u32, body: &[u8]) -> io::Result<()> {
-        let _turn = locked(&self.turn);
+        let _writing = locked(&self.writing);
         (&self.socket).write_all(&[&head.to_le_bytes(), body].concat())
+    }
+
+    fn send_heartbeat(&self) -> io::Result<()> {
+        self.send(0, &[])
     }
 }
 
 /// One end of a connection.
 pub struct Link {
-    line: Arc<Line>,
+    connection: Arc<Connection>,
     alarm: Arc<Alarm>,
     received: Vec<u8>,
-    /// How much of `received` timely has read, and where its whole messages end.
+    /// How much of `received` timely has read.
     read: usize,
+    /// Where the last whole message in `received` ends.
     whole: usize,
+    /// Whether that message is the end of the stream.
     has_ended: bool,
 }
 
@@ -116,33 +132,37 @@ impl Link {
         socket.set_nodelay(true)?;
         socket.set_read_timeout(Some(SILENCE))?;
         socket.set_write_timeout(Some(4 * SILENCE))?;
-        let line = Arc::new(Line { peer, socket, turn: Mutex::default() });
-        let heart = Arc::downgrade(&line);
-        locked(&alarm.lines).push(heart.clone());
+        let connection = Arc::new(Connection { peer, socket, writing: Mutex::default() });
+        // Weak, so that the socket closes and the heartbeat stops when the link is dropped.
+        let weak = Arc::downgrade(&connection);
+        locked(&alarm.connections).push(weak.clone());
         spawn("heartbeat", move || {
-            while heart.upgrade().is_some_and(|line| line.send(0, &[]).is_ok()) {
-                std::thread::sleep(BEAT);
+            while weak.upgrade().is_some_and(|connection| connection.send_heartbeat().is_ok()) {
+                std::thread::sleep(HEARTBEAT_PAUSE);
             }
         });
-        Ok(Self::on(line, alarm.clone()))
+        Ok(Self::on(connection, alarm.clone()))
     }
 
-    fn on(line: Arc<Line>, alarm: Arc<Alarm>) -> Self {
-        Self { line, alarm, received: Vec::new(), read: 0, whole: 0, has_ended: false }
+    fn on(connection: Arc<Connection>, alarm: Arc<Alarm>) -> Self {
+        Self { connection, alarm, received: Vec::new(), read: 0, whole: 0, has_ended: false }
     }
 
-    /// Whether the peer's heartbeats are still coming, while it has nothing else to send.
+    /// Whether the peer still takes heartbeats.
     pub fn is_open(&self) -> bool {
-        self.line.send(0, &[]).is_ok()
+        self.connection.send_heartbeat().is_ok()
     }
 
     /// The next frame, before timely has the link. It is empty for a heartbeat.
     pub fn frame(&mut self) -> Result<Vec<u8>, Loss> {
-        self.receive().map(|()| std::mem::take(&mut self.received))
+        self.receive()?;
+        Ok(std::mem::take(&mut self.received))
     }
 
+    /// Waits for a frame, and adds its bytes to `received`.
     fn receive(&mut self) -> Result<(), Loss> {
-        let (mut socket, process, mut head) = (&self.line.socket, self.line.peer, [0; 4]);
+        let mut socket = &self.connection.socket;
+        let process = self.connection.peer;
         let lost = |error: io::Error| {
             let cause = match error.kind() {
                 ErrorKind::WouldBlock | ErrorKind::TimedOut => {
@@ -152,13 +172,16 @@ impl Link {
             };
             Loss { process, cause }
         };
+        let mut head = [0; 4];
         socket.read_exact(&mut head).map_err(lost)?;
         match u32::from_le_bytes(head) {
-            blame @ BLAME.. => Err(Loss {
-                process: (blame - BLAME) as usize,
+            notice @ LOST_PROCESS.. => Err(Loss {
+                process: (notice - LOST_PROCESS) as usize,
                 cause: format!("process {process} cannot reach it"),
             }),
-            length if length as usize > FRAME => Err(lost(ErrorKind::InvalidData.into())),
+            length if length as usize > MOST_FRAME_BYTES => {
+                Err(lost(ErrorKind::InvalidData.into()))
+            }
             length => {
                 let start = self.received.len();
                 self.received.resize(start + length as usize, 0);
@@ -174,14 +197,17 @@ impl Read for Link {
             if self.has_ended {
                 // Closing a socket with unread heartbeats could destroy what was last written.
                 while self.alarm.loss().is_none() && self.frame().is_ok() {}
-                (self.read, self.whole) = (0, 0);
+                self.read = 0;
+                self.whole = 0;
                 return Ok(0);
             }
             self.received.drain(..self.read);
-            (self.read, self.whole) = (0, 0);
+            self.read = 0;
+            self.whole = 0;
             if let Err(loss) = self.receive() {
                 self.alarm.raise(loss);
-                self.received = GOODBYE.into();
+                // Half a message may be waiting, which timely must not see.
+                self.received = END_OF_STREAM.into();
             }
             while let Some(header) = MessageHeader::try_read(&self.received[self.whole..]) {
                 self.whole += header.required_bytes();
@@ -195,11 +221,11 @@ impl Read for Link {
 }
 
 impl Write for Link {
-    /// A failure is left to the reading end, which may yet learn who is to blame.
+    /// A failure is left to the reading end, which may yet learn which process is lost.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let frame = &bytes[..bytes.len().min(FRAME)];
-        if self.line.send(frame.len() as u32, frame).is_err() {
-            self.line.socket.shutdown(Shutdown::Both).ok();
+        let frame = &bytes[..bytes.len().min(MOST_FRAME_BYTES)];
+        if self.connection.send(frame.len() as u32, frame).is_err() {
+            self.connection.socket.shutdown(Shutdown::Both).ok();
         }
         Ok(frame.len())
     }
@@ -211,15 +237,19 @@ impl Write for Link {
 
 impl Stream for Link {
     fn try_clone(&self) -> io::Result<Self> {
-        Ok(Self::on(self.line.clone(), self.alarm.clone()))
+        Ok(Self::on(self.connection.clone(), self.alarm.clone()))
     }
 
+    /// A link always blocks, because its timeouts are how silence is noticed.
     fn set_nonblocking(&self, _: bool) -> io::Result<()> {
         Ok(())
     }
 
     fn shutdown(&self, how: Shutdown) -> io::Result<()> {
-        let _turn = locked(&self.line.turn);
-        self.line.socket.shutdown(how).or(Ok(()))
+        // A heartbeat that was cut in half would look like a loss to the peer.
+        let _writing = locked(&self.connection.writing);
+        // The alarm may have closed the socket already, and timely panics on an error.
+        self.connection.socket.shutdown(how).ok();
+        Ok(())
     }
 }

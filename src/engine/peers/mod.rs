@@ -1,7 +1,9 @@
-//! Brings the processes of a cluster together, at the start and after one is lost.
+//! Brings a group of processes together, at the start and after one is lost.
 //!
 //! Every worker process calls the leader, which is process 0. Once all have, the leader tells them
-//! what to run, and each calls those with lower numbers. The vetted sockets then go to timely.
+//! what to run, and each calls those with lower numbers. The sockets then go to timely.
+//!
+//! Invariant: a [`Mesh`] has a link to every other process, and each has passed the handshake.
 
 mod handshake;
 mod link;
@@ -26,13 +28,19 @@ use crate::platform::{Stop, spawn};
 /// Changes whenever anything that travels between workers changes shape or meaning.
 const PROTOCOL: u32 = 2;
 
+/// The leader's number.
+const LEADER: usize = 0;
+
+/// The session in a call to the leader, which has yet to name one.
+const NO_SESSION: u64 = 0;
+
 /// The pause between looks at a listener, and between calls.
 const PAUSE: Duration = Duration::from_millis(50);
 
 /// The most callers whose handshakes are under way at once.
 const MOST_CALLERS: usize = 64;
 
-/// A cluster, and this process's place in it.
+/// A group of processes, and this process's place in it.
 #[derive(Clone)]
 pub struct Hosts {
     /// Where each process listens, the leader first.
@@ -52,13 +60,16 @@ pub struct Hosts {
 /// What the leader has every process run.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Plan {
+    /// How many workers each process has.
     pub threads: usize,
     pub counting: Counting,
+    /// Tells this start of the workers from earlier ones.
     session: u64,
 }
 
 /// A link to every other process.
 pub struct Mesh {
+    /// By process. Only this process's own place is empty.
     pub links: Vec<Option<Link>>,
     pub alarm: Arc<Alarm>,
     pub plan: Plan,
@@ -73,8 +84,10 @@ pub struct PeerListener {
 impl PeerListener {
     /// Listens on this process's address.
     pub fn open(hosts: Hosts) -> Result<Self> {
-        let (process, address) = (hosts.process, &hosts.addresses[hosts.process]);
+        let process = hosts.process;
+        let address = &hosts.addresses[process];
         let listener = TcpListener::bind(address).and_then(|listener| {
+            // Whoever waits for calls must also notice a stop, and the end of its patience.
             listener.set_nonblocking(true)?;
             Ok(listener)
         });
@@ -96,7 +109,9 @@ impl PeerListener {
 
     fn credentials(&self, session: u64) -> Credentials {
         let Hosts { addresses, process, secret, .. } = self.hosts.clone();
-        let (release, extractor) = (env!("CARGO_PKG_VERSION"), relflow_text::EXTRACTOR_VERSION);
+        // Processes that differ in any of these would count differently, or misread each other.
+        let release = env!("CARGO_PKG_VERSION");
+        let extractor = relflow_text::EXTRACTOR_VERSION;
         let order = if cfg!(target_endian = "little") { "" } else { ", big-endian" };
         let version = format!("{release} (protocol {PROTOCOL}.{extractor}{order})");
         Credentials { secret, version, hosts: fingerprint(&addresses), process, session }
@@ -112,12 +127,16 @@ impl PeerListener {
         waiting: impl Fn(&str),
     ) -> Result<Mesh> {
         let patience = self.hosts.patience.map(|patience| patience.saturating_sub(since.elapsed()));
-        let (alarm, mut links) = (Arc::default(), self.no_links());
-        self.admit(0, &mut links, &alarm, patience, waiting)?;
+        let alarm = Arc::default();
+        let mut links = self.no_links();
+        self.admit(NO_SESSION, &mut links, &alarm, patience, waiting)?;
         let plan = Plan { threads, counting, session: Time::now().0.unsigned_abs() };
         let message = postcard::to_stdvec(&plan).unwrap_or_default();
-        links.iter_mut().flatten().for_each(|link| drop(link.write_all(&message)));
-        Ok(Mesh { links, alarm, plan })
+        for link in links.iter_mut().flatten() {
+            // A link that has failed shows as a loss once the workers read from it.
+            link.write_all(&message).ok();
+        }
+        Ok(self.mesh(links, alarm, plan))
     }
 
     /// As a worker process: waits for the leader, and connects to the others.
@@ -130,29 +149,39 @@ impl PeerListener {
         }
     }
 
+    /// One attempt, which gives nothing if some process cannot be reached now.
     fn try_to_join(&self) -> Result<Option<Mesh>> {
-        let (alarm, mut links) = (Arc::default(), self.no_links());
-        let Some(mut leader) = self.call(0, 0, &alarm)? else { return Ok(None) };
-        let mut frames = std::iter::from_fn(|| leader.frame().ok());
-        let plan = frames.find(|frame| !frame.is_empty());
-        let Some(plan) = plan.and_then(|plan| postcard::from_bytes::<Plan>(&plan).ok()) else {
-            return Ok(None);
-        };
-        links[0] = Some(leader);
-        for (process, link) in links[..self.hosts.process].iter_mut().enumerate().skip(1) {
+        let alarm = Arc::default();
+        let mut links = self.no_links();
+        let Some(mut leader) = self.call(LEADER, NO_SESSION, &alarm)? else { return Ok(None) };
+        let Some(plan) = await_plan(&mut leader) else { return Ok(None) };
+        links[LEADER] = Some(leader);
+
+        let own = self.hosts.process;
+        for (process, link) in links[..own].iter_mut().enumerate().skip(1) {
             *link = self.call(process, plan.session, &alarm)?;
         }
-        let is_called = links[..self.hosts.process].iter().all(Option::is_some);
-        let patience = Some(if is_called { 2 * SILENCE } else { Duration::ZERO });
-        self.admit(plan.session, &mut links, &alarm, patience, |_| ()).ok();
-        let mut others = (1..links.len()).filter(|&process| process != self.hosts.process);
-        if let Some(process) = others.find(|&process| links[process].is_none()) {
+        // If a call has failed, so has this attempt, and waiting for callers would only delay the next.
+        let all_answered = links[..own].iter().all(Option::is_some);
+        let patience = if all_answered { 2 * SILENCE } else { Duration::ZERO };
+        // A caller that does not come is found below, like a process that did not answer.
+        self.admit(plan.session, &mut links, &alarm, Some(patience), |_| ()).ok();
+
+        let missing = (1..links.len()).find(|&process| process != own && links[process].is_none());
+        if let Some(process) = missing {
             let loss = Loss { process, cause: "it cannot be reached".into() };
             (self.hosts.tell)(&self.describe(&loss));
             alarm.raise(loss);
             return Ok(None);
         }
-        Ok(Some(Mesh { links, alarm, plan }))
+        Ok(Some(self.mesh(links, alarm, plan)))
+    }
+
+    fn mesh(&self, links: Vec<Option<Link>>, alarm: Arc<Alarm>, plan: Plan) -> Mesh {
+        for (process, link) in links.iter().enumerate() {
+            assert_eq!(link.is_none(), process == self.hosts.process, "a link is missing");
+        }
+        Mesh { links, alarm, plan }
     }
 
     fn no_links(&self) -> Vec<Option<Link>> {
@@ -164,10 +193,10 @@ impl PeerListener {
         let mut addresses = self.hosts.addresses[process].to_socket_addrs().into_iter().flatten();
         let socket = addresses.find_map(|at| TcpStream::connect_timeout(&at, SILENCE).ok());
         let Some(socket) = socket else { return Ok(None) };
-        match self.credentials(session).shake(&socket, true) {
+        match self.credentials(session).handshake(&socket, true) {
             Ok(answerer) if answerer == process => Ok(Link::new(socket, process, alarm).ok()),
-            Ok(_) | Err(Refusal::Passing) => Ok(None),
-            Err(Refusal::Lasting(why)) => {
+            Ok(_) | Err(Refusal::Temporary) => Ok(None),
+            Err(Refusal::Permanent(why)) => {
                 Err(Error::Peers(format!("cannot join {}: {why}", self.name(process))))
             }
         }
@@ -182,43 +211,64 @@ impl PeerListener {
         patience: Option<Duration>,
         waiting: impl Fn(&str),
     ) -> Result<()> {
-        let (start, (vetted, callers)) = (Instant::now(), unbounded());
+        let start = Instant::now();
+        let (finished, handshakes) = unbounded();
         let wanted = self.hosts.process + 1..links.len();
         let credentials = Arc::new(self.credentials(session));
         loop {
             // Each handshake has a thread, so that a caller who says nothing holds nobody up.
+            // Each thread holds the credentials, which is how the threads are counted.
             while Arc::strong_count(&credentials) <= MOST_CALLERS
                 && let Ok((socket, from)) = self.listener.accept()
             {
-                let (vetted, credentials) = (vetted.clone(), credentials.clone());
+                let finished = finished.clone();
+                let credentials = credentials.clone();
                 spawn("handshake", move || {
-                    vetted.send((credentials.shake(&socket, false), socket, from)).ok()
+                    let outcome = credentials.handshake(&socket, false);
+                    finished.send((outcome, socket, from)).ok();
                 });
             }
-            match callers.recv_timeout(PAUSE) {
+            match handshakes.recv_timeout(PAUSE) {
                 Ok((Ok(process), socket, _)) if wanted.contains(&process) => {
                     links[process] = Link::new(socket, process, alarm).ok();
                 }
-                Ok((Err(Refusal::Lasting(why)), _, from)) => {
+                Ok((Err(Refusal::Permanent(why)), _, from)) => {
                     (self.hosts.tell)(&format!("refused a connection from {}: {why}", from.ip()));
                 }
                 _ => {}
             }
-            links[wanted.clone()].iter_mut().for_each(|link| _ = link.take_if(|l| !l.is_open()));
-            let is_over = self.hosts.stop.sleep(Duration::ZERO).is_err()
-                || patience.is_some_and(|most| start.elapsed() > most);
+            // A process may die while it waits for the others, and must then call again.
+            for link in &mut links[wanted.clone()] {
+                link.take_if(|link| !link.is_open());
+            }
+
+            let is_stopped = self.hosts.stop.sleep(Duration::ZERO).is_err();
+            let is_late = patience.is_some_and(|most| start.elapsed() > most);
             let missing = wanted.clone().filter(|&process| links[process].is_none());
             let missing = missing.map(|process| self.name(process)).collect::<Vec<_>>().join(", ");
-            match (&*missing, is_over) {
-                ("", false) => return Ok(()),
-                (missing, false) => waiting(missing),
-                (missing, true) => {
-                    let whom = if missing.is_empty() { "the cluster to hold" } else { missing };
-                    return Err(Error::Peers(format!(
-                        "gave up waiting for {whom}; everything stored so far is kept"
-                    )));
-                }
+            if is_stopped || is_late {
+                // With none missing, the time went on processes that joined and were lost again.
+                let whom =
+                    if missing.is_empty() { "the processes to stay connected" } else { &missing };
+                return Err(Error::Peers(format!(
+                    "gave up waiting for {whom}; everything stored so far is kept"
+                )));
             }
+            if missing.is_empty() {
+                return Ok(());
+            }
+            waiting(&missing);
+        }
+    }
+}
+
+/// The leader's plan, unless the leader is lost first.
+fn await_plan(leader: &mut Link) -> Option<Plan> {
+    loop {
+        let frame = leader.frame().ok()?;
+        // Until all processes have called, only heartbeats come.
+        if !frame.is_empty() {
+            return postcard::from_bytes(&frame).ok();
         }
     }
 }

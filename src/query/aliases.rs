@@ -1,4 +1,8 @@
 //! Other names for watched things, as searchers' clicks suggest them.
+//!
+//! Invariant: a query is suggested for one thing at most, and never if it is watched already.
+
+use std::collections::BTreeMap;
 
 use relflow_clicks::{normalised, words};
 use relflow_core::id::TextId;
@@ -10,8 +14,10 @@ use serde::{Deserialize, Serialize};
 use super::reader::Reader;
 use crate::error::Result;
 
-/// An alias has at most this many words, and shares at least this much of its clicks.
+/// An alias has at most this many words.
 const ALIAS_WORDS: usize = 4;
+
+/// An alias shares at least this much of its clicks with the name.
 const LEAST_OVERLAP: f64 = 0.3;
 
 /// A query that may be another name for a watched thing.
@@ -29,44 +35,54 @@ pub struct Alias {
     pub documents: Vec<String>,
 }
 
+/// Clicks by document.
+type Spread = FxHashMap<TextId, i64>;
+
+/// What a query's clicks have in common with a watched thing's.
+#[derive(Default)]
+struct Common {
+    overlap: f64,
+    documents: Vec<TextId>,
+}
+
 impl Reader {
     /// Short queries that lead where a watched name does, without holding it; the likeliest first.
     pub fn aliases(&self) -> Result<Vec<Alias>> {
         self.require_clicks()?;
-        let (graph, matcher) = (&self.snapshot.view.clicks, &self.snapshot.matcher);
+        let graph = &self.snapshot.view.clicks;
+        let matcher = &self.snapshot.matcher;
         let entities = &matcher.watchlist().entities;
-        let mut owners = FxHashMap::<TextId, Vec<(usize, f64)>>::default();
-        for (entity, spread) in self.spreads().into_iter().enumerate() {
-            let total: i64 = spread.values().sum();
-            spread.into_iter().for_each(|(id, n)| {
-                owners.entry(id).or_default().push((entity, n as f64 / total as f64))
-            });
-        }
+        let shares = self.shares_by_document();
+
         let mut found = Vec::new();
         graph.for_each_query(|query, edges| {
             let clicks: i64 = edges.iter().map(|edge| edge.clicks).sum();
-            let mut common = std::collections::BTreeMap::<usize, (f64, Vec<TextId>)>::new();
+            // Ordered, so that a tie between two things is settled the same way on every run.
+            let mut by_entity = BTreeMap::<usize, Common>::new();
             for edge in edges {
-                for &(entity, share) in owners.get(&edge.document).into_iter().flatten() {
-                    let (overlap, documents) = common.entry(entity).or_default();
-                    *overlap += share.min(edge.clicks as f64 / clicks as f64);
-                    documents.push(edge.document);
+                for &(entity, share) in shares.get(&edge.document).into_iter().flatten() {
+                    let common = by_entity.entry(entity).or_default();
+                    common.overlap += share.min(edge.clicks as f64 / clicks as f64);
+                    common.documents.push(edge.document);
                 }
             }
-            let best = common.into_iter().max_by(|one, other| one.1.0.total_cmp(&other.1.0));
-            let Some((entity, (overlap, documents))) =
-                best.filter(|best| best.1.0 >= LEAST_OVERLAP)
-            else {
-                return;
-            };
-            let (alias, entity) = (graph.texts.get(query), &entities[entity]);
+            let best = by_entity
+                .into_iter()
+                .max_by(|(_, one), (_, other)| one.overlap.total_cmp(&other.overlap));
+            let best = best.filter(|(_, common)| common.overlap >= LEAST_OVERLAP);
+            let Some((place, common)) = best else { return };
+
+            let entity = &entities[place];
+            let alias = graph.texts.get(query);
             let is_known = matcher.entity(name_id(alias)).is_some() || holds(alias, entity);
-            if !is_known
-                && (1..=ALIAS_WORDS).contains(&words(alias).len())
-                && check_name(alias).is_ok()
-            {
-                let (name, documents) = (entity.name.clone(), self.documents(documents));
-                found.push(Alias { name, alias: alias.into(), overlap, clicks, documents });
+            if !is_known && could_be_a_name(alias) {
+                found.push(Alias {
+                    name: entity.name.clone(),
+                    alias: alias.into(),
+                    overlap: common.overlap,
+                    clicks,
+                    documents: self.documents(common.documents),
+                });
             }
         });
         found.sort_by(|one, other| {
@@ -75,9 +91,22 @@ impl Reader {
         Ok(found)
     }
 
+    /// For each document, the places of the watched things that lead to it, each with the share of
+    /// its clicks that go there.
+    fn shares_by_document(&self) -> FxHashMap<TextId, Vec<(usize, f64)>> {
+        let mut shares = FxHashMap::<_, Vec<_>>::default();
+        for (entity, spread) in self.spreads().into_iter().enumerate() {
+            let total: i64 = spread.values().sum();
+            for (document, clicks) in spread {
+                shares.entry(document).or_default().push((entity, clicks as f64 / total as f64));
+            }
+        }
+        shares
+    }
+
     /// Each watched thing's clicks by document: those of the queries that are its name, or if there
     /// are none, of those that hold its name.
-    fn spreads(&self) -> Vec<FxHashMap<TextId, i64>> {
+    fn spreads(&self) -> Vec<Spread> {
         let graph = &self.snapshot.view.clicks;
         let entities = &self.snapshot.matcher.watchlist().entities;
         // Queries are in lower case, so the names must match in it.
@@ -87,25 +116,28 @@ impl Reader {
             entity.aliases = entity.spellings().map(|spelling| normalised(spelling)).collect();
         }
         let names = Matcher::new(in_lower_case);
-        let places: FxHashMap<_, _> =
+        let places: FxHashMap<_, usize> =
             entities.iter().map(|entity| name_id(&entity.name)).zip(0..).collect();
-        let mut spreads =
-            vec![[FxHashMap::<_, i64>::default(), FxHashMap::default()]; entities.len()];
+
+        let mut exact = vec![Spread::default(); entities.len()];
+        let mut within = exact.clone();
         graph.for_each_query(|query, edges| {
             let tokens = Tokens::of(graph.texts.get(query));
             for found in names.candidates(&tokens) {
-                let spread = &mut spreads[places[&found.name.id]]
-                    [usize::from(found.run.len() < tokens.len())];
-                edges
-                    .iter()
-                    .for_each(|edge| *spread.entry(edge.document).or_default() += edge.clicks);
+                let spreads = if found.run.len() < tokens.len() { &mut within } else { &mut exact };
+                let spread = &mut spreads[places[&found.name.id]];
+                for edge in edges {
+                    *spread.entry(edge.document).or_default() += edge.clicks;
+                }
             }
         });
-        spreads
-            .into_iter()
-            .map(|[exact, within]| if exact.is_empty() { within } else { exact })
-            .collect()
+        let both = exact.into_iter().zip(within);
+        both.map(|(exact, within)| if exact.is_empty() { within } else { exact }).collect()
     }
+}
+
+fn could_be_a_name(query: &str) -> bool {
+    (1..=ALIAS_WORDS).contains(&words(query).len()) && check_name(query).is_ok()
 }
 
 /// Whether `query` has all words of one of the names of `entity`.

@@ -1,4 +1,7 @@
-//! Questions about queries and their words.
+//! Questions about searchers' queries and their words, and the training that they rest on.
+//!
+//! Invariant: scores come from the saved embeddings and evidence from the snapshot's clicks, which
+//! may be newer. A query that the embeddings know nothing of gets no score.
 
 use relflow_clicks::{Embeddings, TrainingOptions, normalised, words};
 use relflow_core::id::TextId;
@@ -7,12 +10,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
-use crate::error::{Error, Invalid, Missing, Result};
+use crate::error::{Invalid, Missing, Result};
 use crate::records::Pair;
 use crate::store::EmbeddingsFile;
 
 /// The most documents that are shown as evidence.
 const SHOWN: usize = 3;
+
+/// A thread scores this many queries at a time.
+const CHUNK: usize = 4096;
+
+/// About how many steps it takes to score one query.
+const STEPS_A_QUERY: usize = 50;
 
 /// A logged query that means about the same as another.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -74,7 +83,7 @@ impl Reader {
     /// Fails if the store has no clicks.
     pub fn require_clicks(&self) -> Result<()> {
         match self.snapshot.position.clicks {
-            0 => Err(Error::NotFound(Missing::NoClicks)),
+            0 => Err(Missing::NoClicks.into()),
             _ => Ok(()),
         }
     }
@@ -92,19 +101,17 @@ impl Reader {
         let words = learned.vocabulary.words.len();
         let triples = learned.triples;
         if triples == 0 {
-            return Err(Error::NotFound(Missing::NoTriples));
+            return Err(Missing::NoTriples.into());
         }
-        EmbeddingsFile::of(&self.folder())
-            .save(&Embeddings { through: self.snapshot.position.clicks, ..learned })?;
+        let embeddings = Embeddings { through: self.snapshot.position.clicks, ..learned };
+        EmbeddingsFile::of(&self.folder()).save(&embeddings)?;
         Ok(Trained { queries, words, dimensions: options.dimensions.into(), triples })
     }
 
+    /// The names of the first few of `documents`.
     pub(super) fn documents(&self, documents: impl IntoIterator<Item = TextId>) -> Vec<String> {
-        documents
-            .into_iter()
-            .take(SHOWN)
-            .map(|id| self.snapshot.view.clicks.texts.get(id).into())
-            .collect()
+        let texts = &self.snapshot.view.clicks.texts;
+        documents.into_iter().take(SHOWN).map(|id| texts.get(id).into()).collect()
     }
 
     /// The `top` logged queries that score highest with `query`, which need not be logged; or those
@@ -118,11 +125,18 @@ impl Reader {
         let model = self.embeddings()?;
         let graph = &self.snapshot.view.clicks;
         let query = normalised(query);
-        let (own, bag, mut others) = (TextId::of(&query), model.vocabulary.bag(&query), Vec::new());
-        graph.for_each_query(|other, _| others.extend((other != own).then_some(other)));
+        let own = TextId::of(&query);
+        let mut others = Vec::new();
+        graph.for_each_query(|other, _| {
+            if other != own {
+                others.push(other);
+            }
+        });
+
+        let bag = model.vocabulary.bag(&query);
         let score = model.scorer(&bag);
-        let chunks = others.chunks(4096).collect::<Vec<_>>();
-        let mut ranked = Vec::new();
+        let chunks = others.chunks(CHUNK).collect::<Vec<_>>();
+        // Never zero, since it is divided by.
         let length = |bag: &_| model.scorer(bag)(bag).unwrap_or(0.0).max(1e-12).sqrt();
         let own_length = length(&bag);
         let rank = |chunk: usize| {
@@ -133,22 +147,28 @@ impl Reader {
             };
             chunks[chunk].iter().filter_map(scored).collect::<Vec<_>>()
         };
-        parallel::in_order(chunks.len(), 50 * others.len(), rank, |more| ranked.extend(more));
+        let mut ranked = Vec::new();
+        parallel::in_order(chunks.len(), STEPS_A_QUERY * others.len(), rank, |more| {
+            ranked.extend(more)
+        });
         if ranked.is_empty() {
-            return Err(Error::NotFound(Missing::NoSharedWord(query)));
+            return Err(Missing::NoSharedWord(query).into());
         }
-        ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+        ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+
         let steps = graph.walk.row(own);
         let describe = |(score, other)| {
-            let shared = Some(graph.shared(own, other)).filter(|shared| !shared.is_empty());
+            let mut documents = graph.shared(own, other);
+            if documents.is_empty() {
+                // What a query shares with itself is all that it leads to.
+                documents = graph.shared(other, other);
+            }
+            let step = steps.iter().find(|(step, _)| step.query == other);
             SimilarQuery {
                 query: graph.texts.get(other).into(),
                 score,
-                probability: steps
-                    .iter()
-                    .find(|step| step.0.query == other)
-                    .map(|step| step.0.probability()),
-                documents: self.documents(shared.unwrap_or_else(|| graph.shared(other, other))),
+                probability: step.map(|(step, _)| step.probability()),
+                documents: self.documents(documents),
             }
         };
         Ok(ranked.into_iter().take(top).map(describe).collect())
@@ -159,15 +179,13 @@ impl Reader {
         let model = self.embeddings()?;
         let own = match &words(&normalised(word))[..] {
             [only] => model.vocabulary.place(only),
-            _ => {
-                return Err(Error::Invalid(Invalid::NotOneWord(word.into())));
-            }
+            _ => return Err(Invalid::NotOneWord(word.into()).into()),
         };
-        let own = own.ok_or_else(|| Error::NotFound(Missing::UnknownWord(word.into())))?;
+        let own = own.ok_or_else(|| Missing::UnknownWord(word.into()))?;
         let others = (0..model.vocabulary.words.len()).filter(|&other| other != own);
         let mut ranked: Vec<_> =
             others.map(|other| (model.likeness(own, other, is_cosine), other)).collect();
-        ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+        ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
         let describe = |(score, other): (f64, usize)| NearWord {
             word: model.vocabulary.words[other].0.clone(),
             score,
@@ -190,11 +208,9 @@ impl Reader {
 
 /// Fails on options that a command line would have refused.
 pub fn check_training(options: TrainingOptions) -> Result<()> {
-    match options {
-        TrainingOptions { dimensions: 1..=512, passes: 1.., .. } => Ok(()),
-        _ => {
-            Err(Invalid::BadValue("`dimensions` must be 1 to 512, and `passes` 1 to 255".into())
-                .into())
-        }
+    if (1..=512).contains(&options.dimensions) && options.passes >= 1 {
+        return Ok(());
     }
+    let cause = "`dimensions` must be 1 to 512, and `passes` 1 to 255";
+    Err(Invalid::BadValue(cause.into()).into())
 }

@@ -1,4 +1,6 @@
 //! The relations that clustering has found.
+//!
+//! Invariant: every ranking breaks its ties by text or identifier, never by a map's order.
 
 use std::cmp::Reverse;
 
@@ -9,13 +11,19 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::{content_words, legibility};
 use super::reader::Reader;
-use crate::error::{Error, Missing, Result};
+use crate::error::{Missing, Result};
 
 /// How many patterns and pairs stand for a cluster in a list of clusters.
 const SAMPLE: usize = 4;
 
 /// A weaker tie is not shown.
 const LEAST_TIE: f64 = 0.001;
+
+/// A tie is shown only to a cluster whose first pattern is more legible than this.
+const LEAST_LEGIBILITY: f64 = 0.5;
+
+/// This many ties are fetched for each that is shown, since those with the same words are dropped.
+const SPARE_TIES: usize = 8;
 
 /// Patterns that occur with the same pairs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,100 +59,139 @@ impl Reader {
     /// The `top` clusters that read most like a relation that many pairs have. Of clusters that
     /// lead with the same meaningful words, such as mirror images, only the first is listed.
     pub fn clusters(&self, top: usize) -> Vec<Cluster> {
-        let (view, mut leads) = (&self.snapshot.view, Vec::new());
+        let view = &self.snapshot.view;
+        let mut ranked = Vec::new();
         view.patterns.counts.for_each(|pattern, pairs, _| {
             let text = view.patterns.texts.get(pattern);
-            leads.push((legibility(text).powi(3) * pairs.len() as f64, text, pattern));
+            ranked.push((prominence(text, pairs.len()), text, pattern));
         });
-        leads.sort_unstable_by(|one, other| {
-            other.0.total_cmp(&one.0).then_with(|| one.1.cmp(other.1))
+        ranked.sort_unstable_by(|(score, text, _), (other_score, other_text, _)| {
+            other_score.total_cmp(score).then_with(|| text.cmp(other_text))
         });
-        // A pattern that holds a watched name is a stretch of a list, or about a third party.
-        let names =
-            self.snapshot.matcher.watchlist().entities.iter().flat_map(|own| own.spellings());
-        let names: Vec<_> = names
-            .filter(|name| name.len() > 3)
-            .map(|name| format!(" {} ", name.to_lowercase()))
-            .collect();
-        let is_relation = |text: &str| !names.iter().any(|name| text.contains(name));
-        let (mut wordings, mut clusters) = (FxHashSet::default(), FxHashSet::default());
-        let fresh = leads.into_iter().filter(|lead| is_relation(lead.1)).filter_map(
-            |(_, text, pattern)| {
-                let cluster = wordings
-                    .insert(content_words(text))
-                    .then(|| view.dimensions.get(pattern))??;
-                clusters.insert(cluster).then_some(cluster)
-            },
-        );
-        self.describe(&fresh.take(top).collect::<Vec<_>>(), SAMPLE)
+
+        let names = self.watched_names_in_patterns();
+        let mut wordings = FxHashSet::default();
+        let mut seen = FxHashSet::default();
+        let mut chosen = Vec::new();
+        for (_, text, pattern) in ranked {
+            if chosen.len() == top {
+                break;
+            }
+            // A pattern that holds a watched name is a stretch of a list, or about a third party.
+            if names.iter().any(|name| text.contains(name)) {
+                continue;
+            }
+            if wordings.insert(content_words(text))
+                && let Some(cluster) = view.dimensions.get(pattern)
+                && seen.insert(cluster)
+            {
+                chosen.push(cluster);
+            }
+        }
+        self.describe(&chosen, SAMPLE)
+    }
+
+    /// The watched names as a pattern would spell them, each between spaces.
+    fn watched_names_in_patterns(&self) -> Vec<String> {
+        let entities = &self.snapshot.matcher.watchlist().entities;
+        let names = entities.iter().flat_map(|entity| entity.spellings());
+        // In lower case a short name may be a common word, as "US" is.
+        let long_names = names.filter(|name| name.len() > 3);
+        long_names.map(|name| format!(" {} ", name.to_lowercase())).collect()
     }
 
     /// One cluster, with its `top` patterns and pairs.
     pub fn cluster(&self, number: u32, top: usize) -> Result<Cluster> {
         let mut found = Vec::new();
-        self.snapshot
-            .view
-            .clusters
-            .for_each(|cluster, tag, _| found.extend((tag[0].number == number).then_some(cluster)));
-        self.describe(&found, top)
-            .pop()
-            .ok_or_else(|| Error::NotFound(Missing::UnknownCluster(number)))
+        self.snapshot.view.clusters.for_each(|cluster, tags, _| {
+            if tags[0].number == number {
+                found.push(cluster);
+            }
+        });
+        self.describe(&found, top).pop().ok_or_else(|| Missing::UnknownCluster(number).into())
     }
 
-    /// The ties of `cluster` to those that read as relations, and not in the words of its `lead`.
-    fn ties(&self, cluster: FeatureId, lead: &str, top: usize) -> Vec<Tie> {
+    /// The ties of `cluster` to those that read as relations, and not in the words of its
+    /// `leading` pattern.
+    fn ties(&self, cluster: FeatureId, leading: &str, top: usize) -> Vec<Tie> {
         let view = &self.snapshot.view;
+        // A cluster's identifier is that of its first pattern.
         let is_legible = |other: FeatureId| {
             let text = view.patterns.texts.get(other);
-            !text.is_empty() && legibility(text) > 0.5 && content_words(text) != content_words(lead)
+            !text.is_empty()
+                && legibility(text) > LEAST_LEGIBILITY
+                && content_words(text) != content_words(leading)
         };
-        let ties = self.snapshot.model().ties(cluster, top.saturating_mul(8), is_legible);
+        let closest =
+            self.snapshot.model().ties(cluster, top.saturating_mul(SPARE_TIES), is_legible);
+
         let mut wordings = FxHashSet::default();
-        let ties =
-            ties.into_iter().filter(|tie| tie.1 >= LEAST_TIE).filter_map(|(other, strength)| {
-                let pattern = view.patterns.texts.get(other);
-                let cluster = view.clusters.get(other)?.number;
-                wordings.insert(content_words(pattern)).then(|| Tie {
-                    cluster,
-                    pattern: pattern.into(),
-                    strength,
-                })
-            });
-        ties.take(top).collect()
+        let mut ties = Vec::new();
+        for (other, strength) in closest {
+            if ties.len() == top {
+                break;
+            }
+            // The model is as old as the last refit, and may know a cluster that has gone.
+            let Some(tag) = view.clusters.get(other) else { continue };
+            let pattern = view.patterns.texts.get(other);
+            if strength >= LEAST_TIE && wordings.insert(content_words(pattern)) {
+                ties.push(Tie { cluster: tag.number, pattern: pattern.into(), strength });
+            }
+        }
+        ties
     }
 
+    /// Each of `clusters`, with its `top` patterns, pairs and ties.
     fn describe(&self, clusters: &[FeatureId], top: usize) -> Vec<Cluster> {
-        let view = &self.snapshot.view;
+        // Nothing leads from a cluster to its patterns, so one pass finds those of all.
         let mut members: FxHashMap<_, _> =
             clusters.iter().map(|&cluster| (cluster, Vec::new())).collect();
-        view.dimensions.for_each(|pattern, cluster, _| {
-            members.get_mut(&cluster[0]).into_iter().for_each(|all| all.push(pattern))
-        });
-        let describe = |cluster: &FeatureId| {
-            let (mut pairs, mut patterns) = (FxHashMap::<PairId, i32>::default(), Vec::new());
-            for &pattern in &members[cluster] {
-                let row = view.patterns.counts.row(pattern);
-                let text = view.patterns.texts.get(pattern);
-                patterns.push((legibility(text).powi(3) * row.len() as f64, text));
-                row.into_iter().for_each(|(pair, count)| *pairs.entry(pair).or_default() += count);
+        self.snapshot.view.dimensions.for_each(|pattern, cluster, _| {
+            if let Some(patterns) = members.get_mut(&cluster[0]) {
+                patterns.push(pattern);
             }
-            patterns
-                .sort_by(|one, other| other.0.total_cmp(&one.0).then_with(|| one.1.cmp(other.1)));
-            let mut pairs: Vec<_> = pairs.into_iter().collect();
-            pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
-            Some(Cluster {
-                cluster: view.clusters.get(*cluster)?.number,
-                ties: self.ties(*cluster, patterns.first()?.1, top),
-                size: patterns.len(),
-                pairs: pairs.len(),
-                patterns: patterns.iter().take(top).map(|pattern| pattern.1.into()).collect(),
-                examples: pairs
-                    .iter()
-                    .take(top)
-                    .filter_map(|&(pair, _)| self.spelled(pair))
-                    .collect(),
-            })
-        };
+        });
+        let describe = |cluster: &FeatureId| self.describe_one(*cluster, &members[cluster], top);
         clusters.iter().filter_map(describe).collect()
     }
+
+    fn describe_one(
+        &self,
+        cluster: FeatureId,
+        members: &[FeatureId],
+        top: usize,
+    ) -> Option<Cluster> {
+        let view = &self.snapshot.view;
+        let mut pairs = FxHashMap::<PairId, i32>::default();
+        let mut patterns = Vec::new();
+        for &pattern in members {
+            let row = view.patterns.counts.row(pattern);
+            let text = view.patterns.texts.get(pattern);
+            patterns.push((prominence(text, row.len()), text));
+            for (pair, count) in row {
+                *pairs.entry(pair).or_default() += count;
+            }
+        }
+        patterns.sort_by(|(score, text), (other_score, other_text)| {
+            other_score.total_cmp(score).then_with(|| text.cmp(other_text))
+        });
+        let mut pairs: Vec<_> = pairs.into_iter().collect();
+        pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
+
+        let &(_, leading) = patterns.first()?;
+        Some(Cluster {
+            cluster: view.clusters.get(cluster)?.number,
+            size: patterns.len(),
+            pairs: pairs.len(),
+            patterns: patterns.iter().take(top).map(|&(_, text)| text.into()).collect(),
+            examples: pairs.iter().take(top).filter_map(|&(pair, _)| self.spelled(pair)).collect(),
+            ties: self.ties(cluster, leading, top),
+        })
+    }
+}
+
+/// How well a pattern with so many `pairs` stands for its cluster. Legibility weighs most, because
+/// the commonest patterns say the least.
+fn prominence(text: &str, pairs: usize) -> f64 {
+    legibility(text).powi(3) * pairs as f64
 }

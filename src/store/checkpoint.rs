@@ -1,7 +1,10 @@
 //! The checkpoint: derived state, packed into one file that is mapped rather than parsed.
 //!
-//! The file has the snapshot, then the reserve, then the snapshot's length and a checksum of
-//! each. It is replaced by renaming, and one that does not fit the log is ignored and rebuilt.
+//! The file has the snapshot, then the state to resume from, then a trailer: the stamp, the
+//! snapshot's length and a checksum of each part.
+//!
+//! Invariant: a checkpoint is never changed, only replaced by renaming. One that is damaged or does
+//! not fit the log is ignored, and rebuilt from the log.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -23,6 +26,18 @@ const LAYOUT: u32 = 3;
 
 /// A checksum chains the hashes of blocks of this size, so that all cores can check it.
 const BLOCK: usize = 4 << 20;
+
+/// Beside a writer, the file is synced after every so many blocks.
+const BLOCKS_A_SYNC: usize = 4;
+
+/// The stamp, the snapshot's length, and the two parts' checksums.
+type Trailer = [u64; 4];
+
+/// The parts of the file. Each is checked alone, so that a query reads only the first.
+enum Part {
+    Snapshot,
+    ResumeState,
+}
 
 /// What an engine needs in order to go on from a snapshot, and a query does not.
 #[derive(Clone, Default)]
@@ -47,46 +62,65 @@ impl Checkpoint {
     /// The checkpoint that belongs to `store`.
     pub fn of(store: &Store) -> Result<Self> {
         let counting = store.get::<Settings>()?.counting;
-        let machine = cfg!(target_endian = "little");
-        let stamp = fingerprint(&(LAYOUT, EXTRACTOR_VERSION, machine, store.identity()?, counting));
+        // Columns are mapped as they are, so another byte order cannot read them.
+        let is_little_endian = cfg!(target_endian = "little");
+        let stamp = fingerprint(&(
+            LAYOUT,
+            EXTRACTOR_VERSION,
+            is_little_endian,
+            store.identity()?,
+            counting,
+        ));
         Ok(Self { path: store.folder().join("checkpoint"), stamp })
     }
 
     /// The saved snapshot, if it is whole, however far behind the log it is.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        self.part(&self.map()?, 0)
+        self.part(&self.map()?, Part::Snapshot)
     }
 
     /// The saved state, if it is whole and replaying the log of `store` brings it up to date.
     pub fn resume(&self, store: &Store) -> Result<Option<(Snapshot, ResumeState)>> {
-        let (log, watched) = (store.get::<Position>()?, store.watched()?);
-        Ok(self.map().and_then(|bytes| {
-            let snapshot: Snapshot = self.part(&bytes, 0)?;
-            let Position { epoch, erasures, .. } = snapshot.position;
-            let fits = epoch <= log.epoch
-                && erasures == log.erasures
-                && *snapshot.matcher.watchlist() == watched;
-            Some((fits.then_some(snapshot)?, self.part(&bytes, 1)?))
-        }))
+        let log = store.get::<Position>()?;
+        let watched = store.watched()?;
+        let Some(file) = self.map() else { return Ok(None) };
+        let Some(snapshot) = self.part::<Snapshot>(&file, Part::Snapshot) else { return Ok(None) };
+
+        // Replaying only adds later versions: it cannot take back versions that have been erased, nor
+        // read old versions under another watchlist.
+        let fits = snapshot.position.epoch <= log.epoch
+            && snapshot.position.erasures == log.erasures
+            && *snapshot.matcher.watchlist() == watched;
+        if !fits {
+            return Ok(None);
+        }
+        Ok(self.part(&file, Part::ResumeState).map(|resume_state| (snapshot, resume_state)))
     }
 
     #[expect(unsafe_code, reason = "mapping a file")]
     fn map(&self) -> Option<Bytes> {
+        let file = File::open(&self.path).ok()?;
         // SAFETY: a checkpoint is never written once it has its name; a new one replaces it.
-        let map = unsafe { memmap2::Mmap::map(&File::open(&self.path).ok()?) }.ok()?;
+        let map = unsafe { memmap2::Mmap::map(&file) }.ok()?;
         // What is read from the disk then comes in large pages too.
         #[cfg(target_os = "linux")]
         map.advise(memmap2::Advice::HugePage).ok();
         Some(Bytes::from_owner(map))
     }
 
-    fn part<T: Pack>(&self, file: &Bytes, part: usize) -> Option<T> {
-        let (body, trailer) = file.split_last_chunk::<32>()?;
-        let [stamp, length, checksums @ ..]: [u64; 4] = bytemuck::pod_read_unaligned(trailer);
-        let parts = body.split_at_checked(usize::try_from(length).ok()?)?;
-        let bytes = [parts.0, parts.1][part];
-        (stamp == self.stamp && checksum(bytes) == checksums[part])
-            .then(|| Unpacker(file.slice_ref(bytes)).read())?
+    /// One part of `file`, unless it is damaged or was written for something else.
+    fn part<T: Pack>(&self, file: &Bytes, part: Part) -> Option<T> {
+        let (body, trailer) = file.split_last_chunk::<{ size_of::<Trailer>() }>()?;
+        let [stamp, length, first_sum, second_sum]: Trailer = bytemuck::pod_read_unaligned(trailer);
+        let (first, second) = body.split_at_checked(usize::try_from(length).ok()?)?;
+        let (bytes, sum) = match part {
+            Part::Snapshot => (first, first_sum),
+            Part::ResumeState => (second, second_sum),
+        };
+        if stamp != self.stamp || checksum(bytes) != sum {
+            return None;
+        }
+        Unpacker(file.slice_ref(bytes)).read()
     }
 
     /// The size of the file.
@@ -95,32 +129,38 @@ impl Checkpoint {
     }
 
     /// Replaces the checkpoint.
-    pub fn save(&self, snapshot: &Snapshot, reserve: &ResumeState) -> Result<()> {
-        self.replace(snapshot, reserve, None)
+    pub fn save(&self, snapshot: &Snapshot, resume_state: &ResumeState) -> Result<()> {
+        self.replace(snapshot, resume_state, None)
     }
 
     /// The same beside a writer, whose syncs would otherwise wait for the whole file.
-    pub fn save_gently(&self, snapshot: &Snapshot, reserve: &ResumeState) -> Result<()> {
-        self.replace(snapshot, reserve, Some(4))
+    pub fn save_gently(&self, snapshot: &Snapshot, resume_state: &ResumeState) -> Result<()> {
+        self.replace(snapshot, resume_state, Some(BLOCKS_A_SYNC))
     }
 
     fn replace(
         &self,
         snapshot: &Snapshot,
-        reserve: &ResumeState,
-        syncs: Option<usize>,
+        resume_state: &ResumeState,
+        blocks_a_sync: Option<usize>,
     ) -> Result<()> {
         let draft = self.path.with_extension("new");
         let write = || {
-            let mut file = Blocks::new(File::create(&draft)?, syncs);
-            let (length, first) = write_part(&mut file, snapshot)?;
-            let (_, second) = write_part(&mut file, reserve)?;
-            file.write_all(bytemuck::bytes_of(&[self.stamp, length, first, second]))?;
+            let mut file = Blocks::new(File::create(&draft)?, blocks_a_sync);
+            let (length, first_sum) = write_part(&mut file, snapshot)?;
+            let (_, second_sum) = write_part(&mut file, resume_state)?;
+            let trailer: Trailer = [self.stamp, length, first_sum, second_sum];
+            file.write_all(bytemuck::bytes_of(&trailer))?;
             // No last sync: what a power cut tears, the checksums catch and the log rebuilds.
             file.flush()?;
             fs::rename(&draft, &self.path)
         };
-        write().map_err(Error::at(&self.path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+        let outcome = write();
+        if outcome.is_err() {
+            // The disk may be full, and the log needs the room more.
+            fs::remove_file(&draft).ok();
+        }
+        outcome.map_err(Error::at(&self.path))
     }
 }
 
@@ -128,14 +168,15 @@ impl Checkpoint {
 struct Blocks {
     file: File,
     block: Vec<u8>,
+    /// How many whole blocks have been written.
     written: usize,
     /// After every so many blocks it waits for the disk, which then never has much to catch up on.
-    syncs: Option<usize>,
+    blocks_a_sync: Option<usize>,
 }
 
 impl Blocks {
-    fn new(file: File, syncs: Option<usize>) -> Self {
-        Self { file, block: Vec::new(), written: 0, syncs }
+    fn new(file: File, blocks_a_sync: Option<usize>) -> Self {
+        Self { file, block: Vec::new(), written: 0, blocks_a_sync }
     }
 }
 
@@ -144,21 +185,26 @@ impl Write for Blocks {
         if self.block.len() == BLOCK {
             self.flush()?;
             self.written += 1;
-            if self.syncs.is_some_and(|every| self.written.is_multiple_of(every)) {
+            if self.blocks_a_sync.is_some_and(|every| self.written.is_multiple_of(every)) {
                 self.file.sync_data()?;
             }
         }
-        self.block.write(&bytes[..bytes.len().min(BLOCK - self.block.len())])
+        let room = BLOCK - self.block.len();
+        self.block.write(&bytes[..bytes.len().min(room)])
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.write_all(&self.block).map(|()| self.block.clear())
+        self.file.write_all(&self.block)?;
+        self.block.clear();
+        Ok(())
     }
 }
 
 fn checksum(bytes: &[u8]) -> u64 {
-    let (blocks, mut sum) = (bytes.len() / BLOCK + 1, 0);
+    // The last block may be empty, as it is for `write_part`.
+    let blocks = bytes.len() / BLOCK + 1;
     let block = |number: usize| hash(&bytes[number * BLOCK..bytes.len().min((number + 1) * BLOCK)]);
+    let mut sum = 0;
     relflow_core::parallel::in_order(blocks, bytes.len() / 100, block, |hash| {
         sum = chain(sum, hash)
     });
@@ -175,8 +221,9 @@ fn write_part(file: &mut impl Write, part: &impl Pack) -> io::Result<(u64, u64)>
     }
     impl<W: Write> Write for Summing<W> {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            let written =
-                self.file.write(&bytes[..bytes.len().min(BLOCK - self.length % BLOCK)])?;
+            // A write stops at the end of a block, since each block has a hash of its own.
+            let room = BLOCK - self.length % BLOCK;
+            let written = self.file.write(&bytes[..bytes.len().min(room)])?;
             self.length += written;
             self.block.update(&bytes[..written]);
             if written > 0 && self.length.is_multiple_of(BLOCK) {

@@ -1,4 +1,6 @@
 //! The log of clicks.
+//!
+//! Invariant: rows are numbered from 1 without a gap, so a count of rows is a position in the log.
 
 use relflow_clicks::Click;
 

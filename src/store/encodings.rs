@@ -1,4 +1,6 @@
 //! The choice of sentence encoder, and what it has computed.
+//!
+//! Invariant: a vector is kept only as long as the document version that it was computed from.
 
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
@@ -26,6 +28,7 @@ impl Store {
     /// Keeps each (key, version, vector) until that version is erased.
     pub fn keep_encodings(&self, encodings: &[(u64, i64, Vec<i8>)]) -> Result<()> {
         let transaction = self.database.unchecked_transaction()?;
+        // The version may have been erased while it was encoded, and then no row is selected.
         let sql =
             "INSERT OR IGNORE INTO encodings SELECT ?, version, ? FROM versions WHERE version = ?";
         for (key, version, vector) in encodings {

@@ -1,9 +1,12 @@
 //! Drift findings that have been alerted, confirmed or dismissed. Remembering them keeps their
 //! ids stable while later evidence moves their dates.
+//!
+//! Invariant: findings are stored in one transaction with how far alerts have got.
 
 use relflow_core::id::{DocumentId, PairId};
 use relflow_drift::Mark;
 use rusqlite::Params;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +53,8 @@ impl Store {
             serde_json::from_str(&json)
                 .map_err(|cause| Error::Corrupt(format!("findings: {cause}")))
         };
-        select.query_map(params, |row| row.get(0))?.map(|json| parse(json?)).collect()
+        let rows = select.query_map(params, |row| row.get(0))?;
+        rows.map(|json| parse(json?)).collect()
     }
 
     /// The remembered findings of a link.
@@ -77,12 +81,14 @@ impl Store {
                 self.database.prepare_cached("INSERT OR REPLACE INTO findings VALUES (?, ?, ?)")?;
             upsert.execute((&finding.id, finding.link.0 as i64, json))?;
         }
-        alerted.iter().try_for_each(|alerted| self.put(alerted))?;
+        if let Some(alerted) = &alerted {
+            self.put(alerted)?;
+        }
         Ok(transaction.commit()?)
     }
 
     /// The documents with a version that arrived after `version`.
-    pub fn documents_after(&self, version: i64) -> Result<rustc_hash::FxHashSet<DocumentId>> {
+    pub fn documents_after(&self, version: i64) -> Result<FxHashSet<DocumentId>> {
         let mut select =
             self.database.prepare("SELECT document FROM versions WHERE version > ?")?;
         let documents =

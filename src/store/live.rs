@@ -1,4 +1,7 @@
 //! What a running engine keeps besides documents: how far each source has got, and its alerts.
+//! Backups are made here too.
+//!
+//! Invariant: an alert's row is emptied but never deleted, so no finding is alerted twice.
 
 use std::path::Path;
 
@@ -18,6 +21,7 @@ impl Store {
 
     /// What follows `prefix` in the keys of the cursors that start with it.
     pub fn cursors_under(&self, prefix: &str) -> Result<Vec<String>> {
+        // A range can use the index. It ends at the last character that Unicode has.
         let sql = "SELECT substr(key, length(?1) + 1) FROM cursors WHERE key >= ?1 AND key < ?1 || char(1114111)";
         let mut select = self.database.prepare_cached(sql)?;
         Ok(select.query_map([prefix], |row| row.get(0))?.collect::<Result<_, _>>()?)
@@ -25,13 +29,15 @@ impl Store {
 
     /// Sets or removes the cursor under `key`.
     pub fn set_cursor(&self, key: &str, value: Option<&str>) -> Result<()> {
+        // An unchanged cursor writes nothing to the disk.
         let sql = match value {
             Some(_) => {
                 "INSERT INTO cursors VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2"
             }
             None => "DELETE FROM cursors WHERE key = ?1 AND ?2 IS NULL",
         };
-        Ok(self.database.prepare_cached(sql)?.execute((key, value)).map(drop)?)
+        self.database.prepare_cached(sql)?.execute((key, value))?;
+        Ok(())
     }
 
     /// Adds an alert to the log of alerts, unless one with its `id` is there.
@@ -39,16 +45,16 @@ impl Store {
         let mut insert = self
             .database
             .prepare_cached("INSERT OR IGNORE INTO alerts (id, time, alert) VALUES (?, ?, ?)")?;
-        Ok(insert.execute((id, Time::now().0, json)).map(drop)?)
+        insert.execute((id, Time::now().0, json))?;
+        Ok(())
     }
 
     /// The next few alerts after `number`, with their numbers.
     pub fn alerts_after(&self, number: i64) -> Result<Vec<(i64, String)>> {
         let sql = "SELECT number, alert FROM alerts WHERE number > ? AND alert NOT NULL ORDER BY number LIMIT 100";
         let mut select = self.database.prepare_cached(sql)?;
-        Ok(select
-            .query_map([number], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .collect::<Result<_, _>>()?)
+        let alerts = select.query_map([number], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        Ok(alerts.collect::<Result<_, _>>()?)
     }
 
     /// The ids of all alerts there have been.
@@ -59,31 +65,29 @@ impl Store {
 
     /// The number of the latest alert, or 0.
     pub fn last_alert(&self) -> Result<i64> {
-        Ok(self
-            .database
-            .query_row("SELECT ifnull(max(number), 0) FROM alerts", [], |row| row.get(0))?)
+        let sql = "SELECT ifnull(max(number), 0) FROM alerts";
+        Ok(self.database.query_row(sql, [], |row| row.get(0))?)
     }
 
     /// Empties the alerts that quote the document called `id`. Their ids stay, so none is repeated.
     pub fn erase_alerts_on(&self, id: &str) -> Result<()> {
         let quote = format!("\"document\":{}", serde_json::Value::from(id));
-        Ok(self
-            .database
-            .execute("UPDATE alerts SET alert = NULL WHERE instr(alert, ?)", [quote])
-            .map(drop)?)
+        self.database.execute("UPDATE alerts SET alert = NULL WHERE instr(alert, ?)", [quote])?;
+        Ok(())
     }
 
     /// Empties the alerts from before `cutoff` that every destination has had.
     pub fn erase_alerts_before(&self, cutoff: Time) -> Result<()> {
         let sql = "UPDATE alerts SET alert = NULL WHERE time < ? AND alert NOT NULL AND NOT EXISTS (
             SELECT 1 FROM cursors WHERE key GLOB 'alerts to *' AND CAST(value AS INTEGER) < number)";
-        Ok(self.database.execute(sql, [cutoff.0]).map(drop)?)
+        self.database.execute(sql, [cutoff.0])?;
+        Ok(())
     }
 
     /// Copies the store, as of one moment, to a new `folder`. A writer need not pause.
     pub fn back_up(&self, folder: &Path) -> Result<()> {
         if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::Invalid(Invalid::FolderNotEmpty(folder.into())));
+            return Err(Invalid::FolderNotEmpty(folder.into()).into());
         }
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
         // The checkpoint goes first, so that it is no newer than the log. A missing one is rebuilt.
@@ -92,13 +96,13 @@ impl Store {
             let copy = folder.join(EMBEDDINGS);
             std::fs::copy(self.folder.join(EMBEDDINGS), &copy).map_err(Error::at(&copy))?;
         }
+        // The log gets its name last, so that a backup which was cut short is no store.
         let draft = folder.join("log.new");
-        let name = draft.to_str().ok_or_else(|| Error::Invalid(Invalid::FolderNotUnicode))?;
+        let name = draft.to_str().ok_or(Invalid::FolderNotUnicode)?;
         self.database.execute("VACUUM INTO ?", [name])?;
         let finish = || {
-            std::fs::File::open(&draft)?
-                .sync_all()
-                .and_then(|()| std::fs::rename(&draft, folder.join(DATABASE)))
+            std::fs::File::open(&draft)?.sync_all()?;
+            std::fs::rename(&draft, folder.join(DATABASE))
         };
         finish().map_err(Error::at(&draft))
     }

@@ -1,10 +1,15 @@
 //! The single-writer lock. The system releases it when its process ends, however that happens.
+//!
+//! Invariant: only the system's lock on the file counts. The file's text just names the holder.
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+
+/// The holder is named by so many words of its command line.
+const COMMAND_WORDS: usize = 6;
 
 /// The right to write to one store.
 pub struct Lock {
@@ -25,6 +30,7 @@ impl Lock {
     pub fn take(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
         let path = folder.join("lock");
+        // Not truncated on opening, which would wipe out the name of whoever holds the lock.
         let mut file =
             File::options().append(true).create(true).open(&path).map_err(Error::at(&path))?;
         match file.try_lock() {
@@ -37,10 +43,10 @@ impl Lock {
         }
         // Whatever engine left this has ended.
         fs::remove_file(folder.join(Self::SERVER)).ok();
-        let words = std::env::args_os().take(6).map(|word| word.to_string_lossy().into_owned());
-        let holder =
-            format!("process {} ({})", std::process::id(), words.collect::<Vec<_>>().join(" "));
-        // The note is a courtesy; a full disk must not keep the store from opening.
+        let words = std::env::args_os().take(COMMAND_WORDS);
+        let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
+        let holder = format!("process {} ({})", std::process::id(), words.join(" "));
+        // A full disk must not keep the store from opening, so the holder may go unnamed.
         file.set_len(0).and_then(|()| file.write_all(holder.as_bytes())).ok();
         Ok(Self { folder: folder.into(), _file: file })
     }

@@ -1,4 +1,6 @@
 //! Records that could not be read, kept for inspection.
+//!
+//! Invariant: their number is bounded, so a source of bad records cannot fill the disk.
 
 use super::Store;
 use crate::error::Result;

@@ -1,9 +1,12 @@
-//! What drift reads of the whole store.
+//! What drift reads of the whole store: the calendar, the drift space and the links to follow.
+//!
+//! Invariant: all three follow from the view alone, not from the order in which it was written.
 
 use relflow_core::id::{PairId, chain};
 use relflow_core::time::Time;
 use relflow_drift::{Calendar, SAMPLE, Space};
 use relflow_text::{Snippet, Standing};
+use rustc_hash::FxHashSet;
 
 use super::snapshot::Snapshot;
 use super::tables::View;
@@ -27,21 +30,18 @@ impl View {
         let mut dated = Vec::new();
         self.evidence.for_each(|_, sightings, _| {
             for sighting in sightings {
-                let from = sighting
-                    .validity
-                    .from()
-                    .filter(|&from| until.is_none_or(|until| from <= until));
-                dated.extend(
-                    from.map(|from| (chain(sighting.text.0, from.0 as u64), sighting.text)),
-                );
+                if let Some(from) = sighting.validity.from()
+                    && until.is_none_or(|until| from <= until)
+                {
+                    dated.push((chain(sighting.text.0, from.0 as u64), sighting.text));
+                }
             }
         });
+        // The smallest hashes are a random sample that is the same on every run.
         dated.sort_unstable();
-        let sample = dated
-            .iter()
-            .take(SAMPLE)
-            .map(|&(_, text)| Snippet { text: self.texts.get(text).into(), flipped: false });
-        Space::fit(&sample.collect::<Vec<_>>(), dated.len() as u64)
+        let snippet = |text| Snippet { text: self.texts.get(text).into(), flipped: false };
+        let sample: Vec<_> = dated.iter().take(SAMPLE).map(|&(_, text)| snippet(text)).collect();
+        Space::fit(&sample, dated.len() as u64)
     }
 }
 
@@ -53,23 +53,23 @@ impl Snapshot {
             let is_watched = |pair| {
                 sightings.iter().any(|sighting| sighting.standing(pair) == Standing::Watched)
             };
-            let wordings = || {
-                sightings
-                    .iter()
-                    .map(|sighting| sighting.text)
-                    .collect::<rustc_hash::FxHashSet<_>>()
-                    .len()
-            };
-            is_watched(link)
-                || is_watched(link.reverse())
-                || wordings() >= self.settings.counting.min_snippets as usize
+            if is_watched(link) || is_watched(link.reverse()) {
+                return true;
+            }
+            // Superseded sentences count too, so that a pair's withdrawal can be found.
+            let texts: FxHashSet<_> = sightings.iter().map(|sighting| sighting.text).collect();
+            texts.len() >= self.settings.counting.min_snippets as usize
         })
     }
 
     /// Every link that drift follows.
     pub fn followed_links(&self) -> Vec<PairId> {
         let mut links = Vec::new();
-        self.view.evidence.for_each(|link, _, _| links.extend(self.follows(link).then_some(link)));
+        self.view.evidence.for_each(|link, _, _| {
+            if self.follows(link) {
+                links.push(link);
+            }
+        });
         links
     }
 }

@@ -1,4 +1,8 @@
 //! Findings as a Markdown briefing, by pair.
+//!
+//! Invariant: text from documents is escaped, so that a page cannot put markup into the briefing.
+
+use rustc_hash::FxHashMap;
 
 use super::findings::{headline, sides};
 use crate::catalog::prose::count;
@@ -7,18 +11,14 @@ use crate::query::{Drift, DriftFilter, Sentence};
 
 /// The briefing. Pairs come in the order of their strongest finding, and their findings by time.
 pub fn markdown(reports: &[Drift], filter: &DriftFilter) -> String {
-    let mut pairs = Vec::<Vec<&Drift>>::new();
-    let mut places = rustc_hash::FxHashMap::default();
-    for report in reports {
-        let place = *places.entry((&report.a, &report.b)).or_insert(pairs.len());
-        pairs.resize_with(pairs.len().max(place + 1), Vec::new);
-        pairs[place].push(report);
+    let pairs = by_pair(reports);
+    let mut period = String::new();
+    if let Some(since) = filter.since {
+        period += &format!(" since {since}");
     }
-    let bounds = [(" since", filter.since), (" until", filter.until)];
-    let period: String = bounds
-        .iter()
-        .filter_map(|(word, time)| Some(format!("{word} {}", time.as_ref()?)))
-        .collect();
+    if let Some(until) = filter.until {
+        period += &format!(" until {until}");
+    }
     let mut text = format!(
         "# Drift{period}\n\n{} on {}.\n",
         count(reports.len(), "finding"),
@@ -38,19 +38,32 @@ pub fn markdown(reports: &[Drift], filter: &DriftFilter) -> String {
     text
 }
 
+/// The reports of each pair, with the pairs in the order of their first reports.
+fn by_pair(reports: &[Drift]) -> Vec<Vec<&Drift>> {
+    let mut pairs = Vec::<Vec<&Drift>>::new();
+    let mut places = FxHashMap::default();
+    for report in reports {
+        let place = *places.entry((&report.a, &report.b)).or_insert(pairs.len());
+        if place == pairs.len() {
+            pairs.push(Vec::new());
+        }
+        pairs[place].push(report);
+    }
+    pairs
+}
+
+/// Whether `url` is on the web, and has nothing that could end a Markdown link early.
+fn can_link_to(url: &str) -> bool {
+    let is_web = url.starts_with("http://") || url.starts_with("https://");
+    is_web && !url.contains(|c: char| c.is_whitespace() || c.is_control() || "<>".contains(c))
+}
+
+/// One item of a list: the sentence with its date, and where it is from.
 fn quoted(sentence: &Sentence) -> String {
-    let is_web =
-        |url: &&String| ["http://", "https://"].iter().any(|scheme| url.starts_with(scheme));
-    let is_safe = |url: &&String| {
-        !url.contains(|c: char| c.is_whitespace() || c.is_control() || "<>".contains(c))
-    };
-    let address = match sentence.url.as_ref().filter(is_web).filter(is_safe) {
-        Some(url) => format!(" <{url}>"),
-        None => sentence
-            .url
-            .as_ref()
-            .or(sentence.source.as_ref())
-            .map_or_else(String::new, |place| format!(" ({})", escaped(place))),
+    let address = match (&sentence.url, &sentence.source) {
+        (Some(url), _) if can_link_to(url) => format!(" <{url}>"),
+        (Some(place), _) | (None, Some(place)) => format!(" ({})", escaped(place)),
+        (None, None) => String::new(),
     };
     let date = sentence.time.map_or("undated".into(), |time| time.date().to_string());
     format!("- {date}: {}{address}\n", escaped(&sentence.text))

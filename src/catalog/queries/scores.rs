@@ -30,12 +30,13 @@ pub fn methods(scores: &[Score], in_detail: bool) -> Vec<Block> {
     let legend = "A pair without evidence counts as wrong. AP@10 divides by 10, or by the relation's\n\
                   training pairs if they are fewer.";
     let mut blocks = vec![Block::table(header, rows, ""), Block::GAP, Block::Text(legend.into())];
+    // Only one method's relations and confusions fit on a screen.
     if in_detail && let Some(last) = scores.last() {
-        let whose = format!(
+        let note = format!(
             "Precision, AP@10 and confusions are those of {}; --json has all.",
             last.method
         );
-        for block in [relations(last, scores), confusions(last), Block::Text(whose)] {
+        for block in [relations(last, scores), confusions(last), Block::Text(note)] {
             blocks.extend([Block::GAP, block]);
         }
     }
@@ -58,6 +59,7 @@ fn relations(method: &Score, all: &[Score]) -> Block {
     Block::table(["relation", "pairs", "precision", "AP@10", "recall, by method"], rows, "")
 }
 
+/// The relations that `method` most often takes for others.
 fn confusions(method: &Score) -> Block {
     let rows = method.confusions.iter().take(MOST_CONFUSIONS);
     let rows =
@@ -65,7 +67,7 @@ fn confusions(method: &Score) -> Block {
     Block::table(["relation", "taken for", ""], rows, "No relation is taken for another.")
 }
 
-/// How often "none fits" is said when a relation is left out.
+/// How often "none fits" is the answer when a relation is left out.
 pub fn left_out(rows: &[LeftOut]) -> Block {
     let rows = rows
         .iter()

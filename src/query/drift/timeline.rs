@@ -1,4 +1,6 @@
-//! One pair over time: how much was said, what, and where that changed.
+//! One pair over time: how many sentences it had, of which relations, and where that changed.
+//!
+//! Invariant: the steps leave no gap, and each dated sentence and each finding is in exactly one.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +11,15 @@ use relflow_drift::Contrast;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Drift, DriftFilter};
-use crate::error::{Error, Invalid, Missing, Result};
-use crate::query::Reader;
+use super::finding::{Drift, DriftFilter};
+use crate::error::{Invalid, Missing, Result};
+use crate::query::reader::Reader;
 
 /// How many of a pair's leading words sort the sentences that no label fits.
-const THEMES: usize = 8;
+const LEADING_WORDS: usize = 8;
+
+/// If no length is asked for, the steps are as short as they can be with about this many.
+const USUAL_BUCKETS: i64 = 40;
 
 /// The most rows in a timeline.
 const MOST_BUCKETS: usize = 20_000;
@@ -39,24 +44,26 @@ pub enum Every {
 impl Every {
     /// The first day of the step that `date` is in, and the length of a step.
     fn step(self, date: Date) -> (Date, jiff::Span) {
-        let back = |span: jiff::Span| date.saturating_sub(span);
         match self {
             Self::Day => (date, 1.day()),
             Self::Week => {
-                (back(i32::from(date.weekday().to_monday_zero_offset()).days()), 1.week())
+                let days_in = i32::from(date.weekday().to_monday_zero_offset());
+                (date.saturating_sub(days_in.days()), 1.week())
             }
             Self::Month => (date.first_of_month(), 1.month()),
             Self::Quarter => {
-                (back(i32::from((date.month() - 1) % 3).months()).first_of_month(), 3.months())
+                let months_in = i32::from((date.month() - 1) % 3);
+                (date.saturating_sub(months_in.months()).first_of_month(), 3.months())
             }
             Self::Year => (date.first_of_year(), 1.year()),
         }
     }
 
-    /// The finest steps of which forty cover so many days.
+    /// The finest steps of which [`USUAL_BUCKETS`] cover so many days.
     fn fitting(days: i64) -> Self {
         let steps = [(Self::Day, 1), (Self::Week, 7), (Self::Month, 30), (Self::Quarter, 91)];
-        steps.into_iter().find(|(_, length)| days <= 40 * length).map_or(Self::Year, |step| step.0)
+        let finest = steps.into_iter().find(|(_, length)| days <= USUAL_BUCKETS * length);
+        finest.map_or(Self::Year, |(every, _)| every)
     }
 }
 
@@ -83,25 +90,21 @@ impl Reader {
     pub fn timeline(&self, a: &str, b: &str, every: Option<Every>) -> Result<Vec<Bucket>> {
         let pair = self.known_pair(a, b)?;
         let history = self.snapshot.view.history(pair);
-        let dated: Vec<_> = history.iter().filter(|said| said.from.is_some()).collect();
-        let changes = self
-            .findings(Some(&(a.into(), b.into())), &DriftFilter::default(), usize::MAX)?
-            .reports;
-        let times = || {
-            dated
-                .iter()
-                .filter_map(|said| said.from)
-                .chain(changes.iter().map(|change| change.time))
+        let dated: Vec<_> = history.iter().filter(|statement| statement.from.is_some()).collect();
+        let asked = (a.into(), b.into());
+        let changes = self.findings(Some(&asked), &DriftFilter::default(), usize::MAX)?.reports;
+
+        // A withdrawal comes after the last sentence, so the findings' times count too.
+        let mut times: Vec<_> = dated.iter().filter_map(|statement| statement.from).collect();
+        times.extend(changes.iter().map(|change| change.time));
+        let (Some(&first), Some(&last)) = (times.iter().min(), times.iter().max()) else {
+            return Err(Missing::NoDatedEvidence { a: a.into(), b: b.into() }.into());
         };
-        let (first, last) = times().min().zip(times().max()).ok_or_else(|| {
-            Error::NotFound(Missing::NoDatedEvidence { a: a.into(), b: b.into() })
-        })?;
-        let (start, step) =
-            every.unwrap_or(Every::fitting(last.day() - first.day())).step(first.date());
+        let starts = step_starts(first, last, every)?;
+        let place = |time| starts.partition_point(|&start| start <= time).saturating_sub(1);
+
         let [a, b] = self.spelled(pair).unwrap_or_default();
-        let starts =
-            start.series(step).take_while(|start| *start <= last.date()).map(Time::midnight);
-        let empty = |time| Bucket {
+        let empty = |&time: &Time| Bucket {
             a: a.clone(),
             b: b.clone(),
             time,
@@ -109,22 +112,34 @@ impl Reader {
             mix: BTreeMap::new(),
             changes: Vec::new(),
         };
-        let mut buckets: Vec<_> = starts.map(empty).take(MOST_BUCKETS + 1).collect();
-        if buckets.len() > MOST_BUCKETS {
-            return Err(Error::Invalid(Invalid::TooManySteps { first, last, most: MOST_BUCKETS }));
-        }
-        let starts: Vec<_> = buckets.iter().map(|bucket| bucket.time).collect();
-        let place = |time| starts.partition_point(|&start| start <= time).saturating_sub(1);
-        let themes = Contrast::new(&dated, &[]);
-        for (said, time) in dated.iter().filter_map(|&said| Some((said, said.from?))) {
-            let relation = self
-                .fitting_label(pair, &[said])
-                .unwrap_or_else(|| themes.leading_word(said, THEMES).unwrap_or("other").into());
+        let mut buckets: Vec<_> = starts.iter().map(empty).collect();
+        let words = Contrast::new(&dated, &[]);
+        for &statement in &dated {
+            let Some(time) = statement.from else { continue };
+            let relation = match self.fitting_label(pair, &[statement]) {
+                Some(label) => label,
+                None => words.leading_word(statement, LEADING_WORDS).unwrap_or("other").into(),
+            };
             let bucket = &mut buckets[place(time)];
             bucket.snippets += 1;
             *bucket.mix.entry(relation).or_default() += 1;
         }
-        changes.into_iter().for_each(|change| buckets[place(change.time)].changes.push(change));
+        for change in changes {
+            buckets[place(change.time)].changes.push(change);
+        }
         Ok(buckets)
     }
+}
+
+/// When each of the steps that cover `first` to `last` starts.
+fn step_starts(first: Time, last: Time, every: Option<Every>) -> Result<Vec<Time>> {
+    let every = every.unwrap_or(Every::fitting(last.day() - first.day()));
+    let (start, step) = every.step(first.date());
+    let dates = start.series(step).take_while(|start| *start <= last.date());
+    // One more than the most shows that there are too many, without making them all.
+    let starts: Vec<_> = dates.map(Time::midnight).take(MOST_BUCKETS + 1).collect();
+    if starts.len() > MOST_BUCKETS {
+        return Err(Invalid::TooManySteps { first, last, most: MOST_BUCKETS }.into());
+    }
+    Ok(starts)
 }

@@ -31,7 +31,8 @@ fn main() {
     let rows = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(1_000_000);
     let [few, many] = [rows / 10, rows].map(|rows| {
         let folder = tempfile::tempdir().unwrap();
-        let (store, file) = (folder.path().join("store"), folder.path().join("clicks.tsv"));
+        let store = folder.path().join("store");
+        let file = folder.path().join("clicks.tsv");
         generate(rows, std::io::BufWriter::new(std::fs::File::create(&file).unwrap()));
         [
             relflow(&store, &["clicks", "ingest", file.to_str().unwrap()]),

@@ -12,30 +12,40 @@ const THETA: f64 = 0.905;
 /// algorithm's order, over pairs numbered from 0. Gives each the place of its cluster's first.
 fn unpruned(vectors: &[Vec<(usize, i32)>], pairs: usize) -> Vec<usize> {
     let mut postings = vec![Vec::<(u32, i32)>::new(); pairs];
-    let (mut founders, mut masses) = (Vec::new(), Vec::<i64>::new());
-    let (mut dots, mut met) = (vec![0_i64; vectors.len()], Vec::new());
+    let mut founders = Vec::new();
+    let mut squared_norms = Vec::<i64>::new();
+    let mut dots = vec![0_i64; vectors.len()];
+    let mut met = Vec::new();
     let assign = |(place, vector): (usize, &Vec<(usize, i32)>)| {
         for &(pair, count) in vector {
             for &(cluster, weight) in &postings[pair] {
-                met.extend((dots[cluster as usize] == 0).then_some(cluster as usize));
+                if dots[cluster as usize] == 0 {
+                    met.push(cluster as usize);
+                }
                 dots[cluster as usize] += i64::from(count) * i64::from(weight);
             }
         }
-        let mass: i64 = vector.iter().map(|entry| i64::from(entry.1).pow(2)).sum();
-        let (mut best, mut top, mut shared) = (0, 0.0, 0);
+        let squared_norm: i64 = vector.iter().map(|entry| i64::from(entry.1).pow(2)).sum();
+        let mut best = 0;
+        let mut top = 0.0;
+        let mut shared = 0;
         for cluster in met.drain(..) {
             let dot = std::mem::take(&mut dots[cluster]);
-            let score = (dot as f64).powi(2) / masses[cluster] as f64;
+            let score = (dot as f64).powi(2) / squared_norms[cluster] as f64;
             if score > top || (score == top && cluster < best) {
-                (best, top, shared) = (cluster, score, dot);
+                best = cluster;
+                top = score;
+                shared = dot;
             }
         }
-        if (top / mass as f64).sqrt() <= THETA {
-            (best, shared) = (founders.len(), 0);
+        if (top / squared_norm as f64).sqrt() <= THETA {
+            best = founders.len();
+            shared = 0;
             founders.push(place);
-            masses.push(0);
+            squared_norms.push(0);
         }
-        masses[best] += mass + 2 * shared;
+        // |c + v|² = |c|² + |v|² + 2 c·v
+        squared_norms[best] += squared_norm + 2 * shared;
         for &(pair, count) in vector {
             let posting = &mut postings[pair];
             match posting.binary_search_by_key(&(best as u32), |entry| entry.0) {
@@ -49,7 +59,8 @@ fn unpruned(vectors: &[Vec<(usize, i32)>], pairs: usize) -> Vec<usize> {
 }
 
 fn main() {
-    let (corpus, folder) = (Corpus::asked(1_000_000), tempfile::tempdir().unwrap());
+    let corpus = Corpus::asked(1_000_000);
+    let folder = tempfile::tempdir().unwrap();
     let engine =
         internal::ingest_without_refit(folder.path(), &corpus.documents, &corpus.watched, 2)
             .unwrap();
@@ -57,7 +68,8 @@ fn main() {
     drop(engine);
     let (pruned, founder) = timed(|| internal::algorithm_1(&reader, THETA));
 
-    let (mut patterns, mut numbers) = (internal::patterns(&reader), FxHashMap::default());
+    let mut patterns = internal::patterns(&reader);
+    let mut numbers = FxHashMap::default();
     let (plain, founders) = timed(|| {
         let total = |pattern: &Pattern| pattern.counts.iter().map(|entry| entry.1).sum::<i32>();
         patterns.sort_by_cached_key(|pattern| (-total(pattern), pattern.text.clone()));

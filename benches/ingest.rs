@@ -3,8 +3,8 @@
 mod common;
 
 use common::{Corpus, report, timed};
+use relflow::internal;
 use relflow::internal::engine::benchmarks;
-use relflow::internal::{self};
 use relflow_core::settings::Counting;
 use relflow_core::table::by_hash;
 use relflow_text::{Extractor, Matcher, Scanner, Standing};
@@ -14,27 +14,32 @@ const PARTS: usize = 1024;
 
 /// The same counts from the same extractor, by sorting. Returns the number of kept patterns.
 fn count_plainly(corpus: &Corpus) -> usize {
-    let (matcher, counting) = (Matcher::new(corpus.watched.clone()), Counting::default());
-    let (mut scanner, mut said) = (Scanner::default(), Vec::new());
+    let matcher = Matcher::new(corpus.watched.clone());
+    let counting = Counting::default();
+    let mut scanner = Scanner::default();
+    let mut snippets = Vec::new();
     for document in &corpus.documents {
         let body = [&document.title, &document.text].into_iter().flatten().map(String::as_str);
         let given = document.a.clone().zip(document.b.clone());
-        for m in scanner.mentions(&matcher, &body.collect::<Vec<_>>().join("\n\n"), given.as_ref())
-        {
-            let orders =
-                [(m.link(), m.snippet.clone()), (m.link().reverse(), m.snippet.mirrored())];
-            for ((pair, snippet), standing) in orders.into_iter().zip(m.standing) {
+        let body = body.collect::<Vec<_>>().join("\n\n");
+        for mention in scanner.mentions(&matcher, &body, given.as_ref()) {
+            let orders = [
+                (mention.link(), mention.snippet.clone()),
+                (mention.link().reverse(), mention.snippet.mirrored()),
+            ];
+            for ((pair, snippet), standing) in orders.into_iter().zip(mention.standing) {
                 if standing != Standing::Uncounted {
-                    said.push(((pair, snippet.wording()), snippet, standing));
+                    snippets.push(((pair, snippet.wording()), snippet, standing));
                 }
             }
         }
     }
-    said.sort_unstable();
-    said.dedup_by_key(|said| said.0);
+    snippets.sort_unstable();
+    snippets.dedup_by_key(|(key, _, _)| *key);
 
-    let (mut extractor, mut parts) = (Extractor::new(counting), vec![Vec::new(); PARTS]);
-    for (own, pair) in said.chunk_by(|one, other| one.0.0 == other.0.0).zip(0_u32..) {
+    let mut extractor = Extractor::new(counting);
+    let mut parts = vec![Vec::new(); PARTS];
+    for (own, pair) in snippets.chunk_by(|one, other| one.0.0 == other.0.0).zip(0_u32..) {
         if own.len() >= counting.min_snippets as usize || own[0].2 == Standing::Watched {
             for (_, snippet, _) in own {
                 extractor.features(snippet, |f| parts[(f.id.0 >> 54) as usize].push((f.id, pair)));
@@ -42,10 +47,13 @@ fn count_plainly(corpus: &Corpus) -> usize {
         }
     }
 
-    let (mut spare, mut counts, mut patterns) = (Vec::new(), Vec::new(), 0);
+    let mut spare = Vec::new();
+    let mut counts = Vec::new();
+    let mut patterns = 0;
     for mut part in parts {
         by_hash(&mut part, &mut spare, |entry| entry.0.0, |entry| *entry);
         for row in part.chunk_by(|one, other| one.0 == other.0).filter(|row| row.len() > 1) {
+            // A pattern needs two occurrences, and any other feature two pairs.
             if row[0].0.is_pattern() || row[0] != row[row.len() - 1] {
                 patterns += usize::from(row[0].0.is_pattern());
                 let same = row.chunk_by(|one, other| one == other);
@@ -59,7 +67,8 @@ fn count_plainly(corpus: &Corpus) -> usize {
 
 fn main() {
     let corpus = Corpus::asked(1_000_000);
-    let (documents, watched) = (&corpus.documents, &corpus.watched);
+    let documents = &corpus.documents;
+    let watched = &corpus.watched;
     let round = || {
         let (plain, patterns) = timed(|| count_plainly(&corpus));
         let [one, two] = [1, 2].map(|workers| {
@@ -69,13 +78,10 @@ fn main() {
             seconds
         });
         let folder = tempfile::tempdir().unwrap();
-        [
-            plain,
-            one,
-            two,
-            timed(|| internal::ingest_without_refit(folder.path(), documents, watched, 2).unwrap())
-                .0,
-        ]
+        let ingest =
+            || internal::ingest_without_refit(folder.path(), documents, watched, 2).unwrap();
+        let (stored, _) = timed(ingest);
+        [plain, one, two, stored]
     };
     let rounds = [(); 2].map(|()| round());
     let [plain, one, two, stored] = std::array::from_fn(|row| rounds[0][row].min(rounds[1][row]));

@@ -28,7 +28,8 @@ fn main() {
         .flat_map(|(apart, similar)| (0..POINTS).map(move |i| (i, (i + apart) % POINTS, similar)))
         .collect();
     let fit = || relflow::internal::itml(points.view(), &constraints, AIM, SWEEPS);
-    let (ours, distances) = (quantile((0..9).map(|_| timed(fit).0), 0.5), fit());
+    let ours = quantile((0..9).map(|_| timed(fit).0), 0.5);
+    let distances = fit();
 
     let rows: Vec<_> = points.rows().into_iter().map(|row| row.to_vec()).collect();
     let problem = json!({"points": rows, "constraints": constraints, "aim": AIM, "sweeps": SWEEPS});
@@ -36,10 +37,10 @@ fn main() {
     python.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/itml.py"));
     let answer =
         python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().and_then(|mut child| {
-            child
-                .stdin
-                .take()
-                .map(|input| serde_json::to_writer(std::io::BufWriter::new(input), &problem));
+            if let Some(input) = child.stdin.take() {
+                // If Python has ended early, reading its answer fails too.
+                serde_json::to_writer(std::io::BufWriter::new(input), &problem).ok();
+            }
             Ok(serde_json::from_slice::<(f64, Vec<f64>)>(&child.wait_with_output()?.stdout)?)
         });
     let Ok((theirs, expected)) = answer else {

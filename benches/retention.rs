@@ -36,7 +36,8 @@ fn run(retention: &str) {
     let mut edit = || {
         let id = random.random_range(0..DOCUMENTS);
         let [one, two, three] = [(); 3].map(|()| random.random_range(0..5000));
-        let (a, b) = (format!("A{}", id % 300), format!("B{}", id % 300));
+        let a = format!("A{}", id % 300);
+        let b = format!("B{}", id % 300);
         let text = format!(
             "In w{one}, {a} r{} w{two} {b} w{three}. {}",
             id % 10,

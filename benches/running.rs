@@ -16,7 +16,8 @@ const QUERIES: usize = 200;
 /// names.
 fn edits(documents: &[Document], others: &[Document], round: usize) -> Vec<Document> {
     let edit = |at: usize| {
-        let (mut own, other) = (documents[at].clone(), &others[(at + 1) % others.len()]);
+        let mut own = documents[at].clone();
+        let other = &others[(at + 1) % others.len()];
         let mut text = format!("Edit {round}: {}", other.text.as_deref().unwrap_or_default());
         for (theirs, ours) in other.a.iter().chain(&other.b).zip(own.a.iter().chain(&own.b)) {
             text = text.replace(theirs, ours);
@@ -28,9 +29,11 @@ fn edits(documents: &[Document], others: &[Document], round: usize) -> Vec<Docum
 }
 
 fn main() {
-    let (mut corpus, folder) = (Corpus::asked(1_000_000), tempfile::tempdir().unwrap());
+    let mut corpus = Corpus::asked(1_000_000);
+    let folder = tempfile::tempdir().unwrap();
     let unseen = corpus.unseen();
-    let ((store, build), documents) = (corpus.build(folder.path()), &corpus.documents);
+    let (store, build) = corpus.build(folder.path());
+    let documents = &corpus.documents;
     report("building the store", build.seconds, build.seconds);
 
     let reader = relflow::Reader::open(&store).unwrap();
@@ -69,11 +72,20 @@ fn main() {
         seconds
     };
     let p99 = || quantile(pairs.iter().take(QUERIES).map(paced), 0.99);
-    let (idle, is_busy) = (p99(), AtomicBool::new(true));
+    let idle = p99();
+    let is_busy = AtomicBool::new(true);
     let rounds = || (19..).take_while(|_| is_busy.load(Relaxed));
     let busy = std::thread::scope(|scope| {
-        scope.spawn(|| rounds().for_each(|_| engine.refit().unwrap()));
-        scope.spawn(|| rounds().for_each(|round| _ = edit(&unseen, round)));
+        scope.spawn(|| {
+            for _ in rounds() {
+                engine.refit().unwrap();
+            }
+        });
+        scope.spawn(|| {
+            for round in rounds() {
+                edit(&unseen, round);
+            }
+        });
         let busy = p99();
         is_busy.store(false, Relaxed);
         busy

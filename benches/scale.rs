@@ -37,7 +37,8 @@ fn main() {
         println!("{what:<28}{few:>10.2}{many:>10.2}{:>10.1}", many / few);
     }
 
-    let (file, store) = (folders[0].path().join("labels.jsonl"), folders[0].path().join("store"));
+    let file = folders[0].path().join("labels.jsonl");
+    let store = folders[0].path().join("store");
     for labels in [small.labels.len() / 5, small.labels.len()].into_iter().filter(|&n| n > 0) {
         let lines = small.labels[..labels].iter().map(|label| serde_json::json!(label).to_string());
         std::fs::write(&file, lines.collect::<Vec<_>>().join("\n")).unwrap();

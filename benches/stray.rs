@@ -67,7 +67,9 @@ fn main() {
         for run in 0..FOLDS * ORDERS {
             corpus.documents.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(run as u64));
             let figures = means.iter_mut().zip(trial(&corpus, growth, run % FOLDS));
-            figures.for_each(|(mean, figure)| *mean += figure / (FOLDS * ORDERS) as f64);
+            for (mean, figure) in figures {
+                *mean += figure / (FOLDS * ORDERS) as f64;
+            }
         }
         println!("{growth:>6.2}{:>11.3}{:>10.3}{:>15.3}", means[0], means[1], means[2]);
     }

@@ -78,7 +78,7 @@ theme.addEventListener("click", () => {
 });
 skip.addEventListener("click", () => main.focus());
 addEventListener("hashchange", ({ oldURL, newURL }) => {
-  // With only more rows asked for, the page keeps its height and so its place.
+  // When only more rows are asked for, the page keeps its height, and so its scroll position.
   const [before, after] = [oldURL, newURL].map((url) => url.replace(/[?&]top=\d+/, ""));
   main.style.minHeight = before === after ? `${main.offsetHeight}px` : "";
   show();

@@ -13,7 +13,7 @@ const listeners = new Set();
 export const history = [];
 
 /**
- * Calls `listener` with the latest status and each later one, until `signal`.
+ * Calls `listener` with the latest status and each later one, until `signal` is aborted.
  * @param {AbortSignal} signal @param {(status: Status) => void} listener @returns {void}
  */
 export function onStatus(signal, listener) {
@@ -23,7 +23,7 @@ export function onStatus(signal, listener) {
 }
 
 /**
- * Calls `reload` when the evidence or the model has changed, but never while it is still at work.
+ * Calls `reload` when the evidence or the model has changed, unless an earlier call is still running.
  * @param {AbortSignal} signal @param {() => Promise<void>} reload @returns {void}
  */
 export function onChange(signal, reload) {

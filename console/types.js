@@ -23,7 +23,7 @@
  *   learned: number, accuracy: ?number, rejected: number, epoch: number, generation: number, refitted: ?string,
  *   changed_since_refit: number, versions: number, lag: number, discover: boolean, sources: Health[], warnings: string[]}} Status
  *
- * A view builds its content from the address's parameters. The signal tells when it is left.
+ * A view builds its content from the address's parameters. The signal aborts when it is left.
  * @typedef {(parameters: URLSearchParams, signal: AbortSignal) => Node[]} View
  */
 export {};

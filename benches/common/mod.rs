@@ -24,7 +24,8 @@ const RELATIONS: usize = 50;
 pub fn generate(snippets: usize, seed: u64) -> Vec<Document> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let zipf = |random: &mut ChaCha8Rng, size: f64| size.powf(random.random()) as usize;
-    let (pairs, vocabulary) = (snippets / 5, 40.0 * (snippets as f64).sqrt());
+    let pairs = snippets / 5;
+    let vocabulary = 40.0 * (snippets as f64).sqrt();
     let document = |id: usize| {
         let pair = match random.random_range(0..20) {
             0 => 0,
@@ -35,7 +36,9 @@ pub fn generate(snippets: usize, seed: u64) -> Vec<Document> {
             (0..length).map(|_| format!(" w{}", zipf(&mut random, vocabulary))).collect::<String>()
         };
         // Each relation has a word of its own.
-        let (a, b, relation) = (format!("A{pair}"), format!("B{pair}"), pair % RELATIONS);
+        let a = format!("A{pair}");
+        let b = format!("B{pair}");
+        let relation = pair % RELATIONS;
         let text = format!("{} {a} r{relation}{} {b}{}.", words(8), words(6), words(8));
         Document::new(text).with_pair(a, b).with_id(id.to_string())
     };
@@ -59,7 +62,10 @@ impl Corpus {
             return Self::generated(words.first().map_or(snippets, |word| word.parse().unwrap()));
         };
         let mut documents = internal::documents_in(Path::new(path)).unwrap();
-        documents.iter_mut().zip(0..).for_each(|(d, id)| _ = d.id.get_or_insert(id.to_string()));
+        // Edits need an id to name their document by.
+        for (place, document) in documents.iter_mut().enumerate() {
+            document.id.get_or_insert(place.to_string());
+        }
         let mut watched = Watchlist::default();
         watched.discover = documents.iter().all(|document| document.a.is_none());
         let labels = words.get(1).map(|path| internal::labels_in(Path::new(path)).unwrap());
@@ -72,7 +78,8 @@ impl Corpus {
             Label::new(format!("A{pair}"), format!("B{pair}"), format!("r{}", pair % RELATIONS))
         };
         let labels = (snippets / 20..).take(5000.min(snippets / 10)).map(label).collect();
-        let (documents, watched) = (generate(snippets, 2009), Watchlist::default());
+        let documents = generate(snippets, 2009);
+        let watched = Watchlist::default();
         Self { documents, watched, labels, is_generated: true }
     }
 
@@ -96,12 +103,17 @@ impl Corpus {
 
     /// Makes a store in `folder` with `relflow ingest`.
     pub fn build(&self, folder: &Path) -> (PathBuf, Cost) {
-        let (store, file) = (folder.join("store"), folder.join("documents.jsonl"));
+        let store = folder.join("store");
+        let file = folder.join("documents.jsonl");
         let mut lines = std::io::BufWriter::new(std::fs::File::create(&file).unwrap());
-        self.documents.iter().for_each(|d| writeln!(lines, "{}", serde_json::json!(d)).unwrap());
+        for document in &self.documents {
+            writeln!(lines, "{}", serde_json::json!(document)).unwrap();
+        }
         lines.flush().unwrap();
         let mut words = vec!["ingest", file.to_str().unwrap()];
-        words.extend(self.watched.discover.then_some("--discover"));
+        if self.watched.discover {
+            words.push("--discover");
+        }
         let cost = relflow(&store, &words);
         (store, cost)
     }
@@ -118,7 +130,10 @@ pub struct Cost {
 pub fn relflow(store: &Path, words: &[&str]) -> Cost {
     let mut command = Command::new(env!("CARGO_BIN_EXE_relflow"));
     command.arg("--store").arg(store).args(words).stdout(Stdio::null()).stderr(Stdio::null());
-    let (start, mut child, mut gibibytes) = (Instant::now(), command.spawn().unwrap(), f64::NAN);
+    let start = Instant::now();
+    let mut child = command.spawn().unwrap();
+    let mut gibibytes = f64::NAN;
+    // The peak can be read only while the process lives.
     while child.try_wait().unwrap().is_none() {
         let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
         let peak = status.unwrap_or_default().lines().find_map(|line| {
@@ -133,7 +148,8 @@ pub fn relflow(store: &Path, words: &[&str]) -> Cost {
 
 /// How many seconds `run` takes, and its result.
 pub fn timed<R>(run: impl FnOnce() -> R) -> (f64, R) {
-    let (start, result) = (Instant::now(), run());
+    let start = Instant::now();
+    let result = run();
     (start.elapsed().as_secs_f64(), result)
 }
 

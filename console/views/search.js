@@ -11,7 +11,7 @@ import { empty, section } from "../parts.js";
 /** @import { Analogy, Counterpart, Neighbour, Pair, Sentence, View } from "../types.js" */
 
 /**
- * A way to search. It gives its fields, and its results if they are filled in.
+ * One kind of search. It gives its form's fields, and its results once those are filled in.
  * @typedef {{title: string, hint: string, fields: Child[], results: (() => Promise<Child>) | false}} Mode
  */
 

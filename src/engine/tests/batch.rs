@@ -19,14 +19,25 @@ pub struct Log {
     pub labels: Vec<Label>,
 }
 
+/// What one pass over a [`Log`] gives.
 pub struct Batch {
     pub documents: usize,
     pub snippets: usize,
     pub names: BTreeMap<PairId, [String; 2]>,
+    /// The kept patterns' counts, by their text.
     pub patterns: BTreeMap<String, BTreeMap<PairId, i32>>,
     ids: BTreeMap<String, FeatureId>,
+    /// The counts of the kept features that are not patterns.
     context: Vec<(PairId, FeatureId, i32)>,
     matcher: Matcher,
+}
+
+/// What the documents hold for one ordered pair.
+#[derive(Default)]
+struct Evidence {
+    is_watched: bool,
+    /// One snippet for each wording.
+    snippets: BTreeMap<u64, Snippet>,
 }
 
 impl Log {
@@ -35,8 +46,10 @@ impl Log {
         let mut current = BTreeMap::new();
         for version in &self.versions {
             let (latest, document) = current.entry(&version.id).or_insert((None, version));
+            // An undated version always takes over, and a dated one unless it is older.
             if version.time.is_none() || version.time >= *latest {
-                (*latest, *document) = (version.time.max(*latest), version);
+                *latest = version.time.max(*latest);
+                *document = version;
             }
         }
         current
@@ -46,48 +59,59 @@ impl Log {
             .collect()
     }
 
+    /// Counts the surviving documents.
     pub fn count(&self, settings: Settings) -> Batch {
         let mut watchlist = self.watchlist.clone();
         watchlist.pairs.extend(self.labels.iter().map(|label| (label.a.clone(), label.b.clone())));
-        let (matcher, surviving) = (Matcher::new(watchlist), self.surviving());
-        let mut said = BTreeMap::<PairId, (bool, BTreeMap<u64, Snippet>)>::new();
+        let matcher = Matcher::new(watchlist);
+        let surviving = self.surviving();
+        let mut evidence = BTreeMap::<PairId, Evidence>::new();
         let mut names = BTreeMap::new();
         for document in &surviving {
             let given = document.a.clone().zip(document.b.clone());
-            for m in Scanner::default().mentions(&matcher, &document.body(), given.as_ref()) {
-                for (a, b, snippet) in [(0, 1, m.snippet.clone()), (1, 0, m.snippet.mirrored())] {
-                    if m.standing[a] != Standing::Uncounted {
-                        let pair = PairId::new(m.names[a].id, m.names[b].id);
-                        names.insert(pair, [a, b].map(|end| m.names[end].spelling.to_string()));
-                        let (watched, snippets) = said.entry(pair).or_default();
-                        *watched |= m.standing[a] == Standing::Watched;
+            for mention in Scanner::default().mentions(&matcher, &document.body(), given.as_ref()) {
+                for (a, b, snippet) in
+                    [(0, 1, mention.snippet.clone()), (1, 0, mention.snippet.mirrored())]
+                {
+                    if mention.standing[a] != Standing::Uncounted {
+                        let pair = PairId::new(mention.names[a].id, mention.names[b].id);
+                        names.insert(
+                            pair,
+                            [a, b].map(|end| mention.names[end].spelling.to_string()),
+                        );
+                        let Evidence { is_watched, snippets } = evidence.entry(pair).or_default();
+                        *is_watched |= mention.standing[a] == Standing::Watched;
+                        // The least snippet stands for its wording, whichever came first.
                         let least = snippets.entry(snippet.wording()).or_insert(snippet.clone());
                         *least = snippet.min(least.clone());
                     }
                 }
             }
         }
-        said.retain(|_, (watched, snippets)| {
-            *watched || snippets.len() >= settings.counting.min_snippets as usize
+        evidence.retain(|_, Evidence { is_watched, snippets }| {
+            *is_watched || snippets.len() >= settings.counting.min_snippets as usize
         });
-        names.retain(|pair, _| said.contains_key(pair));
+        names.retain(|pair, _| evidence.contains_key(pair));
 
         let mut counts = BTreeMap::<(FeatureId, String), BTreeMap<PairId, i32>>::new();
-        for (&pair, (_, snippets)) in &said {
+        for (&pair, Evidence { snippets, .. }) in &evidence {
             for snippet in snippets.values() {
                 Extractor::new(settings.counting).features(snippet, |feature| {
-                    *counts
-                        .entry((feature.id, feature.spell()))
-                        .or_default()
-                        .entry(pair)
-                        .or_default() += 1;
+                    let row = counts.entry((feature.id, feature.spell())).or_default();
+                    *row.entry(pair).or_default() += 1;
                 });
             }
         }
-        let snippets = said.values().map(|(_, snippets)| snippets.len()).sum();
-        let (patterns, ids, context) = Default::default();
-        let mut batch =
-            Batch { documents: surviving.len(), snippets, names, patterns, ids, context, matcher };
+        let snippets = evidence.values().map(|own| own.snippets.len()).sum();
+        let mut batch = Batch {
+            documents: surviving.len(),
+            snippets,
+            names,
+            patterns: BTreeMap::new(),
+            ids: BTreeMap::new(),
+            context: Vec::new(),
+            matcher,
+        };
         for ((id, text), row) in counts {
             if id.is_pattern() && row.values().sum::<i32>() >= settings.counting.min_count as i32 {
                 batch.ids.insert(text.clone(), id);
@@ -126,7 +150,7 @@ impl Batch {
         Table::of(entries)
     }
 
-    /// Each pattern's first cluster mate, the model, and each counted pair's point.
+    /// The first pattern of each pattern's cluster, the model, and each counted pair's point.
     pub fn refit(
         &self,
         settings: Settings,
@@ -146,11 +170,11 @@ impl Batch {
         let (model, _) =
             Model::learn(settings.counting.profile, settings.learning, &vectors, &teaching)
                 .unwrap();
-        let points = self
-            .names
-            .keys()
-            .filter_map(|&pair| Some((pair, model.place(&counts(pair).0, &counts(pair).1)?)))
-            .collect();
+        let point = |&pair: &PairId| {
+            let (dimensions, counts) = counts(pair);
+            Some((pair, model.place(&dimensions, &counts)?))
+        };
+        let points = self.names.keys().filter_map(point).collect();
         (founders, model, points)
     }
 }

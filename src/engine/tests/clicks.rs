@@ -11,47 +11,48 @@ use super::manual;
 use crate::engine::{Engine, Write};
 use crate::records::Batch;
 
+/// For each query, the chance of ending at each of its positives.
 type Walk = BTreeMap<TextId, BTreeMap<TextId, f64>>;
 
 fn id(prefix: char, number: u32) -> TextId {
     TextId::of(&format!("{prefix}{number}"))
 }
 
+/// Writes rows of (query, document, clicks).
 fn write(engine: &Engine, rows: &[(u32, u32, i64)]) {
     let click = |&(q, d, clicks): &(u32, u32, i64)| Click {
         query: format!("q{q}"),
         document: format!("d{d}"),
         clicks,
     };
-    engine
-        .write(Write::Documents(Batch {
-            clicks: rows.iter().map(click).collect(),
-            ..Batch::default()
-        }))
-        .unwrap();
+    let batch = Batch { clicks: rows.iter().map(click).collect(), ..Batch::default() };
+    engine.write(Write::Documents(batch)).unwrap();
 }
 
 /// Every path of two steps, by the definition.
 fn plain_walk(rows: &[(u32, u32, i64)]) -> Walk {
     let mut sums = BTreeMap::<_, i64>::new();
-    rows.iter()
-        .for_each(|&(q, d, clicks)| *sums.entry((id('q', q), id('d', d))).or_default() += clicks);
+    for &(query, document, clicks) in rows {
+        *sums.entry((id('q', query), id('d', document))).or_default() += clicks;
+    }
     sums.retain(|_, clicks| *clicks > 0);
     let total = |has: &dyn Fn(&(TextId, TextId)) -> bool| {
-        sums.iter().filter(|e| has(e.0)).map(|e| *e.1).sum::<i64>() as f64
+        sums.iter().filter(|(edge, _)| has(edge)).map(|(_, clicks)| clicks).sum::<i64>() as f64
     };
     let mut walk = Walk::new();
     for (&(query, document), &there) in &sums {
         let first =
             there as f64 / total(&|edge| edge.0 == query) / total(&|edge| edge.1 == document);
-        for (&(other, _), &back) in sums.iter().filter(|e| e.0.1 == document && e.0.0 != query) {
+        let ways_back = sums.iter().filter(|((other, via), _)| *via == document && *other != query);
+        for (&(other, _), &back) in ways_back {
             *walk.entry(query).or_default().entry(other).or_default() += first * back as f64;
         }
     }
     for (query, reached) in &mut walk {
         let mut ranked: Vec<_> = std::mem::take(reached).into_iter().collect();
-        ranked.sort_by(|a, b| {
-            b.1.total_cmp(&a.1).then(chain(query.0, a.0.0).cmp(&chain(query.0, b.0.0)))
+        ranked.sort_by(|(one, chance), (other, other_chance)| {
+            let by_hash = chain(query.0, one.0).cmp(&chain(query.0, other.0));
+            other_chance.total_cmp(chance).then(by_hash)
         });
         reached.extend(ranked.into_iter().take(10));
     }
@@ -75,7 +76,8 @@ proptest! {
         prop::collection::vec((0..25_u32, 0..5_u32, -3..5_i64), 1..30),
         prop::option::weighted(0.3, (1..4_usize, any::<bool>())),
     ), 1..7)) {
-        let (folder, mut all) = (tempfile::tempdir().unwrap(), Vec::new());
+        let folder = tempfile::tempdir().unwrap();
+        let mut all = Vec::new();
         let mut engine = Engine::open(&folder, manual(2)).unwrap();
         for (rows, restart) in epochs {
             write(&engine, &rows);

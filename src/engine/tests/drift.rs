@@ -1,4 +1,4 @@
-//! Drift findings and alerts, on streams whose story is known.
+//! Drift findings and alerts, on streams whose changes are known.
 
 use proptest::prelude::*;
 use rand::SeedableRng;
@@ -49,7 +49,7 @@ fn news(pair: u64, weeks: std::ops::Range<i64>, phrases: [&str; 4]) -> Vec<Docum
 }
 
 /// Pair 0 turns from rival to owner in week 20; pairs 1 to 3 stay as they are.
-fn story() -> Vec<Document> {
+fn takeover() -> Vec<Document> {
     let steady = [RIVALS, OWNER, BORN]
         .into_iter()
         .zip(1..)
@@ -68,6 +68,7 @@ fn open(folder: &tempfile::TempDir, workers: usize) -> Engine {
     engine
 }
 
+/// A new store with `documents`, refitted.
 fn read(documents: Vec<Document>) -> (tempfile::TempDir, Engine, Reader) {
     let folder = tempfile::tempdir().unwrap();
     let engine = open(&folder, 1);
@@ -81,16 +82,17 @@ fn drift(reader: &Reader) -> Vec<Drift> {
     reader.drift(&DriftFilter::default()).unwrap()
 }
 
+/// The kind and time of each finding in `documents`, by time.
 fn outline(documents: Vec<Document>) -> Vec<(DriftKind, Time)> {
-    let mut all: Vec<_> =
-        drift(&read(documents).2).iter().map(|found| (found.kind, found.time)).collect();
-    all.sort_by_key(|found| found.1);
+    let (_folder, _engine, reader) = read(documents);
+    let mut all: Vec<_> = drift(&reader).iter().map(|found| (found.kind, found.time)).collect();
+    all.sort_by_key(|&(_, time)| time);
     all
 }
 
 #[test]
 fn a_change_is_reported_once_with_both_sides_and_labels_where_they_fit() {
-    let (_folder, engine, reader) = read(story());
+    let (_folder, engine, reader) = read(takeover());
     let [found] = &drift(&reader)[..] else { panic!("{:?}", drift(&reader)) };
     assert_eq!((&*found.a, found.kind, found.time), ("A0", DriftKind::Changed, week(20)));
     assert!(
@@ -108,23 +110,18 @@ fn a_change_is_reported_once_with_both_sides_and_labels_where_they_fit() {
 
 #[test]
 fn a_pair_can_change_twice() {
-    let twice = [story(), news(0, 40..60, RIVALS)].concat();
+    let twice = [takeover(), news(0, 40..60, RIVALS)].concat();
     assert_eq!(outline(twice), [(DriftKind::Changed, week(20)), (DriftKind::Changed, week(40))]);
 }
 
 #[test]
 fn a_stream_without_noise_is_alerted_once_at_the_right_time() {
     let folder = tempfile::tempdir().unwrap();
-    let (engine, mut times) = (open(&folder, 1), Vec::new());
+    let engine = open(&folder, 1);
+    let mut times = Vec::new();
     for number in 0..50 {
-        engine
-            .ingest([page(
-                &number.to_string(),
-                number,
-                0,
-                if number < 20 { "competes with" } else { "owns" },
-            )])
-            .unwrap();
+        let phrase = if number < 20 { "competes with" } else { "owns" };
+        engine.ingest([page(&number.to_string(), number, 0, phrase)]).unwrap();
         let mut keep = |alert: &Drift| {
             times.push(alert.time);
             Ok::<_, crate::error::Error>(())
@@ -223,7 +220,7 @@ fn more_of_the_same_is_a_surge_and_no_change() {
 
 #[test]
 fn periods_and_dated_labels_read_their_own_evidence() {
-    let (_folder, engine, _) = read(story());
+    let (_folder, engine, _) = read(takeover());
     let until = Label { until: Some(week(20)), ..Label::new("A0", "B0", "rival") };
     engine
         .label([until, Label { from: Some(week(20)), ..Label::new("A0", "B0", "owner") }])
@@ -246,8 +243,9 @@ fn periods_and_dated_labels_read_their_own_evidence() {
 #[test]
 fn an_alert_comes_once_whatever_refits_and_restarts_there_are() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut engine, mut alerts) = (open(&folder, 2), Vec::new());
-    for (number, items) in story().chunks(4).enumerate() {
+    let mut engine = open(&folder, 2);
+    let mut alerts = Vec::new();
+    for (number, items) in takeover().chunks(4).enumerate() {
         engine.ingest(items.to_vec()).unwrap();
         match number % 7 {
             2 => engine.refit().unwrap(),
@@ -270,7 +268,7 @@ fn an_alert_comes_once_whatever_refits_and_restarts_there_are() {
 
 #[test]
 fn a_verdict_follows_its_finding_when_the_date_moves() {
-    let (_folder, engine, reader) = read(story());
+    let (_folder, engine, reader) = read(takeover());
     let id = drift(&reader).remove(0).id;
     engine.review(&id, Verdict::Dismissed).unwrap();
     engine.ingest(news(0, 18..20, OWNER)).unwrap();
@@ -291,7 +289,7 @@ proptest! {
             Some(phrase) => page(&id.to_string(), number, 4 + id % 2, [RIVALS, OWNER, BORN][phrase][0]),
             None => Document::deletion(id.to_string()).with_time(week(number)),
         };
-        let mut documents = [story(), edits.into_iter().map(edit).collect()].concat();
+        let mut documents = [takeover(), edits.into_iter().map(edit).collect()].concat();
         let (_folder, _engine, whole) = read(documents.clone());
 
         documents.shuffle(&mut rand_chacha::ChaCha8Rng::seed_from_u64(seed));

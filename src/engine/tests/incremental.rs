@@ -1,4 +1,4 @@
-//! Work follows the change, and refits stall nothing.
+//! Work follows the change, and the stream goes on while a refit runs.
 
 use std::time::Duration;
 
@@ -11,7 +11,8 @@ use crate::records::{Document, Judgement, Label};
 
 /// Document `id`, in which `A<pair>` stands in the `phrase` to `B<pair>`.
 fn says(id: usize, pair: usize, phrase: &str) -> Document {
-    let (a, b) = (format!("A{pair}"), format!("B{pair}"));
+    let a = format!("A{pair}");
+    let b = format!("B{pair}");
     Document::new(format!("{a} {phrase} {b}.")).with_pair(a, b).with_id(id.to_string())
 }
 
@@ -32,22 +33,20 @@ fn cluster_of(reader: &Reader, pattern: &str) -> Option<String> {
 fn start(options: Options) -> (tempfile::TempDir, Engine) {
     let folder = tempfile::tempdir().unwrap();
     let engine = Engine::open(&folder, options).unwrap();
-    engine
-        .ingest(
-            (0..4)
-                .map(|pair| says(pair, pair, if pair < 2 { "has bought" } else { "was born in" })),
-        )
-        .unwrap();
+    let phrases = ["has bought", "has bought", "was born in", "was born in"];
+    engine.ingest((0..4).map(|pair| says(pair, pair, phrases[pair]))).unwrap();
     (folder, engine)
 }
 
 /// Waits until a generation after `number` is in use.
 fn await_generation(engine: &Engine, number: u64) {
-    let is_new = |_| {
+    for _ in 0..20_000 {
         std::thread::sleep(Duration::from_millis(5));
-        engine.latest().snapshot.generation.number > number
-    };
-    assert!((0..20_000).any(is_new));
+        if engine.latest().snapshot.generation.number > number {
+            return;
+        }
+    }
+    panic!("no generation came after {number}");
 }
 
 #[test]

@@ -1,25 +1,28 @@
-//! relflow tracks how named things relate as text changes.
+//! relflow reads a stream of text, and keeps a live, dated table of what holds between named things.
 //!
-//! An [`Engine`] takes documents, edits and deletions into a store and keeps its counts, clusters
-//! and learned metric current. A [`Reader`] answers questions about one consistent state of it.
+//! An [`Engine`] takes documents, edits and deletions into a store and keeps its names, facts,
+//! clusters and learned metric current. A [`Reader`] answers questions about one consistent state.
 //!
 //! ```
-//! use relflow::{Document, Engine, Label, Options, Watchlist};
+//! use relflow::{Document, Engine, FactFilter, FactStatus, Options, Watchlist};
 //!
 //! # let folder = tempfile::tempdir().unwrap();
 //! let engine = Engine::open(&folder, Options::default())?;
-//! engine.watch(Watchlist::of(["Google", "YouTube", "Adobe", "Macromedia", "Einstein", "Ulm"]))?;
+//! let mut watchlist = Watchlist::default();
+//! watchlist.discover = true;
+//! engine.watch(watchlist)?;
 //! engine.ingest([
 //!     Document::new("Google agreed to buy YouTube."),
-//!     Document::new("In 2005 Adobe agreed to buy Macromedia."),
+//!     Document::new("In 2005 Adobe bought Macromedia."),
 //!     Document::new("Einstein was born in Ulm."),
 //! ])?;
-//! engine.label([Label::new("Adobe", "Macromedia", "acquirer")])?;
+//! engine.add_starters(&["acquirer"])?;
 //! engine.refit()?;
 //!
-//! let reader = engine.reader()?;
-//! assert_eq!(reader.like(&[("Google", "YouTube")], 1)?[0].a, "Adobe");
-//! assert_eq!(reader.classify("Google", "YouTube")?.relation.as_deref(), Some("acquirer"));
+//! let mut filter = FactFilter::default();
+//! filter.names.push("YouTube".into());
+//! let facts = engine.reader()?.facts(&filter, 10, 1)?;
+//! assert_eq!((facts[0].a.as_str(), facts[0].status), ("Google", FactStatus::Planned));
 //! engine.close()?;
 //! # Ok::<(), relflow::Error>(())
 //! ```
@@ -31,7 +34,7 @@
 //! | `cli` (default) | The `relflow` command, with `server` and `web` |
 //! | `server` | `Engine::serve`: the HTTP API and the console |
 //! | `web` | Feeds, pages and wikis as a [`Source`] |
-//! | `encoder` | Running a sentence encoder |
+//! | `models` (default) | Running a downloaded name model or sentence encoder; `encoder` is another name for it |
 //!
 //! Warnings and progress are [`tracing`] events. `ARCHITECTURE.md` walks through the modules.
 
@@ -60,16 +63,21 @@ pub use api::{Engine, Ingested, Options, Reader, Setting, Source, Subscription};
 pub use engine::Receipt;
 pub use live::Alert;
 pub use query::{
-    Analogy, Bucket, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter, Every,
-    Explanation, Export, Health, NearWord, Neighbour, Sentence, SimilarQuery, Similarity, Status,
-    Suggestion, Tie, Trained,
+    Analogy, Bucket, ChangeKind, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter,
+    Every, Explanation, Export, Fact, FactChange, FactFilter, FactSentence, GraphFormat, Health,
+    KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, RelationReport, Sentence,
+    SimilarQuery, Similarity, Status, Suggestion, Tie, Trained,
 };
-pub use records::{Document, Judgement, Label, Rejected};
+pub use records::{
+    Document, Judgement, Label, OneAtATime, Rejected, RelationSettings, RequiredType,
+};
 pub use relflow_clicks::TrainingOptions;
 pub use relflow_core::error::{Error, Result};
+pub use relflow_core::name_type::NameType;
 pub use relflow_core::settings::Profile;
 pub use relflow_core::time::Time;
 pub use relflow_drift::DriftKind;
-pub use relflow_text::{Entity, Watchlist};
+pub use relflow_facts::{FactStatus, Stance, Step};
+pub use relflow_text::{Correction, Entity, Watchlist};
 pub use store::Verdict;
-pub use view::Period;
+pub use view::{FactVerdict, Period};

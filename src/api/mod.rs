@@ -4,6 +4,8 @@
 //! `tests/released/` holds programs that were written against each release.
 
 mod engine;
+mod facts;
+mod names;
 mod options;
 mod reader;
 #[cfg(feature = "server")]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use relflow_core::error::Result;
 
 use super::engine::Engine;
-use crate::live::{Alert, AlertFinder, AlertRules, LikeRule};
+use crate::live::{Alert, AlertFinder, AlertRules, FactRule, LikeRule};
 use crate::query::DriftFilter;
 
 /// How often a subscription that waits looks for new writes.
@@ -15,7 +15,8 @@ const PAUSE: Duration = Duration::from_millis(50);
 /// The alerts of a store, in the order in which they were found.
 ///
 /// A store has one log of alerts, which `relflow run` and `/v1/changes` read too. A subscription
-/// adds to that log what it is asked to look for, and gives all that comes into it.
+/// adds to that log what it is asked to look for, and gives all that comes into it; but
+/// changes of facts only if it has [asked](Self::facts) for them.
 pub struct Subscription<'a> {
     engine: &'a Engine,
     finder: AlertFinder,
@@ -45,6 +46,15 @@ impl Subscription<'_> {
         self
     }
 
+    /// Also gives each fact of these `relations`, or of any, that begins, changes status or is
+    /// withdrawn. From then on the store logs such changes whenever alerts are looked for.
+    pub fn facts(mut self, relations: &[&str]) -> Result<Self> {
+        self.engine.inner().follow_facts()?;
+        let relations = relations.iter().map(|&relation| relation.into()).collect();
+        self.finder.rules.facts = Some(FactRule { relations, ..FactRule::default() });
+        Ok(self)
+    }
+
     /// Goes on after an earlier [`position`](Self::position), or from the start with 0.
     pub fn after(self, position: i64) -> Self {
         Self { position, waiting: VecDeque::new(), ..self }
@@ -58,16 +68,23 @@ impl Subscription<'_> {
     /// The next alert. If the writes so far support none, it waits at most `patience` for more.
     pub fn next(&mut self, patience: Duration) -> Result<Option<Alert>> {
         let start = Instant::now();
-        while self.waiting.is_empty() {
+        loop {
+            while let Some((position, json)) = self.waiting.pop_front() {
+                self.position = position;
+                let alert = Alert::from_log(&json)?;
+                let snapshot = self.engine.inner().latest().snapshot;
+                if FactRule::admits(self.finder.rules.facts.as_ref(), &alert, &snapshot) {
+                    return Ok(Some(alert));
+                }
+            }
             self.finder.look_now(&self.engine.service)?;
             self.waiting = self.engine.inner().latest().log().alerts_after(self.position)?.into();
-            if !self.waiting.is_empty() || start.elapsed() >= patience {
-                break;
+            if self.waiting.is_empty() {
+                if start.elapsed() >= patience {
+                    return Ok(None);
+                }
+                std::thread::sleep(PAUSE);
             }
-            std::thread::sleep(PAUSE);
         }
-        let Some((position, json)) = self.waiting.pop_front() else { return Ok(None) };
-        self.position = position;
-        Ok(Some(Alert::from_log(&json)?))
     }
 }

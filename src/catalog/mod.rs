@@ -16,10 +16,12 @@ pub use output::{Answer, Block, Format, Piece};
 pub use parameters::{Parameter, ValueKind, arguments, choices, parameters, summary, typed};
 pub use query::{Context, Entry, Query, Question};
 
-use self::queries::{clicks, drift, eval, evidence, export, names, similarity, status};
+use self::queries::{clicks, drift, eval, evidence, export, facts, names, similarity, status};
 
 /// Every query, in the order of the command line's help.
 pub static QUERIES: &[Entry] = &[
+    Entry::of::<facts::Facts>(),
+    Entry::of::<facts::Relations>(),
     Entry::of::<similarity::Sim>(),
     Entry::of::<similarity::Like>(),
     Entry::of::<similarity::Classify>(),
@@ -30,11 +32,15 @@ pub static QUERIES: &[Entry] = &[
     Entry::of::<evidence::Clusters>(),
     Entry::of::<names::Entity>(),
     Entry::of::<names::Names>(),
+    Entry::of::<names::Completions>(),
+    Entry::of::<names::Merges>(),
+    Entry::of::<names::Corrections>(),
     Entry::of::<names::Watchlist>(),
     Entry::of::<drift::Findings>(),
     Entry::of::<drift::Timeline>(),
     Entry::of::<drift::Digest>(),
     Entry::of::<export::Export>(),
+    Entry::of::<facts::Graph>(),
     Entry::of::<status::Status>(),
     Entry::of::<status::Rejected>(),
     Entry::of::<status::Labels>(),
@@ -45,6 +51,7 @@ pub static QUERIES: &[Entry] = &[
     Entry::of::<clicks::Score>(),
     Entry::of::<clicks::Aliases>(),
     Entry::of::<clicks::Vectors>(),
+    Entry::of::<eval::Facts>(),
     Entry::of::<eval::Relations>(),
     Entry::of::<eval::Analogies>(),
     Entry::of::<eval::Clicks>(),

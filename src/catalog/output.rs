@@ -62,6 +62,17 @@ pub enum Piece {
     Block(Block),
     /// Something that the user should know, and that is no result.
     Note(String),
+    /// Part of a file that is not text.
+    Bytes(Vec<u8>),
+    /// How far a long answer has got.
+    Progress {
+        /// What is being done.
+        doing: String,
+        /// How many steps are done.
+        done: usize,
+        /// How many there are.
+        all: usize,
+    },
 }
 
 impl Piece {
@@ -123,6 +134,16 @@ impl<'a, R: Serialize> Answer<'a, R> {
     /// Gives one block, whatever the format.
     pub fn block(&mut self, block: Block) -> Result<()> {
         (self.write)(Piece::Block(block))
+    }
+
+    /// Gives bytes that are not text.
+    pub fn bytes(&mut self, bytes: Vec<u8>) -> Result<()> {
+        (self.write)(Piece::Bytes(bytes))
+    }
+
+    /// Tells how many of all steps of `doing` are done.
+    pub fn progress(&mut self, doing: &str, done: usize, all: usize) -> Result<()> {
+        (self.write)(Piece::Progress { doing: doing.into(), done, all })
     }
 
     /// Tells the user something beside the result.

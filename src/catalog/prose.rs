@@ -1,8 +1,7 @@
 //! Numbers, pairs and sentences as people read them.
 
-use serde_json::Value;
-
 use crate::query::Sentence;
+pub use crate::query::csv_record;
 
 /// A sentence in a table is cut after this many characters.
 pub const EXCERPT: usize = 220;
@@ -57,19 +56,4 @@ pub fn cited(sentence: &Sentence) -> String {
 /// A [cited] sentence, or nothing.
 pub fn evidence(sentence: Option<&Sentence>) -> String {
     sentence.map(cited).unwrap_or_default()
-}
-
-/// One record of CSV, without its line end. No cell of it can run as a formula.
-pub fn csv_record(values: impl IntoIterator<Item = Value>) -> String {
-    let cell = |value| match value {
-        Value::Null => String::new(),
-        Value::String(text) if text.starts_with(crate::sources::FORMULA) => format!("'{text}"),
-        Value::String(text) => text,
-        other => other.to_string(),
-    };
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(values.into_iter().map(cell)).expect("memory takes any record");
-    let mut record = writer.into_inner().expect("memory takes any record");
-    record.pop();
-    String::from_utf8(record).expect("the cells were text")
 }

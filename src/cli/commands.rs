@@ -7,9 +7,11 @@ use clap::Subcommand;
 use relflow::internal::catalog::queries::assignment;
 
 use crate::clicks::ClicksCommand;
+use crate::facts::{FactsCommand, RelationsCommand};
 use crate::fetch::FetchArguments;
 use crate::flags::{HostFlags, SettingFlags, address};
 use crate::ingest::IngestArguments;
+use crate::names::NamesCommand;
 use crate::review::ReviewCommand;
 use crate::teach::LabelArguments;
 use crate::watch::WatchCommand;
@@ -47,18 +49,33 @@ pub enum Command {
         after_help = "Examples:\n  relflow ingest news.jsonl.gz --entities watchlist.csv\n  relflow ingest articles/ --discover"
     )]
     Ingest(IngestArguments),
-    /// Teach relations, from a file or one pair at a time
+    /// Teach relations, by example pairs, by phrases, or from the built-in starters
     #[command(
-        after_help = "Examples:\n  relflow label labels.csv\n  relflow label Google YouTube acquirer\n  relflow label --remove Google YouTube\n  relflow label --suggest"
+        after_help = "Examples:\n  relflow label --starter business\n  relflow label --phrase 'X agreed to buy Y' acquirer\n  relflow label labels.csv\n  relflow label Google YouTube acquirer\n  relflow label --remove Google YouTube\n  relflow label --suggest"
     )]
     Label(LabelArguments),
-    /// Recluster and relearn the metric now
+    /// Recluster, and relearn the metric and the reader now
     #[command(after_help = "Example:\n  relflow refit --set theta=0.85")]
     Refit {
         #[command(flatten)]
         settings: SettingFlags,
     },
-    // Its help and its flags are those of the query with the same word.
+    // The help and the flags of the next four are those of the query with the same word.
+    #[command(disable_help_subcommand = true)]
+    Facts {
+        #[command(subcommand)]
+        command: FactsCommand,
+    },
+    #[command(disable_help_subcommand = true)]
+    Relations {
+        #[command(subcommand)]
+        command: RelationsCommand,
+    },
+    #[command(disable_help_subcommand = true)]
+    Names {
+        #[command(subcommand)]
+        command: NamesCommand,
+    },
     #[command(disable_help_subcommand = true)]
     Drift {
         #[command(subcommand)]

@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::time::Duration;
 
+use relflow::FactVerdict;
 use relflow::internal::catalog::queries::status::{self, WhyNoPairs};
 use relflow::internal::catalog::{Context, Format, Piece, Question};
 use relflow::internal::engine::{Engine, Options, Receipt, Write, open_reader};
 use relflow::internal::error::{Error, Result};
-use relflow::internal::query::{Reader, Status};
+use relflow::internal::query::{Fact, Reader, Status};
 use relflow::internal::server::relay::{self, Announcement, ErrorBody, Request};
 use relflow::internal::sources::web::{client, describe};
 use relflow::internal::store::Store;
+use relflow_text::Correction;
 use serde::de::DeserializeOwned;
 use tracing::warn;
 
@@ -80,10 +82,33 @@ impl WriteConnection {
         }
     }
 
+    pub fn correct(&self, corrections: Vec<Correction>, undo: bool) -> Result<Receipt> {
+        match self {
+            Self::Own(engine) => engine.correct(corrections, undo),
+            Self::Running { remote, .. } => remote.send(&Request::Correct(corrections, undo)),
+        }
+    }
+
+    pub fn decide(&self, id: &str, verdict: Option<FactVerdict>) -> Result<Fact> {
+        match self {
+            Self::Own(engine) => engine.decide(id, verdict),
+            Self::Running { remote, .. } => remote.send(&Request::Decide(id.into(), verdict)),
+        }
+    }
+
     pub fn refit(&self) -> Result<()> {
         match self {
             Self::Own(engine) => engine.refit(),
             Self::Running { remote, .. } => remote.send(&Request::Refit),
+        }
+    }
+
+    pub fn refit_if_due(&self) -> Result<()> {
+        match self {
+            Self::Own(engine) => engine.refit_if_due(),
+            Self::Running { remote, .. } => {
+                remote.send_unless_stalled(&Request::RefitIfDue).map(drop)
+            }
         }
     }
 
@@ -213,6 +238,14 @@ impl Session {
         Ok(connection)
     }
 
+    /// Stores `write`, with a bar for as long as the name model reads.
+    pub fn write_showing(&mut self, connection: &WriteConnection, write: Write) -> Result<Receipt> {
+        let WriteConnection::Own(engine) = connection else { return connection.write(write) };
+        engine.write_showing(write, &mut |done, all| {
+            self.terminal.advance("finding names", done, all)
+        })
+    }
+
     /// Stores one write, and says what the store holds then.
     pub fn write_one(
         &mut self,
@@ -220,7 +253,7 @@ impl Session {
         describe: impl FnOnce(usize) -> String,
     ) -> Result<()> {
         let connection = self.connect()?;
-        let changed = connection.write(write)?.changed;
+        let changed = self.write_showing(&connection, write)?.changed;
         self.terminal.note(describe(changed));
         self.finish(connection).map(drop)
     }

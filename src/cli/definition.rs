@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use relflow::internal::engine::Options;
 use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::live::{AlertRules, LikeRule};
+use relflow::internal::live::{AlertRules, FactRule, LikeRule};
 use relflow::internal::query::DriftFilter;
-use relflow::internal::records::{Settings, too_large};
+use relflow::internal::records::{LabelSet, Settings, too_large};
 use relflow::internal::sources::web::{Address, WebOptions, WebSource};
 use relflow::internal::sources::{Input, LocalKind, LocalSource};
 use relflow_drift::DriftKind;
@@ -23,6 +23,8 @@ use toml::de::{DeTable, DeValue, ValueDeserializer};
 pub struct Definition {
     /// A file of labels or judgements.
     pub labels: Option<Spanned<PathBuf>>,
+    /// Sets or relations of built-in phrases.
+    pub starters: Vec<Spanned<String>>,
     /// A sentence encoder: a Hugging Face name, a folder, or `none`.
     pub encoder: Option<String>,
     /// Where the HTTP API listens.
@@ -51,8 +53,10 @@ pub struct Watch {
     pub entities: Option<Spanned<PathBuf>>,
     /// A file of pairs.
     pub pairs: Option<Spanned<PathBuf>>,
-    /// Whether other capitalised names are paired too.
+    /// Whether other names are found and paired too.
     pub discover: bool,
+    /// What finds them: `builtin`, `model`, a Hugging Face name or a folder.
+    pub finder: Option<String>,
 }
 
 /// The `[alerts]` table. An empty list admits everything.
@@ -62,6 +66,10 @@ pub struct Alerts {
     names: Vec<String>,
     groups: Vec<Spanned<String>>,
     kinds: Vec<DriftKind>,
+    /// Whether facts that begin, change status or are withdrawn are alerted.
+    facts: bool,
+    /// Only the facts of these relations; naming any asks for facts.
+    relations: Vec<String>,
     /// Examples whose like is alerted.
     pub like: Vec<Like>,
     /// Whether standard output goes without alerts.
@@ -112,7 +120,12 @@ impl Alerts {
                 .as_ref()
                 .map_or(LikeRule::USUAL_SIMILARITY, |least| *least.get_ref()),
         };
-        AlertRules { findings, like: self.like.iter().map(rule).collect() }
+        let facts = (self.facts || !self.relations.is_empty()).then(|| FactRule {
+            relations: self.relations.clone(),
+            names: findings.names.clone(),
+            groups: findings.groups.clone(),
+        });
+        AlertRules { findings, like: self.like.iter().map(rule).collect(), facts }
     }
 
     /// Checks the table, and makes its file and its webhook ready for use.
@@ -243,6 +256,10 @@ impl Definition {
         for name in &self.watch.names {
             Entity::new(name.get_ref()).checked().map_err(|cause| Mistake::at(name, cause))?;
         }
+        for name in &self.starters {
+            LabelSet::of_starters(&[name.get_ref()])
+                .map_err(|error| Mistake::at(name, error.to_string()))?;
+        }
         for (name, value) in &self.settings {
             Settings::default()
                 .set(name, &plain(value.get_ref()))
@@ -265,9 +282,11 @@ impl Definition {
                 ));
             }
         }
-        // An encoder that is no folder is a name on the hub.
-        if let Some(name) = self.encoder.as_mut().filter(|name| folder.join(name).is_dir()) {
-            *name = folder.join(&name).display().to_string();
+        // A model that is no folder is a name on the hub.
+        for name in [&mut self.encoder, &mut self.watch.finder].into_iter().flatten() {
+            if folder.join(&name).is_dir() {
+                *name = folder.join(&name).display().to_string();
+            }
         }
         Ok(())
     }

@@ -23,6 +23,10 @@ const SOURCE: &str = "demo";
 
 /// The questions that the demo asks, with their commands.
 const TOUR: &[(&str, &[&str])] = &[
+    (
+        "What holds? Here is one name's share of the facts.",
+        &["facts", "--name", "Microsoft", "--top", "6"],
+    ),
     ("Which pairs relate as Google and YouTube do?", &["like", "Google", "YouTube", "--top", "5"]),
     ("What is the relation of a pair that nobody labelled?", &["classify", "Tim Cook", "Apple"]),
     (
@@ -36,6 +40,8 @@ const TOUR: &[(&str, &[&str])] = &[
 ];
 
 const SUGGESTIONS: &[&[&str]] = &[
+    &["facts", "--relation", "acquirer"],
+    &["relations"],
     &["explain", "Google", "YouTube"],
     &["sim", "Google", "YouTube", "Adobe", "Macromedia"],
     &["entity", "Albert Einstein"],
@@ -66,7 +72,7 @@ impl Session {
         let program = quoted(&[&program]);
         self.narrate(&format!(
             "Try these on the store that this made:\n{commands}\nOr in a browser:\n  {program} demo --serve\n\
-             Then on your own text:\n  {program} ingest FILE --discover"
+             Then on your own text:\n  {program} ingest FILE --discover\n  {program} label --starter\n  {program} facts"
         ))
     }
 

@@ -37,13 +37,13 @@ pub struct SettingFlags {
 
 #[derive(Args, Default)]
 pub struct ListFlags {
-    /// A list of things: CSV with name,aliases[,group,exclude], or one name a line
+    /// A list of things: CSV with name,aliases[,group,exclude,type], or one name a line
     #[arg(long, value_name = "FILE")]
     pub entities: Vec<PathBuf>,
     /// A list of ordered pairs: CSV with a,b
     #[arg(long, value_name = "FILE")]
     pub pairs: Vec<PathBuf>,
-    /// Discovery, which pairs capitalised names that nobody listed
+    /// Discovery, which finds and pairs names that nobody listed
     #[arg(long)]
     pub discover: bool,
 }

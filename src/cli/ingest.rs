@@ -9,9 +9,9 @@ use indicatif::ProgressBar;
 use relflow::internal::catalog::prose::count;
 use relflow::internal::engine::Write;
 use relflow::internal::error::{Error, Result};
-use relflow::internal::models::encoder::resolve;
+use relflow::internal::models::{encoder_named, finder_named};
 use relflow::internal::platform::{guarded, spawn};
-use relflow::internal::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size};
+use relflow::internal::records::{BATCH_BYTES, Batch, Dating, Document, Finder, Rejected, size};
 use relflow::internal::sources::{Dialect, Input, Parsed, files_in, read_documents};
 use relflow::internal::store::Encoder;
 use relflow_core::settings::Profile;
@@ -31,6 +31,10 @@ pub struct IngestArguments {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub lists: ListFlags,
+    /// What discovers names: `builtin`, `model` (downloaded), or a Hugging Face name or folder.
+    /// The store remembers it
+    #[arg(long, value_name = "FINDER")]
+    pub finder: Option<String>,
     /// The features and metric of a new store
     #[arg(long, value_parser = choice::<Profile>())]
     pub profile: Option<Profile>,
@@ -69,15 +73,15 @@ impl Session {
         let (watchlist, rejected) = self.read_lists(&arguments.lists, &dialect)?;
         let encoder = self.encoder(arguments.encoder.as_deref())?;
 
+        let finder = self.finder(arguments.finder.as_deref())?;
         let mut options = self.options().hosts(hosts).refits(!arguments.no_refit);
         if let Some(profile) = arguments.profile {
             options = options.profile(profile);
         }
         let connection = self.connect_with(options, &arguments.settings.changes)?;
-        for write in
-            encoder.into_iter().chain([Write::Watch(watchlist), Write::rejecting(rejected)])
-        {
-            connection.write(write)?;
+        let lists = [Write::Watch(watchlist), Write::rejecting(rejected)];
+        for write in encoder.into_iter().chain(finder).chain(lists) {
+            self.write_showing(&connection, write)?;
         }
 
         let bar = self.terminal.progress(total_size(&files));
@@ -110,8 +114,16 @@ impl Session {
     /// The write that sets the encoder called `name`, once that has proved to load.
     pub fn encoder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
         let Some(name) = name else { return Ok(None) };
-        let model = self.terminal.while_spinning("fetching the encoder", || resolve(name))?;
+        let model = self.terminal.while_spinning("fetching the encoder", || encoder_named(name))?;
         Ok(Some(Write::Encoder(Encoder(model))))
+    }
+
+    /// The write that sets the finder called `name`, once that has proved to load.
+    pub fn finder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
+        let Some(name) = name else { return Ok(None) };
+        let model =
+            self.terminal.while_spinning("fetching the name model", || finder_named(name))?;
+        Ok(Some(Write::Finder(Finder(model))))
     }
 
     /// Stores documents, giving `time` to the undated, and keeps and reports the other records.
@@ -130,7 +142,7 @@ impl Session {
             document.time = document.time.or(time);
         }
         let read = batch.documents.len();
-        tally.stored += connection.write(Write::Documents(batch))?.changed;
+        tally.stored += self.write_showing(connection, Write::Documents(batch))?.changed;
         tally.read += read;
         Ok(())
     }

@@ -55,6 +55,7 @@ fn describe(mut command: Command, entry: &Entry) -> Command {
     // The query is what the word means on its own, even if it also has subcommands.
     command = command
         .subcommand_required(false)
+        .subcommand_negates_reqs(true)
         .arg_required_else_help(false)
         .about(entry.summary())
         .after_help(format!("{heading}:\n  {}", declared.examples.join("\n  ")))

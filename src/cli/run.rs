@@ -11,6 +11,7 @@ use relflow::internal::engine::{Engine, Hosts, Write};
 use relflow::internal::error::{Error, Invalid, Result};
 use relflow::internal::live::{Alerting, Service, Sink};
 use relflow::internal::platform::spawn;
+use relflow::internal::records::LabelSet;
 use relflow::internal::server::{self, Access};
 use relflow::internal::sources::web::Web;
 use relflow::internal::sources::{Dialect, LocalKind};
@@ -159,11 +160,16 @@ impl Session {
         rejected.extend(unread);
 
         let mut writes = Vec::from_iter(self.encoder(definition.encoder.as_deref())?);
+        writes.extend(self.finder(watch.finder.as_deref())?);
         writes.extend([
             Write::Watch(watchlist),
             Write::Teach(label_set),
             Write::rejecting(rejected),
         ]);
+        if !definition.starters.is_empty() {
+            let names: Vec<_> = definition.starters.iter().map(|name| name.get_ref()).collect();
+            writes.push(Write::Teach(LabelSet::of_starters(&names)?));
+        }
         Ok(writes)
     }
 

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use clap::Args;
+use relflow::RelationReport;
 use relflow::internal::catalog::prose::count;
 use relflow::internal::catalog::queries::Top;
+use relflow::internal::catalog::queries::facts::Relations;
 use relflow::internal::catalog::queries::similarity::Suggest;
 use relflow::internal::catalog::queries::status::UnseenPairs;
 use relflow::internal::engine::Write;
@@ -13,7 +15,6 @@ use relflow::internal::records::{Label, LabelSet, Rejected};
 use relflow::internal::sources::{Dialect, Input, read_label_set};
 use relflow::internal::store::Store;
 use relflow_core::time::Time;
-use relflow_text::Matcher;
 use tracing::warn;
 
 use crate::flags::{DialectFlags, at_least_one};
@@ -22,11 +23,20 @@ use crate::usage::misuse;
 
 #[derive(Args)]
 pub struct LabelArguments {
-    /// A table of a,b,relation or a,b,c,d,similar; or a pair and its relation
-    #[arg(required_unless_present = "suggest", num_args = 1..=3, value_name = "FILE | A B RELATION")]
+    /// A table of a,b,relation or a,b,c,d,similar; or a pair and its relation, which may be `none`
+    #[arg(required_unless_present_any = ["suggest", "starter"], num_args = 1..=3, value_name = "FILE | A B RELATION")]
     pub words: Vec<String>,
+    /// Keep the other relations of these pairs
+    #[arg(long, conflicts_with = "remove")]
+    pub add: bool,
+    /// Teach RELATION by a wording such as "X agreed to buy Y", with no example pair
+    #[arg(long, value_name = "PHRASE", conflicts_with_all = ["from", "until"])]
+    pub phrase: Vec<String>,
+    /// Load built-in phrases: the sets business, people and world, single relations, or all
+    #[arg(long, value_name = "NAME", num_args = 0.., conflicts_with_all = ["words", "phrase", "from", "until"])]
+    pub starter: Option<Vec<String>>,
     /// Only list the pairs whose labels would teach most
-    #[arg(long, conflicts_with_all = ["words", "remove"])]
+    #[arg(long, conflicts_with_all = ["words", "remove", "add", "phrase", "starter"])]
     pub suggest: bool,
     /// How many to suggest [default: 10]
     #[arg(long, value_name = "K", requires = "suggest", value_parser = at_least_one())]
@@ -58,24 +68,48 @@ impl Session {
         }
         let connection = self.connect_with(self.options().refits(!arguments.no_refit), &[])?;
         connection.write(Write::rejecting(rejected))?;
+        let noun = if label_set.phrases.is_empty() { "label" } else { "phrase" };
         if arguments.remove {
             let removed = connection.write(Write::Unteach(label_set))?.changed;
-            self.terminal.note(format_args!("Removed {}.", count(removed, "label")));
+            self.terminal.note(format_args!("Removed {}.", count(removed, noun)));
             return self.finish(connection).map(drop);
         }
 
-        let replaced = self.replaced_by(&label_set)?;
+        let replaced = if arguments.add { String::new() } else { self.replaced_by(&label_set)? };
         let pairs = label_set.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
-        let stored = connection.write(Write::Teach(label_set))?.changed;
-        self.terminal.note(format_args!("Stored {}{replaced}.", count(stored, "label")));
-        for warning in self.finish(connection)?.rows::<String>(&UnseenPairs { pairs })? {
+        let write = if arguments.add { Write::TeachBeside } else { Write::Teach };
+        let stored = connection.write(write(label_set))?.changed;
+        self.terminal.note(format_args!("Stored {}{replaced}.", count(stored, noun)));
+        let connection = self.finish(connection)?;
+        for warning in connection.rows::<String>(&UnseenPairs { pairs })? {
             warn!("{warning}");
+        }
+        let facts: usize = connection
+            .rows::<RelationReport>(&Relations {})?
+            .iter()
+            .map(|relation| relation.facts)
+            .sum();
+        if facts > 0 {
+            self.terminal.note(format_args!("`relflow facts` lists {}.", count(facts, "fact")));
         }
         Ok(())
     }
 
     /// The labels that the command gives, and the unreadable rows of its file.
     fn given_labels(&mut self, arguments: &LabelArguments) -> Result<(LabelSet, Vec<Rejected>)> {
+        if let Some(names) = &arguments.starter {
+            return Ok((LabelSet::of_starters(names)?, Vec::new()));
+        }
+        if !arguments.phrase.is_empty() {
+            let [relation] = &arguments.words[..] else {
+                misuse("give one RELATION after --phrase, and put quotes around the phrase")
+            };
+            let mut lessons = LabelSet::default();
+            for phrase in &arguments.phrase {
+                lessons.phrases.extend(LabelSet::of_phrase(phrase, relation).phrases);
+            }
+            return Ok((lessons, Vec::new()));
+        }
         let label = match &arguments.words[..] {
             [_] if arguments.from.or(arguments.until).is_some() => {
                 misuse("--from and --until go with A B RELATION; in a file they are columns")
@@ -105,7 +139,7 @@ impl Session {
     fn replaced_by(&self, label_set: &LabelSet) -> Result<String> {
         let store = Store::for_reading(&self.store())?;
         let known: LabelSet = store.get()?;
-        let overruled = known.overruled_by(label_set, &Matcher::new(store.get()?));
+        let overruled = known.overruled_by(label_set, &store.names()?);
         let [Label { a, b, relation, .. }, more @ ..] = &overruled[..] else {
             return Ok(String::new());
         };

@@ -1,13 +1,13 @@
 //! Results on standard output; progress and warnings on standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use relflow::internal::catalog::queries::status;
 use relflow::internal::catalog::{Format, Piece};
-use relflow::internal::error::{Error, Result};
+use relflow::internal::error::{Error, Invalid, Result};
 use relflow::internal::platform::printable;
 use relflow::internal::query::Status;
 use relflow::internal::records::{Rejected, Settings};
@@ -72,9 +72,18 @@ impl Terminal {
     }
 
     /// A bar for steps that are yet to be counted. It shows only on a terminal.
-    pub fn steps(&mut self, doing: &'static str) -> ProgressBar {
+    pub fn steps(&mut self, doing: &str) -> ProgressBar {
         let template = "{msg} {wide_bar} {human_pos}/{human_len}, {eta} left";
-        self.show(ProgressBar::new(0).with_message(doing), template)
+        self.show(ProgressBar::new(0).with_message(doing.to_owned()), template)
+    }
+
+    /// Shows that so many steps of `doing` are done, on a new bar unless one says that already.
+    pub fn advance(&mut self, doing: &str, done: usize, all: usize) {
+        if self.bar.is_finished() || self.bar.message() != doing {
+            self.steps(doing);
+        }
+        self.bar.set_length(all as u64);
+        self.bar.set_position(done as u64);
     }
 
     /// A sign of life during a step of unknown length. It shows only on a terminal.
@@ -121,6 +130,17 @@ impl Terminal {
             Piece::Block(block) => {
                 self.clear_progress();
                 self.line(render::block(block))
+            }
+            Piece::Bytes(bytes) => {
+                self.clear_progress();
+                if io::stdout().is_terminal() {
+                    return Err(Invalid::BinaryToTerminal.into());
+                }
+                self.out.write_all(&bytes).map_err(Error::at(STDOUT))
+            }
+            Piece::Progress { doing, done, all } => {
+                self.advance(&doing, done, all);
+                Ok(())
             }
             Piece::Note(note) => {
                 self.note(note);

@@ -5,9 +5,10 @@ use relflow::internal::engine::Write;
 use relflow::internal::error::Result;
 use relflow::internal::records::Rejected;
 use relflow::internal::sources::{Dialect, Input, keep_readable, read_entities, read_pairs};
+use relflow_core::name_type::NameType;
 use relflow_text::{Entity, Watchlist, check_pair};
 
-use crate::flags::{DialectFlags, ListFlags};
+use crate::flags::{DialectFlags, ListFlags, choice};
 use crate::session::Session;
 use crate::usage::misuse;
 
@@ -29,6 +30,9 @@ pub enum WatchCommand {
         /// The group of the things added
         #[arg(long, requires = "names")]
         group: Option<String>,
+        /// The type of the things added
+        #[arg(long = "type", value_name = "TYPE", requires = "names", value_parser = choice::<NameType>())]
+        name_type: Option<NameType>,
     },
     /// Stop watching names, aliases, pairs or discovered names
     #[command(after_help = "Example:\n  relflow watch remove Google")]
@@ -53,7 +57,7 @@ pub struct Watched {
 impl Session {
     pub fn watch(&mut self, command: WatchCommand) -> Result<()> {
         match command {
-            WatchCommand::Add { what, alias, exclude, group } => {
+            WatchCommand::Add { what, alias, exclude, group, name_type } => {
                 if what.names.len() > 1 && alias.len() + exclude.len() > 0 {
                     misuse("--alias and --exclude go with one NAME");
                 }
@@ -61,6 +65,7 @@ impl Session {
                 details.aliases = alias;
                 details.exclude = exclude;
                 details.group = group;
+                details.name_type = name_type;
                 self.change_watchlist(&what, &details, Write::Watch)
             }
             WatchCommand::Remove(what) => {

@@ -6,7 +6,7 @@
 use relflow_core::id::{PairId, fingerprint};
 use relflow_drift::{Detector, Space};
 
-use super::command::{Command, Touched};
+use super::command::{Command, Follower, Touched};
 use super::handle::{AlertState, Engine};
 use crate::error::{Error, Result};
 use crate::platform::locked;
@@ -25,7 +25,8 @@ impl Engine {
         mut deliver: impl FnMut(&Drift) -> Result<(), E>,
     ) -> Result<(), E> {
         let AlertState { space, waiting } = &mut *locked(&self.alert_state);
-        let Touched { snapshot, links: touched } = self.ask(Command::Touched)?;
+        let Touched { snapshot, links: touched } =
+            self.ask(|reply| Command::Touched(Follower::Drift, reply))?;
         let reader = Reader::new(snapshot, self.log.clone(), None);
         let links = match waiting {
             Some(links) => {
@@ -79,7 +80,7 @@ fn new_findings(
             continue;
         }
         let (pair, statements) = reader.story(link);
-        let known = reader.log().findings(link)?;
+        let known = reader.remembered_findings(link)?;
         let marks: Vec<_> = known.iter().map(|finding| finding.mark).collect();
         let is_new = |found: &Found| {
             filter.admits(found) && known.iter().all(|known| known.id != found.finding.id)

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use relflow_core::validity::Validity;
-use relflow_text::{Matcher, Watchlist};
+use relflow_text::Watchlist;
 
 use super::command::Command;
 use super::dataflow::EditionChange;
@@ -12,7 +12,7 @@ use super::options::Options;
 use super::tracker::Tracker;
 use super::workers::Workers;
 use crate::error::Result;
-use crate::records::{Document, Edition, Settings};
+use crate::records::{Document, Edition, NameRules, Settings};
 use crate::store::ResumeState;
 use crate::view::Snapshot;
 
@@ -21,7 +21,7 @@ use crate::view::Snapshot;
 pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Result<usize> {
     let settings = Settings::default();
     let workers = Workers::start(workers, settings.counting)?;
-    let empty = Snapshot::empty(settings, Matcher::new(watched.clone()).into());
+    let empty = Snapshot::empty(settings, NameRules::watching(watched.clone()));
     let mut tracker = Tracker::new(workers, empty, ResumeState::default(), false)?;
     for (document, version) in documents.iter().zip(1..) {
         let edition = Edition::new(version, document, Validity::current(document.time));

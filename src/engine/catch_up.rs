@@ -7,6 +7,7 @@ use super::handle::Engine;
 use super::options::Options;
 use crate::error::{Error, Result};
 use crate::query::Reader;
+use crate::records::NameRules;
 use crate::store::{Checkpoint, Store};
 use crate::view::{Position, Snapshot};
 
@@ -33,7 +34,8 @@ pub fn open_reader(folder: &Path, options: Options) -> Result<Reader> {
             engine.shut()
         }
         Err(Error::Locked(holder)) => {
-            let snapshot = outdated.unwrap_or_else(|| Snapshot::empty(settings, Arc::default()));
+            let snapshot =
+                outdated.unwrap_or_else(|| Snapshot::empty(settings, NameRules::default()));
             let warning = format!("the latest writes by {holder} do not show yet");
             Ok(Reader::new(snapshot.into(), log, Some(warning)))
         }

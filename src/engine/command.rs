@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use crossbeam_channel::Sender;
 use relflow_clicks::Click;
-use relflow_core::id::PairId;
-use relflow_text::Matcher;
+use relflow_core::id::{NameId, PairId};
 
 use super::dataflow::EditionChange;
 use crate::error::Result;
-use crate::records::LabelSet;
+use crate::records::{LabelSet, NameRules};
 use crate::view::{Encoding, Position, Snapshot};
 
 /// A message to the leader. Those about writes come in the order of the log.
@@ -20,8 +19,8 @@ pub enum Command {
     Read(Vec<EditionChange>),
     /// Clicks come or are taken back.
     Click(Vec<Click>),
-    /// The watchlist changes.
-    Watch(Arc<Matcher>),
+    /// The rules for names change.
+    Watch(Arc<NameRules>),
     /// The labels change.
     Teach(Arc<LabelSet>),
     /// The encoder has results.
@@ -32,10 +31,12 @@ pub enum Command {
     End,
     /// Reply when everything told so far is counted.
     Count(Sender<()>),
+    /// Reply with the versions that have any of these keys, after everything told so far.
+    Versions(Vec<NameId>, Sender<Vec<i64>>),
     /// Reply with a snapshot of everything told so far.
     Publish(Sender<Arc<Snapshot>>),
-    /// As `Publish`, with what has changed since this was last asked.
-    Touched(Sender<Touched>),
+    /// As `Publish`, with what has changed since this follower last asked.
+    Touched(Follower, Sender<Touched>),
     /// Refit, on a snapshot no older than now, and reply when it is published.
     Refit(Sender<()>),
     /// Save a checkpoint and reply.
@@ -45,8 +46,17 @@ pub enum Command {
 impl Command {
     /// Whether its sender waits for a finished epoch.
     pub fn awaits_epoch(&self) -> bool {
-        matches!(self, Self::Publish(_) | Self::Touched(_) | Self::Refit(_) | Self::Save(_))
+        matches!(self, Self::Publish(_) | Self::Touched(..) | Self::Refit(_) | Self::Save(_))
     }
+}
+
+/// One who keeps up with changes to the evidence.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Follower {
+    /// The alerts on drift.
+    Drift,
+    /// The alerts on facts.
+    Facts,
 }
 
 /// The reply to [`Command::Touched`].

@@ -9,7 +9,7 @@ use relflow_core::id::{PairId, fingerprint, hash};
 use super::command::Command;
 use super::handle::Engine;
 use crate::error::Result;
-use crate::models::encoder::{Model, Passage, SAMPLE, mean};
+use crate::models::{EncoderModel, Passage, SAMPLE, mean};
 use crate::platform::locked;
 use crate::query::Reader;
 use crate::store::Encoder;
@@ -118,8 +118,8 @@ impl Engine {
     fn run_encoder(&self, name: &str, passages: &[&Passage]) -> Result<Vec<Vec<i8>>> {
         let mut loaded = locked(&self.encoder);
         let model = match loaded.take() {
-            Some(model) if model.name == name => model,
-            _ => Model::load(name)?,
+            Some(model) if model.name() == name => model,
+            _ => EncoderModel::load(name)?,
         };
         loaded.insert(model).encode(passages)
     }

@@ -9,10 +9,11 @@ use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
 use relflow_drift::Space;
-use relflow_text::{Matcher, Watchlist};
+use relflow_text::Watchlist;
 use tracing::debug;
 
 use super::command::Command;
+use super::finding::{Finding, Progress};
 use super::leader::Leader;
 use super::options::Options;
 use super::peers::{Hosts, PeerListener};
@@ -23,7 +24,7 @@ use super::workers::{PeerGroup, Workers};
 use super::write::{Receipt, Write};
 use super::writer::Writer;
 use crate::error::{Error, Result};
-use crate::models::encoder::Model;
+use crate::models::EncoderModel;
 use crate::platform::{locked, priority};
 use crate::query::Reader;
 use crate::records::{Batch, Document, Judgement, Label, LabelSet, Settings};
@@ -48,6 +49,13 @@ pub(super) struct AlertState {
     pub waiting: Option<Vec<PairId>>,
 }
 
+/// What the facts were read with when their changes were last logged.
+#[derive(PartialEq)]
+pub(super) struct Followed {
+    pub generation: u64,
+    pub lessons: Arc<LabelSet>,
+}
+
 /// A running engine, which alone may write to its store.
 ///
 /// Every write is on disk when its method returns. After a panic on one of its threads, every
@@ -58,8 +66,11 @@ pub struct Engine {
     /// It is weak because the leader ends when the writer lets go of it.
     commands: Weak<Sender<Command>>,
     pub(super) alert_state: Mutex<AlertState>,
+    pub(super) followed: Mutex<Option<Followed>>,
     /// The sentence encoder, once it has been needed.
-    pub(super) encoder: Mutex<Option<Model>>,
+    pub(super) encoder: Mutex<Option<EncoderModel>>,
+    /// Held through each write, so that no document slips past a change of name model.
+    finding: Mutex<Finding>,
     published: Arc<Published>,
     /// The connection that readers share.
     pub(super) log: Arc<Mutex<Store>>,
@@ -84,10 +95,7 @@ impl Engine {
         let saver = Saver::new(checkpoint, saved.as_ref().map(|(snapshot, _)| snapshot));
         let (snapshot, resume_state) = match saved {
             Some((snapshot, resume_state)) => (Snapshot { settings, ..snapshot }, resume_state),
-            None => (
-                Snapshot::empty(settings, Matcher::new(store.watched()?).into()),
-                ResumeState::default(),
-            ),
+            None => (Snapshot::empty(settings, store.rules()?), ResumeState::default()),
         };
         let position = snapshot.position;
         debug!(epoch = position.epoch, "starting from the checkpoint");
@@ -109,7 +117,9 @@ impl Engine {
             commands: Arc::downgrade(&commands),
             writer: Writer::resume(store, commands, position)?.into(),
             alert_state: Mutex::default(),
+            followed: Mutex::default(),
             encoder: Mutex::default(),
+            finding: Mutex::default(),
             published,
             log: Arc::new(Mutex::new(Store::for_reading(lock.folder())?)),
             leader: Some(leader).into(),
@@ -120,9 +130,17 @@ impl Engine {
 
     /// Stores `write`, waiting if the leader is behind.
     pub fn write(&self, write: Write) -> Result<Receipt> {
+        self.write_showing(write, &mut |_, _| ())
+    }
+
+    /// As [`write`](Self::write), and tells `progress` how far the name model has got.
+    pub fn write_showing(&self, write: Write, progress: Progress<'_>) -> Result<Receipt> {
         self.check_alive()?;
         let erases = matches!(write, Write::Forget(_));
-        let receipt = locked(&self.writer).write(write)?;
+        let mut finding = locked(&self.finding);
+        let spans = finding.prepare(&self.writer, &write, progress)?;
+        let receipt = locked(&self.writer).write(write, &spans)?;
+        drop(finding);
         // The old checkpoint still has the erased sentences.
         if erases {
             self.save()?;
@@ -134,7 +152,9 @@ impl Engine {
     pub fn offer(&self, write: Write) -> Result<Receipt> {
         let has_room =
             self.commands.upgrade().is_some_and(|queue| queue.len() < QUEUE - COMMANDS_A_WRITE);
-        if !has_room || matches!(write, Write::Forget(_)) {
+        let awaits_workers =
+            matches!(write, Write::Forget(_) | Write::Correct(_) | Write::Uncorrect(_));
+        if !has_room || awaits_workers {
             self.available()?;
         }
         self.write(write)

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, after, bounded, never, select};
 use tracing::{debug, trace};
 
-use super::command::{Command, Touched};
+use super::command::{Command, Follower, Touched};
 use super::published::Published;
 use super::refit::{Refit, due_in, refit};
 use super::saver::Saver;
@@ -55,7 +55,7 @@ struct Waiters {
     /// Whether any has come since the last epoch.
     are_new: bool,
     readers: Vec<Sender<Arc<Snapshot>>>,
-    alerts: Option<Sender<Touched>>,
+    followers: Vec<(Follower, Sender<Touched>)>,
     /// They asked after the running refit had taken its snapshot, so it will not do for them.
     next_refit: Vec<Sender<()>>,
     running_refit: Vec<Sender<()>>,
@@ -167,7 +167,7 @@ impl Leader {
             Command::Begin => self.open_writes += 1,
             Command::Read(changes) => self.tracker.read(changes)?,
             Command::Click(clicks) => self.tracker.click(&clicks)?,
-            Command::Watch(matcher) => self.tracker.watch(matcher)?,
+            Command::Watch(rules) => self.tracker.watch(rules)?,
             Command::Teach(label_set) => self.tracker.snapshot.label_set = label_set,
             Command::Encoded(encodings) => self.tracker.encode(encodings),
             Command::Reached(position) => {
@@ -185,8 +185,12 @@ impl Leader {
                 self.tracker.count()?;
                 reply.send(()).ok();
             }
+            Command::Versions(keys, reply) => {
+                self.tracker.count()?;
+                reply.send(self.tracker.snapshot.view.names.versions(&keys)).ok();
+            }
             Command::Publish(reply) => self.waiters.readers.push(reply),
-            Command::Touched(reply) => self.waiters.alerts = Some(reply),
+            Command::Touched(follower, reply) => self.waiters.followers.push((follower, reply)),
             Command::Refit(reply) => self.waiters.next_refit.push(reply),
             Command::Save(reply) => self.saver.waiters.push(reply),
         }
@@ -241,8 +245,9 @@ impl Leader {
         for reader in self.waiters.readers.drain(..) {
             reader.send(snapshot.clone()).ok();
         }
-        if let Some(alerts) = self.waiters.alerts.take() {
-            alerts.send(Touched { snapshot, links: self.tracker.take_touched() }).ok();
+        for (follower, reply) in self.waiters.followers.drain(..) {
+            let links = self.tracker.take_touched(follower);
+            reply.send(Touched { snapshot: snapshot.clone(), links }).ok();
         }
     }
 

@@ -4,30 +4,30 @@ use std::sync::Arc;
 
 use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::{Table, Texts};
-use relflow_text::{Matcher, Watchlist};
+use relflow_facts::FactModel;
 
 use super::dataflow::{Control, Saved};
 use super::workers::Workers;
+use crate::records::NameRules;
 use crate::view::View;
 
 /// One tick counts about this many sightings again, which bounds its memory.
 const SIGHTINGS_A_TICK: usize = 40_000;
 
-/// What the workers watch. They need the watchlist before it too, to take back what that found.
-pub struct Watchlists {
-    previous: Arc<Watchlist>,
-    current: Arc<Watchlist>,
+/// How the workers read. They need the previous rules too, to take back what those found.
+pub struct Rules {
+    previous: Arc<NameRules>,
+    current: Arc<NameRules>,
 }
 
-impl Watchlists {
-    /// Those of workers that have only ever watched what `matcher` does.
-    pub fn of(matcher: &Matcher) -> Self {
-        let current = Arc::new(matcher.watchlist().clone());
-        Self { previous: current.clone(), current }
+impl Rules {
+    /// Those of workers that have only ever read by `rules`.
+    pub fn of(rules: &Arc<NameRules>) -> Self {
+        Self { previous: rules.clone(), current: rules.clone() }
     }
 
-    /// Makes `next` the current one.
-    pub fn advance(&mut self, next: Arc<Watchlist>) {
+    /// Makes `next` the current ones.
+    pub fn advance(&mut self, next: Arc<NameRules>) {
         self.previous = std::mem::replace(&mut self.current, next);
     }
 }
@@ -87,10 +87,11 @@ pub fn clicks(workers: &mut Workers, view: &View) {
     });
 }
 
-/// Tells the workers the watchlist before the current one, and then the current one.
-pub fn watch(workers: &mut Workers, watchlists: &Watchlists) {
-    for watchlist in [&watchlists.previous, &watchlists.current] {
-        workers.control(|_| Control::Watch(watchlist.clone()));
+/// Tells the workers how to read: the fact model, the previous rules, and the current ones.
+pub fn reading(workers: &mut Workers, rules: &Rules, facts: &Arc<FactModel>) {
+    workers.control(|_| Control::ReadClaims(facts.clone()));
+    for own in [&rules.previous, &rules.current] {
+        workers.control(|_| Control::Watch(own.clone()));
     }
 }
 

@@ -1,19 +1,22 @@
-//! The refit: Algorithm 1, ITML and calibration on one snapshot, and when one is due.
+//! The refit: Algorithm 1, ITML, calibration and the fact model on one snapshot, and when one is due.
 
 use std::time::Duration;
 
 use relflow_core::time::Time;
+use relflow_facts::FactModel;
 use relflow_method::cluster::Clustering;
 use relflow_method::metric::Model;
 
-use crate::view::{Generation, Snapshot};
+use crate::view::{Claims, Generation, Snapshot};
 
-/// New clusters, and the model that was learned on them.
+/// New clusters, and the models that were learned on them.
 pub struct Refit {
     /// The clusters of the snapshot's patterns.
     pub clustering: Clustering,
-    /// The model.
+    /// The models.
     pub generation: Generation,
+    /// What the new fact model reads in the snapshot's evidence.
+    pub claims: Claims,
 }
 
 /// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
@@ -21,7 +24,10 @@ pub fn refit(snapshot: Snapshot) -> Refit {
     let clustering = recluster(&snapshot);
     let moves = clustering.moves_from(&snapshot.view.dimensions, &snapshot.view.clusters);
     let view = snapshot.view.with_moves(&moves);
-    Refit { clustering, generation: relearn(&Snapshot { view, ..snapshot }) }
+    let snapshot = Snapshot { view, ..snapshot };
+    let generation = relearn(&snapshot);
+    let claims = snapshot.view.read_claims(&generation.facts);
+    Refit { clustering, generation, claims }
 }
 
 /// Algorithm 1, with the clusters' numbers carried over.
@@ -51,6 +57,7 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
     };
     Generation {
         drift: snapshot.view.drift_space(None).into(),
+        facts: FactModel::train(&snapshot.training(), &snapshot.view).into(),
         model,
         fit,
         failure,
@@ -58,6 +65,7 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
         time: Some(Time::now()),
         training_fingerprint: snapshot.training_fingerprint(),
         snippets: snapshot.count_snippets(),
+        sightings: snapshot.view.sightings,
         turnover: snapshot.turnover,
     }
 }
@@ -67,12 +75,19 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
 pub fn due_in(snapshot: &Snapshot) -> Option<Duration> {
     let schedule = snapshot.settings.schedule;
     let last = &snapshot.generation;
-    if !schedule.auto_refit || snapshot.turnover == 0 {
+    // The reader also learns from pairs that have too few snippets to count.
+    let has_lessons =
+        !snapshot.label_set.labels.is_empty() || !snapshot.label_set.phrases.is_empty();
+    let can_read =
+        (has_lessons || !last.facts.relations().is_empty()) && snapshot.view.sightings > 0;
+    if !schedule.auto_refit || (snapshot.turnover == 0 && !can_read) {
         return None;
     }
     let changed = (snapshot.turnover - last.turnover) as f64;
+    let new_sightings = snapshot.view.sightings.abs_diff(last.sightings) as f64;
     if last.training_fingerprint != snapshot.training_fingerprint()
         || changed > schedule.refit_change * last.snippets as f64
+        || (can_read && new_sightings > schedule.refit_change * last.sightings as f64)
     {
         return Some(Duration::ZERO);
     }

@@ -7,22 +7,24 @@ use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
 use relflow_clicks::Click;
-use relflow_core::id::{FeatureId, PairId, TextId};
+use relflow_core::id::{FeatureId, NameId, PairId, TextId};
 use relflow_core::table::{Table, Texts};
 use relflow_method::cluster::Moves;
-use relflow_text::Matcher;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::trace;
 
 use super::clusters::Clusters;
+use super::command::Follower;
 use super::dataflow::{ClickRow, Control, EditionChange, Report};
-use super::load::{self, Watchlists};
+use super::load::{self, Rules};
 use super::refit::{Refit, recluster, relearn};
 use super::worker::Order;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::platform::release_memory;
+use crate::records::NameRules;
 use crate::store::ResumeState;
-use crate::view::{Encoding, Snapshot};
+use crate::view::{Claims, Encoding, Generation, Snapshot};
 
 /// A tick is ordered once this much text is waiting. Larger ticks merge less and take more memory.
 #[cfg(not(test))]
@@ -52,13 +54,21 @@ struct Waiting {
     clicks: Vec<ClickRow>,
 }
 
+/// What has changed since the snapshot that a running refit reads.
+#[derive(Default)]
+struct Unseen {
+    patterns: PatternChange,
+    /// The links whose evidence has changed, with their names.
+    links: FxHashMap<PairId, [NameId; 2]>,
+}
+
 /// The leader's working state. It is consistent only after [`settle`](Self::settle). A method
 /// fails only if a worker has panicked, or the leader gives up waiting for a lost process.
 pub struct Tracker {
     /// The snapshot in the making.
     pub snapshot: Snapshot,
     workers: Workers,
-    watchlists: Watchlists,
+    rules: Rules,
     waiting: Waiting,
     /// The workers are given the saved clicks only once there are new ones.
     are_clicks_loaded: bool,
@@ -66,10 +76,10 @@ pub struct Tracker {
     /// What has changed since the clusters were last brought up to date. In a store without
     /// patterns there is none: every count is then a change, and needs no second copy.
     unassigned: Option<PatternChange>,
-    /// What has changed since the snapshot that a running refit reads.
-    unseen_by_refit: Option<PatternChange>,
-    /// The links whose evidence has changed, once somebody wants to know.
-    touched: Option<Vec<PairId>>,
+    /// Kept while a refit runs.
+    unseen_by_refit: Option<Unseen>,
+    /// For each who has asked, the links whose evidence has changed since.
+    touched: FxHashMap<Follower, FxHashSet<PairId>>,
     /// The steps taken in this epoch.
     work: u64,
 }
@@ -85,21 +95,21 @@ impl Tracker {
     ) -> Result<Self> {
         let mut tracker = Self {
             workers,
-            watchlists: Watchlists::of(&snapshot.matcher),
+            rules: Rules::of(&snapshot.rules),
             waiting: Waiting::default(),
             are_clicks_loaded: false,
             clusters: Clusters::packed(&snapshot, resume_state.moved),
             unassigned: None,
             unseen_by_refit: None,
-            touched: None,
+            touched: FxHashMap::default(),
             work: 0,
             snapshot,
         };
         tracker.restart_unassigned();
 
-        let Self { workers, snapshot, watchlists, .. } = &mut tracker;
+        let Self { workers, snapshot, rules, .. } = &mut tracker;
         if workers.are_local() {
-            load::watch(workers, watchlists);
+            load::reading(workers, rules, &snapshot.generation.facts);
             match resume_state.counts {
                 Some(counts) => load::restore(workers, &snapshot.view, &counts),
                 None => load::recount(workers, &snapshot.view).unwrap_or_default(),
@@ -143,7 +153,7 @@ impl Tracker {
 
     /// Gives empty workers the state of the view. Fails if they are lost meanwhile.
     fn load_anew(&mut self) -> Option<()> {
-        load::watch(&mut self.workers, &self.watchlists);
+        load::reading(&mut self.workers, &self.rules, &self.snapshot.generation.facts);
         if self.are_clicks_loaded {
             load::clicks(&mut self.workers, &self.snapshot.view);
         }
@@ -183,15 +193,15 @@ impl Tracker {
         Ok(())
     }
 
-    /// Changes what later editions are searched for.
-    pub fn watch(&mut self, matcher: Arc<Matcher>) -> Result<()> {
-        let watchlist = Arc::new(matcher.watchlist().clone());
+    /// Changes how later editions are read.
+    pub fn watch(&mut self, rules: Arc<NameRules>) -> Result<()> {
         self.order_waiting();
-        self.workers.control(|_| Control::Watch(watchlist.clone()));
-        // Recovery replays the ticks under way, which must find the old watchlists until then.
+        self.workers.control(|_| Control::Watch(rules.clone()));
+        // Recovery replays the ticks under way, which must find the old rules until then.
         self.absorb_down_to(0)?;
-        self.watchlists.advance(watchlist);
-        self.snapshot.matcher = matcher;
+        self.rules.advance(rules.clone());
+        self.snapshot.matcher = rules.matcher().into();
+        self.snapshot.rules = rules;
         Ok(())
     }
 
@@ -233,10 +243,10 @@ impl Tracker {
         Ok(())
     }
 
-    /// The links whose evidence has changed since this was last called. The first call starts
+    /// The links whose evidence has changed since `follower` last asked. The first call starts
     /// the record, and gives none.
-    pub fn take_touched(&mut self) -> Vec<PairId> {
-        self.touched.replace(Vec::new()).unwrap_or_default()
+    pub fn take_touched(&mut self, follower: Follower) -> Vec<PairId> {
+        std::mem::take(self.touched.entry(follower).or_default()).into_iter().collect()
     }
 
     /// Refits with nothing running beside it, in as little memory as it can.
@@ -249,29 +259,39 @@ impl Tracker {
         self.clusters = Clusters::packed(&self.snapshot, Table::default());
         // The allocator would keep what the clusters took for some seconds more.
         release_memory();
-        self.snapshot.generation = relearn(&self.snapshot);
-        Ok(())
+        let generation = relearn(&self.snapshot);
+        let claims = self.snapshot.view.read_claims(&generation.facts);
+        self.begin_generation(generation, claims)
     }
 
     /// The snapshot for a refit on another thread. What changes from now on is kept for the swap.
     pub fn begin_refit(&mut self) -> Snapshot {
         assert!(self.unseen_by_refit.is_none(), "two refits run at once");
-        self.unseen_by_refit = Some(PatternChange::default());
+        self.unseen_by_refit = Some(Unseen::default());
         self.snapshot.clone()
     }
 
     /// Puts a refit's clusters and model in place, with the changes since its snapshot replayed.
-    pub fn swap(&mut self, Refit { mut clustering, generation }: Refit) -> Result<()> {
+    pub fn swap(&mut self, Refit { mut clustering, generation, mut claims }: Refit) -> Result<()> {
         self.give_up_clusters()?;
         let unseen = self.unseen_by_refit.take().expect("a refit ended that had not begun");
         let view = &self.snapshot.view;
-        clustering.update(&view.patterns, &unseen, self.snapshot.position.epoch);
+        clustering.update(&view.patterns, &unseen.patterns, self.snapshot.position.epoch);
         // Catching up is the refit's work, not this epoch's.
         clustering.take_work();
+        view.read_claims_again(&generation.facts, &mut claims, &unseen.links);
         self.apply(clustering.moves_from(&view.dimensions, &view.clusters))?;
         self.clusters = Clusters::Live(clustering.into());
+        self.begin_generation(generation, claims)
+    }
+
+    /// Puts new models in place, with all the `claims` that they read in the present evidence.
+    fn begin_generation(&mut self, generation: Generation, claims: Claims) -> Result<()> {
+        assert!(self.workers.under_way.is_empty(), "a tick would be read by two fact models");
+        self.snapshot.view.claims = claims;
         self.snapshot.generation = generation;
-        Ok(())
+        self.workers.control(|_| Control::ReadClaims(self.snapshot.generation.facts.clone()));
+        self.absorb_down_to(0)
     }
 
     /// What a checkpoint of the settled snapshot needs besides it.
@@ -354,11 +374,21 @@ impl Tracker {
         self.snapshot.view.drop_orphaned_encodings(change);
         self.snapshot.turnover += turnover;
         self.work += work;
-        if let Some(touched) = &mut self.touched {
-            change.evidence.for_each(|link, _, _| touched.push(link));
+        for touched in self.touched.values_mut() {
+            change.evidence.for_each(|link, _, _| _ = touched.insert(link));
         }
-        for unseen in self.unassigned.iter_mut().chain(&mut self.unseen_by_refit) {
-            unseen.add(&change.patterns.counts);
+        if let Some(unassigned) = &mut self.unassigned {
+            unassigned.add(&change.patterns.counts);
+        }
+        if let Some(unseen) = &mut self.unseen_by_refit {
+            unseen.patterns.add(&change.patterns.counts);
+            change.evidence.for_each(|link, _, _| {
+                // An edit that keeps the pair leaves its count of names as it was.
+                let names = change.ends.with_row(link, |names, _| names.first().copied());
+                unseen
+                    .links
+                    .extend(names.or(self.snapshot.view.ends.get(link)).map(|names| (link, names)));
+            });
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use relflow_core::settings::Profile;
 use relflow_core::time::Time;
-use relflow_text::{Matcher, Watchlist, tidy};
+use relflow_text::{Correction, Corrections, Watchlist, tidy};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Invalid, Missing, Result};
-use crate::records::{Batch, LabelSet, Rejected, Settings};
+use crate::error::{Error, Invalid, Missing, Result};
+use crate::records::{Batch, Finder, FoundSpans, LabelSet, Rejected, RelationChange, Settings};
 use crate::store::{Change, Encoder, State, Store};
 use crate::view::Position;
 
@@ -19,12 +19,22 @@ pub enum Write {
     Documents(Batch),
     /// Adds labels and judgements, in place of earlier ones on the same pairs and period.
     Teach(LabelSet),
+    /// The same, but keeps the other relations of its pairs.
+    TeachBeside(LabelSet),
+    /// Changes each of these relations as a whole.
+    Relations(Vec<String>, RelationChange),
     /// Removes labels and judgements. A label with an empty relation stands for all of its pair's.
     Unteach(LabelSet),
     /// Adds to the watchlist.
     Watch(Watchlist),
     /// Removes from the watchlist.
     Unwatch(Watchlist),
+    /// Corrects names.
+    Correct(Vec<Correction>),
+    /// Takes corrections back.
+    Uncorrect(Vec<Correction>),
+    /// Sets or removes the name model.
+    Finder(Finder),
     /// Sets or removes the sentence encoder.
     Encoder(Encoder),
     /// Erases a document with its history.
@@ -49,11 +59,12 @@ impl Write {
     pub(super) fn apply(
         self,
         store: &Store,
+        spans: &[FoundSpans],
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
         match self {
-            Self::Documents(batch) => append(store, batch, position, changes),
+            Self::Documents(batch) => append(store, batch, spans, position, changes),
             Self::Expire(cutoff) => store.expire(cutoff, position, changes),
             Self::Forget(id) => match store.erase(&tidy(id.clone()), position, changes)? {
                 0 => Err(Missing::UnknownDocument(id).into()),
@@ -65,14 +76,32 @@ impl Write {
                 }
                 store.put(&encoder).map(|()| 1)
             }
+            Self::Finder(finder) => store.put(&finder).map(|()| 1),
+            Self::Correct(more) => correct(store, more),
+            Self::Uncorrect(less) => edit(store, |known: &mut Corrections| {
+                let undone = less.iter().try_for_each(|correction| known.undo(correction));
+                undone.map(|()| less.len()).map_err(Invalid::BadCorrection)
+            }),
             Self::Teach(more) => {
-                let names = Matcher::new(store.get()?);
+                let names = store.names()?;
                 edit(store, |known: &mut LabelSet| {
                     known.add(more, &names).map_err(Invalid::BadLabel)
                 })
             }
+            Self::TeachBeside(more) => {
+                let names = store.names()?;
+                edit(store, |known: &mut LabelSet| {
+                    known.add_beside(more, &names).map_err(Invalid::BadLabel)
+                })
+            }
+            Self::Relations(relations, change) => edit(store, |known: &mut LabelSet| {
+                relations
+                    .iter()
+                    .map(|relation| known.change(relation, change.clone()))
+                    .sum::<Result<_>>()
+            }),
             Self::Unteach(less) => {
-                let names = Matcher::new(store.get()?);
+                let names = store.names()?;
                 edit(store, |known: &mut LabelSet| {
                     known.remove(&less, &names).map_err(Invalid::BadLabel)
                 })
@@ -101,6 +130,7 @@ pub struct Receipt {
 fn append(
     store: &Store,
     batch: Batch,
+    spans: &[FoundSpans],
     position: &mut Position,
     changes: &mut Vec<Change>,
 ) -> Result<usize> {
@@ -110,21 +140,41 @@ fn append(
     store.reject(&batch.rejected)?;
     store.append_clicks(&batch.clicks, position)?;
 
+    let Finder(model) = store.get()?;
     let mut stored = batch.clicks.len();
     for (document, number) in batch.documents.into_iter().zip(1..) {
         let checked = document.checked().map_err(|cause| Invalid::BadDocument { number, cause })?;
-        stored += usize::from(store.append(checked, batch.dating, position, changes)?);
+        if !store.append(checked, batch.dating, position, changes)? {
+            continue;
+        }
+        stored += 1;
+        if let Some((model, found)) = model.as_ref().zip(spans.get(number - 1)) {
+            store.keep_spans(model, position.version, found)?;
+        }
     }
     Ok(stored)
 }
 
+/// Adds corrections, unless the watchlist contradicts one.
+fn correct(store: &Store, more: Vec<Correction>) -> Result<usize> {
+    let names = store.names()?;
+    edit(store, |known: &mut Corrections| -> Result<usize, Invalid> {
+        let count = more.len();
+        for correction in more {
+            names.check(&correction)?;
+            known.add(correction)?;
+        }
+        Ok(count)
+    })
+}
+
 /// Changes a value that the store keeps whole.
-fn edit<T: State>(
+fn edit<T: State, E: Into<Error>>(
     store: &Store,
-    change: impl FnOnce(&mut T) -> Result<usize, Invalid>,
+    change: impl FnOnce(&mut T) -> Result<usize, E>,
 ) -> Result<usize> {
     let mut value = store.get()?;
-    let changed = change(&mut value)?;
+    let changed = change(&mut value).map_err(Into::into)?;
     store.put(&value)?;
     Ok(changed)
 }

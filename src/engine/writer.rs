@@ -5,27 +5,37 @@
 
 use std::sync::Arc;
 
-use crossbeam_channel::Sender;
-use relflow_text::{Matcher, Watchlist};
+use crossbeam_channel::{Sender, bounded};
+use relflow_text::{Affected, Correction, Matcher};
 use tracing::debug;
 
 use super::command::Command;
 use super::dataflow::EditionChange;
 use super::write::{Receipt, Write};
 use crate::error::{Error, Result};
-use crate::records::{Document, LabelSet};
+use crate::records::{Document, Edition, FoundSpans, LabelSet, NameRules};
 use crate::store::{Change, Store};
 use crate::view::Position;
 
 /// Editions read back from the log go to the leader this many at a time.
 const CHUNK: usize = 2048;
 
+/// The documents that are read again after the rules for names have changed.
+enum Scope {
+    /// All of them.
+    Everything,
+    /// Those whose text has a changed name. Finding them reads the whole log.
+    Texts(Affected),
+    /// These versions, which the view has on file under the corrected names.
+    Versions(Vec<i64>),
+}
+
 /// The one connection that writes.
 pub struct Writer {
     pub store: Store,
     leader: Option<Arc<Sender<Command>>>,
-    /// What the leader was last told to watch.
-    watched: Watchlist,
+    /// The rules that the leader was last told.
+    rules: Arc<NameRules>,
     /// How far the leader has been told.
     position: Position,
 }
@@ -33,30 +43,35 @@ pub struct Writer {
 impl Writer {
     /// Tells `leader`, which has reached `saved`, everything that was logged after it.
     pub fn resume(store: Store, leader: Arc<Sender<Command>>, saved: Position) -> Result<Self> {
-        let writer =
-            Self { watched: store.watched()?, position: store.get()?, store, leader: Some(leader) };
+        let writer = Self {
+            rules: store.rules()?.into(),
+            position: store.get()?,
+            store,
+            leader: Some(leader),
+        };
         debug!(versions = writer.position.version - saved.version, "replaying the log");
         writer.tell(Command::Begin)?;
         writer.tell_labels()?;
         writer.tell_editions(|give| {
-            writer
-                .store
-                .replay(saved.version, |(edition, sign)| give(EditionChange::again(edition, sign)))
+            writer.store.replay(saved.version, |(edition, sign)| {
+                give(EditionChange::again(writer.with_spans(edition)?, sign))
+            })
         })?;
         writer.tell_clicks(saved.clicks)?;
         writer.tell_end()?;
         Ok(writer)
     }
 
-    /// Stores `write`.
-    pub fn write(&mut self, write: Write) -> Result<Receipt> {
+    /// Stores `write`, with the name model's `spans` for each of its documents.
+    pub fn write(&mut self, write: Write, spans: &[FoundSpans]) -> Result<Receipt> {
         if self.leader.is_none() {
             return Err(Error::Stopped);
         }
         let is_on_documents = write.is_on_documents();
         let mut changes = Vec::new();
-        let (changed, position) =
-            self.store.commit(|position| write.apply(&self.store, position, &mut changes))?;
+        let (changed, position) = self
+            .store
+            .commit(|position| write.apply(&self.store, spans, position, &mut changes))?;
 
         // A write that changed nothing makes no epoch.
         if position != self.position {
@@ -83,12 +98,17 @@ impl Writer {
     }
 
     fn announce_documents(&self, changes: Vec<Change>, before: Position) -> Result<()> {
-        let change = |(edition, sign): Change| match edition.version > before.version {
-            true => EditionChange::new(edition, sign),
-            false => EditionChange::again(edition, sign),
-        };
+        let mut editions = Vec::with_capacity(changes.len());
+        for (edition, sign) in changes {
+            let edition = self.with_spans(edition)?;
+            editions.push(if edition.version > before.version {
+                EditionChange::new(edition, sign)
+            } else {
+                EditionChange::again(edition, sign)
+            });
+        }
         self.tell(Command::Begin)?;
-        self.tell(Command::Read(changes.into_iter().map(change).collect()))?;
+        self.tell(Command::Read(editions))?;
         self.tell_clicks(before.clicks)?;
         self.tell_end()
     }
@@ -96,37 +116,61 @@ impl Writer {
     fn announce_teaching(&mut self) -> Result<()> {
         self.tell(Command::Begin)?;
         self.tell_labels()?;
-        self.rewatch()?;
+        self.reread()?;
         self.tell_end()
     }
 
-    /// If what is watched has changed, has the documents that it could affect read again. Finding
-    /// them reads the whole log.
-    fn rewatch(&mut self) -> Result<()> {
-        let watched = self.store.watched()?;
-        if watched == self.watched {
+    /// If the rules for names have changed, has the documents that they could affect read again.
+    fn reread(&mut self) -> Result<()> {
+        let rules = Arc::new(self.store.rules()?);
+        if rules == self.rules {
             return Ok(());
         }
-        let affected = Matcher::new(self.watched.difference(&watched));
-        let names_affected = |text: &str| affected.spellings_in(text).next().is_some();
-        let aliases_differ = watched.entities != self.watched.entities;
-        let is_affected = |document: &Document| match (&document.a, &document.b) {
-            // A given pair depends on aliases alone.
-            (Some(a), Some(b)) => {
-                aliases_differ
-                    && (names_affected(a) || names_affected(b) || names_affected(&document.body()))
-            }
-            _ => affected.watchlist().discover || names_affected(&document.body()),
-        };
-
-        self.tell(Command::Watch(Arc::new(Matcher::new(watched.clone()))))?;
-        self.watched = watched;
+        let old = std::mem::replace(&mut self.rules, rules.clone());
+        let scope = self.scope(&old, &rules)?;
+        self.tell(Command::Watch(rules))?;
         self.tell_editions(|give| {
-            self.store.editions(is_affected, |edition| {
-                give(EditionChange::outdated(edition.clone()))?;
-                give(EditionChange::again(edition, 1))
-            })
+            let mut replace = |edition: Edition| {
+                give(EditionChange::outdated(
+                    self.store.with_spans(edition.clone(), &old.finder)?,
+                ))?;
+                give(EditionChange::again(self.with_spans(edition)?, 1))
+            };
+            match scope {
+                Scope::Everything => self.store.editions(|_| true, replace),
+                Scope::Texts(affected) => {
+                    let is_affected = |document: &Document| {
+                        let given = document.a.clone().zip(document.b.clone());
+                        affected.touches(&document.body(), given.as_ref())
+                    };
+                    self.store.editions(is_affected, replace)
+                }
+                Scope::Versions(versions) => versions.into_iter().try_for_each(|version| {
+                    self.store.edition(version)?.map_or(Ok(()), &mut replace)
+                }),
+            }
         })
+    }
+
+    /// Which documents may read otherwise by the `new` rules than by the `old`.
+    fn scope(&self, old: &NameRules, new: &NameRules) -> Result<Scope> {
+        if old.finder != new.finder {
+            return Ok(Scope::Everything);
+        }
+        let before = old.matcher();
+        let after = new.matcher();
+        if old.watchlist != new.watchlist {
+            return Ok(Scope::Texts(Affected::between(&before, &after)));
+        }
+        let changed = missing_from(&before, &after).chain(missing_from(&after, &before));
+        let keys = changed.flat_map(|correction| correction.keys(&before, &after)).collect();
+        let (reply, versions) = bounded(1);
+        self.tell(Command::Versions(keys, reply))?;
+        versions.recv().map(Scope::Versions).map_err(|_| Error::Stopped)
+    }
+
+    fn with_spans(&self, edition: Edition) -> Result<Edition> {
+        self.store.with_spans(edition, &self.rules.finder)
     }
 
     fn tell_labels(&self) -> Result<()> {
@@ -158,4 +202,13 @@ impl Writer {
         self.tell(Command::Reached(self.position))?;
         self.tell(Command::End)
     }
+}
+
+/// The corrections that `matcher` has and `other` lacks.
+fn missing_from<'a>(
+    matcher: &'a Matcher,
+    other: &'a Matcher,
+) -> impl Iterator<Item = &'a Correction> {
+    let others: rustc_hash::FxHashSet<_> = other.corrections().iter().collect();
+    matcher.corrections().iter().filter(move |correction| !others.contains(correction))
 }

@@ -27,8 +27,14 @@ pub enum Invalid {
     BadLabel(String),
     #[error("{0}")]
     BadName(String),
+    #[error(transparent)]
+    BadCorrection(#[from] relflow_text::CorrectionError),
     #[error("{0}")]
     BadRecord(String),
+    #[error("there is no starter {name:?}; the sets and their relations are {known}")]
+    UnknownStarter { name: String, known: String },
+    #[error("there is a relation {0:?} already")]
+    RelationExists(String),
 
     // Files.
     #[error("{place}, line {line}: cannot read on: {cause}")]
@@ -55,6 +61,8 @@ pub enum Invalid {
     FolderNotEmpty(PathBuf),
     #[error("the folder's name must be Unicode")]
     FolderNotUnicode,
+    #[error("this format is not text")]
+    BinaryToTerminal,
     #[error("{} holds your own documents", .0.display())]
     NotDemoStore(PathBuf),
     #[error("{} is damaged, or from a later release", .0.display())]
@@ -128,6 +136,8 @@ impl Invalid {
             }
             Self::NotDemoStore(_) => "give the demo another --store".into(),
             Self::DamagedEmbeddings(_) => "`relflow clicks train` replaces it".into(),
+            Self::RelationExists(_) => "`relflow relations merge` joins two".into(),
+            Self::BinaryToTerminal => "send it to a file with `> FILE`".into(),
             Self::NotOneWord(_) => "`clicks similar` takes a query".into(),
             Self::TooManySteps { .. } => "choose a longer --every".into(),
             Self::FeatureMissing { feature, .. } => {

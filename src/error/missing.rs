@@ -18,6 +18,8 @@ pub enum Missing {
     NoEvidenceForLabels,
     #[error("no pair is watched; list some in `pairs`, or label some")]
     NoWatchedPairs,
+    #[error("the store has none of these documents")]
+    NoGoldDocuments,
 
     // Things that a request names.
     #[error("no evidence: {0}")]
@@ -28,6 +30,10 @@ pub enum Missing {
     UnknownCluster(u32),
     #[error("there is no finding {0:?}")]
     UnknownFinding(String),
+    #[error("there is no fact {0:?}")]
+    UnknownFact(String),
+    #[error("there is no relation {name:?}; the relations are {known}")]
+    UnknownRelation { name: String, known: String },
     #[error("no watched name is in the group {0:?}")]
     UnknownGroup(String),
     #[error("{0:?} is not suggested")]
@@ -36,6 +42,8 @@ pub enum Missing {
     // What the refit learns.
     #[error("no relation is labelled yet")]
     NoLabels,
+    #[error("no relation is taught yet")]
+    NoRelations,
     #[error("the labels are not learned yet")]
     LabelsNotLearned,
     #[error("no labelled pair had evidence at the last refit")]
@@ -89,6 +97,9 @@ impl Missing {
             Self::NoDatedEvidence { .. } => "or ingest with --time",
             Self::UnknownDocument(_) => "`export documents` shows the ids",
             Self::UnknownFinding(_) => "`relflow drift` shows the ids",
+            Self::UnknownFact(_) => "`relflow facts` shows the ids",
+            Self::NoRelations => "run `relflow label --starter`, or `relflow label A B RELATION`",
+            Self::NoGoldDocuments => "ingest them first, with the same ids",
             Self::UnknownGroup(_) => "`relflow watch list` shows the groups",
             Self::UnknownAlias(_) => "`relflow watch add NAME --alias` adds any alias",
             Self::NoLabels => "teach some with `relflow label A B RELATION`",

@@ -158,7 +158,7 @@ impl Reader {
     fn known_pairs(&self, known: &[KnownChange]) -> Vec<KnownPair> {
         let mut pairs = BTreeMap::<PairId, KnownPair>::new();
         for KnownChange { a, b, changed } in known {
-            let link = self.snapshot.matcher.pair(a, b).link();
+            let link = self.snapshot.pair(a, b).link();
             let pair = pairs.entry(link).or_insert_with(|| {
                 let (_, statements) = self.story(link);
                 KnownPair { changes: Vec::new(), statements, alerts: Vec::new() }

@@ -119,8 +119,7 @@ impl<'a> Trial<'a> {
         snapshot.view = view.with_moves(&moves);
         snapshot.settings.learning = learning;
 
-        let pair_of =
-            |FoldLabel { label, .. }: &FoldLabel| snapshot.matcher.pair(&label.a, &label.b);
+        let pair_of = |FoldLabel { label, .. }: &FoldLabel| snapshot.pair(&label.a, &label.b);
         let pairs: Vec<_> = labels.iter().map(pair_of).collect();
         if !pairs.iter().any(|pair| view.ends.total(pair.link()) > 0) {
             return Err(Missing::NoEvidenceForLabels.into());

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::catalog::Block;
 use crate::catalog::prose::evidence;
+use crate::catalog::queries::facts::triple;
 use crate::catalog::queries::findings::show_finding;
 use crate::error::{Error, Result};
 use crate::platform::printable;
-use crate::query::{Drift, Neighbour};
+use crate::query::{ChangeKind, Drift, FactChange, Neighbour};
 
 /// Something to tell the user.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +18,8 @@ use crate::query::{Drift, Neighbour};
 pub enum Alert {
     /// A drift finding.
     Drift(Box<Drift>),
+    /// A fact that began, changed status or was withdrawn.
+    Fact(Box<FactChange>),
     /// A pair that relates as a saved example does.
     #[non_exhaustive]
     Like {
@@ -43,6 +46,7 @@ impl Alert {
     pub fn blocks(&self) -> Vec<Block> {
         match self {
             Self::Drift(drift) => show_finding(drift),
+            Self::Fact(change) => vec![Block::Text(printable(&show_change(change)))],
             Self::Like { id, example: [a, b], pair, .. } => {
                 let title = format!(
                     "{} : {} is like {a} : {b}, similarity {:.2} [{id}]",
@@ -60,7 +64,18 @@ impl Alert {
     pub fn id(&self) -> &str {
         match self {
             Self::Drift(drift) => &drift.id,
+            Self::Fact(change) => &change.id,
             Self::Like { id, .. } => id,
         }
     }
+}
+
+/// What happened to a fact, and the sentence that shows it.
+fn show_change(FactChange { change, previous, fact, .. }: &FactChange) -> String {
+    let what = match (change, previous) {
+        (ChangeKind::Began, _) | (_, None) => format!("is new, and {}", fact.status),
+        (_, Some(previous)) => format!("was {previous}, and is {}", fact.status),
+    };
+    let sentence = evidence(fact.sentences.first().map(|own| &own.sentence));
+    format!("{} {what} [{}]\n  {sentence}", triple(fact), fact.id).trim_end().into()
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use tracing::warn;
 
 use super::alert::Alert;
+use super::fact_rule::FactRule;
 use super::service::{Schedule, Service};
 use super::sinks::Sink;
 use crate::error::{Error, Result};
@@ -29,6 +30,8 @@ pub struct AlertRules {
     pub findings: DriftFilter,
     /// Which examples' like.
     pub like: Vec<LikeRule>,
+    /// Which changes of facts, if any.
+    pub facts: Option<FactRule>,
 }
 
 /// Asks for the pairs that relate as `a : b` does.
@@ -64,6 +67,9 @@ pub struct AlertFinder {
 impl AlertFinder {
     /// A finder that repeats no alert in the store's log.
     pub fn new(service: &Service, rules: AlertRules) -> Result<Self> {
+        if rules.facts.is_some() {
+            service.engine.follow_facts()?;
+        }
         let ids = service.engine.latest().log().alert_ids()?;
         let alerted = ids.iter().filter_map(|id| u64::from_str_radix(id, 16).ok()).collect();
         Ok(Self { rules, seen: None, alerted, is_like_due: false, like_not_before: Instant::now() })
@@ -81,6 +87,7 @@ impl AlertFinder {
             service.engine.alerts(&self.rules.findings, |drift| {
                 log(service, &Alert::Drift(drift.clone().into()))
             })?;
+            service.engine.log_fact_changes()?;
             self.seen = state;
             self.is_like_due = !self.rules.like.is_empty();
         }
@@ -155,11 +162,13 @@ pub struct Alerting {
     service: Arc<Service>,
     finder: Arc<Mutex<AlertFinder>>,
     sinks: Vec<Arc<Mutex<Sink>>>,
+    facts: Option<FactRule>,
 }
 
 impl Alerting {
     /// Starts a thread that finds alerts, and one for each of `sinks`.
     pub fn start(service: &Arc<Service>, rules: AlertRules, sinks: Vec<Sink>) -> Result<Self> {
+        let facts = rules.facts.clone();
         let finder = Arc::new(Mutex::new(AlertFinder::new(service, rules)?));
         let shared = finder.clone();
         service.repeat("alerts", SCHEDULE, move |service| {
@@ -167,13 +176,16 @@ impl Alerting {
             locked(&shared).look(service, &service.engine.latest())
         });
 
-        let mut alerting = Self { service: service.clone(), finder, sinks: Vec::new() };
+        let mut alerting = Self { service: service.clone(), finder, sinks: Vec::new(), facts };
         for sink in sinks {
             sink.enrol(service)?;
             let name = sink.name();
             let sink = Arc::new(Mutex::new(sink));
             alerting.sinks.push(sink.clone());
-            service.repeat(name, SCHEDULE, move |service| locked(&sink).catch_up(service));
+            let facts = alerting.facts.clone();
+            service.repeat(name, SCHEDULE, move |service| {
+                locked(&sink).catch_up(service, facts.as_ref())
+            });
         }
         Ok(alerting)
     }
@@ -183,7 +195,7 @@ impl Alerting {
         locked(&self.finder).look_now(&self.service)?;
         for sink in &self.sinks {
             let sink = locked(sink);
-            if let Err(error) = sink.catch_up(&self.service) {
+            if let Err(error) = sink.catch_up(&self.service, self.facts.as_ref()) {
                 warn!("some {} wait in the store for the next run: {error}", sink.name());
             }
         }

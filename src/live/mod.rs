@@ -3,6 +3,7 @@
 mod alert;
 mod alerting;
 mod chores;
+mod fact_rule;
 mod learning;
 mod polling;
 mod service;
@@ -10,5 +11,6 @@ mod sinks;
 
 pub use alert::Alert;
 pub use alerting::{AlertFinder, AlertRules, Alerting, LikeRule};
+pub use fact_rule::FactRule;
 pub use service::Service;
 pub use sinks::Sink;

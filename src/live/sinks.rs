@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::alert::Alert;
+use super::fact_rule::FactRule;
 use super::service::Service;
 use crate::catalog::prose::grouped;
 use crate::error::{Error, Result};
@@ -64,8 +65,8 @@ impl Sink {
         service.engine.keep(|store| store.set_cursor(self.name(), Some(&number.to_string())))
     }
 
-    /// Delivers what it has not had yet.
-    pub(super) fn catch_up(&self, service: &Service) -> Result<()> {
+    /// Delivers what it has not had yet, but of changes of facts only those that `facts` asks for.
+    pub(super) fn catch_up(&self, service: &Service, facts: Option<&FactRule>) -> Result<()> {
         let through = if let Self::Show(_) = self { self.skip_burst(service)? } else { i64::MAX };
         loop {
             let last = self.last(service)?;
@@ -74,10 +75,16 @@ impl Sink {
             if waiting.is_empty() {
                 return Ok(());
             }
+            let snapshot = service.engine.latest().snapshot;
+            let latest = waiting.last().map_or(last, |&(number, _)| number);
             for (number, json) in waiting {
-                self.deliver(&json)?;
-                self.advance(service, number)?;
+                let alert = Alert::from_log(&json)?;
+                if FactRule::admits(facts, &alert, &snapshot) {
+                    self.deliver(&alert, &json)?;
+                    self.advance(service, number)?;
+                }
             }
+            self.advance(service, latest)?;
         }
     }
 
@@ -95,8 +102,8 @@ impl Sink {
         }
         if latest - last > 2 * SHOWN {
             print(&format!(
-                "{} alerts came at once, and these are the last {SHOWN}. `relflow drift` and the \
-                 console list\nthe findings; a pipe or `[alerts] file` gets every alert.\n",
+                "{} alerts came at once, and these are the last {SHOWN}. `relflow drift` and \
+                 `relflow facts`\nlist what they are about; a pipe or `[alerts] file` gets every alert.\n",
                 grouped(latest - last)
             ))?;
             self.advance(service, latest - SHOWN)?;
@@ -104,15 +111,14 @@ impl Sink {
         Ok(latest)
     }
 
-    fn deliver(&self, json: &str) -> Result<()> {
-        let alert = Alert::from_log(json)?;
+    fn deliver(&self, alert: &Alert, json: &str) -> Result<()> {
         match self {
-            Self::Print(render) | Self::Show(render) => print(&render(&alert)),
+            Self::Print(render) | Self::Show(render) => print(&render(alert)),
             Self::File(path) => append_line(path, json).map_err(Error::at(path)),
             #[cfg(feature = "web")]
             Self::Webhook(address, client) => {
                 let request = client.post(address.0.clone()).header("Idempotency-Key", alert.id());
-                let reply = request.json(&alert).send();
+                let reply = request.json(alert).send();
                 let reply = reply.map_err(|error| Error::Source(describe(&error.without_url())))?;
                 match reply.status() {
                     status if status.is_success() => Ok(()),

@@ -1,16 +1,15 @@
 //! The evidence that answers show: telling patterns, and sentences with their addresses.
 
-use std::collections::BTreeSet;
-
 use relflow_core::id::{FeatureId, PairId};
-use relflow_core::time::Time;
 use relflow_method::metric::Point;
 use relflow_text::{Extractor, FAMILIES, Statement, is_content_word};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::facts::Fact;
 use super::reader::Reader;
+use super::sentences::Sentence;
 use crate::error::Result;
 use crate::view::Period;
 
@@ -18,27 +17,6 @@ use crate::view::Period;
 const MOST_READ: usize = 2000;
 
 const LINKING: [&str; 10] = ["of", "in", "by", "to", "at", "with", "from", "for", "on", "against"];
-
-/// A sentence, as its document has it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Sentence {
-    /// The text.
-    pub text: String,
-    /// When the document first said it.
-    pub time: Option<Time>,
-    /// When the document stopped saying it.
-    pub until: Option<Time>,
-    /// The document's id.
-    pub document: String,
-    /// The document's address.
-    pub url: Option<String>,
-    /// The document's source.
-    pub source: Option<String>,
-    /// How the text spells the pair's first name, and its second.
-    #[serde(default)]
-    pub names: [Vec<String>; 2],
-}
 
 /// A pattern or context feature of a pair, with X and Y for its names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +53,9 @@ pub struct Explanation {
     /// Whether that relation fits, as in a [`Classification`](super::Classification).
     #[serde(default)]
     pub fits: Option<bool>,
+    /// The facts between the two, the surest first.
+    #[serde(default)]
+    pub facts: Vec<Fact>,
     /// The most telling patterns.
     pub patterns: Vec<Cue>,
     /// The most typical sentences.
@@ -94,7 +75,8 @@ pub fn legibility(pattern: &str) -> f64 {
     }
     let tokens: Vec<_> = pattern.split(' ').collect();
     let is_name = |token: &&str| matches!(*token, "X" | "Y");
-    let (first, last) = (tokens.iter().position(is_name), tokens.iter().rposition(is_name));
+    let first = tokens.iter().position(is_name);
+    let last = tokens.iter().rposition(is_name);
     let inside =
         first.zip(last).and_then(|(first, last)| tokens.get(first + 1..last)).unwrap_or_default();
     let meaning = match () {
@@ -115,7 +97,7 @@ pub fn legibility(pattern: &str) -> f64 {
 impl Reader {
     /// The patterns and sentences behind `a : b`, at most `top` of each.
     pub fn explain(&self, a: &str, b: &str, top: usize) -> Result<Explanation> {
-        let pair = self.snapshot.matcher.pair(a, b);
+        let pair = self.snapshot.pair(a, b);
         let statements = self.snapshot.distinct(pair, self.period);
         let [a, b] = self
             .spelled(pair)
@@ -135,6 +117,7 @@ impl Reader {
             confidence: guess.as_ref().map(|guess| guess.confidence),
             fits: guess.as_ref().map(|guess| guess.fits),
             relation: guess.map(|guess| guess.relation),
+            facts: self.facts_between(pair)?,
             patterns,
             sentences,
         })
@@ -149,7 +132,8 @@ impl Reader {
         top: usize,
     ) -> Result<[Explanation; 2]> {
         let [one, other] = periods.map(|period| self.during(period).explain(a, b, top));
-        let (pair, model) = (self.snapshot.matcher.pair(a, b), self.snapshot.model());
+        let pair = self.snapshot.pair(a, b);
+        let model = self.snapshot.model();
         let [first, second] = periods.map(|period| self.snapshot.point(pair, period));
         let similarity = first
             .zip(second)
@@ -248,42 +232,5 @@ impl Reader {
             });
         }
         Ok((cue, self.typical(&statements, weights, 1)?.pop()))
-    }
-
-    /// The text of `statements`, without any whose document has been forgotten meanwhile.
-    pub fn sentences<'a>(
-        &self,
-        statements: impl IntoIterator<Item = &'a Statement>,
-    ) -> Result<Vec<Sentence>> {
-        let mut sentences = Vec::new();
-        for Statement { pair, from, last, .. } in statements {
-            let Some(document) = self.log().version(last.version)? else { continue };
-            let body = document.body();
-            let words = body.get(last.span[0] as usize..last.span[1] as usize).unwrap_or_default();
-            let text = words.split_whitespace().collect::<Vec<_>>().join(" ");
-            let (until, id) = (last.validity.until(), document.id.unwrap_or_default());
-            let spellings = |name| {
-                let places = self.snapshot.matcher.places(&text, &name).into_iter();
-                places
-                    .map(|place| text[place].into())
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .collect()
-            };
-            sentences.push(Sentence {
-                names: self
-                    .snapshot
-                    .names(*pair)
-                    .map(|names| names.map(spellings))
-                    .unwrap_or_default(),
-                text,
-                time: *from,
-                until,
-                document: id,
-                url: document.url,
-                source: document.source,
-            });
-        }
-        Ok(sentences)
     }
 }

@@ -1,12 +1,15 @@
 //! Everything a store holds, row by row.
 
-use relflow_core::id::FeatureId;
-use relflow_text::{Extractor, FAMILIES};
+use relflow_core::id::{FeatureId, PairId};
+use relflow_text::{Extractor, family_of};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::mentions::PlacedMention;
 use super::reader::Reader;
 use crate::error::Result;
+use crate::records::{Document, Judgement, Label};
 
 /// What can be exported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -25,6 +28,8 @@ pub enum Export {
     Documents,
     /// The labels and judgements, as `label` reads them
     Labels,
+    /// Every mention of a name in the current documents, with offsets in code points
+    Mentions,
 }
 
 /// The values of one row, under [`Export::columns`].
@@ -39,6 +44,9 @@ impl Export {
             Self::Vectors => &["a", "b", "family", "dimension", "count", "weight"],
             Self::Metric => &["a", "b", "c", "d", "weight"],
             Self::Documents => &["id", "time", "title", "text", "url", "source", "a", "b"],
+            Self::Mentions => {
+                &["document", "field", "start", "end", "text", "name", "type", "pronoun"]
+            }
             Self::Labels => &["a", "b", "relation", "from", "until", "c", "d", "similar"],
         }
     }
@@ -54,85 +62,132 @@ macro_rules! row {
     ($($value:expr),*) => { vec![$(json!($value)),*] };
 }
 
+/// Takes the rows of an export.
+type Each<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
+
 impl Reader {
-    /// Gives the rows of `what`, in an order that depends on their content alone.
-    pub fn export(&self, what: Export, each: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
-        let (view, label_set) = (&self.snapshot.view, &self.snapshot.label_set);
-        let names = |pair| self.spelled(pair).unwrap_or_default();
-        let number = |dimension| view.clusters.get(dimension).map(|tag| tag.number);
+    /// Gives the rows of `what`, in an order that depends on their content alone. Documents and
+    /// their mentions come in order of arrival.
+    pub fn export(&self, what: Export, each: Each<'_>) -> Result<()> {
         match what {
-            Export::Counts => self.patterns().into_iter().try_for_each(|(text, pattern)| {
-                let mut counts: Vec<_> = view
-                    .patterns
-                    .counts
-                    .row(pattern)
-                    .into_iter()
-                    .map(|(pair, n)| (names(pair), n))
-                    .collect();
-                counts.sort();
-                counts.into_iter().try_for_each(|([a, b], count)| each(row![a, b, text, count]))
+            Export::Counts => self.export_counts(each),
+            Export::Clusters => self.export_clusters(each),
+            Export::Vectors => self.export_vectors(each),
+            Export::Metric => self.export_metric(each),
+            Export::Labels => self.export_labels(each),
+            Export::Documents => self.log().current(|document| {
+                let Document { id, time, title, text, url, source, a, b, .. } = document;
+                each(row![id, time, title, text, url, source, a, b])
             }),
-            Export::Clusters => self.patterns().into_iter().try_for_each(|(text, pattern)| {
-                each(row![text, view.dimensions.get(pattern).and_then(number)])
+            Export::Mentions => self.mentions(|mention| {
+                let PlacedMention {
+                    document,
+                    field,
+                    start,
+                    end,
+                    text,
+                    name,
+                    name_type,
+                    is_pronoun,
+                } = mention;
+                each(row![document, field, start, end, text, name, name_type, is_pronoun])
             }),
-            Export::Vectors => {
-                let mut pairs = Vec::new();
-                let mut extractor = Extractor::new(self.snapshot.settings.counting);
-                view.vectors.for_each(|pair, _, _| pairs.push((names(pair), pair)));
-                pairs.sort();
-                pairs.into_iter().try_for_each(|([a, b], pair)| {
-                    let mut texts = rustc_hash::FxHashMap::default();
-                    for statement in self.snapshot.distinct(pair, self.period) {
-                        extractor.features(&statement.snippet, |feature| {
-                            texts.extend(
-                                (!feature.id.is_pattern()).then(|| (feature.id, feature.spell())),
-                            );
-                        });
-                    }
-                    let (dimensions, counts) = self.snapshot.counts(pair, self.period);
-                    let point = self.snapshot.model().place(&dimensions, &counts);
-                    point.iter().flat_map(|point| point.weights()).zip(counts).try_for_each(
-                        |(&(id, weight), count)| {
-                            let name = number(id)
-                                .map(|number| number.to_string())
-                                .or_else(|| texts.remove(&id))
-                                .or_else(|| {
-                                    relflow_text::family_of(id)
-                                        .is_encoded()
-                                        .then(|| format!("#{:x}", id.0))
-                                });
-                            each(row![a, b, FAMILIES[id.family()].name, name, count, weight])
-                        },
-                    )
-                })
+        }
+    }
+
+    fn export_counts(&self, each: Each<'_>) -> Result<()> {
+        // A pair has many patterns, and spelling it takes two searches.
+        let mut spelled = FxHashMap::default();
+        for (text, pattern) in self.patterns() {
+            let mut counts = Vec::new();
+            for (pair, count) in self.snapshot.view.patterns.counts.row(pattern) {
+                let names =
+                    spelled.entry(pair).or_insert_with(|| self.spelled(pair).unwrap_or_default());
+                counts.push((names.clone(), count));
             }
-            Export::Metric => {
-                let (basis, m) = self.snapshot.model().metric();
-                let basis: Vec<_> = basis.map(names).collect();
-                m.indexed_iter().try_for_each(|((i, j), weight)| {
-                    each(row![basis[i][0], basis[i][1], basis[j][0], basis[j][1], weight])
-                })
-            }
-            Export::Documents => self
-                .log()
-                .current(|d| each(row![d.id, d.time, d.title, d.text, d.url, d.source, d.a, d.b])),
-            Export::Labels => {
-                let labels = label_set
-                    .labels
-                    .iter()
-                    .map(|l| row![l.a, l.b, l.relation, l.from, l.until, (), (), ()]);
-                let judgements = label_set
-                    .judgements
-                    .iter()
-                    .map(|j| row![j.a, j.b, (), (), (), j.c, j.d, j.similar]);
-                labels.chain(judgements).try_for_each(each)
+            counts.sort();
+            for ([a, b], count) in counts {
+                each(row![a, b, text, count])?;
             }
         }
+        Ok(())
+    }
+
+    fn export_clusters(&self, each: Each<'_>) -> Result<()> {
+        for (text, pattern) in self.patterns() {
+            let cluster = self.snapshot.view.dimensions.get(pattern);
+            each(row![text, cluster.and_then(|cluster| self.cluster_number(cluster))])?;
+        }
+        Ok(())
+    }
+
+    fn export_vectors(&self, each: Each<'_>) -> Result<()> {
+        let mut pairs = Vec::new();
+        self.snapshot
+            .view
+            .vectors
+            .for_each(|pair, _, _| pairs.push((self.spelled(pair).unwrap_or_default(), pair)));
+        pairs.sort();
+        for ([a, b], pair) in pairs {
+            let mut texts = self.context_features(pair);
+            let (dimensions, counts) = self.snapshot.counts(pair, self.period);
+            let Some(point) = self.snapshot.model().place(&dimensions, &counts) else { continue };
+            for (&(dimension, weight), count) in point.weights().iter().zip(counts) {
+                let family = family_of(dimension);
+                let name = match self.cluster_number(dimension) {
+                    Some(number) => Some(number.to_string()),
+                    None if family.is_encoded() => Some(format!("#{:x}", dimension.0)),
+                    None => texts.remove(&dimension),
+                };
+                each(row![a, b, family.name, name, count, weight])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The texts of the features of `pair` that are no patterns. The view has only their hashes.
+    fn context_features(&self, pair: PairId) -> FxHashMap<FeatureId, String> {
+        let mut extractor = Extractor::new(self.snapshot.settings.counting);
+        let mut texts = FxHashMap::default();
+        for statement in self.snapshot.distinct(pair, self.period) {
+            extractor.features(&statement.snippet, |feature| {
+                if !feature.id.is_pattern() {
+                    texts.insert(feature.id, feature.spell());
+                }
+            });
+        }
+        texts
+    }
+
+    fn export_metric(&self, each: Each<'_>) -> Result<()> {
+        let (basis, matrix) = self.snapshot.model().metric();
+        let basis: Vec<_> = basis.map(|pair| self.spelled(pair).unwrap_or_default()).collect();
+        for ((i, j), weight) in matrix.indexed_iter() {
+            let [a, b] = &basis[i];
+            let [c, d] = &basis[j];
+            each(row![a, b, c, d, weight])?;
+        }
+        Ok(())
+    }
+
+    fn export_labels(&self, each: Each<'_>) -> Result<()> {
+        for Label { a, b, relation, from, until } in &self.snapshot.label_set.labels {
+            each(row![a, b, relation, from, until, (), (), ()])?;
+        }
+        for Judgement { a, b, c, d, similar } in &self.snapshot.label_set.judgements {
+            each(row![a, b, (), (), (), c, d, similar])?;
+        }
+        Ok(())
+    }
+
+    fn cluster_number(&self, dimension: FeatureId) -> Option<u32> {
+        self.snapshot.view.clusters.get(dimension).map(|tag| tag.number)
     }
 
     /// The kept patterns, by text.
     fn patterns(&self) -> Vec<(&str, FeatureId)> {
-        let (patterns, mut all) = (&self.snapshot.view.patterns, Vec::new());
+        let patterns = &self.snapshot.view.patterns;
+        let mut all = Vec::new();
         patterns.counts.for_each(|pattern, _, _| all.push((patterns.texts.get(pattern), pattern)));
         all.sort_unstable();
         all

@@ -1,11 +1,11 @@
 //! What every answer is read from: one snapshot, and the log for the documents' own text.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crate::error::Result;
 use crate::platform::locked;
 use crate::store::Store;
-use crate::view::{Period, Snapshot};
+use crate::view::{Decisions, Facts, Period, Snapshot};
 
 /// Answers questions about one epoch of a store. It never changes, and is cheap to clone.
 #[derive(Clone)]
@@ -13,6 +13,8 @@ pub struct Reader {
     /// The epoch.
     pub snapshot: Arc<Snapshot>,
     log: Arc<Mutex<Store>>,
+    /// Made when first needed, since most questions need none.
+    decisions: Arc<OnceLock<Decisions>>,
     pub(super) period: Period,
     /// Something that the user should know about these answers.
     pub warning: Option<String>,
@@ -21,7 +23,7 @@ pub struct Reader {
 impl Reader {
     /// A reader of `snapshot`, whose documents are in `log`.
     pub fn new(snapshot: Arc<Snapshot>, log: Arc<Mutex<Store>>, warning: Option<String>) -> Self {
-        Self { snapshot, log, period: Period::default(), warning }
+        Self { snapshot, log, decisions: Arc::default(), period: Period::default(), warning }
     }
 
     /// A reader whose answers rest on the evidence of `period` alone.
@@ -33,6 +35,16 @@ impl Reader {
     pub fn with_own_connection(&self) -> Result<Self> {
         let log = Store::for_reading(&self.folder())?;
         Ok(Self { log: Arc::new(Mutex::new(log)), ..self.clone() })
+    }
+
+    /// What people have decided about pairs and facts.
+    pub(super) fn decisions(&self) -> &Decisions {
+        self.decisions.get_or_init(|| Decisions::of(&self.snapshot))
+    }
+
+    /// Sums the facts as they stood at the end of the reader's period.
+    pub fn summing(&self) -> Facts<'_> {
+        Facts::new(&self.snapshot, self.decisions(), self.period.end())
     }
 
     /// The log. Other readers wait while it is held.

@@ -5,7 +5,8 @@ use relflow_method::metric::Point;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Reader, Sentence};
+use super::reader::Reader;
+use super::sentences::Sentence;
 use crate::error::{Error, Invalid, Missing, Result};
 use crate::view::Period;
 
@@ -37,6 +38,9 @@ pub struct Neighbour {
     pub pattern: Option<String>,
     /// The sentence that shows it best.
     pub sentence: Option<Sentence>,
+    /// The relations that the pair is labelled with.
+    #[serde(default)]
+    pub labels: Vec<String>,
 }
 
 /// A name that completes an analogy.
@@ -88,14 +92,16 @@ pub(super) struct Guess {
 
 impl Reader {
     fn locate(&self, (a, b): (&str, &str)) -> Result<(PairId, Point)> {
-        let pair = self.snapshot.matcher.pair(a, b);
+        let pair = self.snapshot.pair(a, b);
         Ok((pair, self.snapshot.point(pair, self.period).ok_or_else(|| self.no_evidence(a, b))?))
     }
 
     /// How alike the relations of two pairs are.
     pub fn sim(&self, one: (&str, &str), other: (&str, &str)) -> Result<Similarity> {
-        let ((first, one), (second, other)) = (self.locate(one)?, self.locate(other)?);
-        let (distance, shared) = (self.snapshot.model().distance(&one, &other), one.shared(&other));
+        let (first, one) = self.locate(one)?;
+        let (second, other) = self.locate(other)?;
+        let distance = self.snapshot.model().distance(&one, &other);
+        let shared = one.shared(&other);
         let cues = self.cues(&self.snapshot.distinct(first, self.period), Some(&shared), 5);
         Ok(Similarity {
             similarity: self.snapshot.model().similarity(distance),
@@ -131,37 +137,37 @@ impl Reader {
             (self.period != Period::default()).then(|| self.snapshot.vectors_during(self.period));
         let vectors = past.as_ref().unwrap_or(&self.snapshot.view.vectors);
         // A symmetric relation would list each pair twice, so only a link's better order stays.
-        let mut nearest =
-            self.snapshot.model().nearest(vectors, &points, top.saturating_mul(2), is_other);
+        let model = self.snapshot.model();
+        let mut nearest = model.nearest(vectors, &points, top.saturating_mul(2), is_other);
+        let placed = |pair| {
+            Some((pair, model.mean_distance(&points, &self.snapshot.point(pair, self.period)?)))
+        };
         if pairs.iter().any(|&pair| self.snapshot.is_mirrored(pair)) {
             // The reverses of given pairs have no vectors; they are found through their originals.
-            let originals: Vec<_> = pairs
-                .iter()
-                .filter_map(|pair| self.snapshot.point(pair.reverse(), self.period))
-                .collect();
-            let found = self
-                .snapshot
-                .model()
-                .nearest(vectors, &originals, top, is_other)
-                .into_iter()
-                .map(|(pair, _)| pair.reverse());
-            let distance = |pair| {
-                Some((
-                    pair,
-                    self.snapshot
-                        .model()
-                        .mean_distance(&points, &self.snapshot.point(pair, self.period)?),
-                ))
-            };
-            nearest.extend(found.filter_map(distance));
-            nearest.sort_by(|one, other| one.1.total_cmp(&other.1));
+            let original = |pair: &PairId| self.snapshot.point(pair.reverse(), self.period);
+            let originals: Vec<_> = pairs.iter().filter_map(original).collect();
+            let found = model.nearest(vectors, &originals, top, is_other);
+            nearest.extend(found.into_iter().filter_map(|(pair, _)| placed(pair.reverse())));
         }
+
+        // Much of a vector is the same in both orders, so the facts settle the direction.
+        let relation = self.shared_relation(&pairs);
+        for (pair, distance) in &mut nearest {
+            let right = relation.map_or(*pair, |relation| self.in_direction(*pair, relation));
+            if right != *pair
+                && let Some(turned) = placed(right)
+            {
+                (*pair, *distance) = turned;
+            }
+        }
+        nearest.sort_by(|(_, one), (_, other)| one.total_cmp(other));
         let mut listed = rustc_hash::FxHashSet::default();
         nearest.retain(|(pair, _)| listed.insert(pair.link()));
+        nearest.truncate(top);
+        let relation = relation.map(|(place, _)| place);
         nearest
             .into_iter()
-            .take(top)
-            .map(|(pair, distance)| self.neighbour(pair, distance, &points))
+            .map(|(pair, distance)| self.neighbour(pair, distance, &points, relation))
             .collect()
     }
 
@@ -180,28 +186,38 @@ impl Reader {
             return Err(Error::NotFound(Missing::NoOtherPair(c.into())));
         }
         ranked.sort_by(|one, other| one.1.total_cmp(&other.1));
+        let relation = self.shared_relation(&[given]).map(|(place, _)| place);
         let answers = ranked.into_iter().take(top).map(|(pair, distance)| {
             let Neighbour { b, similarity, pattern, sentence, .. } =
-                self.neighbour(pair, distance, std::slice::from_ref(&point))?;
+                self.neighbour(pair, distance, std::slice::from_ref(&point), relation)?;
             Ok(Analogy { answer: b, similarity, pattern, sentence })
         });
         answers.collect()
     }
 
-    fn neighbour(&self, pair: PairId, distance: f64, examples: &[Point]) -> Result<Neighbour> {
+    /// `pair` beside the `examples`, which may share the `relation` at some place.
+    fn neighbour(
+        &self,
+        pair: PairId,
+        distance: f64,
+        examples: &[Point],
+        relation: Option<u16>,
+    ) -> Result<Neighbour> {
         let own = self.snapshot.point(pair, self.period);
         let shared: Vec<_> = own
             .iter()
             .flat_map(|own| examples.iter().flat_map(|example| own.shared(example)))
             .collect();
         let [a, b] = self.spelled(pair).unwrap_or_default();
-        let (pattern, sentence) = self.witness(pair, &shared)?;
+        let relation = relation.map(|place| self.summing().relation(place).name.as_str());
+        let (pattern, sentence) = self.witness_of(pair, relation, &shared)?;
         Ok(Neighbour {
             a,
             b,
             similarity: self.snapshot.model().similarity(distance),
             pattern,
             sentence,
+            labels: self.decisions().labels(pair).map(|label| label.relation.clone()).collect(),
         })
     }
 
@@ -212,7 +228,7 @@ impl Reader {
 
     /// As [`classify`](Self::classify). Only if `suggest` is a misspelt name looked for.
     pub fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
-        let pair = self.snapshot.matcher.pair(a, b);
+        let pair = self.snapshot.pair(a, b);
         let asked = Classification { a: a.into(), b: b.into(), ..Default::default() };
         let Some(point) = self.snapshot.point(pair, self.period) else {
             let note =
@@ -220,7 +236,7 @@ impl Reader {
             return Ok(Classification { note: Some(note), ..asked });
         };
         let guess = self.guess(pair, &point).ok_or_else(|| self.untaught())?;
-        let (pattern, sentence) = self.witness(pair, point.weights())?;
+        let (pattern, sentence) = self.witness_of(pair, Some(&guess.relation), point.weights())?;
         Ok(Classification {
             relation: Some(guess.relation),
             confidence: Some(guess.confidence),
@@ -249,7 +265,7 @@ impl Reader {
     }
 
     fn own_label(&self, pair: PairId) -> Option<&str> {
-        self.snapshot.label(pair).filter(|_| self.period == Period::default())
+        self.decisions().only_label(pair).filter(|_| self.period == Period::default())
     }
 
     fn untaught(&self) -> Error {

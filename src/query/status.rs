@@ -50,6 +50,12 @@ pub struct Status {
     pub watched: usize,
     /// Whether other names are discovered.
     pub discover: bool,
+    /// The name model that discovers them, or `builtin`.
+    #[serde(default)]
+    pub finder: String,
+    /// Phrases that teach relations.
+    #[serde(default)]
+    pub phrases: usize,
     /// Unreadable records that are kept for inspection.
     pub rejected: u32,
     /// The store's profile.
@@ -116,7 +122,8 @@ impl Reader {
         let snapshot = &self.snapshot;
         let view = &self.snapshot.view;
         let generation = &self.snapshot.generation;
-        let (watchlist, Encoder(encoder)) = (snapshot.matcher.watchlist(), self.log().get()?);
+        let watchlist = snapshot.matcher.watchlist();
+        let Encoder(encoder) = self.log().get()?;
         let logged: Position = self.log().get()?;
         let failure = generation
             .failure
@@ -140,6 +147,8 @@ impl Reader {
             linked_queries: view.clicks.walk.count_keys(),
             watched: watchlist.entities.len() + watchlist.pairs.len(),
             discover: watchlist.discover,
+            finder: snapshot.rules.finder.0.clone().unwrap_or_else(|| "builtin".into()),
+            phrases: snapshot.label_set.phrases.len(),
             rejected: self.log().count_rejected()? + view.set_aside.count_keys() as u32,
             profile: snapshot.settings.counting.profile,
             epoch: snapshot.position.epoch,
@@ -160,9 +169,8 @@ impl Reader {
 
     /// A warning if some of `pairs` are in no sentence.
     pub fn unseen(&self, pairs: &[Pair]) -> Option<String> {
-        let is_unseen = |(a, b): &&Pair| {
-            self.snapshot.view.ends.total(self.snapshot.matcher.pair(a, b).link()) == 0
-        };
+        let is_unseen =
+            |(a, b): &&Pair| self.snapshot.view.ends.total(self.snapshot.pair(a, b).link()) == 0;
         let (a, b) = pairs.iter().find(is_unseen)?;
         let count = pairs.iter().filter(is_unseen).count();
         Some(format!(
@@ -173,8 +181,10 @@ impl Reader {
 
     /// Why no pair counts, and what to do about it.
     pub fn why_no_pairs(&self) -> Result<String> {
-        let (snapshot, watchlist) = (&self.snapshot, self.snapshot.matcher.watchlist());
-        let (mut given, mut matches) = (0, 0);
+        let snapshot = &self.snapshot;
+        let watchlist = snapshot.matcher.watchlist();
+        let mut given = 0;
+        let mut matches = 0;
         self.log().current(|document| {
             given += usize::from(document.a.is_some());
             matches += snapshot.matcher.spellings_in(&document.body()).count();
@@ -195,10 +205,10 @@ impl Reader {
             }
             () if watchlist.discover && thin > 0 => format!(
                 "{thin} pairs were discovered, but none has {least} distinct snippets; \
-                 add more text, or run `relflow settings min_snippets=1`"
+                 facts need only one, but for `like` add more text, or run `relflow settings min_snippets=1`"
             ),
             () if watchlist.discover => {
-                "no sentence has two capitalised names; list the names with --entities FILE".into()
+                "no sentence has two names that the finder sees; list the names with --entities FILE".into()
             }
             () if matches == 0 => {
                 "no watched name occurs in the text; check spelling and capitals, or try --discover"

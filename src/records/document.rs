@@ -1,10 +1,8 @@
-//! Documents as users give them, and the span of time for which each version stands.
+//! Documents as users give them.
 
 use std::borrow::Cow;
 
-use relflow_core::id::DocumentId;
 use relflow_core::time::Time;
-use relflow_core::validity::Validity;
 use relflow_text::{check_pair, tidy};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -126,32 +124,4 @@ impl Document {
 /// Why a record past [`RECORD_LIMIT`] is refused.
 pub fn too_large() -> String {
     format!("the record is larger than {} MiB", RECORD_LIMIT >> 20)
-}
-
-/// A stored version with its validity: what the dataflow reads.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Edition {
-    /// The version's place in the log.
-    pub version: i64,
-    /// The document that it is a version of.
-    pub document: DocumentId,
-    /// When it stands.
-    pub validity: Validity,
-    /// Its title and text.
-    pub body: String,
-    /// The pair that the whole text is about, if given.
-    pub pair: Option<(String, String)>,
-}
-
-impl Edition {
-    /// The edition of the stored `document`.
-    pub fn new(version: i64, document: &Document, validity: Validity) -> Self {
-        Self {
-            version,
-            document: DocumentId::of(document.id.as_deref().unwrap_or_default()),
-            validity,
-            body: document.body().into_owned(),
-            pair: document.a.clone().zip(document.b.clone()),
-        }
-    }
 }

@@ -34,3 +34,23 @@ pub struct KnownChange {
     /// When it changed; never, for a steady pair.
     pub changed: Option<Time>,
 }
+
+/// A fact that a document states.
+#[derive(Clone, Debug)]
+pub struct GoldFact {
+    /// The spellings of the first name.
+    pub a: Vec<String>,
+    /// The relation.
+    pub relation: String,
+    /// The spellings of the second name.
+    pub b: Vec<String>,
+}
+
+/// A stored document, with all or some of its facts. Rows for one document add up.
+#[derive(Clone, Debug)]
+pub struct GoldDocument {
+    /// The document's id.
+    pub id: String,
+    /// Its facts.
+    pub facts: Vec<GoldFact>,
+}

@@ -3,12 +3,15 @@
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
 use relflow_text::{Matcher, check_pair, tidy};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Two names, in order.
 pub type Pair = (String, String);
+
+/// The relation of a pair that has none of the others.
+pub const NONE: &str = "none";
 
 /// Says that `a : b` has a relation.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -42,15 +45,6 @@ pub struct Judgement {
     pub similar: bool,
 }
 
-/// Labels and judgements together.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct LabelSet {
-    /// Relations of single pairs.
-    pub labels: Vec<Label>,
-    /// Comparisons of two pairs.
-    pub judgements: Vec<Judgement>,
-}
-
 impl Label {
     /// A label that holds at all times.
     pub fn new(a: impl Into<String>, b: impl Into<String>, relation: impl Into<String>) -> Self {
@@ -62,8 +56,13 @@ impl Label {
         Self { from, until, ..self }
     }
 
+    /// Whether it says that the pair has none of the taught relations.
+    pub(crate) fn is_none(&self) -> bool {
+        self.relation.eq_ignore_ascii_case(NONE)
+    }
+
     /// The pair and the period that it is about.
-    fn subject(&self, names: &Matcher) -> (PairId, Option<Time>, Option<Time>) {
+    pub(super) fn subject(&self, names: &Matcher) -> (PairId, Option<Time>, Option<Time>) {
         (names.pair(&self.a, &self.b), self.from, self.until)
     }
 
@@ -93,86 +92,6 @@ impl Judgement {
         let [a, b, c, d] = [self.a, self.b, self.c, self.d].map(tidy);
         check_pair(&a, &b).and(check_pair(&c, &d))?;
         Ok(Self { a, b, c, d, similar: self.similar })
-    }
-}
-
-impl LabelSet {
-    /// Labels without judgements.
-    pub fn of(labels: impl IntoIterator<Item = Label>) -> Self {
-        Self { labels: labels.into_iter().collect(), ..Self::default() }
-    }
-
-    /// How many labels and judgements there are.
-    pub fn count(&self) -> usize {
-        self.labels.len() + self.judgements.len()
-    }
-
-    /// Adds `more`, in place of what was known of the same pairs in the same periods.
-    pub fn add(&mut self, more: Self, names: &Matcher) -> Result<usize, String> {
-        let count = more.count();
-        let labels = more.labels.into_iter().map(Label::checked).collect::<Result<Vec<_>, _>>()?;
-        let relabelled: FxHashSet<_> = labels.iter().map(|label| label.subject(names)).collect();
-        self.labels.retain(|label| !relabelled.contains(&label.subject(names)));
-        self.labels.extend(labels);
-        self.labels.sort();
-        self.labels.dedup();
-        let judgements =
-            more.judgements.into_iter().map(Judgement::checked).collect::<Result<Vec<_>, _>>()?;
-        self.withdraw(&judgements, names);
-        self.judgements.extend(judgements);
-        self.judgements.sort();
-        self.judgements.dedup();
-        Ok(count)
-    }
-
-    /// The labels that adding `more` would replace by other relations.
-    pub fn overruled_by(&self, more: &Self, names: &Matcher) -> Vec<&Label> {
-        let mut relations = FxHashMap::<_, Vec<_>>::default();
-        for label in &more.labels {
-            relations.entry(label.subject(names)).or_default().push(tidy(label.relation.clone()));
-        }
-        let is_overruled = |label: &&Label| {
-            relations.get(&label.subject(names)).is_some_and(|new| !new.contains(&label.relation))
-        };
-        self.labels.iter().filter(is_overruled).collect()
-    }
-
-    /// Removes `less`, in which an empty relation stands for any, and no dates for all periods.
-    /// Fails if nothing matches.
-    pub fn remove(&mut self, less: &Self, names: &Matcher) -> Result<usize, String> {
-        let before = self.count();
-        let unwanted: FxHashSet<_> = less
-            .labels
-            .iter()
-            .map(|l| (names.pair(&l.a, &l.b), &*l.relation, [l.from, l.until]))
-            .collect();
-        self.labels.retain(|label| {
-            let pair = names.pair(&label.a, &label.b);
-            let periods = [[None, None], [label.from, label.until]];
-            let is_unwanted = |relation| {
-                periods.iter().any(|&period| unwanted.contains(&(pair, relation, period)))
-            };
-            !is_unwanted("") && !is_unwanted(&label.relation)
-        });
-        self.withdraw(&less.judgements, names);
-        Some(before - self.count())
-            .filter(|&removed| removed > 0)
-            .ok_or_else(|| "no such label is stored".into())
-    }
-
-    fn withdraw(&mut self, judgements: &[Judgement], names: &Matcher) {
-        let subject = |j: &Judgement| -> [PairId; 2] {
-            let (one, other) = (names.pair(&j.a, &j.b), names.pair(&j.c, &j.d));
-            [one.min(other), one.max(other)]
-        };
-        let unwanted: FxHashSet<_> = judgements.iter().map(subject).collect();
-        self.judgements.retain(|judgement| !unwanted.contains(&subject(judgement)));
-    }
-
-    /// Every pair that is mentioned.
-    pub fn pairs(&self) -> impl Iterator<Item = (&String, &String)> {
-        let judged = self.judgements.iter().flat_map(|j| [(&j.a, &j.b), (&j.c, &j.d)]);
-        self.labels.iter().map(|label| (&label.a, &label.b)).chain(judged)
     }
 }
 

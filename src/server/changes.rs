@@ -5,15 +5,19 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::extract::State;
+use axum::extract::{RawQuery, State};
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::json;
 
 use super::refusal::Refusal;
 use super::state::{Server, Turn, blocking};
+use crate::catalog;
 use crate::error::{Invalid, Result};
+use crate::live::Alert;
 use crate::query::DriftFilter;
 
 /// How many of the strongest findings the first event holds.
@@ -22,13 +26,34 @@ const FINDINGS: usize = 100;
 /// How often the log is read for new alerts.
 const PAUSE: Duration = Duration::from_millis(100);
 
+/// What a client wants to be told besides drift.
+#[derive(Deserialize, JsonSchema)]
+pub struct Wanted {
+    /// Also send each fact that begins, changes status or is withdrawn
+    #[serde(default)]
+    facts: bool,
+}
+
+impl Wanted {
+    /// Reads the query of an address. Other parameters are passed over.
+    fn read(query: &str) -> Result<Self> {
+        let given = url::form_urlencoded::parse(query.as_bytes()).into_owned();
+        let given: Vec<_> = given.filter(|(name, _)| name == "facts").collect();
+        catalog::typed(&catalog::arguments(&catalog::parameters::<Self>(), &given)?)
+    }
+}
+
 /// The current state, unless the client resumes; then every alert after it.
 pub async fn stream(
     State(server): State<Arc<Server>>,
+    RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, Refusal> {
     let turn = server.streams.enter()?;
-    let feed = blocking(move || Feed::open(server, last_event(&headers)?, turn)).await?;
+    let open = move || {
+        Feed::open(server, Wanted::read(&query.unwrap_or_default())?, last_event(&headers)?, turn)
+    };
+    let feed = blocking(open).await?;
     Ok(Sse::new(futures_util::stream::unfold(feed, Feed::next)).keep_alive(KeepAlive::default()))
 }
 
@@ -46,6 +71,7 @@ fn last_event(headers: &HeaderMap) -> Result<Option<i64>> {
 /// One client's stream.
 struct Feed {
     server: Arc<Server>,
+    wanted: Wanted,
     /// The number of the last alert that has been read for it.
     last: i64,
     waiting: VecDeque<Event>,
@@ -53,9 +79,12 @@ struct Feed {
 }
 
 impl Feed {
-    fn open(server: Arc<Server>, resumed: Option<i64>, turn: Turn) -> Result<Self> {
+    fn open(server: Arc<Server>, wanted: Wanted, resumed: Option<i64>, turn: Turn) -> Result<Self> {
+        if wanted.facts {
+            server.service.engine.follow_facts()?;
+        }
         let latest = server.service.engine.latest().log().last_alert()?;
-        let mut feed = Self { server, last: latest, waiting: VecDeque::new(), _turn: turn };
+        let mut feed = Self { server, wanted, last: latest, waiting: VecDeque::new(), _turn: turn };
         // An id beyond the log comes from another store, so that client starts afresh.
         if let Some(last) = resumed.filter(|&last| last <= latest) {
             feed.last = last;
@@ -74,7 +103,10 @@ impl Feed {
             let reader = self.server.service.engine.latest();
             let last = self.last;
             for (number, alert) in blocking(move || reader.log().alerts_after(last)).await.ok()? {
-                self.waiting.push_back(event("alert", number, alert));
+                let is_fact = matches!(Alert::from_log(&alert), Ok(Alert::Fact(_)));
+                if !is_fact || self.wanted.facts {
+                    self.waiting.push_back(event("alert", number, alert));
+                }
                 self.last = number;
             }
             if self.waiting.is_empty() {

@@ -4,6 +4,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
+use super::changes::Wanted;
 use super::refusal::ErrorBody;
 use super::{reads, writes};
 use crate::catalog::{Entry, Parameter, QUERIES, Reply};
@@ -99,7 +100,10 @@ impl Description {
         // An event's data is JSON within text, so its schema is only listed among the components.
         self.schemas.subschema_for::<Alert>();
         let changes = "The current state, then each Alert; resumable with Last-Event-ID";
-        self.add("/v1/changes", "get", changes, text_content(&["text/event-stream"]));
+        let operation =
+            self.add("/v1/changes", "get", changes, text_content(&["text/event-stream"]));
+        operation["parameters"] =
+            parameters("/v1/changes", &crate::catalog::parameters::<Wanted>());
         self.add(
             "/healthz",
             "get",

@@ -154,27 +154,28 @@ impl Read {
             return Err(Refusal::internal());
         };
         let rest = futures_util::stream::poll_fn(move |context| chunks.poll_recv(context));
-        let end =
-            async move { writing.await.unwrap_or(Err(Error::Stopped)).map(|()| String::new()) };
+        let end = async move { writing.await.unwrap_or(Err(Error::Stopped)).map(|()| Vec::new()) };
         let body = futures_util::stream::iter([first])
             .chain(rest)
             .map(Ok)
             .chain(futures_util::stream::once(end));
-        let content_type = format!("{media_type}; charset=utf-8");
+        let is_text = !media_type.ends_with("parquet");
+        let content_type =
+            if is_text { format!("{media_type}; charset=utf-8") } else { media_type.into() };
         Ok(([(header::CONTENT_TYPE, content_type)], Body::from_stream(body)).into_response())
     }
 
-    /// Sends the answer's lines, in at least one chunk.
-    fn write_chunks(self, send: impl Fn(String) -> Result<()>) -> Result<()> {
+    /// Sends the answer's bytes, in at least one chunk.
+    fn write_chunks(self, send: impl Fn(Vec<u8>) -> Result<()>) -> Result<()> {
         let format = if self.wants_json { Format::Json } else { Format::Text };
-        let mut chunk = String::new();
+        let mut chunk = Vec::new();
         self.question.ask(&self.context, format, &mut |piece| {
             match piece {
-                Piece::Row(row) => chunk.push_str(&row.to_string()),
-                Piece::Block(Block::Text(text)) => chunk.push_str(&text),
+                Piece::Row(row) => chunk.extend(format!("{row}\n").bytes()),
+                Piece::Block(Block::Text(text)) => chunk.extend((text + "\n").bytes()),
+                Piece::Bytes(bytes) => chunk.extend(bytes),
                 _ => return Ok(()),
             }
-            chunk.push('\n');
             if chunk.len() < CHUNK { Ok(()) } else { send(std::mem::take(&mut chunk)) }
         })?;
         send(chunk)

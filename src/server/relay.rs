@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use relflow_text::Correction;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -22,6 +23,7 @@ use crate::engine::Write;
 use crate::error::{Error, Invalid, Result};
 use crate::live::Service;
 use crate::store::{Lock, Verdict};
+use crate::view::FactVerdict;
 
 /// The route that takes [`Request`]s.
 pub const PATH: &str = "/internal/request";
@@ -41,6 +43,10 @@ pub enum Request {
     },
     /// Gives a [`Receipt`](crate::engine::Receipt).
     Write(Write),
+    /// Makes corrections, or with `true` takes them back. Gives a receipt.
+    Correct(Vec<Correction>, bool),
+    /// Decides on the fact with this id, or takes the decision back. Gives the fact.
+    Decide(String, Option<FactVerdict>),
     /// Refits.
     Refit,
     /// Refits if the schedule calls for it.
@@ -110,7 +116,10 @@ pub(super) async fn handle(
 fn serve(service: &Service, request: Request) -> Result<Value> {
     let engine = &service.engine;
     // These wait for the workers, which could be for ever while a process is missing.
-    if matches!(request, Request::Refit | Request::RefitIfDue | Request::Save) {
+    if matches!(
+        request,
+        Request::Refit | Request::RefitIfDue | Request::Save | Request::Correct(..)
+    ) {
         engine.available()?;
     }
     Ok(match request {
@@ -121,6 +130,8 @@ fn serve(service: &Service, request: Request) -> Result<Value> {
             json!(entry.question(&arguments)?.pieces(&context, format)?)
         }
         Request::Write(write) => json!(engine.offer(write)?),
+        Request::Correct(corrections, undo) => json!(engine.correct(corrections, undo)?),
+        Request::Decide(id, verdict) => json!(engine.decide(&id, verdict)?),
         Request::Refit => json!(engine.refit()?),
         Request::RefitIfDue => json!(engine.refit_if_due()?),
         Request::Save => json!(engine.save()?),

@@ -1,12 +1,15 @@
 //! Watchlists, pairs and labels from files.
 
+use relflow_core::name_type::NameType;
 use relflow_text::Entity;
 
 use super::delimited;
 use super::input::{Input, Line};
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
 use crate::error::Result;
-use crate::records::{FoldLabel, Judgement, KnownChange, Label, LabelSet, Pair, Rejected};
+use crate::records::{
+    FoldLabel, GoldDocument, GoldFact, Judgement, KnownChange, Label, LabelSet, Pair, Rejected,
+};
 
 fn read_all<T>(
     input: Input,
@@ -22,7 +25,7 @@ fn read_all<T>(
     Ok(all)
 }
 
-/// Reads a table of `name,aliases,group,exclude`, or one name a line.
+/// Reads a table of `name,aliases,group,exclude,type`, or one name a line.
 pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
     const COLUMNS: Columns = &[&["name"]];
     let has_header = |header: delimited::Header| header.is_table() || header.is_first();
@@ -37,6 +40,7 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
             entity.aliases = record.list("aliases")?;
             entity.group = record.text("group")?;
             entity.exclude = record.list("exclude")?;
+            entity.name_type = record.text("type")?.as_deref().and_then(name_type);
             entity.name = record.required("name")?;
             entity.checked()
         });
@@ -56,6 +60,11 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
         }
     }
     Ok(all)
+}
+
+/// The type that a cell names. A `type` column may also hold a user's own words, which give none.
+fn name_type(cell: &str) -> Option<NameType> {
+    serde_json::from_value(cell.trim().to_lowercase().into()).ok()
 }
 
 /// Whether a file that is named as a table starts with lines of equally many cells, two or more.
@@ -105,7 +114,8 @@ pub fn read_label_set(input: Input, dialect: &Dialect) -> Result<(LabelSet, Vec<
         dialect,
         &[&["a", "b", "relation"], &["a", "b", "c", "d", "similar"]],
         |mut record| {
-            let (a, b) = (record.required("a")?, record.required("b")?);
+            let a = record.required("a")?;
+            let b = record.required("b")?;
             match (record.text("relation")?, record.flag("similar")) {
                 (Some(relation), _) => {
                     dated(Label::new(a, b, relation), &mut record).map(Lesson::Label)
@@ -119,7 +129,8 @@ pub fn read_label_set(input: Input, dialect: &Dialect) -> Result<(LabelSet, Vec<
             }
         },
     )?;
-    let (mut label_set, mut rejected) = (LabelSet::default(), Vec::new());
+    let mut label_set = LabelSet::default();
+    let mut rejected = Vec::new();
     for row in rows {
         match row {
             Ok(Lesson::Label(label)) => label_set.labels.push(label),
@@ -153,4 +164,51 @@ pub fn read_truths(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<KnownCh
             changed: record.time("changed")?,
         })
     })
+}
+
+/// Reads a table of `document,a,relation,b`, or JSON records of an `id` and its `facts`. A row with
+/// only a document says that it states no fact.
+pub fn read_gold_facts(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<GoldDocument>>> {
+    #[derive(serde::Deserialize)]
+    #[serde(untagged)]
+    enum Spellings {
+        One(String),
+        Several(Vec<String>),
+    }
+    #[derive(serde::Deserialize)]
+    struct Listed {
+        a: Spellings,
+        relation: String,
+        b: Spellings,
+    }
+    let all = |spellings| match spellings {
+        Spellings::One(only) => vec![only],
+        Spellings::Several(all) => all,
+    };
+
+    read_all(
+        input,
+        dialect,
+        &[&["document", "a", "relation", "b"], &["id", "facts"]],
+        |mut record| {
+            let Some(id) = record.text("document")? else {
+                let id = record.required("id")?;
+                let listed: Vec<Listed> = record
+                    .json("facts")
+                    .ok_or("`facts` must list objects of `a`, `relation` and `b`")?;
+                let fact = |Listed { a, relation, b }| GoldFact { a: all(a), relation, b: all(b) };
+                return Ok(GoldDocument { id, facts: listed.into_iter().map(fact).collect() });
+            };
+            let mut facts = Vec::new();
+            if let Some(relation) = record.text("relation")? {
+                let relation = relflow_text::tidy(relation);
+                facts.push(GoldFact {
+                    a: vec![record.required("a")?],
+                    relation,
+                    b: vec![record.required("b")?],
+                });
+            }
+            Ok(GoldDocument { id, facts })
+        },
+    )
 }

@@ -31,7 +31,8 @@ pub use documents::{files_in, read_documents};
 pub use fields::{Dialect, Parsed, keep_readable};
 pub use input::Input;
 pub use lists::{
-    read_cases, read_entities, read_label_set, read_pairs, read_query_pairs, read_truths,
+    read_cases, read_entities, read_gold_facts, read_label_set, read_pairs, read_query_pairs,
+    read_truths,
 };
 pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;

@@ -16,13 +16,13 @@ use relflow_core::table::{Pack, Packer, Table, Unpacker, pack_fields};
 use relflow_text::EXTRACTOR_VERSION;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Store;
+use super::log::Store;
 use crate::error::{Error, Result};
 use crate::records::Settings;
 use crate::view::{Position, Snapshot};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 3;
+const LAYOUT: u32 = 4;
 
 /// A checksum chains the hashes of blocks of this size, so that all cores can check it.
 const BLOCK: usize = 4 << 20;
@@ -54,7 +54,7 @@ pack_fields!(ResumeState { counts, moved; });
 #[derive(Clone)]
 pub struct Checkpoint {
     path: PathBuf,
-    /// Identifies the store, the layout and everything that decides the counts but the watchlist.
+    /// Identifies the store, the layout and everything that decides the counts but the rules for names.
     stamp: u64,
 }
 
@@ -82,15 +82,15 @@ impl Checkpoint {
     /// The saved state, if it is whole and replaying the log of `store` brings it up to date.
     pub fn resume(&self, store: &Store) -> Result<Option<(Snapshot, ResumeState)>> {
         let log = store.get::<Position>()?;
-        let watched = store.watched()?;
+        let rules = store.rules()?;
         let Some(file) = self.map() else { return Ok(None) };
         let Some(snapshot) = self.part::<Snapshot>(&file, Part::Snapshot) else { return Ok(None) };
 
         // Replaying only adds later versions: it cannot take back versions that have been erased, nor
-        // read old versions under another watchlist.
+        // read old versions by other rules.
         let fits = snapshot.position.epoch <= log.epoch
             && snapshot.position.erasures == log.erasures
-            && *snapshot.matcher.watchlist() == watched;
+            && *snapshot.rules == rules;
         if !fits {
             return Ok(None);
         }

@@ -4,7 +4,7 @@
 
 use relflow_clicks::Click;
 
-use super::Store;
+use super::log::Store;
 use crate::error::Result;
 use crate::view::Position;
 

@@ -5,7 +5,7 @@
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
-use super::{State, Store};
+use super::log::{State, Store};
 use crate::error::Result;
 
 /// The model's name on Hugging Face, or its folder.

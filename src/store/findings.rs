@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{State, Store};
+use super::log::{State, Store};
 use crate::error::{Error, Result};
 
 /// What a user has said of a finding.

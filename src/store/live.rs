@@ -9,7 +9,7 @@ use relflow_core::time::Time;
 use rusqlite::OptionalExtension;
 
 use super::embeddings::EMBEDDINGS;
-use super::{DATABASE, Store};
+use super::log::{DATABASE, Store};
 use crate::error::{Error, Invalid, Result};
 
 impl Store {

@@ -2,7 +2,7 @@
 //!
 //! Invariant: their number is bounded, so a source of bad records cannot fill the disk.
 
-use super::Store;
+use super::log::Store;
 use crate::error::Result;
 use crate::records::Rejected;
 

@@ -46,6 +46,23 @@ const MIGRATIONS: &[&str] = &["
         number INTEGER PRIMARY KEY, query TEXT NOT NULL, document TEXT NOT NULL,
         clicks INTEGER NOT NULL -- negative where they are taken back
     ) STRICT;
+", "
+    CREATE TABLE spans (
+        version INTEGER NOT NULL,  -- a version that has the sentence
+        model INTEGER NOT NULL,    -- the hash of the name model's name
+        sentence INTEGER NOT NULL, -- the hash of the sentence
+        spans TEXT NOT NULL,       -- JSON
+        PRIMARY KEY (version, model, sentence)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX spans_by_sentence ON spans (sentence, model);
+    CREATE TRIGGER erase_spans AFTER DELETE ON versions BEGIN
+        DELETE FROM spans WHERE version = old.version;
+    END;
+    CREATE TABLE followed_facts (
+        id TEXT PRIMARY KEY, link INTEGER NOT NULL,
+        fact TEXT NOT NULL -- JSON: the fact as it was last alerted
+    ) STRICT;
+    CREATE INDEX followed_facts_by_link ON followed_facts (link);
 "];
 
 /// The store's format version, which is 0 until its tables exist.

@@ -8,7 +8,7 @@ use relflow_core::time::Time;
 use relflow_core::validity::Validity;
 use rusqlite::{OptionalExtension, Params, Row};
 
-use super::Store;
+use super::log::Store;
 use crate::error::Result;
 use crate::records::{Dating, Document, Edition};
 use crate::view::Position;
@@ -107,7 +107,8 @@ impl Store {
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<bool> {
-        let (key, number) = (key(document.id.as_deref().unwrap_or_default()), position.version + 1);
+        let key = key(document.id.as_deref().unwrap_or_default());
+        let number = position.version + 1;
         let latest = self.before(key, i64::MAX, number)?;
         let latest_rank = latest.as_ref().map_or(i64::MIN, |latest| latest.rank);
         if dating == Dating::AsCurrent || (dating == Dating::OnArrival && document.time.is_none()) {
@@ -182,12 +183,45 @@ impl Store {
         })
     }
 
+    /// The edition of one version, unless it has been erased or never stood.
+    pub fn edition(&self, number: i64) -> Result<Option<Edition>> {
+        match self.one("SELECT * FROM versions WHERE version = ?", [number])? {
+            Some(version) => Ok(version.edition(self.after(&version, i64::MAX)?.as_ref())),
+            None => Ok(None),
+        }
+    }
+
+    /// The first `most` versions that arrived after `number`, each with its own number.
+    pub fn versions_after(&self, number: i64, most: u32) -> Result<Vec<(i64, Document)>> {
+        let mut versions = Vec::new();
+        let sql = "SELECT * FROM versions WHERE version > ? ORDER BY version LIMIT ?";
+        self.each(sql, (number, most), |version| {
+            versions.push((version.number, version.document));
+            Ok(())
+        })?;
+        Ok(versions)
+    }
+
     /// Gives every current document, in order of arrival.
     pub fn current(&self, mut each: impl FnMut(Document) -> Result<()>) -> Result<()> {
+        self.current_versions(|_, document| each(document))
+    }
+
+    /// The same, each with the number of its version.
+    pub fn current_versions(
+        &self,
+        mut each: impl FnMut(i64, Document) -> Result<()>,
+    ) -> Result<()> {
         let sql = "SELECT * FROM versions AS v WHERE NOT deleted AND NOT EXISTS (
                        SELECT 1 FROM versions WHERE document = v.document AND (rank, version) > (v.rank, v.version))
                    ORDER BY version";
-        self.each(sql, [], |version| each(version.document))
+        self.each(sql, [], |version| each(version.number, version.document))
+    }
+
+    /// Whether a document called `id` is current.
+    pub fn has_document(&self, id: &str) -> Result<bool> {
+        let latest = self.before(key(id), i64::MAX, i64::MAX)?;
+        Ok(latest.is_some_and(|version| !version.document.deleted))
     }
 
     /// One version, unless it has been erased.
@@ -230,13 +264,13 @@ impl Store {
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
+        let finder = self.get()?;
         let mut numbers = Vec::new();
         self.each(&format!("SELECT * FROM versions WHERE {condition}"), [value], |version| {
-            changes.extend(
-                version
-                    .edition(self.after(&version, i64::MAX)?.as_ref())
-                    .map(|edition| (edition, -1)),
-            );
+            // The spans go with the version, so they are read now.
+            if let Some(edition) = version.edition(self.after(&version, i64::MAX)?.as_ref()) {
+                changes.push((self.with_spans(edition, &finder)?, -1));
+            }
             numbers.push(version.number);
             Ok(())
         })?;

@@ -1,13 +1,23 @@
 //! What the dataflow has produced, in the form that queries read.
 
-mod ends;
+mod claims;
+mod counts;
+mod decisions;
 mod evidence;
+mod facts;
 mod history;
+mod names;
 mod period;
+mod reading;
+mod resolve;
 mod snapshot;
 mod tables;
+mod teaching;
 
-pub use ends::Ends;
+pub use claims::{Claims, ClaimsDraft};
+pub use decisions::{Decisions, FactVerdict};
+pub use facts::{Facts, Summed};
+pub use names::NamesDraft;
 pub use period::Period;
 pub use snapshot::{Generation, Position, Snapshot};
 pub use tables::{Encoding, Stamp, View};

@@ -1,6 +1,7 @@
 //! The span of document time that a question is about.
 
 use relflow_core::time::{DAY, Time};
+use relflow_core::validity::Validity;
 use relflow_text::Statement;
 use serde::{Deserialize, Serialize};
 
@@ -45,14 +46,19 @@ impl Period {
 
     /// Whether `statement` belongs to the period.
     pub(crate) fn holds(&self, statement: &Statement) -> bool {
-        let validity = statement.last.validity;
+        self.covers(statement.from, statement.last.validity)
+    }
+
+    /// Whether what was first said at `from`, and last in a version of this `validity`, belongs to
+    /// the period.
+    pub(crate) fn covers(&self, from: Option<Time>, validity: Validity) -> bool {
         let stands = match self.end() {
             None => validity.is_current(),
             Some(end) => {
-                statement.from.is_some_and(|from| from <= end)
+                from.is_some_and(|from| from <= end)
                     && (validity.is_current() || validity.until() > Some(end))
             }
         };
-        stands && statement.from >= self.since
+        stands && from >= self.since
     }
 }

@@ -3,13 +3,14 @@
 //! Invariant: every table is a sum of changes, so the order in which they are added plays no part.
 
 use relflow_clicks::Graph;
-use relflow_core::id::{DayId, DocumentId, FeatureId, PairId, TextId};
+use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
 use relflow_core::table::{Draft, SHARDS, Table, Texts, pack_fields};
 use relflow_method::cluster::{Moves, Patterns, Tag};
 use relflow_text::{Sighting, encoded_dimension, family_of};
 use serde::{Deserialize, Serialize};
 
-use super::ends::Ends;
+use super::claims::Claims;
+use super::names::Names;
 
 /// What an encoding was made from: the hashes of the model's name, and of the pair's evidence.
 pub type Stamp = [u64; 2];
@@ -30,9 +31,13 @@ pub struct Encoding {
 pub struct View {
     /// For each link, every sentence that has named both, in any version of any document.
     pub evidence: Table<PairId, Sighting>,
-    /// For each link, its names, counted by spelling.
-    pub ends: Table<PairId, Ends>,
-    /// The snippets and spellings that `evidence` and `ends` refer to.
+    /// For each link, its two names, counted by sighting.
+    pub ends: Table<PairId, [NameId; 2]>,
+    /// The names, whether they are in a pair or not.
+    pub names: Names,
+    /// What the sentences claim.
+    pub claims: Claims,
+    /// The snippets that `evidence` refers to.
     pub texts: Texts<TextId>,
     /// For each counted pair, its number of distinct snippets, under the value 0.
     pub snippets: Table<PairId, u8>,
@@ -52,19 +57,23 @@ pub struct View {
     pub set_aside: Table<DocumentId, i64>,
     /// The click graph.
     pub clicks: Graph,
+    /// How many sightings there are.
+    pub sightings: i64,
     /// How many sightings have a date.
     pub dated: i64,
     /// How many documents are current.
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; dated, documents });
+pack_fields!(View { evidence, ends, names, claims, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, dated, documents });
 
 impl View {
     /// Adds a change.
     pub fn add(&mut self, change: &Self) {
         self.evidence.add(&change.evidence);
         self.ends.add(&change.ends);
+        self.names.add(&change.names);
+        self.claims.add(&change.claims);
         self.texts.add(&change.texts);
         self.snippets.add(&change.snippets);
         self.patterns.counts.add(&change.patterns.counts);
@@ -76,6 +85,7 @@ impl View {
         self.days.add(&change.days);
         self.set_aside.add(&change.set_aside);
         self.clicks.add(&change.clicks);
+        self.sightings += change.sightings;
         self.dated += change.dated;
         self.documents += change.documents;
     }

@@ -36,22 +36,21 @@ pub fn extract(terms: &[Term<'_>], _: &Counting, report: &mut Report<'_>) {
     let side = |at: usize| usize::from(terms[at].class == Class::Y);
     report(&ORDER[side(first)], &[]);
     let near_an_end = |at: &usize| at - first <= BETWEEN || second - at <= BETWEEN;
-    for word in (first + 1..second).filter(near_an_end).map(|at| &terms[at]).filter(|t| t.is_word())
-    {
+    let between = (first + 1..second).filter(near_an_end).map(|at| &terms[at]);
+    for word in between.filter(|term| term.is_word()) {
         report(&ORDERED[side(first)], &[word]);
         report(&UNORDERED, &[word]);
     }
     let near = &terms[first.saturating_sub(NEAR)..terms.len().min(second + NEAR + 1)];
-    for word in near
-        .iter()
-        .filter(|term| term.class == Class::Word && is_content_word(term.text))
-        .take(2 * BETWEEN)
-    {
+    let has_meaning = |term: &&Term<'_>| term.class == Class::Word && is_content_word(term.text);
+    for word in near.iter().filter(has_meaning).take(2 * BETWEEN) {
         report(&STEM, &[&word.stem()]);
     }
     report_shape(&terms[first..=second], report);
     for at in [first, second] {
-        let (before, after, side) = (&terms[..at], &terms[at + 1..], side(at));
+        let before = &terms[..at];
+        let after = &terms[at + 1..];
+        let side = side(at);
         if let [.., last] = before {
             report(&BEFORE[side], &[last]);
         }
@@ -75,7 +74,8 @@ pub fn extract(terms: &[Term<'_>], _: &Counting, report: &mut Report<'_>) {
 
 /// Reports a short stretch from one name to the other as a whole, with other names as `N`.
 fn report_shape(stretch: &[Term<'_>], report: &mut Report<'_>) {
-    let (mut shape, mut length) = ([&Term::OTHER_NAME; LONGEST_SHAPE], 0);
+    let mut shape = [&Term::OTHER_NAME; LONGEST_SHAPE];
+    let mut length = 0;
     for (at, term) in stretch.iter().enumerate() {
         let is_name = term.class == Class::Capitalised;
         if !(is_name && stretch[at - 1].class == Class::Capitalised) {

@@ -1,5 +1,7 @@
 //! Where and when a pair was named.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::{DocumentId, PairId, TextId};
 use relflow_core::time::Time;
@@ -25,8 +27,11 @@ pub struct Sighting {
     pub version: i64,
     /// Where the sentence starts and ends in the version's body.
     pub span: [u32; 2],
-    standing: [u16; 2],
-    flipped: u32,
+    standing: [u8; 2],
+    flipped: u16,
+    /// Where each of the link's names starts in the body.
+    name_starts: [u32; 2],
+    name_lengths: [u16; 2],
 }
 
 impl Sighting {
@@ -43,8 +48,11 @@ impl Sighting {
             text: TextId::of(&mention.snippet.text),
             version,
             span: mention.span,
-            standing: mention.standing.map(|standing| standing as u16),
+            standing: mention.standing.map(|standing| standing as u8),
             flipped: mention.snippet.flipped.into(),
+            name_starts: mention.places.map(|[start, _]| start),
+            // Only a name that is padded with pages of white space is too long, and shows as empty.
+            name_lengths: mention.places.map(|[start, end]| (end - start).try_into().unwrap_or(0)),
         }
     }
 
@@ -55,6 +63,15 @@ impl Sighting {
             1 => Standing::Discovered,
             _ => Standing::Watched,
         }
+    }
+
+    /// The bytes of the version's body that name each end of `pair`, in the pair's order.
+    pub fn places(&self, pair: PairId) -> [Range<usize>; 2] {
+        let order = if pair.is_reversed() { [1, 0] } else { [0, 1] };
+        order.map(|side| {
+            let start = self.name_starts[side] as usize;
+            start..start + usize::from(self.name_lengths[side])
+        })
     }
 
     /// Its snippet for one order of its link, given the snippet's text.

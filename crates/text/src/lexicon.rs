@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
+use crate::token::Tokens;
+
 /// A list of words.
-pub struct Words(LazyLock<FxHashSet<&'static str>>);
+pub struct Words(pub LazyLock<FxHashSet<&'static str>>);
 
 impl Words {
     /// Whether `word` is listed.
@@ -16,34 +18,84 @@ impl Words {
 
 macro_rules! words {
     ($text:literal) => {
-        Words(LazyLock::new(|| $text.split_whitespace().collect()))
+        Words(std::sync::LazyLock::new(|| $text.split_whitespace().collect()))
     };
 }
+pub(crate) use words;
 
 /// Titles that belong to the name after them.
 pub static TITLES: Words = words!("mr mrs ms mx dr prof rev sir");
 
-/// Legal suffixes that belong to the name before them.
+/// Legal suffixes that are nothing else.
 pub static SUFFIXES: Words = words!("inc ltd corp llc llp plc gmbh pty");
 
 /// Legal suffixes that are also ordinary words, and count only with a capital.
 pub static WORDY_SUFFIXES: Words = words!("corporation incorporated limited");
 
-/// Words after which a full stop seldom ends the sentence.
-pub static ABBREVIATIONS: Words = words!(
-    "co bros jr sr st ste mt ft gen col lt maj capt sgt adm gov sen rep pres hon fr vs etc al
-     approx ca cf dept est fig vol pp ave blvd jan feb mar apr jun jul aug sep sept oct nov dec ph"
+/// Further legal forms, which count only at the end of a name.
+pub static LEGAL_FORMS: Words =
+    words!("co company ag nv bv lp oy oyj kk kgaa pte pvt bhd sdn srl sarl ltda pjsc ojsc");
+
+/// Legal forms that are also names or words when only their first letter is a capital.
+pub static NAMELIKE_LEGAL_FORMS: Words = words!("sa se ab asa spa sas");
+
+/// Abbreviations that stand before a name or a number, and so hardly ever end a sentence.
+pub static LEADING_ABBREVIATIONS: Words = words!(
+    "st ste mt ft gen col lt maj capt sgt adm gov sen rep pres hon fr vs approx ca cf est fig vol
+     pp ph cmdr cpl brig atty supt amb messrs mme msgr sens reps"
 );
 
-/// Offices that stand before a person's name without being part of it.
+/// Abbreviations that may also be the last word of a sentence.
+pub static CLOSING_ABBREVIATIONS: Words = words!(
+    "co cos bros jr sr etc al dept ave blvd jan feb mar apr jun jul aug sep sept oct nov dec
+     intl natl assn assoc univ inst govt mfg pte pvt bhd hosp
+     ala ariz calif colo conn fla kan ky md mich minn neb nev okla tenn va vt wis wyo"
+);
+
+/// The last parts of addresses on the web, which some names include.
+pub static DOMAINS: Words = words!("com net org io ai tv fm");
+
+/// Offices and ranks that stand before a person's name without being part of it.
 pub static OFFICES: Words = words!(
-    "president senator governor minister chancellor mayor professor ceo chairman chairwoman
-     vice prime deputy secretary judge captain colonel lieutenant coach"
+    "president senator governor minister chancellor mayor professor ceo cfo chairman chairwoman
+     vice prime deputy secretary judge captain colonel lieutenant coach chief executive director
+     officer spokesman spokeswoman congressman congresswoman ambassador premier general admiral
+     sergeant gen col lt maj capt sgt adm gov sen rep pres pm miss dame"
 );
 
-/// Small words that can stand inside a name.
-pub static PARTICLES: Words =
-    words!("of de del della di da do dos du van von der den la le al bin y &");
+/// Words that follow a surname to tell generations apart.
+pub static GENERATIONS: Words = words!("jr sr ii iii iv");
+
+/// Words that say what a company is or does, and that its short name leaves out.
+pub static DESCRIPTORS: Words = words!(
+    "group holding holdings international industries enterprises systems technologies technology
+     solutions services partners associates brands stores foods motor motors airlines airways
+     pharmaceuticals pharma therapeutics laboratories labs communications networks software
+     electronics energy resources petroleum oil gas mining steel chemical chemicals financial
+     bancorp bancorporation bank capital management investments insurance properties
+     entertainment media freight logistics products worldwide global brothers bros sons intl"
+);
+
+/// Words that mark a body as something other than a company.
+pub static INSTITUTIONS: Words = words!(
+    "army navy force forces marine marines guard police senate congress house parliament assembly
+     council court government ministry department treasury state embassy office agency commission
+     committee administration authority bureau board party union nations university college school
+     institute academy church league association federation organization organisation reserve"
+);
+
+/// Words that begin many names, and name nothing alone.
+pub static COMMON_FIRST_WORDS: Words = words!(
+    "air united national federal royal general new first north south east west northern southern
+     eastern western central great grand saint san los la le el al de news world people public
+     democratic republican liberal labour social supreme high red white black blue green"
+);
+
+/// Labels that news agencies put before a headline, as in "BRIEF-Orm buys Vask".
+pub static WIRE_LABELS: Words = words!(
+    "update brief corrected refile rpt repeat reg table text column analysis interview preview
+     exclusive factbox wrapup insight feature poll press buzz urgent bulletin"
+);
 
 /// Months and days.
 pub static CALENDAR: Words = words!(
@@ -82,8 +134,55 @@ pub static OPENERS: Words = words!(
      dozens hundreds thousands officials analysts reports sources people see note"
 );
 
+/// Prepositions that do not also begin clauses.
+pub static PREPOSITIONS: Words = words!(
+    "about above across against along alongside amid among amongst around at behind below beside
+     between beyond by despite during for from in inside into like near of off on onto outside
+     over through throughout to toward towards under unlike upon via with within without including"
+);
+
+/// Auxiliary verbs, and the common past forms that do not end in "ed".
+pub static VERBS: Words = words!(
+    "is are was were has have had does did will would can could may might must shall should
+     said says told became began bought brought built came chose cut drew fell felt fled fought
+     found gave got grew held kept knew led left lost made met paid put ran rose sang sat saw
+     sent set shot sold sought spent spoke stood struck taught thought took went withdrew won wrote"
+);
+
+/// Verbs that report what somebody says.
+pub static REPORTING_VERBS: Words = words!(
+    "said says say announced announces reported reports stated states added adds confirmed
+     confirms denied denies warned warns claimed claims"
+);
+
+/// Verbs whose subject is a body of people, and not one of its products.
+pub static CORPORATE_VERBS: Words = words!(
+    "plans planned expects expected agreed agrees bought acquired employs owns hopes intends
+     declined filed sued hired appointed paid operates posted"
+);
+
+/// Words that show an "it" shortly before them to stand for nothing, as in "it seems".
+pub static IMPERSONAL: Words = words!(
+    "that whether if how why what when seems seemed appears appeared possible impossible likely
+     unlikely clear unclear necessary important difficult hard easy time too until believed
+     thought hoped rained snowed true"
+);
+
 /// Whether a token of a snippet or a pattern carries meaning of its own.
 pub fn is_content_word(token: &str) -> bool {
     token.starts_with(|c: char| c.is_alphabetic() && !c.is_uppercase())
         && !FUNCTION_WORDS.has(token)
+}
+
+/// Whether the token at `at` looks like an auxiliary verb or a verb in the past tense.
+pub fn is_verb(tokens: &Tokens, at: usize) -> bool {
+    let word = tokens.text(at);
+    tokens.is_lower_word(at) && (VERBS.has(word) || (word.len() > 3 && word.ends_with("ed")))
+}
+
+/// Whether a full stop after `word` may belong to it.
+pub fn is_abbreviation(word: &str) -> bool {
+    let is_initial = word.chars().count() == 1 && word.starts_with(char::is_lowercase);
+    let lists = [&TITLES, &SUFFIXES, &LEADING_ABBREVIATIONS, &CLOSING_ABBREVIATIONS];
+    is_initial || lists.iter().any(|list| list.has(word))
 }

@@ -1,34 +1,57 @@
 //! From text to features: tokens, sentences, names, snippets, patterns.
 //!
-//! Everything here is a pure function of one document and the watchlist, so a retraction
-//! produces exactly what the insertion did.
+//! Everything here is a pure function of one document, the watchlist with its corrections, and a
+//! finder's answers, so a retraction produces exactly what the insertion did.
+//!
+//! [`Scanner::read`] is the way in. It takes out markup, splits the text into tokens and
+//! sentences, finds the names that a [`Matcher`] lists and those that a finder reports, joins the
+//! spellings of each thing, and masks each pair in a [`Snippet`]. An [`Extractor`] lists a
+//! snippet's features.
 
+mod affected;
 mod context;
-mod discover;
+mod correction;
+mod directory;
+mod document;
 mod evidence;
 mod feature;
+mod folding;
 mod inflect;
 mod lexicon;
+mod lines;
+mod markup;
+mod matcher;
 mod mention;
-mod names;
+mod name;
 mod pattern;
+mod people;
+mod phrases;
+mod scanner;
 mod sentence;
 mod snippet;
+mod suggest;
 mod token;
 mod watchlist;
 
+pub use affected::Affected;
 pub use context::closest;
+pub use correction::{Correction, CorrectionError, Corrections};
 pub use evidence::{Sighting, Statement};
 pub use feature::{Extractor, FAMILIES, Support, encoded_dimension, family_of};
+pub use folding::folded_id;
 pub use inflect::inflections;
 pub use lexicon::is_content_word;
-pub use mention::{PairMention, Scanner, Standing};
-pub use names::{Matcher, Name, check_name, check_pair, name_id};
+pub use markup::without_markup;
+pub use matcher::Matcher;
+pub use mention::{Mention, PairMention, Scan, Standing};
+pub use name::{Name, check_name, check_pair, name_id};
+pub use scanner::{Scanner, finder_texts};
 pub use sentence::sentences;
-pub use snippet::{Class, Snippet, Term};
+pub use snippet::{Class, NameRun, Snippet, Term};
+pub use suggest::{MergeReason, likely_merges};
 pub use token::{Tokens, composed, tidy};
 pub use watchlist::{Entity, Watchlist};
 
-/// Changes whenever the same text could give other snippets or features, which retires
+/// Changes whenever the same text could give other mentions, snippets or features, which retires
 /// every checkpoint.
-pub const EXTRACTOR_VERSION: u32 = 1;
+pub const EXTRACTOR_VERSION: u32 = 2;

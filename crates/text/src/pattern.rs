@@ -51,7 +51,9 @@ impl Search<'_, '_> {
         if names & name_bit(term) != 0 {
             return;
         }
-        let (names, room) = (names | name_bit(term), self.limits.max_length - length - 1);
+        let names = names | name_bit(term);
+        // How many more terms the pattern can take.
+        let room = self.limits.max_length - length - 1;
         let missing = BOTH & !names;
         let furthest = at + room + slack.min(room * self.limits.max_gap);
         if self.reach[at + 1][usize::from(missing)] as usize > furthest
@@ -69,6 +71,7 @@ impl Search<'_, '_> {
         let following = (at + 1..self.terms.len()).take(1 + slack.min(self.limits.max_gap));
         for (gap, next) in following.enumerate() {
             self.take(next, length + 1, names, slack - gap);
+            // Skipping a negation would turn the pattern's meaning round.
             if self.terms[next].text == "not" {
                 break;
             }

@@ -1,4 +1,7 @@
 //! Splits text into lower-case words, numbers and punctuation marks.
+//!
+//! Tokens are in the order of the text and never overlap. None holds a space or a control
+//! character, which snippets rely on.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -36,18 +39,25 @@ pub struct Token {
     pub source: Range<usize>,
     /// The hash of its lower-case form.
     pub hash: u64,
+    /// The hash of its lower-case form without accents, ligatures or full-width letters.
+    pub key: u64,
     /// Word, number or mark.
     pub kind: Kind,
     /// How it was capitalised.
     pub case: Case,
-    folded: Range<usize>,
+    /// How many capitals it has, up to 255.
+    pub capitals: u8,
+    /// How many of its last bytes are a Korean particle after a name.
+    particle: u8,
+    lower: Range<usize>,
 }
 
 /// The tokens of a text. Reading another text reuses the memory.
 #[derive(Default)]
 pub struct Tokens {
     list: Vec<Token>,
-    folded: String,
+    /// The lower-case forms, end to end.
+    lower: String,
 }
 
 impl std::ops::Deref for Tokens {
@@ -61,7 +71,7 @@ impl std::ops::Deref for Tokens {
 impl Tokens {
     /// The tokens of `text`.
     pub fn of(text: &str) -> Self {
-        let mut tokens = Self::default();
+        let mut tokens = Self { list: Vec::new(), lower: String::with_capacity(text.len()) };
         tokens.read(text);
         tokens
     }
@@ -69,7 +79,7 @@ impl Tokens {
     /// Replaces the tokens by those of `text`.
     pub fn read(&mut self, text: &str) {
         self.list.clear();
-        self.folded.clear();
+        self.lower.clear();
         let mut at = 0;
         while let Some(first) = text[at..].chars().next() {
             let next = at + first.len_utf8();
@@ -87,7 +97,7 @@ impl Tokens {
 
     /// The lower-case form of the token at `index`, or `""` past the end.
     pub fn text(&self, index: usize) -> &str {
-        self.list.get(index).map_or("", |token| &self.folded[token.folded.clone()])
+        self.list.get(index).map_or("", |token| &self.lower[token.lower.clone()])
     }
 
     /// Whether the token at `index` has a capital letter.
@@ -98,6 +108,37 @@ impl Tokens {
     /// Whether the token at `index` follows the one before it without a space.
     pub fn is_attached(&self, index: usize) -> bool {
         (1..self.len()).contains(&index) && self[index - 1].source.end == self[index].source.start
+    }
+
+    /// Whether the token at `index` is a word without a capital, in a script that has capitals.
+    pub fn is_lower_word(&self, index: usize) -> bool {
+        !self.is_capitalised(index) && self.text(index).starts_with(char::is_lowercase)
+    }
+
+    /// Whether every token is in ASCII.
+    pub fn are_ascii(&self) -> bool {
+        self.lower.is_ascii()
+    }
+
+    /// Whether there is a token of this kind at `index`.
+    pub fn is(&self, index: usize, kind: Kind) -> bool {
+        self.list.get(index).is_some_and(|token| token.kind == kind)
+    }
+
+    /// The lower-case form of the token before `index`, or `""` at the start.
+    pub fn text_before(&self, index: usize) -> &str {
+        self.text(index.wrapping_sub(1))
+    }
+
+    /// Records that the last `bytes` of the token at `index` are a particle after a name.
+    pub(crate) fn set_particle(&mut self, index: usize, bytes: u8) {
+        self.list[index].particle = bytes;
+    }
+
+    /// The particle that was recorded for the token at `index`, or `""`.
+    pub(crate) fn particle(&self, index: usize) -> &str {
+        let text = self.text(index);
+        &text[text.len() - usize::from(self[index].particle)..]
     }
 
     /// The bytes of the source text that a run of tokens covers.
@@ -132,15 +173,15 @@ impl Tokens {
     }
 
     fn push(&mut self, text: &str, source: Range<usize>, kind: Kind) {
-        let start = self.folded.len();
+        let start = self.lower.len();
         let capitals = if text.is_ascii() {
-            self.folded.push_str(text);
-            self.folded[start..].make_ascii_lowercase();
+            self.lower.push_str(text);
+            self.lower[start..].make_ascii_lowercase();
             text.bytes().filter(u8::is_ascii_uppercase).count()
         } else {
             // Greek has two small sigmas, and one capital for both.
             let lower = text.chars().flat_map(char::to_lowercase);
-            self.folded.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
+            self.lower.extend(lower.map(|c| if c == 'ς' { 'σ' } else { c }));
             text.chars().filter(|c| c.is_uppercase()).count()
         };
         let case = match capitals {
@@ -148,9 +189,60 @@ impl Tokens {
             2.. if !text.chars().any(char::is_lowercase) => Case::Upper,
             _ => Case::Capital,
         };
-        let hash = hash(&self.folded.as_bytes()[start..]);
-        self.list.push(Token { source, hash, kind, case, folded: start..self.folded.len() });
+        let lower = &self.lower[start..];
+        let hash = hash(lower.as_bytes());
+        self.list.push(Token {
+            source,
+            hash,
+            key: if lower.is_ascii() { hash } else { word_key(lower) },
+            kind,
+            case,
+            capitals: u8::try_from(capitals).unwrap_or(u8::MAX),
+            particle: 0,
+            lower: start..self.lower.len(),
+        });
     }
+}
+
+/// The [key](Token::key) of a word in lower case.
+pub fn word_key(lower: &str) -> u64 {
+    // Most words fit on the stack, which saves an allocation for each.
+    let mut buffer = [0; 128];
+    let mut length = 0;
+    for letter in plain_letters(lower) {
+        if length + letter.len_utf8() > buffer.len() {
+            return hash(plain_letters(lower).collect::<String>().as_bytes());
+        }
+        length += letter.encode_utf8(&mut buffer[length..]).len();
+    }
+    hash(&buffer[..length])
+}
+
+/// The letters of a word in lower case, without accents and in their plain Unicode forms.
+pub fn plain_letters(lower: &str) -> impl Iterator<Item = char> {
+    let mut base = ' ';
+    let is_kept = move |&letter: &char| {
+        if !matches!(letter, '\u{300}'..='\u{36f}') {
+            base = letter;
+            return true;
+        }
+        // The breve makes another letter of the Cyrillic "и".
+        base == 'и' && letter == '\u{306}'
+    };
+    lower.nfkd().flat_map(char::to_lowercase).filter(is_kept).flat_map(|letter| {
+        // Unicode does not take these apart, but a keyboard without them does.
+        let (first, second) = match letter {
+            'ß' => ('s', Some('s')),
+            'æ' => ('a', Some('e')),
+            'œ' => ('o', Some('e')),
+            'ø' => ('o', None),
+            'ł' => ('l', None),
+            'đ' => ('d', None),
+            'ı' => ('i', None),
+            other => (other, None),
+        };
+        std::iter::once(first).chain(second)
+    })
 }
 
 /// `text` with letters and their accents joined (NFC).
@@ -179,8 +271,10 @@ fn negation<'a>(word: &'a str, rest: &str) -> Option<(&'a str, usize)> {
     let after = rest.strip_prefix(['\'', '’'])?.strip_prefix(['t', 'T'])?;
     let irregular = [("wo", "will"), ("ca", "can"), ("sha", "shall"), ("ai", "is")];
     let verb = irregular.iter().find(|(short, _)| stem.eq_ignore_ascii_case(short));
-    (!after.starts_with(is_word_part))
-        .then_some((verb.map_or(stem, |(_, verb)| verb), rest.len() - after.len()))
+    if after.starts_with(is_word_part) {
+        return None;
+    }
+    Some((verb.map_or(stem, |(_, verb)| verb), rest.len() - after.len()))
 }
 
 #[inline]
@@ -199,7 +293,12 @@ fn is_unspaced(c: char) -> bool {
 }
 
 fn is_invisible(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+    c.is_control() || has_no_width(c)
+}
+
+/// Whether `c` is a soft hyphen or another character that takes no room in a line.
+pub fn has_no_width(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
 }
 
 fn plain_mark(c: char) -> char {
@@ -231,6 +330,18 @@ mod tests {
         let expanded = "did not will not can not can not is not";
         assert_eq!(split("didn't won’t CAN'T cannot isn’t"), expanded);
         assert_eq!(split("Dan'tes"), "dan ' tes");
+    }
+
+    #[test]
+    fn keys_ignore_accents_and_unicode_forms() {
+        let key = |word: &str| Tokens::of(word)[0].key;
+        let long = ["é".repeat(200), "e".repeat(200)];
+        let same = [["Mérø", "MERO"], ["Ｏｒｍ", "orm"], ["Dunﬁeld", "Dunfield"], ["Voß", "VOSS"]];
+        for [one, other] in same.into_iter().chain([[&*long[0], &*long[1]]]) {
+            assert_eq!(key(one), key(other), "{one}");
+        }
+        assert_ne!(key("мой"), key("мои"));
+        assert_ne!(key("काम"), key("कम"));
     }
 
     #[test]

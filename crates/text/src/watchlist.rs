@@ -1,14 +1,18 @@
 //! What a user asks relflow to look for.
+//!
+//! Entries are told apart by their exact spelling, so "Acme Inc" and "Acme Corp" are two.
 
+use relflow_core::name_type::NameType;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
-use crate::names::{check_name, check_pair, name_id};
+use crate::name::{check_name, check_pair, name_id};
 use crate::token::tidy;
 
 /// A watched thing. It pairs with every other watched thing in the same sentence.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Entity {
@@ -23,6 +27,25 @@ pub struct Entity {
     /// Phrases within which the name means something else, such as "South China Sea".
     #[serde(default)]
     pub exclude: Vec<String>,
+    /// What sort of thing it is. This wins over the finder and over corrections.
+    #[serde(default, rename = "type")]
+    pub name_type: Option<NameType>,
+}
+
+// JSON leaves an absent type out. A binary format has no keys, so it needs every field.
+impl Serialize for Entity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let has_type = self.name_type.is_some() || !serializer.is_human_readable();
+        let mut fields = serializer.serialize_struct("Entity", 4 + usize::from(has_type))?;
+        fields.serialize_field("name", &self.name)?;
+        fields.serialize_field("aliases", &self.aliases)?;
+        fields.serialize_field("group", &self.group)?;
+        fields.serialize_field("exclude", &self.exclude)?;
+        if has_type {
+            fields.serialize_field("type", &self.name_type)?;
+        }
+        fields.end()
+    }
 }
 
 /// Watched things and pairs, and whether other names are discovered.
@@ -34,7 +57,7 @@ pub struct Watchlist {
     pub entities: Vec<Entity>,
     /// Single pairs, counted in the order given.
     pub pairs: Vec<(String, String)>,
-    /// Whether capitalised names that nobody listed are paired too.
+    /// Whether names that nobody listed are paired too.
     pub discover: bool,
 }
 
@@ -65,8 +88,11 @@ impl Entity {
             aliases: list(self.aliases),
             group: self.group.map(tidy).filter(|group| !group.is_empty()),
             exclude: list(self.exclude),
+            name_type: self.name_type,
         };
-        entity.spellings().chain(&entity.exclude).try_for_each(|name| check_name(name))?;
+        for name in entity.spellings().chain(&entity.exclude) {
+            check_name(name)?;
+        }
         Ok(entity)
     }
 
@@ -78,6 +104,7 @@ impl Entity {
             own.dedup();
         }
         self.group = other.group.or(self.group.take());
+        self.name_type = other.name_type.or(self.name_type);
     }
 }
 
@@ -120,16 +147,20 @@ impl Watchlist {
     #[doc(hidden)]
     pub fn remove(&mut self, less: &Self) -> Result<usize, String> {
         for Entity { name, .. } in &less.entities {
-            let (id, before) = (name_id(name), self.clone());
+            let id = name_id(name);
+            let before = self.clone();
             self.entities.retain(|entity| name_id(&entity.name) != id);
-            self.entities.iter_mut().for_each(|e| e.aliases.retain(|alias| name_id(alias) != id));
+            for entity in &mut self.entities {
+                entity.aliases.retain(|alias| name_id(alias) != id);
+            }
             self.pairs.retain(|(a, b)| name_id(a) != id && name_id(b) != id);
             if *self == before {
                 return Err(format!("{name:?} is not on the watchlist"));
             }
         }
         for (a, b) in &less.pairs {
-            let (ids, before) = ((name_id(a), name_id(b)), self.pairs.len());
+            let ids = (name_id(a), name_id(b));
+            let before = self.pairs.len();
             self.pairs.retain(|(c, d)| (name_id(c), name_id(d)) != ids);
             if self.pairs.len() == before {
                 return Err(format!("the pair {a} : {b} is not on the watchlist"));
@@ -139,8 +170,8 @@ impl Watchlist {
         Ok(less.entities.len() + less.pairs.len())
     }
 
-    /// What tells `self` and `other` apart: only a text that names something in it, or any text
-    /// if it has `discover` set, can read differently under the two.
+    /// The names whose entries differ between `self` and `other`, with `discover` set if that
+    /// differs. [`Affected`](crate::Affected) tells which texts may then read differently.
     #[doc(hidden)]
     pub fn difference(&self, other: &Self) -> Self {
         fn either<T: Clone + Eq + std::hash::Hash>(one: &[T], other: &[T]) -> Vec<T> {
@@ -160,5 +191,31 @@ impl Watchlist {
         }
         let any_case = names.iter().map(|name| name.to_lowercase());
         Self { discover: self.discover != other.discover, ..Self::of(any_case) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_is_written_only_if_there_is_one() {
+        let untyped = r#"{"name":"Orm","aliases":[],"group":null,"exclude":[]}"#;
+        assert_eq!(serde_json::from_str::<Entity>(untyped).unwrap(), Entity::new("Orm"));
+        assert_eq!(serde_json::to_string(&Entity::new("Orm")).unwrap(), untyped);
+
+        let typed: Entity = serde_json::from_str(r#"{"name":"Orm","type":"place"}"#).unwrap();
+        assert!(serde_json::to_string(&typed).unwrap().ends_with(r#""type":"place"}"#));
+        let both = vec![Entity::new("Vask"), typed];
+        let bytes = postcard::to_stdvec(&both).unwrap();
+        assert_eq!(postcard::from_bytes::<Vec<Entity>>(&bytes).unwrap(), both);
+    }
+
+    #[test]
+    fn spellings_that_fold_alike_stay_two_entries() {
+        let mut watchlist = Watchlist::of(["Orm Inc", "Orm Corp", "Peña", "Pena"]);
+        let pairs = vec![("Orm Inc".into(), "Orm".into())];
+        watchlist.add(Watchlist { pairs, ..Watchlist::default() }).unwrap();
+        assert_eq!((watchlist.entities.len(), watchlist.pairs.len()), (4, 1));
     }
 }

@@ -4,6 +4,7 @@ use relflow_core::time::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::output::Format;
 use crate::error::{Invalid, Result};
 use crate::records::{Pair, Rejected};
 use crate::sources::Parsed;
@@ -38,6 +39,24 @@ impl Top {
     /// How many are shown unless the user says.
     pub const fn usual() -> usize {
         10
+    }
+}
+
+/// How many rows are wanted, where a program gets all unless it says.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Page {
+    /// How many to show [default: 30, or all in JSON]
+    #[schemars(title = "K", range(min = 1))]
+    pub top: Option<usize>,
+}
+
+impl Page {
+    /// How many rows a person is shown unless they say.
+    const USUAL: usize = 30;
+
+    /// The most rows in an answer of this `format`.
+    pub fn size(&self, format: Format) -> usize {
+        self.top.unwrap_or(if format == Format::Json { usize::MAX } else { Self::USUAL })
     }
 }
 

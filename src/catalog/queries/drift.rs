@@ -190,7 +190,7 @@ impl Query for Timeline {
         let buckets = context.reader.timeline(a, b, self.every)?;
 
         let snapshot = &context.reader.snapshot;
-        let history = snapshot.view.history(snapshot.matcher.pair(a, b));
+        let history = snapshot.view.history(snapshot.pair(a, b));
         let undated = history.iter().filter(|statement| statement.from.is_none()).count();
         if undated > 0 {
             answer.note(format!("note: undated sentences are left out ({undated})"))?;

@@ -7,14 +7,79 @@ use serde::{Deserialize, Serialize};
 
 use super::common::assignment;
 use super::scores;
+use crate::catalog::prose::{grouped, score};
 use crate::catalog::{
     Answer, Command, Context, Declaration, FileInput, FilePlace, Positional, Query,
 };
 use crate::error::{Invalid, Result};
-use crate::eval::{AnalogyScore, ClickScore, DriftScore, LeftOut, Progress, Score, Trial};
-use crate::query::{DriftFilter, check_training};
-use crate::records::{AnalogyQuestion, FoldLabel, KnownChange, Rejected, Settings, near_twins};
-use crate::sources::{Dialect, Input, keep_readable, read_cases, read_questions, read_truths};
+use crate::eval::{
+    AnalogyScore, ClickScore, DriftScore, FactScore, LeftOut, Progress, Score, Trial,
+};
+use crate::query::{DriftFilter, FactFilter, check_training};
+use crate::records::{
+    AnalogyQuestion, FoldLabel, GoldDocument, KnownChange, Rejected, Settings, near_twins,
+};
+use crate::sources::{
+    Dialect, Input, keep_readable, read_cases, read_gold_facts, read_questions, read_truths,
+};
+
+/// Precision and recall of the facts, on stored documents whose facts you know
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Facts {
+    /// Count the facts that are at least this sure [default: each relation's own cut-off]
+    #[schemars(title = "X", range(min = 0, max = 1))]
+    pub min_confidence: Option<f64>,
+    #[serde(skip)]
+    gold: Vec<GoldDocument>,
+}
+
+impl Query for Facts {
+    type Row = FactScore;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["eval", "facts"],
+            Positional::None,
+            &["relflow eval facts gold.csv"],
+        )),
+        routes: &["/v1/eval/facts"],
+        file: Some(FileInput {
+            help: "A table of document,a,relation,b; or JSON Lines of id and facts",
+            place: FilePlace::One("GOLD"),
+            is_table: true,
+        }),
+        is_heavy: true,
+        ..Declaration::named("eval facts")
+    };
+
+    fn read(&mut self, input: Input, dialect: &Dialect) -> Result<Vec<Rejected>> {
+        Ok(keep_readable(read_gold_facts(input, dialect)?, &mut self.gold))
+    }
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let filter = FactFilter { min_confidence: self.min_confidence, ..FactFilter::default() };
+        let measured = context.reader.eval_facts(&self.gold, &filter)?;
+        if measured.missing > 0 {
+            answer.note(format!(
+                "warning: documents that are not in the store are left out ({})",
+                measured.missing
+            ))?;
+        }
+        if measured.labelled > 0 {
+            answer.note(format!(
+                "warning: some facts that were found are labelled, so not held out ({})",
+                measured.labelled
+            ))?;
+        }
+        let cells = |row: &FactScore| {
+            let relation = row.relation.clone().unwrap_or_else(|| "(all)".into());
+            let [gold, found, wrong] = [row.gold, row.found, row.wrong].map(grouped);
+            [relation, gold, found, wrong, score(row.precision), score(row.recall), score(row.f1)]
+        };
+        let header = ["relation", "gold", "found", "wrong", "precision", "recall", "F1"];
+        answer.give_table(&measured.scores, header, cells, "")
+    }
+}
 
 /// Cross-validate classification, beside the paper's four methods
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::common::{OnePair, PeriodText, Top};
+use super::facts::show_facts;
 use crate::catalog::prose::{cited, count, pair, score};
 use crate::catalog::{Answer, Block, Command, Context, Declaration, Positional, Query, Reply};
 use crate::error::Result;
@@ -12,7 +13,7 @@ use crate::platform::printable;
 use crate::query::{Cluster, Explanation};
 use crate::view::Period;
 
-/// The patterns and sentences behind A : B
+/// The facts, patterns and sentences behind A : B
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Explain {
     /// The pair.
@@ -120,13 +121,16 @@ fn show_explanation(row: &Explanation) -> Vec<Block> {
     });
     let sentences = row.sentences.iter().map(|sentence| ["-".into(), cited(sentence)]);
     let no_patterns = "The names stand too far apart for a pattern.";
-    vec![
-        Block::Text(printable(&title)),
-        Block::GAP,
+    let mut blocks = vec![Block::Text(printable(&title)), Block::GAP];
+    if !row.facts.is_empty() {
+        blocks.extend([show_facts(&row.facts), Block::GAP]);
+    }
+    blocks.extend([
         Block::table(["pattern", "snippets", "cluster"], patterns, no_patterns),
         Block::GAP,
         Block::table(["", "evidence"], sentences, ""),
-    ]
+    ]);
+    blocks
 }
 
 /// The relations found, as clusters of patterns

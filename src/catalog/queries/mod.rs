@@ -7,6 +7,7 @@ pub mod drift;
 pub mod eval;
 pub mod evidence;
 pub mod export;
+pub mod facts;
 pub mod findings;
 pub mod names;
 mod scores;

@@ -1,15 +1,20 @@
 //! Names: which there are, which are watched, and what each is paired with.
 
+use relflow_text::Correction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::common::Top;
-use crate::catalog::prose::{evidence, or_blank, pair, score};
-use crate::catalog::{Answer, Command, Context, Declaration, Positional, Query};
+use super::common::{Page, Top};
+use super::facts::show_facts;
+use crate::catalog::prose::{evidence, grouped, or_blank, pair, score};
+use crate::catalog::{Answer, Block, Command, Context, Declaration, Format, Positional, Query};
 use crate::error::Result;
-use crate::query::{Counterpart, Watched};
+use crate::query::{Counterpart, FactFilter, KnownName, LikelyMerge, NameFilter, Watched};
 
-/// A name's counterparts and their relations
+/// A table shows at most this many other spellings of a name.
+const MOST_ALIASES_SHOWN: usize = 5;
+
+/// A name's facts, and its counterparts with their relations
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Entity {
     /// The name, or an alias of it
@@ -34,6 +39,15 @@ impl Query for Entity {
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let rows = context.reader.entity(&self.name, self.top.top)?;
+        // In JSON each row has its own facts.
+        if answer.format() == Format::Text {
+            let filter = FactFilter { names: vec![self.name.clone()], ..FactFilter::default() };
+            let facts = context.reader.facts(&filter, self.top.top, 1)?;
+            if !facts.is_empty() {
+                answer.block(show_facts(&facts))?;
+                answer.block(Block::GAP)?;
+            }
+        }
         let header = ["pair", "snippets", "relation", "pattern", "evidence"];
         answer.give_table(
             &rows,
@@ -58,34 +72,154 @@ fn counterpart_cells(row: &Counterpart) -> [String; 5] {
     ]
 }
 
-/// Known names with a word that starts so
+/// The names in the documents, the most mentioned first
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Names {
-    /// The start of a word of the name, or of an alias
+    /// Which names.
+    #[serde(flatten)]
+    pub filter: NameFilter,
+    /// Instead, list the names that seem to be one thing, and why
+    #[serde(default)]
+    pub suggest: bool,
+    /// How many rows are wanted.
+    #[serde(flatten)]
+    pub page: Page,
+}
+
+/// A row of either thing that [`Names`] lists.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum NamesRow {
+    /// A name.
+    Name(KnownName),
+    /// A merge that seems right.
+    Merge(LikelyMerge),
+}
+
+impl Query for Names {
+    type Row = NamesRow;
+
+    // Its routes are two queries of their own, whose answers are bounded.
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["names"],
+            Positional::Optional(&["text"]),
+            &["relflow names --type person", "relflow names obama", "relflow names --suggest"],
+        )),
+        exclusive: &[&["suggest", "text"], &["suggest", "type"]],
+        ..Declaration::named("names")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let top = self.page.size(answer.format());
+        if self.suggest {
+            let merges = context.reader.likely_merges(top);
+            let rows: Vec<_> = merges.iter().cloned().map(NamesRow::Merge).collect();
+            return answer.give(&rows, |_| [show_merges(&merges)]);
+        }
+        let names = context.reader.names(&self.filter, top);
+        let rows: Vec<_> = names.iter().cloned().map(NamesRow::Name).collect();
+        answer.give(&rows, |_| [show_names(&names)])
+    }
+}
+
+fn show_names(names: &[KnownName]) -> Block {
+    let cells = |row: &KnownName| {
+        let mut aliases: Vec<_> = row.aliases.iter().take(MOST_ALIASES_SHOWN).cloned().collect();
+        if row.aliases.len() > MOST_ALIASES_SHOWN {
+            aliases.push(format!("and {} more", row.aliases.len() - MOST_ALIASES_SHOWN));
+        }
+        [
+            row.name.clone(),
+            row.name_type.to_string(),
+            grouped(row.mentions),
+            grouped(row.documents),
+            aliases.join("; "),
+        ]
+    };
+    let header = ["name", "type", "mentions", "documents", "also written"];
+    Block::table(header, names.iter().map(cells), "No such name is known.")
+}
+
+fn show_merges(merges: &[LikelyMerge]) -> Block {
+    let cells = |row: &LikelyMerge| [row.name.clone(), row.other.clone(), row.reason.clone()];
+    Block::table(
+        ["name", "other", "reason"],
+        merges.iter().map(cells),
+        "No two names seem to be one.",
+    )
+}
+
+/// The names in the documents, the most mentioned first
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Completions {
+    /// The start of a word of the name, or of an alias. Names that start so come first
     #[serde(default)]
     pub prefix: String,
+    /// Which names.
+    #[serde(flatten)]
+    pub filter: NameFilter,
     /// How many rows are wanted.
     #[serde(flatten)]
     pub top: Top,
 }
 
-/// A known name.
-#[derive(Serialize, JsonSchema)]
-pub struct KnownName {
-    /// The name as answers show it.
-    pub name: String,
-}
-
-impl Query for Names {
+impl Query for Completions {
     type Row = KnownName;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/names"], ..Declaration::named("names") };
+        Declaration { routes: &["/v1/names"], ..Declaration::named("completions") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let names = context.reader.complete(&self.prefix, self.top.top);
-        let rows: Vec<_> = names.into_iter().map(|name| KnownName { name }).collect();
-        answer.give_table(&rows, ["name"], |row| [row.name.clone()], "No name is known.")
+        let rows = context.reader.complete(&self.prefix, &self.filter, self.top.top);
+        answer.give(&rows, |rows| [show_names(rows)])
+    }
+}
+
+/// The names that seem to be one thing, and why
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Merges {
+    /// How many rows are wanted.
+    #[serde(flatten)]
+    pub top: Top,
+}
+
+impl Query for Merges {
+    type Row = LikelyMerge;
+
+    const DECLARATION: Declaration =
+        Declaration { routes: &["/v1/names/suggest"], ..Declaration::named("merges") };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        answer.give(&context.reader.likely_merges(self.top.top), |rows| [show_merges(rows)])
+    }
+}
+
+/// The corrections that are in force, the oldest first
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Corrections {}
+
+impl Query for Corrections {
+    type Row = Correction;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["names", "corrections"],
+            Positional::None,
+            &["relflow names corrections"],
+        )),
+        routes: &["/v1/names/corrections"],
+        ..Declaration::named("corrections")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let rows: Vec<_> = context.reader.snapshot.rules.corrections.iter().cloned().collect();
+        answer.give_table(
+            &rows,
+            ["correction"],
+            |row| [row.to_string()],
+            "No name has been corrected.",
+        )
     }
 }
 

@@ -17,6 +17,9 @@ use crate::view::Period;
 /// Looking for a misspelt name reads every name, which a longer list of pairs cannot afford.
 const MOST_PAIRS_WITH_SUGGESTIONS: usize = 20;
 
+/// Progress is told after every so many pairs.
+const PAIRS_A_STEP: usize = 50;
+
 /// How alike are the relations of A : B and C : D?
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Sim {
@@ -108,8 +111,12 @@ impl Query for Like {
 
         let header = ["pair", "similarity", "shares", "evidence"];
         let cells = |row: &Neighbour| {
+            let labels = match &row.labels[..] {
+                [] => String::new(),
+                labels => format!("\n(labelled {})", labels.join(", ")),
+            };
             [
-                pair(&row.a, &row.b),
+                pair(&row.a, &row.b) + &labels,
                 score(row.similarity),
                 or_blank(&row.pattern),
                 evidence(row.sentence.as_ref()),
@@ -162,8 +169,13 @@ impl Query for Classify {
         let reader = context.reader.during(self.period);
         let pairs = zipped(("a", &self.a), ("b", &self.b))?;
         let suggests = pairs.len() <= MOST_PAIRS_WITH_SUGGESTIONS;
-        let rows = pairs.iter().map(|(a, b)| reader.classification(a, b, suggests));
-        let rows = rows.collect::<Result<Vec<_>>>()?;
+        let mut rows = Vec::new();
+        for (done, (a, b)) in pairs.iter().enumerate() {
+            if done > 0 && done % PAIRS_A_STEP == 0 {
+                answer.progress("classifying", done, pairs.len())?;
+            }
+            rows.push(reader.classification(a, b, suggests)?);
+        }
 
         let header = ["pair", "relation", "confidence", "nearest label", "evidence"];
         answer.give_table(&rows, header, classification_cells, "No pair was asked.")

@@ -68,7 +68,11 @@ fn details(status: &query::Status) -> Block {
         let changed = count(status.changed_since_refit, "snippet");
         format!("{time}, generation {}; {changed} changed since", status.generation)
     });
-    let discovering = if status.discover { ", and discovering" } else { "" };
+    let discovering = match status.finder.as_str() {
+        _ if !status.discover => String::new(),
+        "builtin" => ", and discovering".into(),
+        model => format!(", and discovering with {model}"),
+    };
     let mut fields = vec![
         ("profile", format!("{:?}", status.profile).to_lowercase()),
         ("watching", format!("{} names and pairs{discovering}", status.watched)),

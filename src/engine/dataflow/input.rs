@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use relflow_core::id::{FeatureId, PairId, TextId};
 use relflow_core::table::{Table, Texts};
-use relflow_text::{Sighting, Watchlist};
+use relflow_facts::FactModel;
+use relflow_text::Sighting;
 use serde::{Deserialize, Serialize};
 
-use crate::records::Edition;
+use crate::records::{Edition, NameRules};
 
 /// A document, a query, and how many clicks are added between them.
 pub type ClickRow = (TextId, TextId, i64);
@@ -19,7 +20,7 @@ pub struct EditionChange {
     pub edition: Edition,
     /// +1 or -1.
     pub sign: i32,
-    /// Whether to read it with the watchlist before the current one, to take back what that found.
+    /// Whether to read it with the rules before the current ones, to take back what those found.
     pub is_outdated: bool,
     /// Whether the engine has met it before, and so may have crashed on it.
     pub is_repeat: bool,
@@ -36,7 +37,7 @@ impl EditionChange {
         Self { edition, sign, is_outdated: false, is_repeat: true }
     }
 
-    /// Takes back what the previous watchlist found in `edition`.
+    /// Takes back what the previous rules found in `edition`.
     pub fn outdated(edition: Edition) -> Self {
         Self { edition, sign: -1, is_outdated: true, is_repeat: true }
     }
@@ -58,8 +59,10 @@ pub struct Saved {
 pub enum Control {
     /// Load this.
     Load(Arc<Saved>),
-    /// From the next tick on, watch this.
-    Watch(Arc<Watchlist>),
+    /// From the next tick on, read documents by these rules.
+    Watch(Arc<NameRules>),
+    /// From the next tick on, read claims with this model.
+    ReadClaims(Arc<FactModel>),
     /// These patterns change clusters.
     Assign(Table<FeatureId, FeatureId>),
     /// Add these clicks, which may only be what the view has already.

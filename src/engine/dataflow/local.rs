@@ -1,9 +1,11 @@
 //! What the operators of one worker share. Workers share nothing with each other.
 
 use std::cell::{Cell, RefCell};
+use std::sync::Arc;
 
 use differential_dataflow::VecCollection;
 use relflow_core::settings::Counting;
+use relflow_facts::FactModel;
 use relflow_text::Matcher;
 
 use super::report::Outputs;
@@ -34,6 +36,8 @@ pub struct Local {
     pub matcher: RefCell<Matcher>,
     /// What was watched before that.
     pub previous_matcher: RefCell<Matcher>,
+    /// What reads claims.
+    pub facts: RefCell<Arc<FactModel>>,
     /// What this tick has produced so far.
     pub outputs: RefCell<Outputs>,
     pub phase: Cell<Phase>,

@@ -6,7 +6,7 @@ use differential_dataflow::{AsCollection, Data, VecCollection};
 use relflow_core::id::{FeatureId, Id, PairId};
 use relflow_core::settings::Counting;
 use relflow_core::table::Draft;
-use relflow_text::{Extractor, FAMILIES, Matcher, Snippet, Support};
+use relflow_text::{Extractor, FAMILIES, Snippet, Support};
 use serde::{Deserialize, Serialize};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
@@ -58,10 +58,11 @@ pub fn obey<'s>(
     let local = local.clone();
     let own = controls.exchange(|(worker, _)| *worker as u64).map(|(_, control)| control);
     own.inspect(move |control| match control {
-        Control::Watch(watchlist) => {
-            let previous = local.matcher.replace(Matcher::new((**watchlist).clone()));
+        Control::Watch(rules) => {
+            let previous = local.matcher.replace(rules.matcher());
             local.previous_matcher.replace(previous);
         }
+        Control::ReadClaims(model) => _ = local.facts.replace(model.clone()),
         Control::Dump => local.outputs.borrow_mut().dump = true,
         Control::Load(saved) if saved.counts.is_some() => local.phase.set(Phase::Restoring),
         Control::Load(_) | Control::Clicks { are_saved: true, .. } => {

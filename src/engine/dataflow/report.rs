@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use relflow_clicks::{Edge, Graph, Step};
-use relflow_core::id::{DayId, DocumentId, FeatureId, PairId, TextId};
+use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Draft, Table, Texts};
 use relflow_method::cluster::Patterns;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::records::Edition;
-use crate::view::{Ends, View};
+use crate::view::{ClaimsDraft, NamesDraft, View};
 
 /// What one worker produced in one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,7 +36,9 @@ pub struct Outputs {
     days: Vec<(DayId, u8, i32)>,
     set_aside: Vec<(DocumentId, i64, i32)>,
     evidence: Vec<(PairId, Sighting, i32)>,
-    ends: Vec<(PairId, Ends, i32)>,
+    ends: Vec<(PairId, [NameId; 2], i32)>,
+    pub names: NamesDraft,
+    pub claims: ClaimsDraft,
     texts: Vec<(TextId, Arc<str>, i32)>,
     pub snippets: Vec<(PairId, Snippet, i32)>,
     pub patterns: Draft<FeatureId, PairId>,
@@ -66,16 +68,9 @@ impl Outputs {
     /// Notes evidence that comes or goes.
     pub fn add_sighting(&mut self, mention: PairMention, sighting: Sighting, sign: i32) {
         let link = mention.link();
-        let ends = Ends {
-            names: mention.names.each_ref().map(|name| name.id),
-            spellings: mention.names.each_ref().map(|name| TextId::of(&name.spelling)),
-        };
         self.evidence.push((link, sighting, sign));
-        self.ends.push((link, ends, sign));
+        self.ends.push((link, mention.names.map(|name| name.id), sign));
         self.texts.push((sighting.text, mention.snippet.text, sign));
-        for (id, name) in ends.spellings.into_iter().zip(mention.names) {
-            self.texts.push((id, name.spelling, sign));
-        }
     }
 
     /// The finished report.
@@ -89,11 +84,14 @@ impl Outputs {
 
         let change = View {
             dated: dated.map(|&(.., sign)| i64::from(sign)).sum(),
+            sightings: self.evidence.iter().map(|&(.., sign)| i64::from(sign)).sum(),
             dimensions,
             snippets: self.snippets.iter().map(|&(pair, _, sign)| (pair, 0, sign)).collect(),
             patterns: Patterns { texts: self.spell(counting), counts: self.patterns.finish() },
             evidence: Table::of(self.evidence),
             ends: Table::of(self.ends),
+            names: self.names.finish(),
+            claims: self.claims.finish(),
             texts: Texts::of(self.texts),
             vectors: self.vectors.finish(),
             days: Table::of(self.days),

@@ -1,4 +1,4 @@
-//! The first operator: documents → sentences → names → sightings.
+//! The first operator: documents → sentences → names → sightings → claims.
 //!
 //! Invariant: an edition that goes gives exactly what it gave when it came, with the sign turned.
 //! That holds for one which cannot be read too, since the same text panics in the same way.
@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use relflow_core::id::PairId;
 use relflow_core::settings::Counting;
-use relflow_text::{Extractor, Matcher, PairMention, Scanner, Sighting, Standing};
+use relflow_facts::Scratch;
+use relflow_text::{Extractor, Matcher, Scan, Sighting, Standing};
 use timely::dataflow::StreamVec;
 use timely::dataflow::operators::Exchange;
 use tracing::warn;
@@ -17,15 +18,17 @@ use super::input::{Control, EditionChange};
 use super::local::{Local, Tick};
 use super::operators::{PairSnippet, Wordings, expand};
 use crate::platform::guarded;
+use crate::records::EditionScanner;
 
 /// The snippets of the current versions. Every sighting, current or not, is also reported as
-/// evidence.
+/// evidence, with its claims.
 pub fn sightings<'s>(
     editions: StreamVec<'s, Tick, EditionChange>,
     local: &Rc<Local>,
 ) -> Wordings<'s> {
     let local = local.clone();
-    let mut scanner = Scanner::default();
+    let mut scanner = EditionScanner::default();
+    let mut scratch = Scratch::default();
     let spread = editions.exchange(|change| change.edition.document.0);
     expand(spread, "Sightings", move |change: EditionChange, give| {
         let EditionChange { edition, sign, .. } = &change;
@@ -33,50 +36,61 @@ pub fn sightings<'s>(
         let mut outputs = local.outputs.borrow_mut();
         outputs.add_edition(edition, *sign);
 
-        let mentions =
-            match guarded(|| read(&mut scanner, &matcher.borrow(), &change, local.counting)) {
-                Ok(mentions) => mentions,
-                Err(crash) => {
-                    warn!(
-                        "version {} is set aside, as `rejected` shows: {}",
-                        edition.version, crash.cause
-                    );
-                    scanner = Scanner::default();
-                    outputs.set_aside(edition, *sign);
-                    return;
-                }
-            };
-        local.count_work(mentions.len());
-        for mention in mentions {
+        let scan = match guarded(|| read(&mut scanner, &matcher.borrow(), &change, local.counting))
+        {
+            Ok(scan) => scan,
+            Err(crash) => {
+                warn!(
+                    "version {} is set aside, as `rejected` shows: {}",
+                    edition.version, crash.cause
+                );
+                scanner = EditionScanner::default();
+                outputs.set_aside(edition, *sign);
+                return;
+            }
+        };
+        local.count_work(scan.pairs.len());
+        outputs.names.add(edition, &scan, *sign);
+        for mention in scan.pairs {
             let sighting =
                 Sighting::new(edition.document, edition.version, edition.validity, &mention);
             for snippet in counted(mention.link(), &sighting, &mention.snippet.text) {
                 give(snippet, *sign);
             }
+            let names = mention.names.each_ref().map(|name| name.id);
+            local.facts.borrow().read(
+                &mut scratch,
+                names,
+                &sighting,
+                mention.snippet.text.clone(),
+                |claim| {
+                    outputs.claims.add(names, claim, *sign);
+                },
+            );
             outputs.add_sighting(mention, sighting, *sign);
         }
     })
 }
 
-/// The pairs that an edition mentions.
+/// The names and pairs that an edition mentions.
 fn read(
-    scanner: &mut Scanner,
+    scanner: &mut EditionScanner,
     matcher: &Matcher,
     change: &EditionChange,
     counting: Counting,
-) -> Vec<PairMention> {
-    let mentions = scanner.mentions(matcher, &change.edition.body, change.edition.pair.as_ref());
+) -> Scan {
+    let scan = scanner.read(matcher, &change.edition);
     // A panic in a later operator ends the engine, and would again at every restart. So the
     // features of an edition that was met before are tried here, where it can be set aside.
     // Doing so for new ones too would double the cost of extraction.
     if change.is_repeat {
         let mut extractor = Extractor::new(counting);
-        for mention in &mentions {
+        for mention in &scan.pairs {
             extractor.features(&mention.snippet, |_| ());
             extractor.features(&mention.snippet.mirrored(), |_| ());
         }
     }
-    mentions
+    scan
 }
 
 /// What [`sightings`] had produced when the state was saved.

@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::finding::{Drift, Found};
 use crate::error::Result;
-use crate::query::evidence::{Sentence, content_words, legibility};
+use crate::query::evidence::{content_words, legibility};
 use crate::query::reader::Reader;
+use crate::query::sentences::Sentence;
 
 /// A side is described by the statements nearest to the change, at most this many.
 const NEAREST: usize = 150;

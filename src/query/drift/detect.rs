@@ -83,7 +83,7 @@ impl Reader {
 
     /// The pair that two names make, if it has ever had evidence.
     pub(super) fn known_pair(&self, a: &str, b: &str) -> Result<PairId> {
-        let pair = self.snapshot.matcher.pair(a, b);
+        let pair = self.snapshot.pair(a, b);
         match self.spelled(pair) {
             Some(_) => Ok(pair),
             None => Err(self.no_evidence(a, b)),
@@ -130,11 +130,11 @@ impl Reader {
     /// Whether the names of `link` pass `filter`.
     pub(crate) fn concerns(&self, filter: &DriftFilter, link: PairId) -> bool {
         let matcher = &self.snapshot.matcher;
-        let ends = self.snapshot.view.ends.get(link).map(|ends| ends.names).unwrap_or_default();
+        let ends = self.snapshot.ends(link).unwrap_or_default();
         let has_group = |group: &String| {
             ends.iter().filter_map(|&name| matcher.entity(name)).any(|entity| entity.is_in(group))
         };
-        let has_name = |name: &String| ends.contains(&matcher.name(name).id);
+        let has_name = |name: &String| ends.contains(&self.snapshot.name(name));
         let passes_names = filter.names.is_empty() || filter.names.iter().any(has_name);
         passes_names && (filter.groups.is_empty() || filter.groups.iter().any(has_group))
     }
@@ -161,13 +161,23 @@ impl Reader {
         }
     }
 
+    /// The stored findings of `link`, under any names that its things have had.
+    pub(crate) fn remembered_findings(&self, link: PairId) -> Result<Vec<Finding>> {
+        let log = self.log();
+        let mut findings = Vec::new();
+        for link in self.snapshot.former_links(link) {
+            findings.extend(log.findings(link)?);
+        }
+        Ok(findings)
+    }
+
     /// Gives each event the id and verdict of the stored finding that it is.
     fn remembered(&self, pair: PairId, events: Vec<Event>) -> Result<Vec<Found>> {
         // Most pairs have no event, and need no look at the log.
         if events.is_empty() {
             return Ok(Vec::new());
         }
-        let known = self.log().findings(pair.link())?;
+        let known = self.remembered_findings(pair.link())?;
         let marks: Vec<_> = known.iter().map(|finding| finding.mark).collect();
         let matches = recognise(&events, &marks);
         let found = events.into_iter().zip(matches).map(|(event, place)| match place {

@@ -6,7 +6,7 @@ use relflow_drift::{DriftKind, Event, Mark};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::query::evidence::Sentence;
+use crate::query::sentences::Sentence;
 use crate::store::{Finding, Verdict};
 use crate::view::Period;
 

@@ -1,6 +1,8 @@
 //! The routes that write, by subject.
 
 mod documents;
+mod facts;
+mod names;
 mod teaching;
 
 use super::actions::Route;
@@ -16,6 +18,20 @@ pub static ROUTES: &[Route] = &[
     Route::of::<teaching::Unteach>(Delete, "/v1/labels"),
     Route::of::<teaching::Watch>(Post, "/v1/watchlist"),
     Route::of::<teaching::Unwatch>(Delete, "/v1/watchlist"),
+    Route::of::<names::Merge>(Post, "/v1/names/merge"),
+    Route::of::<names::Split>(Post, "/v1/names/split"),
+    Route::of::<names::Ignore>(Post, "/v1/names/ignore"),
+    Route::of::<names::Retype>(Post, "/v1/names/type"),
+    Route::of::<facts::TeachPhrase>(Post, "/v1/phrases"),
+    Route::of::<facts::UnteachPhrase>(Delete, "/v1/phrases"),
+    Route::of::<facts::TeachStarters>(Post, "/v1/starters"),
+    Route::of::<facts::Confirm>(Post, "/v1/facts/{id}/confirm"),
+    Route::of::<facts::Reject>(Post, "/v1/facts/{id}/reject"),
+    Route::of::<facts::Clear>(Post, "/v1/facts/{id}/clear"),
+    Route::of::<facts::Rename>(Post, "/v1/relations/rename"),
+    Route::of::<facts::Merge>(Post, "/v1/relations/merge"),
+    Route::of::<facts::Set>(Post, "/v1/relations/set"),
+    Route::of::<facts::Remove>(Delete, "/v1/relations"),
     Route::of::<teaching::Refit>(Post, "/v1/refit"),
     Route::of::<teaching::ConfirmFinding>(Post, "/v1/drift/{id}/confirm"),
     Route::of::<teaching::DismissFinding>(Post, "/v1/drift/{id}/dismiss"),

@@ -27,7 +27,11 @@ enum LabelOrJudgement {
 
 /// Teaches
 #[derive(Deserialize, JsonSchema)]
-pub struct Teach {}
+pub struct Teach {
+    /// Keep the other relations of these pairs
+    #[serde(default)]
+    add: bool,
+}
 
 impl Action for Teach {
     type Reply = Receipt;
@@ -40,7 +44,11 @@ impl Action for Teach {
         if let Some(record) = rejected.first() {
             return Err(Invalid::BadRecord(record.to_string()).into());
         }
-        service.engine.offer(Write::Teach(label_set))
+        service.engine.offer(if self.add {
+            Write::TeachBeside(label_set)
+        } else {
+            Write::Teach(label_set)
+        })
     }
 }
 

@@ -193,7 +193,7 @@ impl Space {
         let rarest = self.idf_of(1) as f32;
         let axis = |(place, dimension): (Option<usize>, &FeatureId)| match place {
             Some(place) => known[place],
-            None if family_of(dimension).is_encoded() => Axis::zeroed(),
+            None if family_of(*dimension).is_encoded() => Axis::zeroed(),
             None => Axis { idf: rarest, ..Axis::zeroed() },
         };
         self.dimensions.find_all(dimensions).into_iter().zip(dimensions).map(axis).collect()

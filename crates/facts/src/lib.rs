@@ -1,0 +1,19 @@
+//! From what sentences say to dated facts.
+//!
+//! A [`FactModel`] reads one sighting and gives its [`Claim`]s: a relation, a direction, a
+//! confidence and a [`Stance`]. The claims on one pair and relation add up to a [`Story`]: the
+//! fact's confidence, its status, and how that changed over time.
+//!
+//! Everything here is a pure function of its arguments, whatever their order.
+
+mod claim;
+mod clause;
+mod model;
+mod stance;
+mod story;
+
+pub use claim::Claim;
+pub use model::FactModel;
+pub use relflow_reader::Scratch;
+pub use stance::Stance;
+pub use story::{FactStatus, Step, Story};

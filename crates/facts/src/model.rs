@@ -1,0 +1,240 @@
+//! All that is learned for reading facts: the reader, and each relation's own wordings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use relflow_core::id::{NameId, PairId};
+use relflow_reader::{ClaimReader, Corpus, Relation, Scratch, Training};
+use relflow_text::{Sighting, Snippet, Tokens};
+use serde::{Deserialize, Serialize};
+
+use crate::claim::Claim;
+use crate::stance::{Reversal, Signals, Stance};
+
+/// Reads claims from sightings. The default knows no relation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FactModel {
+    reader: ClaimReader,
+    /// For each relation, the reversals that state it.
+    own_wordings: Vec<Vec<Reversal>>,
+}
+
+impl FactModel {
+    /// Learns from `training`, and from the unlabelled sentences of `corpus`.
+    pub fn train(training: &Training, corpus: &dyn Corpus) -> Self {
+        let reader = ClaimReader::train(training, corpus);
+        let own_wordings =
+            (0..reader.relations().len()).map(|place| own_wordings(training, place)).collect();
+        Self { reader, own_wordings }
+    }
+
+    /// The reader of relations.
+    pub fn reader(&self) -> &ClaimReader {
+        &self.reader
+    }
+
+    /// The relations that it reads, by their place.
+    pub fn relations(&self) -> &[Relation] {
+        self.reader.relations()
+    }
+
+    /// The place of the relation called `name`.
+    pub fn place(&self, name: &str) -> Option<u16> {
+        self.relations().iter().position(|relation| relation.name == name).map(|place| place as u16)
+    }
+
+    /// Gives the claims of a sighting, whose snippet has this `text`, of the link with these `names`.
+    pub fn read(
+        &self,
+        scratch: &mut Scratch,
+        names: [NameId; 2],
+        sighting: &Sighting,
+        text: Arc<str>,
+        mut each: impl FnMut(Claim),
+    ) {
+        let link = PairId::new(names[0], names[1]);
+        debug_assert_eq!(link, link.link(), "the names are in the order of their link");
+        let snippet = sighting.snippet(link, text);
+        // Most sightings claim nothing, and need no stance.
+        let mut signals = None;
+        self.reader.read(scratch, names, &snippet, |claim| {
+            let signals = signals.get_or_insert_with(|| Signals::of(&snippet));
+            let stance = signals.stance(&self.own_wordings[usize::from(claim.relation)]);
+            let pair = if claim.is_reversed { link.reverse() } else { link };
+            each(Claim::new(pair, claim.relation, stance, claim.confidence, *sighting));
+        });
+    }
+
+    /// What `snippet` says of the relation at this place, if it is about that relation.
+    pub fn stance(&self, relation: u16, snippet: &Snippet) -> Stance {
+        Signals::of(snippet).stance(&self.own_wordings[usize::from(relation)])
+    }
+}
+
+/// The reversals with which most of the lessons of `relation` are worded.
+fn own_wordings(training: &Training, relation: usize) -> Vec<Reversal> {
+    let examples = training.examples.iter().filter(|example| example.relation == Some(relation));
+    let mut lessons: Vec<Vec<Snippet>> = examples
+        .map(|example| example.sentences.iter().map(|sentence| sentence.snippet.clone()).collect())
+        .collect();
+    let phrases =
+        training.phrases.iter().filter(|(text, own)| *own == relation && !text.starts_with("not:"));
+    lessons.extend(phrases.map(|(text, _)| vec![phrase_snippet(text)]));
+    lessons.retain(|snippets| !snippets.is_empty());
+
+    // A lesson counts for a wording only if all its sentences have it. A pair that bought and
+    // later sold is still an example of buying.
+    let mut counts = BTreeMap::<Reversal, usize>::new();
+    for snippets in &lessons {
+        let mut reversals = snippets.iter().map(|snippet| Signals::of(snippet).reversal);
+        if let Some(Some(first)) = reversals.next()
+            && reversals.all(|other| other == Some(first))
+        {
+            *counts.entry(first).or_default() += 1;
+        }
+    }
+    counts
+        .into_iter()
+        .filter(|&(_, count)| 2 * count > lessons.len())
+        .map(|(reversal, _)| reversal)
+        .collect()
+}
+
+/// A phrase such as "X:person sold Y" as a sentence.
+pub(crate) fn phrase_snippet(phrase: &str) -> Snippet {
+    let tokens = Tokens::of(phrase);
+    let mask = |at: usize| {
+        let is_y = tokens.text(at) == "y";
+        let is_mask = tokens.is_capitalised(at) && (is_y || tokens.text(at) == "x");
+        let is_typed =
+            tokens.text(at + 1) == ":" && at + 2 < tokens.len() && tokens.is_attached(at + 2);
+        is_mask.then_some((at..at + if is_typed { 3 } else { 1 }, is_y))
+    };
+    let names: Vec<_> = (0..tokens.len()).filter_map(mask).collect();
+    Snippet::new(&tokens, 0..tokens.len(), &names)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(expected: Stance, sentences: &[&str]) {
+        let stance = |sentence: &&str| Signals::of(&phrase_snippet(sentence)).stance(&[]);
+        let wrong: Vec<_> = sentences
+            .iter()
+            .map(|own| (own, stance(own)))
+            .filter(|own| own.1 != expected)
+            .collect();
+        assert!(wrong.is_empty(), "not {expected:?}: {wrong:#?}");
+    }
+
+    #[test]
+    fn a_sentence_asserts_unless_its_own_clause_says_otherwise() {
+        check(
+            Stance::Asserted,
+            &[
+                "X bought Y.",
+                "X buys Y to expand abroad",
+                "X, which plans to expand, bought Y.",
+                "X bought Y after talks with another firm failed.",
+                "X completes tender offer for Y",
+                "X completes deal to buy Y",
+                "Y was sold to X.",
+                "The sale of Y to software maker X",
+                "X not only funds but owns Y",
+                "In May X and Y merged.",
+                "X in May bought Y.",
+                "X holds talks with Y",
+                "X plans to sell Y",
+                "X will not sell Y",
+                "X to step down as chief of Y",
+                "X bought at the end of the year Y",
+            ],
+        );
+    }
+
+    #[test]
+    fn talks_agreements_rumours_and_headline_futures_are_plans() {
+        check(
+            Stance::Planned,
+            &[
+                "X is in talks to buy Y.",
+                "X agreed to buy Y.",
+                "X to acquire Y",
+                "X and Y to merge",
+                "Y to be bought by X",
+                "X may buy Y",
+                "X bids for Y",
+                "X makes Y offer",
+                "Regulators approve X's takeover of Y",
+                "Will X buy Y?",
+                "If X buys Y, prices will rise.",
+                "X expects to complete its purchase of Y",
+                "X is rumoured to be buying Y.",
+                "X is close to buying Y",
+                "X has not yet bought Y",
+                "X does not rule out a bid for Y",
+            ],
+        );
+    }
+
+    #[test]
+    fn negations_refusals_and_failures_deny() {
+        check(
+            Stance::Denied,
+            &[
+                "X did not buy Y.",
+                "X won't buy Y",
+                "X dropped its bid for Y.",
+                "X drops Y bid",
+                "Y rejects X's offer",
+                "X denied that it will buy Y.",
+                "A spokesman denied that X bought Y.",
+                "X and Y call off merger",
+                "X's bid for Y collapsed",
+                "Court blocks X's takeover of Y",
+                "X ends talks with Y",
+                "X has no plans to buy Y",
+                "X abandoned its takeover of Y.",
+                "X called off its purchase of Y.",
+            ],
+        );
+    }
+
+    #[test]
+    fn sales_departures_and_separations_end() {
+        check(
+            Stance::Ended,
+            &[
+                "X sold Y.",
+                "X sells its stake in Y",
+                "X sold Y to a fund.",
+                "X stepped down as chief executive of Y.",
+                "Y CEO X resigns",
+                "X, the former head of Y",
+                "Former Y chief X",
+                "X and Y divorced in 2010.",
+                "X ends partnership with Y",
+                "X no longer owns Y",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_reversal_that_most_lessons_have_is_the_relations_own_wording() {
+        let phrases = [
+            ("X sold Y", 0),
+            ("X:organisation sells Y", 0),
+            ("X bought Y", 1),
+            ("X buys Y", 1),
+            ("X sold Y", 1),
+        ];
+        let training = Training {
+            phrases: phrases.map(|(text, own)| (text.into(), own)).into(),
+            ..Training::default()
+        };
+        let sold = Signals::of(&phrase_snippet("X sold Y."));
+        assert_eq!(sold.stance(&own_wordings(&training, 0)), Stance::Asserted);
+        assert_eq!(sold.stance(&own_wordings(&training, 1)), Stance::Ended);
+    }
+}

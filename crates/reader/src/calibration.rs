@@ -1,0 +1,185 @@
+//! From scores to probabilities.
+//!
+//! Labels are no random sample of the corpus, so the share of them that is right says little. What
+//! can be compared is how the scores of held-out pairs are spread, and how those of all sentences
+//! are: where the first are dense and the second sparse, claims are right.
+
+use serde::{Deserialize, Serialize};
+
+use crate::regression::sigmoid;
+
+/// The share of labelled pairs that none of their sentences states.
+const UNSTATED: f32 = 0.1;
+
+const LABELLED_MIDDLE: f32 = -1.0;
+const PHRASED_MIDDLE: f32 = -0.5;
+const USUAL_SLOPE: f32 = 1.2;
+const SLOPE_SPREAD: f32 = 0.3;
+const MIDDLE_SPREAD: f32 = 1.0;
+const USUAL_CEILING: f32 = 0.88;
+const CEILING_SPREAD: f32 = 0.05;
+
+/// Scores are counted in steps of this size.
+const STEP: f32 = 0.125;
+
+const LEAST_CUTOFF: f32 = 0.3;
+
+/// A rising curve from scores to probabilities.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Curve {
+    /// The score at which it reaches half of its ceiling.
+    middle: f32,
+    slope: f32,
+    ceiling: f32,
+}
+
+/// Scores, with how often each occurs.
+pub struct Histogram {
+    counts: Vec<(f32, f32)>,
+    total: f32,
+}
+
+impl Histogram {
+    /// Counts `scores`.
+    pub fn of(scores: impl Iterator<Item = f32>) -> Self {
+        let mut steps: Vec<_> = scores.map(|score| (score / STEP).round() as i32).collect();
+        steps.sort_unstable();
+        let runs = steps.chunk_by(|one, other| one == other);
+        let counts = runs.map(|run| (run[0] as f32 * STEP, run.len() as f32)).collect();
+        Self { counts, total: steps.len() as f32 }
+    }
+
+    fn sum(&self, of: impl Fn(f32) -> f32) -> f32 {
+        self.counts.iter().map(|(score, count)| count * of(*score)).sum()
+    }
+}
+
+/// Scores that the model was not fitted to.
+pub struct HeldOut {
+    /// The scores of the sentences of each pair that has the relation.
+    pub positives: Vec<Vec<f32>>,
+    /// The best score of each pair that does not.
+    pub negatives: Histogram,
+    /// The scores of a sample of all sentences.
+    pub corpus: Histogram,
+}
+
+impl Curve {
+    /// The curve to expect of a relation with so many labelled pairs and phrases, before any pair
+    /// is held out.
+    pub fn usual(labels: usize, phrases: usize) -> Self {
+        let phrased = phrases as f32 / (labels + phrases).max(1) as f32;
+        let middle = LABELLED_MIDDLE + phrased * (PHRASED_MIDDLE - LABELLED_MIDDLE);
+        Self { middle, slope: USUAL_SLOPE, ceiling: USUAL_CEILING }
+    }
+
+    /// The probability that a claim with this score is right.
+    pub fn confidence(&self, score: f32) -> f32 {
+        self.ceiling * sigmoid(self.slope * (score - self.middle))
+    }
+
+    /// The score that has this confidence.
+    pub fn score(&self, confidence: f32) -> f32 {
+        self.middle + (confidence / (self.ceiling - confidence)).ln() / self.slope
+    }
+
+    /// The likeliest curve near this one, by a search along each parameter in shrinking steps.
+    pub fn fitted(self, held_out: &HeldOut) -> Self {
+        let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self);
+        let mut best = self;
+        let mut best_merit = merit(&best);
+        for step in [1.0, 0.5, 0.25, 0.1].into_iter().flat_map(|step| [step; 6]) {
+            for curve in best.neighbours(step) {
+                let merit = merit(&curve);
+                if merit > best_merit {
+                    best = curve;
+                    best_merit = merit;
+                }
+            }
+        }
+        best
+    }
+
+    fn neighbours(self, size: f32) -> impl Iterator<Item = Self> {
+        [size, -size].into_iter().flat_map(move |step| {
+            [
+                Self { middle: self.middle + step, ..self },
+                Self { slope: self.slope * (0.3 * step).exp(), ..self },
+                Self { ceiling: (self.ceiling + 0.05 * step).clamp(0.6, 0.98), ..self },
+            ]
+        })
+    }
+
+    /// How unlikely this curve is, as a negative logarithm, where `usual` was expected.
+    fn distance(&self, usual: &Self) -> f32 {
+        let deviations = [
+            (self.middle - usual.middle) / MIDDLE_SPREAD,
+            (self.slope / usual.slope).ln() / SLOPE_SPREAD,
+            (self.ceiling - usual.ceiling) / CEILING_SPREAD,
+        ];
+        deviations.iter().map(|deviation| deviation * deviation / 2.0).sum()
+    }
+
+    /// How likely the held-out scores are, as a logarithm, if one sentence of each positive pair
+    /// was drawn from the right claims of the corpus, and each negative from the wrong ones.
+    fn likelihood(&self, held_out: &HeldOut) -> f32 {
+        let right = held_out.corpus.sum(|score| self.confidence(score));
+        // One right claim is added, or a relation that the sample lacks would seem certain.
+        let right_share = (right + 1.0) / (held_out.corpus.total + 2.0);
+        let positive = |scores: &Vec<f32>| {
+            let sum: f32 = scores.iter().map(|score| self.confidence(*score)).sum();
+            let ratio = sum / scores.len() as f32 / right_share;
+            (UNSTATED + (1.0 - UNSTATED) * ratio).ln()
+        };
+        let negative = |score| ((1.0 - self.confidence(score)) / (1.0 - right_share)).ln();
+        held_out.positives.iter().map(positive).sum::<f32>() + held_out.negatives.sum(negative)
+    }
+
+    /// The confidence from which to list claims. The best F1 is reached at half of its own value.
+    pub fn cutoff(&self, corpus: &Histogram) -> f32 {
+        let all_right = corpus.sum(|score| self.confidence(score));
+        let mut listed = 0.0;
+        let mut right = 0.0;
+        let mut best_f1 = 0.0_f32;
+        for (score, count) in corpus.counts.iter().rev() {
+            listed += count;
+            right += count * self.confidence(*score);
+            best_f1 = best_f1.max(2.0 * right / (listed + all_right));
+        }
+        (best_f1 / 2.0).max(LEAST_CUTOFF)
+    }
+
+    /// The share of `pairs` that have a sentence whose score reaches `cutoff`.
+    pub fn recall(&self, pairs: &[Vec<f32>], cutoff: f32) -> f64 {
+        let is_listed = |score: &f32| self.confidence(*score) >= cutoff;
+        let found = pairs.iter().filter(|scores| scores.iter().any(is_listed));
+        found.count() as f64 / pairs.len().max(1) as f64
+    }
+
+    /// The mean confidence of the claims from `cutoff` on, if there are any.
+    pub fn precision(&self, corpus: &Histogram, cutoff: f32) -> Option<f64> {
+        let is_listed = |score| f32::from(self.confidence(score) >= cutoff);
+        let listed = corpus.sum(is_listed);
+        let right = corpus.sum(|score| is_listed(score) * self.confidence(score));
+        (listed > 0.0).then(|| f64::from(right / listed))
+    }
+}
+
+/// Each further sentence of a fact counts this much of the one before it.
+const FURTHER_SENTENCE: f32 = 0.5;
+
+/// The confidence of a fact, from those of its distinct sentences in any order.
+///
+/// Sentences on one pair tend to be misread alike. So the best counts in full and each further one
+/// for less: all of them together count as two at most.
+pub fn combine(confidences: impl IntoIterator<Item = f32>) -> f32 {
+    let mut confidences: Vec<f32> = confidences.into_iter().collect();
+    confidences.sort_unstable_by(|one, other| other.total_cmp(one));
+    let mut combined = 0.0;
+    let mut share = 1.0;
+    for confidence in confidences {
+        combined += (1.0 - combined) * confidence.clamp(0.0, 1.0) * share;
+        share *= FURTHER_SENTENCE;
+    }
+    combined
+}

@@ -1,0 +1,183 @@
+//! What it costs one relation to misread each sentence.
+//!
+//! A labelled pair's sentences share one cost. Unlabelled sentences are cheap negatives, since most
+//! of them state something else: this is what lets a reader say "none" without being taught to.
+
+use relflow_core::id::PairId;
+
+use crate::evidence::Evidence;
+use crate::material::{Bag, Member, Sentence, Verdict};
+use crate::regression::{Case, sigmoid};
+
+/// The cost of a pair that is labelled with the relation, or whose fact was rejected.
+const POSITIVE: f32 = 2.0;
+
+/// The cost of its reverse, and of a pair that has no relation.
+const NEGATIVE: f32 = 1.0;
+
+/// The cost of a pair that is labelled with another relation, and may have this one too.
+const OTHER: f32 = 0.5;
+
+/// The cost of a phrase.
+const PHRASE: f32 = 2.0;
+
+/// The cost of a decoy, as a share of its sentence's or phrase's.
+const DECOY: f32 = 0.3;
+const PHRASE_DECOY: f32 = 0.5;
+
+/// The cost of an unlabelled sentence.
+const UNLABELLED: f32 = 0.03;
+
+/// How much of that cost turns positive for a sentence that surely states the relation.
+const ADOPT: f32 = 0.2;
+
+const LIKELY: f32 = 0.1;
+
+/// The probability that a sentence which has the words of a phrase states its relation.
+const MATCHED: f32 = 0.9;
+
+/// Into how many parts the pairs are cut, to be held out in turn.
+pub const FOLDS: usize = 4;
+
+/// The fold of a pair, in either order.
+pub fn fold(pair: PairId) -> usize {
+    (pair.link().0 >> 1) as usize % FOLDS
+}
+
+/// The cases of one relation. The first are the readings: each sentence in each direction.
+pub struct Costs<'a> {
+    evidence: &'a Evidence<'a>,
+    /// One for a symmetric relation, and else two.
+    directions: usize,
+    /// For each reading: how much of its pair's cost it bears, in any unit.
+    shares: Vec<f32>,
+    /// For each reading: the probability that it states the relation, whatever its label.
+    beliefs: Vec<f32>,
+}
+
+impl<'a> Costs<'a> {
+    /// The costs before anything is fitted.
+    pub fn new(evidence: &'a Evidence<'a>, is_symmetric: bool) -> Self {
+        let directions = if is_symmetric { 1 } else { 2 };
+        let sentences = &evidence.material.sentences;
+        let readings = directions * sentences.len();
+        let mut beliefs = vec![0.0; readings];
+        for (place, sentence) in sentences.iter().enumerate() {
+            let phrases = evidence.stating().map(|template| &template.phrase);
+            for phrase in phrases.filter(|phrase| phrase.matches(&sentence.skeleton)) {
+                beliefs[place * directions + phrase.direction() % directions] = MATCHED;
+            }
+        }
+        Self { evidence, directions, shares: vec![1.0; readings], beliefs }
+    }
+
+    /// Each reading: a sentence and a direction.
+    pub fn readings(&self) -> impl Iterator<Item = (&'a Sentence, usize)> + use<'a> {
+        let directions = self.directions;
+        let sentences = self.evidence.material.sentences.iter();
+        sentences.flat_map(move |sentence| (0..directions).map(move |way| (sentence, way)))
+    }
+
+    /// The place of the reading in which a sentence says what its label does.
+    pub fn reading(&self, member: &Member) -> usize {
+        member.sentence * self.directions + member.direction % self.directions
+    }
+
+    /// Takes in the held-out score of each reading. A pair's cost moves to the sentences that state
+    /// its relation, and an unlabelled sentence that states it stops being a negative.
+    pub fn revise(&mut self, scores: &[f32], confidence: impl Fn(f32) -> f32) {
+        for (at, score) in scores.iter().enumerate() {
+            self.shares[at] = sigmoid(*score).max(f32::EPSILON);
+            self.beliefs[at] = self.beliefs[at].max(confidence(*score));
+        }
+    }
+
+    /// The cases, as if nobody had labelled the pairs of the fold `left_out`. They are the same rows
+    /// in the same order in every call.
+    pub fn cases(&self, left_out: Option<usize>) -> Vec<Case> {
+        let is_kept = |bag: &&Bag| Some(fold(bag.pair)) != left_out;
+        let mut cases = self.unlabelled();
+        for bag in self.evidence.material.bags.iter().filter(is_kept) {
+            self.set_negative(bag, &mut cases);
+        }
+        // Positives come last, since a pair may have several labels.
+        for bag in &self.evidence.positives {
+            self.set_positive(bag, is_kept(bag), &mut cases);
+        }
+        self.add_phrases(&mut cases);
+        cases
+    }
+
+    fn unlabelled(&self) -> Vec<Case> {
+        let case = |((sentence, direction), belief): ((&Sentence, usize), &f32)| {
+            let cost = if sentence.is_sampled { UNLABELLED } else { 0.0 };
+            let positive = cost * ADOPT * belief;
+            Case { row: sentence.row, direction, positive, negative: cost * (1.0 - belief) }
+        };
+        self.readings().zip(&self.beliefs).map(case).collect()
+    }
+
+    fn set_negative(&self, bag: &Bag, cases: &mut [Case]) {
+        let own = self.evidence.relation;
+        // For the label's order, and for the reverse.
+        let costs = match bag.verdict {
+            Verdict::Holds(relation) if relation == own => [None, Some(NEGATIVE)],
+            Verdict::Holds(_) => [Some(OTHER); 2],
+            Verdict::Rejected(relation) if relation == own => [Some(POSITIVE), None],
+            Verdict::Likely(relation) if relation == own => {
+                for member in &bag.members {
+                    let cost = LIKELY / (bag.members.len() as f32).sqrt();
+                    cases[self.reading(&Member { direction: 1 - member.direction, ..*member })]
+                        .negative = cost;
+                    cases[self.reading(member)].positive = cost;
+                    cases[self.reading(member)].negative = 0.0;
+                }
+                return;
+            }
+            Verdict::Rejected(_) | Verdict::Likely(_) => return,
+            Verdict::Unrelated => [Some(NEGATIVE); 2],
+        };
+        for member in &bag.members {
+            for (turn, cost) in costs.into_iter().enumerate() {
+                let Some(cost) = cost else { continue };
+                let turned = Member { direction: member.direction ^ turn, ..*member };
+                let case = &mut cases[self.reading(&turned)];
+                case.positive = 0.0;
+                case.negative = case.negative.max(cost / bag.members.len() as f32);
+            }
+        }
+    }
+
+    fn set_positive(&self, bag: &Bag, is_kept: bool, cases: &mut Vec<Case>) {
+        let total: f32 = bag.members.iter().map(|member| self.shares[self.reading(member)]).sum();
+        for member in &bag.members {
+            let at = self.reading(member);
+            let cost = POSITIVE * self.shares[at] / total;
+            if is_kept {
+                cases[at].positive = cost;
+                cases[at].negative = 0.0;
+            }
+            if let Some(row) = member.decoy {
+                let negative = if is_kept { DECOY * cost } else { 0.0 };
+                cases.push(Case { row, direction: cases[at].direction, positive: 0.0, negative });
+            }
+        }
+    }
+
+    fn add_phrases(&self, cases: &mut Vec<Case>) {
+        for template in &self.evidence.templates {
+            let cost = PHRASE / template.rows.len() as f32;
+            let stated = template.phrase.direction() % self.directions;
+            for row in template.rows.clone() {
+                for direction in 0..self.directions {
+                    let is_positive = direction == stated && !template.phrase.is_counter;
+                    let positive = if is_positive { cost } else { 0.0 };
+                    cases.push(Case { row, direction, positive, negative: cost - positive });
+                }
+            }
+            let negative = PHRASE_DECOY * cost;
+            let decoy = |row| Case { row, direction: stated, positive: 0.0, negative };
+            cases.extend(template.decoys.clone().map(decoy));
+        }
+    }
+}

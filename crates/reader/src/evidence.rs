@@ -1,0 +1,84 @@
+//! The lessons of one relation, and what they tell before anything is fitted.
+
+use relflow_core::name_type::NameType;
+use rustc_hash::FxHashSet;
+
+use crate::idiom;
+use crate::material::{Bag, Material, Member, Template, Verdict};
+use crate::skeleton::Skeleton;
+use crate::words::Kind;
+
+/// The labels and phrases of one relation.
+pub struct Evidence<'a> {
+    /// What all relations learn from.
+    pub material: &'a Material,
+    /// The relation's place.
+    pub relation: usize,
+    /// How many pairs are labelled with it.
+    pub labels: usize,
+    /// Those that have a sentence.
+    pub positives: Vec<&'a Bag>,
+    /// Its phrases and counter-phrases.
+    pub templates: Vec<&'a Template>,
+}
+
+impl<'a> Evidence<'a> {
+    /// Picks out the lessons of `relation`.
+    pub fn of(material: &'a Material, relation: usize) -> Self {
+        let labelled = material.bags.iter().filter(|bag| bag.verdict == Verdict::Holds(relation));
+        Self {
+            material,
+            relation,
+            labels: labelled.clone().count(),
+            positives: labelled.filter(|bag| !bag.members.is_empty()).collect(),
+            templates: material.templates.iter().filter(|own| own.relation == relation).collect(),
+        }
+    }
+
+    /// The phrases that state the relation.
+    pub fn stating(&self) -> impl Iterator<Item = &'a Template> + Clone {
+        self.templates.iter().copied().filter(|template| !template.phrase.is_counter)
+    }
+
+    /// How many labelled pairs and phrases there are to learn from.
+    pub fn count(&self) -> usize {
+        self.positives.len() + self.stating().count()
+    }
+
+    fn skeleton(&self, member: &Member) -> &'a Skeleton {
+        &self.material.sentences[member.sentence].skeleton
+    }
+
+    /// Whether over a third of the lessons are labelled in both orders, or worded as a symmetric
+    /// relation is.
+    pub fn seems_symmetric(&self) -> bool {
+        let pairs: FxHashSet<_> = self.positives.iter().map(|bag| bag.pair).collect();
+        let labels = self.positives.iter().filter(|bag| {
+            let signs = bag.members.iter().filter(|member| reads_both_ways(self.skeleton(member)));
+            pairs.contains(&bag.pair.reverse()) || 3 * signs.count() > bag.members.len()
+        });
+        let phrases = self.stating().filter(|template| reads_both_ways(&template.phrase.skeleton));
+        3 * (labels.count() + phrases.count()) > self.count()
+    }
+
+    /// The type that over two thirds of the lessons give the first name (0) or the second (1).
+    pub fn usual_type(&self, role: usize) -> Option<NameType> {
+        let labelled = self.positives.iter().filter_map(|bag| {
+            let member = bag.members.first()?;
+            self.skeleton(member).arguments[role ^ member.direction].name_type
+        });
+        let phrased = self.stating().filter_map(|Template { phrase, .. }| {
+            phrase.skeleton.arguments[role ^ phrase.direction()].name_type
+        });
+        let types: Vec<_> = labelled.chain(phrased).collect();
+        let count = |usual: &NameType| types.iter().filter(|own| *own == usual).count();
+        NameType::ALL.into_iter().find(|usual| 3 * count(usual) > 2 * types.len())
+    }
+}
+
+/// Whether it is "X and Y", or worded as a symmetric starter is.
+fn reads_both_ways(skeleton: &Skeleton) -> bool {
+    let mut is_symmetric = matches!(skeleton.between(), [word] if word.kind == Kind::Conjunction);
+    idiom::each_in(skeleton, |idiom, is_whole| is_symmetric |= is_whole && idiom.is_symmetric);
+    is_symmetric
+}

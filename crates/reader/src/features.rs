@@ -1,0 +1,305 @@
+//! The features of a skeleton.
+//!
+//! They are taken in the order of the text, so one set serves both orders of the pair. A feature's
+//! [`Scope`] says how its weights for the two orders are tied.
+
+use relflow_core::id::chain;
+
+use crate::idiom;
+use crate::skeleton::{Skeleton, name_word, type_code};
+use crate::table::Cells;
+use crate::words::{Kind, LEXICON, Word};
+
+// The value of a feature is how readily it takes on weight.
+const BIAS: f32 = 1.0;
+const TYPE: f32 = 1.0;
+const TYPES: f32 = 0.7;
+const SHAPE: f32 = 0.5;
+const WHOLE: f32 = 0.7;
+const INNER_EDGE: f32 = 0.5;
+const OUTER_EDGE: f32 = 0.4;
+const BETWEEN: f32 = 0.7;
+const TOPIC: f32 = 0.7;
+const PATTERN: f32 = 0.5;
+const NEARBY: f32 = 0.3;
+const FRAME: f32 = 0.7;
+const MODIFIER_PRIOR: f32 = -1.5;
+const NAME_PRIOR: f32 = -0.5;
+const LENGTH_PRIOR: f32 = -0.3;
+const IDIOM: f32 = 1.0;
+const IDIOM_HEAD: f32 = 0.7;
+const STEM_SHARE: f32 = 0.7;
+
+/// The weight, before any lesson, of a sign that the sentence is about a part of the second name.
+const PART_PRIOR: f32 = -2.0;
+
+/// The weight of the bias before any lesson: most sentences do not state a given relation.
+const BIAS_PRIOR: f32 = -3.0;
+
+/// A longer path is not a feature as a whole.
+const LONGEST_WHOLE: usize = 6;
+
+/// How many words are read at each end of a path.
+const PATH_END: usize = 10;
+
+/// How many words are read before the first name and after the second.
+const WINDOW: usize = 4;
+
+/// How a feature's weights for the two orders of a pair are tied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Not at all: "X buys Y" speaks for one order.
+    Ordered,
+    /// They are equal: "takeover" speaks for both.
+    Shared,
+    /// It describes the earlier or the later name, and has one weight for each role of that name.
+    Name(usize),
+}
+
+/// Something that holds of a sentence.
+#[derive(Clone, Copy, Debug)]
+pub struct Feature {
+    /// What holds.
+    pub id: u64,
+    /// How its weights are tied.
+    pub scope: Scope,
+    /// How strongly it holds.
+    pub value: f32,
+}
+
+impl Feature {
+    /// Identifies it together with the name that it describes.
+    pub fn key(&self) -> u64 {
+        match self.scope {
+            Scope::Name(side) => self.id ^ (side as u64) << 63,
+            _ => self.id,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Template {
+    Bias,
+    Type,
+    Types,
+    Pronoun,
+    Length,
+    Count,
+    Rival,
+    Whole,
+    TypedWhole,
+    Kinds,
+    Opening,
+    Closing,
+    Before,
+    After,
+    Part,
+    Between,
+    Topic,
+    Pair,
+    Head,
+    Frame,
+    Modifier,
+    NearBefore,
+    NearAfter,
+    Around,
+    Idiom,
+    Trait,
+}
+
+fn id(template: Template, parts: &[u64]) -> u64 {
+    parts.iter().fold(chain(0, template as u64), |id, part| chain(id, *part))
+}
+
+/// The weight that a feature has before any lesson.
+pub fn prior(feature: u64) -> f32 {
+    match feature {
+        _ if feature == id(Template::Bias, &[]) => BIAS_PRIOR,
+        _ if feature == id(Template::Part, &[]) => PART_PRIOR,
+        _ if feature == id(Template::Modifier, &[]) => MODIFIER_PRIOR,
+        _ if feature == id(Template::Rival, &[0]) => NAME_PRIOR / SHAPE,
+        _ if [4, 7, 12].into_iter().any(|limit| feature == id(Template::Length, &[limit])) => {
+            LENGTH_PRIOR / SHAPE
+        }
+        _ => 0.0,
+    }
+}
+
+/// Replaces `features` by those of `skeleton`, whose names have `traits` in the order of the text.
+pub fn extract(skeleton: &Skeleton, traits: [Cells<'_>; 2], features: &mut Vec<Feature>) {
+    features.clear();
+    let mut list = List(features);
+    list.add(Scope::Shared, Template::Bias, &[], BIAS);
+    list.names(skeleton);
+    list.shape(skeleton);
+    list.whole(skeleton);
+    list.path(skeleton.path());
+    list.outside(skeleton);
+    if let Some(head) = skeleton.head() {
+        list.ordered(Template::Head, &[head], INNER_EDGE);
+    }
+    if let Some(frame) = skeleton.frame() {
+        list.ordered(Template::Frame, &[frame], FRAME);
+    }
+    idiom::each_in(skeleton, |idiom, is_whole| {
+        let value = if is_whole { IDIOM } else { IDIOM * IDIOM_HEAD };
+        list.add(Scope::Name(idiom.side), Template::Idiom, &[idiom.starter], value);
+    });
+    for (side, traits) in traits.into_iter().enumerate() {
+        for (own, strength) in traits.iter() {
+            list.add(Scope::Name(side), Template::Trait, &[u64::from(own)], strength);
+        }
+    }
+}
+
+/// The word so many places from the start of `words`.
+fn from_start(words: &[Word], places: usize) -> Word {
+    words.get(places).copied().unwrap_or(Word::any(Kind::Edge))
+}
+
+/// The word so many places from the end of `words`.
+fn from_end(words: &[Word], places: usize) -> Word {
+    words.iter().rev().nth(places).copied().unwrap_or(Word::any(Kind::Edge))
+}
+
+struct List<'a>(&'a mut Vec<Feature>);
+
+impl List<'_> {
+    fn add(&mut self, scope: Scope, template: Template, parts: &[u64], value: f32) {
+        self.0.push(Feature { id: id(template, parts), scope, value });
+    }
+
+    fn ordered(&mut self, template: Template, parts: &[u64], value: f32) {
+        self.add(Scope::Ordered, template, parts, value);
+    }
+
+    /// Adds a word by its group, and by its stem too if that says more.
+    fn word(&mut self, scope: Scope, template: Template, word: Word, value: f32) {
+        self.add(scope, template, &[word.group], value);
+        if word.stem != word.group {
+            self.add(scope, template, &[word.stem], value * STEM_SHARE);
+        }
+    }
+
+    fn names(&mut self, skeleton: &Skeleton) {
+        let types = skeleton.arguments.map(|argument| type_code(argument.name_type));
+        self.ordered(Template::Types, &types, TYPES);
+        for (side, argument) in skeleton.arguments.iter().enumerate() {
+            self.add(Scope::Name(side), Template::Type, &[types[side]], TYPE);
+            if argument.is_pronoun {
+                self.add(Scope::Name(side), Template::Pronoun, &[], SHAPE);
+            }
+            // A nearer name of the same type is the likelier one to be meant.
+            if skeleton.between().contains(&name_word(argument.name_type)) {
+                self.add(Scope::Name(side), Template::Rival, &[], SHAPE);
+                self.add(Scope::Shared, Template::Rival, &[0], SHAPE);
+            }
+        }
+    }
+
+    /// How far apart the names are, and what parts them.
+    fn shape(&mut self, skeleton: &Skeleton) {
+        let path = skeleton.path();
+        self.ordered(Template::Length, &[], SHAPE);
+        for limit in [1, 2, 4, 7, 12].into_iter().take_while(|limit| path.len() > *limit) {
+            self.add(Scope::Shared, Template::Length, &[limit as u64], SHAPE);
+        }
+        for kind in [Kind::Name, Kind::Comma, Kind::Clause, Kind::Mark, Kind::Conjunction] {
+            let count = path.iter().filter(|word| word.kind == kind).count();
+            for least in 0..count.min(2) {
+                self.add(Scope::Shared, Template::Count, &[kind as u64, least as u64], SHAPE);
+            }
+        }
+        if path.len() < skeleton.between().len() {
+            self.ordered(Template::Count, &[], SHAPE);
+        }
+    }
+
+    /// A short path as one pattern, alone and with what stands around it.
+    fn whole(&mut self, skeleton: &Skeleton) {
+        let path = skeleton.path();
+        if path.len() > LONGEST_WHOLE {
+            return;
+        }
+        let whole = skeleton.wording();
+        let [first, second] = skeleton.arguments.map(|argument| type_code(argument.name_type));
+        self.ordered(Template::Whole, &[whole], WHOLE);
+        self.ordered(Template::TypedWhole, &[whole, first, second], WHOLE);
+        let kinds = path.iter().fold(0, |id, word| chain(id, word.kind as u64));
+        self.ordered(Template::Kinds, &[kinds], SHAPE);
+        // In "X and Y merge" and in "sale of X to Y", the telling word stands outside.
+        if !path.iter().any(Word::has_meaning) {
+            let before = skeleton.before().iter().rev().take(2).find(|word| word.has_meaning());
+            let after = skeleton.after().iter().take(2).find(|word| word.has_meaning());
+            for (side, word) in [before, after].into_iter().enumerate() {
+                let group = word.map_or(0, |word| word.group);
+                self.ordered(Template::Around, &[whole, side as u64, group], WHOLE);
+            }
+        }
+    }
+
+    /// The words between the names, and short patterns of them.
+    fn path(&mut self, path: &[Word]) {
+        let opening = [from_start(path, 0), from_start(path, 1)];
+        let closing = [from_end(path, 0), from_end(path, 1)];
+        for (template, [outer, inner]) in
+            [(Template::Opening, opening), (Template::Closing, closing)]
+        {
+            self.word(Scope::Ordered, template, outer, INNER_EDGE);
+            self.ordered(template, &[outer.group, inner.group], INNER_EDGE);
+        }
+
+        let scale = (path.len().max(1) as f32).powf(-0.25);
+        for (at, word) in path.iter().enumerate() {
+            if at >= PATH_END && at + PATH_END < path.len() {
+                continue;
+            }
+            self.word(Scope::Ordered, Template::Between, *word, BETWEEN * scale);
+            if word.has_meaning() {
+                self.add(Scope::Shared, Template::Topic, &[word.group], TOPIC * scale);
+            }
+            if let Some(next) = path.get(at + 1) {
+                self.ordered(Template::Pair, &[word.group, next.group], PATTERN * scale);
+            }
+        }
+    }
+
+    /// The words before the first name and after the second.
+    fn outside(&mut self, skeleton: &Skeleton) {
+        let before = from_end(skeleton.before(), 0);
+        let after = from_start(skeleton.after(), 0);
+        for (template, word) in [(Template::Before, before), (Template::After, after)] {
+            self.ordered(template, &[word.group], OUTER_EDGE);
+            self.add(Scope::Shared, template, &[word.kind as u64, 0], OUTER_EDGE);
+        }
+        let is_object = matches!(
+            from_end(skeleton.path(), 0).kind,
+            Kind::Content | Kind::Preposition | Kind::Possessive
+        );
+        if skeleton.arguments[1].is_modifier && is_object {
+            self.add(Scope::Shared, Template::Modifier, &[], 1.0);
+        }
+        let names_part =
+            skeleton.after().iter().take(3).take_while(|word| word.kind != Kind::Preposition);
+        if after.kind == Kind::Possessive
+            || names_part
+                .take_while(|word| word.has_meaning() || word.kind == Kind::Name)
+                .any(|word| word.group == LEXICON.part)
+        {
+            self.add(Scope::Shared, Template::Part, &[], 1.0);
+        }
+        // "Y names X chief financial officer" is told by two words together.
+        let mut telling = skeleton.after().iter().take(WINDOW).filter(|word| word.has_meaning());
+        if let Some((one, next)) = telling.next().zip(telling.next()) {
+            self.ordered(Template::NearAfter, &[one.group, next.group], PATTERN);
+        }
+        for word in skeleton.before().iter().rev().take(WINDOW).filter(|word| word.has_meaning()) {
+            self.ordered(Template::NearBefore, &[word.group], NEARBY);
+            self.add(Scope::Shared, Template::Topic, &[word.group], NEARBY);
+        }
+        for word in skeleton.after().iter().take(WINDOW).filter(|word| word.has_meaning()) {
+            self.ordered(Template::NearAfter, &[word.group], NEARBY);
+            self.add(Scope::Shared, Template::Topic, &[word.group], NEARBY);
+        }
+    }
+}

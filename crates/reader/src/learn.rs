@@ -1,0 +1,97 @@
+//! Learns one relation: fits it, revises its costs by held-out scores, fits it again, and measures it.
+
+use relflow_core::id::PairId;
+
+use crate::calibration::{Curve, HeldOut, Histogram};
+use crate::costs::{Costs, FOLDS, fold};
+use crate::evidence::Evidence;
+use crate::lesson::RelationSpec;
+use crate::material::{Bag, Material, Verdict};
+use crate::regression::Regression;
+use crate::relation::Relation;
+
+/// How often the first fit goes over all cases.
+const FIRST_PASSES: usize = 3;
+
+/// With fewer labelled pairs than this, precision and recall are not given.
+const FEWEST_TO_MEASURE: usize = 5;
+
+/// A learned relation.
+pub struct Learned {
+    /// Its description.
+    pub relation: Relation,
+    /// The weight of each slot.
+    pub weights: Vec<f32>,
+    /// From scores to confidences. `None` if nothing teaches the relation.
+    pub curve: Option<Curve>,
+}
+
+/// Learns the relation at `place`.
+pub fn learn(material: &Material, spec: &RelationSpec, place: usize) -> Learned {
+    let rows = &material.rows;
+    let evidence = Evidence::of(material, place);
+    let is_symmetric = spec.symmetric.unwrap_or_else(|| evidence.seems_symmetric());
+    let usual = Curve::usual(evidence.positives.len(), evidence.stating().count());
+    let mut costs = Costs::new(&evidence, is_symmetric);
+
+    let mut fit = Regression::new(rows);
+    fit.fit(rows, &costs.cases(None), FIRST_PASSES);
+    let scores = held_out_scores(&evidence, &costs, &fit);
+    let curve = usual.fitted(&held_out(&evidence, &costs, &scores));
+    costs.revise(&scores, |score| curve.confidence(score));
+
+    fit.fit(rows, &costs.cases(None), 1);
+    let held_out = held_out(&evidence, &costs, &held_out_scores(&evidence, &costs, &fit));
+    let curve = usual.fitted(&held_out);
+    let cutoff = curve.cutoff(&held_out.corpus);
+
+    let is_measured = evidence.positives.len() >= FEWEST_TO_MEASURE;
+    let mut relation = Relation {
+        name: spec.name.clone(),
+        is_symmetric,
+        types: [0, 1].map(|role| spec.types[role].or_else(|| evidence.usual_type(role))),
+        labels: evidence.labels,
+        labels_with_sentences: evidence.positives.len(),
+        phrases: evidence.templates.len(),
+        precision: curve.precision(&held_out.corpus, cutoff).filter(|_| is_measured),
+        recall: is_measured.then(|| curve.recall(&held_out.positives, cutoff)),
+        needs: None,
+        cutoff,
+    };
+    relation.needs = relation.greatest_need();
+    Learned { relation, weights: fit.weights, curve: (evidence.count() > 0).then_some(curve) }
+}
+
+/// The score of each reading, by a fit that has not seen the label of its pair.
+fn held_out_scores(evidence: &Evidence<'_>, costs: &Costs<'_>, fit: &Regression) -> Vec<f32> {
+    let rows = &evidence.material.rows;
+    let without = |left_out| {
+        let mut fit = fit.clone();
+        fit.refine(rows, &costs.cases(Some(left_out)));
+        fit
+    };
+    let has_labels = !evidence.material.bags.is_empty();
+    let fits: Vec<_> = (0..FOLDS).filter(|_| has_labels).map(without).collect();
+    let scores = costs.readings().map(|(sentence, direction)| {
+        let [a, b] = sentence.names;
+        let fit = fits.get(fold(PairId::new(a, b))).unwrap_or(fit);
+        rows.score(&fit.weights, sentence.row, direction)
+    });
+    scores.collect()
+}
+
+/// Sorts the scores of the readings by their labels.
+fn held_out(evidence: &Evidence<'_>, costs: &Costs<'_>, scores: &[f32]) -> HeldOut {
+    let scores_of = |bag: &Bag| -> Vec<f32> {
+        bag.members.iter().map(|member| scores[costs.reading(member)]).collect()
+    };
+    let negative = [Verdict::Unrelated, Verdict::Rejected(evidence.relation)];
+    let negatives = evidence.material.bags.iter().filter(|bag| negative.contains(&bag.verdict));
+    let best = negatives.filter_map(|bag| scores_of(bag).into_iter().reduce(f32::max));
+    let sampled = costs.readings().zip(scores).filter(|((sentence, _), _)| sentence.is_sampled);
+    HeldOut {
+        positives: evidence.positives.iter().map(|bag| scores_of(bag)).collect(),
+        negatives: Histogram::of(best),
+        corpus: Histogram::of(sampled.map(|(_, score)| *score)),
+    }
+}

@@ -1,0 +1,124 @@
+//! A trained reader. What it reads depends only on the snippet, the two names and the reader.
+
+use relflow_core::id::NameId;
+use relflow_core::name_type::NameType;
+use relflow_text::Snippet;
+use serde::{Deserialize, Serialize};
+
+use crate::calibration::Curve;
+use crate::features::{self, Feature};
+use crate::relation::Relation;
+use crate::skeleton::Skeleton;
+use crate::table::Table;
+
+/// No claim has a lower confidence than this.
+pub const FLOOR: f32 = 0.1;
+
+/// What one sentence says about its two names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Claim {
+    /// The relation's place in [`ClaimReader::relations`].
+    pub relation: u16,
+    /// Whether it holds from the second name to the first. Never so for a symmetric relation.
+    pub is_reversed: bool,
+    /// The probability that the claim is right.
+    pub confidence: f32,
+}
+
+/// Memory for reading. Keep one for each thread.
+#[derive(Default)]
+pub struct Scratch {
+    pub(crate) skeleton: Skeleton,
+    pub(crate) features: Vec<Feature>,
+    scores: Vec<f32>,
+}
+
+/// How the scores of one relation become claims.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Judge {
+    curve: Curve,
+    /// The score whose confidence is [`FLOOR`].
+    least_score: f32,
+    /// The types that the user requires.
+    filter: [Option<NameType>; 2],
+}
+
+impl Judge {
+    /// A judge that gives claims between names of the types in `filter`. Without a curve it gives
+    /// none.
+    pub fn new(curve: Option<Curve>, filter: [Option<NameType>; 2]) -> Self {
+        let least_score = curve.map_or(f32::MAX, |curve| curve.score(FLOOR));
+        Self { curve: curve.unwrap_or(Curve::usual(0, 0)), least_score, filter }
+    }
+
+    /// Whether the names of `skeleton` pass the filter, when it is read in `direction`.
+    fn admits(&self, skeleton: &Skeleton, direction: usize) -> bool {
+        // Listed names whose type nobody stated are of the type `Other`.
+        if skeleton.arguments.iter().all(|own| own.name_type == Some(NameType::Other)) {
+            return true;
+        }
+        (0..2).all(|role| {
+            let found = skeleton.arguments[role ^ direction].name_type;
+            self.filter[role].zip(found).is_none_or(|(required, found)| required == found)
+        })
+    }
+}
+
+/// Reads relations from sentences. The default knows none.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ClaimReader {
+    pub(crate) relations: Vec<Relation>,
+    pub(crate) judges: Vec<Judge>,
+    /// Column `2 * relation + direction` holds a relation's weights for that direction.
+    pub(crate) weights: Table,
+    /// The traits of the commonest names.
+    pub(crate) profiles: Table,
+}
+
+impl ClaimReader {
+    /// The relations, in the order in which they were given.
+    pub fn relations(&self) -> &[Relation] {
+        &self.relations
+    }
+
+    /// Gives the claims of a sentence in which X is the first of `names`: at most one for each
+    /// relation, in its likelier direction.
+    pub fn read(
+        &self,
+        scratch: &mut Scratch,
+        names: [NameId; 2],
+        snippet: &Snippet,
+        mut each: impl FnMut(Claim),
+    ) {
+        let Scratch { skeleton, features, scores } = scratch;
+        if self.relations.is_empty() || names[0] == names[1] || !skeleton.read(snippet) {
+            return;
+        }
+        let traits = skeleton.in_text_order(names).map(|name| self.profiles.get(name.0));
+        features::extract(skeleton, traits, features);
+        scores.clear();
+        scores.resize(2 * self.relations.len(), 0.0);
+        for feature in features.iter() {
+            for (column, weight) in self.weights.get(feature.key()).iter() {
+                scores[usize::from(column)] += weight * feature.value;
+            }
+        }
+
+        let judged = self.relations.iter().zip(&self.judges).zip(scores.chunks_exact(2));
+        for (place, ((relation, judge), scores)) in judged.enumerate() {
+            let direction = usize::from(!relation.is_symmetric && scores[1] > scores[0]);
+            if scores[direction] < judge.least_score {
+                continue;
+            }
+            let is_admitted = judge.admits(skeleton, direction)
+                || (relation.is_symmetric && judge.admits(skeleton, 1));
+            if is_admitted {
+                each(Claim {
+                    relation: place as u16,
+                    is_reversed: !relation.is_symmetric && skeleton.is_y_first != (direction == 1),
+                    confidence: judge.curve.confidence(scores[direction]).max(FLOOR),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Logistic regression with a Gaussian prior, by coordinate descent on its dual.
+//!
+//! The weights always equal their priors plus each case's row times its pull. So a fit can go on
+//! from another when the costs of the cases have changed.
+
+use crate::rows::Rows;
+
+/// A change of pull below this share of the case's cost is not worth a pass over its row.
+const NEGLIGIBLE: f32 = 2e-3;
+
+/// A negative that is given less than this probability is left as it is.
+const SETTLED: f32 = 0.01;
+
+const REFINING_PASSES: usize = 3;
+
+/// A row in one direction, as something to learn from.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    /// The row.
+    pub row: usize,
+    /// The direction in which it is read.
+    pub direction: usize,
+    /// What it costs to take it for a negative.
+    pub positive: f32,
+    /// What it costs to take it for a positive.
+    pub negative: f32,
+}
+
+/// A fit, finished or not.
+#[derive(Clone)]
+pub struct Regression {
+    /// The weight of each slot.
+    pub weights: Vec<f32>,
+    pulls: Vec<f32>,
+}
+
+/// The logistic function.
+pub fn sigmoid(score: f32) -> f32 {
+    1.0 / (1.0 + (-score).exp())
+}
+
+impl Regression {
+    /// The fit before any case is seen.
+    pub fn new(rows: &Rows) -> Self {
+        Self { weights: rows.priors.clone(), pulls: Vec::new() }
+    }
+
+    /// Goes over all cases `passes` times, and refines the result. The cases must be the same rows
+    /// in every call.
+    pub fn fit(&mut self, rows: &Rows, cases: &[Case], passes: usize) {
+        self.pulls.resize(cases.len(), 0.0);
+        for pass in 0..passes {
+            for at in scattered(cases.len(), pass) {
+                self.step(rows, &cases[at], at);
+            }
+        }
+        self.refine(rows, cases);
+    }
+
+    /// Goes on with a fit, but passes over the negatives that are far from being mistaken, which
+    /// are nearly all cases.
+    pub fn refine(&mut self, rows: &Rows, cases: &[Case]) {
+        let is_active = |at: &usize| {
+            let Case { positive, negative, .. } = cases[*at];
+            positive > SETTLED * negative || self.pulls[*at].abs() > SETTLED * negative
+        };
+        let active: Vec<_> = (0..cases.len()).filter(is_active).collect();
+        for pass in 0..REFINING_PASSES {
+            for at in scattered(active.len(), pass).map(|place| active[place]) {
+                self.step(rows, &cases[at], at);
+            }
+        }
+    }
+
+    fn step(&mut self, rows: &Rows, case: &Case, at: usize) {
+        let cost = case.positive + case.negative;
+        let pull = self.pulls[at];
+        if cost == 0.0 && pull == 0.0 {
+            return;
+        }
+        let entries = rows.row(case.row);
+        let mut score = 0.0;
+        let mut norm = 0.0;
+        for entry in entries {
+            score += self.weights[entry.slots[case.direction] as usize] * entry.value;
+            norm += entry.value * entry.value;
+        }
+        let change = best_pull(case, score - norm * pull, norm, score) - pull;
+        if change.abs() <= NEGLIGIBLE * cost {
+            return;
+        }
+        self.pulls[at] += change;
+        for entry in entries {
+            self.weights[entry.slots[case.direction] as usize] += change * entry.value;
+        }
+    }
+}
+
+/// The pull that equals the case's error at the score which that pull leads to, by Newton's method
+/// within a bracket. `unpulled` is its score with no pull of its own.
+fn best_pull(case: &Case, unpulled: f32, norm: f32, guess: f32) -> f32 {
+    let cost = case.positive + case.negative;
+    let mut low = unpulled - norm * case.negative;
+    let mut high = unpulled + norm * case.positive;
+    let mut score = guess.max(low).min(high);
+    let mut pull = 0.0;
+    for _ in 0..20 {
+        let probability = sigmoid(score);
+        pull = case.positive - cost * probability;
+        let excess = score - unpulled - norm * pull;
+        if excess.abs() < 0.02 {
+            break;
+        }
+        if excess > 0.0 {
+            high = score;
+        } else {
+            low = score;
+        }
+        let next = score - excess / (1.0 + norm * cost * probability * (1.0 - probability));
+        score = if low < next && next < high { next } else { low.midpoint(high) };
+    }
+    pull
+}
+
+/// Each of `0..count` once, in an order that mixes neighbours and differs from pass to pass.
+fn scattered(count: usize, pass: usize) -> impl Iterator<Item = usize> {
+    // A prime above any count shares no factor with it, so its multiples reach every place.
+    const PRIMES: [u64; 4] = [2_654_435_761, 2_246_822_519, 3_266_489_917, 4_294_967_291];
+    let stride = PRIMES[pass % PRIMES.len()];
+    (0..count as u64).map(move |step| (step * stride % count as u64) as usize)
+}

@@ -1,0 +1,83 @@
+//! Sentences as rows of numbered features, for all relations to learn from.
+//!
+//! A row is read in one of two directions: 0 claims the relation from the earlier name to the
+//! later, and 1 the other way.
+
+use rustc_hash::FxHashMap;
+
+use crate::features::{self, Feature, Scope};
+use crate::skeleton::Skeleton;
+use crate::table::Cells;
+
+/// A feature of a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    /// The place of its weight, for each direction.
+    pub slots: [u32; 2],
+    /// Its value.
+    pub value: f32,
+}
+
+/// The rows, and the numbering of their features.
+#[derive(Default)]
+pub struct Rows {
+    entries: Vec<Entry>,
+    ends: Vec<usize>,
+    /// The first slot of each feature, by its id.
+    first_slots: FxHashMap<u64, u32>,
+    /// The slots of each feature, by its key.
+    pub slots: FxHashMap<u64, [u32; 2]>,
+    /// The weight of each slot before any lesson.
+    pub priors: Vec<f32>,
+    scratch: Vec<Feature>,
+}
+
+impl Rows {
+    /// Adds a row and returns its number.
+    pub fn push(&mut self, skeleton: &Skeleton, traits: [Cells<'_>; 2]) -> usize {
+        let mut features = std::mem::take(&mut self.scratch);
+        features::extract(skeleton, traits, &mut features);
+        for feature in &features {
+            let slots = match self.slots.get(&feature.key()) {
+                Some(slots) => *slots,
+                None => self.number(feature),
+            };
+            self.entries.push(Entry { slots, value: feature.value });
+        }
+        self.scratch = features;
+        self.ends.push(self.entries.len());
+        self.ends.len() - 1
+    }
+
+    fn number(&mut self, feature: &Feature) -> [u32; 2] {
+        let first = *self.first_slots.entry(feature.id).or_insert_with(|| {
+            let first = self.priors.len() as u32;
+            self.priors.extend([features::prior(feature.id); 2]);
+            first
+        });
+        let slots = match feature.scope {
+            Scope::Shared => [first, first],
+            Scope::Ordered | Scope::Name(0) => [first, first + 1],
+            Scope::Name(_) => [first + 1, first],
+        };
+        self.slots.insert(feature.key(), slots);
+        slots
+    }
+
+    /// How many rows there are.
+    pub fn count(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The features of a row.
+    pub fn row(&self, row: usize) -> &[Entry] {
+        let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.entries[start..self.ends[row]]
+    }
+
+    /// The score of a row in one direction.
+    pub fn score(&self, weights: &[f32], row: usize, direction: usize) -> f32 {
+        let terms = self.row(row).iter();
+        terms.map(|entry| weights[entry.slots[direction] as usize] * entry.value).sum()
+    }
+}

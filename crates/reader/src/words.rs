@@ -1,0 +1,217 @@
+//! What the reader knows of English words: their stems, their part in a sentence, and which of
+//! them mean much the same. The lists are in data/words.txt.
+//!
+//! A word that is not listed, in any language, is a content word in a group of its own.
+
+use std::sync::LazyLock;
+
+use relflow_core::id::hash;
+use rustc_hash::FxHashMap;
+
+/// The part that a token plays in a sentence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// A word with a meaning of its own.
+    #[default]
+    Content,
+    /// An article, an auxiliary or an adverb, which changes no relation.
+    Filler,
+    /// A word such as "plans" or "denies", which tells the stance on what follows it.
+    Stance,
+    /// A preposition.
+    Preposition,
+    /// "And", "or" and their like.
+    Conjunction,
+    /// A word that opens a clause, such as "who" or "after".
+    Clause,
+    /// The ending "'s".
+    Possessive,
+    /// A comma.
+    Comma,
+    /// A hyphen.
+    Hyphen,
+    /// Any other punctuation mark.
+    Mark,
+    /// A number or a date.
+    Number,
+    /// A name other than the pair's.
+    Name,
+    /// One of the pair's two names.
+    Argument,
+    /// The place before or after the sentence.
+    Edge,
+}
+
+/// A token, as the features see it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Word {
+    /// Equal for all forms of a word.
+    pub stem: u64,
+    /// Equal for words that mean much the same.
+    pub group: u64,
+    /// Its part in the sentence.
+    pub kind: Kind,
+}
+
+impl Word {
+    /// Stands for any token of its kind.
+    pub const fn any(kind: Kind) -> Self {
+        Self { stem: kind as u64, group: kind as u64, kind }
+    }
+
+    /// Whether it has a meaning of its own.
+    pub fn has_meaning(&self) -> bool {
+        matches!(self.kind, Kind::Content | Kind::Stance)
+    }
+}
+
+/// The listed words.
+pub struct Lexicon {
+    /// By the hash of the word as it is written.
+    forms: FxHashMap<u64, Word>,
+    /// The groups of content words, by stem.
+    groups: FxHashMap<u64, u64>,
+    /// The stem of "to".
+    pub to: u64,
+    /// The group of words such as "unit" and "stake", which name a part of something.
+    pub part: u64,
+}
+
+/// The built-in lists.
+pub static LEXICON: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::parse(include_str!("../data/words.txt")));
+
+impl Lexicon {
+    fn parse(text: &str) -> Self {
+        let mut lexicon = Self {
+            forms: FxHashMap::default(),
+            groups: FxHashMap::default(),
+            to: stem_hash("to"),
+            part: group_hash("part"),
+        };
+        let lists = text.split("\n[").skip(1).filter_map(|list| list.split_once(']'));
+        for (title, words) in lists {
+            for word in words.split_whitespace() {
+                lexicon.add(title, word);
+            }
+        }
+        lexicon
+    }
+
+    fn add(&mut self, title: &str, text: &str) {
+        let kind = match title {
+            "filler" => Kind::Filler,
+            "stance" => Kind::Stance,
+            "preposition" => Kind::Preposition,
+            "conjunction" => Kind::Conjunction,
+            "clause" => Kind::Clause,
+            "number" => Kind::Number,
+            "irregular" => {
+                if let Some((form, base)) = text.split_once('=') {
+                    self.forms
+                        .insert(hash(form.as_bytes()), self.word(base, hash(base.as_bytes())));
+                }
+                return;
+            }
+            _ => {
+                self.groups.entry(stem_hash(text)).or_insert(group_hash(title));
+                return;
+            }
+        };
+        let stem = stem_hash(text);
+        let word = match kind {
+            Kind::Number | Kind::Conjunction => Word::any(kind),
+            _ => Word { stem, group: self.groups.get(&stem).copied().unwrap_or(stem), kind },
+        };
+        self.forms.insert(hash(text.as_bytes()), word);
+        if kind == Kind::Stance {
+            for form in relflow_text::inflections(text) {
+                self.forms.entry(hash(form.as_bytes())).or_insert(word);
+            }
+        }
+    }
+
+    /// Looks up a word in lower case, whose hash is `text_hash`.
+    pub fn word(&self, text: &str, text_hash: u64) -> Word {
+        if let Some(word) = self.forms.get(&text_hash) {
+            return *word;
+        }
+        let stem = match stem(text) {
+            shorter if shorter.len() < text.len() => hash(shorter.as_bytes()),
+            _ => text_hash,
+        };
+        Word { stem, group: self.groups.get(&stem).copied().unwrap_or(stem), kind: Kind::Content }
+    }
+}
+
+fn group_hash(title: &str) -> u64 {
+    !hash(title.as_bytes())
+}
+
+fn stem_hash(word: &str) -> u64 {
+    hash(stem(word).as_bytes())
+}
+
+/// The start of `word` that its regular forms share: "marr" for "marry", "marries" and "married".
+fn stem(word: &str) -> &str {
+    const SHORTEST: usize = 3;
+    let bytes = word.as_bytes();
+    let ending = match bytes {
+        [.., b's' | b'u', b's'] => 0,
+        [.., b'i', b'n', b'g', b's'] => 4,
+        [.., b'i', b'n', b'g'] => 3,
+        [.., b'e', b'd'] if bytes.len() == SHORTEST + 1 => 1,
+        [.., b'e', b'd'] => 2,
+        [.., b's'] => 1,
+        _ => 0,
+    };
+    let mut end = if bytes.len() >= SHORTEST + ending { bytes.len() - ending } else { bytes.len() };
+    while end > SHORTEST {
+        let last = bytes[end - 1];
+        let is_doubled = last.is_ascii_lowercase() && last == bytes[end - 2];
+        if !is_doubled && !matches!(last, b'e' | b'i' | b'y') {
+            break;
+        }
+        end -= 1;
+    }
+    &word[..end]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn word(text: &str) -> Word {
+        LEXICON.word(text, hash(text.as_bytes()))
+    }
+
+    #[test]
+    fn the_forms_of_a_word_are_one_word() {
+        let words = [
+            "buy buys buying bought",
+            "acquire acquires acquired acquiring",
+            "marry marries married marrying",
+            "sue sues sued suing",
+            "plan plans planned planning",
+            "sell sells sold selling",
+        ];
+        for forms in words {
+            let forms: Vec<_> = forms.split(' ').collect();
+            assert!(forms.iter().all(|form| word(form) == word(forms[0])), "{forms:?}");
+        }
+    }
+
+    #[test]
+    fn words_of_like_meaning_share_a_group_and_keep_their_stems() {
+        assert_eq!(word("bought").group, word("acquires").group);
+        assert_ne!(word("bought").stem, word("acquires").stem);
+        assert_ne!(word("bought").group, word("sold").group);
+    }
+
+    #[test]
+    fn a_stem_ends_on_a_character() {
+        assert_eq!(stem("cafés"), "café");
+        assert_eq!(stem("買収"), "買収");
+        assert_eq!(stem(""), "");
+    }
+}

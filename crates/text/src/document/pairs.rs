@@ -1,0 +1,189 @@
+//! Turns a document's occurrences into its mentions, and those of each sentence into pairs.
+//!
+//! A sentence gives each pair once, and no name is paired with itself.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use relflow_core::id::{NameId, PairId};
+
+use super::names::{Names, Occurrence, Thing};
+use crate::markup::Plain;
+use crate::mention::{Mention, PairMention, Scan, Standing};
+use crate::snippet::{Class, NameRun, Snippet};
+
+/// A discovered name pairs with this many names after it.
+const DISCOVERY_REACH: usize = 6;
+
+/// A sentence with more names than this is a table or a roll, in which each name pairs with its
+/// next [`CROWDED_REACH`] only.
+const CROWDED: usize = 25;
+
+const CROWDED_REACH: usize = 3;
+
+/// In such a sentence a discovered pair's snippet has this many tokens on each side of the pair.
+/// Whole snippets would take hundreds of times the document's size.
+const CROWDED_CONTEXT: usize = 10;
+
+/// An occurrence that counts, with its thing.
+pub struct Placed<'a> {
+    occurrence: &'a Occurrence,
+    thing: &'a Thing,
+    /// Its bytes in the body.
+    span: [u32; 2],
+}
+
+impl Placed<'_> {
+    /// The identifier of its name.
+    pub fn id(&self) -> NameId {
+        self.thing.name.id
+    }
+}
+
+/// Writes down what a document says.
+pub struct Report<'a> {
+    names: &'a Names<'a>,
+    plain: &'a Plain<'a>,
+    /// The mentions, and the pairs so far.
+    pub scan: Scan,
+    runs: Vec<NameRun>,
+}
+
+impl<'a> Report<'a> {
+    /// Reports the mentions among `names`. Also gives those that can be in a pair, by position.
+    pub fn new(names: &'a Names<'a>, plain: &'a Plain<'a>) -> (Self, Vec<Placed<'a>>) {
+        let mut scan = Scan::default();
+        let mut placed = Vec::with_capacity(names.occurrences.len());
+        for occurrence in &names.occurrences {
+            let thing = names.thing_of(occurrence);
+            if !occurrence.is_listed && is_left_out(names, thing) {
+                scan.ignored.extend([thing.name.id, occurrence.written]);
+                continue;
+            }
+            let bytes = names.tokens.source(&occurrence.run);
+            let particle = names.tokens.particle(occurrence.run.end - 1);
+            let span = offsets(plain.source(bytes.start..bytes.end - particle.len()));
+            scan.mentions.push(Mention {
+                name: thing.name.clone(),
+                name_type: thing.name_type(),
+                span,
+                is_pronoun: occurrence.is_pronoun,
+                written: occurrence.written,
+            });
+            if !occurrence.is_aside {
+                placed.push(Placed { occurrence, thing, span });
+            }
+        }
+        (Self { names, plain, scan, runs: Vec::new() }, placed)
+    }
+
+    /// Reports the pairs of every sentence.
+    pub fn add_pairs(&mut self, placed: &[Placed<'_>]) {
+        let mut links = Vec::new();
+        for sentence in placed.chunk_by(|a, b| a.occurrence.sentence == b.occurrence.sentence) {
+            let reach = if sentence.len() > CROWDED { CROWDED_REACH } else { CROWDED };
+            links.clear();
+            for (place, one) in sentence.iter().enumerate() {
+                for (between, other) in sentence[place + 1..].iter().take(reach).enumerate() {
+                    let [a, b] = if one.id() < other.id() { [one, other] } else { [other, one] };
+                    let standing = self.standing(a, b, between);
+                    if a.id() != b.id() && standing != [Standing::Uncounted; 2] {
+                        links.push(([a.id(), b.id()], standing));
+                    }
+                }
+            }
+            links.sort_unstable_by_key(|&(ids, standing)| (ids, Reverse(standing)));
+            links.dedup_by_key(|(ids, _)| *ids);
+            for &(ids, standing) in &links {
+                self.add_pair(sentence, ids, standing, false);
+            }
+        }
+    }
+
+    /// How `a : b` and `b : a` count, with so many names `between` the two.
+    fn standing(&self, a: &Placed<'_>, b: &Placed<'_>, between: usize) -> [Standing; 2] {
+        let matcher = self.names.matcher;
+        let are_watched = matcher.entity(a.id()).is_some() && matcher.entity(b.id()).is_some();
+        let share_list = a.occurrence.list.is_some() && a.occurrence.list == b.occurrence.list;
+        let is_discovered =
+            matcher.watchlist().discover && between < DISCOVERY_REACH && !share_list;
+        let pair = PairId::new(a.id(), b.id());
+        [pair, pair.reverse()].map(|pair| {
+            if are_watched || matcher.lists(pair) {
+                Standing::Watched
+            } else if is_discovered {
+                Standing::Discovered
+            } else {
+                Standing::Uncounted
+            }
+        })
+    }
+
+    /// Reports the pair `ids` in `sentence`, unless one of the two is not in it.
+    pub fn add_pair(
+        &mut self,
+        sentence: &[Placed<'_>],
+        mut ids: [NameId; 2],
+        mut standing: [Standing; 2],
+        is_given: bool,
+    ) {
+        if PairId::new(ids[0], ids[1]).is_reversed() {
+            ids.reverse();
+            standing.reverse();
+        }
+        let Some(closest) = closest(sentence, ids) else { return };
+        let tokens = self.names.tokens;
+        let whole = &self.names.sentences[closest[0].occurrence.sentence];
+        let is_crowded = sentence.len() > CROWDED && !standing.contains(&Standing::Watched);
+        let shown = if is_crowded { surroundings(closest, whole) } else { whole.clone() };
+        let first = sentence.partition_point(|placed| placed.occurrence.run.start < shown.start);
+        let last = sentence.partition_point(|placed| placed.occurrence.mask_end <= shown.end);
+        self.runs.clear();
+        for Placed { occurrence, thing, .. } in &sentence[first..last] {
+            let side = ids.iter().position(|&id| id == thing.name.id);
+            self.runs.push(NameRun {
+                run: occurrence.run.start..occurrence.mask_end,
+                mask: side.map(|side| [Class::X, Class::Y][side]),
+                name_type: if is_given { thing.known_type() } else { Some(thing.name_type()) },
+                is_pronoun: occurrence.is_pronoun,
+            });
+        }
+
+        self.scan.pairs.push(PairMention {
+            names: closest.map(|placed| placed.thing.name.clone()),
+            snippet: Snippet::with_names(tokens, shown, &self.runs),
+            standing,
+            span: offsets(self.plain.source_with_markup(tokens.source(whole))),
+            places: closest.map(|placed| placed.span),
+        });
+    }
+}
+
+/// The tokens of `sentence` from a little before the two mentions to a little after them.
+fn surroundings(mentions: [&Placed<'_>; 2], sentence: &Range<usize>) -> Range<usize> {
+    let [one, other] = mentions.map(|placed| placed.occurrence);
+    let start = one.run.start.min(other.run.start).saturating_sub(CROWDED_CONTEXT);
+    let end = one.mask_end.max(other.mask_end) + CROWDED_CONTEXT;
+    start.max(sentence.start)..end.min(sentence.end)
+}
+
+fn offsets(bytes: Range<usize>) -> [u32; 2] {
+    [bytes.start as u32, bytes.end as u32]
+}
+
+/// The mentions of the two `ids` that stand closest, in that order.
+fn closest<'a, 'n>(sentence: &'a [Placed<'n>], ids: [NameId; 2]) -> Option<[&'a Placed<'n>; 2]> {
+    let own = || sentence.iter().filter(|placed| ids.contains(&placed.id()));
+    let neighbours = own().zip(own().skip(1)).filter(|(one, next)| one.id() != next.id());
+    let distance = |(one, next): &(&Placed<'_>, &Placed<'_>)| {
+        next.occurrence.run.start - one.occurrence.run.end
+    };
+    let (one, next) = neighbours.min_by_key(distance)?;
+    Some(if one.id() == ids[0] { [one, next] } else { [next, one] })
+}
+
+/// Whether a discovered thing is ignored, or only an adjective that nobody has made a name.
+fn is_left_out(names: &Names<'_>, thing: &Thing) -> bool {
+    let is_decided = thing.is_chosen || thing.stated_type.is_some();
+    names.matcher.is_ignored(thing.name.id) || (thing.is_nationality && !is_decided)
+}

@@ -1,0 +1,195 @@
+//! Reads a document and says which names and pairs it mentions, in which snippets.
+//!
+//! The result depends only on the body, the given pair, the matcher and what the finder answers.
+//! What the finder is asked depends on the body alone.
+
+use std::ops::Range;
+
+use relflow_core::id::{NameId, PairId};
+use relflow_core::name_type::Span;
+
+use crate::document::given::{Spelling, find_given};
+use crate::document::names::Names;
+use crate::document::pairs::Report;
+use crate::document::spans::{Tagged, find_names, finder_text};
+use crate::document::{acronyms, lists, pronouns, repeats, short_forms};
+use crate::folding::folded_id;
+use crate::lines::line_breaks;
+use crate::markup::Plain;
+use crate::matcher::Matcher;
+use crate::mention::{PairMention, Scan, Standing};
+use crate::name::Name;
+use crate::phrases::{Found, Role, longest_first};
+use crate::sentence::{finder_sentences, sentences};
+use crate::token::Tokens;
+
+/// The texts that [`Scanner::read`] passes to its finder for this body, in order.
+pub fn finder_texts(body: &str) -> Vec<String> {
+    let text = Plain::of(body).text;
+    let tokens = Tokens::of(&text);
+    let sentences = finder_sentences(&text, &tokens);
+    sentences.iter().map(|run| finder_text(&text, &tokens, run).into_owned()).collect()
+}
+
+/// Finds mentions. It holds only scratch memory.
+#[derive(Default)]
+pub struct Scanner {
+    tokens: Tokens,
+}
+
+impl Scanner {
+    /// What `body` says: of the given pair, or else of whatever `matcher` watches.
+    ///
+    /// If the watchlist has `discover` and no pair is given, `find` is called once for each of the
+    /// body's [`finder_texts`]. Spans that do not fit their text are passed over.
+    pub fn read(
+        &mut self,
+        matcher: &Matcher,
+        body: &str,
+        given: Option<&(String, String)>,
+        find: &mut dyn FnMut(&str) -> Vec<Span>,
+    ) -> Scan {
+        let mut scan = match given {
+            Some((a, b)) => self.read_given(matcher, body, [a, b]),
+            None if matcher.watchlist().is_empty() => Scan::default(),
+            None => self.read_text(matcher, body, find),
+        };
+        scan.ignored.sort_unstable();
+        scan.ignored.dedup();
+        scan
+    }
+
+    /// The pairs that [`read`](Self::read) gives without a finder, so with no discovered names.
+    pub fn mentions(
+        &mut self,
+        matcher: &Matcher,
+        body: &str,
+        given: Option<&(String, String)>,
+    ) -> Vec<PairMention> {
+        self.read(matcher, body, given, &mut |_| Vec::new()).pairs
+    }
+
+    fn read_text(
+        &mut self,
+        matcher: &Matcher,
+        body: &str,
+        find: &mut dyn FnMut(&str) -> Vec<Span>,
+    ) -> Scan {
+        let plain = Plain::of(body);
+        let text = &*plain.text;
+        self.tokens.read(text);
+        let discovers = matcher.watchlist().discover;
+        let mut tagged = if discovers { find_names(text, &self.tokens, find) } else { Vec::new() };
+
+        let mut candidates = matcher.candidates(&self.tokens);
+        if candidates.is_empty() && tagged.is_empty() {
+            return Scan::default();
+        }
+        let is_in_paragraph = |next| line_breaks(text, &self.tokens, next) < 2;
+        candidates.retain(|found| (found.run.start + 1..found.run.end).all(is_in_paragraph));
+        let sentences = sentences_around(text, &self.tokens, &candidates, &tagged);
+        let (listed, passed_over) = settle(matcher, &sentences, candidates);
+        self.note_particles(&listed);
+
+        repeats::add_repeats(&self.tokens, &sentences, &mut tagged);
+        let mut names = Names::new(text, &self.tokens, &sentences, matcher, &listed, &tagged);
+        if discovers {
+            names.mask_tickers();
+            acronyms::join_defined(&mut names);
+            short_forms::join_short_forms(&mut names);
+            pronouns::resolve_pronouns(&mut names);
+            lists::mark_lists(&mut names);
+        }
+        let (mut report, placed) = Report::new(&names, &plain);
+        report.add_pairs(&placed);
+        report.scan.ignored.extend(passed_over);
+        report.scan
+    }
+
+    /// The whole text as one snippet for the `given` pair, if it names both.
+    fn read_given(&mut self, matcher: &Matcher, body: &str, given: [&str; 2]) -> Scan {
+        let names = matcher.names(given[0], given[1]);
+        let exact = self.read_pair(matcher, &Plain::verbatim(body), given, &names, Spelling::Exact);
+        if !exact.pairs.is_empty() {
+            return exact;
+        }
+        self.read_pair(matcher, &Plain::of(body), given, &names, Spelling::Loose)
+    }
+
+    fn read_pair(
+        &mut self,
+        matcher: &Matcher,
+        plain: &Plain<'_>,
+        given: [&str; 2],
+        pair: &[Name; 2],
+        spelling: Spelling,
+    ) -> Scan {
+        self.tokens.read(&plain.text);
+        let found = find_given(matcher, &self.tokens, given, pair, spelling);
+        self.note_particles(&found);
+        let whole = 0..self.tokens.len();
+        let sentences = std::slice::from_ref(&whole);
+        let names = Names::new(&plain.text, &self.tokens, sentences, matcher, &found, &[]);
+        let (mut report, placed) = Report::new(&names, plain);
+        let ids = [pair[0].id, pair[1].id];
+        report.add_pair(&placed, ids, [Standing::Watched, Standing::Uncounted], true);
+        for (id, spelling) in ids.into_iter().zip(given) {
+            if placed.iter().all(|placed| placed.id() != id) {
+                report.scan.ignored.extend([id, folded_id(spelling)]);
+            }
+        }
+        report.scan
+    }
+
+    fn note_particles(&mut self, names: &[Found]) {
+        for found in names {
+            self.tokens.set_particle(found.run.end - 1, found.particle);
+        }
+    }
+}
+
+/// The sentences of `text`, none of which ends within a listed or a tagged name.
+fn sentences_around(
+    text: &str,
+    tokens: &Tokens,
+    listed: &[Found],
+    tagged: &[Tagged],
+) -> Vec<Range<usize>> {
+    let listed = listed.iter().map(|found| found.run.clone());
+    let mut runs: Vec<_> = listed.chain(tagged.iter().map(|name| name.run.clone())).collect();
+    runs.sort_by_key(|run| run.start);
+    sentences(text, tokens, runs.into_iter())
+}
+
+/// Chooses among overlapping `candidates`, sentence by sentence. Gives those that stand, by
+/// position, and the other names that decided which halves of pairs do.
+fn settle(
+    matcher: &Matcher,
+    sentences: &[Range<usize>],
+    candidates: Vec<Found>,
+) -> (Vec<Found>, Vec<NameId>) {
+    if candidates.iter().all(|found| found.role == Role::Entity) {
+        return (longest_first(candidates), Vec::new());
+    }
+    let sentence_of = |found: &Found| sentences.partition_point(|run| run.end <= found.run.start);
+    let mut kept = Vec::new();
+    let mut present = Vec::new();
+    for sentence in candidates.chunk_by(|one, next| sentence_of(one) == sentence_of(next)) {
+        present.clear();
+        present.extend(sentence.iter().map(|found| found.name.id));
+        present.sort_unstable();
+        present.dedup();
+        // A half whose partner is absent is dropped, so that it hides no other name.
+        let has_partner = |half: &Found| {
+            let mut pairs = present.iter().map(|&other| PairId::new(half.name.id, other));
+            pairs.any(|pair| matcher.lists(pair) || matcher.lists(pair.reverse()))
+        };
+        let is_kept = |found: &&Found| found.role == Role::Entity || has_partner(found);
+        kept.extend(sentence.iter().filter(is_kept).cloned());
+    }
+    let kept = longest_first(kept);
+    let mut used: Vec<_> = kept.iter().map(|found| found.name.id).collect();
+    used.sort_unstable();
+    let seen = candidates.iter().map(|found| found.name.id);
+    (kept, seen.filter(|id| used.binary_search(id).is_err()).collect())
+}

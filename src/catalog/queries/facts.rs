@@ -1,0 +1,253 @@
+//! The table of facts, the relations that it is made of, and the same as a graph.
+
+use relflow_core::time::Time;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::common::Page;
+use crate::catalog::prose::{cited, count, grouped, or_blank, score};
+use crate::catalog::{
+    Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
+};
+use crate::error::{Missing, Result};
+use crate::query::{Edge, Fact, FactFilter, GraphFormat, Reader, RelationReport, USUAL_SENTENCES};
+use crate::records::OneAtATime;
+use crate::view::{FactVerdict, Period};
+
+/// Which facts are wanted, and as of when.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Selection {
+    /// Which facts.
+    #[serde(flatten)]
+    pub filter: FactFilter,
+    /// What held at the end of this day, by what had been said until then
+    pub at: Option<Time>,
+    /// Only facts that began or changed status on or after this date
+    pub since: Option<Time>,
+}
+
+impl Selection {
+    fn reader(&self, context: &Context) -> Reader {
+        context.reader.during(Period::new(self.since, self.at))
+    }
+}
+
+/// A number of sentences, written as a count or as `all`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct SentenceCount(usize);
+
+impl TryFrom<String> for SentenceCount {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        match text.as_str() {
+            "all" => Ok(Self(usize::MAX)),
+            number => {
+                number.parse().map(Self).map_err(|_| "`sentences` must be a whole number, or `all`")
+            }
+        }
+    }
+}
+
+impl From<SentenceCount> for String {
+    fn from(SentenceCount(count): SentenceCount) -> Self {
+        count.to_string()
+    }
+}
+
+/// What the documents state, the surest first
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Facts {
+    /// Which facts.
+    #[serde(flatten)]
+    pub selection: Selection,
+    /// How many rows are wanted.
+    #[serde(flatten)]
+    pub page: Page,
+    /// How many sentences to show for each [default: 1, or 3 in JSON]
+    #[schemars(with = "Option<String>", title = "K|all")]
+    pub sentences: Option<SentenceCount>,
+}
+
+impl Query for Facts {
+    type Row = Fact;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["facts"],
+            Positional::None,
+            &[
+                "relflow facts --relation acquirer --status planned",
+                "relflow facts --name Google --sentences 3",
+                "relflow facts --at 2020-06-30 --json",
+            ],
+        )),
+        routes: &["/v1/facts"],
+        ..Declaration::named("facts")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let reader = self.selection.reader(context);
+        // An empty table is a fair answer to a program, but a person needs the next step.
+        if reader.snapshot.label_set.taught().is_empty() {
+            let why = crate::error::Error::from(Missing::NoRelations).with_hint();
+            return answer.note(format!("There are no facts: {why}."));
+        }
+        let summing = reader.summing();
+        let chosen = reader.choose_facts(&summing, &self.selection.filter)?;
+        let shown = &chosen[..chosen.len().min(self.page.size(answer.format()))];
+        let usual = if answer.format() == Format::Json { USUAL_SENTENCES } else { 1 };
+        let sentences = self.sentences.map_or(usual, |SentenceCount(count)| count);
+        let mut facts = shown.iter().map(|fact| reader.describe_fact(&summing, fact, sentences));
+
+        if answer.format() == Format::Json {
+            return facts.try_for_each(|fact| answer.row(&fact?));
+        }
+        if chosen.is_empty() {
+            return answer.block(Block::Text(reader.why_no_facts().into()));
+        }
+        answer.block(show_facts(&facts.collect::<Result<Vec<_>>>()?))?;
+        if shown.len() < chosen.len() {
+            let rest = format!(
+                "These are the surest {} of {}; --top shows more.",
+                shown.len(),
+                count(chosen.len(), "fact")
+            );
+            answer.block(Block::Text(rest))?;
+        }
+        Ok(())
+    }
+}
+
+/// `Google acquirer YouTube`, with the relation set off.
+pub fn triple(fact: &Fact) -> String {
+    format!("{} –{}→ {}", fact.a, fact.relation, fact.b)
+}
+
+/// Facts with their sentences.
+pub fn show_facts(facts: &[Fact]) -> Block {
+    let cells = |fact: &Fact| {
+        let confidence = match fact.verdict {
+            Some(FactVerdict::Confirmed) => "confirmed".into(),
+            Some(FactVerdict::Rejected) => "rejected".into(),
+            None => score(fact.confidence),
+        };
+        let date =
+            fact.history.last().and_then(|step| step.time).map(|time| format!("\n{}", time.date()));
+        let sentences: Vec<_> = fact.sentences.iter().map(|own| cited(&own.sentence)).collect();
+        let status = format!("{}{}", fact.status, date.unwrap_or_default());
+        [
+            fact.a.clone(),
+            fact.relation.clone(),
+            fact.b.clone(),
+            status,
+            confidence,
+            sentences.join("\n"),
+            fact.id.clone(),
+        ]
+    };
+    Block::table(
+        ["a", "relation", "b", "status", "sure", "evidence", "id"],
+        facts.iter().map(cells),
+        "",
+    )
+}
+
+/// Each relation, how well it is read, and what it needs
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Relations {}
+
+impl Query for Relations {
+    type Row = RelationReport;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(&["relations"], Positional::None, &["relflow relations"])),
+        routes: &["/v1/relations"],
+        ..Declaration::named("relations")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let header =
+            ["relation", "between", "facts", "labels", "phrases", "precision", "recall", "needs"];
+        let otherwise = "No relation is taught; start with `relflow label --starter`.";
+        answer.give_table(&context.reader.relations()?, header, relation_cells, otherwise)
+    }
+}
+
+fn relation_cells(row: &RelationReport) -> [String; 8] {
+    let [a, b] = row.types.map(|own| own.map_or("any", |name_type| name_type.as_str()));
+    let arrow = if row.symmetric { "↔" } else { "→" };
+    let between = match row.one_at_a_time {
+        OneAtATime::A => format!("one {a} {arrow} {b}"),
+        OneAtATime::B => format!("{a} {arrow} one {b}"),
+        OneAtATime::No => format!("{a} {arrow} {b}"),
+    };
+    let labels = match row.labels.saturating_sub(row.labels_with_sentences) {
+        0 => grouped(row.labels),
+        unseen => format!("{} ({unseen} in no sentence)", grouped(row.labels)),
+    };
+    [
+        row.relation.clone(),
+        between,
+        grouped(row.facts),
+        labels,
+        grouped(row.phrases),
+        score(row.precision),
+        score(row.recall),
+        or_blank(&row.needs),
+    ]
+}
+
+/// Write the facts as a graph, with their dates and sources
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Graph {
+    /// The kind of file [default: csv]
+    #[serde(default)]
+    pub format: GraphFormat,
+    /// Which facts.
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Query for Graph {
+    type Row = Edge;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(Command::new(
+            &["export", "graph"],
+            Positional::None,
+            &[
+                "relflow export graph --format graphml > facts.graphml",
+                "relflow export graph --status asserted > facts.csv",
+            ],
+        )),
+        routes: &["/v1/export/graph"],
+        reply: Reply::Text(&[
+            "text/csv",
+            "application/graphml+xml",
+            "text/turtle",
+            "application/vnd.apache.parquet",
+            "application/jsonl",
+        ]),
+        is_heavy: true,
+        ..Declaration::named("export graph")
+    };
+
+    fn media_type(&self) -> &'static str {
+        self.format.media_type()
+    }
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let edges = self.selection.reader(context).edges(&self.selection.filter)?;
+        // A format that was asked for by name wins over JSON.
+        if answer.format() == Format::Json && self.format == GraphFormat::Csv {
+            return edges.iter().try_for_each(|edge| answer.row(edge));
+        }
+        let file = self.format.write(&edges);
+        if self.format == GraphFormat::Parquet {
+            return answer.bytes(file);
+        }
+        answer.block(Block::Text(String::from_utf8_lossy(&file).trim_end_matches('\n').into()))
+    }
+}

@@ -1,0 +1,84 @@
+//! What a name is paired with.
+
+use std::cmp::Reverse;
+
+use relflow_core::id::PairId;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::facts::Fact;
+use super::reader::Reader;
+use super::sentences::Sentence;
+use crate::error::Result;
+
+/// A name that another is paired with.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Counterpart {
+    /// The first name of the pair, in the order that a labelled relation fits best.
+    pub a: String,
+    /// The second name.
+    pub b: String,
+    /// How many distinct snippets the pair has.
+    pub snippets: usize,
+    /// The nearest labelled relation.
+    pub relation: Option<String>,
+    /// The chance that it is right.
+    pub confidence: Option<f64>,
+    /// Whether that relation fits, as in a [`Classification`](super::Classification).
+    #[serde(default)]
+    pub fits: Option<bool>,
+    /// The pair's leading pattern.
+    pub pattern: Option<String>,
+    /// Its most typical sentence.
+    pub sentence: Option<Sentence>,
+    /// The facts between the two, the surest first.
+    #[serde(default)]
+    pub facts: Vec<Fact>,
+}
+
+impl Reader {
+    /// The `top` names that `name` is paired with, those with most evidence first.
+    pub fn entity(&self, name: &str, top: usize) -> Result<Vec<Counterpart>> {
+        let sized = |pair| (self.snapshot.distinct(pair, self.period).len(), pair);
+        let mut pairs: Vec<_> = self.pairs_of(name)?.into_iter().map(sized).collect();
+        pairs.retain(|&(snippets, _)| snippets > 0);
+        pairs.sort_by_key(|&(snippets, pair)| (Reverse(snippets), pair));
+        pairs.truncate(top);
+        pairs
+            .into_iter()
+            .map(|(snippets, pair)| self.counterpart(self.best_order(pair), snippets))
+            .collect()
+    }
+
+    fn counterpart(&self, pair: PairId, snippets: usize) -> Result<Counterpart> {
+        let point = self.snapshot.point(pair, self.period);
+        let guess = point.as_ref().and_then(|point| self.guess(pair, point));
+        let weights = point.as_ref().map_or(&[][..], |point| point.weights());
+        let relation = guess.as_ref().map(|guess| guess.relation.clone());
+        let (pattern, sentence) = self.witness_of(pair, relation.as_deref(), weights)?;
+        let [a, b] = self.spelled(pair).unwrap_or_default();
+        Ok(Counterpart {
+            a,
+            b,
+            snippets,
+            relation,
+            confidence: guess.as_ref().map(|guess| guess.confidence),
+            fits: guess.map(|guess| guess.fits),
+            pattern,
+            sentence,
+            facts: self.facts_between(pair)?,
+        })
+    }
+
+    /// `pair` or its reverse: the one that counts, or else the one nearer to a labelled pair.
+    fn best_order(&self, pair: PairId) -> PairId {
+        let [own, reverse] = [pair, pair.reverse()].map(|pair| {
+            let is_uncounted = self.snapshot.view.snippets.total(pair) == 0;
+            let point = self.snapshot.point(pair, self.period);
+            let nearest = point.and_then(|point| self.snapshot.model().classify(&point));
+            (is_uncounted, nearest.map_or(f64::MAX, |(verdict, _)| verdict.distance))
+        });
+        if reverse < own { pair.reverse() } else { pair }
+    }
+}

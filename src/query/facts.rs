@@ -1,0 +1,248 @@
+//! The table of facts, with the sentences that support each.
+
+use std::cmp::Reverse;
+
+use relflow_core::id::PairId;
+use relflow_core::time::Time;
+use relflow_facts::{FactStatus, Stance, Step};
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::reader::Reader;
+use super::sentences::Sentence;
+use crate::error::{Missing, Result};
+use crate::records::LabelSet;
+use crate::view::{FactVerdict, Facts, Summed};
+
+/// How many sentences a fact comes with unless the user says.
+pub const USUAL_SENTENCES: usize = 3;
+
+/// A relation that the documents state between two names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Fact {
+    /// What commands call it. It follows from the two names and the relation.
+    pub id: String,
+    /// The first name.
+    pub a: String,
+    /// The relation, which holds from `a` to `b`.
+    pub relation: String,
+    /// The second name.
+    pub b: String,
+    /// The chance that its sentences are about this relation; 1 once a person has confirmed it.
+    pub confidence: f64,
+    /// What the latest evidence says.
+    pub status: FactStatus,
+    /// The time of the first document that spoke of it, if that is dated.
+    pub from: Option<Time>,
+    /// The time of the document that ended, denied or withdrew it, if that is dated.
+    pub until: Option<Time>,
+    /// How many documents speak of it.
+    pub documents: usize,
+    /// What a person has said of it.
+    pub verdict: Option<FactVerdict>,
+    /// Each status that it has had, in turn.
+    pub history: Vec<Step>,
+    /// Its evidence, that which best supports its status first.
+    pub sentences: Vec<FactSentence>,
+}
+
+/// A sentence that speaks of a fact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FactSentence {
+    /// The sentence, and where it is from.
+    #[serde(flatten)]
+    pub sentence: Sentence,
+    /// What it says of the fact.
+    pub stance: Stance,
+    /// The chance that it is about this relation.
+    pub confidence: f64,
+}
+
+/// Which facts are wanted. An empty list admits everything, and the default is what is listed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FactFilter {
+    /// Only facts of this relation
+    #[serde(rename = "relation")]
+    pub relations: Vec<String>,
+    /// Only facts with this name on either side
+    #[serde(rename = "name")]
+    pub names: Vec<String>,
+    /// Only facts of this status [default: all but withdrawn]
+    #[serde(rename = "status")]
+    pub statuses: Vec<FactStatus>,
+    /// Only facts that are at least this sure [default: each relation's own cut-off]
+    #[schemars(title = "X", range(min = 0, max = 1))]
+    pub min_confidence: Option<f64>,
+    /// Only facts with this verdict [default: all but rejected]
+    pub verdict: Option<FactVerdict>,
+}
+
+/// `confidence` as answers give it. More places would only show rounding.
+fn rounded(confidence: f32) -> f64 {
+    (f64::from(confidence) * 1e4).round() / 1e4
+}
+
+impl Reader {
+    /// The `top` facts that pass `filter`, the surest first, each with at most so many `sentences`.
+    ///
+    /// With a period, they are the facts as they stood at its end that began or changed status
+    /// since its start.
+    pub fn facts(&self, filter: &FactFilter, top: usize, sentences: usize) -> Result<Vec<Fact>> {
+        let facts = self.summing();
+        let chosen = self.choose_facts(&facts, filter)?;
+        chosen.iter().take(top).map(|fact| self.describe_fact(&facts, fact, sentences)).collect()
+    }
+
+    /// All the facts that pass `filter`, the surest first.
+    pub fn choose_facts(&self, facts: &Facts<'_>, filter: &FactFilter) -> Result<Vec<Summed>> {
+        for relation in &filter.relations {
+            self.snapshot.label_set.require(relation)?;
+        }
+        let names =
+            filter.names.iter().map(|name| self.known_name(name)).collect::<Result<Vec<_>>>()?;
+        let all = facts.links(&names).into_iter().flat_map(|link| facts.of(link));
+        let mut chosen: Vec<_> = all.filter(|fact| self.passes(facts, filter, fact)).collect();
+        rank(facts, &mut chosen);
+        Ok(chosen)
+    }
+
+    fn passes(&self, facts: &Facts<'_>, filter: &FactFilter, fact: &Summed) -> bool {
+        let relation = facts.relation(fact.relation);
+        let status = fact.story.status();
+        let has_status = match &filter.statuses[..] {
+            [] => status != FactStatus::Withdrawn,
+            wanted => wanted.contains(&status),
+        };
+        let has_verdict = match filter.verdict {
+            None => fact.verdict != Some(FactVerdict::Rejected),
+            wanted => fact.verdict == wanted,
+        };
+        let is_sure = match filter.min_confidence {
+            Some(least) => rounded(fact.story.confidence) >= least,
+            None => filter.verdict.is_some() || fact.story.confidence >= relation.cutoff,
+        };
+        let is_recent = self
+            .period
+            .since
+            .is_none_or(|since| fact.story.history.iter().any(|step| step.time >= Some(since)));
+        let has_relation = filter.relations.is_empty() || filter.relations.contains(&relation.name);
+        has_relation && has_status && has_verdict && is_sure && is_recent
+    }
+
+    /// The listed facts between the names of `pair`, in either order, each with one sentence.
+    pub(super) fn facts_between(&self, pair: PairId) -> Result<Vec<Fact>> {
+        let facts = self.summing();
+        let mut listed = facts.of(pair.link());
+        listed.retain(|fact| facts.is_listed(fact));
+        rank(&facts, &mut listed);
+        listed.iter().map(|fact| self.describe_fact(&facts, fact, 1)).collect()
+    }
+
+    /// The fact called `id`, however doubtful.
+    pub fn fact(&self, id: &str) -> Result<Fact> {
+        let facts = self.summing();
+        let wanted = u64::from_str_radix(id, 16).ok();
+        let mut all =
+            wanted.into_iter().flat_map(|_| facts.links(&[])).flat_map(|link| facts.of(link));
+        let fact = all
+            .find(|fact| Some(facts.id(fact)) == wanted)
+            .ok_or_else(|| Missing::UnknownFact(id.into()))?;
+        self.describe_fact(&facts, &fact, USUAL_SENTENCES)
+    }
+
+    /// The stored labels and rejections that are about `fact`.
+    pub fn decisions_on(&self, fact: &Fact) -> LabelSet {
+        let model = &self.snapshot.generation.facts;
+        let is_symmetric =
+            model.relations().iter().any(|own| own.name == fact.relation && own.is_symmetric);
+        let pair = self.snapshot.pair(&fact.a, &fact.b);
+        let mut lessons = LabelSet::default();
+        for decision in self.decisions().on(pair) {
+            if decision.is_about(pair, &fact.relation, is_symmetric) {
+                let list = if decision.is_rejection {
+                    &mut lessons.rejections
+                } else {
+                    &mut lessons.labels
+                };
+                list.push(decision.label.clone());
+            }
+        }
+        lessons
+    }
+
+    /// `fact` with its names spelled, and with at most so many `sentences`.
+    pub fn describe_fact(
+        &self,
+        facts: &Facts<'_>,
+        fact: &Summed,
+        sentences: usize,
+    ) -> Result<Fact> {
+        let story = &fact.story;
+        let [a, b] = self.spelled(fact.pair).unwrap_or_default();
+        let documents: FxHashSet<_> =
+            story.claims.iter().map(|(claim, _)| claim.sighting.document).collect();
+        Ok(Fact {
+            id: format!("{:012x}", facts.id(fact)),
+            a,
+            relation: facts.relation(fact.relation).name.clone(),
+            b,
+            confidence: rounded(story.confidence),
+            status: story.status(),
+            from: story.from(),
+            until: story.until(),
+            documents: documents.len(),
+            verdict: fact.verdict,
+            history: story.history.clone(),
+            sentences: self.best_sentences(fact, sentences)?,
+        })
+    }
+
+    /// The `top` sentences of `fact`: those with the stance of its status first, then the surest.
+    /// Copies of one sentence come last.
+    pub(super) fn best_sentences(&self, fact: &Summed, top: usize) -> Result<Vec<FactSentence>> {
+        let status = fact.story.status();
+        let mut claims = fact.story.claims.clone();
+        claims.sort_by_key(|&(claim, time)| {
+            let is_off_status = FactStatus::from(claim.stance()) != status;
+            // A confidence is never negative, so its bits are in its order.
+            (
+                is_off_status,
+                Reverse(claim.confidence().to_bits()),
+                time,
+                claim.sighting.document,
+                claim.sighting.span,
+            )
+        });
+        let mut seen = FxHashSet::default();
+        let (distinct, copies): (Vec<_>, Vec<_>) =
+            claims.into_iter().partition(|(claim, _)| seen.insert(claim.sighting.text));
+
+        let mut sentences = Vec::new();
+        for (claim, time) in distinct.into_iter().chain(copies).take(top) {
+            let Some(mut sentence) = self.sentence(fact.pair, &claim.sighting, time)? else {
+                continue;
+            };
+            // That it was edited away later is the future.
+            sentence.until =
+                sentence.until.filter(|&until| self.period.end().is_none_or(|end| until <= end));
+            sentences.push(FactSentence {
+                sentence,
+                stance: claim.stance(),
+                confidence: rounded(claim.confidence()),
+            });
+        }
+        Ok(sentences)
+    }
+}
+
+/// Puts the surest first. The evidence and then the id break ties, the same way on every run.
+fn rank(facts: &Facts<'_>, all: &mut [Summed]) {
+    all.sort_by_cached_key(|fact| {
+        (Reverse(fact.story.confidence.to_bits()), Reverse(fact.story.claims.len()), facts.id(fact))
+    });
+}

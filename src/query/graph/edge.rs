@@ -1,0 +1,153 @@
+//! A fact as a flat record, and the names that such records join.
+
+use std::collections::BTreeMap;
+
+use relflow_core::name_type::NameType;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::query::facts::FactFilter;
+use crate::query::reader::Reader;
+use crate::view::{Facts, Summed};
+
+/// An edge lists at most this many sources.
+const MOST_SOURCES: usize = 5;
+
+/// What the values of a column are. Any may be missing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    Number,
+    Count,
+    Switch,
+    Time,
+}
+
+/// The fields of an [`Edge`], in order.
+pub const COLUMNS: [(&str, Kind); 17] = [
+    ("id", Kind::Text),
+    ("a", Kind::Text),
+    ("relation", Kind::Text),
+    ("b", Kind::Text),
+    ("a_id", Kind::Text),
+    ("b_id", Kind::Text),
+    ("a_type", Kind::Text),
+    ("b_type", Kind::Text),
+    ("symmetric", Kind::Switch),
+    ("status", Kind::Text),
+    ("confidence", Kind::Number),
+    ("from", Kind::Time),
+    ("until", Kind::Time),
+    ("documents", Kind::Count),
+    ("verdict", Kind::Text),
+    ("sentence", Kind::Text),
+    ("sources", Kind::Text),
+];
+
+/// The columns from this place on describe the fact, and not the names at its ends.
+pub const FIRST_PROPERTY: usize = 8;
+
+/// One fact. The fields that a fact has too mean the same.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[expect(missing_docs, reason = "they are documented on `Fact`")]
+pub struct Edge {
+    pub id: String,
+    pub a: String,
+    pub relation: String,
+    pub b: String,
+    /// Identifies the first name, even where two things are spelled alike.
+    pub a_id: String,
+    /// The same for the second.
+    pub b_id: String,
+    /// The first name's type.
+    pub a_type: NameType,
+    /// The second name's type.
+    pub b_type: NameType,
+    /// Whether the relation holds both ways.
+    pub symmetric: bool,
+    pub status: relflow_facts::FactStatus,
+    pub confidence: f64,
+    pub from: Option<relflow_core::time::Time>,
+    pub until: Option<relflow_core::time::Time>,
+    pub documents: usize,
+    pub verdict: Option<crate::view::FactVerdict>,
+    /// The sentence that supports it best.
+    pub sentence: Option<String>,
+    /// The addresses, or else the ids, of the documents with its best sentences, parted by `|`.
+    pub sources: String,
+}
+
+impl Edge {
+    /// Its values under [`COLUMNS`].
+    pub(super) fn values(&self) -> Vec<Value> {
+        let mut fields = serde_json::json!(self);
+        COLUMNS.iter().map(|(name, _)| fields[name].take()).collect()
+    }
+
+    /// The name, the kind and the text of each property that it has.
+    pub(super) fn properties(&self) -> impl Iterator<Item = (&'static str, Kind, String)> {
+        let properties = COLUMNS.into_iter().zip(self.values()).skip(FIRST_PROPERTY);
+        properties.filter_map(|((name, kind), value)| match value {
+            Value::Null => None,
+            Value::String(text) if kind == Kind::Time => Some((name, kind, instant(&text))),
+            Value::String(text) => Some((name, kind, text)),
+            other => Some((name, kind, other.to_string())),
+        })
+    }
+}
+
+/// A time as a whole instant. relflow writes midnight as a plain date, which typed columns refuse.
+pub fn instant(time: &str) -> String {
+    if time.contains('T') { time.into() } else { format!("{time}T00:00:00Z") }
+}
+
+/// The spelling and the type of each name of `edges`, by its id.
+pub fn nodes(edges: &[Edge]) -> BTreeMap<&str, (&str, NameType)> {
+    let ends = edges.iter().flat_map(|edge| {
+        [(&*edge.a_id, (&*edge.a, edge.a_type)), (&*edge.b_id, (&*edge.b, edge.b_type))]
+    });
+    ends.collect()
+}
+
+impl Reader {
+    /// The facts that pass `filter`, the surest first.
+    pub fn edges(&self, filter: &FactFilter) -> Result<Vec<Edge>> {
+        let facts = self.summing();
+        self.choose_facts(&facts, filter)?.iter().map(|fact| self.edge(&facts, fact)).collect()
+    }
+
+    fn edge(&self, facts: &Facts<'_>, summed: &Summed) -> Result<Edge> {
+        let fact = self.describe_fact(facts, summed, MOST_SOURCES)?;
+        let names = self.snapshot.ends(summed.pair).unwrap_or_default();
+        let [a_id, b_id] = names.map(|name| format!("{:016x}", name.0));
+        let [a_type, b_type] = names.map(|name| self.snapshot.view.names.name_type(name));
+        let mut sources = Vec::new();
+        for own in &fact.sentences {
+            let source = own.sentence.url.as_ref().unwrap_or(&own.sentence.document).as_str();
+            if !sources.contains(&source) {
+                sources.push(source);
+            }
+        }
+        Ok(Edge {
+            sources: sources.join("|"),
+            sentence: fact.sentences.first().map(|own| own.sentence.text.clone()),
+            id: fact.id,
+            a: fact.a,
+            relation: fact.relation,
+            b: fact.b,
+            a_id,
+            b_id,
+            a_type,
+            b_type,
+            symmetric: facts.relation(summed.relation).is_symmetric,
+            status: fact.status,
+            confidence: fact.confidence,
+            from: fact.from,
+            until: fact.until,
+            documents: fact.documents,
+            verdict: fact.verdict,
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! Edges as CSV: one plain table, or the two that Neo4j's importer reads.
+
+use serde_json::Value;
+
+use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, Kind, instant, nodes};
+
+/// One record of CSV, without its line end. No cell of it can run as a formula.
+pub fn csv_record(values: impl IntoIterator<Item = Value>) -> String {
+    let cell = |value| match value {
+        Value::Null => String::new(),
+        Value::String(text) if text.starts_with(crate::sources::FORMULA) => format!("'{text}"),
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record(values.into_iter().map(cell)).expect("memory takes any record");
+    let mut record = writer.into_inner().expect("memory takes any record");
+    record.pop();
+    String::from_utf8(record).expect("the cells were text")
+}
+
+fn lines(records: impl Iterator<Item = String>) -> String {
+    records.map(|record| record + "\n").collect()
+}
+
+/// One row for each edge.
+pub fn plain(edges: &[Edge]) -> String {
+    let header = csv_record(COLUMNS.map(|(name, _)| name.into()));
+    lines([header].into_iter().chain(edges.iter().map(|edge| csv_record(edge.values()))))
+}
+
+/// The file for `neo4j-admin database import full --nodes`.
+pub fn neo4j_nodes(edges: &[Edge]) -> String {
+    let rows = nodes(edges)
+        .into_iter()
+        .map(|(id, (name, name_type))| csv_record([id, name, name_type.as_str()].map(Value::from)));
+    lines(["id:ID,name,:LABEL".to_owned()].into_iter().chain(rows))
+}
+
+/// The file for its `--relationships`.
+pub fn neo4j_relationships(edges: &[Edge]) -> String {
+    let properties = &COLUMNS[FIRST_PROPERTY..];
+    let typed = |&(name, kind): &(&str, Kind)| match kind {
+        Kind::Text => name.to_owned(),
+        Kind::Number => format!("{name}:double"),
+        Kind::Count => format!("{name}:long"),
+        Kind::Switch => format!("{name}:boolean"),
+        Kind::Time => format!("{name}:datetime"),
+    };
+    let typed: Vec<_> = properties.iter().map(typed).collect();
+    let header = format!(":START_ID,:END_ID,:TYPE,id,{}", typed.join(","));
+
+    let row = |edge: &Edge| {
+        let ends = [&edge.a_id, &edge.b_id, &edge.relation, &edge.id]
+            .map(|text| Value::from(text.as_str()));
+        let values = properties.iter().zip(edge.values().split_off(FIRST_PROPERTY));
+        let values = values.map(|(&(_, kind), value)| match value {
+            Value::String(time) if kind == Kind::Time => instant(&time).into(),
+            other => other,
+        });
+        csv_record(ends.into_iter().chain(values))
+    };
+    lines([header].into_iter().chain(edges.iter().map(row)))
+}

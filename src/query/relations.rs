@@ -1,0 +1,91 @@
+//! The taught relations: how many facts each has, how good it is, and what it needs.
+
+use relflow_core::name_type::NameType;
+use relflow_reader::{Need, Relation};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::facts::FactFilter;
+use super::reader::Reader;
+use crate::error::Result;
+use crate::records::OneAtATime;
+
+/// A taught relation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct RelationReport {
+    /// Its name.
+    pub relation: String,
+    /// How many of its facts are listed.
+    pub facts: usize,
+    /// How many pairs are labelled with it.
+    pub labels: usize,
+    /// How many of those stood together in a sentence at the last refit.
+    pub labels_with_sentences: usize,
+    /// How many phrases teach it.
+    pub phrases: usize,
+    /// The estimated share of its listed facts that are right; none with too few labels.
+    pub precision: Option<f64>,
+    /// The share of its labelled pairs that were listed while they were held out.
+    pub recall: Option<f64>,
+    /// The confidence from which its facts are listed; none until it is learned.
+    pub cutoff: Option<f64>,
+    /// Whether it holds both ways.
+    pub symmetric: bool,
+    /// The types of its two names: as set, or else as most of its lessons have them.
+    pub types: [Option<NameType>; 2],
+    /// Whether a new fact ends an older one that shares a name with it.
+    pub one_at_a_time: OneAtATime,
+    /// What would help it most.
+    pub needs: Option<String>,
+}
+
+impl Reader {
+    /// Every taught relation, by name.
+    pub fn relations(&self) -> Result<Vec<RelationReport>> {
+        let model = &self.snapshot.generation.facts;
+        let mut counts = vec![0; model.relations().len()];
+        for fact in self.choose_facts(&self.summing(), &FactFilter::default())? {
+            counts[usize::from(fact.relation)] += 1;
+        }
+        let report = |name| match model.place(name).map(usize::from) {
+            Some(place) => self.report(name, Some(&model.relations()[place]), counts[place]),
+            None => self.report(name, None, 0),
+        };
+        Ok(self.snapshot.label_set.taught().into_iter().map(report).collect())
+    }
+
+    fn report(&self, name: &str, learned: Option<&Relation>, facts: usize) -> RelationReport {
+        let lessons = &self.snapshot.label_set;
+        let needs = match learned {
+            Some(relation) => relation.needs.map(Need::advice),
+            None => Some("text, and a refit"),
+        };
+        RelationReport {
+            relation: name.into(),
+            facts,
+            labels: lessons.labels.iter().filter(|label| label.relation == name).count(),
+            labels_with_sentences: learned.map_or(0, |relation| relation.labels_with_sentences),
+            phrases: lessons.phrases.iter().filter(|phrase| phrase.relation == name).count(),
+            precision: learned.and_then(|relation| relation.precision),
+            recall: learned.and_then(|relation| relation.recall),
+            cutoff: learned.map(|relation| (f64::from(relation.cutoff) * 1e4).floor() / 1e4),
+            symmetric: learned.is_some_and(|relation| relation.is_symmetric),
+            types: learned.map_or([None; 2], |relation| relation.types),
+            one_at_a_time: lessons.settings(name).one_at_a_time.unwrap_or(OneAtATime::No),
+            needs: needs.map(String::from),
+        }
+    }
+
+    /// Why no fact is listed, though relations are taught.
+    pub fn why_no_facts(&self) -> &'static str {
+        let snapshot = &self.snapshot;
+        if snapshot.view.sightings == 0 {
+            "No sentence has two known names; ingest text with --discover, or with a watchlist."
+        } else if snapshot.generation.training_fingerprint != snapshot.training_fingerprint() {
+            "The latest lessons are not learned yet; run `relflow refit`."
+        } else {
+            "No fact was found. --min-confidence 0 lists doubtful ones, and `relflow relations` says what each relation needs."
+        }
+    }
+}

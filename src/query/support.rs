@@ -1,0 +1,68 @@
+//! Keeps the answers on similarity in line with the facts: in direction, and in their evidence.
+
+use relflow_core::id::{FeatureId, PairId};
+
+use super::reader::Reader;
+use super::sentences::Sentence;
+use crate::error::Result;
+use crate::view::Summed;
+
+impl Reader {
+    /// The listed facts of `pair` in either order, the surest first.
+    fn listed(&self, pair: PairId) -> Vec<Summed> {
+        let facts = self.summing();
+        let mut listed = facts.of(pair.link());
+        listed.retain(|fact| facts.is_listed(fact));
+        listed.sort_by(|one, other| other.story.confidence.total_cmp(&one.story.confidence));
+        listed
+    }
+
+    /// The place of the surest relation that all of `examples` have in the order given, and whether
+    /// they have it backwards.
+    pub(super) fn shared_relation(&self, examples: &[PairId]) -> Option<(u16, bool)> {
+        let relations = |&pair: &PairId| -> Vec<_> {
+            let is_backwards = |fact: &Summed| {
+                fact.pair != pair && !self.summing().relation(fact.relation).is_symmetric
+            };
+            self.listed(pair).iter().map(|fact| (fact.relation, is_backwards(fact))).collect()
+        };
+        let all: Vec<_> = examples.iter().map(relations).collect();
+        all.first()?.iter().copied().find(|own| all.iter().all(|others| others.contains(own)))
+    }
+
+    /// The order of `pair` that has a [shared relation](Self::shared_relation) as the examples do.
+    /// It is `pair` itself unless the facts say otherwise.
+    pub(super) fn in_direction(
+        &self,
+        pair: PairId,
+        (relation, is_backwards): (u16, bool),
+    ) -> PairId {
+        if self.summing().relation(relation).is_symmetric {
+            return pair;
+        }
+        match self.listed(pair).into_iter().find(|fact| fact.relation == relation) {
+            Some(fact) if is_backwards => fact.pair.reverse(),
+            Some(fact) => fact.pair,
+            None => pair,
+        }
+    }
+
+    /// As [`witness`](Self::witness), but if `pair` has a fact of `relation`, the sentence is the
+    /// one that supports that best.
+    pub(super) fn witness_of(
+        &self,
+        pair: PairId,
+        relation: Option<&str>,
+        weights: &[(FeatureId, f64)],
+    ) -> Result<(Option<String>, Option<Sentence>)> {
+        let (cue, typical) = self.witness(pair, weights)?;
+        // A period with a start leaves out sentences that a fact keeps.
+        let relation = relation.filter(|_| self.period.since.is_none());
+        let place = relation.and_then(|name| self.snapshot.generation.facts.place(name));
+        let fact = place
+            .and_then(|place| self.listed(pair).into_iter().find(|fact| fact.relation == place));
+        let Some(fact) = fact else { return Ok((cue, typical)) };
+        let best = self.best_sentences(&Summed { pair, ..fact }, 1)?.pop();
+        Ok((cue, best.map(|best| best.sentence).or(typical)))
+    }
+}

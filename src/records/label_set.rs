@@ -1,0 +1,305 @@
+//! Everything that users have taught, and how a new lesson changes it.
+//!
+//! Invariant: every list is sorted and has no repeats, so equal lessons make an equal set. Names
+//! are kept as they were spelled, so that a lesson follows its things through merges.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use relflow_core::id::PairId;
+use relflow_reader::{Side, starters};
+use relflow_text::{Matcher, tidy};
+use rustc_hash::{FxHashMap, FxHashSet};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::label::{Judgement, Label};
+use super::relation::{
+    OneAtATime, Phrase, RelationChange, RelationSettings, RequiredType, checked_name,
+};
+use crate::error::{Invalid, Missing, Result};
+
+/// Labels, judgements, phrases and rejected facts together.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LabelSet {
+    /// Relations of single pairs.
+    pub labels: Vec<Label>,
+    /// Comparisons of two pairs.
+    pub judgements: Vec<Judgement>,
+    /// Wordings that state a relation.
+    #[serde(default)]
+    pub phrases: Vec<Phrase>,
+    /// Facts that a person has rejected: each pair does not have that relation.
+    #[serde(default)]
+    pub rejections: Vec<Label>,
+    /// How relations behave, by their names.
+    #[serde(default)]
+    pub relations: BTreeMap<String, RelationSettings>,
+}
+
+impl LabelSet {
+    /// Only labels.
+    pub fn of(labels: impl IntoIterator<Item = Label>) -> Self {
+        Self { labels: labels.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Only one phrase.
+    pub fn of_phrase(phrase: &str, relation: &str) -> Self {
+        Self {
+            phrases: vec![Phrase { relation: relation.into(), phrase: phrase.into() }],
+            ..Self::default()
+        }
+    }
+
+    /// The built-in phrases of the sets and relations with these `names`, or of all.
+    pub fn of_starters(names: &[impl AsRef<str>]) -> Result<Self> {
+        let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+        let known: Vec<_> = starters().iter().flat_map(|own| [own.set, own.relation]).collect();
+        if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
+            let known = BTreeSet::from_iter(known).into_iter().collect::<Vec<_>>().join(", ");
+            return Err(Invalid::UnknownStarter { name: unknown.to_string(), known }.into());
+        }
+
+        let mut lessons = Self::default();
+        for starter in starters() {
+            if !names.is_empty()
+                && !names.contains(&starter.set)
+                && !names.contains(&starter.relation)
+            {
+                continue;
+            }
+            let phrase =
+                |text: &String| Phrase { relation: starter.relation.into(), phrase: text.clone() };
+            lessons.phrases.extend(starter.phrases.iter().map(phrase));
+            let [a_type, b_type] = starter.types.map(|own| Some(RequiredType::of(own)));
+            let one_at_a_time = starter.one_at_a_time.map(|side| match side {
+                Side::A => OneAtATime::A,
+                Side::B => OneAtATime::B,
+            });
+            let settings = RelationSettings {
+                symmetric: Some(starter.is_symmetric),
+                a_type,
+                b_type,
+                one_at_a_time,
+            };
+            lessons.relations.insert(starter.relation.into(), settings);
+        }
+        Ok(lessons)
+    }
+
+    /// How many labels and judgements there are.
+    pub fn count(&self) -> usize {
+        self.labels.len() + self.judgements.len()
+    }
+
+    fn count_lessons(&self) -> usize {
+        self.count() + self.phrases.len() + self.rejections.len()
+    }
+
+    /// The relations that labels or phrases teach.
+    pub fn taught(&self) -> BTreeSet<&str> {
+        let labelled =
+            self.labels.iter().filter(|label| !label.is_none()).map(|label| &*label.relation);
+        labelled.chain(self.phrases.iter().map(|phrase| &*phrase.relation)).collect()
+    }
+
+    /// How `relation` behaves.
+    pub fn settings(&self, relation: &str) -> RelationSettings {
+        self.relations.get(relation).copied().unwrap_or_default()
+    }
+
+    /// Adds `more`, in place of what was known of the same pairs in the same periods.
+    pub fn add(&mut self, more: Self, names: &Matcher) -> Result<usize, String> {
+        let more = more.checked()?;
+        let relabelled: FxHashSet<_> =
+            more.labels.iter().map(|label| label.subject(names)).collect();
+        self.labels.retain(|label| !relabelled.contains(&label.subject(names)));
+        self.add_beside(more, names)
+    }
+
+    /// Adds `more`, and keeps the other relations of its pairs. What it contradicts goes.
+    pub fn add_beside(&mut self, more: Self, names: &Matcher) -> Result<usize, String> {
+        let more = more.checked()?;
+        let count = more.count_lessons();
+        let fact = |label: &Label| (names.pair(&label.a, &label.b), label.relation.clone());
+        let confirmed: FxHashSet<_> = more.labels.iter().map(fact).collect();
+        let rejected: FxHashSet<_> = more.rejections.iter().map(fact).collect();
+        let related: FxHashSet<_> = more
+            .labels
+            .iter()
+            .filter(|label| !label.is_none())
+            .map(|label| label.subject(names))
+            .collect();
+        let repeated: FxHashSet<_> =
+            more.labels.iter().map(|label| (label.subject(names), &label.relation)).collect();
+        self.labels.retain(|label| {
+            let subject = label.subject(names);
+            let is_overruled =
+                rejected.contains(&fact(label)) || (label.is_none() && related.contains(&subject));
+            !is_overruled && !repeated.contains(&(subject, &label.relation))
+        });
+        self.rejections.retain(|rejection| !confirmed.contains(&fact(rejection)));
+        self.withdraw(&more.judgements, names);
+
+        self.labels.extend(more.labels);
+        self.judgements.extend(more.judgements);
+        self.phrases.extend(more.phrases);
+        self.rejections.extend(more.rejections);
+        // These come with starters, and must not undo what a person has set.
+        for (relation, usual) in more.relations {
+            self.relations.insert(relation.clone(), self.settings(&relation).or(usual));
+        }
+        self.put_in_order();
+        Ok(count)
+    }
+
+    /// The form that is stored. Fails with what is wrong.
+    fn checked(self) -> Result<Self, String> {
+        Ok(Self {
+            labels: self.labels.into_iter().map(Label::checked).collect::<Result<_, _>>()?,
+            judgements: self
+                .judgements
+                .into_iter()
+                .map(Judgement::checked)
+                .collect::<Result<_, _>>()?,
+            phrases: self.phrases.into_iter().map(Phrase::checked).collect::<Result<_, _>>()?,
+            rejections: self
+                .rejections
+                .into_iter()
+                .map(Label::checked)
+                .collect::<Result<_, _>>()?,
+            relations: self.relations,
+        })
+    }
+
+    fn put_in_order(&mut self) {
+        fn order<T: Ord>(list: &mut Vec<T>) {
+            list.sort();
+            list.dedup();
+        }
+        order(&mut self.labels);
+        order(&mut self.judgements);
+        order(&mut self.phrases);
+        order(&mut self.rejections);
+    }
+
+    /// The labels that adding `more` would replace by other relations.
+    pub fn overruled_by(&self, more: &Self, names: &Matcher) -> Vec<&Label> {
+        let mut relations = FxHashMap::<_, Vec<_>>::default();
+        for label in &more.labels {
+            relations.entry(label.subject(names)).or_default().push(tidy(label.relation.clone()));
+        }
+        let is_overruled = |label: &&Label| {
+            relations.get(&label.subject(names)).is_some_and(|new| !new.contains(&label.relation))
+        };
+        self.labels.iter().filter(is_overruled).collect()
+    }
+
+    /// Removes `less`, in which an empty relation stands for any, and no dates for all periods.
+    /// Fails if nothing matches.
+    pub fn remove(&mut self, less: &Self, names: &Matcher) -> Result<usize, String> {
+        let before = self.count_lessons();
+        remove_labels(&mut self.labels, &less.labels, names);
+        remove_labels(&mut self.rejections, &less.rejections, names);
+        self.withdraw(&less.judgements, names);
+        let phrases: BTreeSet<_> =
+            less.phrases.iter().filter_map(|own| own.clone().checked().ok()).collect();
+        self.phrases.retain(|phrase| !phrases.contains(phrase));
+
+        // A relation without lessons is gone, and a new one of that name starts afresh.
+        let taught: BTreeSet<_> = self.taught().into_iter().map(String::from).collect();
+        self.relations.retain(|relation, _| taught.contains(relation));
+        match before - self.count_lessons() {
+            0 if less.phrases.is_empty() => Err("no such label is stored".into()),
+            0 => Err("no such phrase is stored".into()),
+            removed => Ok(removed),
+        }
+    }
+
+    fn withdraw(&mut self, judgements: &[Judgement], names: &Matcher) {
+        let subject = |judgement: &Judgement| -> [PairId; 2] {
+            let one = names.pair(&judgement.a, &judgement.b);
+            let other = names.pair(&judgement.c, &judgement.d);
+            [one.min(other), one.max(other)]
+        };
+        let unwanted: FxHashSet<_> = judgements.iter().map(subject).collect();
+        self.judgements.retain(|judgement| !unwanted.contains(&subject(judgement)));
+    }
+
+    /// Changes the taught `relation`, and counts its lessons.
+    pub fn change(&mut self, relation: &str, change: RelationChange) -> Result<usize> {
+        self.require(relation)?;
+        let count = self.names_of_relations().filter(|name| *name == relation).count();
+        match change {
+            RelationChange::Rename(name) => {
+                let name = checked_name(name).map_err(Invalid::BadLabel)?;
+                if self.taught().contains(&*name) {
+                    return Err(Invalid::RelationExists(name).into());
+                }
+                self.move_lessons(relation, &name);
+            }
+            RelationChange::MergeInto(kept) => {
+                self.require(&kept)?;
+                self.move_lessons(relation, &kept);
+            }
+            RelationChange::Set(settings) => {
+                self.relations.insert(relation.into(), settings.or(self.settings(relation)));
+            }
+            RelationChange::Remove => {
+                self.labels.retain(|label| label.relation != relation);
+                self.rejections.retain(|label| label.relation != relation);
+                self.phrases.retain(|phrase| phrase.relation != relation);
+                self.relations.remove(relation);
+            }
+        }
+        Ok(count)
+    }
+
+    /// Fails unless `relation` is taught.
+    pub fn require(&self, relation: &str) -> Result<()> {
+        let taught = self.taught();
+        if taught.contains(relation) {
+            return Ok(());
+        }
+        if taught.is_empty() {
+            return Err(Missing::NoRelations.into());
+        }
+        let known = taught.into_iter().collect::<Vec<_>>().join(", ");
+        Err(Missing::UnknownRelation { name: relation.into(), known }.into())
+    }
+
+    fn move_lessons(&mut self, old: &str, new: &str) {
+        for name in self.names_of_relations().filter(|name| *name == old) {
+            *name = new.into();
+        }
+        if let Some(moved) = self.relations.remove(old) {
+            self.relations.insert(new.into(), self.settings(new).or(moved));
+        }
+        self.put_in_order();
+    }
+
+    /// The relation of each lesson.
+    fn names_of_relations(&mut self) -> impl Iterator<Item = &mut String> {
+        let labelled =
+            self.labels.iter_mut().chain(&mut self.rejections).map(|label| &mut label.relation);
+        labelled.chain(self.phrases.iter_mut().map(|phrase| &mut phrase.relation))
+    }
+
+    /// Every pair that is labelled or judged.
+    pub fn pairs(&self) -> impl Iterator<Item = (&String, &String)> {
+        let judged = self.judgements.iter().flat_map(|own| [(&own.a, &own.b), (&own.c, &own.d)]);
+        self.labels.iter().map(|label| (&label.a, &label.b)).chain(judged)
+    }
+}
+
+/// Removes `less` from `labels`, as [`LabelSet::remove`] says.
+fn remove_labels(labels: &mut Vec<Label>, less: &[Label], names: &Matcher) {
+    let unwanted: FxHashSet<_> =
+        less.iter().map(|own| (own.subject(names), &*own.relation)).collect();
+    labels.retain(|label| {
+        let own @ (pair, ..) = label.subject(names);
+        let is_unwanted = |relation| {
+            [own, (pair, None, None)].iter().any(|&subject| unwanted.contains(&(subject, relation)))
+        };
+        !is_unwanted("") && !is_unwanted(&label.relation)
+    });
+}

@@ -1,0 +1,73 @@
+//! The facts that have been alerted, each as it was when that happened.
+//!
+//! Invariant: a fact is remembered in the transaction that logs its alert, so a crash neither
+//! loses a change nor tells it twice.
+
+use relflow_core::id::{PairId, TextId};
+use relflow_facts::FactStatus;
+use serde::{Deserialize, Serialize};
+
+use super::log::{State, Store};
+use crate::error::{Error, Result};
+
+/// Whether anybody has ever asked to be told of facts. From then on every change is logged.
+#[derive(Default, Serialize, Deserialize)]
+pub struct FollowsFacts(pub bool);
+
+impl State for FollowsFacts {
+    const KEY: &'static str = "follows facts";
+}
+
+/// A fact as it was last told.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FollowedFact {
+    /// What users call it.
+    pub id: String,
+    /// Its pair, in order.
+    pub pair: PairId,
+    /// The first name.
+    pub a: String,
+    /// The relation.
+    pub relation: String,
+    /// The second name.
+    pub b: String,
+    /// Its status.
+    pub status: FactStatus,
+    /// One of its snippets. While that stands, the fact can only have been lost to a refit.
+    pub snippet: TextId,
+}
+
+impl Store {
+    /// The remembered facts of `link`.
+    pub fn followed_facts(&self, link: PairId) -> Result<Vec<FollowedFact>> {
+        let mut select = self
+            .database
+            .prepare_cached("SELECT fact FROM followed_facts WHERE link = ? ORDER BY id")?;
+        let parse = |json: String| {
+            serde_json::from_str(&json).map_err(|cause| Error::Corrupt(format!("facts: {cause}")))
+        };
+        select.query_map([link.0 as i64], |row| row.get(0))?.map(|json| parse(json?)).collect()
+    }
+
+    /// Every link with a remembered fact.
+    pub fn followed_links(&self) -> Result<Vec<PairId>> {
+        let mut select = self.database.prepare("SELECT DISTINCT link FROM followed_facts")?;
+        let links = select.query_map([], |row| Ok(PairId(row.get::<_, i64>(0)? as u64)))?;
+        Ok(links.collect::<Result<_, _>>()?)
+    }
+
+    /// Remembers `fact`, in place of what was remembered of it.
+    pub fn follow_fact(&self, fact: &FollowedFact) -> Result<()> {
+        let row = (&fact.id, fact.pair.link().0 as i64, serde_json::json!(fact).to_string());
+        self.database
+            .prepare_cached("INSERT OR REPLACE INTO followed_facts VALUES (?, ?, ?)")?
+            .execute(row)?;
+        Ok(())
+    }
+
+    /// Forgets the fact called `id`.
+    pub fn unfollow_fact(&self, id: &str) -> Result<()> {
+        self.database.prepare_cached("DELETE FROM followed_facts WHERE id = ?")?.execute([id])?;
+        Ok(())
+    }
+}

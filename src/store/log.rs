@@ -1,0 +1,178 @@
+//! The connection to a store's log, its transactions, and the values that it keeps whole.
+
+use std::path::{Path, PathBuf};
+
+use relflow_text::{Corrections, Matcher, Watchlist};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::lock::Lock;
+use super::schema;
+use crate::error::{Error, Result};
+use crate::records::{Finder, LabelSet, NameRules, Settings};
+use crate::view::Position;
+
+pub(super) const DATABASE: &str = "log.sqlite";
+
+/// A value that the store keeps whole, as JSON under a key.
+pub trait State: Serialize + DeserializeOwned + Default {
+    /// The key.
+    const KEY: &'static str;
+}
+
+impl State for Settings {
+    const KEY: &'static str = "settings";
+}
+impl State for Watchlist {
+    const KEY: &'static str = "watchlist";
+}
+impl State for Corrections {
+    const KEY: &'static str = "corrections";
+}
+
+impl State for Finder {
+    const KEY: &'static str = "finder";
+}
+
+impl State for LabelSet {
+    const KEY: &'static str = "labels";
+}
+impl State for Position {
+    const KEY: &'static str = "position";
+}
+
+/// A connection to a store's log.
+pub struct Store {
+    pub(super) folder: PathBuf,
+    pub(super) database: Connection,
+}
+
+impl Store {
+    /// Whether `folder` holds a store.
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(DATABASE).is_file()
+    }
+
+    /// Opens the log for writing, and makes it if there is none. The lock proves the right to.
+    pub fn for_writing(lock: &Lock) -> Result<Self> {
+        let database = Connection::open(lock.folder().join(DATABASE))?;
+        schema::prepare(&database)?;
+        Ok(Self { folder: lock.folder().into(), database })
+    }
+
+    /// Opens the log for reading, beside any writer.
+    pub fn for_reading(folder: &Path) -> Result<Self> {
+        if !Self::exists(folder) {
+            return Err(Error::NoStore(folder.into()));
+        }
+        let database =
+            Connection::open_with_flags(folder.join(DATABASE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        match schema::format(&database)? {
+            0 => Err(Error::NoStore(folder.into())),
+            _ => Ok(Self { folder: folder.into(), database }),
+        }
+    }
+
+    /// The store's folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Runs `write` as one transaction, which is on disk when this returns. It may move the
+    /// position on; if it changes any row, that makes a new epoch.
+    pub fn commit<R>(
+        &self,
+        write: impl FnOnce(&mut Position) -> Result<R>,
+    ) -> Result<(R, Position)> {
+        let transaction = self.database.unchecked_transaction()?;
+        let (mut position, before) = (self.get::<Position>()?, self.database.total_changes());
+        let result = write(&mut position)?;
+        if self.database.total_changes() != before {
+            position.epoch += 1;
+            self.put(&position)?;
+        }
+        transaction.commit()?;
+        Ok((result, position))
+    }
+
+    /// Reads a value, or gives its default if it was never written.
+    pub fn get<T: State>(&self) -> Result<T> {
+        Ok(self.find()?.unwrap_or_default())
+    }
+
+    /// Reads a value.
+    pub fn find<T: State>(&self) -> Result<Option<T>> {
+        let mut select = self.database.prepare_cached("SELECT value FROM state WHERE key = ?")?;
+        let json: Option<String> = select.query_row([T::KEY], |row| row.get(0)).optional()?;
+        let parse = |json: String| serde_json::from_str(&json);
+        json.map(parse).transpose().map_err(|cause| Error::Corrupt(format!("{}: {cause}", T::KEY)))
+    }
+
+    /// Writes a value.
+    pub fn put<T: State>(&self, value: &T) -> Result<()> {
+        let json =
+            serde_json::to_string(value).map_err(|cause| Error::Storage(cause.to_string()))?;
+        let upsert = "INSERT INTO state VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2";
+        self.database.prepare_cached(upsert)?.execute((T::KEY, json))?;
+        Ok(())
+    }
+
+    /// A random number given to the store when it was made, which ties a checkpoint to it.
+    pub(super) fn identity(&self) -> Result<String> {
+        Ok(self.database.query_row(
+            "SELECT value FROM state WHERE key = 'identity'",
+            [],
+            |row| row.get(0),
+        )?)
+    }
+
+    /// What the dataflow watches: the watchlist and every labelled pair.
+    pub fn watched(&self) -> Result<Watchlist> {
+        let mut labelled = Watchlist::default();
+        labelled.pairs =
+            self.get::<LabelSet>()?.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
+        let mut watchlist: Watchlist = self.get()?;
+        watchlist.add(labelled).map_err(Error::Corrupt)?;
+        Ok(watchlist)
+    }
+
+    /// How documents are read.
+    pub fn rules(&self) -> Result<NameRules> {
+        Ok(NameRules { watchlist: self.watched()?, corrections: self.get()?, finder: self.get()? })
+    }
+
+    /// Says which thing a spelling names, by the watchlist and the corrections.
+    pub fn names(&self) -> Result<Matcher> {
+        Ok(Matcher::with_corrections(self.get()?, self.get()?))
+    }
+
+    /// Runs `write` as one transaction that makes no epoch, since no count depends on it.
+    pub fn atomically(&self, write: impl FnOnce() -> Result<()>) -> Result<()> {
+        let transaction = self.database.unchecked_transaction()?;
+        write()?;
+        Ok(transaction.commit()?)
+    }
+
+    /// Empties the write-ahead log, so that erased text is left in no file.
+    pub fn scrub(&self) -> Result<()> {
+        Ok(self.database.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Corrupt(error.to_string())
+            }
+            Some(ErrorCode::DiskFull) => Self::Storage(
+                "the disk is full; this write was not stored, and earlier ones are safe".into(),
+            ),
+            Some(ErrorCode::SystemIoFailure) => Self::Storage(format!(
+                "{error}; is the disk full, or over a quota? Earlier writes are safe"
+            )),
+            _ => Self::Storage(error.to_string()),
+        }
+    }
+}

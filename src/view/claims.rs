@@ -1,0 +1,62 @@
+//! What the sentences claim.
+//!
+//! Invariant: the claims are those that the snapshot's own fact model reads in its evidence.
+
+use relflow_core::id::{NameId, PairId};
+use relflow_core::table::{Draft, Table, pack_fields};
+use relflow_facts::Claim;
+use serde::{Deserialize, Serialize};
+
+/// The claims of a store. A change to them has the same shape, and is added on.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Claims {
+    /// For each link, its claims in any version of any document.
+    pub by_link: Table<PairId, Claim>,
+    /// For each name, its links that have claims, each counted by its claims.
+    pub by_name: Table<NameId, PairId>,
+}
+
+pack_fields!(Claims { by_link, by_name; });
+
+impl Claims {
+    /// Adds a change.
+    pub fn add(&mut self, change: &Self) {
+        self.by_link.add(&change.by_link);
+        self.by_name.add(&change.by_name);
+    }
+
+    /// Every link with a claim.
+    pub fn links(&self) -> Vec<PairId> {
+        let mut links = Vec::new();
+        self.by_link.for_each(|link, _, _| links.push(link));
+        links
+    }
+
+    /// The links of `name` that have a claim.
+    pub fn links_of(&self, name: NameId) -> Vec<PairId> {
+        self.by_name.with_row(name, |links, _| links.to_vec())
+    }
+}
+
+/// A change to the [`Claims`] in the making.
+#[derive(Default)]
+pub struct ClaimsDraft {
+    by_link: Draft<PairId, Claim>,
+    by_name: Draft<NameId, PairId>,
+}
+
+impl ClaimsDraft {
+    /// Notes so many copies of a claim on the link of `names`.
+    pub fn add(&mut self, names: [NameId; 2], claim: Claim, count: i32) {
+        let link = PairId::new(names[0], names[1]).link();
+        self.by_link.push(link, claim, count);
+        for name in names {
+            self.by_name.push(name, link, count);
+        }
+    }
+
+    /// The finished change.
+    pub fn finish(mut self) -> Claims {
+        Claims { by_link: self.by_link.finish(), by_name: self.by_name.finish() }
+    }
+}

@@ -1,0 +1,89 @@
+//! From the spellings that people use to the names and pairs of the documents, and back.
+//!
+//! Invariant: a spelling that is a name of its own always means that name. Only one that would
+//! otherwise find nothing is taken for a short form, such as a surname.
+
+use relflow_core::id::{NameId, PairId};
+use relflow_text::{Correction, Name, folded_id, name_id};
+
+use super::snapshot::Snapshot;
+
+/// A spelling that is short for more names than this says too little to be looked up.
+const MOST_FULL_NAMES: usize = 64;
+
+impl Snapshot {
+    /// The thing that `spelling` names.
+    pub fn name(&self, spelling: &str) -> NameId {
+        let own = self.matcher.name(spelling).id;
+        if self.view.names.has(own) {
+            return own;
+        }
+        match self.view.names.full_names(folded_id(spelling))[..] {
+            [only] => only,
+            _ => own,
+        }
+    }
+
+    /// The pair that two spellings name.
+    pub fn pair(&self, a: &str, b: &str) -> PairId {
+        let [a, b] = self.pair_names(a, b);
+        PairId::new(a, b)
+    }
+
+    /// The names of that pair. Of the things that two short forms may mean, those are taken that
+    /// share the most sentences.
+    pub fn pair_names(&self, a: &str, b: &str) -> [NameId; 2] {
+        let own = self.matcher.names(a, b).map(|name| name.id);
+        let sentences = |&[a, b]: &[NameId; 2]| self.view.ends.total(PairId::new(a, b).link());
+        if sentences(&own) > 0 {
+            return own;
+        }
+        let [firsts, seconds] = [(a, own[0]), (b, own[1])].map(|(spelling, own)| {
+            let mut names = self.view.names.full_names(folded_id(spelling));
+            if names.len() > MOST_FULL_NAMES {
+                names.clear();
+            }
+            names.push(own);
+            names
+        });
+        let pairs = firsts.iter().flat_map(|&a| seconds.iter().map(move |&b| [a, b]));
+        pairs.filter(|pair| sentences(pair) > 0).max_by_key(sentences).unwrap_or(own)
+    }
+
+    /// The two names of `pair`, if it has ever had evidence.
+    pub fn ends(&self, pair: PairId) -> Option<[NameId; 2]> {
+        let [first, second] = self.view.ends.get(pair.link())?;
+        Some(if pair.is_reversed() { [second, first] } else { [first, second] })
+    }
+
+    /// The same, each with the spelling that answers show.
+    pub fn names(&self, pair: PairId) -> Option<[Name; 2]> {
+        Some(self.ends(pair)?.map(|id| Name { id, spelling: self.view.names.spelling(id).into() }))
+    }
+
+    /// `link`, and the links that its two things may have had before their spellings were joined,
+    /// by a merge, an alias or a later release. What a person said of those holds for this one.
+    pub fn former_links(&self, link: PairId) -> Vec<PairId> {
+        let mut links = vec![link];
+        if let Some([firsts, seconds]) =
+            self.ends(link).map(|ends| ends.map(|name| self.former_names(name)))
+        {
+            let pairs =
+                firsts.iter().flat_map(|&a| seconds.iter().map(move |&b| PairId::new(a, b)));
+            links.extend(pairs.map(PairId::link).filter(|&other| other != link));
+        }
+        links
+    }
+
+    fn former_names(&self, name: NameId) -> Vec<NameId> {
+        let corrected = self.matcher.corrections().iter().flat_map(Correction::spellings);
+        let spellings = self.view.names.written(name).into_iter().chain(corrected);
+        // A surname that one document used for this thing may be another thing's name.
+        let own = spellings.filter(|spelling| self.matcher.name(spelling).id == name);
+        let mut names: Vec<_> = own.flat_map(|own| [name_id(own), folded_id(own)]).collect();
+        names.push(name);
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}

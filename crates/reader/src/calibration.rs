@@ -78,11 +78,6 @@ impl Curve {
         self.ceiling * sigmoid(self.slope * (score - self.middle))
     }
 
-    /// The score that has this confidence.
-    pub fn score(&self, confidence: f32) -> f32 {
-        self.middle + (confidence / (self.ceiling - confidence)).ln() / self.slope
-    }
-
     /// The likeliest curve near this one, by a search along each parameter in shrinking steps.
     pub fn fitted(self, held_out: &HeldOut) -> Self {
         let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self);

@@ -6,6 +6,7 @@
 use relflow_core::id::PairId;
 
 use crate::evidence::Evidence;
+use crate::idiom;
 use crate::material::{Bag, Member, Sentence, Verdict};
 use crate::regression::{Case, sigmoid};
 
@@ -21,17 +22,14 @@ const OTHER: f32 = 0.5;
 /// The cost of a phrase.
 const PHRASE: f32 = 2.0;
 
-/// The cost of a decoy, as a share of its sentence's or phrase's.
+/// The cost of a sentence's decoy, as a share of the sentence's.
 const DECOY: f32 = 0.3;
+
+/// The cost of a phrase's decoy, as a share of the phrase's.
 const PHRASE_DECOY: f32 = 0.5;
 
 /// The cost of an unlabelled sentence.
 const UNLABELLED: f32 = 0.03;
-
-/// How much of that cost turns positive for a sentence that surely states the relation.
-const ADOPT: f32 = 0.2;
-
-const LIKELY: f32 = 0.1;
 
 /// The probability that a sentence which has the words of a phrase states its relation.
 const MATCHED: f32 = 0.9;
@@ -62,7 +60,13 @@ impl<'a> Costs<'a> {
         let sentences = &evidence.material.sentences;
         let readings = directions * sentences.len();
         let mut beliefs = vec![0.0; readings];
+        let usual = evidence.usual_idiom();
         for (place, sentence) in sentences.iter().enumerate() {
+            for direction in (0..directions).filter(|_| usual.is_some()) {
+                if idiom::whole(&sentence.skeleton).any(|own| Some(own.read(direction)) == usual) {
+                    beliefs[place * directions + direction] = MATCHED;
+                }
+            }
             let phrases = evidence.stating().map(|template| &template.phrase);
             for phrase in phrases.filter(|phrase| phrase.matches(&sentence.skeleton)) {
                 beliefs[place * directions + phrase.direction() % directions] = MATCHED;
@@ -111,8 +115,7 @@ impl<'a> Costs<'a> {
     fn unlabelled(&self) -> Vec<Case> {
         let case = |((sentence, direction), belief): ((&Sentence, usize), &f32)| {
             let cost = if sentence.is_sampled { UNLABELLED } else { 0.0 };
-            let positive = cost * ADOPT * belief;
-            Case { row: sentence.row, direction, positive, negative: cost * (1.0 - belief) }
+            Case { row: sentence.row, direction, positive: 0.0, negative: cost * (1.0 - belief) }
         };
         self.readings().zip(&self.beliefs).map(case).collect()
     }
@@ -124,17 +127,7 @@ impl<'a> Costs<'a> {
             Verdict::Holds(relation) if relation == own => [None, Some(NEGATIVE)],
             Verdict::Holds(_) => [Some(OTHER); 2],
             Verdict::Rejected(relation) if relation == own => [Some(POSITIVE), None],
-            Verdict::Likely(relation) if relation == own => {
-                for member in &bag.members {
-                    let cost = LIKELY / (bag.members.len() as f32).sqrt();
-                    cases[self.reading(&Member { direction: 1 - member.direction, ..*member })]
-                        .negative = cost;
-                    cases[self.reading(member)].positive = cost;
-                    cases[self.reading(member)].negative = 0.0;
-                }
-                return;
-            }
-            Verdict::Rejected(_) | Verdict::Likely(_) => return,
+            Verdict::Rejected(_) => return,
             Verdict::Unrelated => [Some(NEGATIVE); 2],
         };
         for member in &bag.members {

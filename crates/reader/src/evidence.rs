@@ -1,12 +1,17 @@
 //! The lessons of one relation, and what they tell before anything is fitted.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use relflow_core::name_type::NameType;
 use rustc_hash::FxHashSet;
 
-use crate::idiom;
+use crate::idiom::{self, Idiom};
 use crate::material::{Bag, Material, Member, Template, Verdict};
 use crate::skeleton::Skeleton;
 use crate::words::Kind;
+
+/// Fewer labelled pairs than this may share a wording by chance.
+const FEWEST_ALIKE: usize = 3;
 
 /// The labels and phrases of one relation.
 pub struct Evidence<'a> {
@@ -61,6 +66,23 @@ impl<'a> Evidence<'a> {
         3 * (labels.count() + phrases.count()) > self.count()
     }
 
+    /// The group of starter wordings that most labelled pairs have a sentence in, if there is one.
+    /// Its side is that of the label's first name.
+    pub fn usual_idiom(&self) -> Option<Idiom> {
+        let mut counts = BTreeMap::<Idiom, usize>::new();
+        for bag in &self.positives {
+            let mut own = BTreeSet::new();
+            for member in &bag.members {
+                own.extend(idiom::whole(self.skeleton(member)).map(|own| own.read(member.direction)));
+            }
+            for idiom in own {
+                *counts.entry(idiom).or_default() += 1;
+            }
+        }
+        let (idiom, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+        (count >= FEWEST_ALIKE && 2 * count > self.positives.len()).then_some(idiom)
+    }
+
     /// The type that over two thirds of the lessons give the first name (0) or the second (1).
     pub fn usual_type(&self, role: usize) -> Option<NameType> {
         let labelled = self.positives.iter().filter_map(|bag| {
@@ -78,7 +100,6 @@ impl<'a> Evidence<'a> {
 
 /// Whether it is "X and Y", or worded as a symmetric starter is.
 fn reads_both_ways(skeleton: &Skeleton) -> bool {
-    let mut is_symmetric = matches!(skeleton.between(), [word] if word.kind == Kind::Conjunction);
-    idiom::each_in(skeleton, |idiom, is_whole| is_symmetric |= is_whole && idiom.is_symmetric);
-    is_symmetric
+    matches!(skeleton.between(), [word] if word.kind == Kind::Conjunction)
+        || idiom::whole(skeleton).any(|idiom| idiom.is_symmetric)
 }

@@ -4,11 +4,12 @@
 //! [`Scope`] says how its weights for the two orders are tied.
 
 use relflow_core::id::chain;
+use relflow_core::name_type::NameType;
 
+use crate::skeleton::Skeleton;
 use crate::idiom;
-use crate::skeleton::{Skeleton, name_word, type_code};
 use crate::table::Cells;
-use crate::words::{Kind, LEXICON, Word};
+use crate::words::{Kind, LEXICON, Word, type_code};
 
 // The value of a feature is how readily it takes on weight.
 const BIAS: f32 = 1.0;
@@ -23,18 +24,24 @@ const TOPIC: f32 = 0.7;
 const PATTERN: f32 = 0.5;
 const NEARBY: f32 = 0.3;
 const FRAME: f32 = 0.7;
-const MODIFIER_PRIOR: f32 = -1.5;
-const NAME_PRIOR: f32 = -0.5;
-const LENGTH_PRIOR: f32 = -0.3;
 const IDIOM: f32 = 1.0;
-const IDIOM_HEAD: f32 = 0.7;
+const IDIOM_PART: f32 = 0.7;
+const WARNING: f32 = 0.5;
+
+/// The value of a word's stem, as a share of its group's.
 const STEM_SHARE: f32 = 0.7;
 
-/// The weight, before any lesson, of a sign that the sentence is about a part of the second name.
-const PART_PRIOR: f32 = -2.0;
-
-/// The weight of the bias before any lesson: most sentences do not state a given relation.
+// What a feature adds to a score before any lesson. Most sentences do not state a given relation,
+// and fewer still if the names are far apart, or the second only describes something else.
 const BIAS_PRIOR: f32 = -3.0;
+const PART_PRIOR: f32 = -2.5;
+const MODIFIER_PRIOR: f32 = -1.5;
+const NOT_THE_OBJECT_PRIOR: f32 = -2.5;
+const NEARER_NAME_PRIOR: f32 = -0.5;
+const LENGTH_PRIOR: f32 = -0.3;
+
+/// A path has a feature for each of these lengths that it exceeds. The last three count against it.
+const LENGTHS: [usize; 5] = [1, 2, 4, 7, 12];
 
 /// A longer path is not a feature as a whole.
 const LONGEST_WHOLE: usize = 6;
@@ -44,6 +51,9 @@ const PATH_END: usize = 10;
 
 /// How many words are read before the first name and after the second.
 const WINDOW: usize = 4;
+
+/// Within how many words of the second name a part of it may be named.
+const PART_WITHIN: usize = 3;
 
 /// How a feature's weights for the two orders of a pair are tied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +95,7 @@ enum Template {
     Pronoun,
     Length,
     Count,
-    Rival,
+    NearerName,
     Whole,
     TypedWhole,
     Kinds,
@@ -100,6 +110,7 @@ enum Template {
     Head,
     Frame,
     Modifier,
+    NotTheObject,
     NearBefore,
     NearAfter,
     Around,
@@ -111,18 +122,17 @@ fn id(template: Template, parts: &[u64]) -> u64 {
     parts.iter().fold(chain(0, template as u64), |id, part| chain(id, *part))
 }
 
-/// The weight that a feature has before any lesson.
-pub fn prior(feature: u64) -> f32 {
-    match feature {
-        _ if feature == id(Template::Bias, &[]) => BIAS_PRIOR,
-        _ if feature == id(Template::Part, &[]) => PART_PRIOR,
-        _ if feature == id(Template::Modifier, &[]) => MODIFIER_PRIOR,
-        _ if feature == id(Template::Rival, &[0]) => NAME_PRIOR / SHAPE,
-        _ if [4, 7, 12].into_iter().any(|limit| feature == id(Template::Length, &[limit])) => {
-            LENGTH_PRIOR / SHAPE
-        }
-        _ => 0.0,
-    }
+/// The features that have a weight before any lesson, by their ids.
+pub fn priors() -> impl Iterator<Item = (u64, f32)> {
+    let long = |length: &usize| (id(Template::Length, &[*length as u64]), LENGTH_PRIOR / SHAPE);
+    let others = [
+        (id(Template::Bias, &[]), BIAS_PRIOR / BIAS),
+        (id(Template::Part, &[]), PART_PRIOR / WARNING),
+        (id(Template::Modifier, &[]), MODIFIER_PRIOR / WARNING),
+        (id(Template::NotTheObject, &[]), NOT_THE_OBJECT_PRIOR / WARNING),
+        (id(Template::NearerName, &[0]), NEARER_NAME_PRIOR / SHAPE),
+    ];
+    LENGTHS[2..].iter().map(long).chain(others)
 }
 
 /// Replaces `features` by those of `skeleton`, whose names have `traits` in the order of the text.
@@ -135,16 +145,19 @@ pub fn extract(skeleton: &Skeleton, traits: [Cells<'_>; 2], features: &mut Vec<F
     list.whole(skeleton);
     list.path(skeleton.path());
     list.outside(skeleton);
+    list.warnings(skeleton);
     if let Some(head) = skeleton.head() {
         list.ordered(Template::Head, &[head], INNER_EDGE);
     }
     if let Some(frame) = skeleton.frame() {
         list.ordered(Template::Frame, &[frame], FRAME);
     }
-    idiom::each_in(skeleton, |idiom, is_whole| {
-        let value = if is_whole { IDIOM } else { IDIOM * IDIOM_HEAD };
-        list.add(Scope::Name(idiom.side), Template::Idiom, &[idiom.starter], value);
-    });
+    for idiom in idiom::whole(skeleton) {
+        list.add(Scope::Name(idiom.side), Template::Idiom, &[idiom.starter], IDIOM);
+    }
+    for idiom in idiom::partial(skeleton) {
+        list.add(Scope::Name(idiom.side), Template::Idiom, &[idiom.starter], IDIOM_PART);
+    }
     for (side, traits) in traits.into_iter().enumerate() {
         for (own, strength) in traits.iter() {
             list.add(Scope::Name(side), Template::Trait, &[u64::from(own)], strength);
@@ -190,9 +203,9 @@ impl List<'_> {
                 self.add(Scope::Name(side), Template::Pronoun, &[], SHAPE);
             }
             // A nearer name of the same type is the likelier one to be meant.
-            if skeleton.between().contains(&name_word(argument.name_type)) {
-                self.add(Scope::Name(side), Template::Rival, &[], SHAPE);
-                self.add(Scope::Shared, Template::Rival, &[0], SHAPE);
+            if skeleton.between().contains(&Word::name(argument.name_type)) {
+                self.add(Scope::Name(side), Template::NearerName, &[], SHAPE);
+                self.add(Scope::Shared, Template::NearerName, &[0], SHAPE);
             }
         }
     }
@@ -201,7 +214,7 @@ impl List<'_> {
     fn shape(&mut self, skeleton: &Skeleton) {
         let path = skeleton.path();
         self.ordered(Template::Length, &[], SHAPE);
-        for limit in [1, 2, 4, 7, 12].into_iter().take_while(|limit| path.len() > *limit) {
+        for limit in LENGTHS.into_iter().take_while(|limit| path.len() > *limit) {
             self.add(Scope::Shared, Template::Length, &[limit as u64], SHAPE);
         }
         for kind in [Kind::Name, Kind::Comma, Kind::Clause, Kind::Mark, Kind::Conjunction] {
@@ -272,23 +285,7 @@ impl List<'_> {
             self.ordered(template, &[word.group], OUTER_EDGE);
             self.add(Scope::Shared, template, &[word.kind as u64, 0], OUTER_EDGE);
         }
-        let is_object = matches!(
-            from_end(skeleton.path(), 0).kind,
-            Kind::Content | Kind::Preposition | Kind::Possessive
-        );
-        if skeleton.arguments[1].is_modifier && is_object {
-            self.add(Scope::Shared, Template::Modifier, &[], 1.0);
-        }
-        let names_part =
-            skeleton.after().iter().take(3).take_while(|word| word.kind != Kind::Preposition);
-        if after.kind == Kind::Possessive
-            || names_part
-                .take_while(|word| word.has_meaning() || word.kind == Kind::Name)
-                .any(|word| word.group == LEXICON.part)
-        {
-            self.add(Scope::Shared, Template::Part, &[], 1.0);
-        }
-        // "Y names X chief financial officer" is told by two words together.
+        // "Y names X prime minister" is told by two words together.
         let mut telling = skeleton.after().iter().take(WINDOW).filter(|word| word.has_meaning());
         if let Some((one, next)) = telling.next().zip(telling.next()) {
             self.ordered(Template::NearAfter, &[one.group, next.group], PATTERN);
@@ -300,6 +297,30 @@ impl List<'_> {
         for word in skeleton.after().iter().take(WINDOW).filter(|word| word.has_meaning()) {
             self.ordered(Template::NearAfter, &[word.group], NEARBY);
             self.add(Scope::Shared, Template::Topic, &[word.group], NEARBY);
+        }
+    }
+
+    /// Signs that the sentence is not about the second name itself: "X buys Y engines", "X buys
+    /// Y's plant".
+    fn warnings(&mut self, skeleton: &Skeleton) {
+        let second = skeleton.arguments[1];
+        let last = from_end(skeleton.path(), 0);
+        let is_governed = matches!(last.kind, Kind::Content | Kind::Preposition | Kind::Possessive);
+        // What follows a person's name is nearly always a verb.
+        let is_modifier = second.is_modifier && second.name_type != Some(NameType::Person);
+        if is_modifier && is_governed {
+            self.add(Scope::Shared, Template::Modifier, &[], WARNING);
+        }
+        let next = from_start(skeleton.after(), 0).kind;
+        let is_owner = next == Kind::Possessive;
+        // No verb can follow an object, so here the sign is surer. A hyphen may be a dash.
+        if second.is_object && (is_owner || (is_modifier && next != Kind::Hyphen)) {
+            self.add(Scope::Shared, Template::NotTheObject, &[], WARNING);
+        }
+        let following = skeleton.after().iter().take(PART_WITHIN);
+        let mut nouns = following.take_while(|word| word.has_meaning() || word.kind == Kind::Name);
+        if is_owner || nouns.any(|word| LEXICON.parts.contains(&word.group)) {
+            self.add(Scope::Shared, Template::Part, &[], WARNING);
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! "X buys Y" and "Y was taken over by X" are in one group, whose weight is learned like any other.
 //! So a few labels that use some wordings of a group teach all of them.
+//! A group has no weight before that: it claims nothing by itself.
 
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ use crate::skeleton::Skeleton;
 use crate::starter::starters;
 
 /// A group of wordings, in one direction.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Idiom {
     /// Identifies the starter.
     pub starter: u64,
@@ -23,10 +24,17 @@ pub struct Idiom {
     pub is_symmetric: bool,
 }
 
+impl Idiom {
+    /// The same group, when the sentence is read in `direction`.
+    pub fn read(self, direction: usize) -> Self {
+        Self { side: if self.is_symmetric { 0 } else { self.side ^ direction }, ..self }
+    }
+}
+
 #[derive(Default)]
 struct Index {
     by_wording: FxHashMap<u64, Vec<(Idiom, Phrase)>>,
-    by_head: FxHashMap<u64, Vec<(Idiom, Phrase)>>,
+    by_part: FxHashMap<u64, Vec<(Idiom, Phrase)>>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
@@ -35,15 +43,11 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         let phrases = starter.phrases.iter().filter_map(|text| Phrase::parse(text).ok());
         for phrase in phrases.filter(|phrase| !phrase.is_counter) {
             let side = usize::from(phrase.skeleton.is_y_first && !starter.is_symmetric);
-            let idiom = Idiom {
-                starter: hash(starter.relation.as_bytes()),
-                side,
-                is_symmetric: starter.is_symmetric,
-            };
+            let idiom = Idiom { starter: hash(starter.relation.as_bytes()), side, is_symmetric: starter.is_symmetric };
             let skeleton = &phrase.skeleton;
             let is_simple = skeleton.words.iter().filter(|word| word.has_meaning()).count() == 1;
             for part in parts(skeleton).filter(|_| is_simple) {
-                index.by_head.entry(part).or_default().push((idiom, phrase.clone()));
+                index.by_part.entry(part).or_default().push((idiom, phrase.clone()));
             }
             index.by_wording.entry(phrase.skeleton.wording()).or_default().push((idiom, phrase));
         }
@@ -51,24 +55,26 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     index
 });
 
-/// Gives each idiom of a sentence, and whether the whole path or only its head is a starter's.
-pub fn each_in(sentence: &Skeleton, mut each: impl FnMut(Idiom, bool)) {
-    let mut last = None;
-    for (idiom, phrase) in INDEX.by_wording.get(&sentence.wording()).into_iter().flatten() {
-        if last != Some(*idiom) && phrase.matches(sentence) {
-            each(*idiom, true);
-            last = Some(*idiom);
-        }
-    }
-    let mut last = None;
-    for (idiom, phrase) in parts(sentence).filter_map(|part| INDEX.by_head.get(&part)).flatten() {
-        if last != Some(*idiom) && phrase.fits_types(sentence) {
-            each(*idiom, false);
-            last = Some(*idiom);
-        }
-    }
+/// The groups that have the whole wording of `sentence`.
+pub fn whole(sentence: &Skeleton) -> impl Iterator<Item = Idiom> {
+    let alike = INDEX.by_wording.get(&sentence.wording()).into_iter().flatten();
+    without_repeats(alike.filter(|(_, phrase)| phrase.matches(sentence)))
+}
+
+/// The groups that have its head or its frame, between names of its types.
+pub fn partial(sentence: &Skeleton) -> impl Iterator<Item = Idiom> {
+    let alike = parts(sentence).filter_map(|part| INDEX.by_part.get(&part)).flatten();
+    without_repeats(alike.filter(|(_, phrase)| phrase.fits_types(sentence)))
 }
 
 fn parts(skeleton: &Skeleton) -> impl Iterator<Item = u64> {
     skeleton.head().into_iter().chain(skeleton.frame())
+}
+
+/// The phrases of a starter follow each other in the index, so its repeats do too.
+fn without_repeats<'a>(
+    phrases: impl Iterator<Item = &'a (Idiom, Phrase)>,
+) -> impl Iterator<Item = Idiom> {
+    let mut last = None;
+    phrases.map(|(idiom, _)| *idiom).filter(move |idiom| last.replace(*idiom) != Some(*idiom))
 }

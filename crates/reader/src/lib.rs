@@ -1,6 +1,6 @@
 //! The fact reader: which relations one sentence states between two names.
 //!
-//! A snippet is cut down to its skeleton (`words`, `skeleton`) and described by `features`. For
+//! A snippet is cut down to its skeleton (`words`, `trim`, `skeleton`) and described by `features`. For
 //! each relation a logistic regression (`regression`) learns to tell the sentences of labelled
 //! pairs and of phrases from the rest of the corpus (`sample`, `rows`, `learn`). Held-out pairs
 //! turn its scores into probabilities (`calibration`). docs/reader.md gives the method.
@@ -29,6 +29,7 @@ mod starter;
 mod suggest;
 mod table;
 mod train;
+mod trim;
 mod words;
 
 pub use calibration::combine;

@@ -54,8 +54,6 @@ pub enum Verdict {
     Rejected(usize),
     /// It has no relation.
     Unrelated,
-    /// Nobody labelled it, but another of its sentences surely states this relation.
-    Likely(usize),
 }
 
 /// A sentence of a labelled pair.
@@ -110,7 +108,7 @@ pub struct Material {
 
 impl Material {
     /// Samples the corpus, and puts the lessons in order.
-    pub fn gather(training: &Training, corpus: &dyn Corpus) -> (Self, Vec<Candidate>) {
+    pub fn gather(training: &Training, corpus: &dyn Corpus) -> Self {
         let sampled = sample(corpus, PROFILED);
         let mut material = Self { profiles: profiles(&sampled, corpus), ..Self::default() };
         for candidate in sampled.iter().take(SAMPLE) {
@@ -122,7 +120,7 @@ impl Material {
         for (text, relation) in training.phrases.iter().collect::<BTreeSet<_>>() {
             material.add_phrase(text, *relation);
         }
-        (material, sampled)
+        material
     }
 
     /// The place of the sentence, which is added if it is new. `None` if it lacks a name.
@@ -146,7 +144,7 @@ impl Material {
     }
 
     /// Adds a pair with some of its distinct sentences.
-    pub fn add_bag(&mut self, names: [NameId; 2], verdict: Verdict, sentences: Vec<Candidate>) {
+    fn add_bag(&mut self, names: [NameId; 2], verdict: Verdict, sentences: Vec<Candidate>) {
         let mut members = Vec::new();
         for candidate in distinct(sentences).iter().take(LARGEST_BAG) {
             let Some(sentence) = self.add_sentence(candidate, false) else { continue };
@@ -188,7 +186,9 @@ impl Material {
         let skeleton = |place: &usize| &self.sentences[*place].skeleton;
         let hosts = (start..count).chain(0..start).filter(|place| skeleton(place).ends_phrase());
         let fitting = hosts.clone().filter(|place| phrase.fits_types(skeleton(place)));
-        fitting.take(HOSTS).chain(hosts.rev().take(LOOSE_HOSTS)).collect()
+        // "X of Y" tells nothing between names of other types.
+        let loose = if phrase.is_telling() { LOOSE_HOSTS } else { 0 };
+        fitting.take(HOSTS).chain(hosts.rev().take(loose)).collect()
     }
 
     /// Adds a row for each host, or one bare row if there is none. `words` gives what to set in a row.

@@ -4,13 +4,13 @@
 //! Only the commonest names have a profile, so the table stays small. A name without one is read by
 //! its sentence alone, in training as in reading.
 
-use relflow_core::id::{NameId, chain, hash};
+use relflow_core::id::{NameId, chain};
 use rustc_hash::FxHashMap;
 
 use crate::corpus::{Candidate, Corpus};
-use crate::skeleton::{Skeleton, type_code};
+use crate::skeleton::Skeleton;
 use crate::table::Table;
-use crate::words::LEXICON;
+use crate::words::{LEXICON, type_code};
 
 const MOST_NAMES: usize = 20_000;
 const MOST_NEIGHBOURS: usize = 6;
@@ -52,9 +52,7 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
         if !skeleton.read(&candidate.snippet) {
             continue;
         }
-        for (name, argument) in
-            skeleton.in_text_order(candidate.names).into_iter().zip(skeleton.arguments)
-        {
+        for (name, argument) in skeleton.in_text_order(candidate.names).into_iter().zip(skeleton.arguments) {
             let own = seen.entry(name).or_default();
             own.types.push(Trait::Type.with(type_code(argument.name_type)));
             if argument.is_pronoun {
@@ -75,19 +73,9 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
         let count = seen.types.len();
         let mut traits = spelling_traits(corpus.spelling(name));
         traits.push((Trait::Fame.with(u64::from(count.ilog2() / 2)), FAME));
-        traits.extend(
-            commonest(seen.types, 2).map(|(own, times)| (own, USUAL_TYPE * times / count as f32)),
-        );
-        traits.extend(
-            commonest(seen.neighbours, MOST_NEIGHBOURS)
-                .map(|(own, times)| (own, NEIGHBOUR * (times / count as f32).sqrt())),
-        );
-        cells.extend(
-            traits
-                .into_iter()
-                .filter(|own| own.1 > 0.0)
-                .map(|(own, strength)| (name.0, own, strength)),
-        );
+        traits.extend(commonest(seen.types, 2).map(|(own, times)| (own, USUAL_TYPE * times / count as f32)));
+        traits.extend(commonest(seen.neighbours, MOST_NEIGHBOURS).map(|(own, times)| (own, NEIGHBOUR * (times / count as f32).sqrt())));
+        cells.extend(traits.into_iter().filter(|own| own.1 > 0.0).map(|(own, strength)| (name.0, own, strength)));
     }
     Table::new(cells)
 }
@@ -104,11 +92,10 @@ fn spelling_traits(spelling: &str) -> Vec<(u16, f32)> {
     let lower = spelling.to_lowercase();
     let words: Vec<_> = lower.split_whitespace().collect();
     let is_in_capitals = !spelling.contains(char::is_lowercase);
-    let look =
-        [words.len().min(3) as u64, u64::from(is_in_capitals), u64::from(spelling.contains('.'))];
+    let look = [words.len().min(3) as u64, u64::from(is_in_capitals), u64::from(spelling.contains('.'))];
     let mut traits = vec![(Trait::Look.with(look.into_iter().fold(0, chain)), LOOK)];
     for word in words.iter().rev().take(4) {
-        let group = LEXICON.word(word, hash(word.as_bytes())).group;
+        let group = LEXICON.look_up(word).group;
         traits.push((Trait::Word.with(group), SPELLING));
     }
     let ending = lower.chars().rev().take(2).map(u64::from).fold(0, chain);

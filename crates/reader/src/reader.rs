@@ -29,28 +29,20 @@ pub struct Claim {
 #[derive(Default)]
 pub struct Scratch {
     pub(crate) skeleton: Skeleton,
-    pub(crate) features: Vec<Feature>,
+    features: Vec<Feature>,
     scores: Vec<f32>,
 }
 
 /// How the scores of one relation become claims.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judge {
-    curve: Curve,
-    /// The score whose confidence is [`FLOOR`].
-    least_score: f32,
+    /// `None` if nothing teaches the relation, which then has no claims.
+    pub curve: Option<Curve>,
     /// The types that the user requires.
-    filter: [Option<NameType>; 2],
+    pub filter: [Option<NameType>; 2],
 }
 
 impl Judge {
-    /// A judge that gives claims between names of the types in `filter`. Without a curve it gives
-    /// none.
-    pub fn new(curve: Option<Curve>, filter: [Option<NameType>; 2]) -> Self {
-        let least_score = curve.map_or(f32::MAX, |curve| curve.score(FLOOR));
-        Self { curve: curve.unwrap_or(Curve::usual(0, 0)), least_score, filter }
-    }
-
     /// Whether the names of `skeleton` pass the filter, when it is read in `direction`.
     fn admits(&self, skeleton: &Skeleton, direction: usize) -> bool {
         // Listed names whose type nobody stated are of the type `Other`.
@@ -88,6 +80,18 @@ impl ClaimReader {
         scratch: &mut Scratch,
         names: [NameId; 2],
         snippet: &Snippet,
+        each: impl FnMut(Claim),
+    ) {
+        self.read_down_to(FLOOR, scratch, names, snippet, each);
+    }
+
+    /// As [`read`](Self::read), with another floor.
+    pub(crate) fn read_down_to(
+        &self,
+        floor: f32,
+        scratch: &mut Scratch,
+        names: [NameId; 2],
+        snippet: &Snippet,
         mut each: impl FnMut(Claim),
     ) {
         let Scratch { skeleton, features, scores } = scratch;
@@ -107,7 +111,8 @@ impl ClaimReader {
         let judged = self.relations.iter().zip(&self.judges).zip(scores.chunks_exact(2));
         for (place, ((relation, judge), scores)) in judged.enumerate() {
             let direction = usize::from(!relation.is_symmetric && scores[1] > scores[0]);
-            if scores[direction] < judge.least_score {
+            let confidence = judge.curve.map_or(0.0, |curve| curve.confidence(scores[direction]));
+            if confidence < floor {
                 continue;
             }
             let is_admitted = judge.admits(skeleton, direction)
@@ -116,7 +121,7 @@ impl ClaimReader {
                 each(Claim {
                     relation: place as u16,
                     is_reversed: !relation.is_symmetric && skeleton.is_y_first != (direction == 1),
-                    confidence: judge.curve.confidence(scores[direction]).max(FLOOR),
+                    confidence,
                 });
             }
         }

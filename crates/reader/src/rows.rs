@@ -3,11 +3,15 @@
 //! A row is read in one of two directions: 0 claims the relation from the earlier name to the
 //! later, and 1 the other way.
 
+use std::sync::LazyLock;
+
 use rustc_hash::FxHashMap;
 
 use crate::features::{self, Feature, Scope};
 use crate::skeleton::Skeleton;
 use crate::table::Cells;
+
+static PRIORS: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| features::priors().collect());
 
 /// A feature of a row.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +56,8 @@ impl Rows {
     fn number(&mut self, feature: &Feature) -> [u32; 2] {
         let first = *self.first_slots.entry(feature.id).or_insert_with(|| {
             let first = self.priors.len() as u32;
-            self.priors.extend([features::prior(feature.id); 2]);
+            let prior = PRIORS.get(&feature.id).copied().unwrap_or(0.0);
+            self.priors.extend([prior; 2]);
             first
         });
         let slots = match feature.scope {

@@ -5,8 +5,9 @@
 
 use relflow_core::id::{NameId, chain};
 use relflow_core::name_type::NameType;
-use relflow_text::{Class, Snippet, Term};
+use relflow_text::{Class, Snippet};
 
+use crate::trim;
 use crate::words::{Kind, LEXICON, Word};
 
 /// One of the pair's names.
@@ -20,6 +21,8 @@ pub struct Argument {
     pub is_pronoun: bool,
     /// Whether a content word or a hyphen follows at once, as in "Y software" and "Y-based".
     pub is_modifier: bool,
+    /// Whether it follows a verb at once.
+    pub is_object: bool,
 }
 
 /// A sentence, cut down.
@@ -31,16 +34,8 @@ pub struct Skeleton {
     pub arguments: [Argument; 2],
     /// Whether Y is the earlier of them.
     pub is_y_first: bool,
-}
-
-/// The word that stands for any name of a type, other than the pair's.
-pub fn name_word(name_type: Option<NameType>) -> Word {
-    Word { stem: chain(Kind::Name as u64, type_code(name_type)), ..Word::any(Kind::Name) }
-}
-
-/// A different small number for each type, and for none.
-pub fn type_code(name_type: Option<NameType>) -> u64 {
-    name_type.map_or(0, |name_type| 1 + name_type as u64)
+    /// How many of the words between the names come before the path, and how many after it.
+    off_path: [usize; 2],
 }
 
 impl Skeleton {
@@ -49,7 +44,7 @@ impl Skeleton {
         self.words.clear();
         let mut latest: Option<(Argument, Class)> = None;
         let mut closest = usize::MAX;
-        let mut follows_apostrophe = false;
+        let mut previous = ["", ""];
         let mut terms = snippet.terms().peekable();
         while let Some(term) = terms.next() {
             if matches!(term.class, Class::X | Class::Y) {
@@ -57,7 +52,8 @@ impl Skeleton {
                     at: self.words.len(),
                     name_type: term.name_type,
                     is_pronoun: term.is_pronoun,
-                    is_modifier: terms.peek().is_some_and(continues_noun_phrase),
+                    is_modifier: terms.peek().is_some_and(trim::continues_noun_phrase),
+                    is_object: trim::takes_object(previous),
                 };
                 if let Some((earlier, class)) = latest
                     && class != term.class
@@ -69,45 +65,16 @@ impl Skeleton {
                 }
                 latest = Some((argument, term.class));
                 self.words.push(Word::any(Kind::Argument));
-            } else if follows_apostrophe && term.text == "s" {
-                self.push(Word::any(Kind::Possessive));
-            } else if let Some(word) = word_of(&term) {
-                self.push(word);
+            } else {
+                trim::append(&mut self.words, &term, previous[1]);
             }
-            follows_apostrophe = matches!(term.text, "'" | "’");
+            previous = [previous[1], term.text];
         }
-        closest < usize::MAX
-    }
-
-    fn push(&mut self, word: Word) {
-        match word.kind {
-            Kind::Filler => return,
-            Kind::Content | Kind::Stance => self.drop_stance(),
-            // "$ 2.5 billion" and "4 May 1990" are one number each.
-            Kind::Number if self.last_kind() == Kind::Number => return,
-            _ => {}
+        if closest == usize::MAX {
+            return false;
         }
-        self.words.push(word);
-    }
-
-    /// Drops what leads up to a content word and only tells the stance on it: "in talks to".
-    fn drop_stance(&mut self) {
-        if self.words.last().is_some_and(|last| last.stem == LEXICON.to) {
-            self.words.pop();
-        }
-        if self.last_kind() == Kind::Stance {
-            self.words.pop();
-            if let [.., before, last] = self.words[..]
-                && last.kind == Kind::Preposition
-                && before.kind != Kind::Content
-            {
-                self.words.pop();
-            }
-        }
-    }
-
-    fn last_kind(&self) -> Kind {
-        self.words.last().map_or(Kind::Edge, |word| word.kind)
+        self.off_path = off_path(self.between());
+        true
     }
 
     /// The names of X and Y, in the order of the text.
@@ -138,9 +105,7 @@ impl Skeleton {
             matches!(word.kind, Kind::Preposition | Kind::Comma | Kind::Clause | Kind::Mark)
         };
         let joints = path[verb..].iter().filter(parts_clause);
-        let lead = path[..verb]
-            .iter()
-            .filter(|word| matches!(word.kind, Kind::Name | Kind::Preposition | Kind::Conjunction));
+        let lead = path[..verb].iter().filter(|word| matches!(word.kind, Kind::Name | Kind::Preposition | Kind::Conjunction));
         Some(lead.chain([&path[verb]]).chain(joints).fold(0, |id, word| chain(id, word.group)))
     }
 
@@ -192,50 +157,48 @@ impl Skeleton {
         &self.words[self.arguments[1].at + 1..]
     }
 
-    /// The words between the names, without the names that are only listed with one of them:
-    /// "X born in N , Y" gives "born in".
+    /// The words between the names that bear on both of them.
     pub fn path(&self) -> &[Word] {
-        let joins = |word: &Word| matches!(word.kind, Kind::Comma | Kind::Conjunction);
-        let mut path = self.between();
-        while let [rest @ .., name, joint] = path
-            && name.kind == Kind::Name
-            && joins(joint)
-            && !rest.is_empty()
-        {
-            path = rest;
-        }
-        while let [joint, name, rest @ ..] = path
-            && name.kind == Kind::Name
-            && joins(joint)
-            && !rest.is_empty()
-        {
-            path = rest;
-        }
-        path
+        let between = self.between();
+        &between[self.off_path[0]..between.len() - self.off_path[1]]
     }
 }
 
-fn continues_noun_phrase(next: &Term<'_>) -> bool {
-    let kind = word_of(next).map(|word| word.kind);
-    matches!(kind, Some(Kind::Content | Kind::Name | Kind::Hyphen))
+/// How many words at each end of `between` belong to one name alone: an aside on the first, and
+/// the names that are listed with either. "X, a poet, was born in N, Y" leaves "born in".
+fn off_path(between: &[Word]) -> [usize; 2] {
+    let is_listed = |name: &Word, joint: &Word| {
+        name.kind == Kind::Name && matches!(joint.kind, Kind::Comma | Kind::Conjunction)
+    };
+    let mut path = between;
+    while let [rest @ .., name, joint] = path
+        && is_listed(name, joint)
+        && !rest.is_empty()
+    {
+        path = rest;
+    }
+    let end = path.len();
+    while let [joint, name, rest @ ..] = path
+        && is_listed(name, joint)
+        && !rest.is_empty()
+    {
+        path = rest;
+    }
+    while let Some(rest) = after_aside(path) {
+        path = rest;
+    }
+    [end - path.len(), between.len() - end]
 }
 
-/// What a term other than X and Y adds to a skeleton.
-fn word_of(term: &Term<'_>) -> Option<Word> {
-    if term.name_type.is_some() {
-        return (!term.continues_name).then(|| name_word(term.name_type));
-    }
-    match (term.class, term.text) {
-        (Class::Number, _) | (Class::Mark, "$" | "€" | "£" | "%") => {
-            Some(Word::any(Kind::Number))
-        }
-        (Class::Mark, ",") => Some(Word::any(Kind::Comma)),
-        (Class::Mark, "-") => Some(Word::any(Kind::Hyphen)),
-        (Class::Mark, "&") => Some(Word::any(Kind::Conjunction)),
-        (Class::Mark, "'" | "’" | "‘" | "\"" | "“" | "”" | "`" | "." | "®" | "™") => {
-            None
-        }
-        (Class::Mark, _) => Some(Word { stem: term.hash, group: term.hash, kind: Kind::Mark }),
-        _ => Some(LEXICON.word(term.text, term.hash)),
-    }
+/// What follows the aside in commas or in brackets that opens `words`, if there are both.
+fn after_aside(words: &[Word]) -> Option<&[Word]> {
+    let first = words.first()?;
+    let end = if first.kind == Kind::Comma {
+        1 + words[1..].iter().position(|word| *word == Word::COMMA_BEFORE_VERB)?
+    } else if first.stem == LEXICON.brackets[0] {
+        words.iter().position(|word| word.stem == LEXICON.brackets[1])?
+    } else {
+        return None;
+    };
+    Some(&words[end + 1..]).filter(|rest| !rest.is_empty())
 }

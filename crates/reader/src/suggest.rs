@@ -1,14 +1,25 @@
 //! Chooses the sentences whose labels would teach most.
+//!
+//! A label teaches most where the reader is in doubt, and where many sentences are worded alike.
+//! The choice depends only on the reader, the set of sentences and the known pairs.
+
+use std::collections::BTreeMap;
 
 use relflow_core::id::PairId;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::corpus::{Candidate, Corpus};
-use crate::reader::{ClaimReader, Scratch};
+use crate::reader::{Claim, ClaimReader, Scratch};
 use crate::sample::sample;
 
 /// How many sentences are chosen from.
 const POOL: usize = 50_000;
+
+/// A wording that no lesson has is far under the floor of claims, and still worth asking about.
+const LEAST_CONFIDENCE: f32 = 0.01;
+
+/// The worth of a question grows with this power of the doubt about all sentences like it.
+const REACH: f32 = 0.5;
 
 /// A sentence to ask the user about.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,62 +28,86 @@ pub struct Suggestion {
     pub candidate: Candidate,
     /// The place of the relation that it may state.
     pub relation: u16,
-    /// The probability that it does.
+    /// The probability that it does. This may be under [`FLOOR`](crate::FLOOR).
     pub confidence: f32,
+}
+
+/// The sentences of one wording, as one relation reads them.
+struct Question<'a> {
+    /// The most doubtful of them.
+    candidate: &'a Candidate,
+    /// What the reader makes of that one.
+    claim: Claim,
+    /// The sum of the doubts about them all.
+    total_doubt: f32,
+}
+
+impl Question<'_> {
+    fn worth(&self) -> f32 {
+        doubt(self.claim).powf(1.0 - REACH) * self.total_doubt.powf(REACH)
+    }
+
+    fn suggestion(&self) -> Suggestion {
+        let Claim { relation, is_reversed, confidence } = self.claim;
+        let candidate = if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
+        Suggestion { candidate, relation, confidence }
+    }
+}
+
+/// Greatest for a claim that is as likely wrong as right.
+fn doubt(claim: Claim) -> f32 {
+    claim.confidence * (1.0 - claim.confidence)
 }
 
 impl ClaimReader {
     /// The `top` sentences whose labels would teach most, best first, each of another pair. Pairs
-    /// that `is_known` in either order are passed over.
+    /// that `is_known` in either order are passed over. The relations take turns.
     pub fn suggest(
         &self,
         corpus: &dyn Corpus,
         is_known: &dyn Fn(PairId) -> bool,
         top: usize,
     ) -> Vec<Suggestion> {
+        let mut pool = sample(corpus, POOL);
+        pool.retain(|own| !is_known(own.pair()) && !is_known(own.pair().reverse()));
+
+        let mut turns = Vec::new();
+        for own in self.questions(&pool) {
+            let mut own: Vec<_> = own.into_values().collect();
+            own.sort_by(|one, other| other.worth().total_cmp(&one.worth()));
+            turns.extend(own.into_iter().enumerate());
+        }
+        turns.sort_by(|one, other| {
+            one.0.cmp(&other.0).then_with(|| other.1.worth().total_cmp(&one.1.worth()))
+        });
+
+        let mut asked = FxHashSet::default();
+        let questions = turns.iter().map(|(_, question)| question);
+        let fresh = questions.filter(|question| asked.insert(question.candidate.pair().link()));
+        fresh.take(top).map(Question::suggestion).collect()
+    }
+
+    /// For each relation, its questions by their wording.
+    fn questions<'a>(&self, pool: &'a [Candidate]) -> Vec<BTreeMap<u64, Question<'a>>> {
+        let mut questions: Vec<_> = self.relations.iter().map(|_| BTreeMap::new()).collect();
         let mut scratch = Scratch::default();
-        let mut by_wording = FxHashMap::<_, Vec<Suggestion>>::default();
-        for candidate in sample(corpus, POOL) {
-            if is_known(candidate.pair()) || is_known(candidate.pair().reverse()) {
-                continue;
-            }
-            let mut claims = Vec::new();
-            self.read(&mut scratch, candidate.names, &candidate.snippet, |claim| {
-                claims.push(claim)
+        let mut claims = Vec::new();
+        for candidate in pool {
+            let Candidate { names, snippet, .. } = candidate;
+            self.read_down_to(LEAST_CONFIDENCE, &mut scratch, *names, snippet, |claim| {
+                claims.push(claim);
             });
-            for claim in claims {
-                let candidate =
-                    if claim.is_reversed { candidate.mirrored() } else { candidate.clone() };
-                let own =
-                    by_wording.entry((claim.relation, scratch.skeleton.wording())).or_default();
-                own.push(Suggestion {
-                    candidate,
-                    relation: claim.relation,
-                    confidence: claim.confidence,
-                });
+            for claim in claims.drain(..) {
+                let question = questions[usize::from(claim.relation)]
+                    .entry(scratch.skeleton.wording())
+                    .or_insert(Question { candidate, claim, total_doubt: 0.0 });
+                question.total_doubt += doubt(claim);
+                if doubt(claim) > doubt(question.claim) {
+                    question.candidate = candidate;
+                    question.claim = claim;
+                }
             }
         }
-        let doubt = |own: &Suggestion| own.confidence * (1.0 - own.confidence);
-        let mut ranked: Vec<_> = by_wording
-            .into_values()
-            .filter_map(|alike| {
-                let count = alike.len() as f32;
-                let best =
-                    alike.into_iter().max_by(|one, other| doubt(one).total_cmp(&doubt(other)))?;
-                Some((doubt(&best) * (1.0 + count).ln(), best))
-            })
-            .collect();
-        ranked.sort_by(|one, other| {
-            other.0.total_cmp(&one.0).then_with(|| {
-                (&one.1.candidate, one.1.relation).cmp(&(&other.1.candidate, other.1.relation))
-            })
-        });
-        let mut seen = FxHashSet::default();
-        ranked
-            .into_iter()
-            .map(|(_, own)| own)
-            .filter(|own| seen.insert(own.candidate.pair().link()))
-            .take(top)
-            .collect()
+        questions
     }
 }

@@ -1,12 +1,14 @@
 //! Trains a reader: gathers the material, learns each relation, and joins their weights.
+//!
+//! Relations are learned apart and joined in their order, so the number of threads changes nothing.
 
 use relflow_core::parallel;
 
 use crate::corpus::Corpus;
 use crate::learn::{Learned, learn};
 use crate::lesson::Training;
-use crate::material::{Material, Verdict};
-use crate::reader::{ClaimReader, Judge, Scratch};
+use crate::material::Material;
+use crate::reader::{ClaimReader, Judge};
 use crate::rows::Rows;
 use crate::table::Table;
 
@@ -19,55 +21,19 @@ const LEAST_WEIGHT: f32 = 0.02;
 /// About how many steps of [`parallel::in_order`] it takes to learn a relation from one sentence.
 const STEPS_A_SENTENCE: usize = 100;
 
-const SURE: f32 = 2.0;
-const MOST_SURE: usize = 300;
-
 impl ClaimReader {
     /// Learns from the lessons, and from the unlabelled sentences of `corpus`.
     pub fn train(training: &Training, corpus: &dyn Corpus) -> Self {
         if training.relations.is_empty() {
             return Self::default();
         }
-        let (mut material, sampled) = Material::gather(training, corpus);
-        let reader = Self::fit(training, &material);
-        if SURE > 1.0 {
-            return reader;
-        }
-        let mut scratch = Scratch::default();
-        let mut counts = vec![0; training.relations.len()];
-        let mut seen: rustc_hash::FxHashSet<_> =
-            material.bags.iter().map(|bag| bag.pair.link()).collect();
-        for candidate in &sampled {
-            reader.read(&mut scratch, candidate.names, &candidate.snippet, |claim| {
-                let r = claim.relation as usize;
-                if claim.confidence >= SURE
-                    && counts[r] < MOST_SURE
-                    && seen.insert(candidate.pair().link())
-                {
-                    let [a, b] = if claim.is_reversed {
-                        candidate.mirrored().names
-                    } else {
-                        candidate.names
-                    };
-                    let mut others = corpus.sentences(a, b);
-                    others.retain(|other| other.key() != candidate.key());
-                    if !others.is_empty() && others.len() < 20 {
-                        counts[r] += 1;
-                        material.add_bag([a, b], Verdict::Likely(r), others);
-                    }
-                }
-            });
-        }
-        Self::fit(training, &material)
-    }
-
-    fn fit(training: &Training, material: &Material) -> Self {
+        let material = &Material::gather(training, corpus);
         let count = training.relations.len().min(MOST_RELATIONS);
         let steps = count * material.sentences.len() * STEPS_A_SENTENCE;
         let work = |place| {
             let learned = learn(material, &training.relations[place], place);
             let cells = cells(&material.rows, &learned, place);
-            let judge = Judge::new(learned.curve, training.relations[place].types);
+            let judge = Judge { curve: learned.curve, filter: training.relations[place].types };
             (learned.relation, judge, cells)
         };
         let mut reader = Self::default();

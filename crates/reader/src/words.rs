@@ -5,8 +5,9 @@
 
 use std::sync::LazyLock;
 
-use relflow_core::id::hash;
-use rustc_hash::FxHashMap;
+use relflow_core::id::{chain, hash};
+use relflow_core::name_type::NameType;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The part that a token plays in a sentence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +54,20 @@ pub struct Word {
     pub kind: Kind,
 }
 
+/// A different small number for each type, and for none.
+pub fn type_code(name_type: Option<NameType>) -> u64 {
+    name_type.map_or(0, |name_type| 1 + name_type as u64)
+}
+
 impl Word {
+    /// A comma at which an aside may end.
+    pub const COMMA_BEFORE_VERB: Self = Self { stem: u64::MAX, ..Self::any(Kind::Comma) };
+
+    /// Stands for any name of a type, other than the pair's.
+    pub fn name(name_type: Option<NameType>) -> Self {
+        Self { stem: chain(Kind::Name as u64, type_code(name_type)), ..Self::any(Kind::Name) }
+    }
+
     /// Stands for any token of its kind.
     pub const fn any(kind: Kind) -> Self {
         Self { stem: kind as u64, group: kind as u64, kind }
@@ -71,10 +85,18 @@ pub struct Lexicon {
     forms: FxHashMap<u64, Word>,
     /// The groups of content words, by stem.
     groups: FxHashMap<u64, u64>,
+    /// What two words in a row mean together, by their stems.
+    compounds: FxHashMap<[u64; 2], Word>,
+    auxiliaries: FxHashSet<&'static str>,
+    irregular_verbs: FxHashSet<&'static str>,
     /// The stem of "to".
     pub to: u64,
-    /// The group of words such as "unit" and "stake", which name a part of something.
-    pub part: u64,
+    /// The stem of "that".
+    pub that: u64,
+    /// The stems of the opening and the closing bracket.
+    pub brackets: [u64; 2],
+    /// The groups of words such as "unit" and "plant", which name a part of something.
+    pub parts: [u64; 3],
 }
 
 /// The built-in lists.
@@ -82,12 +104,17 @@ pub static LEXICON: LazyLock<Lexicon> =
     LazyLock::new(|| Lexicon::parse(include_str!("../data/words.txt")));
 
 impl Lexicon {
-    fn parse(text: &str) -> Self {
+    fn parse(text: &'static str) -> Self {
         let mut lexicon = Self {
             forms: FxHashMap::default(),
             groups: FxHashMap::default(),
+            compounds: FxHashMap::default(),
+            auxiliaries: FxHashSet::default(),
+            irregular_verbs: FxHashSet::default(),
             to: stem_hash("to"),
-            part: group_hash("part"),
+            that: stem_hash("that"),
+            brackets: ["(", ")"].map(stem_hash),
+            parts: ["unit", "asset", "stake"].map(group_hash),
         };
         let lists = text.split("\n[").skip(1).filter_map(|list| list.split_once(']'));
         for (title, words) in lists {
@@ -98,26 +125,40 @@ impl Lexicon {
         lexicon
     }
 
-    fn add(&mut self, title: &str, text: &str) {
-        let kind = match title {
-            "filler" => Kind::Filler,
-            "stance" => Kind::Stance,
-            "preposition" => Kind::Preposition,
-            "conjunction" => Kind::Conjunction,
-            "clause" => Kind::Clause,
-            "number" => Kind::Number,
-            "irregular" => {
-                if let Some((form, base)) = text.split_once('=') {
-                    self.forms
-                        .insert(hash(form.as_bytes()), self.word(base, hash(base.as_bytes())));
+    fn add(&mut self, title: &str, text: &'static str) {
+        match title {
+            "filler" => self.add_form(text, Kind::Filler),
+            "auxiliary" => {
+                self.add_form(text, Kind::Filler);
+                self.auxiliaries.insert(text);
+            }
+            "stance" => self.add_form(text, Kind::Stance),
+            "preposition" => self.add_form(text, Kind::Preposition),
+            "conjunction" => self.add_form(text, Kind::Conjunction),
+            "clause" => self.add_form(text, Kind::Clause),
+            "number" => self.add_form(text, Kind::Number),
+            "irregular" | "alias" => {
+                let Some((form, base)) = text.split_once('=') else { return };
+                self.forms.insert(hash(form.as_bytes()), self.look_up(base));
+                if title == "irregular" {
+                    self.irregular_verbs.insert(form);
                 }
-                return;
+            }
+            "compound" => {
+                let [first, second, meaning] = text.split(['+', '=']).collect::<Vec<_>>()[..]
+                else {
+                    return;
+                };
+                let stems = [first, second].map(|text| self.look_up(text).stem);
+                self.compounds.insert(stems, self.look_up(meaning));
             }
             _ => {
                 self.groups.entry(stem_hash(text)).or_insert(group_hash(title));
-                return;
             }
-        };
+        }
+    }
+
+    fn add_form(&mut self, text: &str, kind: Kind) {
         let stem = stem_hash(text);
         let word = match kind {
             Kind::Number | Kind::Conjunction => Word::any(kind),
@@ -129,6 +170,31 @@ impl Lexicon {
                 self.forms.entry(hash(form.as_bytes())).or_insert(word);
             }
         }
+    }
+
+    /// The one word that two in a row stand for, as "step down" does for "resign".
+    pub fn compound(&self, first: Word, second: Word) -> Option<Word> {
+        self.compounds.get(&[first.stem, second.stem]).copied()
+    }
+
+    /// Whether a word in lower case is an auxiliary, such as "has".
+    pub fn is_auxiliary(&self, text: &str) -> bool {
+        self.auxiliaries.contains(text)
+    }
+
+    /// Whether a word in lower case is an irregular form of a verb, such as "bought".
+    pub fn is_irregular(&self, text: &str) -> bool {
+        self.irregular_verbs.contains(text)
+    }
+
+    /// Whether a word in lower case is a [filler](Kind::Filler).
+    pub fn is_filler(&self, text: &str) -> bool {
+        self.look_up(text).kind == Kind::Filler
+    }
+
+    /// Looks up a word in lower case.
+    pub fn look_up(&self, text: &str) -> Word {
+        self.word(text, hash(text.as_bytes()))
     }
 
     /// Looks up a word in lower case, whose hash is `text_hash`.
@@ -182,7 +248,7 @@ mod tests {
     use super::*;
 
     fn word(text: &str) -> Word {
-        LEXICON.word(text, hash(text.as_bytes()))
+        LEXICON.look_up(text)
     }
 
     #[test]

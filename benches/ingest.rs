@@ -5,9 +5,11 @@ mod common;
 use common::{Corpus, report, timed};
 use relflow::internal;
 use relflow::internal::engine::benchmarks;
+use relflow::internal::records::{Edition, EditionScanner};
 use relflow_core::settings::Counting;
 use relflow_core::table::by_hash;
-use relflow_text::{Extractor, Matcher, Scanner, Standing};
+use relflow_core::validity::Validity;
+use relflow_text::{Extractor, Matcher, Standing};
 
 /// The plain count deals its entries into this many parts, each of which it sorts in the caches.
 const PARTS: usize = 1024;
@@ -16,13 +18,11 @@ const PARTS: usize = 1024;
 fn count_plainly(corpus: &Corpus) -> usize {
     let matcher = Matcher::new(corpus.watched.clone());
     let counting = Counting::default();
-    let mut scanner = Scanner::default();
+    let mut scanner = EditionScanner::default();
     let mut snippets = Vec::new();
     for document in &corpus.documents {
-        let body = [&document.title, &document.text].into_iter().flatten().map(String::as_str);
-        let given = document.a.clone().zip(document.b.clone());
-        let body = body.collect::<Vec<_>>().join("\n\n");
-        for mention in scanner.mentions(&matcher, &body, given.as_ref()) {
+        let edition = Edition::new(0, document, Validity::current(None));
+        for mention in scanner.read(&matcher, &edition).pairs {
             let orders = [
                 (mention.link(), mention.snippet.clone()),
                 (mention.link().reverse(), mention.snippet.mirrored()),

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use relflow::{
-    Alert, Document, DriftFilter, DriftKind, Engine, Error, Export, Options, Setting, Source, Time,
+    Alert, Document, DriftFilter, DriftKind, Engine, Error, Export, FactFilter, FactStatus, FactVerdict, GraphFormat, Options, Setting, Source, Time,
     TrainingOptions, Watchlist,
 };
 
@@ -131,4 +131,26 @@ fn a_server_answers_until_it_is_dropped_and_leaves_the_store_free() {
     drop(server);
     engine.close().unwrap();
     assert_eq!(open(&folder).latest().status().unwrap().documents, 0);
+}
+
+#[test]
+fn facts_are_taught_followed_decided_and_written_as_a_graph() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = open(&folder);
+    engine.add_phrase("X bought Y", "owner").unwrap();
+    engine.ingest([Document::new("Acme bought Birch.")]).unwrap();
+    engine.refit().unwrap();
+    let mut subscription = engine.subscribe(&DriftFilter::default()).unwrap().facts(&[]).unwrap();
+
+    engine.ingest([Document::new("Corvo will buy Dunmore.")]).unwrap();
+    let Some(Alert::Fact(change)) = subscription.next(Duration::ZERO).unwrap() else {
+        panic!("no change of a fact")
+    };
+    assert_eq!((change.fact.a.as_str(), change.fact.status), ("Corvo", FactStatus::Planned));
+
+    engine.decide(&change.fact.id, Some(FactVerdict::Rejected)).unwrap();
+    let reader = engine.reader().unwrap();
+    assert_eq!(reader.relations().unwrap()[0].facts, 1);
+    let graph = reader.graph(&FactFilter::default(), GraphFormat::Csv).unwrap();
+    assert!(String::from_utf8(graph).unwrap().contains("Acme,owner,Birch"));
 }

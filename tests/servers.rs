@@ -1,5 +1,6 @@
 //! Tests against a real MediaWiki and a real OpenSearch, which each test starts on loopback; in a
-//! real browser; and with a real sentence encoder. `.ci/install-servers` installs what they need.
+//! real browser; with real models; and with the programs that read our graphs.
+//! `.ci/install-servers` installs what they need.
 
 #[expect(dead_code, unused_imports, reason = "the other test binary uses the rest")]
 mod common;
@@ -171,7 +172,7 @@ fn the_console_works_in_chromium() {
 
 /// No question here shares a meaningful word with a labelled sentence.
 #[test]
-#[cfg(feature = "encoder")]
+#[cfg(feature = "models")]
 fn the_real_encoder_knows_synonyms_in_any_order_of_arrival() {
     let said = [
         "Oracle purchased Siebel for billions",
@@ -223,4 +224,62 @@ fn the_real_encoder_knows_synonyms_in_any_order_of_arrival() {
     assert_eq!(log.query_row("SELECT count(*) FROM encodings", [], |row| row.get(0)), Ok(7));
     assert_eq!((live.status("encoded"), live.path("empty").exists()), (json!(7), false));
     assert_eq!(whole.json("ingest all.jsonl --encoder none")[0]["encoded"], 0);
+}
+
+#[test]
+#[cfg(feature = "models")]
+fn the_real_name_model_reads_each_sentence_once() {
+    let place = Place::new();
+    let page = |text: &str| place.write("page.txt", text);
+    page("Tellwick hired Anna Rask from Orbix. She lives in Oslo.");
+    place.ok("ingest page.txt --discover --finder model");
+    let types = || -> Vec<_> {
+        let rows = place.json("names");
+        rows.iter().map(|row| format!("{} {}", row["name"], row["type"]).replace('"', "")).collect()
+    };
+    let found = types();
+    assert_eq!(found, ["Anna Rask person", "Orbix organisation", "Oslo place", "Tellwick organisation"]);
+
+    // With no model to be had, a rebuild and an edit that brings no new sentence still work.
+    let without_model = |line: &str| {
+        let mut command = place.command(line);
+        command.env("HF_HUB_CACHE", place.path("empty")).env("HF_HUB_OFFLINE", "1");
+        command.output().unwrap().status.success()
+    };
+    std::fs::remove_file(place.path(".relflow/checkpoint")).unwrap();
+    assert!(without_model("refit"));
+    assert_eq!(types(), found);
+    page("Tellwick hired Anna Rask from Orbix.");
+    assert!(without_model("ingest page.txt"));
+    assert_eq!(types().len(), 3);
+    page("Tellwick hired Peter Dahl.");
+    assert!(!without_model("ingest page.txt"));
+}
+
+#[test]
+fn networkx_rdflib_and_duckdb_read_the_graph() {
+    let place = Place::new();
+    let odd = "Søn & \"Datter\" <A/S>";
+    place.write("names.json", json!([{"name": "Acme"}, {"name": "Birch"}, {"name": odd}]).to_string());
+    let said = [("2020-01-02", format!("Acme bought {odd}.")), ("2021-03-04T05:06:07Z", "Birch will buy Acme.".into())];
+    place.write("news.json", json!(said.map(|(time, text)| json!({"time": time, "text": text}))).to_string());
+    place.ok("ingest news.json --entities names.json");
+    place.ok("label --phrase X_bought_Y owner");
+
+    for (format, ending) in [("graphml", "graphml"), ("turtle", "ttl"), ("csv", "csv"), ("parquet", "parquet")] {
+        let file = format!("facts.{ending}");
+        place.write(&file, place.command(&format!("export graph --format {format}")).output().unwrap().stdout);
+        let mut python = Command::new("target/python/bin/python");
+        let read = python.arg("tests/graphs/read.py").arg(place.path(&file)).output();
+        let read = read.expect("run .ci/install-servers first");
+        assert!(read.status.success(), "{format}: {}", String::from_utf8_lossy(&read.stderr));
+        let mut facts: Vec<Value> =
+            String::from_utf8(read.stdout).unwrap().lines().map(|line| line.parse().unwrap()).collect();
+        facts.sort_by_key(Value::to_string);
+        let expected = [
+            json!(["Acme", "owner", odd, "asserted", "2020-01-02"]),
+            json!(["Birch", "owner", "Acme", "planned", "2021-03-04"]),
+        ];
+        assert_eq!(facts, expected, "{format}");
+    }
 }

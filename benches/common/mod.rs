@@ -45,6 +45,21 @@ pub fn generate(snippets: usize, seed: u64) -> Vec<Document> {
     (0..snippets).map(document).collect()
 }
 
+/// What follows `--`.
+pub fn arguments() -> Vec<String> {
+    std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect()
+}
+
+/// The documents at the path that the arguments give, or else the demo's, with their names left to
+/// be discovered.
+pub fn raw_text() -> Corpus {
+    let path = arguments().into_iter().next().unwrap_or("dataflows/demo/documents.jsonl".into());
+    let mut watched = Watchlist::default();
+    watched.discover = true;
+    let documents = internal::documents_in(Path::new(&path)).unwrap();
+    Corpus { documents, watched, labels: Vec::new(), is_generated: false }
+}
+
 /// What a benchmark runs on.
 pub struct Corpus {
     pub documents: Vec<Document>,
@@ -57,7 +72,7 @@ pub struct Corpus {
 impl Corpus {
     /// What the arguments ask for, or else so many generated `snippets`.
     pub fn asked(snippets: usize) -> Self {
-        let words: Vec<_> = std::env::args().skip(1).filter(|w| !w.starts_with("--")).collect();
+        let words = arguments();
         let Some(path) = words.first().filter(|word| word.parse::<usize>().is_err()) else {
             return Self::generated(words.first().map_or(snippets, |word| word.parse().unwrap()));
         };
@@ -151,6 +166,11 @@ pub fn timed<R>(run: impl FnOnce() -> R) -> (f64, R) {
     let start = Instant::now();
     let result = run();
     (start.elapsed().as_secs_f64(), result)
+}
+
+/// The least seconds that `run` takes in so many `rounds`.
+pub fn fastest<R>(rounds: usize, mut run: impl FnMut() -> R) -> f64 {
+    (0..rounds).map(|_| timed(&mut run).0).fold(f64::INFINITY, f64::min)
 }
 
 /// The value that this `share` of `values` does not exceed.

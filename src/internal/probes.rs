@@ -10,8 +10,9 @@ use relflow_text::Watchlist;
 
 use crate::api::{Engine, Reader};
 use crate::error::Result;
+use crate::query::FactFilter;
 use crate::records::{Document, Label};
-use crate::sources::{Dialect, Input, files_in, read_documents, read_label_set};
+use crate::sources::{Dialect, Input, files_in, read_documents, read_gold_facts, read_label_set};
 
 /// The readable documents in a file or folder.
 pub fn documents_in(path: &Path) -> Result<Vec<Document>> {
@@ -38,6 +39,22 @@ pub fn ingest_without_refit(
     workers: usize,
 ) -> Result<Engine> {
     crate::engine::benchmarks::ingest(folder, documents, watched, workers).map(Engine::new)
+}
+
+/// Every two names that share a sentence, in no particular order.
+pub fn links(reader: &Reader) -> Vec<[String; 2]> {
+    let mut links = Vec::new();
+    let evidence = &reader.inner.snapshot.view.evidence;
+    evidence.for_each(|link, _, _| links.extend(reader.inner.spelled(link)));
+    links
+}
+
+/// The F1 of the listed facts, as `eval facts` gives it for the file at `gold`.
+pub fn f1_of_facts(reader: &Reader, gold: &Path) -> Result<f64> {
+    let gold = read_gold_facts(Input::open(gold)?, &Dialect::default())?;
+    let gold: Vec<_> = gold.into_iter().flatten().collect();
+    let scores = reader.inner.eval_facts(&gold, &FactFilter::default())?.scores;
+    Ok(scores.last().map_or(0.0, |all| all.f1))
 }
 
 /// A kept pattern.

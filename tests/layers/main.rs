@@ -21,8 +21,13 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn plain_crates() -> Vec<PathBuf> {
+fn crates() -> Vec<PathBuf> {
     std::fs::read_dir(root().join("crates")).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+/// All but the one that downloads and loads models.
+fn plain_crates() -> Vec<PathBuf> {
+    crates().into_iter().filter(|folder| !folder.ends_with("models")).collect()
 }
 
 /// One circle among `imports`, if there is any.
@@ -62,7 +67,7 @@ fn the_search_for_circles_finds_one_and_only_where_there_is_one() {
 #[test]
 fn no_two_files_import_each_other_even_through_others() {
     let mut roots = vec![root().join("src/lib.rs"), root().join("src/cli/main.rs")];
-    roots.extend(plain_crates().iter().map(|folder| folder.join("src/lib.rs")));
+    roots.extend(crates().iter().map(|folder| folder.join("src/lib.rs")));
     let mut circles = Vec::new();
     for file in roots {
         let imports = Crate::read(&file).imports();

@@ -8,6 +8,7 @@
 
 mod claim;
 mod clause;
+mod cues;
 mod model;
 mod stance;
 mod story;

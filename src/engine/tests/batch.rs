@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::Table;
+use relflow_core::validity::Validity;
 use relflow_method::metric::{Example, Model, Point, Teaching};
 use relflow_method::textbook::algorithm_1;
-use relflow_text::{Extractor, Matcher, Scanner, Snippet, Standing, Watchlist};
+use relflow_text::{Extractor, Matcher, Snippet, Standing, Watchlist};
 
-use crate::records::{Document, Label, Settings};
+use crate::records::{Document, Edition, EditionScanner, Label, Settings};
 
 /// Everything that was written, in order.
 #[derive(Default)]
@@ -68,8 +69,8 @@ impl Log {
         let mut evidence = BTreeMap::<PairId, Evidence>::new();
         let mut names = BTreeMap::new();
         for document in &surviving {
-            let given = document.a.clone().zip(document.b.clone());
-            for mention in Scanner::default().mentions(&matcher, &document.body(), given.as_ref()) {
+            let edition = Edition::new(0, document, Validity::current(None));
+            for mention in EditionScanner::default().read(&matcher, &edition).pairs {
                 for (a, b, snippet) in
                     [(0, 1, mention.snippet.clone()), (1, 0, mention.snippet.mirrored())]
                 {

@@ -5,6 +5,7 @@ mod clicks;
 mod crashes;
 mod drift;
 mod equivalence;
+mod facts;
 mod incremental;
 mod steps;
 

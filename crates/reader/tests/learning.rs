@@ -1,0 +1,159 @@
+//! The reader, trained on small made-up corpora.
+
+use proptest::prelude::*;
+use relflow_core::id::{DocumentId, NameId, PairId};
+use relflow_core::name_type::NameType;
+use relflow_core::testing::seeded;
+use relflow_reader::{
+    Candidate, ClaimReader, Corpus, Example, Need, RelationSpec, Scratch, Training, check_phrase,
+    combine, starters,
+};
+use relflow_text::{Class, NameRun, Snippet, Tokens};
+
+const TAKEOVERS: [&str; 3] = ["X bought Y", "Y was acquired by X", "X completes takeover of Y"];
+const OTHERS: [&str; 5] =
+    ["X sued Y", "X beat Y on sales", "X and Y fell", "X lifts Y shares", "X thanks Y"];
+
+struct Sentences(Vec<Candidate>);
+
+impl Corpus for Sentences {
+    fn for_each_in(&self, part: usize, parts: usize, each: &mut dyn FnMut(Candidate)) {
+        let part_of = |own: &Candidate| own.names[0].0 as usize % parts;
+        self.0.iter().filter(|own| part_of(own) == part).cloned().for_each(each);
+    }
+
+    fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {
+        self.0.iter().filter(|own| own.names == [a, b]).cloned().collect()
+    }
+
+    fn spelling(&self, _: NameId) -> &str {
+        "Acme"
+    }
+
+    fn size(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// `text`, in which X and Y are the two organisations of pair `number`.
+fn sentence(number: u64, text: &str) -> Candidate {
+    let tokens = Tokens::of(text);
+    let name = |at: usize| {
+        let mask = [("x", Class::X), ("y", Class::Y)].iter().find(|own| own.0 == tokens.text(at))?.1;
+        let name_type = Some(NameType::Organisation);
+        Some(NameRun { run: at..at + 1, mask: Some(mask), name_type, is_pronoun: false })
+    };
+    let names: Vec<_> = (0..tokens.len()).filter_map(name).collect();
+    Candidate {
+        names: [NameId(2 * number + 1), NameId(2 * number + 2)],
+        snippet: Snippet::with_names(&tokens, 0..tokens.len(), &names),
+        document: DocumentId(number),
+    }
+}
+
+/// 30 takeovers, and then 300 other sentences.
+fn corpus() -> Sentences {
+    let texts = TAKEOVERS.iter().cycle().take(30).chain(OTHERS.iter().cycle().take(300));
+    Sentences((0..).zip(texts).map(|(number, text)| sentence(number, text)).collect())
+}
+
+fn lessons(labelled: &[Candidate], phrases: &[&str]) -> Training {
+    let example =
+        |own: &Candidate| Example { names: own.names, relation: Some(0), sentences: vec![own.clone()] };
+    Training {
+        relations: vec![RelationSpec { name: "taught".into(), ..RelationSpec::default() }],
+        examples: labelled.iter().map(example).collect(),
+        phrases: phrases.iter().map(|&text| (text.into(), 0)).collect(),
+        ..Training::default()
+    }
+}
+
+/// Whether `text` is listed as stating the relation, and if so whether from Y to X.
+fn listed(reader: &ClaimReader, text: &str) -> Option<bool> {
+    let Candidate { names, snippet, .. } = sentence(9999, text);
+    let mut found = None;
+    reader.read(&mut Scratch::default(), names, &snippet, |claim| {
+        found = Some(claim).filter(|claim| claim.confidence >= reader.relations()[0].cutoff);
+    });
+    found.map(|claim| claim.is_reversed)
+}
+
+#[test]
+fn ten_labels_and_no_none_teach_a_relation_with_its_direction() {
+    let corpus = corpus();
+    let reader = ClaimReader::train(&lessons(&corpus.0[..10], &[]), &corpus);
+    for text in ["X bought Y", "Y was acquired by X", "X is in talks to purchase Y"] {
+        assert_eq!(listed(&reader, text), Some(false), "{text}");
+    }
+    assert_eq!(listed(&reader, "X was acquired by Y"), Some(true));
+    for text in OTHERS {
+        assert_eq!(listed(&reader, text), None, "{text}");
+    }
+    let relation = &reader.relations()[0];
+    assert_eq!((relation.is_symmetric, relation.recall), (false, Some(1.0)));
+    assert_eq!(relation.types, [Some(NameType::Organisation); 2]);
+}
+
+#[test]
+fn a_phrase_teaches_its_wording_and_not_a_part_of_the_second_name() {
+    let reader = ClaimReader::train(&lessons(&[], &["X agreed to buy Y"]), &corpus());
+    assert_eq!(listed(&reader, "X buys Y"), Some(false));
+    assert_eq!(listed(&reader, "X buys Y's plant"), None);
+    assert_eq!(listed(&reader, "X sued Y"), None);
+    assert_eq!(reader.relations()[0].needs, Some(Need::Examples));
+}
+
+#[test]
+fn a_relation_worded_as_a_joint_act_is_symmetric() {
+    let reader = ClaimReader::train(&lessons(&[], &["X and Y merge", "X merges with Y"]), &corpus());
+    assert!(reader.relations()[0].is_symmetric);
+    assert_eq!(listed(&reader, "Y merges with X"), Some(false));
+}
+
+#[test]
+fn suggestions_pass_over_known_pairs_and_repeat_no_wording() {
+    let corpus = corpus();
+    let labelled = &corpus.0[..2];
+    let reader = ClaimReader::train(&lessons(labelled, &[]), &corpus);
+    let is_known = |pair| labelled.iter().any(|own| PairId::new(own.names[0], own.names[1]) == pair);
+    let suggested = reader.suggest(&corpus, &is_known, 3);
+    assert_eq!(suggested.len(), 3);
+    for (at, one) in suggested.iter().enumerate() {
+        assert!(one.candidate.document.0 >= 2);
+        let is_other = |other: &relflow_reader::Suggestion| other.candidate.snippet.text != one.candidate.snippet.text;
+        assert!(suggested[..at].iter().all(is_other));
+    }
+}
+
+#[test]
+fn every_starter_phrase_can_be_read_and_bad_phrases_say_why_not() {
+    assert!(starters().len() > 25);
+    for phrase in starters().iter().flat_map(|starter| &starter.phrases) {
+        assert_eq!(check_phrase(phrase), Ok(()), "{phrase}");
+    }
+    for (phrase, cause) in [("X buys", "once each"), ("X Y", "needs a word"), ("X:cat bit Y", "no type")] {
+        assert!(check_phrase(phrase).unwrap_err().contains(cause), "{phrase}");
+    }
+}
+
+#[test]
+fn further_sentences_add_less_and_less() {
+    assert_eq!(combine([0.5]), 0.5);
+    assert_eq!(combine([0.5, 0.5]), 0.625);
+    assert!(combine([0.2; 100]) < 0.4);
+}
+
+proptest! {
+    #![proptest_config(seeded(4))]
+
+    #[test]
+    fn the_order_of_sentences_and_labels_changes_nothing(
+        sentences in Just(corpus().0).prop_shuffle(),
+        labelled in Just(corpus().0[..8].to_vec()).prop_shuffle(),
+    ) {
+        let ordered = corpus();
+        let expected = ClaimReader::train(&lessons(&ordered.0[..8], &["X buys Y"]), &ordered);
+        let shuffled = ClaimReader::train(&lessons(&labelled, &["X buys Y"]), &Sentences(sentences));
+        prop_assert!(shuffled == expected);
+    }
+}

@@ -56,7 +56,8 @@ impl Task<'_> {
     fn answer(&self, [a, b]: [String; 2]) -> Vec<Label> {
         let mut answers = Vec::new();
         for (a, b) in [(&a, &b), (&b, &a)] {
-            let own = self.labels.iter().filter(|own| is_same_name(&own.a, a) && is_same_name(&own.b, b));
+            let own =
+                self.labels.iter().filter(|own| is_same_name(&own.a, a) && is_same_name(&own.b, b));
             answers.extend(own.map(|own| Label::new(a, b, &own.relation)));
         }
         if answers.is_empty() {
@@ -108,7 +109,9 @@ fn main() {
     let paths = arguments();
     let paths: Vec<_> = paths.iter().map(Path::new).collect();
     let [teaching, labels, unseen, gold] = paths[..] else {
-        return println!("Usage: cargo bench --bench teaching -- DOCUMENTS LABELS OTHER_DOCUMENTS GOLD");
+        return println!(
+            "Usage: cargo bench --bench teaching -- DOCUMENTS LABELS OTHER_DOCUMENTS GOLD"
+        );
     };
     let task = Task { teaching, labels: internal::labels_in(labels).unwrap(), unseen, gold };
     println!("F1 after 0, {QUESTIONS_A_ROUND}, … answers; the mean of {RUNS} runs");

@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use relflow::{
-    Alert, Document, DriftFilter, DriftKind, Engine, Error, Export, FactFilter, FactStatus, FactVerdict, GraphFormat, Options, Setting, Source, Time,
-    TrainingOptions, Watchlist,
+    Alert, Document, DriftFilter, DriftKind, Engine, Error, Export, FactFilter, FactStatus,
+    FactVerdict, GraphFormat, Options, Setting, Source, Time, TrainingOptions, Watchlist,
 };
 
 fn open(folder: &tempfile::TempDir) -> Engine {

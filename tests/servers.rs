@@ -238,7 +238,10 @@ fn the_real_name_model_reads_each_sentence_once() {
         rows.iter().map(|row| format!("{} {}", row["name"], row["type"]).replace('"', "")).collect()
     };
     let found = types();
-    assert_eq!(found, ["Anna Rask person", "Orbix organisation", "Oslo place", "Tellwick organisation"]);
+    assert_eq!(
+        found,
+        ["Anna Rask person", "Orbix organisation", "Oslo place", "Tellwick organisation"]
+    );
 
     // With no model to be had, a rebuild and an edit that brings no new sentence still work.
     let without_model = |line: &str| {
@@ -260,21 +263,38 @@ fn the_real_name_model_reads_each_sentence_once() {
 fn networkx_rdflib_and_duckdb_read_the_graph() {
     let place = Place::new();
     let odd = "Søn & \"Datter\" <A/S>";
-    place.write("names.json", json!([{"name": "Acme"}, {"name": "Birch"}, {"name": odd}]).to_string());
-    let said = [("2020-01-02", format!("Acme bought {odd}.")), ("2021-03-04T05:06:07Z", "Birch will buy Acme.".into())];
-    place.write("news.json", json!(said.map(|(time, text)| json!({"time": time, "text": text}))).to_string());
+    place.write(
+        "names.json",
+        json!([{"name": "Acme"}, {"name": "Birch"}, {"name": odd}]).to_string(),
+    );
+    let said = [
+        ("2020-01-02", format!("Acme bought {odd}.")),
+        ("2021-03-04T05:06:07Z", "Birch will buy Acme.".into()),
+    ];
+    place.write(
+        "news.json",
+        json!(said.map(|(time, text)| json!({"time": time, "text": text}))).to_string(),
+    );
     place.ok("ingest news.json --entities names.json");
     place.ok("label --phrase X_bought_Y owner");
 
-    for (format, ending) in [("graphml", "graphml"), ("turtle", "ttl"), ("csv", "csv"), ("parquet", "parquet")] {
+    for (format, ending) in
+        [("graphml", "graphml"), ("turtle", "ttl"), ("csv", "csv"), ("parquet", "parquet")]
+    {
         let file = format!("facts.{ending}");
-        place.write(&file, place.command(&format!("export graph --format {format}")).output().unwrap().stdout);
+        place.write(
+            &file,
+            place.command(&format!("export graph --format {format}")).output().unwrap().stdout,
+        );
         let mut python = Command::new("target/python/bin/python");
         let read = python.arg("tests/graphs/read.py").arg(place.path(&file)).output();
         let read = read.expect("run .ci/install-servers first");
         assert!(read.status.success(), "{format}: {}", String::from_utf8_lossy(&read.stderr));
-        let mut facts: Vec<Value> =
-            String::from_utf8(read.stdout).unwrap().lines().map(|line| line.parse().unwrap()).collect();
+        let mut facts: Vec<Value> = String::from_utf8(read.stdout)
+            .unwrap()
+            .lines()
+            .map(|line| line.parse().unwrap())
+            .collect();
         facts.sort_by_key(Value::to_string);
         let expected = [
             json!(["Acme", "owner", odd, "asserted", "2020-01-02"]),

@@ -49,13 +49,20 @@ impl Reader {
             counts[usize::from(fact.relation)] += 1;
         }
         let report = |name| match model.place(name).map(usize::from) {
-            Some(place) => self.describe_relation(name, Some(&model.relations()[place]), counts[place]),
+            Some(place) => {
+                self.describe_relation(name, Some(&model.relations()[place]), counts[place])
+            }
             None => self.describe_relation(name, None, 0),
         };
         Ok(self.snapshot.label_set.taught().into_iter().map(report).collect())
     }
 
-    fn describe_relation(&self, name: &str, learned: Option<&Relation>, facts: usize) -> RelationReport {
+    fn describe_relation(
+        &self,
+        name: &str,
+        learned: Option<&Relation>,
+        facts: usize,
+    ) -> RelationReport {
         let lessons = &self.snapshot.label_set;
         let needs = match learned {
             Some(relation) => relation.needs.map(Need::advice),

@@ -24,7 +24,8 @@ const NEWS: &[Item] = &[
 ];
 
 fn lines(items: &[Item]) -> String {
-    let line = |(id, day, text): &Item| json!({"id": id, "time": format!("2020-{day}"), "text": text});
+    let line =
+        |(id, day, text): &Item| json!({"id": id, "time": format!("2020-{day}"), "text": text});
     items.iter().map(|item| format!("{}\n", line(item))).collect()
 }
 
@@ -42,7 +43,8 @@ fn taught() -> Place {
 
 /// Each listed fact as the first words of its names, its relation and its status. They are sorted.
 fn table(place: &Place, arguments: &str) -> Vec<String> {
-    let word = |fact: &Value, key| fact[key].as_str().unwrap().split(' ').next().unwrap().to_owned();
+    let word =
+        |fact: &Value, key| fact[key].as_str().unwrap().split(' ').next().unwrap().to_owned();
     let facts = place.json(format!("facts {arguments}").trim());
     let mut rows: Vec<_> = facts
         .iter()
@@ -83,7 +85,10 @@ fn talks_and_completion_are_one_fact_and_the_past_never_reads_the_future() {
         deal["history"],
         json!([{"time": "2020-01-10", "status": "planned"}, {"time": "2020-03-10", "status": "asserted"}])
     );
-    assert_eq!([&deal["documents"], &deal["sentences"][0]["document"]], [&json!(3), &json!("done")]);
+    assert_eq!(
+        [&deal["documents"], &deal["sentences"][0]["document"]],
+        [&json!(3), &json!("done")]
+    );
 
     assert_eq!(
         table(&place, "--at 2020-02-10"),
@@ -124,7 +129,10 @@ fn labels_keep_or_replace_other_relations_and_say_when_they_meet_no_sentence() {
     place.ok("label Kelda Dunmore owner");
     place.ok("label Kelda Dunmore plaintiff --add");
     let confirmed = |place| table(place, "--verdict confirmed");
-    assert_eq!(confirmed(&place), ["Kelda owner Dunmore asserted", "Kelda plaintiff Dunmore asserted"]);
+    assert_eq!(
+        confirmed(&place),
+        ["Kelda owner Dunmore asserted", "Kelda plaintiff Dunmore asserted"]
+    );
     place.ok("label Kelda Dunmore none");
     assert_eq!(confirmed(&place), [""; 0]);
     assert!(place.ok("label Kelda Tellwick owner").err.contains("no sentence"));
@@ -185,7 +193,8 @@ fn facts_are_measured_on_labelled_documents() {
 fn changes_of_facts_reach_only_those_who_ask() {
     let place = taught();
     let hook = Mock::start(|_, _| Reply::ok(""));
-    let server = place.start(&format!("[alerts]\nrelations = [\"acquirer\"]\nwebhook = {:?}", hook.url));
+    let server =
+        place.start(&format!("[alerts]\nrelations = [\"acquirer\"]\nwebhook = {:?}", hook.url));
     let mut events = BufReader::new(server.open("GET /v1/changes?facts=true", "")).lines();
     let mut next_change = || loop {
         let line = events.next().unwrap().unwrap();

@@ -9,7 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::clause::Clause;
-use crate::cues::{COMPLETIONS, CONDITIONS, DEALS, DEPARTURES, FAILURES, FORMER, INTENTIONS, NEGATIONS, NOT_NEGATIONS, PLANS, POSTS, REFUSALS, SALES, SEPARATIONS, STOPS, TRANSFERS, Cues, find, has, starts_with};
+use crate::cues::{
+    COMPLETIONS, CONDITIONS, Cues, DEALS, DEPARTURES, FAILURES, FORMER, INTENTIONS, NEGATIONS,
+    NOT_NEGATIONS, PLANS, POSTS, REFUSALS, SALES, SEPARATIONS, STOPS, TRANSFERS, find, has,
+    starts_with,
+};
 
 /// What a sentence says of a relation. Of two sentences of the same time, the one with the greater
 /// stance is taken for the later.

@@ -73,7 +73,9 @@ impl<'a> Evidence<'a> {
         for bag in &self.positives {
             let mut own = BTreeSet::new();
             for member in &bag.members {
-                own.extend(idiom::whole(self.skeleton(member)).map(|own| own.read(member.direction)));
+                own.extend(
+                    idiom::whole(self.skeleton(member)).map(|own| own.read(member.direction)),
+                );
             }
             for idiom in own {
                 *counts.entry(idiom).or_default() += 1;

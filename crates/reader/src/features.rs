@@ -6,8 +6,8 @@
 use relflow_core::id::chain;
 use relflow_core::name_type::NameType;
 
-use crate::skeleton::Skeleton;
 use crate::idiom;
+use crate::skeleton::Skeleton;
 use crate::table::Cells;
 use crate::words::{Kind, LEXICON, Word, type_code};
 

@@ -43,7 +43,11 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         let phrases = starter.phrases.iter().filter_map(|text| Phrase::parse(text).ok());
         for phrase in phrases.filter(|phrase| !phrase.is_counter) {
             let side = usize::from(phrase.skeleton.is_y_first && !starter.is_symmetric);
-            let idiom = Idiom { starter: hash(starter.relation.as_bytes()), side, is_symmetric: starter.is_symmetric };
+            let idiom = Idiom {
+                starter: hash(starter.relation.as_bytes()),
+                side,
+                is_symmetric: starter.is_symmetric,
+            };
             let skeleton = &phrase.skeleton;
             let is_simple = skeleton.words.iter().filter(|word| word.has_meaning()).count() == 1;
             for part in parts(skeleton).filter(|_| is_simple) {

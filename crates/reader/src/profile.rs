@@ -52,7 +52,9 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
         if !skeleton.read(&candidate.snippet) {
             continue;
         }
-        for (name, argument) in skeleton.in_text_order(candidate.names).into_iter().zip(skeleton.arguments) {
+        for (name, argument) in
+            skeleton.in_text_order(candidate.names).into_iter().zip(skeleton.arguments)
+        {
             let own = seen.entry(name).or_default();
             own.types.push(Trait::Type.with(type_code(argument.name_type)));
             if argument.is_pronoun {
@@ -73,9 +75,19 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
         let count = seen.types.len();
         let mut traits = spelling_traits(corpus.spelling(name));
         traits.push((Trait::Fame.with(u64::from(count.ilog2() / 2)), FAME));
-        traits.extend(commonest(seen.types, 2).map(|(own, times)| (own, USUAL_TYPE * times / count as f32)));
-        traits.extend(commonest(seen.neighbours, MOST_NEIGHBOURS).map(|(own, times)| (own, NEIGHBOUR * (times / count as f32).sqrt())));
-        cells.extend(traits.into_iter().filter(|own| own.1 > 0.0).map(|(own, strength)| (name.0, own, strength)));
+        traits.extend(
+            commonest(seen.types, 2).map(|(own, times)| (own, USUAL_TYPE * times / count as f32)),
+        );
+        traits.extend(
+            commonest(seen.neighbours, MOST_NEIGHBOURS)
+                .map(|(own, times)| (own, NEIGHBOUR * (times / count as f32).sqrt())),
+        );
+        cells.extend(
+            traits
+                .into_iter()
+                .filter(|own| own.1 > 0.0)
+                .map(|(own, strength)| (name.0, own, strength)),
+        );
     }
     Table::new(cells)
 }
@@ -92,7 +104,8 @@ fn spelling_traits(spelling: &str) -> Vec<(u16, f32)> {
     let lower = spelling.to_lowercase();
     let words: Vec<_> = lower.split_whitespace().collect();
     let is_in_capitals = !spelling.contains(char::is_lowercase);
-    let look = [words.len().min(3) as u64, u64::from(is_in_capitals), u64::from(spelling.contains('.'))];
+    let look =
+        [words.len().min(3) as u64, u64::from(is_in_capitals), u64::from(spelling.contains('.'))];
     let mut traits = vec![(Trait::Look.with(look.into_iter().fold(0, chain)), LOOK)];
     for word in words.iter().rev().take(4) {
         let group = LEXICON.look_up(word).group;

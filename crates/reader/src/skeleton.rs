@@ -105,7 +105,9 @@ impl Skeleton {
             matches!(word.kind, Kind::Preposition | Kind::Comma | Kind::Clause | Kind::Mark)
         };
         let joints = path[verb..].iter().filter(parts_clause);
-        let lead = path[..verb].iter().filter(|word| matches!(word.kind, Kind::Name | Kind::Preposition | Kind::Conjunction));
+        let lead = path[..verb]
+            .iter()
+            .filter(|word| matches!(word.kind, Kind::Name | Kind::Preposition | Kind::Conjunction));
         Some(lead.chain([&path[verb]]).chain(joints).fold(0, |id, word| chain(id, word.group)))
     }
 

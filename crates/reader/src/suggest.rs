@@ -49,7 +49,8 @@ impl Question<'_> {
 
     fn suggestion(&self) -> Suggestion {
         let Claim { relation, is_reversed, confidence } = self.claim;
-        let candidate = if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
+        let candidate =
+            if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
         Suggestion { candidate, relation, confidence }
     }
 }

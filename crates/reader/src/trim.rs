@@ -105,7 +105,9 @@ fn word_of(term: &Term<'_>) -> Option<Word> {
         (Class::Mark, ",") => Some(Word::any(Kind::Comma)),
         (Class::Mark, "-") => Some(Word::any(Kind::Hyphen)),
         (Class::Mark, "&") => Some(Word::any(Kind::Conjunction)),
-        (Class::Mark, "'" | "’" | "‘" | "\"" | "“" | "”" | "`" | "." | "®" | "™") => None,
+        (Class::Mark, "'" | "’" | "‘" | "\"" | "“" | "”" | "`" | "." | "®" | "™") => {
+            None
+        }
         (Class::Mark, _) => Some(Word { stem: term.hash, group: term.hash, kind: Kind::Mark }),
         _ => Some(LEXICON.word(term.text, term.hash)),
     }

@@ -39,7 +39,8 @@ impl Corpus for Sentences {
 fn sentence(number: u64, text: &str) -> Candidate {
     let tokens = Tokens::of(text);
     let name = |at: usize| {
-        let mask = [("x", Class::X), ("y", Class::Y)].iter().find(|own| own.0 == tokens.text(at))?.1;
+        let mask =
+            [("x", Class::X), ("y", Class::Y)].iter().find(|own| own.0 == tokens.text(at))?.1;
         let name_type = Some(NameType::Organisation);
         Some(NameRun { run: at..at + 1, mask: Some(mask), name_type, is_pronoun: false })
     };
@@ -58,8 +59,11 @@ fn corpus() -> Sentences {
 }
 
 fn lessons(labelled: &[Candidate], phrases: &[&str]) -> Training {
-    let example =
-        |own: &Candidate| Example { names: own.names, relation: Some(0), sentences: vec![own.clone()] };
+    let example = |own: &Candidate| Example {
+        names: own.names,
+        relation: Some(0),
+        sentences: vec![own.clone()],
+    };
     Training {
         relations: vec![RelationSpec { name: "taught".into(), ..RelationSpec::default() }],
         examples: labelled.iter().map(example).collect(),
@@ -105,7 +109,8 @@ fn a_phrase_teaches_its_wording_and_not_a_part_of_the_second_name() {
 
 #[test]
 fn a_relation_worded_as_a_joint_act_is_symmetric() {
-    let reader = ClaimReader::train(&lessons(&[], &["X and Y merge", "X merges with Y"]), &corpus());
+    let reader =
+        ClaimReader::train(&lessons(&[], &["X and Y merge", "X merges with Y"]), &corpus());
     assert!(reader.relations()[0].is_symmetric);
     assert_eq!(listed(&reader, "Y merges with X"), Some(false));
 }
@@ -115,12 +120,15 @@ fn suggestions_pass_over_known_pairs_and_repeat_no_wording() {
     let corpus = corpus();
     let labelled = &corpus.0[..2];
     let reader = ClaimReader::train(&lessons(labelled, &[]), &corpus);
-    let is_known = |pair| labelled.iter().any(|own| PairId::new(own.names[0], own.names[1]) == pair);
+    let is_known =
+        |pair| labelled.iter().any(|own| PairId::new(own.names[0], own.names[1]) == pair);
     let suggested = reader.suggest(&corpus, &is_known, 3);
     assert_eq!(suggested.len(), 3);
     for (at, one) in suggested.iter().enumerate() {
         assert!(one.candidate.document.0 >= 2);
-        let is_other = |other: &relflow_reader::Suggestion| other.candidate.snippet.text != one.candidate.snippet.text;
+        let is_other = |other: &relflow_reader::Suggestion| {
+            other.candidate.snippet.text != one.candidate.snippet.text
+        };
         assert!(suggested[..at].iter().all(is_other));
     }
 }
@@ -131,7 +139,9 @@ fn every_starter_phrase_can_be_read_and_bad_phrases_say_why_not() {
     for phrase in starters().iter().flat_map(|starter| &starter.phrases) {
         assert_eq!(check_phrase(phrase), Ok(()), "{phrase}");
     }
-    for (phrase, cause) in [("X buys", "once each"), ("X Y", "needs a word"), ("X:cat bit Y", "no type")] {
+    for (phrase, cause) in
+        [("X buys", "once each"), ("X Y", "needs a word"), ("X:cat bit Y", "no type")]
+    {
         assert!(check_phrase(phrase).unwrap_err().contains(cause), "{phrase}");
     }
 }

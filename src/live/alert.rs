@@ -76,6 +76,6 @@ fn show_change(FactChange { change, previous, fact, .. }: &FactChange) -> String
         (ChangeKind::Began, _) | (_, None) => format!("is new, and {}", fact.status),
         (_, Some(previous)) => format!("was {previous}, and is {}", fact.status),
     };
-    let sentence = evidence(fact.sentences.first().map(|own| &own.sentence));
+    let sentence = evidence(fact.sentences.first().cloned().map(Into::into).as_ref());
     format!("{} {what} [{}]\n  {sentence}", triple(fact), fact.id).trim_end().into()
 }

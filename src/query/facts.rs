@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_facts::{FactStatus, Stance, Step};
+use relflow_facts::{FactStatus, Step};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::fact_sentences::FactSentence;
 use super::reader::Reader;
-use super::sentences::Sentence;
 use crate::error::{Missing, Result};
 use crate::records::LabelSet;
 use crate::view::{FactVerdict, Facts, Summed};
@@ -48,19 +48,6 @@ pub struct Fact {
     pub sentences: Vec<FactSentence>,
 }
 
-/// A sentence that speaks of a fact.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct FactSentence {
-    /// The sentence, and where it is from.
-    #[serde(flatten)]
-    pub sentence: Sentence,
-    /// What it says of the fact.
-    pub stance: Stance,
-    /// The chance that it is about this relation.
-    pub confidence: f64,
-}
-
 /// Which facts are wanted. An empty list admits everything, and the default is what is listed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -83,7 +70,7 @@ pub struct FactFilter {
 }
 
 /// `confidence` as answers give it. More places would only show rounding.
-fn rounded(confidence: f32) -> f64 {
+pub(super) fn rounded(confidence: f32) -> f64 {
     (f64::from(confidence) * 1e4).round() / 1e4
 }
 
@@ -202,42 +189,6 @@ impl Reader {
         })
     }
 
-    /// The `top` sentences of `fact`: those with the stance of its status first, then the surest.
-    /// Copies of one sentence come last.
-    pub(super) fn best_sentences(&self, fact: &Summed, top: usize) -> Result<Vec<FactSentence>> {
-        let status = fact.story.status();
-        let mut claims = fact.story.claims.clone();
-        claims.sort_by_key(|&(claim, time)| {
-            let is_off_status = FactStatus::from(claim.stance()) != status;
-            // A confidence is never negative, so its bits are in its order.
-            (
-                is_off_status,
-                Reverse(claim.confidence().to_bits()),
-                time,
-                claim.sighting.document,
-                claim.sighting.span,
-            )
-        });
-        let mut seen = FxHashSet::default();
-        let (distinct, copies): (Vec<_>, Vec<_>) =
-            claims.into_iter().partition(|(claim, _)| seen.insert(claim.sighting.text));
-
-        let mut sentences = Vec::new();
-        for (claim, time) in distinct.into_iter().chain(copies).take(top) {
-            let Some(mut sentence) = self.sentence(fact.pair, &claim.sighting, time)? else {
-                continue;
-            };
-            // That it was edited away later is the future.
-            sentence.until =
-                sentence.until.filter(|&until| self.period.end().is_none_or(|end| until <= end));
-            sentences.push(FactSentence {
-                sentence,
-                stance: claim.stance(),
-                confidence: rounded(claim.confidence()),
-            });
-        }
-        Ok(sentences)
-    }
 }
 
 /// Puts the surest first. The evidence and then the id break ties, the same way on every run.

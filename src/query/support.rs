@@ -63,6 +63,6 @@ impl Reader {
             .and_then(|place| self.listed(pair).into_iter().find(|fact| fact.relation == place));
         let Some(fact) = fact else { return Ok((cue, typical)) };
         let best = self.best_sentences(&Summed { pair, ..fact }, 1)?.pop();
-        Ok((cue, best.map(|best| best.sentence).or(typical)))
+        Ok((cue, best.map(Sentence::from).or(typical)))
     }
 }

@@ -125,14 +125,14 @@ impl Reader {
         let [a_type, b_type] = names.map(|name| self.snapshot.view.names.name_type(name));
         let mut sources = Vec::new();
         for own in &fact.sentences {
-            let source = own.sentence.url.as_ref().unwrap_or(&own.sentence.document).as_str();
+            let source = own.url.as_ref().unwrap_or(&own.document).as_str();
             if !sources.contains(&source) {
                 sources.push(source);
             }
         }
         Ok(Edge {
             sources: sources.join("|"),
-            sentence: fact.sentences.first().map(|own| own.sentence.text.clone()),
+            sentence: fact.sentences.first().map(|own| own.text.clone()),
             id: fact.id,
             a: fact.a,
             relation: fact.relation,

@@ -1,0 +1,95 @@
+//! The sentences that support a fact, the best first.
+
+use std::cmp::Reverse;
+
+use relflow_core::time::Time;
+use relflow_facts::{Claim, FactStatus, Stance};
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::facts::rounded;
+use super::reader::Reader;
+use super::sentences::Sentence;
+use crate::error::Result;
+use crate::view::Summed;
+
+/// A sentence that speaks of a fact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FactSentence {
+    /// The text.
+    pub text: String,
+    /// When the document first said it.
+    pub time: Option<Time>,
+    /// When the document stopped saying it.
+    pub until: Option<Time>,
+    /// The document's id.
+    pub document: String,
+    /// The document's address.
+    pub url: Option<String>,
+    /// The document's source.
+    pub source: Option<String>,
+    /// The text's fullest spelling of the fact's first name, and of its second.
+    pub names: [String; 2],
+    /// What it says of the fact.
+    pub stance: Stance,
+    /// The chance that it is about this relation.
+    pub confidence: f64,
+}
+
+impl FactSentence {
+    fn new(sentence: Sentence, claim: &Claim) -> Self {
+        let Sentence { text, time, until, document, url, source, names } = sentence;
+        let fullest = |spellings: Vec<String>| spellings.into_iter().max_by_key(String::len);
+        Self {
+            text,
+            time,
+            until,
+            document,
+            url,
+            source,
+            names: names.map(|spellings| fullest(spellings).unwrap_or_default()),
+            stance: claim.stance(),
+            confidence: rounded(claim.confidence()),
+        }
+    }
+}
+
+impl From<FactSentence> for Sentence {
+    fn from(sentence: FactSentence) -> Self {
+        let FactSentence { text, time, until, document, url, source, names, .. } = sentence;
+        let listed = |name: String| if name.is_empty() { Vec::new() } else { vec![name] };
+        Self { text, time, until, document, url, source, names: names.map(listed) }
+    }
+}
+
+impl Reader {
+    /// The `top` sentences of `fact`: those with the stance of its status first, then the surest.
+    /// Copies of one sentence come last.
+    pub(super) fn best_sentences(&self, fact: &Summed, top: usize) -> Result<Vec<FactSentence>> {
+        let status = fact.story.status();
+        let mut claims = fact.story.claims.clone();
+        claims.sort_by_key(|&(claim, time)| {
+            let is_off_status = FactStatus::from(claim.stance()) != status;
+            // A confidence is never negative, so its bits are in its order.
+            let surest_first = Reverse(claim.confidence().to_bits());
+            (is_off_status, surest_first, time, claim.sighting.document, claim.sighting.span)
+        });
+        let mut seen = FxHashSet::default();
+        let (distinct, copies): (Vec<_>, Vec<_>) =
+            claims.into_iter().partition(|(claim, _)| seen.insert(claim.sighting.text));
+
+        let mut sentences = Vec::new();
+        for (claim, time) in distinct.into_iter().chain(copies).take(top) {
+            let Some(mut sentence) = self.sentence(fact.pair, &claim.sighting, time)? else {
+                continue;
+            };
+            // That it was edited away later is the future.
+            sentence.until =
+                sentence.until.filter(|&until| self.period.end().is_none_or(|end| until <= end));
+            sentences.push(FactSentence::new(sentence, &claim));
+        }
+        Ok(sentences)
+    }
+}

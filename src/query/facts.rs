@@ -188,7 +188,6 @@ impl Reader {
             sentences: self.best_sentences(fact, sentences)?,
         })
     }
-
 }
 
 /// Puts the surest first. The evidence and then the id break ties, the same way on every run.

@@ -135,7 +135,8 @@ pub fn show_facts(facts: &[Fact]) -> Block {
         };
         let date =
             fact.history.last().and_then(|step| step.time).map(|time| format!("\n{}", time.date()));
-        let sentences: Vec<_> = fact.sentences.iter().map(|own| cited(&own.clone().into())).collect();
+        let sentences: Vec<_> =
+            fact.sentences.iter().map(|own| cited(&own.clone().into())).collect();
         let status = format!("{}{}", fact.status, date.unwrap_or_default());
         [
             fact.a.clone(),

@@ -1,12 +1,11 @@
 //! The whole command line: the global options, the commands and the catalog's queries.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
-use clap::{ArgAction, Args, FromArgMatches, Subcommand};
-use relflow::internal::engine::MOST_WORKERS;
+use clap::{Args, FromArgMatches, Subcommand};
 
 use crate::commands::Command;
+use crate::global::Global;
 use crate::questions::{self, Asked};
 
 /// In the help, the commands that get a user started come first. Then come the queries, and then
@@ -14,23 +13,6 @@ use crate::questions::{self, Asked};
 const FIRST_COMMANDS: &[&str] = &["demo", "init", "completions", "ingest", "label", "refit"];
 const PLACE_OF_QUERIES: usize = 100;
 const PLACE_OF_THE_REST: usize = 200;
-
-#[derive(Args)]
-#[command(next_help_heading = "Global options")]
-pub struct Global {
-    /// The store's folder [default: .relflow]
-    #[arg(long, global = true, env = "RELFLOW_STORE", value_name = "DIR")]
-    pub store: Option<PathBuf>,
-    /// The most threads for counting, learning and searching [default: all cores]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_WORKERS as i64))]
-    pub workers: Option<u16>,
-    /// Write JSON Lines instead of tables
-    #[arg(long, global = true)]
-    pub json: bool,
-    /// Tell what the engine does, on standard error; twice for more. RELFLOW_LOG picks modules
-    #[arg(short, long, global = true, action = ArgAction::Count)]
-    pub verbose: u8,
-}
 
 /// What a command line asks for.
 pub enum Invocation {

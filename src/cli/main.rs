@@ -13,6 +13,7 @@ mod dispatch;
 mod facts;
 mod fetch;
 mod flags;
+mod global;
 mod ingest;
 mod logging;
 mod names;

@@ -7,7 +7,7 @@ use relflow::internal::error::{Error, Result};
 use relflow::internal::store::Store;
 use relflow_text::Watchlist;
 
-use crate::args::Global;
+use crate::global::Global;
 use crate::terminal::Terminal;
 
 /// One command's options and output.

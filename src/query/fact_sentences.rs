@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::facts::rounded;
 use super::reader::Reader;
 use super::sentences::Sentence;
 use crate::error::Result;
@@ -62,6 +61,11 @@ impl From<FactSentence> for Sentence {
         let listed = |name: String| if name.is_empty() { Vec::new() } else { vec![name] };
         Self { text, time, until, document, url, source, names: names.map(listed) }
     }
+}
+
+/// `confidence` as answers give it. More places would only show rounding.
+pub(super) fn rounded(confidence: f32) -> f64 {
+    (f64::from(confidence) * 1e4).round() / 1e4
 }
 
 impl Reader {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::fact_sentences::FactSentence;
+use super::fact_sentences::{FactSentence, rounded};
 use super::reader::Reader;
 use crate::error::{Missing, Result};
 use crate::records::LabelSet;
@@ -67,11 +67,6 @@ pub struct FactFilter {
     pub min_confidence: Option<f64>,
     /// Only facts with this verdict [default: all but rejected]
     pub verdict: Option<FactVerdict>,
-}
-
-/// `confidence` as answers give it. More places would only show rounding.
-pub(super) fn rounded(confidence: f32) -> f64 {
-    (f64::from(confidence) * 1e4).round() / 1e4
 }
 
 impl Reader {

@@ -48,10 +48,17 @@ impl Reader {
         let mut taken: FxHashSet<_> = self.decisions().links().collect();
         let model = &self.snapshot.generation.facts;
         let is_known = |pair: PairId| taken.contains(&pair.link());
-        // With few lessons, the reader's doubts are too narrow to spend every question on.
+        // With few lessons, the reader's doubts are too narrow to spend every question on. The turns
+        // are counted by labels, so that a user who asks for one pair at a time gets both kinds.
+        let labels = self.snapshot.label_set.labels.len();
+        let novel_turns_before = |label: usize| label.div_ceil(SHARE_OF_NOVEL);
+        let novel = match labels {
+            0 => top / SHARE_OF_NOVEL,
+            _ => novel_turns_before(labels.saturating_add(top)) - novel_turns_before(labels),
+        };
         let doubtful = match model.relations() {
             [] => Vec::new(),
-            _ => model.reader().suggest(&self.snapshot.view, &is_known, top - top / SHARE_OF_NOVEL),
+            _ => model.reader().suggest(&self.snapshot.view, &is_known, top - novel),
         };
 
         let mut suggestions = Vec::new();

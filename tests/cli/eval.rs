@@ -134,7 +134,7 @@ fn analogies_are_answered_from_inflected_common_words_in_either_format() {
 }
 
 #[test]
-#[cfg(not(feature = "encoder"))]
+#[cfg(not(feature = "models"))]
 fn a_build_without_the_encoder_says_how_to_get_one() {
     Place::filled().fails("ingest news.csv --encoder some/model", 1, "--features encoder");
 }

@@ -175,7 +175,7 @@ fn the_old_answers_lead_with_facts() {
     let place = taught();
     assert_eq!(place.json("explain Tellwick Norvane")[0]["facts"][0]["relation"], "acquirer");
     let shown = place.ok("entity Kelda").out;
-    assert!(shown.lines().take(4).any(|line| line.contains("status")), "{shown}");
+    assert!(shown.lines().next().unwrap().contains("STATUS"), "{shown}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::Place;
 
-const NEWS: &str = r#"{"id": "1", "time": "2020-01-05", "text": "Norvane Inc. (NYSE: NVN) bought Tellwick Corp. The company also sued Orbix Ltd."}
+const NEWS: &str = r#"{"id": "1", "time": "2020-01-05", "text": "Norvane Inc. (NYSE: NVN) is growing. The company also sued Orbix Ltd."}
 {"id": "2", "time": "2020-02-01", "title": "Norvane hires Anna Rask", "text": "Café owner Anna Rask joined Norvane on Monday. Rask said she had left Orbix Ltd."}
 {"id": "3", "time": "2020-03-01", "text": "Peter Rask sued Tellwick Corp. in Oslo."}
 {"id": "4", "time": "2020-04-01", "text": "NV Holdings Inc. bought Brantley Corp. for cash."}
@@ -72,7 +72,7 @@ fn each_correction_applies_to_stored_documents_and_can_be_undone() {
 
     place.ok("names ignore Oslo");
     place.ok("names type Orbix place");
-    assert_eq!(names(&place, "--type place"), ["Orbix Ltd."]);
+    assert_eq!(names(&place, "--type place"), ["Orbix"]);
     assert_eq!(place.json("names corrections").len(), 2);
     place.ok("names ignore Oslo --undo");
     place.ok("names type Orbix --undo");
@@ -94,7 +94,7 @@ fn labels_and_verdicts_follow_a_merge() {
     place.ok("names merge Norvane NV_Holdings");
     assert_eq!(place.json("drift Norvane Brantley --kind withdrawn")[0]["verdict"], "confirmed");
     let fact = &place.json("facts --name Norvane --status withdrawn")[0];
-    assert_eq!([&fact["b"], &fact["verdict"]], ["Brantley Corp.", "confirmed"]);
+    assert_eq!([&fact["b"], &fact["verdict"]], ["Brantley", "confirmed"]);
 }
 
 #[test]

@@ -31,6 +31,11 @@ const PHRASE_DECOY: f32 = 0.5;
 /// The cost of an unlabelled sentence.
 const UNLABELLED: f32 = 0.03;
 
+/// A small corpus has too few unlabelled sentences to outweigh the lessons. Those that share no word
+/// with a lesson then divide this cost among them, up to so much each.
+const UNLIKE_TOTAL: f32 = 50.0;
+const MOST_UNLIKE: f32 = 0.4;
+
 /// The probability that a sentence which has the words of a phrase states its relation.
 const MATCHED: f32 = 0.9;
 
@@ -51,6 +56,8 @@ pub struct Costs<'a> {
     shares: Vec<f32>,
     /// For each reading: the probability that it states the relation, whatever its label.
     beliefs: Vec<f32>,
+    /// For each sentence: its cost as long as nobody has labelled it.
+    unlabelled: Vec<f32>,
 }
 
 impl<'a> Costs<'a> {
@@ -72,7 +79,8 @@ impl<'a> Costs<'a> {
                 beliefs[place * directions + phrase.direction() % directions] = MATCHED;
             }
         }
-        Self { evidence, directions, shares: vec![1.0; readings], beliefs }
+        let unlabelled = unlabelled_costs(evidence);
+        Self { evidence, directions, shares: vec![1.0; readings], beliefs, unlabelled }
     }
 
     /// Each reading: a sentence and a direction.
@@ -113,11 +121,11 @@ impl<'a> Costs<'a> {
     }
 
     fn unlabelled(&self) -> Vec<Case> {
-        let case = |((sentence, direction), belief): ((&Sentence, usize), &f32)| {
-            let cost = if sentence.is_sampled { UNLABELLED } else { 0.0 };
-            Case { row: sentence.row, direction, positive: 0.0, negative: cost * (1.0 - belief) }
+        let case = |(at, (sentence, direction)): (usize, (&Sentence, usize))| {
+            let negative = self.unlabelled[at / self.directions] * (1.0 - self.beliefs[at]);
+            Case { row: sentence.row, direction, positive: 0.0, negative }
         };
-        self.readings().zip(&self.beliefs).map(case).collect()
+        self.readings().enumerate().map(case).collect()
     }
 
     fn set_negative(&self, bag: &Bag, cases: &mut [Case]) {
@@ -173,4 +181,18 @@ impl<'a> Costs<'a> {
             cases.extend(template.decoys.clone().map(decoy));
         }
     }
+}
+
+fn unlabelled_costs(evidence: &Evidence<'_>) -> Vec<f32> {
+    let sentences = &evidence.material.sentences;
+    let unlike = (UNLIKE_TOTAL / sentences.len() as f32).clamp(UNLABELLED, MOST_UNLIKE);
+    let taught = evidence.words();
+    let cost = |sentence: &Sentence| {
+        if !sentence.is_sampled {
+            return 0.0;
+        }
+        let is_alike = sentence.skeleton.words.iter().any(|word| taught.contains(&word.group));
+        if is_alike { UNLABELLED } else { unlike }
+    };
+    sentences.iter().map(cost).collect()
 }

@@ -54,6 +54,15 @@ impl<'a> Evidence<'a> {
         &self.material.sentences[member.sentence].skeleton
     }
 
+    /// The groups of the meaningful words in its labelled sentences and its phrases.
+    pub fn words(&self) -> FxHashSet<u64> {
+        let members = self.positives.iter().flat_map(|bag| &bag.members);
+        let labelled = members.map(|member| self.skeleton(member));
+        let skeletons = labelled.chain(self.stating().map(|template| &template.phrase.skeleton));
+        let words = skeletons.flat_map(|skeleton| &skeleton.words);
+        words.filter(|word| word.has_meaning()).map(|word| word.group).collect()
+    }
+
     /// Whether over a third of the lessons are labelled in both orders, or worded as a symmetric
     /// relation is.
     pub fn seems_symmetric(&self) -> bool {

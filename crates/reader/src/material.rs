@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::corpus::{Candidate, Corpus};
 use crate::lesson::{Example, Training};
 use crate::phrase::Phrase;
-use crate::profile::profiles;
+use crate::profile::{profiles, traits_of};
 use crate::rows::Rows;
 use crate::sample::{distinct, sample};
 use crate::skeleton::Skeleton;
@@ -140,7 +140,7 @@ impl Material {
     }
 
     fn add_row(&mut self, skeleton: &Skeleton, names: [NameId; 2]) -> usize {
-        self.rows.push(skeleton, names.map(|name| self.profiles.get(name.0)))
+        self.rows.push(skeleton, names.map(|name| traits_of(&self.profiles, name)))
     }
 
     /// Adds a pair with some of its distinct sentences.

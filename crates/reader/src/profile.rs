@@ -1,19 +1,27 @@
 //! What the corpus tells about a name beyond one sentence: how it is spelled, its usual type, and
 //! the words that stand next to it.
 //!
-//! Only the commonest names have a profile, so the table stays small. A name without one is read by
-//! its sentence alone, in training as in reading.
+//! Only the commonest names have a profile, so the table stays small. Any other name, such as one
+//! that came after the refit, gets the mean profile of the rarest.
+
+use std::collections::BTreeMap;
 
 use relflow_core::id::{NameId, chain};
 use rustc_hash::FxHashMap;
 
 use crate::corpus::{Candidate, Corpus};
 use crate::skeleton::Skeleton;
-use crate::table::Table;
+use crate::table::{Cells, Table};
 use crate::words::{LEXICON, type_code};
 
 const MOST_NAMES: usize = 20_000;
 const MOST_NEIGHBOURS: usize = 6;
+
+/// The key of the mean profile, and the least strength of a trait in it.
+const UNKNOWN: NameId = NameId(0);
+const LEAST_MEAN: f32 = 0.03;
+
+// The strength of each kind of trait.
 const NEIGHBOUR: f32 = 0.4;
 const USUAL_TYPE: f32 = 0.5;
 const LOOK: f32 = 0.4;
@@ -44,6 +52,13 @@ struct Seen {
     neighbours: Vec<u16>,
 }
 
+/// The traits of `name` among `profiles`.
+#[inline]
+pub fn traits_of(profiles: &Table, name: NameId) -> Cells<'_> {
+    let own = profiles.get(name.0);
+    if own.is_empty() { profiles.get(UNKNOWN.0) } else { own }
+}
+
 /// The traits of the commonest names in `sample`: a column for each trait, with its strength.
 pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
     let mut seen = FxHashMap::<NameId, Seen>::default();
@@ -70,26 +85,38 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
     names.sort_unstable_by_key(|(name, seen)| (std::cmp::Reverse(seen.types.len()), *name));
     names.truncate(MOST_NAMES);
 
+    let fewest = names.last().map_or(0, |(_, seen)| seen.types.len());
+    let rarest = names.iter().filter(|(_, seen)| seen.types.len() == fewest).count();
+    let mut means = BTreeMap::<u16, f32>::new();
     let mut cells = Vec::new();
     for (name, seen) in names {
-        let count = seen.types.len();
-        let mut traits = spelling_traits(corpus.spelling(name));
-        traits.push((Trait::Fame.with(u64::from(count.ilog2() / 2)), FAME));
-        traits.extend(
-            commonest(seen.types, 2).map(|(own, times)| (own, USUAL_TYPE * times / count as f32)),
-        );
-        traits.extend(
-            commonest(seen.neighbours, MOST_NEIGHBOURS)
-                .map(|(own, times)| (own, NEIGHBOUR * (times / count as f32).sqrt())),
-        );
-        cells.extend(
-            traits
-                .into_iter()
-                .filter(|own| own.1 > 0.0)
-                .map(|(own, strength)| (name.0, own, strength)),
-        );
+        let is_rarest = seen.types.len() == fewest;
+        for (own, strength) in seen.traits(corpus.spelling(name)) {
+            cells.push((name.0, own, strength));
+            if is_rarest {
+                *means.entry(own).or_default() += strength / rarest as f32;
+            }
+        }
     }
+    means.retain(|_, mean| *mean >= LEAST_MEAN);
+    cells.extend(means.into_iter().map(|(own, mean)| (UNKNOWN.0, own, mean)));
     Table::new(cells)
+}
+
+impl Seen {
+    /// The traits of the name, each with its strength.
+    fn traits(self, spelling: &str) -> Vec<(u16, f32)> {
+        let count = self.types.len();
+        let mut traits = spelling_traits(spelling);
+        traits.push((Trait::Fame.with(u64::from(count.ilog2() / 2)), FAME));
+        for (own, times) in commonest(self.types, 2) {
+            traits.push((own, USUAL_TYPE * times / count as f32));
+        }
+        for (own, times) in commonest(self.neighbours, MOST_NEIGHBOURS) {
+            traits.push((own, NEIGHBOUR * (times / count as f32).sqrt()));
+        }
+        traits
+    }
 }
 
 /// The `count` commonest of `traits`, with how often each occurs.

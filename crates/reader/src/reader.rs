@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::calibration::Curve;
 use crate::features::{self, Feature};
+use crate::profile::traits_of;
 use crate::relation::Relation;
 use crate::skeleton::Skeleton;
 use crate::table::Table;
@@ -98,7 +99,7 @@ impl ClaimReader {
         if self.relations.is_empty() || names[0] == names[1] || !skeleton.read(snippet) {
             return;
         }
-        let traits = skeleton.in_text_order(names).map(|name| self.profiles.get(name.0));
+        let traits = skeleton.in_text_order(names).map(|name| traits_of(&self.profiles, name));
         features::extract(skeleton, traits, features);
         scores.clear();
         scores.resize(2 * self.relations.len(), 0.0);

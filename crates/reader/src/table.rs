@@ -23,6 +23,11 @@ pub struct Table {
 pub struct Cells<'a>(&'a [(u16, i16)]);
 
 impl Cells<'_> {
+    /// Whether there are none.
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Each column with its weight.
     pub fn iter(self) -> impl Iterator<Item = (u16, f32)> {
         self.0.iter().map(|(column, weight)| (*column, f32::from(*weight) * UNIT))

@@ -1,7 +1,7 @@
 //! The reader, trained on small made-up corpora.
 
 use proptest::prelude::*;
-use relflow_core::id::{DocumentId, NameId, PairId};
+use relflow_core::id::{DocumentId, NameId, PairId, chain};
 use relflow_core::name_type::NameType;
 use relflow_core::testing::seeded;
 use relflow_reader::{
@@ -46,7 +46,7 @@ fn sentence(number: u64, text: &str) -> Candidate {
     };
     let names: Vec<_> = (0..tokens.len()).filter_map(name).collect();
     Candidate {
-        names: [NameId(2 * number + 1), NameId(2 * number + 2)],
+        names: [1, 2].map(|side| NameId(chain(side, number))),
         snippet: Snippet::with_names(&tokens, 0..tokens.len(), &names),
         document: DocumentId(number),
     }

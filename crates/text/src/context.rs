@@ -4,9 +4,9 @@
 
 use relflow_core::settings::Counting;
 
-use crate::feature::{Report, Template};
 use crate::lexicon::is_content_word;
 use crate::snippet::{Class, Term};
+use crate::template::{Report, Template};
 
 /// Of a long stretch between the names, this many terms at each end are read.
 const BETWEEN: usize = 20;

@@ -8,6 +8,7 @@ use relflow_core::settings::{Counting, Profile};
 use rustc_hash::FxHashSet;
 
 use crate::snippet::{Snippet, Term};
+use crate::template::{Report, Template};
 use crate::{context, pattern};
 
 /// What a feature needs in order to be kept.
@@ -78,27 +79,6 @@ pub fn encoded_dimension(place: usize) -> FeatureId {
 }
 
 const _: () = assert!(FAMILIES.len() <= FeatureId::FAMILIES);
-
-/// Receives a feature as a template and the terms that fill it.
-pub type Report<'a> = dyn FnMut(&Template, &[&Term<'_>]) + 'a;
-
-/// How a feature is written: `_` stands for its terms.
-pub struct Template {
-    text: &'static str,
-    seed: u64,
-}
-
-impl Template {
-    /// A template. Different texts make different features.
-    pub const fn new(text: &'static str) -> Self {
-        let (mut seed, mut at) = (0xcbf2_9ce4_8422_2325_u64, 0);
-        while at < text.len() {
-            seed = (seed ^ text.as_bytes()[at] as u64).wrapping_mul(0x0100_0000_01b3);
-            at += 1;
-        }
-        Self { text, seed }
-    }
-}
 
 /// A feature of one snippet.
 pub struct Feature<'a> {

@@ -30,6 +30,7 @@ mod scanner;
 mod sentence;
 mod snippet;
 mod suggest;
+mod template;
 mod token;
 mod watchlist;
 

@@ -2,8 +2,8 @@
 
 use relflow_core::settings::{Counting, LONGEST_PATTERN};
 
-use crate::feature::{Report, Template};
 use crate::snippet::{Class, Term};
+use crate::template::{Report, Template};
 
 const PATTERN: Template = Template::new("_");
 

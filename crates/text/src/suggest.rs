@@ -223,7 +223,7 @@ impl Index {
             let is_credible = match reason {
                 MergeReason::ShortForm => lead > 1 && lead >= own_mentions / 3,
                 MergeReason::Surname | MergeReason::Acronym => {
-                    lead > 1 && lead >= own_mentions / 50
+                    (lead > 1 || own_mentions <= 3) && lead >= own_mentions / 50
                 }
                 _ => true,
             };

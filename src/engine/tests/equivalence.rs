@@ -166,8 +166,19 @@ fn assert_refit(reader: &Reader, batch: &Batch, labels: &[Label]) {
         let others = points.iter().filter(|(other, _)| other.link() != one.link());
         let similarities = others.map(|(_, point)| model.similarity(model.distance(first, point)));
         let nearest = reader.like(&[names(one)], 1).unwrap();
-        assert_eq!(nearest.first().map(|found| found.similarity), similarities.reduce(f64::max));
+        // Where the example has a fact, `like` turns other pairs into its direction.
+        if !has_fact(reader, names(one)) {
+            assert_eq!(
+                nearest.first().map(|found| found.similarity),
+                similarities.reduce(f64::max)
+            );
+        }
     }
+}
+
+fn has_fact(reader: &Reader, (a, b): (&str, &str)) -> bool {
+    let facts = reader.summing();
+    facts.of(reader.snapshot.pair(a, b).link()).iter().any(|fact| facts.is_listed(fact))
 }
 
 fn has_alias(log: &Log, thing: usize) -> bool {

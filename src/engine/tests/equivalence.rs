@@ -350,7 +350,9 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn renaming_the_entities_changes_no_count(steps in steps()) {
+    fn renaming_the_entities_changes_no_count(mut steps in steps()) {
+        // Whether the finder takes a word for a name does depend on its spelling.
+        steps.retain(|step| !matches!(step, Step::ToggleDiscovery));
         prop_assert_eq!(nameless_counts(&steps, NAMES), nameless_counts(&steps, OTHER_NAMES));
     }
 }

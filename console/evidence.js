@@ -6,6 +6,9 @@ import { action, table } from "./parts.js";
 
 /** @import { Drift, Pair, Sentence } from "./types.js" */
 
+/** How many other pairs of a story are named. */
+const MOST_OTHERS = 6;
+
 /** @param {Pair} pair @returns {HTMLElement} */
 export function pairLink({ a, b }) {
   return h("a", { href: `#/pair${query({ a, b })}` }, h("bdi", {}, a), " : ", h("bdi", {}, b));
@@ -74,6 +77,13 @@ function side(title, gist, sentences) {
   return h("div", {}, h("h4", {}, title, " ", pattern(gist)), quotes);
 }
 
+/** @param {string[][]} pairs @returns {HTMLElement} */
+function sameStory(pairs) {
+  const links = pairs.slice(0, MOST_OTHERS).flatMap(([a, b]) => [" · ", pairLink({ a, b })]);
+  const more = pairs.length > MOST_OTHERS ? ` · ${pairs.length - MOST_OTHERS} more` : "";
+  return h("p", { class: "muted" }, "The same story", links, more);
+}
+
 /** @param {Drift} drift @returns {HTMLElement} */
 export function finding(drift) {
   const verdict = h(
@@ -81,12 +91,13 @@ export function finding(drift) {
     { class: "tag", role: "status", hidden: !drift.verdict },
     drift.verdict,
   );
-  /** @param {string} label @param {string} route @param {string} done @returns {HTMLElement} */
+  /** @param {string} label @param {string} route @param {?string} done @returns {HTMLElement} */
   const review = (label, route, done) =>
     action(label, async () => {
       await write("POST", `drift/${drift.id}/${route}`);
       verdict.textContent = done;
-      verdict.hidden = false;
+      verdict.hidden = !done;
+      drift.verdict = done;
     });
   const [earliest, latest] = [day(drift.earliest), day(drift.latest)];
   const range = earliest === latest ? "" : `likely ${earliest} to ${latest} · `;
@@ -98,6 +109,7 @@ export function finding(drift) {
       { class: "row" },
       h("h3", {}, pairLink(drift)),
       h("span", { class: `tag ${drift.kind}` }, drift.kind),
+      drift.direction && h("span", { class: "tag" }, drift.direction),
       h("strong", {}, day(drift.time)),
       h("span", { class: "muted grow" }, `${range}score ${drift.score.toFixed(1)}`),
       verdict,
@@ -106,8 +118,14 @@ export function finding(drift) {
         { class: "row" },
         review("Confirm", "confirm", "confirmed"),
         review("Dismiss", "dismiss", "dismissed"),
+        review("Clear", "clear", null),
       ),
     ),
+    quote(drift.headline),
+    drift.facts.map(({ a, relation, b, status }) =>
+      h("p", { class: "muted" }, `Fact: ${a} ${relation} ${b}, ${status}`),
+    ),
+    drift.also.length > 0 ? sameStory(drift.also) : null,
     h(
       "div",
       { class: "sides" },

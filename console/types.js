@@ -4,7 +4,8 @@
  * @typedef {{text: string, time: ?string, until: ?string, url: ?string, source: ?string, names: string[][]}} Sentence
  * @typedef {{a: string, b: string}} Pair
  * @typedef {Pair & {id: string, kind: string, time: string, earliest: string, latest: string, score: number,
- *   before: ?string, after: ?string, before_sentences: Sentence[], after_sentences: Sentence[], verdict: ?string}} Drift
+ *   before: ?string, after: ?string, before_sentences: Sentence[], after_sentences: Sentence[], verdict: ?string,
+ *   direction: ?string, headline: ?Sentence, also: string[][], facts: (Pair & {relation: string, status: string})[]}} Drift
  * @typedef {Pair & {time: string, snippets: number, mix: Record<string, number>, changes: Drift[]}} Bucket
  * @typedef {Pair & {similarity: number, pattern: ?string, sentence: ?Sentence}} Neighbour
  * @typedef {{answer: string, similarity: number, pattern: ?string, sentence: ?Sentence}} Analogy

@@ -76,7 +76,7 @@ pub use relflow_core::error::{Error, Result};
 pub use relflow_core::name_type::NameType;
 pub use relflow_core::settings::Profile;
 pub use relflow_core::time::Time;
-pub use relflow_drift::DriftKind;
+pub use relflow_drift::{Direction, DriftKind};
 pub use relflow_facts::{FactStatus, Stance, Step};
 pub use relflow_text::{Correction, Entity, Watchlist};
 pub use store::Verdict;

@@ -12,6 +12,10 @@ import { onChange } from "../pulse.js";
 
 const PAGE = 25;
 
+const FILTERS = ["name", "group", "kind", "direction", "verdict", "since", "until", "dismissed"];
+
+const COLUMNS = ["a", "b", "kind", "time", "score", "before", "after", "direction", "headline", "verdict"];
+
 const KINDS = {
   "": "Any",
   changed: "Changed",
@@ -22,14 +26,8 @@ const KINDS = {
 
 /** @type {View} */
 export function changes(parameters, signal) {
-  const [name, group, kind, since, until, dismissed] = [
-    "name",
-    "group",
-    "kind",
-    "since",
-    "until",
-    "dismissed",
-  ].map((key) => parameters.get(key));
+  const filter = Object.fromEntries(FILTERS.map((key) => [key, parameters.get(key)]));
+  const { name, group, kind, direction, verdict, since, until, dismissed } = filter;
   let shown = PAGE;
   /** @type {Drift[]} */
   let found = [];
@@ -42,6 +40,9 @@ export function changes(parameters, signal) {
       row.score,
       row.before,
       row.after,
+      row.direction,
+      row.headline?.text ?? null,
+      row.verdict,
     ]);
     /** @param {Event} event @returns {void} */
     const extend = (event) => {
@@ -60,21 +61,21 @@ export function changes(parameters, signal) {
           { class: "muted grow" },
           `${count(found.length, "finding")}. The list follows new evidence.`,
         ),
-        download("changes", ["a", "b", "kind", "time", "score", "before", "after"], cells),
+        download("changes", COLUMNS, cells),
       ),
       ...found.slice(0, shown).map(finding),
       h("button", { click: extend, hidden: shown >= found.length }, "Show more"),
     ];
   };
   const feed = section(async () => {
-    found = await rows("drift", { name, group, kind, since, until, dismissed });
+    found = await rows("drift", filter);
     if (parameters.get("order") === "latest") {
       found.sort((one, other) => other.time.localeCompare(one.time));
     }
     if (found.length > 0) {
       return list();
     }
-    return name || group || kind || since || until
+    return name || group || kind || direction || verdict || since || until
       ? empty("No finding passes these filters. ", h("a", { href: "#/changes" }, "Clear them"), ".")
       : empty(
           "Nothing has changed yet. Findings need dated text about names on the ",
@@ -91,6 +92,8 @@ export function changes(parameters, signal) {
       nameField("Name", "name", name),
       field("Group", "group", group),
       choice("Kind", "kind", kind, KINDS),
+      choice("Direction", "direction", direction, { "": "Any", worse: "Worse", better: "Better" }),
+      choice("Verdict", "verdict", verdict, { "": "Any", confirmed: "Confirmed", dismissed: "Dismissed" }),
       field("From", "since", since, { type: "date" }),
       field("To", "until", until, { type: "date" }),
       choice("Order", "order", parameters.get("order"), {

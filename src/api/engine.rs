@@ -118,7 +118,12 @@ impl Engine {
 
     /// Remembers what a user says of the finding called `id`.
     pub fn review(&self, id: &str, verdict: Verdict) -> Result<()> {
-        Ok(self.inner().review(id, verdict)?)
+        Ok(self.inner().review(id, Some(verdict))?)
+    }
+
+    /// Takes back the verdict on the finding called `id`.
+    pub fn clear_review(&self, id: &str) -> Result<()> {
+        Ok(self.inner().review(id, None)?)
     }
 
     /// Erases the history that the `retention` setting no longer covers. Call it now and then.

@@ -4,6 +4,7 @@
 //! command and help from that, and the server its route and OpenAPI schema. To add one, write it
 //! under `queries/` and list it in [`QUERIES`].
 
+pub mod briefing;
 mod declaration;
 mod output;
 mod parameters;

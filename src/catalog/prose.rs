@@ -36,6 +36,16 @@ pub fn pair(a: &str, b: &str) -> String {
     format!("{a} : {b}")
 }
 
+/// The first few of `pairs`, and how many more there are.
+pub fn others(pairs: &[[String; 2]]) -> String {
+    const SHOWN: usize = 4;
+    let mut parts: Vec<_> = pairs.iter().take(SHOWN).map(|[a, b]| pair(a, b)).collect();
+    if pairs.len() > SHOWN {
+        parts.push(format!("{} more", grouped(pairs.len() - SHOWN)));
+    }
+    parts.join("; ")
+}
+
 /// The text, or nothing.
 pub fn or_blank(text: &Option<String>) -> String {
     text.clone().unwrap_or_default()

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use relflow::internal::engine::Options;
 use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::live::{AlertRules, FactRule, LikeRule};
+use relflow::internal::live::{AlertRules, FactRule, LikeRule, Recipient};
 use relflow::internal::query::DriftFilter;
-use relflow::internal::records::{LabelSet, Settings, too_large};
+use relflow::internal::records::{Interval, LabelSet, Settings, too_large};
 use relflow::internal::sources::web::{Address, WebOptions, WebSource};
 use relflow::internal::sources::{Input, LocalKind, LocalSource};
 use relflow_drift::DriftKind;
@@ -35,6 +35,8 @@ pub struct Definition {
     pub web: WebOptions,
     /// What is alerted, and where to.
     pub alerts: Alerts,
+    /// The briefing that is sent on a schedule, if any.
+    pub digest: Option<Digest>,
     /// Where documents come from.
     #[serde(skip)]
     pub sources: Vec<Source>,
@@ -78,6 +80,20 @@ pub struct Alerts {
     pub file: Option<Spanned<PathBuf>>,
     /// An address that alerts are posted to.
     pub webhook: Option<Address>,
+    /// The environment variable that holds such an address.
+    webhook_env: Option<Spanned<String>>,
+}
+
+/// The `[digest]` table.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Digest {
+    /// The length of a period.
+    pub every: Spanned<Interval>,
+    /// A folder that briefings are written to.
+    folder: Option<PathBuf>,
+    /// An address that they are posted to.
+    webhook: Option<Address>,
     /// The environment variable that holds such an address.
     webhook_env: Option<Spanned<String>>,
 }
@@ -144,15 +160,37 @@ impl Alerts {
             return Err(Mistake::at(wrong, "`similarity` must be 0 to 1"));
         }
         if let Some(variable) = &self.webhook_env {
-            let address = std::env::var(variable.get_ref())
-                .ok()
-                .and_then(|text| Address::try_from(text).ok());
-            let cause =
-                format!("the environment variable {} holds no web address", variable.get_ref());
-            self.webhook = Some(address.ok_or_else(|| Mistake::at(variable, cause))?);
+            self.webhook = Some(address_in(variable)?);
         }
         Ok(())
     }
+}
+
+impl Digest {
+    /// Where its briefings go.
+    pub fn recipients(&self) -> impl Iterator<Item = Recipient> {
+        let folder = self.folder.clone().map(Recipient::Folder);
+        folder.into_iter().chain(self.webhook.clone().map(Recipient::Webhook))
+    }
+
+    /// Checks the table, and makes its folder and its webhook ready for use.
+    fn resolve(&mut self, folder: &Path) -> Result<(), Mistake> {
+        self.folder = self.folder.take().map(|own| folder.join(own));
+        if let Some(variable) = &self.webhook_env {
+            self.webhook = Some(address_in(variable)?);
+        }
+        if self.recipients().next().is_none() {
+            return Err(Mistake::at(&self.every, "a digest needs a `folder` or a `webhook`"));
+        }
+        Ok(())
+    }
+}
+
+/// The web address that the environment `variable` holds.
+fn address_in(variable: &Spanned<String>) -> Result<Address, Mistake> {
+    let text = std::env::var(variable.get_ref()).ok();
+    let cause = format!("the environment variable {} holds no web address", variable.get_ref());
+    text.and_then(|text| Address::try_from(text).ok()).ok_or_else(|| Mistake::at(variable, cause))
 }
 
 /// Where in the text something is wrong, and what.
@@ -239,6 +277,9 @@ impl Definition {
         definition.check_values()?;
         definition.resolve_files(folder)?;
         definition.alerts.resolve(folder)?;
+        if let Some(digest) = &mut definition.digest {
+            digest.resolve(folder)?;
+        }
         if let Some(sources) = sources {
             let not_tables = Mistake::at(&sources, "write each source as a [[source]] table");
             let DeValue::Array(tables) = sources.into_inner() else { return Err(not_tables) };

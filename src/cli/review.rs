@@ -1,4 +1,4 @@
-//! `drift confirm` and `drift dismiss`.
+//! `drift confirm`, `drift dismiss` and `drift clear`.
 
 use clap::Subcommand;
 use relflow::internal::error::Result;
@@ -23,19 +23,26 @@ pub enum ReviewCommand {
         /// The finding's id
         id: String,
     },
+    /// Take back the verdict on a finding
+    #[command(after_help = "Example:\n  relflow drift clear 3fa2c81b09de")]
+    Clear {
+        /// The finding's id
+        id: String,
+    },
 }
 
 impl Session {
     pub fn review(&mut self, command: ReviewCommand) -> Result<()> {
         let (id, verdict, word) = match command {
-            ReviewCommand::Confirm { id } => (id, Verdict::Confirmed, "confirmed"),
-            ReviewCommand::Dismiss { id } => (id, Verdict::Dismissed, "dismissed"),
+            ReviewCommand::Confirm { id } => (id, Some(Verdict::Confirmed), "confirmed"),
+            ReviewCommand::Dismiss { id } => (id, Some(Verdict::Dismissed), "dismissed"),
+            ReviewCommand::Clear { id } => (id, None, "without a verdict"),
         };
         if let Some(remote) = Remote::find(&self.store()) {
             remote.send::<()>(&Request::Review(id.clone(), verdict))?;
         } else {
             // No count depends on a verdict, so no engine has to be started for it.
-            let finding = Finding { verdict: Some(verdict), ..self.reader()?.finding(&id)? };
+            let finding = Finding { verdict, ..self.reader()?.finding(&id)? };
             let lock = Lock::take(&self.store())?;
             Store::for_writing(&lock)?.remember(&[finding], None)?;
         }

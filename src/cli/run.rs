@@ -88,6 +88,14 @@ impl Session {
         let alerting =
             Alerting::start(&service, definition.alerts.rules(), self.sinks(&definition.alerts)?)?;
         service.start_chores();
+        if let Some(digest) = &definition.digest {
+            // It is on the same pairs as the alerts, but on findings of every kind.
+            let mut filter = definition.alerts.rules().findings;
+            filter.kinds.clear();
+            for recipient in digest.recipients() {
+                service.start_digests(digest.every.get_ref().0, filter.clone(), recipient);
+            }
+        }
         let serving = server::start(service.clone(), listener, access)?;
         let console = match definition.listen {
             Some(_) => format!(" The console is at http://{} .", serving.address),

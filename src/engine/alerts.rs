@@ -1,13 +1,14 @@
 //! Alerts: drift findings, each given once, as soon as the evidence suffices.
 //!
-//! Only pairs with new evidence are tested, in a space that follows the growth of the evidence
-//! and not the generations, so neither a refit nor a restart brings an alert about.
+//! Only pairs with new evidence are tested, so neither a refit nor a restart brings an alert about.
+
+use std::collections::BTreeMap;
 
 use relflow_core::id::{PairId, fingerprint};
-use relflow_drift::{Detector, Space};
+use relflow_drift::{Detector, Sourced, leaders, sources};
 
 use super::command::{Command, Follower, Touched};
-use super::handle::{AlertState, Engine};
+use super::handle::Engine;
 use crate::error::{Error, Result};
 use crate::platform::locked;
 use crate::query::{Drift, DriftFilter, Found, Reader};
@@ -24,7 +25,7 @@ impl Engine {
         filter: &DriftFilter,
         mut deliver: impl FnMut(&Drift) -> Result<(), E>,
     ) -> Result<(), E> {
-        let AlertState { space, waiting } = &mut *locked(&self.alert_state);
+        let waiting = &mut *locked(&self.unalerted);
         let Touched { snapshot, links: touched } =
             self.ask(|reply| Command::Touched(Follower::Drift, reply))?;
         let reader = Reader::new(snapshot, self.log.clone(), None);
@@ -41,15 +42,10 @@ impl Engine {
         links.sort_unstable();
         links.dedup();
 
-        let view = &reader.snapshot.view;
-        if space.is_outgrown(view.dated_sightings()) {
-            *space = view.drift_space(None);
-        }
-        let found = new_findings(&reader, space, links, filter)?;
-        let findings: Vec<_> = found.iter().map(|found| found.finding.clone()).collect();
-        for (report, finding) in reader.reports(found)?.iter().zip(findings) {
+        let (found, stories) = by_story(new_findings(&reader, links, filter)?);
+        for (report, story) in reader.reports(found)?.iter().zip(stories) {
             deliver(report)?;
-            self.keep(|store| store.remember(&[finding], None))?;
+            self.keep(|store| store.remember(&story, None))?;
         }
 
         // Only now are the links done with: after a failure above they are tested again.
@@ -58,38 +54,70 @@ impl Engine {
         Ok(self.keep(|store| store.remember(&[], Some(tested)))?)
     }
 
-    /// Remembers what a user says of the finding called `id`.
-    pub fn review(&self, id: &str, verdict: Verdict) -> Result<()> {
-        let finding = Finding { verdict: Some(verdict), ..self.reader()?.finding(id)? };
+    /// Remembers what a user says of the finding called `id`, or with none, forgets that.
+    pub fn review(&self, id: &str, verdict: Option<Verdict>) -> Result<()> {
+        let finding = Finding { verdict, ..self.reader()?.finding(id)? };
         self.keep(|store| store.remember(&[finding], None))
     }
 }
 
-/// What is found on `links` that passes `filter` and is not known yet, by time.
-fn new_findings(
-    reader: &Reader,
-    space: &Space,
-    links: &[PairId],
-    filter: &DriftFilter,
-) -> Result<Vec<Found>> {
-    let calendar = reader.snapshot.view.calendar();
-    let detector = Detector { space, calendar: &calendar, sensitivity: reader.sensitivity(filter) };
-    let mut found = Vec::new();
+/// A finding that has not been alerted, with its [`sources`].
+struct New {
+    found: Found,
+    sources: Vec<u32>,
+}
+
+/// What is found on `links` that passes `filter` and is not known yet.
+fn new_findings(reader: &Reader, links: &[PairId], filter: &DriftFilter) -> Result<Vec<New>> {
+    let calendar = reader.snapshot.view.calendar(None);
+    let detector = Detector { calendar: &calendar, sensitivity: reader.sensitivity(filter) };
+    let mut all = Vec::new();
     for &link in links {
         if !reader.snapshot.follows(link) || !reader.concerns(filter, link) {
             continue;
         }
-        let (pair, statements) = reader.story(link);
+        let history = reader.link_history(link);
         let known = reader.remembered_findings(link)?;
         let marks: Vec<_> = known.iter().map(|finding| finding.mark).collect();
-        let is_new = |found: &Found| {
-            filter.admits(found) && known.iter().all(|known| known.id != found.finding.id)
-        };
-        let events = detector.news(&statements, &marks);
-        found.extend(events.into_iter().map(|event| Found::new(pair, event)).filter(is_new));
+        for event in detector.news(history.borrow(), &marks) {
+            let finding = reader.new_finding(link, event.mark, event.basis, event.score);
+            let passes = filter.admits(event.mark)
+                && filter.admits_verdict(None)
+                && filter.admits_direction(event.direction);
+            if passes && known.iter().all(|known| known.id != finding.id) {
+                let sources = sources(&event, &history.statements);
+                let found = Found { link, order: None, event, finding, also: Vec::new() };
+                all.push(New { found, sources });
+            }
+        }
     }
-    found.sort_by_key(|found| found.event.mark.time);
-    Ok(found)
+    Ok(all)
+}
+
+/// The findings that lead a story, by time, and beside each all the findings of its story.
+fn by_story(mut all: Vec<New>) -> (Vec<Found>, Vec<Vec<Finding>>) {
+    all.sort_by(|one, other| other.found.event.score.total_cmp(&one.found.event.score));
+    let sourced = all.iter().map(|New { found, sources }| Sourced {
+        kind: found.event.mark.kind,
+        link: found.link,
+        sources,
+        leads: false,
+    });
+    let leaders = leaders(&sourced.collect::<Vec<_>>());
+
+    let mut stories = BTreeMap::<usize, (Found, Vec<Finding>)>::new();
+    for (New { found, .. }, leader) in all.into_iter().zip(leaders) {
+        let finding = found.finding.clone();
+        if let Some((leading, findings)) = stories.get_mut(&leader) {
+            leading.also.push(found.link);
+            findings.push(finding);
+        } else {
+            stories.insert(leader, (found, vec![finding]));
+        }
+    }
+    let mut stories: Vec<_> = stories.into_values().collect();
+    stories.sort_by_key(|(found, _)| found.event.mark.time);
+    stories.into_iter().unzip()
 }
 
 /// Identifies what is watched and asked for. When that changes, old evidence may hold new alerts.

@@ -8,7 +8,6 @@ use std::time::Duration;
 use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_drift::Space;
 use relflow_text::Watchlist;
 use tracing::debug;
 
@@ -40,15 +39,6 @@ const COMMANDS_A_WRITE: usize = 8;
 /// How often somebody who waits for the leader looks whether that still makes sense.
 const GLANCE: Duration = Duration::from_millis(200);
 
-/// What alerting keeps between calls.
-#[derive(Default)]
-pub(super) struct AlertState {
-    /// Where findings are tested.
-    pub space: Space,
-    /// Links whose new evidence is still to be tested; unknown until the first call.
-    pub waiting: Option<Vec<PairId>>,
-}
-
 /// What the facts were read with when their changes were last logged.
 #[derive(PartialEq)]
 pub(super) struct Followed {
@@ -65,7 +55,8 @@ pub struct Engine {
     /// The writer's way to the leader, for questions that should not wait for a write to be stored.
     /// It is weak because the leader ends when the writer lets go of it.
     commands: Weak<Sender<Command>>,
-    pub(super) alert_state: Mutex<AlertState>,
+    /// The links whose new evidence alerts have yet to test; unknown until the first call.
+    pub(super) unalerted: Mutex<Option<Vec<PairId>>>,
     pub(super) followed: Mutex<Option<Followed>>,
     /// The sentence encoder, once it has been needed.
     pub(super) encoder: Mutex<Option<EncoderModel>>,
@@ -116,7 +107,7 @@ impl Engine {
         Ok(Self {
             commands: Arc::downgrade(&commands),
             writer: Writer::resume(store, commands, position)?.into(),
-            alert_state: Mutex::default(),
+            unalerted: Mutex::default(),
             followed: Mutex::default(),
             encoder: Mutex::default(),
             finding: Mutex::default(),

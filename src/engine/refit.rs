@@ -1,4 +1,5 @@
-//! The refit: Algorithm 1, ITML, calibration and the fact model on one snapshot, and when one is due.
+//! The refit: Algorithm 1, ITML, calibration, the fact model and drift on one snapshot, and when
+//! one is due.
 
 use std::time::Duration;
 
@@ -25,8 +26,7 @@ pub fn refit(snapshot: Snapshot) -> Refit {
     let moves = clustering.moves_from(&snapshot.view.dimensions, &snapshot.view.clusters);
     let view = snapshot.view.with_moves(&moves);
     let snapshot = Snapshot { view, ..snapshot };
-    let generation = relearn(&snapshot);
-    let claims = snapshot.view.read_claims(&generation.facts);
+    let (generation, claims) = relearn(&snapshot);
     Refit { clustering, generation, claims }
 }
 
@@ -39,8 +39,17 @@ pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
     clustering
 }
 
-/// The generation that follows from a snapshot which has the new clusters.
-pub fn relearn(snapshot: &Snapshot) -> Generation {
+/// The generation that follows from a snapshot which has the new clusters, and the claims that its
+/// fact model reads.
+pub fn relearn(snapshot: &Snapshot) -> (Generation, Claims) {
+    let mut next = Snapshot { generation: learn_models(snapshot), ..snapshot.clone() };
+    next.view.claims = snapshot.view.read_claims(&next.generation.facts);
+    // Drift comes last, since facts that give way to others are findings too.
+    next.generation.drift = next.detect_all().into();
+    (next.generation, next.view.claims)
+}
+
+fn learn_models(snapshot: &Snapshot) -> Generation {
     let settings = snapshot.settings;
     let previous = &snapshot.generation;
     let teaching = snapshot.teaching(&snapshot.label_set);
@@ -56,7 +65,7 @@ pub fn relearn(snapshot: &Snapshot) -> Generation {
         Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
     };
     Generation {
-        drift: snapshot.view.drift_space(None).into(),
+        drift: previous.drift.clone(),
         facts: FactModel::train(&snapshot.training(), &snapshot.view).into(),
         model,
         fit,

@@ -259,8 +259,8 @@ impl Tracker {
         self.clusters = Clusters::packed(&self.snapshot, Table::default());
         // The allocator would keep what the clusters took for some seconds more.
         release_memory();
-        let generation = relearn(&self.snapshot);
-        let claims = self.snapshot.view.read_claims(&generation.facts);
+        let (generation, claims) = relearn(&self.snapshot);
+        self.snapshot.untested = Table::default();
         self.begin_generation(generation, claims)
     }
 
@@ -282,6 +282,7 @@ impl Tracker {
         view.read_claims_again(&generation.facts, &mut claims, &unseen.links);
         self.apply(clustering.moves_from(&view.dimensions, &view.clusters))?;
         self.clusters = Clusters::Live(clustering.into());
+        self.snapshot.untested = Table::of(unseen.links.keys().map(|&link| (link, 0, 1)).collect());
         self.begin_generation(generation, claims)
     }
 
@@ -374,9 +375,14 @@ impl Tracker {
         self.snapshot.view.drop_orphaned_encodings(change);
         self.snapshot.turnover += turnover;
         self.work += work;
+        let mut links = Vec::new();
+        change.evidence.for_each(|link, _, _| links.push(link));
         for touched in self.touched.values_mut() {
-            change.evidence.for_each(|link, _, _| _ = touched.insert(link));
+            touched.extend(&links);
         }
+        self.snapshot
+            .untested
+            .add(&Table::of(links.into_iter().map(|link| (link, 0, 1)).collect()));
         if let Some(unassigned) = &mut self.unassigned {
             unassigned.add(&change.patterns.counts);
         }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use relflow_core::id::PairId;
 use relflow_core::time::{DAY, Time};
-use relflow_drift::{Detector, DriftKind, Event, Mark, Space};
+use relflow_drift::{Detector, DriftKind, Event, History, Mark};
 use relflow_text::Statement;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -15,6 +15,7 @@ use serde::Serialize;
 use crate::error::{Missing, Result};
 use crate::query::{DriftFilter, Reader};
 use crate::records::KnownChange;
+use crate::view::LinkHistory;
 
 /// How well `changed` findings agree with the truth.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -47,8 +48,7 @@ pub struct DriftScore {
 struct KnownPair {
     /// When it changed. A steady pair has no such time.
     changes: Vec<Time>,
-    /// The oldest first.
-    statements: Vec<Statement>,
+    history: LinkHistory,
     alerts: Vec<Alert>,
 }
 
@@ -63,12 +63,12 @@ impl KnownPair {
     /// Adds the alerts that the statements of `week` raise.
     fn replay_week(&mut self, week: i64, detector: &Detector<'_>) {
         let week_of = |statement: &Statement| statement.from.map(Time::week);
-        let count = self.statements.partition_point(|statement| week_of(statement) <= Some(week));
-        let seen = &self.statements[..count];
-        // A running engine looks at a pair only when it has new statements.
-        if seen.last().and_then(week_of) != Some(week) {
-            return;
-        }
+        let LinkHistory { statements, claims, .. } = &self.history;
+        let count = statements.partition_point(|statement| week_of(statement) <= Some(week));
+        let seen = History {
+            statements: &statements[..count],
+            claims: &claims[..claims.partition_point(|claim| claim.statement < count)],
+        };
         let marks: Vec<_> = self.alerts.iter().map(|alert| alert.mark).collect();
         for event in detector.news(seen, &marks).into_iter().filter(is_change) {
             self.alerts.push(Alert { mark: event.mark, statements_seen: count });
@@ -77,7 +77,8 @@ impl KnownPair {
 
     /// Takes the first alert after `change`, and tells how many statements it needed.
     fn take_alert(&mut self, change: Time) -> Option<usize> {
-        let before = self.statements.partition_point(|statement| statement.from < Some(change));
+        let before =
+            self.history.statements.partition_point(|statement| statement.from < Some(change));
         let first = self.alerts.iter().position(|alert| alert.statements_seen > before)?;
         Some(self.alerts.remove(first).statements_seen - before)
     }
@@ -115,26 +116,25 @@ impl Reader {
     ) -> Result<DriftScore> {
         self.check(filter)?;
         let mut pairs = self.known_pairs(known);
-        if pairs.iter().all(|pair| pair.statements.is_empty()) {
+        if pairs.iter().all(|pair| pair.history.statements.is_empty()) {
             return Err(Missing::NoEvidenceForPairs.into());
         }
         let sensitivity = self.sensitivity(filter);
-        self.replay(&mut pairs, sensitivity);
+        let calendar = self.snapshot.view.calendar(None);
+        let detector = Detector { calendar: &calendar, sensitivity };
+        replay(&mut pairs, &detector);
 
-        let space = self.drift_space();
-        let calendar = self.snapshot.view.calendar();
-        let detector = Detector { space: &space, calendar: &calendar, sensitivity };
         let mut score = DriftScore::default();
         let mut errors = Vec::new();
         let mut delays = Vec::new();
         for mut pair in pairs {
-            let events = detector.events(&pair.statements).into_iter().filter(is_change);
+            let events = detector.events(pair.history.borrow()).into_iter().filter(is_change);
             let mut findings: Vec<_> = events.map(|event| event.mark.time).collect();
-            score.unknown_pairs += usize::from(pair.statements.is_empty());
+            score.unknown_pairs += usize::from(pair.history.statements.is_empty());
             score.changes += pair.changes.len();
             if pair.changes.is_empty() {
                 // A pair without statements could raise no alarm, so it earns no credit as steady.
-                score.steady += usize::from(!pair.statements.is_empty());
+                score.steady += usize::from(!pair.history.statements.is_empty());
                 score.false_alarms += usize::from(!findings.is_empty());
                 score.false_alerts += usize::from(!pair.alerts.is_empty());
                 continue;
@@ -159,41 +159,23 @@ impl Reader {
         let mut pairs = BTreeMap::<PairId, KnownPair>::new();
         for KnownChange { a, b, changed } in known {
             let link = self.snapshot.pair(a, b).link();
-            let pair = pairs.entry(link).or_insert_with(|| {
-                let (_, statements) = self.story(link);
-                KnownPair { changes: Vec::new(), statements, alerts: Vec::new() }
+            let pair = pairs.entry(link).or_insert_with(|| KnownPair {
+                changes: Vec::new(),
+                history: self.link_history(link),
+                alerts: Vec::new(),
             });
             pair.changes.extend(changed);
         }
         pairs.into_values().collect()
     }
+}
 
-    /// Raises alerts as a running engine would that got each week's documents at its end.
-    fn replay(&self, pairs: &mut [KnownPair], sensitivity: f64) {
-        let view = &self.snapshot.view;
-        let statements = pairs.iter().flat_map(|pair| &pair.statements);
-        let weeks: BTreeSet<_> =
-            statements.filter_map(|statement| statement.from.map(Time::week)).collect();
-
-        // The times of all pairs' evidence tell how large the store was in each week.
-        let mut times = Vec::new();
-        view.evidence.for_each(|_, sightings, _| {
-            times.extend(sightings.iter().filter_map(|sighting| sighting.validity.from()));
-        });
-        times.sort_unstable();
-
-        let calendar = view.calendar();
-        let mut space = Space::default();
-        for week in weeks {
-            let so_far = &times[..times.partition_point(|time| time.week() <= week)];
-            // The engine too refits its space only when the store has grown enough.
-            if space.is_outgrown(so_far.len() as u64) {
-                space = view.drift_space(so_far.last().copied());
-            }
-            let detector = Detector { space: &space, calendar: &calendar, sensitivity };
-            for pair in &mut *pairs {
-                pair.replay_week(week, &detector);
-            }
+/// Raises alerts as a running engine would that got each week's documents at its end.
+fn replay(pairs: &mut [KnownPair], detector: &Detector<'_>) {
+    for pair in pairs {
+        let times = pair.history.statements.iter().filter_map(|statement| statement.from);
+        for week in times.map(Time::week).collect::<BTreeSet<_>>() {
+            pair.replay_week(week, detector);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod alert;
 mod alerting;
 mod chores;
+mod digests;
 mod fact_rule;
 mod learning;
 mod polling;
@@ -11,6 +12,7 @@ mod sinks;
 
 pub use alert::Alert;
 pub use alerting::{AlertFinder, AlertRules, Alerting, LikeRule};
+pub use digests::Recipient;
 pub use fact_rule::FactRule;
 pub use service::Service;
 pub use sinks::Sink;

@@ -116,16 +116,24 @@ impl Sink {
             Self::Print(render) | Self::Show(render) => print(&render(alert)),
             Self::File(path) => append_line(path, json).map_err(Error::at(path)),
             #[cfg(feature = "web")]
-            Self::Webhook(address, client) => {
-                let request = client.post(address.0.clone()).header("Idempotency-Key", alert.id());
-                let reply = request.json(alert).send();
-                let reply = reply.map_err(|error| Error::Source(describe(&error.without_url())))?;
-                match reply.status() {
-                    status if status.is_success() => Ok(()),
-                    status => Err(Error::Source(format!("the server answered {status}"))),
-                }
-            }
+            Self::Webhook(address, client) => post(client, address, alert.id(), alert),
         }
+    }
+}
+
+/// Posts `body` as JSON. A repeat has the same `key`.
+#[cfg(feature = "web")]
+pub(super) fn post(
+    client: &reqwest::blocking::Client,
+    address: &Address,
+    key: &str,
+    body: &impl serde::Serialize,
+) -> Result<()> {
+    let reply = client.post(address.0.clone()).header("Idempotency-Key", key).json(body).send();
+    let reply = reply.map_err(|error| Error::Source(describe(&error.without_url())))?;
+    match reply.status() {
+        status if status.is_success() => Ok(()),
+        status => Err(Error::Source(format!("the server answered {status}"))),
     }
 }
 

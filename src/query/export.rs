@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::drift::{Drift, DriftFilter};
 use super::mentions::PlacedMention;
 use super::reader::Reader;
 use crate::error::Result;
@@ -30,6 +31,8 @@ pub enum Export {
     Labels,
     /// Every mention of a name in the current documents, with offsets in code points
     Mentions,
+    /// Every drift finding with its verdict, the strongest first
+    Findings,
 }
 
 /// The values of one row, under [`Export::columns`].
@@ -47,6 +50,20 @@ impl Export {
             Self::Mentions => {
                 &["document", "field", "start", "end", "text", "name", "type", "pronoun"]
             }
+            Self::Findings => &[
+                "id",
+                "a",
+                "b",
+                "kind",
+                "time",
+                "score",
+                "direction",
+                "before",
+                "after",
+                "headline",
+                "url",
+                "verdict",
+            ],
             Self::Labels => &["a", "b", "relation", "from", "until", "c", "d", "similar"],
         }
     }
@@ -75,6 +92,7 @@ impl Reader {
             Export::Vectors => self.export_vectors(each),
             Export::Metric => self.export_metric(each),
             Export::Labels => self.export_labels(each),
+            Export::Findings => self.export_findings(each),
             Export::Documents => self.log().current(|document| {
                 let Document { id, time, title, text, url, source, a, b, .. } = document;
                 each(row![id, time, title, text, url, source, a, b])
@@ -93,6 +111,18 @@ impl Reader {
                 each(row![document, field, start, end, text, name, name_type, is_pronoun])
             }),
         }
+    }
+
+    fn export_findings(&self, each: Each<'_>) -> Result<()> {
+        for finding in self.drift(&DriftFilter { dismissed: true, ..DriftFilter::default() })? {
+            let Drift { id, a, b, kind, time, score, direction, before, after, verdict, .. } =
+                finding;
+            let (headline, url) = finding.headline.map(|own| (own.text, own.url)).unzip();
+            each(row![
+                id, a, b, kind, time, score, direction, before, after, headline, url, verdict
+            ])?;
+        }
+        Ok(())
     }
 
     fn export_counts(&self, each: Each<'_>) -> Result<()> {

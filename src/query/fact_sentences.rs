@@ -13,6 +13,10 @@ use super::sentences::Sentence;
 use crate::error::Result;
 use crate::view::Summed;
 
+/// Of two sentences that are about as sure, the shorter says it more plainly. One of this length
+/// would count half.
+const HALF_MERIT_BYTES: f32 = 1500.0;
+
 /// A sentence that speaks of a fact.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -76,9 +80,16 @@ impl Reader {
         let mut claims = fact.story.claims.clone();
         claims.sort_by_key(|&(claim, time)| {
             let is_off_status = FactStatus::from(claim.stance()) != status;
-            // A confidence is never negative, so its bits are in its order.
-            let surest_first = Reverse(claim.confidence().to_bits());
-            (is_off_status, surest_first, time, claim.sighting.document, claim.sighting.span)
+            let [start, end] = claim.sighting.span;
+            let merit = claim.confidence() / (1.0 + (end - start) as f32 / HALF_MERIT_BYTES);
+            // A merit is never negative, so its bits are in its order.
+            (
+                is_off_status,
+                Reverse(merit.to_bits()),
+                time,
+                claim.sighting.document,
+                claim.sighting.span,
+            )
         });
         let mut seen = FxHashSet::default();
         let (distinct, copies): (Vec<_>, Vec<_>) =

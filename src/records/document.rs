@@ -113,7 +113,8 @@ impl Document {
     }
 
     /// Title and text as one; evidence points into this.
-    pub(crate) fn body(&self) -> Cow<'_, str> {
+    #[doc(hidden)]
+    pub fn body(&self) -> Cow<'_, str> {
         match (&self.title, &self.text) {
             (Some(title), Some(text)) => format!("{title}\n\n{text}").into(),
             (title, text) => title.as_deref().or(text.as_deref()).unwrap_or_default().into(),

@@ -53,8 +53,8 @@ pub enum Request {
     RefitIfDue,
     /// Brings the checkpoint up to date.
     Save,
-    /// Remembers a verdict on the finding with this id.
-    Review(String, Verdict),
+    /// Remembers a verdict on the finding with this id, or forgets it.
+    Review(String, Option<Verdict>),
 }
 
 /// Where a running engine listens.

@@ -22,7 +22,7 @@ use crate::records::Settings;
 use crate::view::{Position, Snapshot};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 4;
+const LAYOUT: u32 = 5;
 
 /// A checksum chains the hashes of blocks of this size, so that all cores can check it.
 const BLOCK: usize = 4 << 20;

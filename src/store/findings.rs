@@ -4,7 +4,7 @@
 //! Invariant: findings are stored in one transaction with how far alerts have got.
 
 use relflow_core::id::{DocumentId, PairId};
-use relflow_drift::Mark;
+use relflow_drift::{Basis, Mark};
 use rusqlite::Params;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -35,6 +35,12 @@ pub struct Finding {
     pub mark: Mark,
     /// What a user has said of it.
     pub verdict: Option<Verdict>,
+    /// The pair's names, by which it is found again after a merge.
+    #[serde(default)]
+    pub names: Option<[String; 2]>,
+    /// What it rested on and its score, for when it is no longer detected.
+    #[serde(default)]
+    pub strength: Option<(Basis, f64)>,
 }
 
 /// The last document version that has been looked at for alerts, and a fingerprint of the
@@ -63,6 +69,11 @@ impl Store {
             "SELECT finding FROM findings WHERE link = ? ORDER BY id",
             [link.0 as i64],
         )
+    }
+
+    /// The remembered findings that have a verdict.
+    pub fn reviewed_findings(&self) -> Result<Vec<Finding>> {
+        self.select_findings("SELECT finding FROM findings WHERE finding ->> 'verdict' NOTNULL", [])
     }
 
     /// The remembered finding called `id`.

@@ -49,6 +49,11 @@ impl<'a> Facts<'a> {
         Self { snapshot, decisions, end, assertions: RefCell::default() }
     }
 
+    /// The last instant that is read, unless all is.
+    pub fn end(&self) -> Option<Time> {
+        self.end
+    }
+
     /// The relation at this place.
     pub fn relation(&self, place: u16) -> &'a Relation {
         &self.snapshot.generation.facts.relations()[usize::from(place)]

@@ -3,6 +3,8 @@
 mod claims;
 mod counts;
 mod decisions;
+mod detected;
+mod detection;
 mod evidence;
 mod facts;
 mod history;
@@ -16,7 +18,10 @@ mod teaching;
 
 pub use claims::{Claims, ClaimsDraft};
 pub use decisions::{Decisions, FactVerdict};
+pub use detected::Summary;
+pub use detection::{Detections, Search};
 pub use facts::{Facts, Summed};
+pub use history::LinkHistory;
 pub use names::NamesDraft;
 pub use period::Period;
 pub use snapshot::{Generation, Position, Snapshot};

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use relflow_core::table::{Pack, Packer, Unpacker, pack_fields};
+use relflow_core::id::PairId;
+use relflow_core::table::{Pack, Packer, Table, Unpacker, pack_fields};
 use relflow_core::time::Time;
 use relflow_facts::FactModel;
 use relflow_method::metric::{Fit, Model};
 use relflow_text::Matcher;
 use serde::{Deserialize, Serialize};
 
+use super::detected::Kept;
 use super::tables::View;
 use crate::records::{LabelSet, NameRules, Settings};
 
@@ -31,8 +33,8 @@ pub struct Position {
 pub struct Generation {
     /// The weights, the metric and the calibration.
     pub model: Arc<Model>,
-    /// Where drift compares statements.
-    pub drift: Arc<relflow_drift::Space>,
+    /// What drift detected.
+    pub drift: Arc<Kept>,
     /// What reads claims.
     pub facts: Arc<FactModel>,
     /// Counts refits; 0 before the first.
@@ -72,6 +74,8 @@ pub struct Snapshot {
     pub view: View,
     /// The latest refit.
     pub generation: Generation,
+    /// For each link, how often its evidence has changed since that refit, under the value 0.
+    pub untested: Table<PairId, u8>,
     /// How many snippets have ever come or gone.
     pub turnover: u64,
     /// The steps that the latest epoch took.
@@ -83,6 +87,7 @@ impl Pack for Snapshot {
         packer.value(&serde_json::to_string(&self.settings)?)?;
         packer.value(&(self.position, &self.rules, &self.label_set, self.turnover, self.work))?;
         self.view.pack(packer)?;
+        self.untested.pack(packer)?;
         self.generation.pack(packer)
     }
 
@@ -92,6 +97,7 @@ impl Pack for Snapshot {
         let rules: Arc<NameRules> = rules;
         let matcher = rules.matcher().into();
         let view = unpacker.read()?;
+        let untested = unpacker.read()?;
         let generation = unpacker.read()?;
         Some(Self {
             position,
@@ -101,6 +107,7 @@ impl Pack for Snapshot {
             label_set,
             view,
             generation,
+            untested,
             turnover,
             work,
         })
@@ -111,6 +118,7 @@ impl Snapshot {
     /// The snapshot before the first write.
     pub fn empty(settings: Settings, rules: NameRules) -> Self {
         let model = Model::unfitted(settings.counting.profile).into();
+        let drift = Kept::new(settings.sensitivity.0, Vec::new()).into();
         Self {
             position: Position::default(),
             settings,
@@ -118,7 +126,8 @@ impl Snapshot {
             rules: rules.into(),
             label_set: Arc::default(),
             view: View::default(),
-            generation: Generation { model, ..Generation::default() },
+            generation: Generation { model, drift, ..Generation::default() },
+            untested: Table::default(),
             turnover: 0,
             work: 0,
         }

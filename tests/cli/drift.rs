@@ -1,6 +1,8 @@
 //! Drift from the command line.
 
-use crate::Place;
+use serde_json::json;
+
+use crate::{Mock, Place, Reply, eventually};
 
 fn demo() -> Place {
     let place = Place::new();
@@ -93,4 +95,129 @@ fn run_writes_each_alert_once() {
     });
     let alert: serde_json::Value = serde_json::from_str(&first).unwrap();
     assert_eq!((&alert["id"], &*second), (&place.json("drift")[0]["id"], ""));
+}
+
+/// A year in which Norland and Sudria meet once a month, and a week of war from 2021-03-01.
+fn border_war() -> Place {
+    let item = |time: String, text: String| {
+        format!("{}\n", json!({"time": time, "text": text, "url": "https://example.org/?a&b"}))
+    };
+    let mut news = String::new();
+    for month in 1..=12 {
+        let text = format!("Norland and Sudria meet for talks on {}.", GOODS[month % GOODS.len()]);
+        news += &item(format!("2020-{month:02}-10"), text);
+    }
+    for (day, text) in (1..).zip(WAR) {
+        news += &item(format!("2021-03-{day:02}"), text.into());
+    }
+    let summit = "Leaders of Norland, Estia, Vestra and Ormia pose for a picture.";
+    news += &item("2020-06-20".into(), summit.into());
+
+    let place = Place::new();
+    place.write("news.jsonl", news);
+    place.write("names.txt", "Norland\nSudria\nEstia\nVestra\nOrmia\n");
+    place.ok("ingest news.jsonl --entities names.txt");
+    place
+}
+
+const GOODS: [&str; 4] = ["grain", "fish", "timber", "water"];
+const WAR: [&str; 6] = [
+    "Norland invades Sudria at dawn.",
+    "Sudria shells two ports that Norland holds.",
+    "Norland bombs the bridges that Sudria built.",
+    "Sudria strikes a convoy that Norland sent.",
+    "Norland attacks Sudria from the sea.",
+    "Sudria ambushes Norland at <b>night</b>.",
+];
+
+#[test]
+fn a_sudden_turn_has_its_day_its_direction_and_a_headline() {
+    let place = border_war();
+    let [turn] = &place.json("drift --direction worse")[..] else { panic!() };
+    assert_eq!([&turn["time"], &turn["kind"]], ["2021-03-01", "changed"]);
+    assert_eq!(turn["headline"]["text"], WAR[0]);
+    assert!(turn["tone"].as_f64() < Some(-0.5), "{turn}");
+    assert_eq!(place.json("drift --direction better").len(), 0);
+
+    let years = place.json("timeline Norland Sudria --every year");
+    assert!(years[0]["tone"].as_f64() > Some(0.0) && years[1]["tone"].as_f64() < Some(0.0));
+}
+
+#[test]
+fn a_summit_is_one_finding() {
+    let appeared = border_war().json("drift --kind appeared");
+    assert_eq!((appeared.len(), appeared[0]["also"].as_array().unwrap().len()), (1, 5));
+}
+
+#[test]
+fn a_digest_has_the_turn_and_nothing_from_after_its_period() {
+    let place = border_war();
+    let early = place.ok("digest --since 2021-02-25 --until 2021-03-03").out;
+    assert!(early.contains("## Worsened\n\n### Norland : Sudria\n\n> 2021-03-01: "), "{early}");
+    let rows = place.json("digest --since 2021-02-25 --until 2021-03-03");
+    assert!(rows.len() == 1 && !rows[0].to_string().contains("2021-03-04"), "{rows:?}");
+    assert!(place.ok("digest --since 2021-02 --until 2021-02-28").out.contains("0 findings"));
+
+    let page = place.ok("digest --since 2021 --html").out;
+    assert!(page.contains(r#"<a href="https://example.org/?a&amp;b">"#), "{page}");
+}
+
+#[test]
+fn a_verdict_is_filtered_exported_kept_without_its_finding_and_cleared() {
+    let place = border_war();
+    let id = place.json("drift --direction worse")[0]["id"].as_str().unwrap().to_owned();
+    place.ok(&format!("drift confirm {id}"));
+    assert_eq!(place.json("export findings")[0]["verdict"], "confirmed");
+
+    for document in place.json("export documents") {
+        if document["time"].as_str() > Some("2021-03-01") {
+            place.ok(&format!("forget {}", document["id"].as_str().unwrap()));
+        }
+    }
+    assert_eq!(place.json("drift --verdict confirmed")[0]["id"], id);
+    place.ok(&format!("drift clear {id}"));
+    assert_eq!(place.json("drift --kind changed,surge").len(), 0);
+}
+
+#[test]
+fn facts_that_give_way_to_others_are_a_change_in_their_words() {
+    let place = Place::new();
+    let texts = [
+        "Norvane competes with Tellwick.",
+        "Tellwick is a rival of Norvane.",
+        "Norvane competes with Tellwick on price.",
+        "Norvane bought Tellwick.",
+        "Tellwick was acquired by Norvane.",
+        "Norvane completed its takeover of Tellwick.",
+    ];
+    let row = |(month, text)| format!("2020-{month:02}-01,Norvane,Tellwick,{text}\n");
+    place.write(
+        "news.csv",
+        format!("time,a,b,text\n{}", (1..).zip(texts).map(row).collect::<String>()),
+    );
+    place.ok("ingest news.csv");
+    assert_eq!(place.json("drift --kind changed").len(), 0);
+
+    place.ok("label --starter rival acquirer");
+    let [change] = &place.json("drift --kind changed")[..] else { panic!() };
+    assert_eq!(change["time"], "2020-04-01");
+    assert_eq!(
+        [&change["facts"][0]["relation"], &change["facts"][1]["relation"]],
+        ["rival", "acquirer"]
+    );
+    assert!(place.ok("drift").out.contains("rival, then acquirer"));
+}
+
+#[test]
+fn run_sends_digests_on_a_schedule() {
+    let place = Place::new();
+    let hook = Mock::start(|_, _| Reply::ok(""));
+    let digest = format!("[digest]\nevery = \"1s\"\nfolder = \"out\"\nwebhook = {:?}", hook.url);
+    let _server = place.start(&digest);
+    eventually(|| std::fs::read_dir(place.path("out")).ok()?.nth(1)?.ok());
+    let posted = eventually(|| hook.requests("").pop());
+    assert!(posted.body.contains("# Briefing, "), "{}", posted.body);
+
+    place.write("bad.toml", "[digest]\nevery = \"1d\"");
+    place.fails("run bad.toml", 1, "needs a `folder` or a `webhook`");
 }

@@ -1,24 +1,42 @@
 //! Runs every kind of test on a pair's statements, and puts their findings together.
 //!
-//! Invariant: events come out by time, and a change that both the test and a rewritten page show
-//! is reported once.
+//! Invariant: events come out by time, and a change that several tests show is reported once.
 
+use relflow_core::time::DAY;
 use relflow_text::Statement;
 
+use crate::calendar::Calendar;
 use crate::event::{DriftKind, Event, Mark, recognise};
+use crate::mood::Mood;
+use crate::observation::{Observation, observe};
 use crate::presence::appearances_and_withdrawals;
 use crate::rewrites::rewrites;
 use crate::series::{FEWEST_UNITS, Series};
-use crate::space::Space;
-use crate::surge::{Calendar, surges};
+use crate::succession::{Told, successions};
+use crate::sudden::Turns;
+use crate::tone::Direction;
 
-/// Alerts test again whenever evidence arrives, so each test is this much stricter.
+/// Alerts test again whenever evidence arrives, so the slow test is this much stricter for them.
 const REPEATED_TESTING: f64 = 10.0;
+
+/// A sudden turn is how a slow change began if it comes at most so long before it, or after it.
+const ONSET_BEFORE: i64 = 60 * DAY;
+const ONSET_AFTER: i64 = 28 * DAY;
+
+/// Tones at least this far apart give a change a direction.
+const LEAST_SHIFT: f64 = 0.15;
+
+/// Everything that has been said of one pair.
+#[derive(Clone, Copy)]
+pub struct History<'a> {
+    /// By time.
+    pub statements: &'a [Statement],
+    /// Those of them that claim a fact, by time.
+    pub claims: &'a [Told],
+}
 
 /// Looks for drift in one store.
 pub struct Detector<'a> {
-    /// Where statements are compared.
-    pub space: &'a Space,
     /// How many documents the store has for each day.
     pub calendar: &'a Calendar,
     /// The accepted chance of a false `changed` for one pair.
@@ -26,61 +44,98 @@ pub struct Detector<'a> {
 }
 
 impl Detector<'_> {
-    /// Everything that happened to a pair, by time. `statements` must be by time too.
-    pub fn events(&self, statements: &[Statement]) -> Vec<Event> {
-        let changes = Series::new(self.space, statements).changes(self.sensitivity, &[]);
-        self.with_others(statements, changes)
+    /// Everything that happened to a pair, by time.
+    pub fn events(&self, history: History<'_>) -> Vec<Event> {
+        let observations = observe(history.statements);
+        let slow = Series::new(&observations).changes(self.sensitivity, &[]);
+        self.with_others(history, &observations, slow)
     }
 
     /// What has happened besides the `known` findings, with evidence enough for an alert.
-    pub fn news(&self, statements: &[Statement], known: &[Mark]) -> Vec<Event> {
+    pub fn news(&self, history: History<'_>, known: &[Mark]) -> Vec<Event> {
         // A finding whose evidence retention has erased must not be taken for a newer one.
-        let first = statements.iter().find_map(|said| said.from);
+        let first = history.statements.iter().find_map(|said| said.from);
         let has_evidence =
             |mark: &Mark| mark.kind == DriftKind::Appeared || Some(mark.time) > first;
         let known: Vec<_> = known.iter().copied().filter(has_evidence).collect();
 
-        // The series is cut at the known changes, so the test cannot find them again.
+        // The series is cut at the known changes, so the slow test cannot find them again.
         let mut cuts: Vec<_> =
             known.iter().filter(|mark| mark.kind == DriftKind::Changed).copied().collect();
         cuts.sort_by_key(|mark| mark.time);
-        let level = self.sensitivity / REPEATED_TESTING;
-        let changes = Series::new(self.space, statements).changes(level, &cuts);
+        let observations = observe(history.statements);
+        let slow = Series::new(&observations).changes(self.sensitivity / REPEATED_TESTING, &cuts);
 
-        // The other kinds are found again every time, and have to be recognised.
-        let others = self.with_others(statements, Vec::new());
-        let matches = recognise(&others, &known);
-        let mut events = changes;
-        let tested = events.len();
-        for (event, known_as) in others.into_iter().zip(matches) {
-            if known_as.is_none() && is_apart(&event, &events[..tested]) {
-                events.push(event);
-            }
-        }
-        events.sort_by_key(|event| (event.mark.time, event.mark.kind));
-        events
+        // The other tests find everything again each time, and what is known has to be recognised.
+        let events = self.with_others(history, &observations, slow);
+        let marks: Vec<_> = events.iter().map(|event| event.mark).collect();
+        let matches = events.into_iter().zip(recognise(&marks, &known));
+        matches.filter(|(_, known_as)| known_as.is_none()).map(|(event, _)| event).collect()
     }
 
-    /// Whether there are enough dated statements to test for a change.
-    pub fn can_test(&self, statements: &[Statement]) -> bool {
-        Series::new(self.space, statements).len() >= FEWEST_UNITS
-    }
-
-    /// The `changes` that the test found, with the findings of every other kind, by time.
-    fn with_others(&self, statements: &[Statement], changes: Vec<Event>) -> Vec<Event> {
+    /// The `slow` changes, with the findings of every other test, by time.
+    fn with_others(
+        &self,
+        History { statements, claims }: History<'_>,
+        observations: &[Observation],
+        slow: Vec<Event>,
+    ) -> Vec<Event> {
         debug_assert!(statements.is_sorted_by_key(|said| said.from), "statements come by time");
-        let mut events = rewrites(statements);
-        // Where both show one change, the test's finding is the one that stays.
-        events.retain(|rewrite| is_apart(rewrite, &changes));
-        events.extend(changes);
+        let mut changes = slow;
+        // Where several show one change, the finding that rests on a test is the one that stays.
+        for others in [successions(statements, claims), rewrites(statements)] {
+            let is_apart =
+                |other: &Event| !changes.iter().any(|own| own.mark.could_be(&other.mark));
+            let apart: Vec<_> = others.into_iter().filter(is_apart).collect();
+            changes.extend(apart);
+        }
+
+        let mut turns = Turns::new(observations, self.calendar, self.sensitivity).find();
+        let mut events = Vec::new();
+        for mut change in changes {
+            change.direction = direction(&change, observations);
+            events.push(match take_onset(&mut turns, &change) {
+                Some(turn) => joined(change, turn),
+                None => change,
+            });
+        }
+        events.extend(turns);
         events.extend(appearances_and_withdrawals(statements, self.calendar.start()));
-        events.extend(surges(statements, self.calendar, self.sensitivity));
         events.sort_by_key(|event| (event.mark.time, event.mark.kind));
         events
     }
 }
 
-/// Whether none of `others` could be the same finding as `event`.
-fn is_apart(event: &Event, others: &[Event]) -> bool {
-    !others.iter().any(|other| other.mark.could_be(&event.mark))
+/// Whether there are enough dated statements to test for a slow change.
+pub fn can_test(statements: &[Statement]) -> bool {
+    Series::new(&observe(statements)).len() >= FEWEST_UNITS
+}
+
+/// Which way the tone went from one side of `change` to the other.
+fn direction(change: &Event, observations: &[Observation]) -> Option<Direction> {
+    let tone = |side: &[usize]| {
+        Mood::of(observations.iter().filter(|seen| side.contains(&seen.statement))).tone()
+    };
+    Direction::of(tone(&change.after) - tone(&change.before), LEAST_SHIFT)
+}
+
+/// Takes the strongest of the `turns` with which `change` may have begun.
+fn take_onset(turns: &mut Vec<Event>, change: &Event) -> Option<Event> {
+    let is_onset = |turn: &Event| {
+        (-ONSET_BEFORE..=ONSET_AFTER).contains(&(turn.mark.time.0 - change.mark.time.0))
+    };
+    let onsets = turns.iter().enumerate().filter(|(_, turn)| is_onset(turn));
+    let (place, _) = onsets.max_by(|(_, one), (_, other)| one.score.total_cmp(&other.score))?;
+    Some(turns.remove(place))
+}
+
+/// One finding for a `change` that began with a `turn`, which knows the day best.
+fn joined(change: Event, turn: Event) -> Event {
+    Event {
+        mark: Mark { kind: DriftKind::Changed, ..turn.mark },
+        basis: if change.score > turn.score { change.basis } else { turn.basis },
+        score: change.score.max(turn.score),
+        direction: turn.direction.or(change.direction),
+        ..turn
+    }
 }

@@ -1,22 +1,22 @@
-//! What a snippet says about its pair, without what only looks like a change when it changes:
-//! source credits, topic prefixes, other names, and lists.
+//! What a cleaned snippet says about its pair. One in which the two are only listed says nothing.
 //!
 //! Invariant: a gist has both names of its pair, and `first` stands before `second`.
 
 use relflow_core::id::{chain, hash};
 use relflow_text::{Class, Snippet, Term, closest, is_content_word};
 
-/// A topic prefix ends in a colon within this many terms.
-const PREFIX: usize = 12;
-
-/// A snippet in which more than this share of the words are capitalised is a headline.
-const HEADLINE: f64 = 0.7;
+use crate::cleaning::{cleaned, is_other, is_own};
+use crate::focus::focus;
+use crate::themes::{Effect, Theme, theme_of};
+use crate::tone::tone;
 
 /// Between the names, or this close to them, words are about the relation.
 const NEAR: usize = 3;
 
-/// The sentence's words weigh this much against those placed around the names.
-const WORD_WEIGHT: f64 = 2.0;
+/// What a feature weighs against the tokens that are placed around the names.
+const WORD_WEIGHT: f64 = 1.5;
+const FUNCTION_WORD_WEIGHT: f64 = 1.0;
+const THEME_WEIGHT: f64 = 2.5;
 
 /// How the words begin that say that a relation is denied or over.
 const ENDED: [&str; 6] = ["abandon", "cancel", "ceas", "denie", "scrap", "former"];
@@ -29,22 +29,10 @@ pub struct Gist<'a> {
     second: usize,
 }
 
-/// Whether `term` is one of the pair's two names.
-fn is_own(term: &Term<'_>) -> bool {
-    matches!(term.class, Class::X | Class::Y)
-}
-
-/// Whether `term` masks some other name.
-fn is_other(term: &Term<'_>) -> bool {
-    term.text == Term::OTHER_NAME.text
-}
-
 impl<'a> Gist<'a> {
     /// The gist of `snippet`, unless it says nothing about how the two relate.
     pub fn of(snippet: &'a Snippet) -> Option<Self> {
-        let mut terms = without_names_and_asides(&snippet.terms().collect::<Vec<_>>());
-        drop_topic_prefixes(&mut terms);
-        mask_joined_names(&mut terms);
+        let terms = cleaned(snippet);
         let (first, second) = closest(&terms)?;
         debug_assert!(first < second);
         let gist = Self { terms, first, second };
@@ -87,6 +75,27 @@ impl<'a> Gist<'a> {
         self.terms.last().is_some_and(|last| last.class == Class::Mark)
     }
 
+    /// How much it is about the pair and not about a third party, from 0 to 1.
+    pub fn focus(&self) -> f64 {
+        focus(&self.terms, self.first, self.second)
+    }
+
+    /// How hostile or friendly it is, from −1 to 1.
+    pub fn tone(&self) -> f64 {
+        tone(&self.terms)
+    }
+
+    /// The themes of its words.
+    pub(crate) fn themes(&self) -> impl Iterator<Item = Theme> {
+        let themes = self.terms.iter().filter_map(theme_of);
+        themes.filter(|theme| !matches!(theme.effect, Effect::Undoing | Effect::Failing))
+    }
+
+    /// How many terms come up to and including the second name.
+    pub fn names_end(&self) -> usize {
+        self.second + 1
+    }
+
     /// How many terms are left.
     pub fn length(&self) -> usize {
         self.terms.len()
@@ -121,16 +130,26 @@ impl<'a> Gist<'a> {
         self.terms[self.first..end].iter().any(negates)
     }
 
-    /// Its features with their weights, by ascending hash. They do not tell X from Y.
+    /// Its features with their weights, by ascending hash. Only one tells X from Y.
     pub fn features(&self) -> Vec<(u64, f64)> {
         let stems: Vec<_> =
             self.terms.iter().map(|term| if is_own(term) { 0 } else { term.stem().hash }).collect();
         let mut all = Vec::new();
         for (term, &stem) in self.terms.iter().zip(&stems) {
             if term.is_word() && !is_other(term) {
-                all.push((feature("word", &[stem]), WORD_WEIGHT));
+                let weight =
+                    if is_content_word(term.text) { WORD_WEIGHT } else { FUNCTION_WORD_WEIGHT };
+                all.push((feature("word", &[stem]), weight));
             }
         }
+        // A few short sentences share hardly a word, but they do share themes.
+        for theme in self.themes() {
+            all.push((feature("theme", &[theme.id]), THEME_WEIGHT));
+            if let Effect::Tone(tone) = theme.effect {
+                all.push((feature("tone", &[(tone > 0.0).into()]), WORD_WEIGHT));
+            }
+        }
+        all.push((feature("order", &[self.is_forward().into()]), 1.0));
         for &stem in &stems[self.first + 1..self.second] {
             all.push((feature("between", &[stem]), 1.0));
         }
@@ -150,7 +169,7 @@ impl<'a> Gist<'a> {
             }
         }
         // A feature counts once, however often the sentence has it.
-        all.sort_unstable_by_key(|&(feature, _)| feature);
+        all.sort_by_key(|&(feature, _)| feature);
         all.dedup_by_key(|&mut (feature, _)| feature);
         all
     }
@@ -159,86 +178,6 @@ impl<'a> Gist<'a> {
 /// The hash of these `stems` in this kind of position.
 fn feature(position: &str, stems: &[u64]) -> u64 {
     stems.iter().fold(hash(position.as_bytes()), |id, &stem| chain(id, stem))
-}
-
-/// Drops openings such as "Andean affairs:".
-fn drop_topic_prefixes(terms: &mut Vec<Term<'_>>) {
-    while let Some(colon) = terms.iter().take(PREFIX).position(|term| term.text == ":") {
-        // A colon between numbers is part of a time or a score.
-        let is_number = |at: usize| terms.get(at).is_some_and(|term| term.class == Class::Number);
-        let is_in_number = colon > 0 && is_number(colon - 1) && is_number(colon + 1);
-        // In a headline, the news can stand before the colon.
-        let is_news = closest(&terms[colon..]).is_none()
-            && closest(&terms[..colon]).is_some_and(|(first, second)| {
-                terms[first..second].iter().any(|term| is_content_word(term.text))
-            });
-        if is_news || is_in_number {
-            break;
-        }
-        terms.drain(..=colon);
-    }
-}
-
-/// Masks X and Y where they stand side by side: there they are one longer name, such as
-/// "Pakistani Taliban".
-fn mask_joined_names(terms: &mut [Term<'_>]) {
-    for at in 1..terms.len() {
-        let two = &mut terms[at - 1..=at];
-        if two.iter().all(is_own) && two[0].class != two[1].class {
-            two.fill(Term::OTHER_NAME);
-        }
-    }
-}
-
-/// Whether capitals are the style of the text, and tell no names. Those right after a comma are
-/// passed over, or a long list of names would be a headline.
-fn is_headline(terms: &[Term<'_>]) -> bool {
-    let mut words = 0.0;
-    let mut capitalised = 0.0;
-    let mut is_listed = false;
-    for term in terms {
-        let has_capital = term.class == Class::Capitalised;
-        is_listed = term.text == "," || (is_listed && has_capital);
-        if term.is_word() && !is_listed {
-            words += 1.0;
-            capitalised += f64::from(has_capital);
-        }
-    }
-    capitalised > HEADLINE * words
-}
-
-/// Masks each run of other names as `N`, and drops what is in brackets unless it is about the pair.
-fn without_names_and_asides<'a>(terms: &[Term<'a>]) -> Vec<Term<'a>> {
-    let is_headline = is_headline(terms);
-    let mut kept = Vec::<Term<'a>>::new();
-    let mut open_brackets = Vec::new();
-    for (at, term) in terms.iter().enumerate() {
-        // The "US" of "US$" names a currency, not the country.
-        let is_currency = is_own(term) && terms.get(at + 1).is_some_and(|next| next.text == "$");
-        // The first word has a capital whether or not it is a name.
-        let is_name = term.class == Class::Capitalised && at > 0 && !is_headline;
-        if is_currency || is_name {
-            if !kept.last().is_some_and(is_other) {
-                kept.push(Term::OTHER_NAME);
-            }
-            continue;
-        }
-        if matches!(term.text, "(" | "[") {
-            open_brackets.push(kept.len());
-        }
-        kept.push(*term);
-        if matches!(term.text, ")" | "]")
-            && let Some(start) = open_brackets.pop()
-        {
-            // Brackets after the sentence credit a source, even if its title has one of the names.
-            let is_credit =
-                at + 1 == terms.len() || kept[..start].last().is_some_and(|term| term.text == ".");
-            if is_credit || !kept[start..].iter().any(is_own) {
-                kept.truncate(start);
-            }
-        }
-    }
-    kept
 }
 
 #[cfg(test)]
@@ -273,6 +212,7 @@ mod tests {
         assert_eq!(features(long), None);
         assert!(features("Chile, Seeking Growth, Signs Trade Treaty With Peru").is_some());
         assert_eq!(features("Floods hit Chile (Peru Times)"), None);
+        assert_eq!(features("(Chile Daily) (Radio Peru) (AP)"), None);
         assert!(features("Chile and Peru sign a treaty.").is_some());
     }
 }

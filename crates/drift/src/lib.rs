@@ -1,28 +1,44 @@
 //! Finds where a pair's relation changed, from its dated statements.
 //!
-//! A statement is cleaned to its [`Gist`] and placed in a [`Space`]. The [`Detector`] tests the
-//! series of those points for changes, and adds what needs no space: rewritten pages, appearances,
-//! withdrawals and surges. `docs/drift.md` explains the method.
+//! A statement is cleaned to its [`Gist`]. The [`Detector`] tests a pair's gists at two speeds, for
+//! sudden turns and for slow changes, and adds what needs no test: facts that give way to others,
+//! rewritten pages, appearances and withdrawals. `docs/drift.md` explains the method.
 //!
-//! Invariant: everything is a function of the statements, the drift space and the calendar, so the
-//! result does not depend on the order in which documents arrived.
+//! Invariant: everything is a function of the pair's own history and of the calendar, so the result
+//! depends neither on the order in which documents arrived nor on what others are about.
 
+mod burst;
+mod calendar;
 mod claims;
+mod cleaning;
 mod contrast;
 mod detector;
 mod event;
+mod focus;
 mod gist;
+mod headline;
+mod mood;
+mod observation;
 mod presence;
 mod rewrites;
 mod scan;
 mod series;
 mod space;
-mod surge;
+mod story;
+mod succession;
+mod sudden;
+mod themes;
+mod tone;
+mod topic;
 
+pub use calendar::Calendar;
 pub use contrast::Contrast;
-pub use detector::Detector;
-pub use event::{Basis, DriftKind, Event, Mark, recognise};
+pub use detector::{Detector, History, can_test};
+pub use event::{Basis, DriftKind, Event, Mark, NEAREST, recognise};
 pub use gist::Gist;
+pub use headline::headline;
 pub use series::FEWEST_UNITS;
-pub use space::{SAMPLE, Space};
-pub use surge::Calendar;
+pub use story::{SOURCES, Sourced, leaders, sources};
+pub use succession::Told;
+pub use tone::Direction;
+pub use topic::{leading_themes, mean_tone};

@@ -70,7 +70,7 @@ fn appearance(statements: &[Statement], period: &Period, time: Time) -> Event {
     };
     let after: Vec<_> = period.members.iter().copied().filter(is_early).collect();
     let mark = Mark { kind: DriftKind::Appeared, time, earliest: time, latest: time };
-    Event { mark, basis: pages(statements, &after), before: Vec::new(), after }
+    Event::new(mark, pages(statements, &after), Vec::new(), after)
 }
 
 /// The end of `period`, if it has one at a known time.
@@ -83,7 +83,7 @@ fn withdrawal(statements: &[Statement], Period { members, end }: Period) -> Opti
     }
     let earliest = removals.min().unwrap_or(time);
     let mark = Mark { kind: DriftKind::Withdrawn, time, earliest, latest: time };
-    Some(Event { mark, basis: pages(statements, &members), before: members, after: Vec::new() })
+    Some(Event::new(mark, pages(statements, &members), members, Vec::new()))
 }
 
 /// The pages that the statements at `places` come from.

@@ -85,7 +85,7 @@ impl Change {
 
     fn into_event(self) -> Event {
         let basis = Basis::Pages(self.pages.len());
-        Event { mark: self.mark, basis, before: self.edit.removed, after: self.edit.added }
+        Event::new(self.mark, basis, self.edit.removed, self.edit.added)
     }
 }
 

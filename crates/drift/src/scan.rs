@@ -78,9 +78,10 @@ fn chi_squares(z: &Array2<f64>, volumes: &[usize]) -> Option<(Vec<Candidate>, f6
     let n = z.nrows() as f64;
     let squared_lengths = z.map_axis(Axis(1), |row| row.dot(&row));
     let total = squared_lengths.sum();
-    // The sum of squares of the U-centred Gram matrix. ZᵀZ has the same sum of squares as ZZᵀ, and
-    // does not grow with the number of units.
-    let squares = z.t().dot(z).pow2().sum() - squared_lengths.dot(&squared_lengths) * n / (n - 2.0)
+    // ZᵀZ has the same sum of squares as ZZᵀ, so the smaller of the two is made.
+    let gram = if z.nrows() < z.ncols() { z.dot(&z.t()) } else { z.t().dot(z) };
+    // The sum of squares of the U-centred Gram matrix.
+    let squares = gram.pow2().sum() - squared_lengths.dot(&squared_lengths) * n / (n - 2.0)
         + total.powi(2) / ((n - 1.0) * (n - 2.0));
     if squares < 1e-9 {
         return None;

@@ -7,12 +7,11 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, s};
-use relflow_core::time::{DAY, Time};
-use relflow_text::Statement;
+use ndarray::{Array2, s};
+use relflow_core::time::Time;
 
-use crate::event::{Basis, DriftKind, Event, Mark};
-use crate::gist::Gist;
+use crate::event::{Basis, DriftKind, Event, Mark, NEAREST};
+use crate::observation::Observation;
 use crate::scan::{SIDE, Split, scan};
 use crate::space::Space;
 
@@ -22,23 +21,11 @@ pub const FEWEST_UNITS: usize = 2 * SIDE;
 /// With evidence in fewer weeks than this, a unit is a day.
 const FEWEST_WEEKS: usize = 24;
 
-/// Two sentences of at least this many terms that lie almost at one point are copies.
-const DISTINCTIVE: usize = 12;
+/// A sentence with less than this share of the pair's usual focus is about somebody else.
+const LEAST_FOCUS: f64 = 0.3;
 
-/// A sentence is compared with at most this many before it, in the search for copies.
-const MOST_COMPARED: usize = 200;
-
-/// A dated statement, placed in the space.
-struct Observation {
-    /// Its place among the statements.
-    statement: usize,
-    time: Time,
-    point: Array1<f64>,
-    /// Whether it is too long to be repeated by chance.
-    is_distinctive: bool,
-    /// Whether it ends as a sentence does.
-    is_finished: bool,
-}
+/// Years of evidence make even a slight change certain, so it scores this share of its strength.
+const SLOW: f64 = 0.6;
 
 struct Unit {
     /// The time of its first statement.
@@ -54,34 +41,38 @@ pub struct Series {
 }
 
 impl Series {
-    /// The series of those `statements` that have a date and a gist.
-    pub fn new(space: &Space, statements: &[Statement]) -> Self {
-        let mut observations = observe(space, statements);
+    /// The series of those `observations` that are mainly about the pair.
+    pub fn new(observations: &[Observation]) -> Self {
+        let least_focus = LEAST_FOCUS * usual_focus(observations);
+        let observations: Vec<_> =
+            observations.iter().filter(|seen| seen.focus >= least_focus).collect();
         let same_week =
-            |one: &Observation, other: &Observation| one.time.week() == other.time.week();
+            |one: &&Observation, other: &&Observation| one.time.week() == other.time.week();
         let is_weekly = observations.chunk_by(same_week).count() >= FEWEST_WEEKS;
-        // A story that is copied over several days would otherwise count once for each.
-        if !is_weekly {
-            observations = without_copies(observations);
-        }
-        let same_unit = |one: &Observation, other: &Observation| {
+        let same_unit = |one: &&Observation, other: &&Observation| {
             if is_weekly { same_week(one, other) } else { one.time.day() == other.time.day() }
         };
         let groups: Vec<_> = observations.chunk_by(same_unit).collect();
+        // Most pairs are too thin, and need no space.
+        if groups.len() < FEWEST_UNITS {
+            return Self { units: Vec::new(), means: Array2::zeros((0, 0)) };
+        }
 
+        let space = Space::fit(&observations);
         let mut means = Array2::zeros((groups.len(), space.width()));
         let mut units = Vec::with_capacity(groups.len());
         for (mut mean, group) in means.rows_mut().into_iter().zip(groups) {
-            for observation in group {
-                mean.scaled_add(1.0 / group.len() as f64, &observation.point);
+            let total: f64 = group.iter().map(|seen| seen.weight).sum();
+            for seen in group {
+                space.add(seen, seen.weight / total, mean.view_mut());
             }
-            let statements = group.iter().map(|observation| observation.statement).collect();
+            let statements = group.iter().map(|seen| seen.statement).collect();
             units.push(Unit { time: group[0].time, statements });
         }
         Self { units, means }
     }
 
-    /// How many units there are.
+    /// How many units there are: none, or enough to test.
     pub fn len(&self) -> usize {
         self.units.len()
     }
@@ -161,9 +152,12 @@ impl Series {
                 earliest: self.units[first - 1].time,
                 latest: self.units[last].time,
             };
-            let before = self.statements(start..at);
-            let after = self.statements(at..end);
-            events.push(Event { mark, basis: Basis::Test(p), before, after });
+            let mut before = self.statements(start..at);
+            before.drain(..before.len().saturating_sub(NEAREST));
+            let mut after = self.statements(at..end);
+            after.truncate(NEAREST);
+            let event = Event::new(mark, Basis::Test(p), before, after);
+            events.push(Event { score: SLOW * event.score, ..event });
             start = at;
         }
         events
@@ -174,41 +168,9 @@ impl Series {
     }
 }
 
-/// Places the statements that have a date and a gist, and are not headings.
-fn observe(space: &Space, statements: &[Statement]) -> Vec<Observation> {
-    let observations = statements.iter().enumerate().filter_map(|(statement, said)| {
-        let time = said.from?;
-        let gist = Gist::of(&said.snippet)?;
-        Some(Observation {
-            statement,
-            time,
-            point: space.place(&gist),
-            is_distinctive: gist.length() >= DISTINCTIVE,
-            is_finished: gist.is_finished(),
-        })
-    });
-    let mut observations: Vec<_> = observations.collect();
-    // Among whole sentences, the odd line without a closing mark is a heading.
-    let unfinished = observations.iter().filter(|seen| !seen.is_finished).count();
-    if 10 * unfinished < observations.len() {
-        observations.retain(|seen| seen.is_finished);
-    }
-    observations
-}
-
-/// Drops what repeats a sentence of the seven days before.
-fn without_copies(all: Vec<Observation>) -> Vec<Observation> {
-    let mut kept = Vec::<Observation>::new();
-    for next in all {
-        let latest = kept.iter().rev().take(MOST_COMPARED);
-        let mut recent = latest.take_while(|earlier| next.time.0 - earlier.time.0 < 7 * DAY);
-        // The coordinate for the names' order makes a point slightly longer than one, so an inner
-        // product above one means nearly the same words in the same order.
-        let is_copy =
-            next.is_distinctive && recent.any(|earlier| earlier.point.dot(&next.point) > 1.0);
-        if !is_copy {
-            kept.push(next);
-        }
-    }
-    kept
+/// The focus that a quarter of `observations` reach.
+fn usual_focus(observations: &[Observation]) -> f64 {
+    let mut focuses: Vec<_> = observations.iter().map(|seen| seen.focus).collect();
+    focuses.sort_by(f64::total_cmp);
+    focuses.get(focuses.len() * 3 / 4).copied().unwrap_or(1.0)
 }

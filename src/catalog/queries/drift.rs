@@ -1,19 +1,21 @@
 //! What has changed over time.
 
 use relflow_core::time::Time;
-use relflow_drift::DriftKind;
+use relflow_drift::{Direction, DriftKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::common::{OnePair, Top, zipped};
-use super::{digest, findings};
+use super::findings;
+use crate::catalog::briefing::{Briefing, USUAL_STORIES, html, markdown};
 use crate::catalog::prose::csv_record;
 use crate::catalog::{
     Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::Result;
 use crate::query::{self, Bucket, Drift, DriftFilter, Every, Thin};
+use crate::store::Verdict;
 
 /// Which findings are wanted: a [`DriftFilter`] under the names of its flags.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -37,6 +39,10 @@ pub struct Filter {
     /// Include dismissed findings
     #[serde(default)]
     pub dismissed: bool,
+    /// Only findings with this verdict
+    pub verdict: Option<Verdict>,
+    /// Only findings in this direction
+    pub direction: Option<Direction>,
 }
 
 impl From<&Filter> for DriftFilter {
@@ -49,6 +55,8 @@ impl From<&Filter> for DriftFilter {
             kinds: filter.kind.clone(),
             sensitivity: filter.sensitivity,
             dismissed: filter.dismissed,
+            verdict: filter.verdict,
+            direction: filter.direction,
         }
     }
 }
@@ -87,6 +95,7 @@ impl Query for Findings {
             Positional::Optional(&["a", "b"]),
             &[
                 "relflow drift --kind changed --since 2022",
+                "relflow drift --direction worse --since 2024",
                 "relflow drift Russia Ukraine",
                 "relflow drift dismiss 3fa2c81b09de",
             ],
@@ -102,16 +111,22 @@ impl Query for Findings {
             Format::Text => Top::usual(),
         });
         let found = context.reader.findings(asked.as_ref(), &(&self.filter).into(), top)?;
-        give_findings(found, answer, findings::show)
+        give_findings(found, answer)
     }
 }
 
-/// A Markdown briefing on drift, by pair
+/// A briefing on what worsened, improved, began and ended in a period
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Digest {
     /// See [`Filter`].
     #[serde(flatten)]
     pub filter: Filter,
+    /// How many findings, and how many facts, each section has (default: 10)
+    #[schemars(title = "K", range(min = 1))]
+    pub top: Option<usize>,
+    /// Write a page of HTML instead of Markdown
+    #[serde(default)]
+    pub html: bool,
 }
 
 impl Query for Digest {
@@ -121,43 +136,47 @@ impl Query for Digest {
         command: Some(Command::new(
             &["digest"],
             Positional::None,
-            &["relflow digest --since 2024-01-01 --kind changed,surge > briefing.md"],
+            &[
+                "relflow digest --since 2024-04-08 --until 2024-04-14 > briefing.md",
+                "relflow digest --since 2024-04-08 --html > briefing.html",
+            ],
         )),
         routes: &["/v1/digest"],
-        reply: Reply::Text(&["text/markdown"]),
+        reply: Reply::Text(&["text/markdown", "text/html"]),
         is_heavy: true,
         ..Declaration::named("digest")
     };
 
     fn media_type(&self) -> &'static str {
-        "text/markdown"
+        if self.html { "text/html" } else { "text/markdown" }
     }
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let filter = (&self.filter).into();
-        let found = context.reader.findings(None, &filter, usize::MAX)?;
-        give_findings(found, answer, |found| {
-            vec![Block::Text(digest::markdown(&found.reports, &filter).trim_end().into())]
-        })
+        if answer.format() == Format::Json {
+            let top = self.top.unwrap_or(usize::MAX);
+            let (reports, _) = context.reader.findings_in_period(&filter, top, |_, _| ())?;
+            let mut rows = reports.into_iter().map(|report| FindingRow::Finding(report.into()));
+            return rows.try_for_each(|row| answer.row(&row));
+        }
+        let briefing = Briefing::of(&context.reader, &filter, self.top.unwrap_or(USUAL_STORIES))?;
+        let text = if self.html { html(&briefing) } else { markdown(&briefing) };
+        answer.block(Block::Text(text.trim_end().into()))
     }
 }
 
-fn give_findings(
-    found: query::Findings,
-    answer: &mut Answer<'_, FindingRow>,
-    show: impl FnOnce(&query::Findings) -> Vec<Block>,
-) -> Result<()> {
+fn give_findings(found: query::Findings, answer: &mut Answer<'_, FindingRow>) -> Result<()> {
     for note in &found.notes {
         answer.note(format!("note: {note}"))?;
     }
     if answer.format() == Format::Text {
-        return show(&found).into_iter().try_for_each(|block| answer.block(block));
+        return findings::show(&found).into_iter().try_for_each(|block| answer.block(block));
     }
     let reports = found.reports.into_iter().map(|report| FindingRow::Finding(report.into()));
     reports.chain(found.thin.map(FindingRow::Thin)).try_for_each(|row| answer.row(&row))
 }
 
-/// One pair over time: volume, relations and changes
+/// One pair over time: volume, tone, relations and changes
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Timeline {
     /// The pair.
@@ -202,7 +221,7 @@ impl Query for Timeline {
 }
 
 fn timeline_csv(buckets: &[Bucket]) -> Vec<Block> {
-    let header = ["a", "b", "time", "snippets", "mix", "changes"].map(Into::into);
+    let header = ["a", "b", "time", "snippets", "mix", "changes", "tone"].map(Into::into);
     let records = buckets.iter().map(|bucket| {
         let changes: Vec<_> = bucket
             .changes
@@ -216,6 +235,7 @@ fn timeline_csv(buckets: &[Bucket]) -> Vec<Block> {
             json!(bucket.snippets),
             json!(findings::mix(bucket, usize::MAX)),
             json!(changes.join(", ")),
+            json!(bucket.tone),
         ]
     });
     std::iter::once(header).chain(records).map(|record| Block::Text(csv_record(record))).collect()

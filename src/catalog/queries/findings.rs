@@ -3,16 +3,16 @@
 use relflow_drift::DriftKind;
 
 use crate::catalog::Block;
-use crate::catalog::prose::{cited, count, pair};
+use crate::catalog::prose::{cited, count, others, pair, score};
 use crate::platform::printable;
-use crate::query::{Bucket, Drift, Findings, Sentence, Thin};
+use crate::query::{Bucket, Drift, Fact, Findings, Thin};
 use crate::store::Verdict;
 
 /// The length of a timeline's longest bar.
 const BAR: usize = 20;
 
 /// What happened and when, how sure that is, and what a user has said of it.
-pub fn headline(drift: &Drift) -> String {
+fn summary(drift: &Drift) -> String {
     let earliest = drift.earliest.date();
     let latest = drift.latest.date();
     let range = if earliest == latest {
@@ -24,7 +24,9 @@ pub fn headline(drift: &Drift) -> String {
     let basis = match drift.p {
         Some(p) if p < 1e-15 => "p < 1e-15".into(),
         Some(p) => format!("p = {p:.0e}"),
-        None if drift.kind == DriftKind::Changed => format!("{pages} rewritten"),
+        None if drift.kind == DriftKind::Changed && drift.facts.is_empty() => {
+            format!("{pages} rewritten")
+        }
         None => pages,
     };
     let verdict = match drift.verdict {
@@ -32,44 +34,40 @@ pub fn headline(drift: &Drift) -> String {
         Some(Verdict::Dismissed) => ", dismissed",
         None => "",
     };
-    format!("{} {}{range}, {basis}{verdict}", drift.kind, drift.time.date())
-}
-
-/// What was said on one side of a finding.
-pub struct Side<'a> {
-    /// `before` or `after`.
-    pub name: &'static str,
-    /// The relation then.
-    pub relation: &'a str,
-    /// Its evidence.
-    pub sentences: &'a [Sentence],
-}
-
-/// The sides of a finding that have evidence.
-pub fn sides(drift: &Drift) -> impl Iterator<Item = Side<'_>> {
-    let both = [
-        ("before", &drift.before, &drift.before_sentences),
-        ("after", &drift.after, &drift.after_sentences),
-    ];
-    let both = both.into_iter().map(|(name, relation, sentences)| Side {
-        name,
-        relation: relation.as_deref().unwrap_or("no telling words"),
-        sentences,
-    });
-    both.filter(|side| !side.sentences.is_empty())
+    let direction = drift.direction.map(|own| format!(", {own}")).unwrap_or_default();
+    format!("{} {}{range}{direction}, {basis}{verdict}", drift.kind, drift.time.date())
 }
 
 /// One finding with its evidence.
 pub fn show_finding(drift: &Drift) -> Vec<Block> {
     let mut rows = Vec::new();
-    for side in sides(drift) {
-        rows.push([format!("  {}", side.name), String::new(), side.relation.into()]);
-        rows.extend(
-            side.sentences.iter().map(|sentence| [String::new(), "-".into(), cited(sentence)]),
-        );
+    let mut add = |label: &str, text: String| rows.push([format!("  {label}"), text]);
+    if let Some(headline) = &drift.headline {
+        add("headline", cited(headline));
     }
-    let title = format!("{} {} [{}]", pair(&drift.a, &drift.b), headline(drift), drift.id);
-    vec![Block::Text(printable(&title)), Block::table(["", "", ""], rows, "")]
+    if let (DriftKind::Changed, Some(before), Some(after)) =
+        (drift.kind, &drift.before, &drift.after)
+        && before != after
+    {
+        add("change", format!("{before}, then {after}"));
+    }
+    for Fact { a, relation, b, status, .. } in &drift.facts {
+        add("fact", format!("{a} {relation} {b}, {status}"));
+    }
+    // One more sentence from each side is enough to judge it by; JSON has the rest.
+    let sides = [("before", &drift.before_sentences), ("after", &drift.after_sentences)];
+    for (label, sentences) in sides {
+        let mut others = sentences.iter().filter(|own| Some(*own) != drift.headline.as_ref());
+        let nearest = if label == "before" { others.next_back() } else { others.next() };
+        if let Some(sentence) = nearest {
+            add(label, cited(sentence));
+        }
+    }
+    if !drift.also.is_empty() {
+        add("also", others(&drift.also));
+    }
+    let title = format!("{} {} [{}]", pair(&drift.a, &drift.b), summary(drift), drift.id);
+    vec![Block::Text(printable(&title)), Block::table(["", ""], rows, "")]
 }
 
 fn show_thin(thin: &Thin) -> Vec<Block> {
@@ -109,9 +107,9 @@ pub fn chart(buckets: &[Bucket]) -> Block {
         let mut changes: Vec<_> = bucket.changes.iter().collect();
         changes.sort_by_key(|change| change.time);
         let markers: Vec<_> = changes.into_iter().map(marker).collect();
-        [bucket.time.to_string(), volume, mix(bucket, 3), markers.join("\n")]
+        [bucket.time.to_string(), volume, score(bucket.tone), mix(bucket, 3), markers.join("\n")]
     });
-    Block::table(["from", "snippets", "relations", "findings"], rows, "")
+    Block::table(["from", "snippets", "tone", "relations", "findings"], rows, "")
 }
 
 /// A finding in a line of the chart.

@@ -2,7 +2,6 @@
 
 pub mod clicks;
 mod common;
-mod digest;
 pub mod drift;
 pub mod eval;
 pub mod evidence;

@@ -270,11 +270,35 @@ fn an_alert_comes_once_whatever_refits_and_restarts_there_are() {
 fn a_verdict_follows_its_finding_when_the_date_moves() {
     let (_folder, engine, reader) = read(takeover());
     let id = drift(&reader).remove(0).id;
-    engine.review(&id, Verdict::Dismissed).unwrap();
+    engine.review(&id, Some(Verdict::Dismissed)).unwrap();
     engine.ingest(news(0, 18..20, OWNER)).unwrap();
     let reader = engine.reader().unwrap();
     let all = reader.drift(&DriftFilter { dismissed: true, ..DriftFilter::default() }).unwrap();
     assert_eq!((&all[0].id, all[0].time, drift(&reader)), (&id, week(18), vec![]));
+}
+
+#[test]
+fn unrelated_documents_move_no_finding() {
+    let (_folder, engine, before) = read(takeover());
+    engine.ingest([news(4, 0..40, BORN), news(5, 0..40, OWNER)].concat()).unwrap();
+    engine.refit().unwrap();
+    assert_eq!(drift(&engine.reader().unwrap()), drift(&before));
+}
+
+#[test]
+fn findings_follow_each_write_between_refits() {
+    let documents = takeover();
+    let (_folder, engine, _) = read(documents[..60].to_vec());
+    for end in [100, 120, documents.len()] {
+        engine.ingest(documents[..end].to_vec()).unwrap();
+        let (_other, _engine, batch) = read(documents[..end].to_vec());
+        assert_eq!(drift(&engine.reader().unwrap()), drift(&batch));
+    }
+    engine.refit().unwrap();
+    for number in 20..40 {
+        engine.forget(&format!("0-{number}")).unwrap();
+    }
+    assert_eq!(drift(&engine.reader().unwrap()), []);
 }
 
 proptest! {

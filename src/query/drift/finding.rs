@@ -1,11 +1,12 @@
 //! A finding as the detector gives it and as users see it, and the filter that chooses among them.
 
-use relflow_core::id::{PairId, fingerprint};
+use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_drift::{DriftKind, Event, Mark};
+use relflow_drift::{Direction, DriftKind, Event, Mark};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::query::facts::Fact;
 use crate::query::sentences::Sentence;
 use crate::store::{Finding, Verdict};
 use crate::view::Period;
@@ -28,13 +29,13 @@ pub struct Drift {
     pub earliest: Time,
     /// The end of the likely range.
     pub latest: Time,
-    /// Its strength: −log₁₀ `p`, or 2 + log₂ `pages`.
+    /// Ranks it among findings of any kind: about −log₁₀ `p`, or 2 + log₂ `pages`.
     pub score: f64,
     /// If it rests on a test: the chance of so strong a result had nothing happened.
     pub p: Option<f64>,
     /// If it rests on what pages did: how many.
     pub pages: Option<usize>,
-    /// The relation before: a label where one fits, else the leading pattern or words.
+    /// The relation before: a fact or a label where one fits, else the leading pattern or themes.
     pub before: Option<String>,
     /// The relation after.
     pub after: Option<String>,
@@ -44,6 +45,21 @@ pub struct Drift {
     pub after_sentences: Vec<Sentence>,
     /// What a user has said of it.
     pub verdict: Option<Verdict>,
+    /// Whether things got worse or better, if the tone tells.
+    #[serde(default)]
+    pub direction: Option<Direction>,
+    /// The tone after it, from −1 for hostile to 1 for friendly.
+    #[serde(default)]
+    pub tone: Option<f64>,
+    /// The one sentence that best says what happened.
+    #[serde(default)]
+    pub headline: Option<Sentence>,
+    /// The pair's facts that began, changed status or gave way with it.
+    #[serde(default)]
+    pub facts: Vec<Fact>,
+    /// The other pairs of the same story, whose own findings it stands for.
+    #[serde(default)]
+    pub also: Vec<[String; 2]>,
 }
 
 /// Which findings are wanted. The default is all that are not dismissed.
@@ -65,6 +81,10 @@ pub struct DriftFilter {
     pub sensitivity: Option<f64>,
     /// Include dismissed findings
     pub dismissed: bool,
+    /// Only findings with this verdict
+    pub verdict: Option<Verdict>,
+    /// Only findings in this direction
+    pub direction: Option<Direction>,
 }
 
 /// A pair with too few dated sentences to test for a change.
@@ -93,36 +113,39 @@ pub struct Findings {
     pub notes: Vec<String>,
 }
 
-/// An event of a pair, and what the store remembers of it.
+/// An event of a link, and what the store remembers of it.
 pub struct Found {
-    /// The pair, in the order in which it is shown.
-    pub pair: PairId,
+    /// The link.
+    pub link: PairId,
+    /// The order in which it is shown, unless that is its usual one.
+    pub order: Option<PairId>,
     /// What the detector found.
     pub event: Event,
     /// What the store would remember of it.
     pub finding: Finding,
-}
-
-impl Found {
-    /// An event that the store does not know yet.
-    pub fn new(pair: PairId, event: Event) -> Self {
-        let Mark { kind, time, .. } = event.mark;
-        let link = pair.link();
-        // Twelve hexadecimal digits are few enough to type.
-        let id = format!("{:012x}", fingerprint(&(link, kind, time.0)) >> 16);
-        let finding = Finding { id, link, mark: event.mark, verdict: None };
-        Self { pair, event, finding }
-    }
+    /// The links of the weaker findings of its story.
+    pub also: Vec<PairId>,
 }
 
 impl DriftFilter {
-    /// Whether the kind, time and verdict of `found` pass.
-    pub(crate) fn admits(&self, found: &Found) -> bool {
-        let Mark { kind, time, .. } = found.event.mark;
+    /// Whether the kind and the time of a finding pass.
+    pub(crate) fn admits(&self, Mark { kind, time, .. }: Mark) -> bool {
         let has_kind = self.kinds.is_empty() || self.kinds.contains(&kind);
         let is_early = self.since.is_some_and(|since| time < since);
         let is_late = Period::new(None, self.until).end().is_some_and(|end| time > end);
-        let is_hidden = !self.dismissed && found.finding.verdict == Some(Verdict::Dismissed);
-        has_kind && !is_early && !is_late && !is_hidden
+        has_kind && !is_early && !is_late
+    }
+
+    /// Whether a finding with this `verdict` passes.
+    pub(crate) fn admits_verdict(&self, verdict: Option<Verdict>) -> bool {
+        match self.verdict {
+            Some(_) => verdict == self.verdict,
+            None => self.dismissed || verdict != Some(Verdict::Dismissed),
+        }
+    }
+
+    /// Whether a finding in this `direction` passes.
+    pub(crate) fn admits_direction(&self, direction: Option<Direction>) -> bool {
+        self.direction.is_none() || direction == self.direction
     }
 }

@@ -1,11 +1,13 @@
 //! Questions about change over time.
 //!
-//! Invariant: findings are computed from a pair's evidence whenever they are asked for. The store
-//! adds only their ids and verdicts, so the order in which documents arrived changes nothing.
+//! Invariant: findings follow from a pair's evidence. The store adds only their ids and verdicts,
+//! so the order in which documents arrived changes nothing.
 
 mod describe;
-mod detect;
 mod finding;
+mod listing;
+mod remembered;
+mod sides;
 mod timeline;
 
 pub use finding::{Drift, DriftFilter, Findings, Found, Thin};

@@ -7,12 +7,14 @@ use std::collections::BTreeMap;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use relflow_core::time::Time;
-use relflow_drift::Contrast;
+use relflow_drift::{Contrast, mean_tone};
+use relflow_text::Statement;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Drift, DriftFilter};
 use crate::error::{Invalid, Missing, Result};
+use crate::query::fact_sentences::rounded;
 use crate::query::reader::Reader;
 
 /// How many of a pair's leading words sort the sentences that no label fits.
@@ -83,6 +85,9 @@ pub struct Bucket {
     pub mix: BTreeMap<String, usize>,
     /// The findings whose likeliest time is in it.
     pub changes: Vec<Drift>,
+    /// The tone of its sentences, from −1 for hostile to 1 for friendly; none without any.
+    #[serde(default)]
+    pub tone: Option<f64>,
 }
 
 impl Reader {
@@ -111,6 +116,7 @@ impl Reader {
             snippets: 0,
             mix: BTreeMap::new(),
             changes: Vec::new(),
+            tone: None,
         };
         let mut buckets: Vec<_> = starts.iter().map(empty).collect();
         let words = Contrast::new(&dated, &[]);
@@ -123,6 +129,10 @@ impl Reader {
             let bucket = &mut buckets[place(time)];
             bucket.snippets += 1;
             *bucket.mix.entry(relation).or_default() += 1;
+        }
+        let step_of = |statement: &Statement| statement.from.map_or(0, place);
+        for step in dated.chunk_by(|one, next| step_of(one) == step_of(next)) {
+            buckets[step_of(step[0])].tone = mean_tone(step).map(|tone| rounded(tone as f32));
         }
         for change in changes {
             buckets[place(change.time)].changes.push(change);

@@ -35,4 +35,5 @@ pub static ROUTES: &[Route] = &[
     Route::of::<teaching::Refit>(Post, "/v1/refit"),
     Route::of::<teaching::ConfirmFinding>(Post, "/v1/drift/{id}/confirm"),
     Route::of::<teaching::DismissFinding>(Post, "/v1/drift/{id}/dismiss"),
+    Route::of::<teaching::ClearFinding>(Post, "/v1/drift/{id}/clear"),
 ];

@@ -142,10 +142,10 @@ impl Action for Train {
 pub struct Review {
     /// The finding's id.
     id: String,
-    verdict: Verdict,
+    verdict: Option<Verdict>,
 }
 
-fn review(service: &Service, id: String, verdict: Verdict) -> Result<Review> {
+fn review(service: &Service, id: String, verdict: Option<Verdict>) -> Result<Review> {
     service.engine.review(&id, verdict)?;
     Ok(Review { id, verdict })
 }
@@ -161,7 +161,7 @@ impl Action for ConfirmFinding {
     type Reply = Review;
 
     fn perform(self, service: &Service, _: &Call) -> Result<Review> {
-        review(service, self.id, Verdict::Confirmed)
+        review(service, self.id, Some(Verdict::Confirmed))
     }
 }
 
@@ -176,6 +176,21 @@ impl Action for DismissFinding {
     type Reply = Review;
 
     fn perform(self, service: &Service, _: &Call) -> Result<Review> {
-        review(service, self.id, Verdict::Dismissed)
+        review(service, self.id, Some(Verdict::Dismissed))
+    }
+}
+
+/// Takes back the verdict on a finding
+#[derive(Deserialize, JsonSchema)]
+pub struct ClearFinding {
+    /// The finding's id
+    id: String,
+}
+
+impl Action for ClearFinding {
+    type Reply = Review;
+
+    fn perform(self, service: &Service, _: &Call) -> Result<Review> {
+        review(service, self.id, None)
     }
 }

@@ -14,7 +14,18 @@ const PAGE = 25;
 
 const FILTERS = ["name", "group", "kind", "direction", "verdict", "since", "until", "dismissed"];
 
-const COLUMNS = ["a", "b", "kind", "time", "score", "before", "after", "direction", "headline", "verdict"];
+const COLUMNS = [
+  "a",
+  "b",
+  "kind",
+  "time",
+  "score",
+  "before",
+  "after",
+  "direction",
+  "headline",
+  "verdict",
+];
 
 const KINDS = {
   "": "Any",
@@ -93,7 +104,11 @@ export function changes(parameters, signal) {
       field("Group", "group", group),
       choice("Kind", "kind", kind, KINDS),
       choice("Direction", "direction", direction, { "": "Any", worse: "Worse", better: "Better" }),
-      choice("Verdict", "verdict", verdict, { "": "Any", confirmed: "Confirmed", dismissed: "Dismissed" }),
+      choice("Verdict", "verdict", verdict, {
+        "": "Any",
+        confirmed: "Confirmed",
+        dismissed: "Dismissed",
+      }),
       field("From", "since", since, { type: "date" }),
       field("To", "until", until, { type: "date" }),
       choice("Order", "order", parameters.get("order"), {

@@ -85,10 +85,10 @@ impl<'a> Gist<'a> {
         tone(&self.terms)
     }
 
-    /// The themes of its words.
-    pub(crate) fn themes(&self) -> impl Iterator<Item = Theme> {
-        let themes = self.terms.iter().filter_map(theme_of);
-        themes.filter(|theme| !matches!(theme.effect, Effect::Undoing | Effect::Failing))
+    /// The themes of its words, each with the word.
+    pub(crate) fn themes(&self) -> impl Iterator<Item = (Theme, &'a str)> {
+        let themes = self.terms.iter().filter_map(|term| Some((theme_of(term)?, term.text)));
+        themes.filter(|(theme, _)| !matches!(theme.effect, Effect::Undoing | Effect::Failing))
     }
 
     /// How many terms come up to and including the second name.
@@ -143,7 +143,7 @@ impl<'a> Gist<'a> {
             }
         }
         // A few short sentences share hardly a word, but they do share themes.
-        for theme in self.themes() {
+        for (theme, _) in self.themes() {
             all.push((feature("theme", &[theme.id]), THEME_WEIGHT));
             if let Effect::Tone(tone) = theme.effect {
                 all.push((feature("tone", &[(tone > 0.0).into()]), WORD_WEIGHT));

@@ -9,8 +9,8 @@ use crate::gist::Gist;
 /// Only this many sentences next to a finding can be its headline.
 const CANDIDATES: usize = 20;
 
-/// A sentence counts half for every so many days that it comes after the finding.
-const HALF_LIFE_DAYS: f64 = 4.0;
+/// A sentence counts half if it comes this many days after a sudden turn.
+const HALF_AT_DAYS: f64 = 2.0;
 
 /// A sentence counts half if the second name stands this many terms into it.
 const HALF_AT_TERMS: f64 = 25.0;
@@ -28,8 +28,7 @@ pub fn headline(event: &Event, statements: &[Statement]) -> Option<usize> {
         let Some(gist) = Gist::of(&statement.snippet) else { return 0.0 };
         let days_late = statement.from.map_or(0, |time| time.day() - event.mark.time.day());
         // A slow change has few sentences, and the first need not show it.
-        let patience =
-            HALF_LIFE_DAYS + (event.mark.latest.day() - event.mark.earliest.day()) as f64;
+        let patience = HALF_AT_DAYS + (event.mark.time.day() - event.mark.earliest.day()) as f64;
         let promptness = patience / (patience + days_late.abs() as f64);
         let agreement =
             event.direction.map_or(1.0, |own| (0.3 + own.sign() * gist.tone()).max(0.1));

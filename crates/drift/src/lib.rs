@@ -41,4 +41,4 @@ pub use series::FEWEST_UNITS;
 pub use story::{SOURCES, Sourced, leaders, sources};
 pub use succession::Told;
 pub use tone::Direction;
-pub use topic::{leading_themes, mean_tone};
+pub use topic::{leading_theme, mean_tone};

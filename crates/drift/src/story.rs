@@ -42,7 +42,7 @@ pub struct Sourced<'a> {
 }
 
 /// For each of `findings`, which come strongest first, the place of the one that leads its story.
-/// A finding joins a stronger one that has at least half of its sources.
+/// A finding joins a stronger one that has more than half of its sources.
 pub fn leaders(findings: &[Sourced<'_>]) -> Vec<usize> {
     let mut leaders_by_source = FxHashMap::<(u8, u32), Vec<usize>>::default();
     let mut leaders = Vec::with_capacity(findings.len());
@@ -51,10 +51,10 @@ pub fn leaders(findings: &[Sourced<'_>]) -> Vec<usize> {
         let mut sharing: Vec<_> =
             keys.clone().filter_map(|key| leaders_by_source.get(&key)).flatten().copied().collect();
         sharing.sort_unstable();
-        let has_half = |same: &&[usize]| {
-            2 * same.len() >= finding.sources.len() && findings[same[0]].link != finding.link
+        let has_most = |same: &&[usize]| {
+            2 * same.len() > finding.sources.len() && findings[same[0]].link != finding.link
         };
-        let stronger = sharing.chunk_by(|one, next| one == next).find(has_half);
+        let stronger = sharing.chunk_by(|one, next| one == next).find(has_most);
         let leader = stronger.filter(|_| !finding.leads).map_or(place, |same| same[0]);
         if leader == place {
             for key in keys {

@@ -52,8 +52,8 @@ impl Candidate {
         let gap = self.window.start - stronger.window.start;
         let directions = self.direction.zip(stronger.direction);
         if directions.is_some_and(|(own, other)| own != other) {
-            // The first reports of one event can come in both tones.
-            return gap.abs() <= WEEK;
+            // The first reports of one event come in both tones, and last talks come before a war.
+            return (-2 * WEEK..=WEEK).contains(&gap);
         }
         // A window that reaches into the stronger turn borrows its strength.
         let reach = (self.window.end - self.window.start).max(WEEK);

@@ -9,22 +9,58 @@ use crate::gist::Gist;
 /// A theme describes statements if this share of them has it.
 const LEAST_SHARE: f64 = 0.25;
 
-/// At most so many themes are named.
-const MOST_THEMES: usize = 2;
+/// What the other side has too counts this much against a theme or a word.
+const SHARED_DISCOUNT: f64 = 0.6;
 
-/// The commonest themes of `statements` in words, such as "fighting and sanctions".
-pub fn leading_themes(statements: &[&Statement]) -> Option<String> {
-    let mut counts = BTreeMap::<&str, usize>::new();
-    for gist in statements.iter().filter_map(|said| Gist::of(&said.snippet)) {
-        for title in gist.themes().map(|theme| theme.title).collect::<BTreeSet<_>>() {
-            *counts.entry(title).or_default() += 1;
+/// At most so many of a theme's words are named.
+const MOST_WORDS: usize = 2;
+
+/// The share of some statements that have each theme, and each word of a theme.
+#[derive(Default)]
+struct Shares<'a> {
+    themes: BTreeMap<&'static str, f64>,
+    words: BTreeMap<(&'static str, &'a str), f64>,
+}
+
+impl<'a> Shares<'a> {
+    fn of(statements: &[&'a Statement]) -> Self {
+        let mut shares = Self::default();
+        let share = 1.0 / statements.len() as f64;
+        for gist in statements.iter().filter_map(|said| Gist::of(&said.snippet)) {
+            let words: BTreeSet<_> =
+                gist.themes().map(|(theme, word)| (theme.title, word)).collect();
+            for title in words.iter().map(|&(title, _)| title).collect::<BTreeSet<_>>() {
+                *shares.themes.entry(title).or_default() += share;
+            }
+            for word in words {
+                *shares.words.entry(word).or_default() += share;
+            }
         }
+        shares
     }
-    let mut themes: Vec<_> = counts.into_iter().collect();
-    themes.retain(|&(_, count)| count as f64 >= LEAST_SHARE * statements.len() as f64);
-    themes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let titles: Vec<_> = themes.into_iter().take(MOST_THEMES).map(|(title, _)| title).collect();
-    (!titles.is_empty()).then(|| titles.join(" and "))
+}
+
+/// The keys of `own` that are `wanted`, those that set it apart from `other` first.
+fn ranked<K: Copy + Ord>(
+    own: &BTreeMap<K, f64>,
+    other: &BTreeMap<K, f64>,
+    wanted: impl Fn(K, f64) -> bool,
+) -> Vec<K> {
+    let merit = |key: &K| own[key] - SHARED_DISCOUNT * other.get(key).copied().unwrap_or(0.0);
+    let mut keys: Vec<_> = own.keys().copied().filter(|&key| wanted(key, own[&key])).collect();
+    keys.sort_by(|one, other| merit(other).total_cmp(&merit(one)));
+    keys
+}
+
+/// The theme that best sets `side` apart from `other`, with its words: "sanctions (tariffs)".
+pub fn leading_theme(side: &[&Statement], other: &[&Statement]) -> Option<String> {
+    let own = Shares::of(side);
+    let other = Shares::of(other);
+    let theme = *ranked(&own.themes, &other.themes, |_, share| share >= LEAST_SHARE).first()?;
+    let words =
+        ranked(&own.words, &other.words, |(title, word), _| title == theme && word != theme);
+    let words: Vec<_> = words.into_iter().take(MOST_WORDS).map(|(_, word)| word).collect();
+    Some(if words.is_empty() { theme.into() } else { format!("{theme} ({})", words.join(", ")) })
 }
 
 /// The mean tone of those `statements` that have a gist, each weighed by its focus.

@@ -105,11 +105,11 @@ impl Briefing {
         }
         changed
             .retain(|fact| fact.story.from().is_some() && then.concerns(filter, fact.pair.link()));
-        let summary = format!(
-            "{} and {}.",
-            count(counts.values().sum::<usize>(), "finding"),
-            count(changed.len(), "new or changed fact")
-        );
+        let mut summary = count(counts.values().sum::<usize>(), "finding");
+        if !changed.is_empty() {
+            summary += &format!(" and {}", count(changed.len(), "new or changed fact"));
+        }
+        summary += ".";
         changed.retain(|fact| !told.contains(&*format!("{:012x}", facts.id(fact))));
         // A fact that many documents report is the bigger news.
         changed.sort_by_key(|fact| std::cmp::Reverse(fact.story.claims.len()));

@@ -3,7 +3,7 @@
 //! Invariant: a side is described only by a label that fits its statements, or by their own words.
 
 use relflow_core::id::PairId;
-use relflow_drift::{Contrast, Gist, leading_themes};
+use relflow_drift::{Contrast, Gist, leading_theme};
 use relflow_text::{Extractor, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -50,9 +50,14 @@ impl Reader {
         Some(format!("{relation} ({b} : {a})"))
     }
 
-    /// A pattern that most of `statements` have and that shows the contrast, or else their themes,
-    /// or else the words of the contrast.
-    pub(super) fn wording(&self, statements: &[&Statement], contrast: &Contrast) -> Option<String> {
+    /// A pattern that most of `statements` have and that shows their `contrast` to the `other` side,
+    /// or else their theme, or else the words of the contrast.
+    pub(super) fn wording(
+        &self,
+        statements: &[&Statement],
+        other: &[&Statement],
+        contrast: &Contrast,
+    ) -> Option<String> {
         let mut words = contrast.words(WORDS);
         let own = Contrast::new(statements, &[]);
         // If no word sets this side apart, its commonest words still say what it is about.
@@ -70,7 +75,9 @@ impl Reader {
             });
         }
 
-        let least_count = COVERAGE * statements.len() as f64;
+        // Of one or two sentences, a pattern that skips words is only a jumble.
+        let sentences = statements.len() as f64;
+        let least_count = (COVERAGE * sentences).max(sentences.min(1.5));
         let shows_contrast = |text: &str| {
             words.is_empty() || content_words(text).iter().any(|word| words.contains(word))
         };
@@ -83,7 +90,9 @@ impl Reader {
             score.total_cmp(other_score).then_with(|| other_text.cmp(text))
         });
         let listed = || (!words.is_empty()).then(|| words.join(", "));
-        best.map(|(_, pattern)| pattern).or_else(|| leading_themes(statements)).or_else(listed)
+        best.map(|(_, pattern)| pattern)
+            .or_else(|| leading_theme(statements, other))
+            .or_else(listed)
     }
 
     /// Of the first `statements`, which come nearest to the change first, those that show

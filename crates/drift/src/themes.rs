@@ -65,5 +65,6 @@ fn parse(text: &'static str) -> FxHashMap<u64, Theme> {
             }
         }
     }
+    themes.retain(|_, theme: &mut Theme| theme.title != "none");
     themes
 }

@@ -97,6 +97,6 @@ mod tests {
         for text in ["they signed a treaty", "it lifts sanctions", "it ends the war"] {
             assert_eq!(direction(text), Some(Direction::Better), "{text}");
         }
-        assert_eq!(direction("it is larger than they are"), None);
+        assert_eq!(direction("according to them it is larger"), None);
     }
 }

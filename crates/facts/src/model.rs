@@ -129,6 +129,12 @@ mod tests {
     }
 
     #[test]
+    fn a_doubt_denies_nothing_and_leaving_talks_ends_no_post() {
+        check(Stance::Planned, &["Purchase of Y by X may not be wise"]);
+        check(Stance::Denied, &["X quits talks with Y", "X dismisses rumours of a takeover of Y"]);
+    }
+
+    #[test]
     fn a_sentence_asserts_unless_its_own_clause_says_otherwise() {
         check(
             Stance::Asserted,
@@ -138,6 +144,7 @@ mod tests {
                 "X, which plans to expand, bought Y.",
                 "X bought Y after talks with another firm failed.",
                 "X completes tender offer for Y",
+"X completes previously announced acquisition of Y",
                 "X completes deal to buy Y",
                 "Y was sold to X.",
                 "The sale of Y to software maker X",

@@ -69,7 +69,9 @@ impl Signals {
         let words = telling_words(&clause);
         let is_negation = |at: usize| {
             let starts = |cues: Cues| cues.iter().any(|cue| starts_with(&words[at..], cue));
-            starts(NEGATIONS) && !starts(NOT_NEGATIONS)
+            // "May not" doubts, and denies nothing.
+            let is_hedged = at > 0 && matches!(words[at - 1], "may" | "might");
+            starts(NEGATIONS) && !starts(NOT_NEGATIONS) && !is_hedged
         };
         Self {
             is_negated: (0..words.len()).any(is_negation),
@@ -153,11 +155,16 @@ fn reversal(clause: &Clause<'_>, words: &[&str]) -> Option<Reversal> {
     let was_formerly = has(&clause.between, FORMER)
         || clause.before.last().is_some_and(|word| has(&[word], FORMER));
 
+    let departs = has(&clause.between, DEPARTURES);
+    // Beside a deal these words tell of no post: "X quits talks", "previously announced purchase".
+    let is_about_a_post = !has(&clause.between, DEALS);
+    let calls_off = stop.is_some() || departs || has(words, FAILURES);
+
     if sells_outright {
         Some(Reversal::Sale)
-    } else if has(&clause.between, DEPARTURES) || leaves_post || was_formerly {
+    } else if is_about_a_post && (departs || leaves_post || was_formerly) {
         Some(Reversal::Departure)
-    } else if has(words, REFUSALS) || (has_deal && (stop.is_some() || has(words, FAILURES))) {
+    } else if has(words, REFUSALS) || (has_deal && calls_off) {
         Some(Reversal::Refusal)
     } else if stop.is_some() || has(words, SEPARATIONS) {
         Some(Reversal::Separation)

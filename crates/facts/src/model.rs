@@ -144,7 +144,7 @@ mod tests {
                 "X, which plans to expand, bought Y.",
                 "X bought Y after talks with another firm failed.",
                 "X completes tender offer for Y",
-"X completes previously announced acquisition of Y",
+                "X completes previously announced acquisition of Y",
                 "X completes deal to buy Y",
                 "Y was sold to X.",
                 "The sale of Y to software maker X",

@@ -11,6 +11,7 @@ use crate::regression::sigmoid;
 /// The share of labelled pairs that none of their sentences states.
 const UNSTATED: f32 = 0.1;
 
+// The usual curve, and how far a relation's own may be from it.
 const LABELLED_MIDDLE: f32 = -1.0;
 const PHRASED_MIDDLE: f32 = -0.5;
 const USUAL_SLOPE: f32 = 1.2;
@@ -18,6 +19,10 @@ const SLOPE_SPREAD: f32 = 0.3;
 const MIDDLE_SPREAD: f32 = 1.0;
 const USUAL_CEILING: f32 = 0.88;
 const CEILING_SPREAD: f32 = 0.05;
+
+/// So many labels can make a curve stricter as freely as milder, and fewer by their share of it.
+const TRUSTED_LABELS: f32 = 100.0;
+const LEAST_TRUST: f32 = 0.15;
 
 /// Scores are counted in steps of this size.
 const STEP: f32 = 0.125;
@@ -80,7 +85,8 @@ impl Curve {
 
     /// The likeliest curve near this one, by a search along each parameter in shrinking steps.
     pub fn fitted(self, held_out: &HeldOut) -> Self {
-        let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self);
+        let labels = held_out.positives.len();
+        let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self, labels);
         let mut best = self;
         let mut best_merit = merit(&best);
         for step in [1.0, 0.5, 0.25, 0.1].into_iter().flat_map(|step| [step; 6]) {
@@ -105,10 +111,15 @@ impl Curve {
         })
     }
 
-    /// How unlikely this curve is, as a negative logarithm, where `usual` was expected.
-    fn distance(&self, usual: &Self) -> f32 {
+    /// How unlikely this curve is, as a negative logarithm, where `usual` was expected and so many
+    /// `labels` speak for it.
+    fn distance(&self, usual: &Self, labels: usize) -> f32 {
+        // A few labels are mostly the clear cases or the suggested ones, which score high. Trusting
+        // them would hide every claim that is worded a little differently.
+        let trust = (labels as f32 / TRUSTED_LABELS).clamp(LEAST_TRUST, 1.0);
+        let spread = if self.middle > usual.middle { trust * MIDDLE_SPREAD } else { MIDDLE_SPREAD };
         let deviations = [
-            (self.middle - usual.middle) / MIDDLE_SPREAD,
+            (self.middle - usual.middle) / spread,
             (self.slope / usual.slope).ln() / SLOPE_SPREAD,
             (self.ceiling - usual.ceiling) / CEILING_SPREAD,
         ];

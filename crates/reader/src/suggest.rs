@@ -19,7 +19,7 @@ const POOL: usize = 50_000;
 const LEAST_CONFIDENCE: f32 = 0.01;
 
 /// The worth of a question grows with this power of the doubt about all sentences like it.
-const REACH: f32 = 0.5;
+const REACH: f32 = 0.75;
 
 /// A sentence to ask the user about.
 #[derive(Clone, Debug, PartialEq)]

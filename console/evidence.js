@@ -69,10 +69,17 @@ export function pairTable(rows, title, figure) {
   return table(["Pair", title, "Pattern", "Evidence"], cells);
 }
 
-/** @param {string} title @param {?string} gist @param {Sentence[]} sentences @returns {HTMLElement} */
-function side(title, gist, sentences) {
+/**
+ * One side of a finding. Its `headline` stands above, and is not repeated.
+ * @param {string} title @param {?string} gist @param {Sentence[]} sentences
+ * @param {?Sentence} headline @returns {HTMLElement}
+ */
+function side(title, gist, sentences, headline) {
+  const others = sentences.filter(
+    ({ text, time }) => text !== headline?.text || time !== headline.time,
+  );
   const quotes = sentences.length
-    ? sentences.slice(0, 2).map(quote)
+    ? others.slice(0, 2).map(quote)
     : h("p", { class: "muted" }, "Nothing was said.");
   return h("div", {}, h("h4", {}, title, " ", pattern(gist)), quotes);
 }
@@ -129,8 +136,8 @@ export function finding(drift) {
     h(
       "div",
       { class: "sides" },
-      side("Before", drift.before, drift.before_sentences),
-      side("After", drift.after, drift.after_sentences),
+      side("Before", drift.before, drift.before_sentences, drift.headline),
+      side("After", drift.after, drift.after_sentences, drift.headline),
     ),
   );
 }

@@ -44,6 +44,10 @@ fn the_encoder_gives_the_vectors_that_stores_hold() {
     let names = [vec![[0, 16]], vec![[22, 35]]];
     let vectors = encoder.encode(&[(SENTENCE, &names)]).unwrap();
     let starts: Vec<_> = vectors[0].chunks(384).map(|block| &block[..8]).collect();
-    let expected: [[i8; 8]; 3] = [[0; 8]; 3];
+    let expected: [[i8; 8]; 3] = [
+        [-5, -3, -2, 5, 2, 7, -6, -15],
+        [-4, 7, -8, 2, -9, -2, 6, -3],
+        [-15, -2, -1, -1, -9, 9, -9, -8],
+    ];
     assert_eq!(starts, expected);
 }

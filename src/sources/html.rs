@@ -46,6 +46,7 @@ fn article(dom: Dom) -> Option<String> {
 }
 
 /// The text of a piece of HTML, without the elements that `unwanted` selects.
+#[cfg(feature = "web")]
 pub fn text_of(html: &str, unwanted: &str) -> String {
     let Some(dom) = parse(html) else { return String::new() };
     dom.select("script, style").remove();

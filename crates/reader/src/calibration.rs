@@ -20,7 +20,7 @@ const MIDDLE_SPREAD: f32 = 1.0;
 const USUAL_CEILING: f32 = 0.88;
 const CEILING_SPREAD: f32 = 0.05;
 
-/// So many labels can make a curve stricter as freely as milder, and fewer by their share of it.
+/// So many labels are trusted in full, and fewer by their share of that.
 const TRUSTED_LABELS: f32 = 100.0;
 const LEAST_TRUST: f32 = 0.15;
 
@@ -69,6 +69,14 @@ pub struct HeldOut {
     pub corpus: Histogram,
 }
 
+impl HeldOut {
+    /// How far the labels may make a curve stricter, up to 1. A few are mostly the clear cases or
+    /// the suggested ones, which score high, and would hide every claim that is worded otherwise.
+    fn trust(&self) -> f32 {
+        (self.positives.len() as f32 / TRUSTED_LABELS).clamp(LEAST_TRUST, 1.0)
+    }
+}
+
 impl Curve {
     /// The curve to expect of a relation with so many labelled pairs and phrases, before any pair
     /// is held out.
@@ -85,8 +93,8 @@ impl Curve {
 
     /// The likeliest curve near this one, by a search along each parameter in shrinking steps.
     pub fn fitted(self, held_out: &HeldOut) -> Self {
-        let labels = held_out.positives.len();
-        let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self, labels);
+        let trust = held_out.trust();
+        let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self, trust);
         let mut best = self;
         let mut best_merit = merit(&best);
         for step in [1.0, 0.5, 0.25, 0.1].into_iter().flat_map(|step| [step; 6]) {
@@ -111,12 +119,9 @@ impl Curve {
         })
     }
 
-    /// How unlikely this curve is, as a negative logarithm, where `usual` was expected and so many
-    /// `labels` speak for it.
-    fn distance(&self, usual: &Self, labels: usize) -> f32 {
-        // A few labels are mostly the clear cases or the suggested ones, which score high. Trusting
-        // them would hide every claim that is worded a little differently.
-        let trust = (labels as f32 / TRUSTED_LABELS).clamp(LEAST_TRUST, 1.0);
+    /// How unlikely this curve is, as a negative logarithm, where `usual` was expected. A stricter
+    /// one is the less likely the less [`trust`](HeldOut::trust) there is.
+    fn distance(&self, usual: &Self, trust: f32) -> f32 {
         let spread = if self.middle > usual.middle { trust * MIDDLE_SPREAD } else { MIDDLE_SPREAD };
         let deviations = [
             (self.middle - usual.middle) / spread,
@@ -138,7 +143,8 @@ impl Curve {
             (UNSTATED + (1.0 - UNSTATED) * ratio).ln()
         };
         let negative = |score| ((1.0 - self.confidence(score)) / (1.0 - right_share)).ln();
-        held_out.positives.iter().map(positive).sum::<f32>() + held_out.negatives.sum(negative)
+        let positives: f32 = held_out.positives.iter().map(positive).sum();
+        positives + held_out.trust() * held_out.negatives.sum(negative)
     }
 
     /// The confidence from which to list claims. The best F1 is reached at half of its own value.

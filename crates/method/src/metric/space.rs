@@ -60,7 +60,7 @@ struct Axis {
     centre: f32,
 }
 
-/// Turns counts into [`Vector`]s. The paper's profile has neither idf nor centre.
+/// Turns counts into `Vector`s. The paper's profile has neither idf nor centre.
 #[derive(Clone, Default)]
 pub struct Space {
     dimensions: Keys<FeatureId>,

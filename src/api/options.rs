@@ -66,6 +66,12 @@ pub enum Setting {
     Sensitivity(f64),
     /// How long superseded and withdrawn versions are kept; for ever if unset.
     Retention(Option<Duration>),
+    /// The most patterns of one snippet, in the default profile.
+    MaxPatterns(usize),
+    /// The most patterns that are clustered, in the default profile.
+    MaxClustered(usize),
+    /// The bytes of heap that the engine aims to stay within; a quarter of the machine's if unset.
+    Memory(Option<u64>),
 }
 
 impl Setting {
@@ -85,6 +91,9 @@ impl Setting {
             Self::RefitChange(settings.schedule.refit_change),
             Self::Sensitivity(settings.sensitivity.0),
             Self::Retention(settings.retention.map(|interval| interval.0)),
+            Self::MaxPatterns(settings.counting.max_patterns),
+            Self::MaxClustered(settings.learning.max_clustered),
+            Self::Memory(settings.memory.map(|size| size.0)),
         ]
     }
 
@@ -105,6 +114,9 @@ impl Setting {
             Self::RefitEvery(value) => ("refit_every", Interval(value).into()),
             Self::RefitChange(value) => ("refit_change", value.to_string()),
             Self::Sensitivity(value) => ("sensitivity", value.to_string()),
+            Self::MaxPatterns(value) => ("max_patterns", value.to_string()),
+            Self::MaxClustered(value) => ("max_clustered", value.to_string()),
+            Self::Memory(value) => ("memory", value.map_or("auto".into(), |own| own.to_string())),
             Self::Retention(value) => {
                 ("retention", value.map_or("forever".into(), |kept| Interval(kept).into()))
             }
@@ -119,7 +131,7 @@ mod tests {
     #[test]
     fn every_stored_setting_has_a_variant_that_sets_it() {
         let mut wanted = Settings::default();
-        for (name, value) in [("L", "6"), ("gamma", "2"), ("retention", "2d"), ("theta", "0.5")] {
+        for (name, value) in [("L", "6"), ("gamma", "2"), ("retention", "2d"), ("memory", "2GiB")] {
             wanted.set(name, value).unwrap();
         }
         let all = Setting::all(&wanted);

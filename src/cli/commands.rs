@@ -119,6 +119,9 @@ pub enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Read the whole store, and say whether any of it is damaged
+    #[command(after_help = "Example:\n  relflow check")]
+    Check,
     /// Run a definition until it is stopped
     #[command(after_help = "Example:\n  tail -f news.jsonl | relflow run dataflows/stdin.toml")]
     Run {

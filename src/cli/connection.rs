@@ -9,6 +9,7 @@ use relflow::internal::catalog::{Context, Format, Piece, Question};
 use relflow::internal::engine::{Engine, Options, Receipt, Write, open_reader};
 use relflow::internal::error::{Error, Result};
 use relflow::internal::query::{Fact, Reader, Status};
+use relflow::internal::records::BATCH_BYTES;
 use relflow::internal::server::relay::{self, Announcement, ErrorBody, Request};
 use relflow::internal::sources::web::{client, describe};
 use relflow::internal::store::Store;
@@ -39,6 +40,7 @@ impl Remote {
         // Loading the system's certificates takes longer than most commands, and none is needed.
         let client = client(|builder| builder.timeout(None).tls_certs_only([]))?;
         let url = format!("http://{address}{}", relay::PATH);
+        let mut has_said = false;
         loop {
             let response =
                 client.post(&url).bearer_auth(secret).json(request).send().map_err(lost)?;
@@ -47,7 +49,14 @@ impl Remote {
             }
             let ErrorBody { error } = response.json().map_err(lost)?;
             match &*error.code {
-                "busy" => std::thread::sleep(BUSY_PAUSE),
+                "busy" => {
+                    if !std::mem::replace(&mut has_said, true) {
+                        warn!(
+                            "the engine at {address} is busy with other writes; waiting for a turn"
+                        );
+                    }
+                    std::thread::sleep(BUSY_PAUSE);
+                }
                 "cluster" => return Err(Error::Peers(error.message)),
                 _ => return Err(Error::Relayed(error.into())),
             }
@@ -79,6 +88,14 @@ impl WriteConnection {
         match self {
             Self::Own(engine) => engine.write(write),
             Self::Running { remote, .. } => remote.send(&Request::Write(write)),
+        }
+    }
+
+    /// The most text in one write.
+    pub fn batch_bytes(&self) -> usize {
+        match self {
+            Self::Own(engine) => engine.latest().snapshot.settings.budget().batch_bytes(),
+            Self::Running { .. } => BATCH_BYTES,
         }
     }
 

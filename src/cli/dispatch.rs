@@ -3,6 +3,7 @@
 use relflow::internal::catalog::prose::count;
 use relflow::internal::engine::Write;
 use relflow::internal::error::Result;
+use relflow::internal::platform::printable;
 use relflow::internal::store::Store;
 
 use crate::args::Invocation;
@@ -44,6 +45,7 @@ impl Session {
                 self.terminal.note(format_args!("Copied the store to {}.", folder.display()));
                 Ok(())
             }
+            Command::Check => self.check(),
             Command::Run { definition, peers } => {
                 self.run(Definition::read(&definition)?, peers.leading(None)?)
             }
@@ -56,6 +58,19 @@ impl Session {
         let connection = self.connect_with(self.options(), changes)?;
         self.terminal.while_spinning("refitting", || connection.refit())?;
         self.finish(connection).map(drop)
+    }
+
+    fn check(&mut self) -> Result<()> {
+        let store = Store::for_reading(&self.store())?;
+        let checked = self.terminal.while_spinning("checking", || store.check())?;
+        let mut lines: Vec<_> =
+            checked.damage.iter().chain(&checked.rebuildable).cloned().collect();
+        if checked.damage.is_empty() {
+            lines.push(format!("The log is whole: {} checked.", count(checked.records, "record")));
+        }
+        self.terminal.result(serde_json::json!(checked), printable(&lines.join("\n")))?;
+        self.terminal.flush()?;
+        checked.verdict()
     }
 
     fn settings(&mut self, changes: &[(String, String)]) -> Result<()> {

@@ -86,9 +86,11 @@ impl Session {
 
         let bar = self.terminal.progress(total_size(&files));
         let mut tally = Tally::default();
-        let outcome = read_in_background(files, dialect, bar).into_iter().try_for_each(|records| {
-            self.store_records(&connection, records?, arguments.time, &mut tally)
-        });
+        let outcome = read_in_background(files, dialect, bar, connection.batch_bytes())
+            .into_iter()
+            .try_for_each(|records| {
+                self.store_records(&connection, records?, arguments.time, &mut tally)
+            });
         // What was stored before a failure is counted too, so that it shows at once.
         if outcome.is_ok() || tally.read > 0 {
             self.conclude(connection, &tally)?;
@@ -179,10 +181,11 @@ fn read_in_background(
     files: Vec<PathBuf>,
     dialect: Dialect,
     bar: ProgressBar,
+    most_bytes: usize,
 ) -> Receiver<Result<Records>> {
     let (sender, batches) = bounded(2);
     spawn("reader", move || {
-        let last = guarded(|| read_files(&files, &dialect, &bar, &sender));
+        let last = guarded(|| read_files(&files, &dialect, &bar, most_bytes, &sender));
         sender.send(last.unwrap_or_else(|crash| Err(crash.into()))).ok();
     });
     batches
@@ -194,18 +197,21 @@ fn read_files(
     files: &[PathBuf],
     dialect: &Dialect,
     bar: &ProgressBar,
+    most_bytes: usize,
     full: &Sender<Result<Records>>,
 ) -> Result<Records> {
     let mut batch = Vec::new();
     let mut bytes = 0;
+    let mut sent = 0;
     let mut has_records = false;
     for file in files {
         let take = |record| {
             has_records = true;
             bytes += size(&record);
             batch.push(record);
-            if bytes >= BATCH_BYTES {
-                bytes = 0;
+            // A transaction rewrites much of the log's index, so they grow with a long input.
+            if bytes >= BATCH_BYTES.max(sent / 8).min(most_bytes) {
+                sent += std::mem::take(&mut bytes);
                 full.send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Stopped)?;
             }
             Ok(())

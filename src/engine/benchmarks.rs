@@ -13,14 +13,15 @@ use super::tracker::Tracker;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::records::{Document, Edition, NameRules, Settings};
-use crate::store::ResumeState;
+use crate::store::{FileShelf, ResumeState};
 use crate::view::Snapshot;
 
 /// Extracts and counts `documents` in the dataflow, with no store and no clusters, and returns
 /// the number of kept patterns.
 pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Result<usize> {
     let settings = Settings::default();
-    let workers = Workers::start(workers, settings.counting)?;
+    let workers =
+        Workers::start(workers, settings.counting, FileShelf::shared(None, settings.budget()))?;
     let empty = Snapshot::empty(settings, NameRules::watching(watched.clone()));
     let mut tracker = Tracker::new(workers, empty, ResumeState::default(), false)?;
     for (document, version) in documents.iter().zip(1..) {
@@ -28,7 +29,7 @@ pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Res
         tracker.read(vec![EditionChange::new(edition, 1)])?;
     }
     tracker.count()?;
-    Ok(tracker.snapshot.view.patterns.counts.count_keys())
+    Ok(tracker.snapshot.view.kept_patterns as usize)
 }
 
 /// Stores and counts `documents` as `ingest` does, and stops where the refit would start.

@@ -1,8 +1,6 @@
 //! The leader's clusters of patterns, in whichever of two forms is needed.
 
-use relflow_core::id::FeatureId;
-use relflow_core::table::Table;
-use relflow_method::cluster::{Assignment, Clustering};
+use relflow_method::cluster::{Assignment, Clustering, Upkeep};
 
 use crate::view::Snapshot;
 
@@ -22,15 +20,15 @@ impl Default for Clusters {
 }
 
 impl Clusters {
-    /// The clusters that `snapshot` has, whose patterns have `moved` so far since they joined.
-    pub fn packed(snapshot: &Snapshot, moved: Table<FeatureId, u8>) -> Self {
+    /// The clusters that `snapshot` has, with their `upkeep`.
+    pub fn packed(snapshot: &Snapshot, upkeep: Upkeep) -> Self {
         let view = &snapshot.view;
         Self::Packed(Box::new(Assignment {
             counts: view.patterns.counts.clone(),
             members: view.dimensions.clone(),
             tags: view.clusters.clone(),
-            moved,
-            theta: snapshot.settings.learning.theta,
+            upkeep,
+            rule: snapshot.settings.cluster_rule(),
         }))
     }
 
@@ -45,11 +43,11 @@ impl Clusters {
         }
     }
 
-    /// How far each pattern has moved since it was assigned.
-    pub fn moved(&self) -> Table<FeatureId, u8> {
+    /// What a checkpoint needs of them besides the view's tables.
+    pub fn upkeep(&self) -> Upkeep {
         match self {
-            Self::Packed(assignment) => assignment.moved.clone(),
-            Self::Live(clustering) => clustering.moved(),
+            Self::Packed(assignment) => assignment.upkeep.clone(),
+            Self::Live(clustering) => clustering.upkeep(),
         }
     }
 }

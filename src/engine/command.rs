@@ -7,6 +7,7 @@ use relflow_clicks::Click;
 use relflow_core::id::{NameId, PairId};
 
 use super::dataflow::EditionChange;
+use super::refit::Depth;
 use crate::error::Result;
 use crate::records::{LabelSet, NameRules};
 use crate::view::{Encoding, Position, Snapshot};
@@ -38,7 +39,7 @@ pub enum Command {
     /// As `Publish`, with what has changed since this follower last asked.
     Touched(Follower, Sender<Touched>),
     /// Refit, on a snapshot no older than now, and reply when it is published.
-    Refit(Sender<()>),
+    Refit(Depth, Sender<()>),
     /// Save a checkpoint and reply.
     Save(Sender<Result<()>>),
 }
@@ -46,7 +47,7 @@ pub enum Command {
 impl Command {
     /// Whether its sender waits for a finished epoch.
     pub fn awaits_epoch(&self) -> bool {
-        matches!(self, Self::Publish(_) | Self::Touched(..) | Self::Refit(_) | Self::Save(_))
+        matches!(self, Self::Publish(_) | Self::Touched(..) | Self::Refit(..) | Self::Save(_))
     }
 }
 

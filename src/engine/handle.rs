@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 use relflow_core::id::PairId;
+use relflow_core::table::Shelf;
 use relflow_core::time::Time;
 use relflow_text::Watchlist;
 use tracing::debug;
@@ -17,7 +18,7 @@ use super::leader::Leader;
 use super::options::Options;
 use super::peers::{Hosts, PeerListener};
 use super::published::Published;
-use super::refit::due_in;
+use super::refit::{Depth, Due};
 use super::saver::Saver;
 use super::workers::{PeerGroup, Workers};
 use super::write::{Receipt, Write};
@@ -27,7 +28,7 @@ use crate::models::EncoderModel;
 use crate::platform::{locked, priority};
 use crate::query::Reader;
 use crate::records::{Batch, Document, Judgement, Label, LabelSet, Settings};
-use crate::store::{Checkpoint, Lock, ResumeState, Store};
+use crate::store::{Checkpoint, FileShelf, Lock, ResumeState, Store};
 use crate::view::Snapshot;
 
 /// How many commands may wait for the leader before writers wait too.
@@ -62,10 +63,14 @@ pub struct Engine {
     pub(super) encoder: Mutex<Option<EncoderModel>>,
     /// Held through each write, so that no document slips past a change of name model.
     finding: Mutex<Finding>,
+    /// Held by `forget`, and by whoever may write a snapshot's words to the log.
+    pub(super) quoting: Mutex<()>,
     published: Arc<Published>,
     /// The connection that readers share.
     pub(super) log: Arc<Mutex<Store>>,
     leader: Mutex<Option<JoinHandle<()>>>,
+    /// Whether it publishes, refits and saves unasked.
+    is_lasting: bool,
     hosts: Option<Hosts>,
     _lock: Lock,
 }
@@ -79,6 +84,7 @@ impl Engine {
         let listener = options.hosts.clone().map(PeerListener::open).transpose()?;
         let store = Store::for_writing(&lock)?;
         let settings = options.settings(store.find()?)?;
+        store.keep_within(settings.budget())?;
         store.commit(|_| store.put(&settings))?;
 
         let checkpoint = Checkpoint::of(&store)?;
@@ -92,7 +98,9 @@ impl Engine {
         debug!(epoch = position.epoch, "starting from the checkpoint");
 
         let published = Arc::new(Published::new(snapshot.clone()));
-        let workers = start_workers(&options, settings, listener, &published)?;
+        let shelf = FileShelf::shared(Some(lock.folder()), settings.budget());
+        let workers = start_workers(&options, settings, listener, &published, shelf)?;
+        let is_lasting = options.leader.background;
         let (commands, inbox) = bounded(QUEUE);
         let leader = Leader::spawn(
             workers,
@@ -106,14 +114,16 @@ impl Engine {
         let commands = Arc::new(commands);
         Ok(Self {
             commands: Arc::downgrade(&commands),
-            writer: Writer::resume(store, commands, position)?.into(),
+            writer: Writer::resume(store, commands, published.clone(), position)?.into(),
             unalerted: Mutex::default(),
             followed: Mutex::default(),
             encoder: Mutex::default(),
             finding: Mutex::default(),
+            quoting: Mutex::default(),
             published,
             log: Arc::new(Mutex::new(Store::for_reading(lock.folder())?)),
             leader: Some(leader).into(),
+            is_lasting,
             hosts: options.hosts,
             _lock: lock,
         })
@@ -127,16 +137,12 @@ impl Engine {
     /// As [`write`](Self::write), and tells `progress` how far the name model has got.
     pub fn write_showing(&self, write: Write, progress: Progress<'_>) -> Result<Receipt> {
         self.check_alive()?;
-        let erases = matches!(write, Write::Forget(_));
+        if matches!(write, Write::Forget(_)) {
+            return self.leave_no_trace(|| locked(&self.writer).write(write, &[]));
+        }
         let mut finding = locked(&self.finding);
         let spans = finding.prepare(&self.writer, &write, progress)?;
-        let receipt = locked(&self.writer).write(write, &spans)?;
-        drop(finding);
-        // The old checkpoint still has the erased sentences.
-        if erases {
-            self.save()?;
-        }
-        Ok(receipt)
+        locked(&self.writer).write(write, &spans)
     }
 
     /// As [`write`](Self::write), but refuses rather than wait for a missing process.
@@ -202,18 +208,25 @@ impl Engine {
 
     /// Writes something that no count depends on, which makes no epoch.
     pub fn keep(&self, write: impl FnOnce(&Store) -> Result<()>) -> Result<()> {
-        write(&locked(&self.writer).store)
+        let outcome = write(&locked(&self.writer).store);
+        if outcome.is_err() {
+            self.published.note_write(&outcome);
+        }
+        outcome
     }
 
     /// Reclusters and relearns, and returns when the result is in use.
     pub fn refit(&self) -> Result<()> {
-        self.ask(Command::Refit)
+        self.ask(|reply| Command::Refit(Depth::Whole, reply))
     }
 
     /// Waits for a refit, if the schedule calls for one now.
     pub fn refit_if_due(&self) -> Result<()> {
         let snapshot = self.ask(Command::Publish)?;
-        if due_in(&snapshot) == Some(Duration::ZERO) { self.refit() } else { Ok(()) }
+        let Some(depth) = Due::of(&snapshot, self.is_lasting).and_then(Due::now) else {
+            return Ok(());
+        };
+        self.ask(|reply| Command::Refit(depth, reply))
     }
 
     /// A reader of the state that includes every write so far. While a process is missing, that
@@ -235,15 +248,28 @@ impl Engine {
         self.published.check_available()
     }
 
+    /// Fails while it cannot take writes, or a process is missing. It never waits for a write.
+    pub fn check_health(&self) -> Result<()> {
+        self.available()?;
+        // The disk may have room again, with nobody writing to find out.
+        if self.published.refusal().is_some()
+            && let Ok(writer) = self.writer.try_lock()
+            && self.commands.strong_count() > 0
+        {
+            self.published.note_write(&writer.store.probe());
+        }
+        self.published.refusal().map_or(Ok(()), |cause| Err(Error::Source(cause)))
+    }
+
     /// Fails once one of the engine's threads has panicked.
     pub fn check_alive(&self) -> Result<()> {
         self.published.check_alive()
     }
 
-    /// Brings the checkpoint up to date, and leaves no erased text in any file.
+    /// Brings the checkpoint up to date.
     pub fn save(&self) -> Result<()> {
         self.ask(Command::Save)??;
-        locked(&self.writer).store.scrub()
+        locked(&self.writer).store.scrub().map(drop)
     }
 
     /// Saves the checkpoint and stops.
@@ -325,17 +351,19 @@ fn start_workers(
     settings: Settings,
     listener: Option<PeerListener>,
     published: &Arc<Published>,
+    shelf: Arc<dyn Shelf>,
 ) -> Result<Workers> {
     let threads = options.threads();
     let counting = settings.counting;
     match listener {
         Some(listener) => {
-            Ok(Workers::of(PeerGroup { listener, threads, counting, published: published.clone() }))
+            let (budget, published) = (settings.budget(), published.clone());
+            Ok(Workers::of(PeerGroup { listener, threads, counting, budget, published }, shelf))
         }
         // Queries share these cores, and a person is waiting for them.
         None if options.leader.background => {
-            priority::giving_way(|| Workers::start(threads, counting))
+            priority::giving_way(|| Workers::start(threads, counting, shelf))
         }
-        None => Workers::start(threads, counting),
+        None => Workers::start(threads, counting, shelf),
     }
 }

@@ -8,11 +8,12 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, after, bounded, never, select};
+use relflow_core::table::{Shelf, spill_to};
 use tracing::{debug, trace};
 
 use super::command::{Command, Follower, Touched};
 use super::published::Published;
-use super::refit::{Refit, due_in, refit};
+use super::refit::{Depth, Due, Refit, refit};
 use super::saver::Saver;
 use super::tracker::Tracker;
 use super::workers::Workers;
@@ -57,7 +58,7 @@ struct Waiters {
     readers: Vec<Sender<Arc<Snapshot>>>,
     followers: Vec<(Follower, Sender<Touched>)>,
     /// They asked after the running refit had taken its snapshot, so it will not do for them.
-    next_refit: Vec<Sender<()>>,
+    next_refit: Vec<(Depth, Sender<()>)>,
     running_refit: Vec<Sender<()>>,
 }
 
@@ -67,6 +68,7 @@ pub struct Leader {
     published: Arc<Published>,
     saver: Saver,
     options: LeaderOptions,
+    shelf: Arc<dyn Shelf>,
     /// How many writes have begun and not ended.
     open_writes: usize,
     waiters: Waiters,
@@ -93,6 +95,8 @@ impl Leader {
             if options.background {
                 give_way(Work::Stream);
             }
+            let shelf = workers.shelf.clone();
+            spill_to(shelf.clone());
             match outcome_of(|| Tracker::new(workers, snapshot, resume_state, options.background)) {
                 Ok(tracker) => {
                     let leader = Self {
@@ -100,6 +104,7 @@ impl Leader {
                         published,
                         saver,
                         options,
+                        shelf,
                         open_writes: 0,
                         waiters: Waiters::default(),
                         running_refit: None,
@@ -191,7 +196,7 @@ impl Leader {
             }
             Command::Publish(reply) => self.waiters.readers.push(reply),
             Command::Touched(follower, reply) => self.waiters.followers.push((follower, reply)),
-            Command::Refit(reply) => self.waiters.next_refit.push(reply),
+            Command::Refit(depth, reply) => self.waiters.next_refit.push((depth, reply)),
             Command::Save(reply) => self.saver.waiters.push(reply),
         }
         Ok(())
@@ -215,10 +220,10 @@ impl Leader {
         if !self.options.background {
             return Ok(next_save);
         }
-        if self.claim_refit() {
-            self.spawn_refit();
+        if let Some(depth) = self.claim_refit() {
+            self.spawn_refit(depth);
         }
-        let next_refit = self.refit_due_in().filter(|_| self.running_refit.is_none());
+        let next_refit = self.due().filter(|_| self.running_refit.is_none()).map(|due| due.wait);
         Ok(next_save.into_iter().chain(next_refit).min())
     }
 
@@ -227,9 +232,11 @@ impl Leader {
         let start = Instant::now();
         if let Some(refit) = self.finished_refit.take() {
             self.tracker.swap(refit)?;
-        } else if !self.options.background && self.claim_refit() {
+        } else if !self.options.background
+            && let Some(depth) = self.claim_refit()
+        {
             // Nothing else is going on, so a thread of its own would only cost memory.
-            self.tracker.refit()?;
+            self.tracker.refit(depth)?;
         } else {
             return Ok(false);
         }
@@ -251,31 +258,32 @@ impl Leader {
         }
     }
 
-    fn refit_due_in(&self) -> Option<Duration> {
-        due_in(&self.tracker.snapshot).filter(|_| self.options.refits)
+    fn due(&self) -> Option<Due> {
+        Due::of(&self.tracker.snapshot, self.options.background).filter(|_| self.options.refits)
     }
 
-    /// Whether a refit should start now. If so, it serves everyone who has asked so far.
-    fn claim_refit(&mut self) -> bool {
-        let is_wanted =
-            !self.waiters.next_refit.is_empty() || self.refit_due_in() == Some(Duration::ZERO);
-        if self.running_refit.is_some() || !is_wanted {
-            return false;
+    /// The depth of the refit that should start now, if any. It serves all who have asked so far.
+    fn claim_refit(&mut self) -> Option<Depth> {
+        if self.running_refit.is_some() {
+            return None;
         }
-        self.waiters.running_refit.append(&mut self.waiters.next_refit);
-        true
+        let (asked, waiters): (Vec<_>, Vec<_>) = self.waiters.next_refit.drain(..).unzip();
+        self.waiters.running_refit.extend(waiters);
+        asked.into_iter().chain(self.due().and_then(Due::now)).max()
     }
 
-    fn spawn_refit(&mut self) {
+    fn spawn_refit(&mut self, depth: Depth) {
+        let shelf = self.shelf.clone();
         let snapshot = self.tracker.begin_refit();
-        debug!(epoch = snapshot.position.epoch, "a refit starts");
+        debug!(epoch = snapshot.position.epoch, ?depth, "a refit starts");
         let (done, result) = bounded(1);
         self.running_refit = Some(result);
         #[cfg(test)]
         let gate = self.options.refit_gate.clone();
         spawn("refit", move || {
             give_way(Work::Chore);
-            let refit = guarded(|| refit(snapshot));
+            spill_to(shelf);
+            let refit = guarded(|| refit(snapshot, depth));
             #[cfg(test)]
             if let Some(gate) = gate {
                 gate.recv().ok();

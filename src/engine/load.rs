@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use relflow_core::id::{FeatureId, PairId};
-use relflow_core::table::{Table, Texts};
+use relflow_core::table::Texts;
 use relflow_facts::FactModel;
 
-use super::dataflow::{Control, Saved};
+use super::dataflow::{Control, Restored, Saved};
 use super::workers::Workers;
 use crate::records::NameRules;
-use crate::view::View;
+use crate::view::{Counted, View};
 
 /// One tick counts about this many sightings again, which bounds its memory.
 const SIGHTINGS_A_TICK: usize = 40_000;
@@ -32,15 +31,14 @@ impl Rules {
     }
 }
 
-/// Hands each worker its part of saved `counts`, which it uses in place.
-pub fn restore(workers: &mut Workers, view: &View, counts: &Table<FeatureId, PairId>) {
+/// Hands each worker its part of what was `counted`, which it uses in place.
+pub fn restore(workers: &mut Workers, view: &View, counted: &Counted) {
     let peers = workers.peers;
     workers.control(|worker| {
-        Control::Load(Arc::new(Saved {
-            evidence: view.evidence.part(worker, peers),
+        Control::Restore(Arc::new(Restored {
+            counted: counted.part(worker, peers),
             texts: view.texts.clone(),
             dimensions: view.dimensions.part(worker, peers),
-            counts: Some(counts.part(worker, peers)),
         }))
     });
 }
@@ -67,12 +65,7 @@ fn uncounted(view: &View, part: usize, parts: usize) -> Saved {
             sightings.iter().map(|sighting| (sighting.text, view.texts.get(sighting.text), 1)),
         );
     });
-    Saved {
-        evidence,
-        texts: Texts::of(texts),
-        dimensions: view.dimensions.part(part, parts),
-        counts: None,
-    }
+    Saved { evidence, texts: Texts::of(texts), dimensions: view.dimensions.part(part, parts) }
 }
 
 /// Has the workers rebuild the walk from the view's clicks.

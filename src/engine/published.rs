@@ -11,6 +11,8 @@ pub struct Published {
     latest: Mutex<Arc<Snapshot>>,
     /// Why the latest background checkpoint failed.
     failed_save: Mutex<Option<String>>,
+    /// Why the log takes no writes, if it does not.
+    refusal: Mutex<Option<String>>,
     /// Why no epoch can finish for now.
     stall: Mutex<Option<String>>,
     /// Why no epoch will ever finish.
@@ -23,6 +25,7 @@ impl Published {
         Self {
             latest: Mutex::new(snapshot.into()),
             failed_save: Mutex::default(),
+            refusal: Mutex::default(),
             stall: Mutex::default(),
             crash: OnceLock::new(),
         }
@@ -45,6 +48,25 @@ impl Published {
         let failure = outcome.as_ref().err();
         *locked(&self.failed_save) =
             failure.map(|error| format!("the checkpoint was not saved: {error}"));
+    }
+
+    /// Notes how a write went. One that was wrong in itself says nothing of the log.
+    pub fn note_write<T>(&self, outcome: &Result<T>) {
+        match outcome {
+            Ok(_) => *locked(&self.refusal) = None,
+            Err(error @ (Error::Storage(_) | Error::Corrupt(_))) => self.note_refusal(error),
+            Err(_) => {}
+        }
+    }
+
+    /// Notes why the log takes no writes.
+    pub fn note_refusal(&self, error: &Error) {
+        *locked(&self.refusal) = Some(error.to_string());
+    }
+
+    /// Why the latest write was refused, if it was.
+    pub fn refusal(&self) -> Option<String> {
+        locked(&self.refusal).clone()
     }
 
     /// Notes why no epoch can finish, or that they can again. Returns whether that is news.
@@ -80,7 +102,7 @@ impl Published {
     pub fn warning(&self) -> Option<String> {
         match self.check_available() {
             Err(stall) => Some(format!("{stall}; later writes do not show yet")),
-            Ok(()) => locked(&self.failed_save).clone(),
+            Ok(()) => self.refusal().or_else(|| locked(&self.failed_save).clone()),
         }
     }
 }

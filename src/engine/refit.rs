@@ -3,17 +3,43 @@
 
 use std::time::Duration;
 
+use relflow_core::id::{FeatureId, PairId};
+use relflow_core::table::Table;
 use relflow_core::time::Time;
 use relflow_facts::FactModel;
-use relflow_method::cluster::Clustering;
-use relflow_method::metric::Model;
+use relflow_method::cluster::{Clustering, Moves};
+use relflow_method::metric::{Model, Space};
 
 use crate::view::{Claims, Generation, Snapshot};
 
-/// New clusters, and the models that were learned on them.
-pub struct Refit {
-    /// The clusters of the snapshot's patterns.
+/// From so many sightings on, a store is too large to be refitted whole for a small reason.
+#[cfg(not(test))]
+const LARGE: i64 = 100_000;
+/// Few, so that a test can have such a store.
+#[cfg(test)]
+pub const LARGE: i64 = 1000;
+
+/// How much a refit learns anew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// What lessons decide: the metric and the reader. The clusters and the weights stay.
+    Lessons,
+    /// Everything.
+    Whole,
+}
+
+/// New clusters, and what they change in the snapshot that they were made from.
+pub struct Reclustered {
     pub clustering: Clustering,
+    pub moves: Moves,
+    /// The pair vectors after the moves.
+    pub vectors: Table<PairId, FeatureId>,
+}
+
+/// What a refit on another thread gives.
+pub struct Refit {
+    /// None unless it was whole.
+    pub clusters: Option<Reclustered>,
     /// The models.
     pub generation: Generation,
     /// What the new fact model reads in the snapshot's evidence.
@@ -21,18 +47,20 @@ pub struct Refit {
 }
 
 /// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
-pub fn refit(snapshot: Snapshot) -> Refit {
-    let clustering = recluster(&snapshot);
-    let moves = clustering.moves_from(&snapshot.view.dimensions, &snapshot.view.clusters);
-    let view = snapshot.view.with_moves(&moves);
-    let snapshot = Snapshot { view, ..snapshot };
-    let (generation, claims) = relearn(&snapshot);
-    Refit { clustering, generation, claims }
+pub fn refit(mut snapshot: Snapshot, depth: Depth) -> Refit {
+    let clusters = (depth == Depth::Whole).then(|| {
+        let clustering = recluster(&snapshot);
+        let moves = clustering.moves_from(&snapshot.view.dimensions, &snapshot.view.clusters);
+        snapshot.view = snapshot.view.with_moves(&moves);
+        Reclustered { clustering, moves, vectors: snapshot.view.vectors.clone() }
+    });
+    let (generation, claims) = relearn(&snapshot, depth);
+    Refit { clusters, generation, claims }
 }
 
 /// Algorithm 1, with the clusters' numbers carried over.
 pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
-    let mut clustering = Clustering::exact(&view.patterns, settings.learning.theta);
+    let mut clustering = Clustering::exact(&view.patterns, settings.cluster_rule());
     clustering.carry_numbers(&view.dimensions, &view.clusters);
     // A refit's steps are no part of any epoch's work.
     clustering.take_work();
@@ -41,65 +69,96 @@ pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
 
 /// The generation that follows from a snapshot which has the new clusters, and the claims that its
 /// fact model reads.
-pub fn relearn(snapshot: &Snapshot) -> (Generation, Claims) {
-    let mut next = Snapshot { generation: learn_models(snapshot), ..snapshot.clone() };
+pub fn relearn(snapshot: &Snapshot, depth: Depth) -> (Generation, Claims) {
+    let mut next = Snapshot { generation: learn_models(snapshot, depth), ..snapshot.clone() };
     next.view.claims = snapshot.view.read_claims(&next.generation.facts);
     // Drift comes last, since facts that give way to others are findings too.
-    next.generation.drift = next.detect_all().into();
-    (next.generation, next.view.claims)
+    let drift = match depth {
+        Depth::Whole => next.detect_all(),
+        Depth::Lessons => next.detect_again(&snapshot.view.claims),
+    };
+    (Generation { drift: drift.into(), ..next.generation }, next.view.claims)
 }
 
-fn learn_models(snapshot: &Snapshot) -> Generation {
-    let settings = snapshot.settings;
-    let previous = &snapshot.generation;
-    let teaching = snapshot.teaching(&snapshot.label_set);
-    let learned = Model::learn(
-        settings.counting.profile,
-        settings.learning,
-        &snapshot.view.vectors,
-        &teaching,
-    );
-    let (model, fit, failure) = match learned {
-        Ok((model, fit)) => (model.into(), fit, None),
-        // The last good model answers better than none.
-        Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
+fn learn_models(snapshot: &Snapshot, depth: Depth) -> Generation {
+    let Snapshot { settings, view, generation: previous, .. } = snapshot;
+    let space = match depth {
+        Depth::Whole => Space::fit(settings.counting.profile, &view.vectors),
+        Depth::Lessons => previous.model.space().clone(),
     };
-    Generation {
-        drift: previous.drift.clone(),
-        facts: FactModel::train(&snapshot.training(), &snapshot.view).into(),
+    let teaching = snapshot.teaching(&snapshot.label_set);
+    let (model, fit, failure) =
+        match Model::learn(space, settings.learning, &view.vectors, &teaching) {
+            Ok((model, fit)) => (model.into(), fit, None),
+            // The last good model answers better than none.
+            Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
+        };
+    let taught = Generation {
+        facts: FactModel::train(&snapshot.training(), view).into(),
         model,
         fit,
         failure,
         number: previous.number + 1,
-        time: Some(Time::now()),
         training_fingerprint: snapshot.training_fingerprint(),
-        snippets: snapshot.count_snippets(),
-        sightings: snapshot.view.sightings,
-        turnover: snapshot.turnover,
+        ..previous.clone()
+    };
+    match depth {
+        Depth::Lessons => taught,
+        Depth::Whole => Generation {
+            time: Some(Time::now()),
+            method_fingerprint: snapshot.method_fingerprint(),
+            snippets: snapshot.count_snippets(),
+            sightings: view.sightings,
+            turnover: snapshot.turnover,
+            ..taught
+        },
     }
 }
 
-/// How long until a refit is due of its own accord: at once after new labels or enough change,
-/// else when its time has come. Never, if automatic refits are off or there is nothing to fit.
-pub fn due_in(snapshot: &Snapshot) -> Option<Duration> {
-    let schedule = snapshot.settings.schedule;
-    let last = &snapshot.generation;
-    // The reader also learns from pairs that have too few snippets to count.
-    let has_lessons =
-        !snapshot.label_set.labels.is_empty() || !snapshot.label_set.phrases.is_empty();
-    let can_read =
-        (has_lessons || !last.facts.relations().is_empty()) && snapshot.view.sightings > 0;
-    if !schedule.auto_refit || (snapshot.turnover == 0 && !can_read) {
-        return None;
+/// A refit that comes of its own accord.
+#[derive(Clone, Copy)]
+pub struct Due {
+    pub wait: Duration,
+    pub depth: Depth,
+}
+
+impl Due {
+    /// The next refit: at once after new lessons or enough change, else when its time has come.
+    /// There is none if automatic refits are off or there is nothing to fit. In a large store, time
+    /// alone counts only for an engine that `is_lasting`, so that a small command stays small.
+    pub fn of(snapshot: &Snapshot, is_lasting: bool) -> Option<Self> {
+        let schedule = snapshot.settings.schedule;
+        let last = &snapshot.generation;
+        // The reader also learns from pairs that have too few snippets to count.
+        let has_lessons =
+            !snapshot.label_set.labels.is_empty() || !snapshot.label_set.phrases.is_empty();
+        let can_read =
+            (has_lessons || !last.facts.relations().is_empty()) && snapshot.view.sightings > 0;
+        if !schedule.auto_refit || (snapshot.turnover == 0 && !can_read) {
+            return None;
+        }
+        let now = |depth| Some(Self { wait: Duration::ZERO, depth });
+        let changed = (snapshot.turnover - last.turnover) as f64;
+        let new_sightings = snapshot.view.sightings.abs_diff(last.sightings) as f64;
+        if last.method_fingerprint != snapshot.method_fingerprint()
+            || changed > schedule.refit_change * last.snippets as f64
+            || (can_read && new_sightings > schedule.refit_change * last.sightings as f64)
+        {
+            return now(Depth::Whole);
+        }
+        let is_large = snapshot.view.sightings >= LARGE;
+        if last.training_fingerprint != snapshot.training_fingerprint() {
+            // The encoder's results may be newer than the weights, which must then be fitted too.
+            let has_weights = is_large && snapshot.view.encoded.size() == 0;
+            return now(if has_weights { Depth::Lessons } else { Depth::Whole });
+        }
+        let age = last.time.map_or(i64::MAX, |time| Time::now().0 - time.0);
+        let wait = schedule.refit_every.0.saturating_sub(Duration::from_micros(age.max(0) as u64));
+        (is_lasting || !is_large).then_some(Self { wait, depth: Depth::Whole })
     }
-    let changed = (snapshot.turnover - last.turnover) as f64;
-    let new_sightings = snapshot.view.sightings.abs_diff(last.sightings) as f64;
-    if last.training_fingerprint != snapshot.training_fingerprint()
-        || changed > schedule.refit_change * last.snippets as f64
-        || (can_read && new_sightings > schedule.refit_change * last.sightings as f64)
-    {
-        return Some(Duration::ZERO);
+
+    /// Its depth, if it is due now.
+    pub fn now(self) -> Option<Depth> {
+        self.wait.is_zero().then_some(self.depth)
     }
-    let age = last.time.map_or(i64::MAX, |time| Time::now().0 - time.0);
-    Some(schedule.refit_every.0.saturating_sub(Duration::from_micros(age.max(0) as u64)))
 }

@@ -13,15 +13,12 @@ use super::tracker::Tracker;
 use crate::error::Result;
 use crate::platform::priority::{Work, give_way};
 use crate::platform::{guarded, spawn};
-use crate::store::Checkpoint;
+use crate::store::{Checkpoint, ResumeState};
 use crate::view::{Position, Snapshot};
 
 /// The shortest pause between background saves, and the pause after one that failed.
 const PAUSE: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
-
-/// What a first save is expected to write in a second, for want of one to go by.
-const BYTES_A_SECOND: f64 = 1e9;
 
 /// What tells two snapshots of one store apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,14 +54,12 @@ pub struct Saver {
 impl Saver {
     /// A saver for a checkpoint that holds `saved`.
     pub fn new(checkpoint: Checkpoint, saved: Option<&Snapshot>) -> Self {
-        let bytes = saved.map_or(0, |_| checkpoint.bytes());
-        let not_before = next_start(Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND));
         Self {
             checkpoint,
             saved: saved.map(State::of),
             waiters: Vec::new(),
             saving: None,
-            not_before,
+            not_before: Instant::now() + PAUSE,
         }
     }
 
@@ -107,12 +102,20 @@ impl Saver {
         self.saved != Some(State::of(&tracker.snapshot))
     }
 
+    /// Makes the tracker's snapshot fit to be saved, and gives what is saved with it.
+    fn prepare(&self, tracker: &mut Tracker) -> ResumeState {
+        if self.checkpoint.predates_erasure(tracker.snapshot.position) {
+            tracker.snapshot.view.purge();
+        }
+        tracker.resume_state()
+    }
+
     fn save_now(&mut self, tracker: &mut Tracker) -> Result<()> {
         if self.is_behind(tracker) {
             let start = Instant::now();
-            let resume_state = tracker.resume_state();
+            let resume_state = self.prepare(tracker);
             self.saved = None;
-            self.checkpoint.save(&tracker.snapshot, &resume_state)?;
+            self.checkpoint.save(&tracker.snapshot, &resume_state, false)?;
             self.saved = Some(State::of(&tracker.snapshot));
             debug!(took = ?start.elapsed(), "saved the checkpoint");
         }
@@ -121,14 +124,14 @@ impl Saver {
 
     fn save_in_background(&mut self, tracker: &mut Tracker, published: Arc<Published>) {
         let start = Instant::now();
-        let resume_state = tracker.resume_state();
+        let resume_state = self.prepare(tracker);
         let snapshot = tracker.snapshot.clone();
         let checkpoint = self.checkpoint.clone();
         self.saved = Some(State::of(&snapshot));
         self.saving = Some(spawn("checkpoint", move || {
             give_way(Work::Chore);
             // The log has everything, so even a panic here is only a warning.
-            let outcome = guarded(|| checkpoint.save_gently(&snapshot, &resume_state))
+            let outcome = guarded(|| checkpoint.save(&snapshot, &resume_state, true))
                 .unwrap_or_else(|crash| Err(crash.into()));
             published.note_save(&outcome);
             debug!(took = ?start.elapsed(), "saved the checkpoint in the background");

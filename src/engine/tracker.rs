@@ -7,34 +7,26 @@ use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
 use relflow_clicks::Click;
-use relflow_core::id::{FeatureId, NameId, PairId, TextId};
+use relflow_core::id::{FeatureId, PairId, TextId};
 use relflow_core::table::{Table, Texts};
-use relflow_method::cluster::Moves;
+use relflow_method::cluster::{Moves, Upkeep};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::trace;
 
 use super::clusters::Clusters;
 use super::command::Follower;
-use super::dataflow::{ClickRow, Control, EditionChange, Report};
+use super::dataflow::{Control, EditionChange, Report};
 use super::load::{self, Rules};
-use super::refit::{Refit, recluster, relearn};
+use super::refit::{Depth, Reclustered, Refit, recluster, relearn};
+use super::swap::Unseen;
+use super::ticks::Waiting;
 use super::worker::Order;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::platform::release_memory;
 use crate::records::NameRules;
-use crate::store::ResumeState;
-use crate::view::{Claims, Encoding, Generation, Snapshot};
-
-/// A tick is ordered once this much text is waiting. Larger ticks merge less and take more memory.
-#[cfg(not(test))]
-const TICK_BYTES: usize = 12 << 20;
-/// Small, so that the tests' epochs take several ticks.
-#[cfg(test)]
-pub const TICK_BYTES: usize = 2048;
-
-/// About how much memory an edition takes besides its text.
-const EDITION_BYTES: usize = 64;
+use crate::store::{ResumeState, Usage};
+use crate::view::{Claims, Counted, Encoding, Generation, Snapshot};
 
 /// One tick moves about this many patterns between clusters.
 #[cfg(not(test))]
@@ -45,22 +37,6 @@ pub const MOVES_A_TICK: usize = 24;
 
 /// Changes to the counts of kept patterns.
 type PatternChange = Table<FeatureId, PairId>;
-
-/// What has been taken in and not yet ordered.
-#[derive(Default)]
-struct Waiting {
-    editions: Vec<EditionChange>,
-    bytes: usize,
-    clicks: Vec<ClickRow>,
-}
-
-/// What has changed since the snapshot that a running refit reads.
-#[derive(Default)]
-struct Unseen {
-    patterns: PatternChange,
-    /// The links whose evidence has changed, with their names.
-    links: FxHashMap<PairId, [NameId; 2]>,
-}
 
 /// The leader's working state. It is consistent only after [`settle`](Self::settle). A method
 /// fails only if a worker has panicked, or the leader gives up waiting for a lost process.
@@ -96,9 +72,9 @@ impl Tracker {
         let mut tracker = Self {
             workers,
             rules: Rules::of(&snapshot.rules),
-            waiting: Waiting::default(),
+            waiting: Waiting::new(snapshot.settings.budget()),
             are_clicks_loaded: false,
-            clusters: Clusters::packed(&snapshot, resume_state.moved),
+            clusters: Clusters::packed(&snapshot, resume_state.upkeep),
             unassigned: None,
             unseen_by_refit: None,
             touched: FxHashMap::default(),
@@ -110,8 +86,8 @@ impl Tracker {
         let Self { workers, snapshot, rules, .. } = &mut tracker;
         if workers.are_local() {
             load::reading(workers, rules, &snapshot.generation.facts);
-            match resume_state.counts {
-                Some(counts) => load::restore(workers, &snapshot.view, &counts),
+            match resume_state.counted {
+                Some(counted) => load::restore(workers, &snapshot.view, &counted),
                 None => load::recount(workers, &snapshot.view).unwrap_or_default(),
             }
         } else {
@@ -164,13 +140,12 @@ impl Tracker {
     /// Takes editions in.
     pub fn read(&mut self, changes: Vec<EditionChange>) -> Result<()> {
         for change in changes {
-            self.waiting.bytes += change.edition.body.len() + EDITION_BYTES;
-            self.waiting.editions.push(change);
-            if self.waiting.bytes >= TICK_BYTES {
+            if self.waiting.is_full_before(&change) {
                 self.order_waiting();
                 // The workers count this tick while the one before is added to the view.
                 self.absorb_down_to(1)?;
             }
+            self.waiting.push(change);
         }
         Ok(())
     }
@@ -215,7 +190,14 @@ impl Tracker {
         let snippets = |new: &Encoding| u64::from(view.snippets.total(new.pair).unsigned_abs());
         // At least one, so that the checkpoint is seen to be behind.
         *turnover += encodings.iter().filter(has_new_model).map(snippets).sum::<u64>().max(1);
-        view.encode(encodings);
+        self.put_encodings(encodings);
+    }
+
+    fn put_encodings(&mut self, encodings: Vec<Encoding>) {
+        let change = self.snapshot.view.encode(encodings);
+        if let Some(unseen) = &mut self.unseen_by_refit {
+            unseen.vectors.add(&change);
+        }
     }
 
     /// Brings the counts up to date, but not the clusters.
@@ -229,7 +211,11 @@ impl Tracker {
         self.count()?;
         let patterns = &self.snapshot.view.patterns;
         let change = self.unassigned.take().unwrap_or_else(|| patterns.counts.clone());
-        if change.size() > 0 {
+        let is_deferred = match &mut self.clusters {
+            Clusters::Packed(assignment) => assignment.defer(patterns, &change),
+            Clusters::Live(_) => false,
+        };
+        if change.size() > 0 && !is_deferred {
             let clustering = self.clusters.live();
             let moves = clustering.update(patterns, &change, self.snapshot.position.epoch);
             self.work += clustering.take_work();
@@ -250,18 +236,27 @@ impl Tracker {
     }
 
     /// Refits with nothing running beside it, in as little memory as it can.
-    pub fn refit(&mut self) -> Result<()> {
-        self.give_up_clusters()?;
-        let view = &self.snapshot.view;
-        let moves = recluster(&self.snapshot).into_moves_from(&view.dimensions, &view.clusters);
-        self.apply(moves)?;
-        self.snapshot.view.compact();
-        self.clusters = Clusters::packed(&self.snapshot, Table::default());
-        // The allocator would keep what the clusters took for some seconds more.
-        release_memory();
-        let (generation, claims) = relearn(&self.snapshot);
+    pub fn refit(&mut self, depth: Depth) -> Result<()> {
+        match depth {
+            Depth::Lessons => self.settle()?,
+            Depth::Whole => self.recluster()?,
+        }
+        let (generation, claims) = relearn(&self.snapshot, depth);
         self.snapshot.untested = Table::default();
         self.begin_generation(generation, claims)
+    }
+
+    fn recluster(&mut self) -> Result<()> {
+        self.give_up_clusters()?;
+        let view = &self.snapshot.view;
+        let clustering = recluster(&self.snapshot);
+        let upkeep = Upkeep { floor: clustering.floor(), ..Upkeep::default() };
+        self.apply(clustering.into_moves_from(&view.dimensions, &view.clusters))?;
+        self.snapshot.view.compact();
+        self.clusters = Clusters::packed(&self.snapshot, upkeep);
+        // The allocator would keep what the clusters took for some seconds more.
+        release_memory();
+        Ok(())
     }
 
     /// The snapshot for a refit on another thread. What changes from now on is kept for the swap.
@@ -272,18 +267,37 @@ impl Tracker {
     }
 
     /// Puts a refit's clusters and model in place, with the changes since its snapshot replayed.
-    pub fn swap(&mut self, Refit { mut clustering, generation, mut claims }: Refit) -> Result<()> {
-        self.give_up_clusters()?;
+    pub fn swap(&mut self, Refit { clusters, generation, mut claims }: Refit) -> Result<()> {
+        self.count()?;
         let unseen = self.unseen_by_refit.take().expect("a refit ended that had not begun");
+        if let Some(clusters) = clusters {
+            self.swap_clusters(clusters, &unseen)?;
+        }
+        self.snapshot.view.read_claims_again(&generation.facts, &mut claims, &unseen.links);
+        self.snapshot.untested = unseen.links.keys().map(|&link| (link, 0, 1)).collect();
+        self.begin_generation(generation, claims)
+    }
+
+    fn swap_clusters(&mut self, refitted: Reclustered, unseen: &Unseen) -> Result<()> {
+        let Reclustered { mut clustering, moves: first_moves, vectors } = refitted;
+        self.give_up_clusters()?;
         let view = &self.snapshot.view;
         clustering.update(&view.patterns, &unseen.patterns, self.snapshot.position.epoch);
         // Catching up is the refit's work, not this epoch's.
         clustering.take_work();
-        view.read_claims_again(&generation.facts, &mut claims, &unseen.links);
-        self.apply(clustering.moves_from(&view.dimensions, &view.clusters))?;
+        let moves = clustering.moves_from(&view.dimensions, &view.clusters);
+        let vectors = unseen.vectors_after(view, &moves, &first_moves, vectors);
+
+        // The view changes last, since lost workers are loaded from it and given this tick again.
+        let peers = self.workers.peers;
+        self.workers.control(|worker| Control::Reassign(moves.members.part(worker, peers)));
+        self.absorb_down_to(0)?;
+        let view = &mut self.snapshot.view;
+        view.dimensions.add(&moves.members);
+        view.clusters.add(&moves.tags);
+        view.vectors = vectors;
         self.clusters = Clusters::Live(clustering.into());
-        self.snapshot.untested = Table::of(unseen.links.keys().map(|&link| (link, 0, 1)).collect());
-        self.begin_generation(generation, claims)
+        Ok(())
     }
 
     /// Puts new models in place, with all the `claims` that they read in the present evidence.
@@ -299,16 +313,17 @@ impl Tracker {
     pub fn resume_state(&mut self) -> ResumeState {
         assert!(self.workers.under_way.is_empty(), "a checkpoint of half an epoch");
         // Counts in other processes stay there, and are counted again after a restart.
-        let counts = if self.workers.are_local() { self.dump_counts() } else { None };
-        ResumeState { counts, moved: self.clusters.moved() }
+        let counted = if self.workers.are_local() { self.dump() } else { None };
+        self.snapshot.counted = Usage::footprint(&counted);
+        ResumeState { counted, upkeep: self.clusters.upkeep() }
     }
 
-    /// All workers' counts of all features, unless the workers are lost.
-    fn dump_counts(&mut self) -> Option<Table<FeatureId, PairId>> {
-        self.workers.control(|_| Control::Dump);
-        let mut all = Table::default();
+    /// All workers' own tables, unless the workers are lost.
+    fn dump(&mut self) -> Option<Counted> {
+        self.workers.control(|_| Control::Dump(self.snapshot.view.texts.clone()));
+        let mut all = Counted::default();
         for report in self.workers.collect()? {
-            all.stack(&report.counts);
+            all.stack(&report.counted);
         }
         Some(all)
     }
@@ -341,7 +356,8 @@ impl Tracker {
     }
 
     fn order_waiting(&mut self) {
-        let Waiting { editions, clicks, .. } = std::mem::take(&mut self.waiting);
+        let editions = self.waiting.take_editions();
+        let clicks = std::mem::take(&mut self.waiting.clicks);
         if !clicks.is_empty() {
             let mut shares = clicks.chunks(clicks.len().div_ceil(self.workers.peers));
             self.workers.control(|_| Control::Clicks {
@@ -363,8 +379,10 @@ impl Tracker {
                 continue;
             };
             self.workers.stuck_since = None;
-            for report in &reports {
-                self.absorb(report);
+            let read = reports.iter().map(|report| report.read).sum();
+            self.waiting.learn(read, reports.iter().map(|own| own.change.evidence.size()).sum());
+            for report in reports {
+                self.absorb(&report);
             }
         }
         Ok(())
@@ -372,29 +390,19 @@ impl Tracker {
 
     fn absorb(&mut self, Report { change, turnover, work, .. }: &Report) {
         self.snapshot.view.add(change);
-        self.snapshot.view.drop_orphaned_encodings(change);
+        self.put_encodings(self.snapshot.view.orphaned_encodings(change));
         self.snapshot.turnover += turnover;
         self.work += work;
-        let mut links = Vec::new();
-        change.evidence.for_each(|link, _, _| links.push(link));
+        let links = change.evidence.keys();
         for touched in self.touched.values_mut() {
             touched.extend(&links);
         }
-        self.snapshot
-            .untested
-            .add(&Table::of(links.into_iter().map(|link| (link, 0, 1)).collect()));
+        self.snapshot.untested.add(&links.into_iter().map(|link| (link, 0, 1)).collect());
         if let Some(unassigned) = &mut self.unassigned {
             unassigned.add(&change.patterns.counts);
         }
         if let Some(unseen) = &mut self.unseen_by_refit {
-            unseen.patterns.add(&change.patterns.counts);
-            change.evidence.for_each(|link, _, _| {
-                // An edit that keeps the pair leaves its count of names as it was.
-                let names = change.ends.with_row(link, |names, _| names.first().copied());
-                unseen
-                    .links
-                    .extend(names.or(self.snapshot.view.ends.get(link)).map(|names| (link, names)));
-            });
+            unseen.add(change, &self.snapshot.view);
         }
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, never};
 use relflow_core::settings::Counting;
+use relflow_core::table::{Shelf, spill_to};
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::{AllocatorBuilder, Hooks, WorkerGuards};
@@ -22,6 +23,7 @@ use super::dataflow::{Control, Dataflow, EditionChange, Report, Tick};
 use super::peers::{Alarm, Hosts, Mesh, PeerListener};
 use crate::error::{Error, Invalid, Result};
 use crate::platform::guarded;
+use crate::store::FileShelf;
 
 /// How often an idle worker looks at the alarm. Timely itself would wait for ever for a worker
 /// that has panicked or a process that is gone.
@@ -42,6 +44,8 @@ pub struct WorkerChannels {
     pub reports: Sender<Report>,
     /// Says why the workers must end early.
     pub alarm: Arc<Alarm>,
+    /// Where the workers spill their large layers.
+    pub shelf: Arc<dyn Shelf>,
     pub _life: Sender<()>,
 }
 
@@ -92,6 +96,7 @@ pub fn serve(hosts: Hosts) -> Result<()> {
             orders: never(),
             reports: bounded(0).0,
             alarm: alarm.clone(),
+            shelf: FileShelf::shared(None, mesh.plan.budget),
             _life: bounded(0).0,
         };
         // Dropping the guards waits for the workers to end.
@@ -107,6 +112,7 @@ pub fn serve(hosts: Hosts) -> Result<()> {
 
 /// The whole life of one worker thread.
 fn run(worker: &mut Worker, counting: Counting, channels: &WorkerChannels) {
+    spill_to(channels.shelf.clone());
     if let Err(crash) = guarded(|| work(worker, counting, channels)) {
         channels.alarm.raise_crash(crash);
     }

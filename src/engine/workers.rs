@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use relflow_core::settings::Counting;
+use relflow_core::table::Shelf;
 use timely::communication::WorkerGuards;
 
 use super::dataflow::{Control, Report};
@@ -16,6 +17,7 @@ use super::peers::{Alarm, PeerListener};
 use super::published::Published;
 use super::worker::{self, Order, WorkerChannels};
 use crate::error::{Error, Result};
+use crate::platform::Budget;
 
 /// What it takes to start the workers of several processes, any number of times.
 pub struct PeerGroup {
@@ -23,6 +25,8 @@ pub struct PeerGroup {
     /// How many workers each process has.
     pub threads: usize,
     pub counting: Counting,
+    /// The memory of each process.
+    pub budget: Budget,
     /// Shows whom the leader is waiting for.
     pub published: Arc<Published>,
 }
@@ -40,6 +44,7 @@ struct WorkerThreads {
 impl WorkerThreads {
     fn start(
         alarm: Arc<Alarm>,
+        shelf: Arc<dyn Shelf>,
         threads: impl FnOnce(WorkerChannels) -> Result<WorkerGuards<()>>,
     ) -> Result<Self> {
         // The leader keeps at most two ticks under way, which bounds orders and reports.
@@ -50,6 +55,7 @@ impl WorkerThreads {
             orders: inbox,
             reports: outbox,
             alarm: alarm.clone(),
+            shelf,
             _life,
         })?;
         Ok(Self { orders, reports, life, alarm, _threads })
@@ -60,6 +66,8 @@ impl WorkerThreads {
 pub struct Workers {
     threads: Option<WorkerThreads>,
     group: Option<PeerGroup>,
+    /// Where this process spills its large layers.
+    pub shelf: Arc<dyn Shelf>,
     /// Since when they have not reported anything new, for want of a process.
     pub stuck_since: Option<Instant>,
     /// How many there are in all processes.
@@ -71,13 +79,14 @@ pub struct Workers {
 
 impl Workers {
     /// Starts `peers` threads in this process.
-    pub fn start(peers: usize, counting: Counting) -> Result<Self> {
-        let threads = WorkerThreads::start(Arc::default(), |channels| {
+    pub fn start(peers: usize, counting: Counting, shelf: Arc<dyn Shelf>) -> Result<Self> {
+        let threads = WorkerThreads::start(Arc::default(), shelf.clone(), |channels| {
             worker::start(peers, counting, channels)
         })?;
         Ok(Self {
             threads: Some(threads),
             group: None,
+            shelf,
             stuck_since: None,
             peers,
             under_way: VecDeque::new(),
@@ -85,11 +94,12 @@ impl Workers {
     }
 
     /// The workers of `group`, which count as lost until they are [started](Self::restart).
-    pub fn of(group: PeerGroup) -> Self {
+    pub fn of(group: PeerGroup, shelf: Arc<dyn Shelf>) -> Self {
         let peers = group.threads * group.listener.hosts.addresses.len();
         Self {
             threads: None,
             group: Some(group),
+            shelf,
             stuck_since: None,
             peers,
             under_way: VecDeque::new(),
@@ -115,7 +125,7 @@ impl Workers {
     pub fn restart(&mut self) -> Result<()> {
         let alarm = self.threads.take().map(|threads| threads.alarm.clone()).unwrap_or_default();
         alarm.check_crash()?;
-        let PeerGroup { listener, threads, counting, published } =
+        let PeerGroup { listener, threads, counting, budget, published } =
             self.group.as_ref().ok_or(Error::Stopped)?;
         let tell = listener.hosts.tell;
         if let Some(loss) = alarm.loss() {
@@ -124,7 +134,7 @@ impl Workers {
 
         self.under_way.clear();
         let since = *self.stuck_since.get_or_insert_with(Instant::now);
-        let mesh = listener.gather_peers(*threads, *counting, since, |missing| {
+        let mesh = listener.gather_peers(*threads, *counting, *budget, since, |missing| {
             let note = format!("waiting for {missing}");
             if published.note_stall(Some(note.clone())) {
                 tell(&note);
@@ -132,9 +142,10 @@ impl Workers {
         })?;
         tell(&format!("all {} processes have joined", mesh.links.len()));
         published.note_stall(None);
-        self.threads = Some(WorkerThreads::start(mesh.alarm.clone(), |channels| {
-            worker::start_on(mesh, 0, channels)
-        })?);
+        self.threads =
+            Some(WorkerThreads::start(mesh.alarm.clone(), self.shelf.clone(), |channels| {
+                worker::start_on(mesh, 0, channels)
+            })?);
         Ok(())
     }
 

@@ -6,34 +6,26 @@
 use std::sync::Arc;
 
 use crossbeam_channel::{Sender, bounded};
-use relflow_text::{Affected, Correction, Matcher};
 use tracing::debug;
 
 use super::command::Command;
 use super::dataflow::EditionChange;
+use super::published::Published;
+use super::scope::Scope;
 use super::write::{Receipt, Write};
 use crate::error::{Error, Result};
-use crate::records::{Document, Edition, FoundSpans, LabelSet, NameRules};
+use crate::records::{Edition, FoundSpans, LabelSet, NameRules};
 use crate::store::{Change, Store};
-use crate::view::Position;
+use crate::view::{Position, versions_with};
 
 /// Editions read back from the log go to the leader this many at a time.
 const CHUNK: usize = 2048;
-
-/// The documents that are read again after the rules for names have changed.
-enum Scope {
-    /// All of them.
-    Everything,
-    /// Those whose text has a changed name. Finding them reads the whole log.
-    Texts(Affected),
-    /// These versions, which the view has on file under the corrected names.
-    Versions(Vec<i64>),
-}
 
 /// The one connection that writes.
 pub struct Writer {
     pub store: Store,
     leader: Option<Arc<Sender<Command>>>,
+    published: Arc<Published>,
     /// The rules that the leader was last told.
     rules: Arc<NameRules>,
     /// How far the leader has been told.
@@ -42,12 +34,18 @@ pub struct Writer {
 
 impl Writer {
     /// Tells `leader`, which has reached `saved`, everything that was logged after it.
-    pub fn resume(store: Store, leader: Arc<Sender<Command>>, saved: Position) -> Result<Self> {
+    pub fn resume(
+        store: Store,
+        leader: Arc<Sender<Command>>,
+        published: Arc<Published>,
+        saved: Position,
+    ) -> Result<Self> {
         let writer = Self {
             rules: store.rules()?.into(),
             position: store.get()?,
             store,
             leader: Some(leader),
+            published,
         };
         debug!(versions = writer.position.version - saved.version, "replaying the log");
         writer.tell(Command::Begin)?;
@@ -69,9 +67,10 @@ impl Writer {
         }
         let is_on_documents = write.is_on_documents();
         let mut changes = Vec::new();
-        let (changed, position) = self
-            .store
-            .commit(|position| write.apply(&self.store, spans, position, &mut changes))?;
+        let outcome =
+            self.store.commit(|position| write.apply(&self.store, spans, position, &mut changes));
+        self.published.note_write(&outcome);
+        let (changed, position) = outcome?;
 
         // A write that changed nothing makes no epoch.
         if position != self.position {
@@ -81,7 +80,10 @@ impl Writer {
             } else {
                 self.announce_teaching()
             };
-            told.inspect_err(|_| self.disconnect())?;
+            told.inspect_err(|error| {
+                self.published.note_refusal(error);
+                self.disconnect();
+            })?;
         }
         Ok(Receipt { epoch: position.epoch, changed })
     }
@@ -127,46 +129,36 @@ impl Writer {
             return Ok(());
         }
         let old = std::mem::replace(&mut self.rules, rules.clone());
-        let scope = self.scope(&old, &rules)?;
+        let scope = Scope::between(&old, &rules);
+        let (listed, after) = self.candidates(&scope)?;
         self.tell(Command::Watch(rules))?;
         self.tell_editions(|give| {
-            let mut replace = |edition: Edition| {
+            let replace = |edition: Edition| {
                 give(EditionChange::outdated(
                     self.store.with_spans(edition.clone(), &old.finder)?,
                 ))?;
                 give(EditionChange::again(self.with_spans(edition)?, 1))
             };
-            match scope {
-                Scope::Everything => self.store.editions(|_| true, replace),
-                Scope::Texts(affected) => {
-                    let is_affected = |document: &Document| {
-                        let given = document.a.clone().zip(document.b.clone());
-                        affected.touches(&document.body(), given.as_ref())
-                    };
-                    self.store.editions(is_affected, replace)
-                }
-                Scope::Versions(versions) => versions.into_iter().try_for_each(|version| {
-                    self.store.edition(version)?.map_or(Ok(()), &mut replace)
-                }),
-            }
+            self.store.editions(&listed, after, |document| scope.admits(document), replace)
         })
     }
 
-    /// Which documents may read otherwise by the `new` rules than by the `old`.
-    fn scope(&self, old: &NameRules, new: &NameRules) -> Result<Scope> {
-        if old.finder != new.finder {
-            return Ok(Scope::Everything);
+    /// The versions that may be in `scope`: some that are listed, and all after a number.
+    fn candidates(&self, scope: &Scope) -> Result<(Vec<i64>, i64)> {
+        match scope {
+            Scope::Texts(affected) if let Some(words) = affected.words() => {
+                // Words do not depend on the rules, so any snapshot will do, and nobody waits.
+                let snapshot = self.published.latest();
+                let filed = snapshot.position.version;
+                Ok((versions_with(&snapshot.view.words, words, filed), filed))
+            }
+            Scope::Names(keys) => {
+                let (reply, versions) = bounded(1);
+                self.tell(Command::Versions(keys.clone(), reply))?;
+                Ok((versions.recv().map_err(|_| Error::Stopped)?, self.position.version))
+            }
+            Scope::Texts(_) | Scope::Everything => Ok((Vec::new(), 0)),
         }
-        let before = old.matcher();
-        let after = new.matcher();
-        if old.watchlist != new.watchlist {
-            return Ok(Scope::Texts(Affected::between(&before, &after)));
-        }
-        let changed = missing_from(&before, &after).chain(missing_from(&after, &before));
-        let keys = changed.flat_map(|correction| correction.keys(&before, &after)).collect();
-        let (reply, versions) = bounded(1);
-        self.tell(Command::Versions(keys, reply))?;
-        versions.recv().map(Scope::Versions).map_err(|_| Error::Stopped)
     }
 
     fn with_spans(&self, edition: Edition) -> Result<Edition> {
@@ -202,13 +194,4 @@ impl Writer {
         self.tell(Command::Reached(self.position))?;
         self.tell(Command::End)
     }
-}
-
-/// The corrections that `matcher` has and `other` lacks.
-fn missing_from<'a>(
-    matcher: &'a Matcher,
-    other: &'a Matcher,
-) -> impl Iterator<Item = &'a Correction> {
-    let others: rustc_hash::FxHashSet<_> = other.corrections().iter().collect();
-    matcher.corrections().iter().filter(move |correction| !others.contains(correction))
 }

@@ -158,7 +158,7 @@ impl Reader {
         }
         let patterns =
             Patterns { counts: counts.filter(|id, _| id.is_pattern()), texts: Texts::of(texts) };
-        let clustering = Clustering::exact(&patterns, self.snapshot.settings.learning.theta);
+        let clustering = Clustering::exact(&patterns, self.snapshot.settings.cluster_rule());
 
         let mut vectors = Draft::default();
         counts.for_each(|feature, pairs, counts| {

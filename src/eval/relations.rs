@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use ndarray::Array2;
 use relflow_core::id::{PairId, chain};
 use relflow_core::settings::{Learning, Profile};
-use relflow_method::cluster::Clustering;
+use relflow_method::cluster::{Clustering, Rule};
 use relflow_method::metric::{Ballot, Example, Model, Point, Space, Teaching};
 use rustc_hash::FxHashSet;
 
@@ -113,7 +113,10 @@ impl<'a> Trial<'a> {
     pub fn new(reader: &Reader, labels: &'a [FoldLabel], learning: Learning) -> Result<Self> {
         let view = &reader.snapshot.view;
         // The store's own clusters may have another threshold, so the trial's copy gets new ones.
-        let clustering = Clustering::exact(&view.patterns, learning.theta);
+        let clustering = Clustering::exact(
+            &view.patterns,
+            Rule::of(reader.snapshot.settings.counting.profile, learning),
+        );
         let moves = clustering.into_moves_from(&view.dimensions, &view.clusters);
         let mut snapshot = (*reader.snapshot).clone();
         snapshot.view = view.with_moves(&moves);

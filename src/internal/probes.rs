@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ndarray::ArrayView2;
 use relflow_core::id::FeatureId;
-use relflow_method::cluster::Clustering;
+use relflow_method::cluster::{Clustering, Rule};
 use relflow_method::metric::itml::{self, Aim, Constraint};
 use relflow_text::Watchlist;
 
@@ -84,9 +84,10 @@ pub fn patterns(reader: &Reader) -> Vec<Pattern> {
     all
 }
 
-/// Runs Algorithm 1. The result gives each pattern the first pattern of its cluster.
+/// Runs Algorithm 1 on all kept patterns. The result gives each pattern the first pattern of its cluster.
 pub fn algorithm_1(reader: &Reader, theta: f64) -> impl Fn(u64) -> u64 + use<> {
-    let clustering = Clustering::exact(&reader.inner.snapshot.view.patterns, theta);
+    let rule = Rule { theta, most_patterns: None };
+    let clustering = Clustering::exact(&reader.inner.snapshot.view.patterns, rule);
     move |pattern| clustering.cluster_of(FeatureId(pattern)).unwrap_or_default().0
 }
 

@@ -78,7 +78,7 @@ impl AlertFinder {
     /// Logs every alert that the writes so far support.
     pub fn look_now(&mut self, service: &Service) -> Result<()> {
         self.like_not_before = Instant::now();
-        self.look(service, &service.engine.reader()?)
+        service.engine.while_quoting(|| self.look(service, &service.engine.reader()?))
     }
 
     fn look(&mut self, service: &Service, reader: &Reader) -> Result<()> {
@@ -173,7 +173,8 @@ impl Alerting {
         let shared = finder.clone();
         service.repeat("alerts", SCHEDULE, move |service| {
             give_way(Work::Chore);
-            locked(&shared).look(service, &service.engine.latest())
+            let mut finder = locked(&shared);
+            service.engine.while_quoting(|| finder.look(service, &service.engine.latest()))
         });
 
         let mut alerting = Self { service: service.clone(), finder, sinks: Vec::new(), facts };

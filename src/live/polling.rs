@@ -42,7 +42,10 @@ impl Outlet for SourceOutlet<'_> {
             let id = document.id.clone().unwrap_or_default();
             match document.checked() {
                 Ok(document) => batch.documents.push(document),
-                Err(cause) => batch.rejected.push(Rejected::new(self.name, 0, cause, &id)),
+                Err(cause) => {
+                    let record = Rejected::new(self.name, 0, cause, &id);
+                    batch.rejected.push(record.of_document(Some(id)));
+                }
             }
         }
         for record in batch.rejected.iter().take(REPORTED) {

@@ -62,8 +62,10 @@ impl Reader {
         let view = &self.snapshot.view;
         let mut ranked = Vec::new();
         view.patterns.counts.for_each(|pattern, pairs, _| {
-            let text = view.patterns.texts.get(pattern);
-            ranked.push((prominence(text, pairs.len()), text, pattern));
+            if view.dimensions.get(pattern).is_some() {
+                let text = view.patterns.texts.get(pattern);
+                ranked.push((prominence(text, pairs.len()), text, pattern));
+            }
         });
         ranked.sort_unstable_by(|(score, text, _), (other_score, other_text, _)| {
             other_score.total_cmp(score).then_with(|| text.cmp(other_text))

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::view::Period;
 
 /// Evidence is chosen from at most this many of a pair's snippets, spread by their hash.
-const MOST_READ: usize = 2000;
+pub(super) const MOST_READ: usize = 2000;
 
 const LINKING: [&str; 10] = ["of", "in", "by", "to", "at", "with", "from", "for", "on", "against"];
 
@@ -218,8 +218,7 @@ impl Reader {
         pair: PairId,
         weights: &[(FeatureId, f64)],
     ) -> Result<(Option<String>, Option<Sentence>)> {
-        let mut statements = self.snapshot.distinct(pair, self.period);
-        statements.truncate(MOST_READ / 10);
+        let mut statements = self.snapshot.sample(pair, self.period, MOST_READ / 10);
         let cue = self.cues(&statements, Some(weights), 1).pop().map(|cue| cue.pattern);
         if let Some(cue) = &cue {
             let mut extractor = Extractor::new(self.snapshot.settings.counting);

@@ -5,6 +5,7 @@ use relflow_method::metric::Point;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::evidence::MOST_READ;
 use super::reader::Reader;
 use super::sentences::Sentence;
 use crate::error::{Error, Invalid, Missing, Result};
@@ -102,7 +103,8 @@ impl Reader {
         let (second, other) = self.locate(other)?;
         let distance = self.snapshot.model().distance(&one, &other);
         let shared = one.shared(&other);
-        let cues = self.cues(&self.snapshot.distinct(first, self.period), Some(&shared), 5);
+        let cues =
+            self.cues(&self.snapshot.sample(first, self.period, MOST_READ), Some(&shared), 5);
         Ok(Similarity {
             similarity: self.snapshot.model().similarity(distance),
             distance,

@@ -1,5 +1,7 @@
 //! How much a store holds, and why it holds no pairs when it does not.
 
+use std::collections::BTreeMap;
+
 use relflow_core::settings::Profile;
 use relflow_core::time::Time;
 use schemars::JsonSchema;
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::reader::Reader;
 use crate::error::Result;
 use crate::records::{Pair, Rejected, near_twins};
-use crate::store::Encoder;
+use crate::store::{Encoder, Usage};
 use crate::view::Position;
 
 /// The size and state of a store.
@@ -74,6 +76,15 @@ pub struct Status {
     pub changed_since_refit: u64,
     /// How many records and weights the engine handled for the latest epoch.
     pub work: u64,
+    /// The bytes of heap that an engine aims to stay within.
+    #[serde(default)]
+    pub memory_budget: u64,
+    /// The bytes of heap of the process that answers, by part.
+    #[serde(default)]
+    pub memory: BTreeMap<String, u64>,
+    /// The bytes of the store's files, by part.
+    #[serde(default)]
+    pub disk: BTreeMap<String, u64>,
     /// In a running engine: how its sources and alerts are doing.
     pub sources: Vec<Health>,
     /// What needs attention.
@@ -125,6 +136,7 @@ impl Reader {
         let watchlist = snapshot.matcher.watchlist();
         let Encoder(encoder) = self.log().get()?;
         let logged: Position = self.log().get()?;
+        let Usage { memory, disk } = self.log().usage(snapshot);
         let failure = generation
             .failure
             .as_ref()
@@ -133,7 +145,7 @@ impl Reader {
             documents: view.documents.unsigned_abs(),
             snippets: snapshot.count_snippets(),
             pairs: view.snippets.count_keys(),
-            patterns: view.patterns.counts.count_keys(),
+            patterns: view.kept_patterns as usize,
             clusters: view.clusters.count_keys(),
             labels: snapshot.label_set.count(),
             learned: generation.fit.examples,
@@ -158,6 +170,9 @@ impl Reader {
             refitted: generation.time.map(Time::to_the_second),
             changed_since_refit: snapshot.turnover - generation.turnover,
             work: snapshot.work,
+            memory_budget: snapshot.settings.budget().0,
+            memory,
+            disk,
             sources: Vec::new(),
             warnings: failure
                 .into_iter()

@@ -150,7 +150,7 @@ impl Reader {
     /// Whether at least half of the sentences of `pair` relate its names. Nobody could label the
     /// others.
     fn is_stated(&self, pair: PairId) -> bool {
-        let statements = self.snapshot.distinct(pair, self.period);
+        let statements = self.snapshot.sample(pair, self.period, 200);
         2 * statements.iter().filter(|statement| relates(statement)).count() >= statements.len()
     }
 }

@@ -45,6 +45,11 @@ impl Edition {
             spans: FoundSpans::new(),
         }
     }
+
+    /// About how much memory it takes.
+    pub fn size(&self) -> usize {
+        self.body.len() + 64
+    }
 }
 
 /// Reads editions. It holds only scratch memory.

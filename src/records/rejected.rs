@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The most bytes kept of one record.
 const KEPT_BYTES: usize = 64 << 10;
@@ -18,6 +19,9 @@ pub struct Rejected {
     pub cause: String,
     /// The record as it was written.
     pub record: String,
+    /// The id of the document that it was meant to be a version of, if that could be read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub document: Option<String>,
 }
 
 impl Rejected {
@@ -34,7 +38,30 @@ impl Rejected {
     /// A record at `line` of `place`. Of a long one, the start is kept.
     pub(crate) fn new(place: &str, line: u32, cause: impl Into<String>, record: &str) -> Self {
         let record = record[..record.floor_char_boundary(KEPT_BYTES)].into();
-        Self { place: place.into(), line, cause: cause.into(), record }
+        Self { place: place.into(), line, cause: cause.into(), record, document: None }
+    }
+
+    /// Says which document it was meant to be a version of.
+    pub(crate) fn of_document(self, id: Option<String>) -> Self {
+        Self { document: id.map(relflow_text::tidy), ..self }
+    }
+
+    /// Whether it is a version of the document called `id`. If it was too broken to tell, its text
+    /// does: by the first key `id` in JSON, or else by its first cell.
+    pub(crate) fn is_version_of(&self, id: &str) -> bool {
+        if let Some(own) = &self.document {
+            return own == id;
+        }
+        let Some((_, rest)) = self.record.split_once("\"id\"") else {
+            let first_cell = self.record.split([',', ';', '\t']).next().unwrap_or_default();
+            return first_cell.trim().trim_matches('"') == id;
+        };
+        let rest = rest.trim_start().strip_prefix(':').unwrap_or_default();
+        match serde_json::Deserializer::from_str(rest).into_iter().next() {
+            Some(Ok(Value::String(own))) => own.trim() == id,
+            Some(Ok(Value::Number(own))) => own.to_string() == id,
+            _ => false,
+        }
     }
 }
 

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use relflow_core::settings::{Counting, LONGEST_PATTERN, Learning};
+use relflow_method::cluster::Rule;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::{Error, Invalid, Result};
+use crate::platform::Budget;
 
 /// When the engine refits without being asked.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +39,9 @@ pub struct Settings {
     pub sensitivity: Sensitivity,
     /// How long superseded and withdrawn versions are kept; for ever if unset.
     pub retention: Option<Interval>,
+    /// The heap that an engine aims to stay within; a quarter of the machine's memory if unset.
+    #[serde(default)]
+    pub memory: Option<Size>,
 }
 
 /// The accepted chance of a false `changed` for one pair.
@@ -57,6 +62,16 @@ impl Default for Schedule {
 }
 
 impl Settings {
+    /// The heap that an engine aims to stay within.
+    pub fn budget(&self) -> Budget {
+        self.memory.map_or_else(Budget::default, |Size(bytes)| Budget(bytes))
+    }
+
+    /// How patterns are clustered.
+    pub fn cluster_rule(&self) -> Rule {
+        Rule::of(self.counting.profile, self.learning)
+    }
+
     /// Each setting's name and value.
     pub fn list(&self) -> serde_json::Map<String, Value> {
         match serde_json::to_value(self) {
@@ -101,6 +116,7 @@ impl Settings {
             ((2..=LONGEST_PATTERN).contains(&counting.max_length), "2 to 8"),
             (counting.max_gap <= 4, "0 to 4"),
             (counting.max_total_gap <= 8, "0 to 8"),
+            (counting.max_patterns > 0 && learning.max_clustered > 0, "above 0"),
             ((1..=1_000_000).contains(&counting.min_count), "1 to 1000000"),
             ((1..=1_000_000).contains(&counting.min_snippets), "1 to 1000000"),
             ((0.0..=1.0).contains(&learning.theta), "0 to 1"),
@@ -138,9 +154,44 @@ impl From<Interval> for String {
     }
 }
 
+/// An amount of memory, written like `4GiB` or `500 MB`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "String")]
+pub struct Size(pub u64);
+
+impl TryFrom<Value> for Size {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let parsed = || Some(value.as_str()?.parse::<bytesize::ByteSize>().ok()?.as_u64());
+        let bytes = value.as_u64().or_else(parsed).filter(|&bytes| bytes >= 1 << 20);
+        bytes.map(Self).ok_or_else(|| "it must be a size of 1MiB or more, such as 4GiB".into())
+    }
+}
+
+impl From<Size> for String {
+    /// In the largest unit that loses nothing.
+    fn from(Size(bytes): Size) -> Self {
+        let units = [("GiB", 1 << 30), ("GB", 1_000_000_000), ("MiB", 1 << 20), ("MB", 1_000_000)];
+        let exact = units.into_iter().find(|&(_, unit)| bytes.is_multiple_of(unit));
+        let (name, unit) = exact.unwrap_or(("B", 1));
+        format!("{}{name}", bytes / unit)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn memory_is_kept_exactly() {
+        for (given, kept) in [("4GiB", "4GiB"), ("1.5 gb", "1500MB"), ("1048577", "1048577B")] {
+            let mut settings = Settings::default();
+            settings.set("memory", given).unwrap();
+            assert_eq!(settings.list()["memory"], kept);
+        }
+        assert!(Settings::default().set("memory", "4").is_err());
+    }
 
     #[test]
     fn settings_change_by_name_or_letter() {

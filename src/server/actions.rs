@@ -97,8 +97,8 @@ impl Route {
         path: RawPathParams,
         request: Request,
     ) -> Result<Json<Value>, Refusal> {
+        let mut call = Call::receive(request, &server.bodies).await?;
         let turn = server.writes.enter()?;
-        let mut call = Call::receive(request).await?;
         call.parameters.extend(path.iter().map(|(name, value)| (name.into(), value.into())));
         let work = move || {
             // The place is taken for as long as the work lasts, even if the client has gone.

@@ -5,15 +5,21 @@ use std::time::Duration;
 use axum::extract::Request;
 use axum::http::StatusCode;
 use bytes::Bytes;
+use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
+use tokio::time::{Instant, timeout_at};
 
 use super::refusal::Refusal;
+use super::state::{Queue, ROOM_UNIT, Turn};
 use crate::error::{Invalid, Result};
 use crate::sources::Input;
 
-/// The most bytes in a request's body, and how long it may take to arrive.
+/// The most bytes in a request's body.
 const BODY_LIMIT: usize = 64 << 20;
+
+/// How long a body may take to arrive, and to go on after a pause.
 const BODY_TIME: Duration = Duration::from_secs(60);
+const PAUSE_TIME: Duration = Duration::from_secs(15);
 
 /// What errors call a body that is read as a file.
 const PLACE: &str = "request";
@@ -26,34 +32,31 @@ pub struct Call {
     /// The names and values in its address, in order.
     pub parameters: Vec<(String, String)>,
     body: Bytes,
+    /// The body's share of the memory for bodies.
+    _room: Vec<Turn>,
 }
 
 impl Call {
-    /// Waits for the body.
-    pub async fn receive(request: Request) -> Result<Self, Refusal> {
+    /// Waits for the body. It takes `room` only for what has come, so a client that stalls holds
+    /// nobody up.
+    pub async fn receive(request: Request, room: &Queue) -> Result<Self, Refusal> {
         let query = request.uri().query().unwrap_or_default();
         let parameters = url::form_urlencoded::parse(query.as_bytes()).into_owned().collect();
 
-        let too_slow = |_| {
-            Refusal::new(
-                StatusCode::REQUEST_TIMEOUT,
-                "invalid",
-                "body_too_slow",
-                "the body took over a minute to arrive",
-            )
-        };
-        let too_large = |_| {
-            Refusal::new(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "invalid",
-                "body_too_large",
-                "the body broke off, or is larger than 64 MiB",
-            )
-        };
-        let arrival = axum::body::to_bytes(request.into_body(), BODY_LIMIT);
-        let body =
-            tokio::time::timeout(BODY_TIME, arrival).await.map_err(too_slow)?.map_err(too_large)?;
-        Ok(Self { parameters, body })
+        let deadline = Instant::now() + BODY_TIME;
+        let mut chunks = request.into_body().into_data_stream();
+        let mut body = Vec::new();
+        let mut taken = Vec::new();
+        loop {
+            let next = timeout_at(deadline.min(Instant::now() + PAUSE_TIME), chunks.next());
+            let Some(chunk) = next.await.map_err(|_| too_slow())? else { break };
+            let fitting = chunk.ok().filter(|chunk| body.len() + chunk.len() <= BODY_LIMIT);
+            body.extend_from_slice(&fitting.ok_or_else(too_large)?);
+            while taken.len() < body.len() / ROOM_UNIT {
+                taken.push(room.enter()?);
+            }
+        }
+        Ok(Self { parameters, body: body.into(), _room: taken })
     }
 
     /// The body as one JSON value.
@@ -80,4 +83,14 @@ impl Call {
         }
         Input::new(PLACE, std::io::Cursor::new(self.body.clone()))
     }
+}
+
+fn too_slow() -> Refusal {
+    let message = "the body stalled, or took over a minute to arrive";
+    Refusal::new(StatusCode::REQUEST_TIMEOUT, "invalid", "body_too_slow", message)
+}
+
+fn too_large() -> Refusal {
+    let message = "the body broke off, or is larger than 64 MiB";
+    Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, "invalid", "body_too_large", message)
 }

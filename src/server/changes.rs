@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::{RawQuery, State};
 use axum::http::HeaderMap;
@@ -11,20 +10,13 @@ use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
+use super::news::PAUSE;
 use super::refusal::Refusal;
 use super::state::{Server, Turn, blocking};
 use crate::catalog;
 use crate::error::{Invalid, Result};
 use crate::live::Alert;
-use crate::query::DriftFilter;
-
-/// How many of the strongest findings the first event holds.
-const FINDINGS: usize = 100;
-
-/// How often the log is read for new alerts.
-const PAUSE: Duration = Duration::from_millis(100);
 
 /// What a client wants to be told besides drift.
 #[derive(Deserialize, JsonSchema)]
@@ -90,9 +82,7 @@ impl Feed {
             feed.last = last;
             return Ok(feed);
         }
-        let reader = feed.server.service.engine.reader()?;
-        let drift = reader.findings(None, &DriftFilter::default(), FINDINGS)?.reports;
-        let state = json!({"status": reader.status()?, "drift": drift});
+        let state = feed.server.news.state(&feed.server.service.engine)?;
         feed.waiting.push_back(event("state", latest, state.to_string()));
         Ok(feed)
     }
@@ -100,20 +90,29 @@ impl Feed {
     /// Waits for the next event. The stream ends if the log cannot be read.
     async fn next(mut self) -> Option<(Result<Event, Infallible>, Self)> {
         while self.waiting.is_empty() {
-            let reader = self.server.service.engine.latest();
-            let last = self.last;
-            for (number, alert) in blocking(move || reader.log().alerts_after(last)).await.ok()? {
-                let is_fact = matches!(Alert::from_log(&alert), Ok(Alert::Fact(_)));
-                if !is_fact || self.wanted.facts {
-                    self.waiting.push_back(event("alert", number, alert));
-                }
-                self.last = number;
+            if self.server.news.may_follow(self.last) {
+                self.read_log().await?;
             }
             if self.waiting.is_empty() {
                 tokio::time::sleep(PAUSE).await;
             }
         }
         Some((Ok(self.waiting.pop_front()?), self))
+    }
+
+    /// Takes the next alerts from the log, unless it cannot be read.
+    async fn read_log(&mut self) -> Option<()> {
+        let reader = self.server.service.engine.latest();
+        let last = self.last;
+        for (number, alert) in blocking(move || reader.log().alerts_after(last)).await.ok()? {
+            let is_fact = matches!(Alert::from_log(&alert), Ok(Alert::Fact(_)));
+            if !is_fact || self.wanted.facts {
+                self.waiting.push_back(event("alert", number, alert));
+            }
+            self.server.news.note(number);
+            self.last = number;
+        }
+        Some(())
     }
 }
 

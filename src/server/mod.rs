@@ -7,8 +7,11 @@ mod access;
 mod actions;
 mod call;
 mod changes;
+mod connections;
 mod console;
+mod health;
 mod metrics;
+mod news;
 mod openapi;
 mod reads;
 mod refusal;
@@ -67,7 +70,7 @@ pub fn start(service: Arc<Service>, listener: TcpListener, access: Access) -> Re
         runtime.block_on(async { tokio::net::TcpListener::from_std(listener) }).map_err(failed)?;
     let announcement = relay::announce(&service.engine.latest().folder(), address, &access.secret)?;
 
-    runtime.spawn(axum::serve(listener, router(service, access)).into_future());
+    runtime.spawn(connections::serve(listener, router(service, access)));
     let (stop, stopped) = oneshot::channel();
     // Dropping the runtime closes the connections, and waits for the requests that are at work.
     let thread = spawn("server", move || runtime.block_on(stopped).unwrap_or_default());
@@ -117,7 +120,7 @@ fn router(service: Arc<Service>, access: Access) -> Router {
     router
         .route(relay::PATH, post(relay::handle))
         .route("/v1/changes", get(changes::stream))
-        .route("/healthz", get(|| async { "ok\n" }))
+        .route("/healthz", get(health::check))
         .route("/metrics", get(metrics::text))
         .route("/openapi.json", get(|| async { Json(openapi::description()) }))
         .fallback(|| async { no_route })

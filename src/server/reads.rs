@@ -76,9 +76,9 @@ pub async fn handle(
     entry: &'static Entry,
     request: Request,
 ) -> Result<Response, Refusal> {
-    let turn = server.reads.enter()?;
     let has_body = request.method() == Method::POST;
-    let call = Call::receive(request).await?;
+    let call = Call::receive(request, &server.bodies).await?;
+    let turn = server.reads.enter()?;
     let read =
         blocking(move || Read::prepare(&server.service, entry, &call, has_body, turn)).await?;
     match entry.declaration.reply {

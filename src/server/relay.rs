@@ -104,8 +104,8 @@ pub(super) async fn handle(
     State(server): State<Arc<Server>>,
     request: axum::extract::Request,
 ) -> Result<Json<Value>, Refusal> {
+    let call = Call::receive(request, &server.bodies).await?;
     let turn = server.writes.enter()?;
-    let call = Call::receive(request).await?;
     let work = move || {
         let _turn = turn;
         Ok(call.json().and_then(|request| serve(&server.service, request)))

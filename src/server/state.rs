@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::news::News;
 use super::refusal::Refusal;
 use crate::error::Result;
 use crate::live::Service;
@@ -12,6 +13,10 @@ use crate::live::Service;
 const WRITES: usize = 16;
 const READS: usize = 64;
 
+/// Bodies take their room in units of so many bytes, of which there are so many.
+pub const ROOM_UNIT: usize = 1 << 20;
+const ROOM: usize = 1024;
+
 /// The server's state.
 pub struct Server {
     pub service: Arc<Service>,
@@ -19,6 +24,10 @@ pub struct Server {
     pub reads: Queue,
     /// Streams of changes stay open, so they must not take the places of reads.
     pub streams: Queue,
+    /// The memory for the bodies of requests.
+    pub bodies: Queue,
+    /// What all streams of changes share.
+    pub news: News,
 }
 
 impl Server {
@@ -28,6 +37,8 @@ impl Server {
             writes: Queue::new(WRITES),
             reads: Queue::new(READS),
             streams: Queue::new(READS),
+            bodies: Queue::new(ROOM),
+            news: News::default(),
         }
     }
 }

@@ -69,6 +69,12 @@ impl Record<'_> {
         self.fields.iter_mut().find(|(name, _)| name == field).map(|(_, value)| value)
     }
 
+    /// Its field `id`, which stays in place.
+    pub fn id(&self) -> Option<String> {
+        let id = self.fields.iter().find(|(name, _)| name == "id")?;
+        Self { fields: vec![id.clone()], dialect: self.dialect }.text("id").ok()?
+    }
+
     /// Takes a field as text. An empty one is absent.
     pub fn text(&mut self, field: &str) -> Result<Option<String>, String> {
         match self.value(field).map(Value::take).unwrap_or_default() {

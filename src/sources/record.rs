@@ -45,8 +45,9 @@ pub fn read_records<T>(
 ) -> Result<()> {
     let place = input.name.clone();
     let receive: &mut Receive<'_, '_> = &mut |line, text, record| {
-        let parsed = record.and_then(&parse);
-        each(parsed.map_err(|cause| Rejected::new(&place, line, cause, text.trim_end())))
+        let id = record.as_ref().ok().and_then(Record::id);
+        let rejected = |cause| Rejected::new(&place, line, cause, text.trim_end()).of_document(id);
+        each(record.and_then(&parse).map_err(rejected))
     };
     if is_json(&mut input)? {
         json::read(input, dialect, receive)

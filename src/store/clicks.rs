@@ -4,6 +4,7 @@
 
 use relflow_clicks::Click;
 
+use super::checksums::CLICKS;
 use super::log::Store;
 use crate::error::Result;
 use crate::view::Position;
@@ -14,7 +15,9 @@ const CHUNK: i64 = 50_000;
 impl Store {
     /// Logs `clicks`.
     pub fn append_clicks(&self, clicks: &[Click], position: &mut Position) -> Result<()> {
-        let mut insert = self.database.prepare_cached("INSERT INTO clicks VALUES (?, ?, ?, ?)")?;
+        let mut insert = self.database.prepare_cached(
+            "INSERT INTO clicks VALUES (?1, ?2, ?3, ?4, checksum(?1, ?2, ?3, ?4))",
+        )?;
         for Click { query, document, clicks } in clicks {
             position.clicks += 1;
             insert.execute((position.clicks, query, document, clicks))?;
@@ -28,14 +31,14 @@ impl Store {
         mut number: i64,
         mut each: impl FnMut(Vec<Click>) -> Result<()>,
     ) -> Result<()> {
-        let sql =
-            "SELECT query, document, clicks FROM clicks WHERE number > ? ORDER BY number LIMIT ?";
+        let sql = "SELECT * FROM clicks WHERE number > ? ORDER BY number LIMIT ?";
         let mut select = self.database.prepare_cached(sql)?;
         loop {
-            let rows = select.query_map((number, CHUNK), |row| {
-                Ok(Click { query: row.get(0)?, document: row.get(1)?, clicks: row.get(2)? })
+            let rows = select.query_and_then((number, CHUNK), |row| {
+                CLICKS.verify(row)?;
+                Ok(Click { query: row.get(1)?, document: row.get(2)?, clicks: row.get(3)? })
             })?;
-            let rows = rows.collect::<Result<Vec<_>, _>>()?;
+            let rows = rows.collect::<Result<Vec<_>>>()?;
             if rows.is_empty() {
                 return Ok(());
             }

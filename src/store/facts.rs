@@ -51,9 +51,7 @@ impl Store {
 
     /// Every link with a remembered fact.
     pub fn followed_links(&self) -> Result<Vec<PairId>> {
-        let mut select = self.database.prepare("SELECT DISTINCT link FROM followed_facts")?;
-        let links = select.query_map([], |row| Ok(PairId(row.get::<_, i64>(0)? as u64)))?;
-        Ok(links.collect::<Result<_, _>>()?)
+        self.links_in("followed_facts")
     }
 
     /// Remembers `fact`, in place of what was remembered of it.

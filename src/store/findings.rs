@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::checksums::FINDINGS;
 use super::log::{State, Store};
 use crate::error::{Error, Result};
 
@@ -59,26 +60,42 @@ impl Store {
             serde_json::from_str(&json)
                 .map_err(|cause| Error::Corrupt(format!("findings: {cause}")))
         };
-        let rows = select.query_map(params, |row| row.get(0))?;
-        rows.map(|json| parse(json?)).collect()
+        select
+            .query_and_then(params, |row| FINDINGS.verify(row).and_then(|()| parse(row.get(2)?)))?
+            .collect()
     }
 
     /// The remembered findings of a link.
     pub fn findings(&self, link: PairId) -> Result<Vec<Finding>> {
-        self.select_findings(
-            "SELECT finding FROM findings WHERE link = ? ORDER BY id",
-            [link.0 as i64],
-        )
+        self.select_findings("SELECT * FROM findings WHERE link = ? ORDER BY id", [link.0 as i64])
     }
 
     /// The remembered findings that have a verdict.
     pub fn reviewed_findings(&self) -> Result<Vec<Finding>> {
-        self.select_findings("SELECT finding FROM findings WHERE finding ->> 'verdict' NOTNULL", [])
+        self.select_findings("SELECT * FROM findings WHERE finding ->> 'verdict' NOTNULL", [])
+    }
+
+    /// Every link with a remembered finding.
+    pub fn links_with_findings(&self) -> Result<Vec<PairId>> {
+        self.links_in("findings")
+    }
+
+    /// The distinct values in the column `link` of `table`.
+    pub(super) fn links_in(&self, table: &str) -> Result<Vec<PairId>> {
+        let mut select = self.database.prepare(&format!("SELECT DISTINCT link FROM {table}"))?;
+        let links = select.query_map([], |row| Ok(PairId(row.get::<_, i64>(0)? as u64)))?;
+        Ok(links.collect::<Result<_, _>>()?)
+    }
+
+    /// Forgets the finding called `id`.
+    pub fn drop_finding(&self, id: &str) -> Result<()> {
+        self.database.prepare_cached("DELETE FROM findings WHERE id = ?")?.execute([id])?;
+        Ok(())
     }
 
     /// The remembered finding called `id`.
     pub fn finding(&self, id: &str) -> Result<Option<Finding>> {
-        Ok(self.select_findings("SELECT finding FROM findings WHERE id = ?", [id])?.pop())
+        Ok(self.select_findings("SELECT * FROM findings WHERE id = ?", [id])?.pop())
     }
 
     /// Remembers `findings`, and how far alerts have got. No count depends on either, so this
@@ -88,8 +105,9 @@ impl Store {
         for finding in findings {
             let json = serde_json::to_string(finding)
                 .map_err(|cause| Error::Storage(cause.to_string()))?;
-            let mut upsert =
-                self.database.prepare_cached("INSERT OR REPLACE INTO findings VALUES (?, ?, ?)")?;
+            let mut upsert = self.database.prepare_cached(
+                "INSERT OR REPLACE INTO findings VALUES (?1, ?2, ?3, checksum(?1, ?2, ?3))",
+            )?;
             upsert.execute((&finding.id, finding.link.0 as i64, json))?;
         }
         if let Some(alerted) = &alerted {

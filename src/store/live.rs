@@ -1,16 +1,12 @@
 //! What a running engine keeps besides documents: how far each source has got, and its alerts.
-//! Backups are made here too.
 //!
 //! Invariant: an alert's row is emptied but never deleted, so no finding is alerted twice.
-
-use std::path::Path;
 
 use relflow_core::time::Time;
 use rusqlite::OptionalExtension;
 
-use super::embeddings::EMBEDDINGS;
-use super::log::{DATABASE, Store};
-use crate::error::{Error, Invalid, Result};
+use super::log::Store;
+use crate::error::Result;
 
 impl Store {
     /// The cursor under `key`.
@@ -82,28 +78,5 @@ impl Store {
             SELECT 1 FROM cursors WHERE key GLOB 'alerts to *' AND CAST(value AS INTEGER) < number)";
         self.database.execute(sql, [cutoff.0])?;
         Ok(())
-    }
-
-    /// Copies the store, as of one moment, to a new `folder`. A writer need not pause.
-    pub fn back_up(&self, folder: &Path) -> Result<()> {
-        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Invalid::FolderNotEmpty(folder.into()).into());
-        }
-        std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
-        // The checkpoint goes first, so that it is no newer than the log. A missing one is rebuilt.
-        std::fs::copy(self.folder.join("checkpoint"), folder.join("checkpoint")).ok();
-        if self.folder.join(EMBEDDINGS).is_file() {
-            let copy = folder.join(EMBEDDINGS);
-            std::fs::copy(self.folder.join(EMBEDDINGS), &copy).map_err(Error::at(&copy))?;
-        }
-        // The log gets its name last, so that a backup which was cut short is no store.
-        let draft = folder.join("log.new");
-        let name = draft.to_str().ok_or(Invalid::FolderNotUnicode)?;
-        self.database.execute("VACUUM INTO ?", [name])?;
-        let finish = || {
-            std::fs::File::open(&draft)?.sync_all()?;
-            std::fs::rename(&draft, folder.join(DATABASE))
-        };
-        finish().map_err(Error::at(&draft))
     }
 }

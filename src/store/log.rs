@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use relflow_text::{Corrections, Matcher, Watchlist};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::checksums::STATE;
 use super::lock::Lock;
+use super::manifest::{CHECKPOINT, Manifest};
 use super::schema;
 use crate::error::{Error, Result};
+use crate::platform::Budget;
 use crate::records::{Finder, LabelSet, NameRules, Settings};
 use crate::view::Position;
 
@@ -49,16 +52,19 @@ pub struct Store {
 }
 
 impl Store {
-    /// Whether `folder` holds a store.
+    /// Whether `folder` holds a store, or what is left of one.
     pub fn exists(folder: &Path) -> bool {
-        folder.join(DATABASE).is_file()
+        folder.join(DATABASE).is_file() || has_checkpoint(folder)
     }
 
     /// Opens the log for writing, and makes it if there is none. The lock proves the right to.
     pub fn for_writing(lock: &Lock) -> Result<Self> {
-        let database = Connection::open(lock.folder().join(DATABASE))?;
+        let folder = lock.folder();
+        let database = connect(folder, OpenFlags::default())?;
         schema::prepare(&database)?;
-        Ok(Self { folder: lock.folder().into(), database })
+        let store = Self { folder: folder.into(), database };
+        store.check_not_behind()?;
+        Ok(store)
     }
 
     /// Opens the log for reading, beside any writer.
@@ -66,12 +72,30 @@ impl Store {
         if !Self::exists(folder) {
             return Err(Error::NoStore(folder.into()));
         }
-        let database =
-            Connection::open_with_flags(folder.join(DATABASE), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        let database = connect(folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         match schema::format(&database)? {
             0 => Err(Error::NoStore(folder.into())),
             _ => Ok(Self { folder: folder.into(), database }),
         }
+    }
+
+    /// Fails if the checkpoint has writes that the log has lost. Going on would hide the loss, and
+    /// replace the last trace of them.
+    pub(super) fn check_not_behind(&self) -> Result<()> {
+        // The checkpoint is read first, since a writer may be moving both on.
+        let Some(manifest) = Manifest::read(&self.folder) else { return Ok(()) };
+        let (saved, logged) = (manifest.position.epoch, self.get::<Position>()?.epoch);
+        if saved > logged && manifest.identity == self.identity()? {
+            return Err(lost(&format!("has {logged} of the {saved} writes that were stored")));
+        }
+        Ok(())
+    }
+
+    /// Lets the log's cache take its share of `budget`.
+    pub fn keep_within(&self, budget: Budget) -> Result<()> {
+        // SQLite takes a negative size as kibibytes.
+        let size = -((budget.log_cache_bytes() >> 10) as i64);
+        Ok(self.database.pragma_update(None, "cache_size", size)?)
     }
 
     /// The store's folder.
@@ -103,28 +127,32 @@ impl Store {
 
     /// Reads a value.
     pub fn find<T: State>(&self) -> Result<Option<T>> {
-        let mut select = self.database.prepare_cached("SELECT value FROM state WHERE key = ?")?;
-        let json: Option<String> = select.query_row([T::KEY], |row| row.get(0)).optional()?;
+        let json = self.state(T::KEY)?;
         let parse = |json: String| serde_json::from_str(&json);
         json.map(parse).transpose().map_err(|cause| Error::Corrupt(format!("{}: {cause}", T::KEY)))
+    }
+
+    fn state(&self, key: &str) -> Result<Option<String>> {
+        let mut select = self.database.prepare_cached("SELECT * FROM state WHERE key = ?")?;
+        let mut rows = select.query([key])?;
+        let Some(row) = rows.next()? else { return Ok(None) };
+        STATE.verify(row)?;
+        Ok(Some(row.get(1)?))
     }
 
     /// Writes a value.
     pub fn put<T: State>(&self, value: &T) -> Result<()> {
         let json =
             serde_json::to_string(value).map_err(|cause| Error::Storage(cause.to_string()))?;
-        let upsert = "INSERT INTO state VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value <> ?2";
+        let upsert = "INSERT INTO state VALUES (?1, ?2, checksum(?1, ?2))
+            ON CONFLICT DO UPDATE SET value = ?2, checksum = checksum(?1, ?2) WHERE value <> ?2";
         self.database.prepare_cached(upsert)?.execute((T::KEY, json))?;
         Ok(())
     }
 
     /// A random number given to the store when it was made, which ties a checkpoint to it.
     pub(super) fn identity(&self) -> Result<String> {
-        Ok(self.database.query_row(
-            "SELECT value FROM state WHERE key = 'identity'",
-            [],
-            |row| row.get(0),
-        )?)
+        self.state("identity")?.ok_or_else(|| Error::Corrupt("its identity is missing".into()))
     }
 
     /// What the dataflow watches: the watchlist and every labelled pair.
@@ -154,10 +182,41 @@ impl Store {
         Ok(transaction.commit()?)
     }
 
-    /// Empties the write-ahead log, so that erased text is left in no file.
-    pub fn scrub(&self) -> Result<()> {
-        Ok(self.database.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    /// Empties the write-ahead log, so that erased text is left in no file. Says whether it did,
+    /// which it cannot while a reader that began earlier goes on for over five seconds.
+    pub fn scrub(&self) -> Result<bool> {
+        let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+        Ok(!self.database.query_row(sql, [], |row| row.get::<_, bool>("busy"))?)
     }
+
+    /// Writes to the disk without changing anything, to learn whether it can.
+    pub fn probe(&self) -> Result<()> {
+        let format = schema::format(&self.database)? as i64;
+        Ok(self.database.pragma_update(None, "user_version", format)?)
+    }
+}
+
+fn has_checkpoint(folder: &Path) -> bool {
+    folder.join(CHECKPOINT).is_file()
+}
+
+/// Opens the log in `folder`, unless a checkpoint shows that it has lost all it had.
+fn connect(folder: &Path, flags: OpenFlags) -> Result<Connection> {
+    let path = folder.join(DATABASE);
+    // SQLite would take it for a new one, and throw its write-ahead log away.
+    if has_checkpoint(folder) && path.metadata().map_or(true, |about| about.len() == 0) {
+        return Err(lost("is missing or empty"));
+    }
+    let database = Connection::open_with_flags(path, flags)?;
+    database.pragma_update(None, "cell_size_check", true)?;
+    if has_checkpoint(folder) && schema::format(&database)? == 0 {
+        return Err(lost("is missing or empty"));
+    }
+    Ok(database)
+}
+
+fn lost(how: &str) -> Error {
+    Error::Corrupt(format!("{DATABASE} {how}; to go on with it as it is, delete `{CHECKPOINT}`"))
 }
 
 impl From<rusqlite::Error> for Error {

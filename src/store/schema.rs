@@ -2,6 +2,7 @@
 
 use rusqlite::Connection;
 
+use super::checksums;
 use crate::error::{Error, Result};
 
 /// Step i takes a store from format i to format i + 1. A released step never changes.
@@ -63,6 +64,17 @@ const MIGRATIONS: &[&str] = &["
         fact TEXT NOT NULL -- JSON: the fact as it was last alerted
     ) STRICT;
     CREATE INDEX followed_facts_by_link ON followed_facts (link);
+", "
+    ALTER TABLE state ADD COLUMN checksum INTEGER;
+    UPDATE state SET checksum = checksum(key, value);
+    ALTER TABLE versions ADD COLUMN checksum INTEGER;
+    UPDATE versions SET checksum =
+        checksum(version, document, rank, id, time, title, text, url, source, a, b, deleted);
+    ALTER TABLE clicks ADD COLUMN checksum INTEGER;
+    UPDATE clicks SET checksum = checksum(number, query, document, clicks);
+    ALTER TABLE findings ADD COLUMN checksum INTEGER;
+    UPDATE findings SET checksum = checksum(id, link, finding);
+    ALTER TABLE rejected ADD COLUMN document TEXT;
 "];
 
 /// The store's format version, which is 0 until its tables exist.
@@ -74,12 +86,18 @@ pub fn format(database: &Connection) -> Result<usize> {
         .ok_or(Error::TooNew(format))
 }
 
+/// Whether the store needs no migration.
+pub fn is_current(database: &Connection) -> Result<bool> {
+    Ok(format(database)? == MIGRATIONS.len())
+}
+
 /// Sets a writing connection up, and brings the store to the current format.
 pub fn prepare(database: &Connection) -> Result<()> {
     let format = format(database)?;
+    checksums::register(database)?;
     database.execute_batch(
         "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-         PRAGMA secure_delete = ON; PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 8000;
+         PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000;
          PRAGMA journal_size_limit = 67108864",
     )?;
     for (step, migration) in MIGRATIONS.iter().enumerate().skip(format) {

@@ -3,13 +3,14 @@
 //! A document's versions are ordered by rank, then by arrival, and the last is current. A new
 //! version affects only the one before it, so neither writing nor replaying reads a whole history.
 
-use relflow_core::id::DocumentId;
+use relflow_core::id::{DocumentId, chain};
 use relflow_core::time::Time;
 use relflow_core::validity::Validity;
-use rusqlite::{OptionalExtension, Params, Row};
+use rusqlite::{Params, Row};
 
+use super::checksums::VERSIONS;
 use super::log::Store;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::records::{Dating, Document, Edition};
 use crate::view::Position;
 
@@ -25,7 +26,8 @@ struct Version {
 }
 
 impl Version {
-    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+    fn read(row: &Row<'_>) -> Result<Self> {
+        VERSIONS.verify(row)?;
         let document = Document {
             id: row.get(3)?,
             time: row.get::<_, Option<i64>>(4)?.map(Time),
@@ -68,7 +70,7 @@ fn key(id: &str) -> i64 {
 
 impl Store {
     fn one(&self, sql: &str, params: impl Params) -> Result<Option<Version>> {
-        Ok(self.database.prepare_cached(sql)?.query_row(params, Version::read).optional()?)
+        self.database.prepare_cached(sql)?.query_and_then(params, Version::read)?.next().transpose()
     }
 
     fn each(
@@ -78,7 +80,34 @@ impl Store {
         mut each: impl FnMut(Version) -> Result<()>,
     ) -> Result<()> {
         let mut select = self.database.prepare(sql)?;
-        select.query_map(params, Version::read)?.try_for_each(|version| each(version?))
+        select.query_and_then(params, Version::read)?.try_for_each(|version| each(version?))
+    }
+
+    /// Gives the versions that arrived after `number`, in that order. If that is all of them, it
+    /// also makes sure that none is lost, which a row's own checksum cannot tell.
+    fn each_after(&self, number: i64, mut each: impl FnMut(Version) -> Result<()>) -> Result<()> {
+        let sql = "SELECT * FROM versions WHERE version > ? ORDER BY version";
+        if number > 0 {
+            return self.each(sql, [number], each);
+        }
+        // Beside a writer, the table and its index must be read as of one moment.
+        let is_alone = self.database.is_autocommit();
+        let _moment = is_alone.then(|| self.database.unchecked_transaction()).transpose()?;
+        let term = |values: [i64; 3]| values.into_iter().fold(0, |sum, own| chain(sum, own as u64));
+        let mut difference = 0_u64;
+        self.each(sql, [i64::MIN], |version| {
+            difference ^= term([version.key, version.rank, version.number]);
+            each(version)
+        })?;
+        let sql = "SELECT document, rank, version FROM versions INDEXED BY history";
+        let mut select = self.database.prepare(sql)?;
+        for entry in select.query_map([], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))? {
+            difference ^= term(entry.unwrap_or_default());
+        }
+        match difference {
+            0 => Ok(()),
+            _ => Err(Error::Corrupt("versions of documents are missing from the log".into())),
+        }
     }
 
     /// The last version up to `rank` among those that arrived before `number`.
@@ -148,9 +177,10 @@ impl Store {
             b,
             deleted,
         );
-        self.database
-            .prepare_cached("INSERT INTO versions VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")?
-            .execute(row)?;
+        let insert =
+            "INSERT INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
+            checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12))";
+        self.database.prepare_cached(insert)?.execute(row)?;
         position.version = number;
         changes.extend(new.arrival(before.as_ref(), after.as_ref()));
         Ok(true)
@@ -158,37 +188,40 @@ impl Store {
 
     /// Gives again the changes of every version that arrived after `number`.
     pub fn replay(&self, number: i64, mut each: impl FnMut(Change) -> Result<()>) -> Result<()> {
-        // The highest rank so far of each document, where known. Nothing follows a version above it.
+        // For documents with a history, the highest rank so far. Nothing follows a version above it.
         let mut highest = rustc_hash::FxHashMap::default();
-        self.each("SELECT * FROM versions WHERE version > ? ORDER BY version", [number], |new| {
+        self.each_after(number, |new| {
             let before = self.before(new.key, new.rank, new.number)?;
             let is_last = highest.get(&new.key).is_some_and(|&rank| rank <= new.rank);
             let after = if is_last { None } else { self.after(&new, new.number)? };
-            highest.extend(after.is_none().then_some((new.key, new.rank)));
+            highest.extend((before.is_some() && after.is_none()).then_some((new.key, new.rank)));
             new.arrival(before.as_ref(), after.as_ref()).try_for_each(&mut each)
         })
     }
 
-    /// Gives the edition of every version that is `wanted`.
+    /// Gives the edition of every version that is `wanted`, among the `listed` ones and those that
+    /// arrived `after` a number.
     pub fn editions(
         &self,
-        mut wanted: impl FnMut(&Document) -> bool,
+        listed: &[i64],
+        after: i64,
+        wanted: impl Fn(&Document) -> bool,
         mut each: impl FnMut(Edition) -> Result<()>,
     ) -> Result<()> {
-        self.each("SELECT * FROM versions", [], |version| match wanted(&version.document) {
-            true => {
-                version.edition(self.after(&version, i64::MAX)?.as_ref()).map_or(Ok(()), &mut each)
+        let mut give = |version: Version| {
+            if !wanted(&version.document) {
+                return Ok(());
             }
-            false => Ok(()),
-        })
+            version.edition(self.after(&version, i64::MAX)?.as_ref()).map_or(Ok(()), &mut each)
+        };
+        for &number in listed.iter().filter(|&&number| number <= after) {
+            self.numbered(number)?.map_or(Ok(()), &mut give)?;
+        }
+        self.each_after(after, give)
     }
 
-    /// The edition of one version, unless it has been erased or never stood.
-    pub fn edition(&self, number: i64) -> Result<Option<Edition>> {
-        match self.one("SELECT * FROM versions WHERE version = ?", [number])? {
-            Some(version) => Ok(version.edition(self.after(&version, i64::MAX)?.as_ref())),
-            None => Ok(None),
-        }
+    fn numbered(&self, number: i64) -> Result<Option<Version>> {
+        self.one("SELECT * FROM versions WHERE version = ?", [number])
     }
 
     /// The first `most` versions that arrived after `number`, each with its own number.
@@ -212,10 +245,12 @@ impl Store {
         &self,
         mut each: impl FnMut(i64, Document) -> Result<()>,
     ) -> Result<()> {
-        let sql = "SELECT * FROM versions AS v WHERE NOT deleted AND NOT EXISTS (
-                       SELECT 1 FROM versions WHERE document = v.document AND (rank, version) > (v.rank, v.version))
-                   ORDER BY version";
-        self.each(sql, [], |version| each(version.number, version.document))
+        let sql = "SELECT 1 FROM versions WHERE document = ? AND (rank, version) > (?, ?)";
+        let mut later = self.database.prepare(sql)?;
+        self.each_after(0, |Version { number, rank, key, document }| {
+            let is_current = !document.deleted && !later.exists((key, rank, number))?;
+            if is_current { each(number, document) } else { Ok(()) }
+        })
     }
 
     /// Whether a document called `id` is current.
@@ -226,12 +261,10 @@ impl Store {
 
     /// One version, unless it has been erased.
     pub fn version(&self, number: i64) -> Result<Option<Document>> {
-        Ok(self
-            .one("SELECT * FROM versions WHERE version = ?", [number])?
-            .map(|version| version.document))
+        Ok(self.numbered(number)?.map(|version| version.document))
     }
 
-    /// Erases every version of a document, adds what follows to `changes`, and counts them.
+    /// Erases every version of a document, rejected ones too, adds what follows to `changes`, and counts them.
     pub fn erase(
         &self,
         id: &str,
@@ -239,7 +272,8 @@ impl Store {
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
         self.erase_alerts_on(id)?;
-        self.erase_where("document = ?1", key(id), position, changes)
+        Ok(self.erase_rejected(id)?
+            + self.erase_where("document = ?1", key(id), position, changes)?)
     }
 
     /// Erases the versions that had been superseded or withdrawn before `cutoff`. They are the

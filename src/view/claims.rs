@@ -27,9 +27,7 @@ impl Claims {
 
     /// Every link with a claim.
     pub fn links(&self) -> Vec<PairId> {
-        let mut links = Vec::new();
-        self.by_link.for_each(|link, _, _| links.push(link));
-        links
+        self.by_link.keys()
     }
 
     /// The links of `name` that have a claim.

@@ -16,11 +16,18 @@ type Counts = (Vec<FeatureId>, Vec<i32>);
 impl Snapshot {
     /// The statements for `pair` within `period`, one for each wording.
     pub fn distinct(&self, pair: PairId, period: Period) -> Vec<Statement> {
-        let mut statements = self.view.statements(pair);
-        statements.retain(|statement| period.holds(statement));
-        statements.sort_by(|a, b| (a.wording, &a.snippet).cmp(&(b.wording, &b.snippet)));
-        statements.dedup_by_key(|statement| statement.wording);
-        statements
+        one_for_each_wording(self.view.statements(pair), period)
+    }
+
+    /// At most `most` of those. Drawing them from a large pair does not read it whole.
+    pub fn sample(&self, pair: PairId, period: Period, most: usize) -> Vec<Statement> {
+        let mut drawn = one_for_each_wording(self.view.some_statements(pair, 2 * most), period);
+        // The period, or repeats of one text, may have left too few to choose from.
+        if drawn.len() < most / 4 && self.view.evidence.row_size(pair.link()) > 2 * most {
+            drawn = self.distinct(pair, period);
+        }
+        drawn.truncate(most);
+        drawn
     }
 
     /// The counts of `statements` in the dimensions that are kept now.
@@ -110,6 +117,13 @@ impl Snapshot {
         });
         vectors.finish()
     }
+}
+
+fn one_for_each_wording(mut statements: Vec<Statement>, period: Period) -> Vec<Statement> {
+    statements.retain(|statement| period.holds(statement));
+    statements.sort_by(|a, b| (a.wording, &a.snippet).cmp(&(b.wording, &b.snippet)));
+    statements.dedup_by_key(|statement| statement.wording);
+    statements
 }
 
 fn tally(mut dimensions: Vec<FeatureId>) -> Counts {

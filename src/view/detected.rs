@@ -206,13 +206,13 @@ impl Kept {
 }
 
 impl Pack for Kept {
-    fn pack(&self, packer: &mut Packer<'_>) -> std::io::Result<()> {
+    fn pack(&self, packer: &mut Packer) -> std::io::Result<()> {
         packer.value(&self.sensitivity)?;
         self.summaries.pack(packer)?;
         self.citations.pack(packer)
     }
 
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
         Some(Self {
             sensitivity: unpacker.value()?,
             summaries: unpacker.read()?,

@@ -11,8 +11,9 @@ use relflow_core::table::SHARDS;
 use relflow_core::time::Time;
 use relflow_drift::Detector;
 use relflow_text::Sighting;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::claims::Claims;
 use super::decisions::Decisions;
 use super::detected::{Detected, Kept, Summary};
 use super::facts::Facts;
@@ -66,6 +67,20 @@ impl Snapshot {
     pub fn detect_all(&self) -> Kept {
         let search = Search { sensitivity: self.settings.sensitivity.0, period: Period::default() };
         Kept::new(search.sensitivity, self.detect_where(&Decisions::of(self), search, |_, _| true))
+    }
+
+    /// The same after new lessons alone. Only the links that have changed since the last refit
+    /// are tested, and those that have claims, or had among the `earlier` ones.
+    pub fn detect_again(&self, earlier: &Claims) -> Kept {
+        let search = Search { sensitivity: self.settings.sensitivity.0, period: Period::default() };
+        let Some(kept) = self.kept_for(search) else { return self.detect_all() };
+        let changed = [earlier.links(), self.view.claims.links(), self.untested.keys()];
+        let changed: FxHashSet<_> = changed.into_iter().flatten().collect();
+        let mut all =
+            self.detect_where(&Decisions::of(self), search, |link, _| changed.contains(&link));
+        let settled = kept.summaries.keys().into_iter().filter(|link| !changed.contains(link));
+        all.extend(settled.map(|link| (link, kept.at_refit(link))));
+        Kept::new(search.sensitivity, all)
     }
 
     /// The events of at least the followed links that are `wanted`.
@@ -136,7 +151,7 @@ impl Snapshot {
         let in_shard = |shard| {
             let mut links = Vec::new();
             self.view.evidence.for_each_in_shard(shard, |link, sightings, _| {
-                if self.is_followed(link, sightings) && wanted(link, sightings) {
+                if wanted(link, sightings) && self.is_followed(link, sightings) {
                     links.push(link);
                 }
             });

@@ -9,10 +9,18 @@ impl View {
     /// Everything ever said for `pair`, by time. If nothing was said in its order, what was said
     /// for the reverse is mirrored.
     pub fn statements(&self, pair: PairId) -> Vec<Statement> {
+        self.some_statements(pair, usize::MAX)
+    }
+
+    /// The same, but of a pair with more than `most` sightings only about so many, drawn by text.
+    pub fn some_statements(&self, pair: PairId, most: usize) -> Vec<Statement> {
         let counts = |sighting: &Sighting| sighting.standing(pair) != Standing::Uncounted;
         self.evidence.with_row(pair.link(), |sightings, _| {
             let mirror = !sightings.iter().any(|s| counts(s) && s.validity.is_current());
-            self.joined(pair, sightings.iter().filter(|sighting| mirror || counts(sighting)))
+            // The cast saturates, so a pair with few is taken whole.
+            let last_drawn = (most as f64 / sightings.len() as f64 * u64::MAX as f64) as u64;
+            let drawn = sightings.iter().filter(|sighting| sighting.text.0 <= last_drawn);
+            self.joined(pair, drawn.filter(|sighting| mirror || counts(sighting)))
         })
     }
 

@@ -15,6 +15,8 @@ mod resolve;
 mod snapshot;
 mod tables;
 mod teaching;
+mod wordings;
+mod words;
 
 pub use claims::{Claims, ClaimsDraft};
 pub use decisions::{Decisions, FactVerdict};
@@ -24,5 +26,7 @@ pub use facts::{Facts, Summed};
 pub use history::LinkHistory;
 pub use names::NamesDraft;
 pub use period::Period;
-pub use snapshot::{Generation, Position, Snapshot};
+pub use snapshot::{Footprint, Generation, Position, Snapshot};
 pub use tables::{Encoding, Stamp, View};
+pub use wordings::{Counted, Wording};
+pub use words::versions_with;

@@ -71,6 +71,11 @@ impl Names {
         self.short_forms.add(&change.short_forms);
     }
 
+    /// Leaves the spellings that nothing refers to in no layer.
+    pub fn purge(&mut self) {
+        self.spellings.purge();
+    }
+
     /// Whether any version mentions `name`.
     pub fn has(&self, name: NameId) -> bool {
         self.usages.total(name) > 0

@@ -27,6 +27,7 @@ impl View {
         let read_shard = |shard| {
             let mut draft = ClaimsDraft::default();
             let mut scratch = Scratch::default();
+            self.fetch_texts(shard);
             self.evidence.for_each_in_shard(shard, |link, sightings, counts| {
                 self.read_link(model, &mut scratch, link, sightings, counts, &mut draft);
             });
@@ -35,6 +36,15 @@ impl View {
         let steps = self.evidence.size().saturating_mul(STEPS_A_SIGHTING);
         parallel::in_order(SHARDS, steps, read_shard, |more| claims.add(&more));
         claims
+    }
+
+    /// Brings the texts of one shard's evidence into the caches, in the order in which they lie.
+    fn fetch_texts(&self, shard: usize) {
+        let mut texts = Vec::new();
+        self.evidence
+            .for_each_in_shard(shard, |_, own, _| texts.extend(own.iter().map(|own| own.text)));
+        texts.sort_unstable();
+        self.texts.fetch(&texts);
     }
 
     /// Brings up to date `claims` that `model` read before the evidence of `links` changed.
@@ -86,15 +96,21 @@ impl View {
 
 /// The reader learns from the current documents alone, so that history changes no model.
 impl Corpus for View {
-    fn for_each_in(&self, part: usize, parts: usize, each: &mut dyn FnMut(Candidate)) {
+    fn draw(&self, part: usize, parts: usize, greatest: u64) -> Vec<Candidate> {
+        let mut drawn = Vec::new();
         for shard in (part..SHARDS).step_by(parts) {
             self.evidence.for_each_in_shard(shard, |link, sightings, _| {
                 let Some(names) = self.ends.get(link) else { return };
-                for sighting in sightings.iter().filter(|own| own.validity.is_current()) {
-                    each(self.candidate(names, sighting));
-                }
+                let is_drawn = |own: &&Sighting| {
+                    let key = Candidate::key_of(names, own.is_flipped(link), own.text);
+                    own.validity.is_current() && key <= greatest
+                };
+                drawn.extend(
+                    sightings.iter().filter(is_drawn).map(|own| self.candidate(names, own)),
+                );
             });
         }
+        drawn
     }
 
     fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {

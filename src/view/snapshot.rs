@@ -39,7 +39,7 @@ pub struct Generation {
     pub facts: Arc<FactModel>,
     /// Counts refits; 0 before the first.
     pub number: u64,
-    /// When it finished.
+    /// When the last whole refit finished. The fields from `method_fingerprint` on are of that too.
     pub time: Option<Time>,
     /// How the fit went.
     pub fit: Fit,
@@ -47,6 +47,8 @@ pub struct Generation {
     pub failure: Option<String>,
     /// The [training_fingerprint](Snapshot::training_fingerprint) that it was fitted to.
     pub training_fingerprint: u64,
+    /// The [method_fingerprint](Snapshot::method_fingerprint) that the clusters were made with.
+    pub method_fingerprint: u64,
     /// How many snippets the store had.
     pub snippets: u64,
     /// How many sightings it had.
@@ -55,7 +57,16 @@ pub struct Generation {
     pub turnover: u64,
 }
 
-pack_fields!(Generation { model, drift; facts, number, time, fit, failure, training_fingerprint, snippets, sightings, turnover });
+pack_fields!(Generation { model, drift; facts, number, time, fit, failure, training_fingerprint, method_fingerprint, snippets, sightings, turnover });
+
+/// The size of some tables.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Footprint {
+    /// In all.
+    pub bytes: u64,
+    /// Outside mapped files.
+    pub on_heap: u64,
+}
 
 /// Everything that a query reads, apart from the documents' own text.
 #[derive(Clone)]
@@ -80,22 +91,26 @@ pub struct Snapshot {
     pub turnover: u64,
     /// The steps that the latest epoch took.
     pub work: u64,
+    /// The size of the workers' own tables, when they were last saved.
+    pub counted: Footprint,
 }
 
 impl Pack for Snapshot {
-    fn pack(&self, packer: &mut Packer<'_>) -> std::io::Result<()> {
+    fn pack(&self, packer: &mut Packer) -> std::io::Result<()> {
         packer.value(&serde_json::to_string(&self.settings)?)?;
         packer.value(&(self.position, &self.rules, &self.label_set, self.turnover, self.work))?;
+        packer.value(&self.counted.bytes)?;
         self.view.pack(packer)?;
         self.untested.pack(packer)?;
         self.generation.pack(packer)
     }
 
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
         let settings = serde_json::from_str(&unpacker.value::<String>()?).ok()?;
         let (position, rules, label_set, turnover, work) = unpacker.value()?;
         let rules: Arc<NameRules> = rules;
         let matcher = rules.matcher().into();
+        let counted = Footprint { bytes: unpacker.value()?, on_heap: 0 };
         let view = unpacker.read()?;
         let untested = unpacker.read()?;
         let generation = unpacker.read()?;
@@ -110,6 +125,7 @@ impl Pack for Snapshot {
             untested,
             turnover,
             work,
+            counted,
         })
     }
 }
@@ -130,6 +146,7 @@ impl Snapshot {
             untested: Table::default(),
             turnover: 0,
             work: 0,
+            counted: Footprint::default(),
         }
     }
 

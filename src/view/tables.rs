@@ -2,15 +2,17 @@
 //!
 //! Invariant: every table is a sum of changes, so the order in which they are added plays no part.
 
+use bytes::Bytes;
 use relflow_clicks::Graph;
 use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
-use relflow_core::table::{Draft, SHARDS, Table, Texts, pack_fields};
+use relflow_core::table::{Draft, Pack, Packer, SHARDS, Table, Texts, pack_fields};
 use relflow_method::cluster::{Moves, Patterns, Tag};
 use relflow_text::{Sighting, encoded_dimension, family_of};
 use serde::{Deserialize, Serialize};
 
 use super::claims::Claims;
 use super::names::Names;
+use super::words::WordIndex;
 
 /// What an encoding was made from: the hashes of the model's name, and of the pair's evidence.
 pub type Stamp = [u64; 2];
@@ -35,6 +37,8 @@ pub struct View {
     pub ends: Table<PairId, [NameId; 2]>,
     /// The names, whether they are in a pair or not.
     pub names: Names,
+    /// The versions by their words.
+    pub words: WordIndex,
     /// What the sentences claim.
     pub claims: Claims,
     /// The snippets that `evidence` refers to.
@@ -43,7 +47,8 @@ pub struct View {
     pub snippets: Table<PairId, u8>,
     /// The kept patterns.
     pub patterns: Patterns,
-    /// For each kept feature, the dimension that it counts in: a pattern's cluster, or itself.
+    /// For each kept feature, the dimension that it counts in: a pattern's cluster if it is in one,
+    /// and for any other feature itself.
     pub dimensions: Table<FeatureId, FeatureId>,
     /// The clusters.
     pub clusters: Table<FeatureId, Tag>,
@@ -61,11 +66,13 @@ pub struct View {
     pub sightings: i64,
     /// How many sightings have a date.
     pub dated: i64,
+    /// How many patterns are kept.
+    pub kept_patterns: i64,
     /// How many documents are current.
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, names, claims, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, dated, documents });
+pack_fields!(View { evidence, ends, names, words, claims, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, dated, kept_patterns, documents });
 
 impl View {
     /// Adds a change.
@@ -73,6 +80,7 @@ impl View {
         self.evidence.add(&change.evidence);
         self.ends.add(&change.ends);
         self.names.add(&change.names);
+        self.words.add(&change.words);
         self.claims.add(&change.claims);
         self.texts.add(&change.texts);
         self.snippets.add(&change.snippets);
@@ -87,6 +95,7 @@ impl View {
         self.clicks.add(&change.clicks);
         self.sightings += change.sightings;
         self.dated += change.dated;
+        self.kept_patterns += change.kept_patterns;
         self.documents += change.documents;
     }
 
@@ -115,8 +124,8 @@ impl View {
     }
 
     /// Puts these encoded parts in place of the pairs' earlier ones. A pair that does not count
-    /// gets none.
-    pub fn encode(&mut self, encodings: impl IntoIterator<Item = Encoding>) {
+    /// gets none. Gives the change to the vectors.
+    pub fn encode(&mut self, encodings: Vec<Encoding>) -> Table<PairId, FeatureId> {
         let mut vectors = Draft::default();
         let mut stamps = Draft::default();
         for Encoding { pair, stamp, values } in encodings {
@@ -135,23 +144,45 @@ impl View {
                 }
             }
         }
-        self.vectors.add(&vectors.finish());
+        let change = vectors.finish();
+        self.vectors.add(&change);
         self.encoded.add(&stamps.finish());
+        change
     }
 
-    /// Removes the encoded parts of the pairs that `change`, which has been added, left without
-    /// snippets. The encoder only ever looks at pairs that count.
-    pub fn drop_orphaned_encodings(&mut self, change: &Self) {
+    /// The encodings that remove the encoded parts of the pairs that `change`, which has been
+    /// added, left without snippets. The encoder only ever looks at pairs that count.
+    pub fn orphaned_encodings(&self, change: &Self) -> Vec<Encoding> {
         if self.encoded.size() == 0 {
-            return;
+            return Vec::new();
         }
-        let mut orphans = Vec::new();
-        change.snippets.for_each(|pair, _, _| {
-            if self.snippets.total(pair) == 0 {
-                orphans.push(Encoding { pair, ..Encoding::default() });
-            }
-        });
-        self.encode(orphans);
+        let orphans =
+            change.snippets.keys().into_iter().filter(|&pair| self.snippets.total(pair) == 0);
+        orphans.map(|pair| Encoding { pair, ..Encoding::default() }).collect()
+    }
+
+    /// Leaves the text of erased documents in no layer.
+    pub fn purge(&mut self) {
+        self.texts.purge();
+        self.patterns.texts.purge();
+        self.names.purge();
+    }
+
+    /// The columns of its large tables, in the parts that users are told of.
+    pub fn parts(&self) -> [(&'static str, Vec<Bytes>); 8] {
+        fn of(tables: &impl Pack) -> Vec<Bytes> {
+            Packer::of(tables).unwrap_or_default().columns
+        }
+        [
+            ("evidence", [of(&self.evidence), of(&self.ends), of(&self.texts)].concat()),
+            ("names", of(&self.names)),
+            ("words", of(&self.words)),
+            ("claims", of(&self.claims)),
+            ("patterns", of(&self.patterns)),
+            ("clusters", [of(&self.dimensions), of(&self.clusters)].concat()),
+            ("vectors", of(&self.vectors)),
+            ("clicks", of(&self.clicks)),
+        ]
     }
 
     /// Merges the layers of the tables that are read whole.

@@ -10,8 +10,13 @@ use super::snapshot::Snapshot;
 use crate::records::LabelSet;
 
 impl Snapshot {
-    /// Identifies what a refit learns from besides the counts: the labels, the settings, the
-    /// finder, and which encoder has reached the labelled pairs.
+    /// Identifies what decides the clusters and the weights besides the counts.
+    pub fn method_fingerprint(&self) -> u64 {
+        fingerprint(&(self.settings.learning, &self.rules.finder))
+    }
+
+    /// Identifies what a refit learns from besides the counts: the labels, the method, and which
+    /// encoder has reached the labelled pairs.
     pub fn training_fingerprint(&self) -> u64 {
         let mut encoders = Vec::new();
         if self.view.encoded.size() > 0 {
@@ -19,7 +24,7 @@ impl Snapshot {
                 self.label_set.pairs().filter_map(|(a, b)| self.view.encoded.get(self.pair(a, b)));
             encoders.extend(stamps.map(|[model, _]| model));
         }
-        fingerprint(&(&self.label_set, self.settings.learning, &self.rules.finder, encoders))
+        fingerprint(&(&self.label_set, self.method_fingerprint(), encoders))
     }
 
     /// `label_set` with their counts. Pairs without evidence are left out.

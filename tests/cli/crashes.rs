@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 
 use crate::Place;
@@ -41,27 +42,56 @@ fn labelled() -> Place {
         }),
     );
     place.ok("label labels.csv");
+    // With so little, most merges spill.
+    place.ok("settings memory=1MiB");
     place
 }
 
+/// Runs `command` on `calm`, and on `killed` for a random part of that time.
+fn kill_during(command: &str, calm: &Place, killed: &Place, random: &mut ChaCha8Rng) {
+    let start = Instant::now();
+    calm.ok(command);
+    let moment = start.elapsed().mul_f64(random.random());
+    let mut child =
+        killed.command(command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    std::thread::sleep(moment);
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
 #[test]
-fn thirty_kills_during_ingest_and_refit_change_nothing() {
+fn a_killed_forget_or_backup_is_done_or_not_but_never_half() {
+    let [calm, killed] = [(); 2].map(|()| labelled());
+    for place in [&calm, &killed] {
+        place.write("all.jsonl", versions(0..300));
+        place.ok("ingest all.jsonl");
+    }
+    let mut random = ChaCha8Rng::seed_from_u64(2009);
+    for round in 0..8 {
+        let forget = format!("forget {round}");
+        kill_during(&forget, &calm, &killed, &mut random);
+        let again = killed.run(&forget);
+        assert!(again.code == 0 || again.err.contains("there is no document"), "{}", again.err);
+
+        kill_during(&format!("backup copy{round}"), &calm, &killed, &mut random);
+        let copy = killed.run(&format!("export documents --store copy{round}"));
+        let is_whole = copy.code == 0 && copy.out == calm.ok("export documents").out;
+        assert!(is_whole || (copy.code == 1 && copy.out.is_empty()), "{}", copy.err);
+    }
+    assert_eq!(state(&killed), state(&calm));
+}
+
+#[test]
+fn thirty_kills_during_spills_merges_and_refits_change_nothing() {
     let calm = labelled();
     let killed = labelled();
-    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2009);
+    let mut random = ChaCha8Rng::seed_from_u64(2009);
     for round in 0..30 {
         let command = ["ingest part.jsonl", "ingest part.jsonl", "refit"][round % 3];
         [&calm, &killed]
             .iter()
             .for_each(|place| place.write("part.jsonl", versions(round * 40..round * 40 + 40)));
-        let start = Instant::now();
-        calm.ok(command);
-        let moment = start.elapsed().mul_f64(random.random());
-        let mut child =
-            killed.command(command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(moment);
-        child.kill().unwrap();
-        child.wait().unwrap();
+        kill_during(command, &calm, &killed, &mut random);
         killed.ok("status");
         killed.ok(command);
     }

@@ -4,10 +4,12 @@ mod clicks;
 #[path = "../common/mod.rs"]
 mod common;
 mod crashes;
+mod damage;
 mod drift;
 mod eval;
 mod facts;
 mod files;
+mod forgetting;
 mod names;
 mod peers;
 mod queries;

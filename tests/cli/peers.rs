@@ -163,6 +163,7 @@ fn without_its_workers_a_run_still_answers_refuses_in_time_and_stops() {
     eventually(|| {
         server.send("GET /metrics", "", "").1.contains("relflow_stalled 1").then_some(())
     });
+    assert_eq!(server.send("GET /healthz", "", "").0, 503);
     let post =
         |id| server.send("POST /v1/documents", "", &format!("{{\"text\": \"Number {id}.\"}}"));
     let (status, why) = (0..20).map(post).find(|reply| reply.0 != 200).unwrap();

@@ -120,14 +120,48 @@ fn other_hosts_and_origins_are_refused_and_a_token_is_required_where_it_is_set()
 fn a_full_queue_answers_429() {
     let place = Place::filled();
     let server = serve(&place);
-    let mut unfinished = Vec::new();
+    let body: String = (0..3000).map(|id| format!("{{\"text\":\"Number {id}.\"}}\n")).collect();
     eventually(|| {
-        unfinished.push(server.open("POST /v1/documents", "Content-Length: 9"));
-        (server.send("POST /v1/documents", "", "").0 == 429).then_some(())
+        let statuses = std::thread::scope(|scope| {
+            let posts =
+                [(); 40].map(|()| scope.spawn(|| server.send("POST /v1/documents", "", &body).0));
+            posts.map(|post| post.join().unwrap())
+        });
+        assert!(statuses.contains(&200) && statuses.iter().all(|own| [200, 429].contains(own)));
+        statuses.contains(&429).then_some(())
     });
-    assert_eq!(server.json("GET /v1/status", "")["documents"], 4);
-    drop(unfinished);
-    eventually(|| (server.send("POST /v1/documents", "", "").0 == 200).then_some(()));
+    assert_eq!(place.status("documents"), 3004);
+}
+
+#[test]
+fn clients_that_stall_hold_nobody_up_and_are_let_go() {
+    let place = Place::filled();
+    let server = serve(&place);
+    let stalled = [(); 80].map(|()| {
+        let mut stream = server.open("POST /v1/documents", "Content-Length: 9");
+        std::io::Write::write_all(&mut stream, b"{").unwrap();
+        stream
+    });
+    let idle = server.connect();
+    assert_eq!(server.send("POST /v1/documents", "", r#"{"text":"More."}"#).0, 200);
+    assert_eq!(place.ok("watch add Tellwick").err.matches("busy").count(), 0);
+    for stream in stalled {
+        assert!(std::io::read_to_string(stream).unwrap().contains("body_too_slow"));
+    }
+    std::io::read_to_string(idle).expect("the server closes it");
+}
+
+#[test]
+fn the_health_check_fails_while_the_log_takes_no_writes() {
+    let place = Place::filled();
+    let server = serve(&place);
+    let other = rusqlite::Connection::open(place.path(".relflow/log.sqlite")).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(server.send("POST /v1/documents", "", r#"{"text":"More."}"#).0, 500);
+    assert_eq!(server.send("GET /healthz", "", "").0, 503);
+    assert!(server.json("GET /v1/status", "")["warnings"].to_string().contains("locked"));
+    drop(other);
+    eventually(|| (server.send("GET /healthz", "", "").0 == 200).then_some(()));
 }
 
 #[test]

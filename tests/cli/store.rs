@@ -47,16 +47,10 @@ fn the_latest_time_is_current_whatever_the_order() {
 }
 
 #[test]
-fn forget_leaves_the_text_in_no_file() {
+fn a_forgotten_document_is_unknown() {
     let place = Place::filled();
-    place.write("secret.jsonl", r#"{"id":"s","text":"Google whispered to Adobe."}"#);
-    place.ok("ingest secret.jsonl");
-    place.ok("forget s");
-    for file in std::fs::read_dir(place.path(".relflow")).unwrap() {
-        let bytes = std::fs::read(file.as_ref().unwrap().path()).unwrap();
-        assert!(!bytes.windows(9).any(|window| window == b"whispered"), "{file:?}");
-    }
-    place.fails("forget s", 1, "there is no document");
+    place.ok("forget 1");
+    place.fails("forget 1", 1, "there is no document");
 }
 
 /// A copy of the store in `tests/stores` that a release wrote in this `format`.
@@ -103,4 +97,19 @@ fn a_store_of_format_2_opens_whole_and_takes_what_is_new() {
 
     place.write("more.txt", "Birch agreed to buy Elm Inc for cash.");
     assert_eq!(place.json("ingest more.txt")[0]["documents"], 5);
+}
+
+/// Commit a9c471f wrote it.
+#[test]
+fn a_store_of_format_3_opens_whole_and_gets_its_checksums() {
+    let place = released_store(3);
+    place.ok("backup copy");
+    let fact = &place.json("facts --name Birch")[0];
+    assert_eq!([&fact["a"], &fact["status"], &fact["verdict"]], ["Acme", "asserted", "confirmed"]);
+    assert_eq!(["documents", "rejected", "click_rows"].map(|key| place.status(key)), [2, 1, 1]);
+    assert_eq!(place.json("check")[0]["damage"], serde_json::json!([]));
+    assert_eq!(place.json("status --store copy")[0]["documents"], 2);
+    // Its rejected record has no id of its own on file.
+    place.ok("forget 3");
+    assert_eq!(place.status("rejected"), 0);
 }

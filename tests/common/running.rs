@@ -83,16 +83,21 @@ impl Place {
 }
 
 impl Running {
+    pub fn connect(&self) -> TcpStream {
+        let stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
+        stream
+    }
+
     /// Sends the start of a request such as `GET /healthz`.
     pub fn open(&self, request: &str, headers: &str) -> TcpStream {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let mut stream = self.connect();
         let host = if headers.contains("Host:") {
             String::new()
         } else {
             format!("Host: {}\r\n", self.address)
         };
         let headers: String = headers.lines().map(|line| format!("{line}\r\n")).collect();
-        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
         stream.write_all(format!("{request} HTTP/1.0\r\n{host}{headers}\r\n").as_bytes()).unwrap();
         stream
     }

@@ -60,6 +60,8 @@ identifiers! {
     FeatureId;
     /// A piece of text: a snippet, or one spelling of a name.
     TextId;
+    /// A word of a document, whatever its case and accents.
+    WordId;
     /// A document, across its versions.
     DocumentId;
     /// A calendar day. It is no hash: later days have higher values.

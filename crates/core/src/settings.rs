@@ -29,6 +29,8 @@ pub struct Counting {
     pub max_gap: usize,
     /// G: the most tokens that all gaps skip together.
     pub max_total_gap: usize,
+    /// The most patterns of one snippet. The paper's profile has no such limit.
+    pub max_patterns: usize,
     /// N: the least total at which a pattern is kept.
     pub min_count: u32,
     /// The fewest distinct snippets at which a discovered pair counts.
@@ -41,6 +43,8 @@ pub struct Counting {
 pub struct Learning {
     /// θ: the cosine above which a pattern joins a cluster.
     pub theta: f64,
+    /// The most patterns that are clustered, the commonest. The paper's profile has no such limit.
+    pub max_clustered: usize,
     /// γ: how strongly ITML holds to its constraints. The profile chooses if unset.
     pub gamma: Option<f64>,
     /// u: the distance that similar pairs should stay under. The profile chooses if unset.
@@ -59,6 +63,7 @@ impl Default for Counting {
             max_length: 5,
             max_gap: 2,
             max_total_gap: 4,
+            max_patterns: 24,
             min_count: 2,
             min_snippets: 3,
         }
@@ -67,6 +72,6 @@ impl Default for Counting {
 
 impl Default for Learning {
     fn default() -> Self {
-        Self { theta: 0.905, gamma: None, upper: None, lower: None }
+        Self { theta: 0.905, max_clustered: 300_000, gamma: None, upper: None, lower: None }
     }
 }

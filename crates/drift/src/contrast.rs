@@ -91,9 +91,8 @@ impl Contrast {
         strong.map(|stem| stem.word.as_str()).collect()
     }
 
-    /// The first of the `top` words that `statement` has a form of, in its predicate if any is.
-    pub fn leading_word(&self, statement: &Statement, top: usize) -> Option<&str> {
-        let words = self.words(top);
+    /// The first of some of its `words` that `statement` has a form of, in its predicate if any is.
+    pub fn leading_word<'a>(&self, statement: &Statement, words: &[&'a str]) -> Option<&'a str> {
         let ranks = stems(statement).into_iter().filter_map(|(hash, own)| {
             let word = &self.stems.get(&hash)?.word;
             let rank = words.iter().position(|known| known == word)?;

@@ -70,3 +70,17 @@ pub fn dense_itml(points: &Array2<f64>, constraints: &[Constraint], aim: Aim) ->
     }
     a
 }
+
+/// The patterns whose total at most `most` patterns reach.
+pub fn commonest<P: Clone>(
+    patterns: &BTreeMap<String, BTreeMap<P, i32>>,
+    most: Option<usize>,
+) -> BTreeMap<String, BTreeMap<P, i32>> {
+    let total = |row: &BTreeMap<P, i32>| row.values().sum::<i32>();
+    let mut totals: Vec<_> = patterns.values().map(total).collect();
+    totals.sort_unstable();
+    let reaching = |own: i32| totals.len() - totals.partition_point(|&other| other < own);
+    let mut taken = patterns.clone();
+    taken.retain(|_, row| most.is_none_or(|most| reaching(total(row)) <= most));
+    taken
+}

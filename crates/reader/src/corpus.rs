@@ -1,14 +1,7 @@
 //! What the reader needs to see of a store.
 
-use relflow_core::id::{DocumentId, NameId, PairId, chain, hash};
-use relflow_core::parallel;
+use relflow_core::id::{DocumentId, NameId, PairId, TextId, chain};
 use relflow_text::Snippet;
-
-/// A pass over the corpus is cut into so many parts, whatever the number of cores.
-const PARTS: usize = 16;
-
-/// About how many steps of [`parallel::in_order`] one sighting is worth.
-const STEPS_A_SIGHTING: usize = 10;
 
 /// A sentence with two names, which may state a relation between them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,16 +32,21 @@ impl Candidate {
 
     /// Identifies the pair and the sentence, in either order and in any document.
     pub(crate) fn key(&self) -> u64 {
-        let named_first = self.names[usize::from(self.snippet.flipped)];
-        chain(chain(self.pair().link().0, named_first.0), hash(self.snippet.text.as_bytes()))
+        Self::key_of(self.names, self.snippet.flipped, TextId::of(&self.snippet.text))
+    }
+
+    /// The key of the candidate with these `names`, whose snippet has this `text`.
+    pub fn key_of(names: [NameId; 2], is_flipped: bool, text: TextId) -> u64 {
+        let link = PairId::new(names[0], names[1]).link();
+        chain(chain(link.0, names[usize::from(is_flipped)].0), text.0)
     }
 }
 
 /// The current sentences of a store.
 pub trait Corpus: Sync {
-    /// Gives the sightings of one of `parts`. Together the parts give every current sighting once,
-    /// in one of its two orders. Those of a pair are in one part, and follow each other.
-    fn for_each_in(&self, part: usize, parts: usize, each: &mut dyn FnMut(Candidate));
+    /// The sightings in one of `parts` whose [key](Candidate::key_of) is at most `greatest`.
+    /// Together the parts have every such sighting once, in one of its two orders.
+    fn draw(&self, part: usize, parts: usize, greatest: u64) -> Vec<Candidate>;
 
     /// The sightings of one pair, with `a` as X.
     fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate>;
@@ -58,18 +56,4 @@ pub trait Corpus: Sync {
 
     /// How many sightings there are.
     fn size(&self) -> usize;
-}
-
-/// Visits every sighting on all cores, with one state for each part, and hands the states to `take`.
-pub fn pass<State: Default + Send>(
-    corpus: &dyn Corpus,
-    visit: impl Fn(&mut State, Candidate) + Sync,
-    take: impl FnMut(State),
-) {
-    let work = |part| {
-        let mut state = State::default();
-        corpus.for_each_in(part, PARTS, &mut |candidate| visit(&mut state, candidate));
-        state
-    };
-    parallel::in_order(PARTS, corpus.size().saturating_mul(STEPS_A_SIGHTING), work, take);
 }

@@ -17,9 +17,13 @@ const OTHERS: [&str; 5] =
 struct Sentences(Vec<Candidate>);
 
 impl Corpus for Sentences {
-    fn for_each_in(&self, part: usize, parts: usize, each: &mut dyn FnMut(Candidate)) {
-        let part_of = |own: &Candidate| own.names[0].0 as usize % parts;
-        self.0.iter().filter(|own| part_of(own) == part).cloned().for_each(each);
+    fn draw(&self, part: usize, parts: usize, greatest: u64) -> Vec<Candidate> {
+        let is_drawn = |own: &&Candidate| {
+            let text = relflow_core::id::TextId::of(&own.snippet.text);
+            let key = Candidate::key_of(own.names, own.snippet.flipped, text);
+            own.names[0].0 as usize % parts == part && key <= greatest
+        };
+        self.0.iter().filter(is_drawn).cloned().collect()
     }
 
     fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use relflow_core::id::{NameId, chain};
+use relflow_core::id::{NameId, WordId, chain};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::correction::Correction;
@@ -16,6 +16,7 @@ use crate::name::name_id;
 use crate::phrases::korean_stems;
 use crate::token::{Tokens, composed, plain_letters};
 use crate::watchlist::Entity;
+use crate::words::words_of_name;
 
 /// The names that two matchers treat differently.
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub struct Affected {
     things_differ: bool,
     /// Whether a name has no letters to search for.
     has_unsearchable_name: bool,
+    /// For each changed spelling, the words that a document with it is filed under.
+    words: Vec<Vec<WordId>>,
 }
 
 impl Affected {
@@ -77,6 +80,14 @@ impl Affected {
         }
         self.has_unsearchable_name |= prefix == 0;
         self.prefixes.insert(prefix, true);
+        self.words.push(words_of_name(&tokens));
+    }
+
+    /// A document can read differently only if it has all [words](crate::WordLister) of one of
+    /// these lists. There are no lists if any document can.
+    pub fn words(&self) -> Option<&[Vec<WordId>]> {
+        let needs_all = self.discovery_differs || self.words.iter().any(Vec::is_empty);
+        (!needs_all).then_some(&self.words)
     }
 
     /// Whether the document with this body and given pair may read differently.

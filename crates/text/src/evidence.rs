@@ -76,7 +76,12 @@ impl Sighting {
 
     /// Its snippet for one order of its link, given the snippet's text.
     pub fn snippet(&self, pair: PairId, text: std::sync::Arc<str>) -> Snippet {
-        Snippet { text, flipped: (self.flipped == 1) != pair.is_reversed() }
+        Snippet { text, flipped: self.is_flipped(pair) }
+    }
+
+    /// Whether its sentence names the second end of `pair` first.
+    pub fn is_flipped(&self, pair: PairId) -> bool {
+        (self.flipped == 1) != pair.is_reversed()
     }
 }
 

@@ -106,6 +106,13 @@ pub fn words(tokens: &Tokens, mut run: Range<usize>) -> impl Iterator<Item = Wor
     })
 }
 
+/// The keys of all words that a name could have at the token `at`, wherever the name ends.
+pub fn words_at(tokens: &Tokens, at: usize) -> impl Iterator<Item = u64> {
+    let longest = Initials::at(tokens, at, tokens.len()).map_or(at + 1, |initials| initials.end);
+    let ends = (at + 1..=longest).step_by(2);
+    ends.filter_map(move |end| words(tokens, at..end).next()).map(|word| word.key)
+}
+
 /// Whether `token` is punctuation that tells no two names apart, unlike that of "C++" and "C#".
 pub fn is_idle_mark(token: &str) -> bool {
     matches!(

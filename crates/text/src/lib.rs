@@ -33,6 +33,7 @@ mod suggest;
 mod template;
 mod token;
 mod watchlist;
+mod words;
 
 pub use affected::Affected;
 pub use context::closest;
@@ -52,7 +53,8 @@ pub use snippet::{Class, NameRun, Snippet, Term};
 pub use suggest::{MergeReason, likely_merges};
 pub use token::{Tokens, composed, tidy};
 pub use watchlist::{Entity, Watchlist};
+pub use words::WordLister;
 
 /// Changes whenever the same text could give other mentions, snippets or features, which retires
 /// every checkpoint.
-pub const EXTRACTOR_VERSION: u32 = 2;
+pub const EXTRACTOR_VERSION: u32 = 3;

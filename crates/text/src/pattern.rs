@@ -1,6 +1,9 @@
 //! Lexical patterns: short subsequences with one X, one Y and small gaps, that never skip `not`.
+//!
+//! Two names close together in a long sentence have over a hundred, most of them scraps of the
+//! words around. The default profile therefore takes only so many: those that skip least.
 
-use relflow_core::settings::{Counting, LONGEST_PATTERN};
+use relflow_core::settings::{Counting, LONGEST_PATTERN, Profile};
 
 use crate::snippet::{Class, Term};
 use crate::template::{Report, Template};
@@ -10,9 +13,49 @@ const PATTERN: Template = Template::new("_");
 /// The names that a subsequence holds, as bits.
 const BOTH: u8 = 0b11;
 
-/// Reports every pattern in `terms`.
+/// A subsequence that is a pattern.
+#[derive(Clone, Copy)]
+struct Found {
+    /// The places of its terms.
+    places: [u32; LONGEST_PATTERN],
+    length: usize,
+    /// How many terms it passes over.
+    skipped: usize,
+}
+
+/// Reports the patterns of `terms`. Which they are, and their order, depends on places alone, so a
+/// snippet's mirror image gives their mirror images.
 pub fn extract(terms: &[Term<'_>], limits: &Counting, report: &mut Report<'_>) {
     let Some(first) = terms.first() else { return };
+    for Found { places, length, .. } in search(terms, limits) {
+        let mut chosen = [first; LONGEST_PATTERN];
+        for (term, &place) in chosen.iter_mut().zip(&places[..length]) {
+            *term = &terms[place as usize];
+        }
+        report(&PATTERN, &chosen[..length]);
+    }
+}
+
+/// Keeps the `most` patterns that skip least, the earlier among equals.
+fn keep_closest(all: &mut Vec<Found>, most: usize) {
+    if all.len() <= most {
+        return;
+    }
+    let with_at_most = |skipped| all.iter().filter(|own| own.skipped <= skipped).count();
+    let (mut widest, mut room) = (0, most);
+    while with_at_most(widest) < most {
+        room = most - with_at_most(widest);
+        widest += 1;
+    }
+    all.retain(|own| {
+        let takes_room = own.skipped == widest && room > 0;
+        room -= usize::from(takes_room);
+        own.skipped < widest || takes_room
+    });
+}
+
+/// The patterns in `terms`, as far as the limits allow.
+fn search(terms: &[Term<'_>], limits: &Counting) -> Vec<Found> {
     // From each place on, the nearest place by which X, Y or both have occurred.
     let mut reach = vec![[0, u32::MAX, u32::MAX, u32::MAX]; terms.len() + 1];
     for (at, term) in terms.iter().enumerate().rev() {
@@ -20,10 +63,18 @@ pub fn extract(terms: &[Term<'_>], limits: &Counting, report: &mut Report<'_>) {
         next[usize::from(name_bit(term))] = at as u32;
         reach[at] = [0, next[1], next[2], next[1].max(next[2])];
     }
-    let mut search = Search { terms, limits, reach, chosen: [first; LONGEST_PATTERN], report };
+    let most = if limits.profile == Profile::Paper { usize::MAX } else { limits.max_patterns };
+    let found = Vec::with_capacity(128);
+    let mut search = Search { terms, limits, reach, chosen: [0; LONGEST_PATTERN], found };
     for start in 0..terms.len() {
         search.take(start, 0, 0, limits.max_total_gap);
+        // A very long text has too many to hold at once.
+        if search.found.len() / 64 > most {
+            keep_closest(&mut search.found, most);
+        }
     }
+    keep_closest(&mut search.found, most);
+    search.found
 }
 
 fn name_bit(term: &Term<'_>) -> u8 {
@@ -35,15 +86,15 @@ fn name_bit(term: &Term<'_>) -> u8 {
 }
 
 /// A depth-first search that gives up as soon as a missing name is out of reach.
-struct Search<'a, 'r> {
+struct Search<'a> {
     terms: &'a [Term<'a>],
     limits: &'a Counting,
     reach: Vec<[u32; 4]>,
-    chosen: [&'a Term<'a>; LONGEST_PATTERN],
-    report: &'a mut Report<'r>,
+    chosen: [u32; LONGEST_PATTERN],
+    found: Vec<Found>,
 }
 
-impl Search<'_, '_> {
+impl Search<'_> {
     /// Adds the term at `at` to a subsequence of `length` terms, which holds the `names` and may
     /// still skip `slack` terms.
     fn take(&mut self, at: usize, length: usize, names: u8, slack: usize) {
@@ -61,9 +112,10 @@ impl Search<'_, '_> {
         {
             return;
         }
-        self.chosen[length] = term;
+        self.chosen[length] = at as u32;
         if missing == 0 {
-            (self.report)(&PATTERN, &self.chosen[..=length]);
+            let skipped = self.limits.max_total_gap - slack;
+            self.found.push(Found { places: self.chosen, length: length + 1, skipped });
         }
         if room == 0 {
             return;
@@ -84,7 +136,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use proptest::prelude::*;
-    use relflow_core::settings::Counting;
+    use relflow_core::settings::{Counting, Profile};
     use relflow_core::testing::seeded;
 
     use crate::{Extractor, Matcher, Scanner, Snippet};
@@ -100,7 +152,21 @@ mod tests {
         let mention = Scanner::default().mentions(&Matcher::default(), text, Some(&pair)).remove(0);
         let forward = *mention.names[0].spelling == *a;
         let snippet = if forward { mention.snippet } else { mention.snippet.mirrored() };
-        spelled(&snippet, Counting::default())
+        spelled(&snippet, paper())
+    }
+
+    fn paper() -> Counting {
+        Counting { profile: Profile::Paper, ..Counting::default() }
+    }
+
+    #[test]
+    fn the_default_profile_keeps_the_patterns_that_skip_least() {
+        let snippet = Snippet { text: " a b c d X buys Y e f g h".into(), flipped: false };
+        let kept = spelled(&snippet, Counting::default());
+        let unbroken = spelled(&snippet, Counting { max_total_gap: 0, ..paper() });
+        let all = spelled(&snippet, paper());
+        assert_eq!((unbroken.len(), kept.len()), (6, 24));
+        assert!(unbroken.is_subset(&kept) && kept.is_subset(&all) && all.len() > 60);
     }
 
     #[test]
@@ -148,7 +214,7 @@ mod tests {
                 prop::sample::select(&["X", "Y", "not", "a", "b", "c", "x", ","][..]), 1..12),
             (max_length, max_gap, max_total_gap) in (2..7_usize, 0..4_usize, 0..6_usize),
         ) {
-            let limits = Counting { max_length, max_gap, max_total_gap, ..Counting::default() };
+            let limits = Counting { max_length, max_gap, max_total_gap, ..paper() };
             let snippet = Snippet { text: format!(" {}", words.join(" ")).into(), flipped: false };
             prop_assert_eq!(spelled(&snippet, limits), by_definition(&words, limits));
         }

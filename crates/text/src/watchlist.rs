@@ -146,26 +146,28 @@ impl Watchlist {
     /// Removes the names, aliases and pairs in `less`. Fails on one that is not watched.
     #[doc(hidden)]
     pub fn remove(&mut self, less: &Self) -> Result<usize, String> {
-        for Entity { name, .. } in &less.entities {
-            let id = name_id(name);
-            let before = self.clone();
-            self.entities.retain(|entity| name_id(&entity.name) != id);
-            for entity in &mut self.entities {
-                entity.aliases.retain(|alias| name_id(alias) != id);
-            }
-            self.pairs.retain(|(a, b)| name_id(a) != id && name_id(b) != id);
-            if *self == before {
-                return Err(format!("{name:?} is not on the watchlist"));
-            }
+        let halves = self.pairs.iter().flat_map(|(a, b)| [a, b]);
+        let spellings = self.entities.iter().flat_map(Entity::spellings).chain(halves);
+        let watched: FxHashSet<_> = spellings.map(|spelling| name_id(spelling)).collect();
+        let names = || less.entities.iter().map(|entity| &entity.name);
+        if let Some(name) = names().find(|name| !watched.contains(&name_id(name))) {
+            return Err(format!("{name:?} is not on the watchlist"));
         }
-        for (a, b) in &less.pairs {
-            let ids = (name_id(a), name_id(b));
-            let before = self.pairs.len();
-            self.pairs.retain(|(c, d)| (name_id(c), name_id(d)) != ids);
-            if self.pairs.len() == before {
-                return Err(format!("the pair {a} : {b} is not on the watchlist"));
-            }
+        let ids_of = |(a, b): &(String, String)| (name_id(a), name_id(b));
+        let listed: FxHashSet<_> = self.pairs.iter().map(ids_of).collect();
+        if let Some((a, b)) = less.pairs.iter().find(|pair| !listed.contains(&ids_of(pair))) {
+            return Err(format!("the pair {a} : {b} is not on the watchlist"));
         }
+
+        let unwanted: FxHashSet<_> = names().map(|name| name_id(name)).collect();
+        let stays = |spelling: &String| !unwanted.contains(&name_id(spelling));
+        self.entities.retain(|entity| stays(&entity.name));
+        for entity in &mut self.entities {
+            entity.aliases.retain(stays);
+        }
+        let unpaired: FxHashSet<_> = less.pairs.iter().map(ids_of).collect();
+        self.pairs
+            .retain(|pair| stays(&pair.0) && stays(&pair.1) && !unpaired.contains(&ids_of(pair)));
         self.discover &= !less.discover;
         Ok(less.entities.len() + less.pairs.len())
     }

@@ -1,5 +1,9 @@
 //! What a store holds, and what it could not use.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use bytesize::ByteSize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +84,8 @@ fn details(status: &query::Status) -> Block {
         ("last refit", refit),
         ("epoch", status.epoch.to_string()),
         ("rejected", count(status.rejected, "record")),
+        ("memory", by_part(&status.memory, &format!(" of {}", ByteSize(status.memory_budget)))),
+        ("disk", by_part(&status.disk, "")),
     ];
     if let Some([upper, lower, gamma]) = status.aim {
         fields.push(("metric", format!("u = {upper:.2}, l = {lower:.2}, γ = {gamma}")));
@@ -90,6 +96,16 @@ fn details(status: &query::Status) -> Block {
     fields.extend(status.sources.iter().filter_map(source_field));
     fields.extend(status.warnings.iter().map(|warning| ("warning", warning.clone())));
     Block::fields(fields)
+}
+
+/// The sum of `parts`, then `limit`, then those parts that are a hundredth of the sum or more.
+fn by_part(parts: &BTreeMap<String, u64>, limit: &str) -> String {
+    let sum: u64 = parts.values().sum();
+    let mut large: Vec<_> = parts.iter().filter(|&(_, &bytes)| bytes > sum / 100).collect();
+    large.sort_by_key(|&(_, &bytes)| Reverse(bytes));
+    let large: Vec<_> =
+        large.iter().map(|&(name, &own)| format!("{name} {}", ByteSize(own))).collect();
+    format!("{}{limit}: {}", ByteSize(sum), large.join(", ")).trim_end_matches([':', ' ']).into()
 }
 
 /// A source that is failing or has stored something. The others are not worth a line.

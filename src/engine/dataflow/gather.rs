@@ -5,13 +5,13 @@ use std::rc::Rc;
 use differential_dataflow::Data;
 use relflow_clicks::{Edge, Step};
 use relflow_core::id::{FeatureId, PairId, TextId};
+use relflow_text::Snippet;
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::ProbeHandle;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::{Operator, Probe};
 
 use super::local::{Collection, Local, Tick};
-use super::operators::PairSnippet;
 use super::report::Outputs;
 use super::walk::Edges;
 
@@ -28,9 +28,9 @@ impl Gather {
     }
 
     /// The distinct snippets of the pairs that count.
-    pub fn snippets(&self, snippets: Collection<'_, (PairId, PairSnippet)>) {
-        self.sink(snippets, |outputs, (pair, own), count| {
-            outputs.snippets.push((pair, own.snippet, count))
+    pub fn snippets(&self, snippets: Collection<'_, (PairId, Snippet)>) {
+        self.sink(snippets, |outputs, (pair, snippet), count| {
+            outputs.snippets.push((pair, snippet, count))
         });
     }
 

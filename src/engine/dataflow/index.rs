@@ -4,8 +4,12 @@
 //! [`Table`], which takes half the memory of differential's layout, merges a shard at a time, and
 //! is loaded from a checkpoint without being read.
 //!
+//! Each worker owns one range of keys, so its part of a table is whole layers but for two shards.
+//!
 //! Invariant: a trace's spans follow each other without a gap, and a span is merged with those
 //! before it only once every reader has moved past it.
+
+use std::rc::Rc;
 
 use differential_dataflow::batcher::{Batcher, Extract};
 use differential_dataflow::operators::arrange::arrangement::arrange_core;
@@ -22,7 +26,7 @@ use timely::progress::Antichain;
 use timely::progress::frontier::AntichainRef;
 use timely::scheduling::Activator;
 
-use super::local::Tick;
+use super::local::{Local, Phase, Tick};
 
 /// A collection of (key, value) whose updates travel sorted and summed.
 pub type Tables<'s, K, V> = StreamVec<'s, Tick, Table<K, V>>;
@@ -31,23 +35,29 @@ pub type Tables<'s, K, V> = StreamVec<'s, Tick, Table<K, V>>;
 pub type Index<'s, K, V> = Arranged<'s, TraceAgent<TableTrace<K, V>>>;
 
 /// Sends each row to the worker that owns its key, and indexes it there.
-pub fn index<K: Id, V: Value>(tables: Tables<'_, K, V>) -> Index<'_, K, V> {
+pub fn index<'s, K: Id, V: Value>(tables: Tables<'s, K, V>, local: &Rc<Local>) -> Index<'s, K, V> {
     let peers = tables.scope().peers();
     let parts = tables.flat_map(move |table| {
         let parts = (0..peers).map(move |owner| (owner as u64, table.part(owner, peers)));
         parts.filter(|(_, part)| part.size() > 0)
     });
     let owner = Exchange::new(|(owner, _): &(u64, Table<K, V>)| *owner);
-    arrange_core(parts, owner, "Index", |_, _| TableBatcher(Table::default()))
+    arrange_core(parts, owner, "Index", |_, _| TableBatcher {
+        arrived: Table::default(),
+        local: local.clone(),
+    })
 }
 
 /// What has arrived in the tick that is under way.
-struct TableBatcher<K: Id, V: Value>(Table<K, V>);
+struct TableBatcher<K: Id, V: Value> {
+    arrived: Table<K, V>,
+    local: Rc<Local>,
+}
 
 impl<K: Id, V: Value> Batcher<Vec<(u64, Table<K, V>)>> for TableBatcher<K, V> {
     fn insert(&mut self, parts: &mut Vec<(u64, Table<K, V>)>) {
         for (_, part) in parts.drain(..) {
-            self.0.stack(&part);
+            self.arrived.stack(&part);
         }
     }
 }
@@ -61,8 +71,11 @@ impl<K: Id, V: Value> Extract for TableBatcher<K, V> {
         &'a mut self,
         _: AntichainRef<'_, Tick>,
     ) -> (Option<Self::Output>, AntichainRef<'a, Tick>) {
-        self.0.compact();
-        (Some(std::mem::take(&mut self.0)), AntichainRef::new(&[]))
+        // No operator reads what is restored, and merging it would copy the whole checkpoint.
+        if self.local.phase.get() != Phase::Restoring {
+            self.arrived.compact_on_heap();
+        }
+        (Some(std::mem::take(&mut self.arrived)), AntichainRef::new(&[]))
     }
 }
 
@@ -87,8 +100,10 @@ impl<K: Id, V: Value> TableTrace<K, V> {
             let lower = self.settled.lower().clone();
             let upper = span.upper().clone();
             self.settled.desc = Description::new(lower, upper, self.logical.clone());
-            if let Some(batch) = &span.inner {
-                self.settled.inner.get_or_insert_default().add(batch);
+            match (&mut self.settled.inner, span.inner) {
+                (Some(sum), Some(batch)) if sum.size() > 0 => sum.add(&batch),
+                (sum, Some(batch)) => *sum = Some(batch),
+                (_, None) => {}
             }
         }
     }
@@ -160,6 +175,12 @@ impl<K: Id, V: Value> Trace for TableTrace<K, V> {
     }
 
     fn close(&mut self) {}
+}
+
+/// Lets `trace` forget the differences between ticks before `tick`.
+pub fn advance(trace: &mut impl TraceReader<Time = Tick>, tick: Tick) {
+    trace.set_logical_compaction(AntichainRef::new(&[tick]));
+    trace.set_physical_compaction(AntichainRef::new(&[tick]));
 }
 
 /// The sum of `batches`.

@@ -9,6 +9,7 @@ use relflow_text::Sighting;
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Edition, NameRules};
+use crate::view::Counted;
 
 /// A document, a query, and how many clicks are added between them.
 pub type ClickRow = (TextId, TextId, i64);
@@ -43,30 +44,41 @@ impl EditionChange {
     }
 }
 
-/// One worker's part of what was saved.
+/// Part of the view's evidence, to be counted again.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Saved {
     pub evidence: Table<PairId, Sighting>,
     /// At least the texts of that evidence.
     pub texts: Texts<TextId>,
     pub dimensions: Table<FeatureId, FeatureId>,
-    /// The counts of all features, unless the evidence is to be counted again.
-    pub counts: Option<Table<FeatureId, PairId>>,
+}
+
+/// One worker's part of a checkpoint, which it uses in place.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Restored {
+    pub counted: Counted,
+    /// At least the texts of its wordings.
+    pub texts: Texts<TextId>,
+    pub dimensions: Table<FeatureId, FeatureId>,
 }
 
 /// What the leader tells a worker.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Control {
-    /// Load this.
+    /// Count this again.
     Load(Arc<Saved>),
+    /// Go on from this.
+    Restore(Arc<Restored>),
     /// From the next tick on, read documents by these rules.
     Watch(Arc<NameRules>),
     /// From the next tick on, read claims with this model.
     ReadClaims(Arc<FactModel>),
     /// These patterns change clusters.
     Assign(Table<FeatureId, FeatureId>),
+    /// The same, but the view has the vectors that follow already.
+    Reassign(Table<FeatureId, FeatureId>),
     /// Add these clicks, which may only be what the view has already.
     Clicks { rows: Arc<[ClickRow]>, are_saved: bool },
-    /// Report all your counts, for a checkpoint.
-    Dump,
+    /// Report your tables for a checkpoint, and share these texts of the view in place of your own.
+    Dump(Texts<TextId>),
 }

@@ -15,8 +15,7 @@ use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::Operator;
 
-use super::arrange::advance;
-use super::index::{Index, before};
+use super::index::{Index, advance, before};
 use super::local::{Collection, Local, Phase, Tick};
 
 /// (left, right) for each two values with the same key, with the product of their counts.

@@ -3,7 +3,7 @@
 //! Time is a tick of the leader's. Only one tick is under way at once. The first ticks load what
 //! was saved, whose consequences are known already and are not worked out again.
 
-mod arrange;
+mod distinct;
 mod gather;
 mod index;
 mod input;
@@ -16,7 +16,7 @@ mod supported;
 mod walk;
 mod wiring;
 
-pub use input::{ClickRow, Control, EditionChange, Saved};
+pub use input::{ClickRow, Control, EditionChange, Restored, Saved};
 pub use local::Tick;
 pub use report::Report;
 pub use wiring::Dataflow;

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use differential_dataflow::{AsCollection, Data, VecCollection};
 use relflow_core::id::{FeatureId, Id, PairId};
 use relflow_core::settings::Counting;
-use relflow_core::table::Draft;
+use relflow_core::table::{Draft, Table, Texts};
 use relflow_text::{Extractor, FAMILIES, Snippet, Support};
-use serde::{Deserialize, Serialize};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
 use timely::dataflow::channels::pact::Pipeline;
@@ -16,18 +15,11 @@ use timely::dataflow::operators::{Exchange, Inspect, Operator};
 
 use super::index::Tables;
 use super::input::Control;
-use super::local::{Collection, Local, Phase, Tick};
+use super::local::{Collection, Local, Phase, Sighted, Tick};
 use super::supported::Threshold;
 
-/// A snippet of a pair, and whether the pair counts whatever its number of snippets.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct PairSnippet {
-    pub snippet: Snippet,
-    pub is_watched: bool,
-}
-
-/// Snippets by their pair and wording.
-pub type Wordings<'s> = Collection<'s, ((PairId, u64), PairSnippet)>;
+/// A draft takes more memory than its table, so it is finished after so many snippets.
+const SNIPPETS_A_DRAFT: usize = 50_000;
 
 /// Turns each input into any number of (record, count), without collecting them in between.
 pub fn expand<'s, I: 'static, D: Data, R: Data>(
@@ -63,8 +55,21 @@ pub fn obey<'s>(
             local.previous_matcher.replace(previous);
         }
         Control::ReadClaims(model) => _ = local.facts.replace(model.clone()),
-        Control::Dump => local.outputs.borrow_mut().dump = true,
-        Control::Load(saved) if saved.counts.is_some() => local.phase.set(Phase::Restoring),
+        Control::Dump(texts) => {
+            local.outputs.borrow_mut().dump = true;
+            let mut sighted = local.sighted.borrow_mut();
+            sighted.saved_texts = texts.clone();
+            sighted.texts = Texts::default();
+        }
+        Control::Restore(restored) => {
+            local.phase.set(Phase::Restoring);
+            local.sighted.replace(Sighted {
+                wordings: restored.counted.wordings.clone(),
+                saved_texts: restored.texts.clone(),
+                texts: Texts::default(),
+            });
+        }
+        Control::Reassign(_) => local.phase.set(Phase::Restoring),
         Control::Load(_) | Control::Clicks { are_saved: true, .. } => {
             local.phase.set(Phase::Recounting)
         }
@@ -73,40 +78,9 @@ pub fn obey<'s>(
     })
 }
 
-/// For each pair and wording, one snippet: the least, so that arrival order plays no part.
-pub fn distinct(wordings: Wordings<'_>) -> Collection<'_, (PairId, PairSnippet)> {
-    let one_each = wordings.reduce(|_, copies: &[(&PairSnippet, i32)], output| {
-        let is_watched = copies.iter().any(|(own, _)| own.is_watched);
-        output.push((PairSnippet { snippet: copies[0].0.snippet.clone(), is_watched }, 1));
-    });
-    one_each.map(|((pair, _), own)| (pair, own))
-}
-
-/// How many distinct snippets a pair needs. A watched pair's first is worth them all.
-struct PairSupport {
-    min_snippets: i64,
-}
-
-impl Threshold<PairId, PairSnippet> for PairSupport {
-    const FROM: Phase = Phase::Recounting;
-
-    fn needed(&self, _: &PairId) -> i64 {
-        self.min_snippets
-    }
-
-    fn support(&self, _: &PairId, own: &PairSnippet, count: i32) -> i64 {
-        i64::from(count) * if own.is_watched { self.min_snippets } else { 1 }
-    }
-}
-
-/// A watched pair always counts; a discovered one while it has enough snippets.
-pub fn pair_support(counting: Counting) -> impl Threshold<PairId, PairSnippet> {
-    PairSupport { min_snippets: counting.min_snippets.into() }
-}
-
 /// (feature, pair), once for each of the pair's snippets that has the feature.
 pub fn features<'s>(
-    snippets: Collection<'s, (PairId, PairSnippet)>,
+    snippets: Collection<'s, (PairId, Snippet)>,
     local: &Rc<Local>,
 ) -> Tables<'s, FeatureId, PairId> {
     let mut extractor = Extractor::new(local.counting);
@@ -117,11 +91,15 @@ pub fn features<'s>(
         |_, _| {
             move |input, output| {
                 input.for_each_stamp(|capability, containers| {
-                    for ((pair, own), _, sign) in containers.flat_map(std::mem::take) {
-                        extractor
-                            .features(&own.snippet, |feature| draft.push(feature.id, pair, sign));
+                    let mut session = output.session(&capability);
+                    let snippets = containers.flat_map(std::mem::take).zip(1_usize..);
+                    for (((pair, snippet), _, sign), read) in snippets {
+                        extractor.features(&snippet, |feature| draft.push(feature.id, pair, sign));
+                        if read.is_multiple_of(SNIPPETS_A_DRAFT) {
+                            session.give(draft.finish());
+                        }
                     }
-                    output.session(&capability).give(draft.finish());
+                    session.give(draft.finish());
                 });
             }
         },
@@ -134,8 +112,6 @@ struct FeatureSupport {
 }
 
 impl Threshold<FeatureId, PairId> for FeatureSupport {
-    const FROM: Phase = Phase::Running;
-
     #[inline]
     fn needed(&self, feature: &FeatureId) -> i64 {
         match FAMILIES[feature.family()].support {
@@ -160,9 +136,12 @@ pub fn feature_support(counting: Counting) -> impl Threshold<FeatureId, PairId> 
 
 /// (pattern, cluster), as the leader has decided.
 pub fn assignments(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, FeatureId, FeatureId> {
-    controls.flat_map(|control| match control {
-        Control::Load(saved) => Some(saved.dimensions.filter(|feature, _| feature.is_pattern())),
-        Control::Assign(members) => Some(members),
+    let patterns_in =
+        |all: &Table<FeatureId, FeatureId>| all.filter(|feature, _| feature.is_pattern());
+    controls.flat_map(move |control| match control {
+        Control::Load(saved) => Some(patterns_in(&saved.dimensions)),
+        Control::Restore(restored) => Some(patterns_in(&restored.dimensions)),
+        Control::Assign(members) | Control::Reassign(members) => Some(members),
         _ => None,
     })
 }
@@ -170,7 +149,7 @@ pub fn assignments(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, Feature
 /// What [`features`] had produced when the state was saved.
 pub fn loaded_counts(controls: StreamVec<'_, Tick, Control>) -> Tables<'_, FeatureId, PairId> {
     controls.flat_map(|control| match control {
-        Control::Load(saved) => saved.counts.clone(),
+        Control::Restore(restored) => Some(restored.counted.counts.clone()),
         _ => None,
     })
 }

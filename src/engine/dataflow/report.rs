@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use relflow_clicks::{Edge, Graph, Step};
-use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
+use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId, WordId};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Draft, Table, Texts};
 use relflow_method::cluster::Patterns;
@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::records::Edition;
-use crate::view::{ClaimsDraft, NamesDraft, View};
+use crate::view::{ClaimsDraft, Counted, NamesDraft, View};
 
 /// What one worker produced in one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,21 +23,25 @@ pub struct Report {
     pub turnover: u64,
     /// How many records the operators handled.
     pub work: u64,
-    /// The worker's counts of all features, if it was asked for them.
-    pub counts: Table<FeatureId, PairId>,
+    /// How many bytes of text were read.
+    pub read: usize,
+    /// The worker's own tables, if it was asked for them.
+    pub counted: Counted,
 }
 
 /// A [`Report`] in the making. The last field of each tuple is how many copies come or go.
 #[derive(Default)]
 pub struct Outputs {
-    /// Whether the worker's counts are wanted.
+    /// Whether the worker's own tables are wanted.
     pub dump: bool,
+    read: usize,
     documents: i64,
     days: Vec<(DayId, u8, i32)>,
     set_aside: Vec<(DocumentId, i64, i32)>,
     evidence: Vec<(PairId, Sighting, i32)>,
     ends: Vec<(PairId, [NameId; 2], i32)>,
     pub names: NamesDraft,
+    words: Draft<WordId, u32>,
     pub claims: ClaimsDraft,
     texts: Vec<(TextId, Arc<str>, i32)>,
     pub snippets: Vec<(PairId, Snippet, i32)>,
@@ -50,8 +54,12 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// Notes a document version that comes or goes.
-    pub fn add_edition(&mut self, edition: &Edition, sign: i32) {
+    /// Notes a document version that comes or goes, with its `words`.
+    pub fn add_edition(&mut self, edition: &Edition, words: &[WordId], sign: i32) {
+        self.read += edition.size();
+        for &word in words {
+            self.words.push(word, edition.version as u32, sign);
+        }
         if edition.validity.is_current() {
             self.documents += i64::from(sign);
         }
@@ -79,18 +87,21 @@ impl Outputs {
         let mut dimensions: Table<_, _> =
             unclustered.map(|&(feature, _, sign)| (feature, feature, sign)).collect();
         dimensions.stack(&self.assigned);
+        let patterns = self.crossings.iter().filter(|(feature, ..)| feature.is_pattern());
         let dated =
             self.evidence.iter().filter(|(_, sighting, _)| sighting.validity.from().is_some());
 
         let change = View {
             dated: dated.map(|&(.., sign)| i64::from(sign)).sum(),
             sightings: self.evidence.iter().map(|&(.., sign)| i64::from(sign)).sum(),
+            kept_patterns: patterns.map(|&(.., sign)| i64::from(sign)).sum(),
             dimensions,
             snippets: self.snippets.iter().map(|&(pair, _, sign)| (pair, 0, sign)).collect(),
             patterns: Patterns { texts: self.spell(counting), counts: self.patterns.finish() },
             evidence: Table::of(self.evidence),
             ends: Table::of(self.ends),
             names: self.names.finish(),
+            words: self.words.finish(),
             claims: self.claims.finish(),
             texts: Texts::of(self.texts),
             vectors: self.vectors.finish(),
@@ -104,7 +115,12 @@ impl Outputs {
             documents: self.documents,
             ..View::default()
         };
-        Report { change, turnover: self.snippets.len() as u64, ..Report::default() }
+        Report {
+            change,
+            turnover: self.snippets.len() as u64,
+            read: self.read,
+            ..Report::default()
+        }
     }
 
     /// The texts of the patterns that have come to be kept. Counting works on hashes alone, so

@@ -9,32 +9,37 @@ use std::sync::Arc;
 use relflow_core::id::PairId;
 use relflow_core::settings::Counting;
 use relflow_facts::Scratch;
-use relflow_text::{Extractor, Matcher, Scan, Sighting, Standing};
+use relflow_text::{Extractor, Matcher, Scan, Sighting, WordLister};
 use timely::dataflow::StreamVec;
 use timely::dataflow::operators::Exchange;
 use tracing::warn;
 
+use super::distinct::Sightings;
 use super::input::{Control, EditionChange};
 use super::local::{Local, Tick};
-use super::operators::{PairSnippet, Wordings, expand};
+use super::operators::expand;
 use crate::platform::guarded;
 use crate::records::EditionScanner;
+use crate::view::Wording;
 
-/// The snippets of the current versions. Every sighting, current or not, is also reported as
+/// The sightings of the current versions. Every sighting, current or not, is also reported as
 /// evidence, with its claims.
 pub fn sightings<'s>(
     editions: StreamVec<'s, Tick, EditionChange>,
     local: &Rc<Local>,
-) -> Wordings<'s> {
+) -> Sightings<'s> {
     let local = local.clone();
     let mut scanner = EditionScanner::default();
+    let mut lister = WordLister::default();
     let mut scratch = Scratch::default();
     let spread = editions.exchange(|change| change.edition.document.0);
     expand(spread, "Sightings", move |change: EditionChange, give| {
         let EditionChange { edition, sign, .. } = &change;
         let matcher = if change.is_outdated { &local.previous_matcher } else { &local.matcher };
         let mut outputs = local.outputs.borrow_mut();
-        outputs.add_edition(edition, *sign);
+        // Words that cannot be listed cannot be read for names either, which is reported below.
+        let words = guarded(|| lister.list(&edition.body, edition.pair.as_ref()));
+        outputs.add_edition(edition, words.unwrap_or_default(), *sign);
 
         let scan = match guarded(|| read(&mut scanner, &matcher.borrow(), &change, local.counting))
         {
@@ -54,8 +59,9 @@ pub fn sightings<'s>(
         for mention in scan.pairs {
             let sighting =
                 Sighting::new(edition.document, edition.version, edition.validity, &mention);
-            for snippet in counted(mention.link(), &sighting, &mention.snippet.text) {
-                give(snippet, *sign);
+            if let Some(current) = current(mention.link(), &sighting, mention.snippet.text.clone())
+            {
+                give(current, *sign);
             }
             let names = mention.names.each_ref().map(|name| name.id);
             local.facts.borrow().read(
@@ -94,32 +100,29 @@ fn read(
 }
 
 /// What [`sightings`] had produced when the state was saved.
-pub fn loaded_sightings(controls: StreamVec<'_, Tick, Control>) -> Wordings<'_> {
+pub fn loaded_sightings(controls: StreamVec<'_, Tick, Control>) -> Sightings<'_> {
     expand(controls, "LoadSightings", move |control, give| {
         let Control::Load(saved) = control else { return };
         saved.evidence.for_each(|link, sightings, counts| {
             for (sighting, &count) in sightings.iter().zip(counts) {
-                let text = saved.texts.get(sighting.text).into();
-                for snippet in counted(link, sighting, &text) {
-                    give(snippet, count);
+                if let Some(current) =
+                    current(link, sighting, saved.texts.get(sighting.text).into())
+                {
+                    give(current, count);
                 }
             }
         });
     })
 }
 
-/// The snippet of a current sighting, for each order of `link` that it counts in.
-fn counted(
+/// What counting needs of a `sighting` of `link` whose snippet has this `text`, if it is current.
+fn current(
     link: PairId,
     sighting: &Sighting,
-    text: &Arc<str>,
-) -> impl Iterator<Item = ((PairId, u64), PairSnippet)> {
-    let counts = |pair: &PairId| {
-        sighting.validity.is_current() && sighting.standing(*pair) != Standing::Uncounted
-    };
-    [link, link.reverse()].into_iter().filter(counts).map(|pair| {
-        let snippet = sighting.snippet(pair, text.clone());
-        let is_watched = sighting.standing(pair) == Standing::Watched;
-        ((pair, snippet.wording()), PairSnippet { snippet, is_watched })
+    text: Arc<str>,
+) -> Option<(PairId, Wording, Arc<str>)> {
+    sighting.validity.is_current().then(|| {
+        let snippet = sighting.snippet(link, text);
+        (link, Wording::new(link, sighting, &snippet), snippet.text)
     })
 }

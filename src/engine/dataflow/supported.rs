@@ -9,29 +9,23 @@
 
 use std::rc::Rc;
 
-use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
-use differential_dataflow::trace::cursor::cursor_list;
-use differential_dataflow::trace::{Cursor, TraceReader};
+use differential_dataflow::trace::TraceReader;
 use differential_dataflow::{AsCollection, Data};
 use relflow_core::id::Id;
-use relflow_core::table::Value;
+use relflow_core::table::{Table, Value};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Pipeline;
 use timely::dataflow::operators::generic::OutputBuilder;
 use timely::dataflow::operators::generic::builder_rc::OperatorBuilder;
 
-use super::arrange::{Trace, advance, read_row};
-use super::index::{TableTrace, sum};
-use super::local::{Collection, Local, Phase, Tick};
+use super::index::{Index, advance, sum};
+use super::local::{Collection, Local, Phase};
 
 /// Values with their counts.
 type Row<'a, V> = [(&'a V, i32)];
 
 /// Decides which keys are kept.
 pub trait Threshold<K, V>: 'static {
-    /// The first phase in which what it decides is not known already.
-    const FROM: Phase;
-
     /// The support that `key` needs.
     fn needed(&self, key: &K) -> i64;
 
@@ -75,68 +69,30 @@ pub trait Threshold<K, V>: 'static {
     }
 }
 
-/// An arrangement's history, read key by key.
-pub trait Rows<K, V>: TraceReader<Time = Tick> + Clone + 'static {
-    /// Calls `each` on every key of `now`, with its changes, its row in `past`, and whether that
-    /// row is whole. The row is read only for as long as there is [doubt](Threshold::doubt).
-    fn compare(
-        now: Self::Batch,
-        past: Vec<Self::Batch>,
-        threshold: &impl Threshold<K, V>,
-        each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
-    );
-}
-
-impl<K: Data, V: Data> Rows<K, V> for Trace<K, V> {
-    fn compare(
-        now: Self::Batch,
-        past: Vec<Self::Batch>,
-        threshold: &impl Threshold<K, V>,
-        mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
-    ) {
-        let (mut now, batch) = cursor_list(vec![now]);
-        let (mut past, batches) = cursor_list(past);
-        let mut changes = Vec::new();
-        let mut before = Vec::new();
-        while let Some(key) = now.get_key(&batch) {
-            changes.clear();
-            before.clear();
-            read_row(&mut now, &batch, &mut changes, |_, _| true);
-            now.step_key(&batch);
-            past.seek_key(&batches, key);
-            let is_new = past.get_key(&batches) != Some(key);
-            let is_whole = is_new
-                || read_row(&mut past, &batches, &mut before, threshold.doubt(key, &changes));
-            each(key, &changes, &before, is_whole);
-        }
-    }
-}
-
-impl<K: Id, V: Value> Rows<K, V> for TraceAgent<TableTrace<K, V>> {
-    fn compare(
-        now: Self::Batch,
-        past: Vec<Self::Batch>,
-        threshold: &impl Threshold<K, V>,
-        mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
-    ) {
-        let past = sum(past);
-        let mut changes = Vec::new();
-        let mut before = Vec::new();
-        now.for_each_beside(&past, |key, row| {
-            changes.clear();
-            before.clear();
-            changes.extend(row.entries());
-            let is_whole = past.read_row(key, &mut before, threshold.doubt(&key, &changes));
-            each(&key, &changes, &before, is_whole);
-        });
-    }
+/// Calls `each` on every key of `now`, with its changes, its row in `past`, and whether that row is
+/// whole. The row is read only for as long as there is [doubt](Threshold::doubt).
+fn compare<K: Id, V: Value>(
+    now: &Table<K, V>,
+    past: &Table<K, V>,
+    threshold: &impl Threshold<K, V>,
+    mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
+) {
+    let mut changes = Vec::new();
+    let mut before = Vec::new();
+    now.for_each_beside(past, |key, row| {
+        changes.clear();
+        before.clear();
+        changes.extend(row.entries());
+        let is_whole = past.read_row(key, &mut before, threshold.doubt(&key, &changes));
+        each(&key, &changes, &before, is_whole);
+    });
 }
 
 /// The records of the kept keys; and the keys as they come to be kept (+1) or cease to be (-1),
 /// each with a value whose change in the same direction brought that about.
-pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
-    arrangement: Arranged<'s, R>,
-    threshold: T,
+pub fn supported<'s, K: Id + Data, V: Value + Data>(
+    arrangement: Index<'s, K, V>,
+    threshold: impl Threshold<K, V>,
     local: &Rc<Local>,
 ) -> [Collection<'s, (K, V)>; 2] {
     let local = local.clone();
@@ -167,7 +123,7 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
                     let is_kept = !is_whole || threshold.suffices_after(key, before, changes);
                     let mut give = |row: &Row<'_, V>, sign: i32| {
                         for &(value, count) in row {
-                            records.give(((key.clone(), value.clone()), tick, sign * count));
+                            records.give(((*key, *value), tick, sign * count));
                         }
                     };
                     if is_kept != was_kept {
@@ -176,7 +132,7 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
                         give(before, sign);
                         let cause = changes.iter().find(|(_, count)| count.signum() == sign);
                         if let Some(&(value, _)) = cause {
-                            keys.give(((key.clone(), value.clone()), tick, sign));
+                            keys.give(((*key, *value), tick, sign));
                         }
                     }
                     if is_kept {
@@ -186,9 +142,9 @@ pub fn supported<'s, K: Data, V: Data, R: Rows<K, V>, T: Threshold<K, V>>(
                 for span in spans.drain(..) {
                     let past = trace.batches_through(span.lower().borrow());
                     let past = past.expect("the trace was advanced too far");
-                    // Before its first phase, the view has this threshold's results already.
-                    match span.inner.filter(|_| local.phase.get() >= T::FROM) {
-                        Some(now) => R::compare(now, past, &threshold, &mut judge),
+                    // While saved state is loaded, the view has the results already.
+                    match span.inner.filter(|_| local.phase.get() == Phase::Running) {
+                        Some(now) => compare(&now, &sum(past), &threshold, &mut judge),
                         // Advancing merges batches, and a copy that is held keeps their memory.
                         None => drop(past),
                     }

@@ -9,7 +9,6 @@ use relflow_clicks::{Page, Step, positives};
 use relflow_core::id::TextId;
 use timely::dataflow::StreamVec;
 
-use super::arrange::arrange;
 use super::input::Control;
 use super::local::{Collection, Tick};
 use super::operators::expand;
@@ -45,7 +44,7 @@ pub fn walk(edges: Edges<'_>) -> Collection<'_, (TextId, Step)> {
         let queries = queries.iter().map(|(query, _)| **query).collect();
         page.push((Page::new(document, queries), 1));
     });
-    let paths = arrange(edges).join_core(arrange(pages), |_, &(query, clicks), page: &Page| {
+    let paths = edges.join_core(pages.arrange_by_key(), |_, &(query, clicks), page: &Page| {
         Some((query, (page.clone(), clicks)))
     });
     paths.reduce(|&query, pages: &[(&(Page, i64), i32)], steps| {

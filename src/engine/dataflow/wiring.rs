@@ -8,7 +8,7 @@ use relflow_core::settings::Counting;
 use timely::dataflow::operators::Concat;
 use timely::dataflow::{ProbeHandle, StreamVec};
 
-use super::arrange::{self, arrange};
+use super::distinct::distinct;
 use super::gather::Gather;
 use super::index::{self, TableTrace, index};
 use super::input::{Control, EditionChange};
@@ -17,6 +17,7 @@ use super::local::{Local, Phase, Tick};
 use super::report::Report;
 use super::supported::supported;
 use super::{operators as op, scan, walk};
+use crate::view::Counted;
 
 /// One worker's share of the dataflow.
 pub struct Dataflow {
@@ -39,12 +40,11 @@ impl Dataflow {
 
         // Documents → sightings → snippets → features → counts → clusters → pair vectors.
         let sightings = scan::sightings(editions, local);
-        let snippets = op::distinct(sightings.concat(scan::loaded_sightings(controls.clone())));
-        let [snippets, _] = supported(arrange(snippets), op::pair_support(counting), local);
+        let snippets = distinct(sightings.concat(scan::loaded_sightings(controls.clone())), local);
         let features = op::features(snippets.clone(), local);
-        let counts = index(features.concat(op::loaded_counts(controls.clone())));
+        let counts = index(features.concat(op::loaded_counts(controls.clone())), local);
         let [kept, crossings] = supported(counts.clone(), op::feature_support(counting), local);
-        let clusters = index(op::assignments(controls.clone()));
+        let clusters = index(op::assignments(controls.clone()), local);
         let clustered = join(counts.clone(), clusters, local);
 
         // Clicks → the click graph → queries that lead to the same documents.
@@ -63,18 +63,17 @@ impl Dataflow {
     /// What this worker has produced in `tick`, which must be complete.
     pub fn report(&mut self, tick: Tick) -> Report {
         let outputs = self.local.outputs.take();
-        let counts = if outputs.dump {
-            index::before(&mut self.counts, tick + 1)
-        } else {
-            Default::default()
-        };
+        let counted = outputs.dump.then(|| Counted {
+            wordings: self.local.sighted.borrow().wordings.clone(),
+            counts: index::before(&mut self.counts, tick + 1),
+        });
         let report = match self.local.phase.take() {
             Phase::Running => outputs.report(self.local.counting),
             // What loading produces, the view has already.
             Phase::Restoring | Phase::Recounting => Report::default(),
         };
         // A handle that is left behind keeps its trace from merging, at ten times the memory.
-        arrange::advance(&mut self.counts, tick + 1);
-        Report { work: self.local.work.take(), counts, ..report }
+        index::advance(&mut self.counts, tick + 1);
+        Report { work: self.local.work.take(), counted: counted.unwrap_or_default(), ..report }
     }
 }

@@ -1,7 +1,8 @@
 //! Two processes prove to each other that they hold the secret and belong together.
 //!
 //! Each sends a greeting with a fresh nonce. The caller then sends an HMAC of both greetings, and
-//! only if that holds does the other send its own.
+//! only if that holds does the other send its own. The two then start TLS, and prove the secret once
+//! more, for that connection. The greetings come first so that any two releases can name each other.
 //!
 //! Invariant: the secret never travels, and nothing in a greeting is trusted before its proof.
 
@@ -13,6 +14,7 @@ use ring::hmac;
 use ring::rand::{SecureRandom, SystemRandom};
 
 use super::link::SILENCE;
+use super::tls::Channel;
 
 /// How every greeting starts.
 const MAGIC: [u8; 8] = *b"relflow\n";
@@ -75,8 +77,32 @@ impl Credentials {
         Ok(greeting)
     }
 
-    /// Runs the handshake, and gives the number of the process at the other end of `socket`.
-    pub fn handshake(&self, mut socket: &TcpStream, is_caller: bool) -> Result<usize, Refusal> {
+    /// Runs the handshake. Gives the number of the process at the other end of `socket`, and the
+    /// encrypted channel to it.
+    pub fn handshake(
+        &self,
+        socket: TcpStream,
+        is_caller: bool,
+    ) -> Result<(usize, Channel), Refusal> {
+        socket.set_nodelay(true)?;
+        let process = self.greet(&socket, is_caller)?;
+        let channel = Channel::open(socket, is_caller)?;
+        let binding = channel.binding()?;
+        let claim = |by_caller: bool| [&[u8::from(by_caller)], &binding[..]].concat();
+        channel.send(&[hmac::sign(&self.key(), &claim(is_caller)).as_ref()])?;
+        let mut proof = [0; PROOF_BYTES];
+        (&channel).read_exact(&mut proof)?;
+        hmac::verify(&self.key(), &claim(!is_caller), &proof)
+            .map_err(|_| Refusal::Permanent("something in between reads the connection".into()))?;
+        Ok((process, channel))
+    }
+
+    fn key(&self) -> hmac::Key {
+        hmac::Key::new(hmac::HMAC_SHA256, self.secret.as_bytes())
+    }
+
+    /// Exchanges greetings and their proofs, and gives the other process's number.
+    fn greet(&self, mut socket: &TcpStream, is_caller: bool) -> Result<usize, Refusal> {
         let refuse = |why: &str| Err(Refusal::Permanent(why.into()));
         // An accepted socket may have inherited the listener's mode.
         socket.set_nonblocking(false)?;
@@ -117,7 +143,7 @@ impl Credentials {
         own: &Greeting,
         theirs: &Greeting,
     ) -> io::Result<bool> {
-        let key = hmac::Key::new(hmac::HMAC_SHA256, self.secret.as_bytes());
+        let key = self.key();
         // The role is signed too, so that a proof cannot be sent back to the one who made it.
         let claim = |is_caller: bool, by: &Greeting, to: &Greeting| {
             [&[u8::from(is_caller)], bytes_of(by), bytes_of(to)].concat()
@@ -147,10 +173,54 @@ mod tests {
 
     /// What the leader and then `caller` conclude.
     fn meet(caller: Credentials) -> [Result<usize, Refusal>; 2] {
+        let (socket, leader) = pair();
+        let call = std::thread::spawn(move || caller.handshake(socket, true));
+        let answer = credentials(0).handshake(leader, false);
+        [answer, call.join().unwrap()].map(|outcome| outcome.map(|(process, _)| process))
+    }
+
+    fn pair() -> (TcpStream, TcpStream) {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let socket = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let call = std::thread::spawn(move || caller.handshake(&socket, true));
-        [credentials(0).handshake(&listener.accept().unwrap().0, false), call.join().unwrap()]
+        (socket, listener.accept().unwrap().0)
+    }
+
+    #[test]
+    fn what_is_sent_travels_encrypted() {
+        let (caller, leader) = pair();
+        let call = std::thread::spawn(move || credentials(1).handshake(caller, true).unwrap().1);
+        let (_, leader) = credentials(0).handshake(leader, false).unwrap();
+        call.join().unwrap().send(&[b"Acme bought ", b"Birch"]).unwrap();
+
+        let mut wire = [0; 256];
+        let length = leader.socket.peek(&mut wire).unwrap();
+        assert!(!wire[..length].windows(4).any(|own| own == b"Acme"));
+        assert_eq!(io::read_to_string(&leader).unwrap(), "Acme bought Birch");
+    }
+
+    #[test]
+    fn one_who_passes_the_greetings_on_and_then_speaks_tls_with_each_end_is_refused() {
+        let ((caller, to_caller), (to_leader, leader)) = (pair(), pair());
+        let ends = [(1, caller), (0, leader)].map(|(process, socket)| {
+            std::thread::spawn(move || credentials(process).handshake(socket, process == 1).err())
+        });
+        for length in [size_of::<Greeting>(), PROOF_BYTES] {
+            for (from, mut to) in [(&to_caller, &to_leader), (&to_leader, &to_caller)] {
+                io::copy(&mut from.take(length as u64), &mut to).unwrap();
+            }
+        }
+        let [one, other] = [(to_caller, false), (to_leader, true)]
+            .map(|(socket, is_caller)| Channel::open(socket, is_caller).unwrap());
+        for (mut from, to) in [(&one, &other), (&other, &one)] {
+            let mut proof = [0; PROOF_BYTES];
+            from.read_exact(&mut proof).unwrap();
+            to.send(&[&proof]).unwrap();
+        }
+        for end in ends {
+            assert!(
+                matches!(end.join().unwrap(), Some(Refusal::Permanent(why)) if why.contains("between"))
+            );
+        }
     }
 
     #[test]

@@ -7,13 +7,14 @@
 //! fails, all of them end as if their peers had closed them, and the [`Alarm`] says why.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpStream};
+use std::net::Shutdown;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
 use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::networking::MessageHeader;
 
+use super::tls::Channel;
 use crate::error::Crash;
 use crate::platform::{locked, spawn};
 
@@ -70,7 +71,7 @@ impl Alarm {
     pub fn raise_crash(&self, crash: Crash) {
         self.crash.set(crash).ok();
         for connection in locked(&self.connections).iter().filter_map(Weak::upgrade) {
-            connection.socket.shutdown(Shutdown::Both).ok();
+            connection.channel.socket.shutdown(Shutdown::Both).ok();
         }
     }
 
@@ -89,23 +90,20 @@ impl Alarm {
             if connection.peer != lost {
                 connection.send(LOST_PROCESS + lost as u32, &[]).ok();
             }
-            connection.socket.shutdown(Shutdown::Both).ok();
+            connection.channel.socket.shutdown(Shutdown::Both).ok();
         }
     }
 }
 
-/// The socket that a link's reader, its writer and its heartbeat share.
+/// The channel that a link's reader, its writer and its heartbeat share.
 struct Connection {
     peer: usize,
-    socket: TcpStream,
-    /// Held while a frame is written.
-    writing: Mutex<()>,
+    channel: Channel,
 }
 
 impl Connection {
     fn send(&self, head: u32, body: &[u8]) -> io::Result<()> {
-        let _writing = locked(&self.writing);
-        (&self.socket).write_all(&[&head.to_le_bytes(), body].concat())
+        self.channel.send(&[&head.to_le_bytes(), body])
     }
 
     fn send_heartbeat(&self) -> io::Result<()> {
@@ -127,12 +125,11 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts the heartbeat on a socket whose other end has proved to be `peer`.
-    pub fn new(socket: TcpStream, peer: usize, alarm: &Arc<Alarm>) -> io::Result<Self> {
-        socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(SILENCE))?;
-        socket.set_write_timeout(Some(4 * SILENCE))?;
-        let connection = Arc::new(Connection { peer, socket, writing: Mutex::default() });
+    /// Starts the heartbeat on a channel whose other end has proved to be `peer`.
+    pub fn new(channel: Channel, peer: usize, alarm: &Arc<Alarm>) -> io::Result<Self> {
+        channel.socket.set_read_timeout(Some(SILENCE))?;
+        channel.socket.set_write_timeout(Some(4 * SILENCE))?;
+        let connection = Arc::new(Connection { peer, channel });
         // Weak, so that the socket closes and the heartbeat stops when the link is dropped.
         let weak = Arc::downgrade(&connection);
         locked(&alarm.connections).push(weak.clone());
@@ -161,7 +158,7 @@ impl Link {
 
     /// Waits for a frame, and adds its bytes to `received`.
     fn receive(&mut self) -> Result<(), Loss> {
-        let mut socket = &self.connection.socket;
+        let mut channel = &self.connection.channel;
         let process = self.connection.peer;
         let lost = |error: io::Error| {
             let cause = match error.kind() {
@@ -173,7 +170,7 @@ impl Link {
             Loss { process, cause }
         };
         let mut head = [0; 4];
-        socket.read_exact(&mut head).map_err(lost)?;
+        channel.read_exact(&mut head).map_err(lost)?;
         match u32::from_le_bytes(head) {
             notice @ LOST_PROCESS.. => Err(Loss {
                 process: (notice - LOST_PROCESS) as usize,
@@ -185,7 +182,7 @@ impl Link {
             length => {
                 let start = self.received.len();
                 self.received.resize(start + length as usize, 0);
-                socket.read_exact(&mut self.received[start..]).map_err(lost)
+                channel.read_exact(&mut self.received[start..]).map_err(lost)
             }
         }
     }
@@ -225,7 +222,7 @@ impl Write for Link {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let frame = &bytes[..bytes.len().min(MOST_FRAME_BYTES)];
         if self.connection.send(frame.len() as u32, frame).is_err() {
-            self.connection.socket.shutdown(Shutdown::Both).ok();
+            self.connection.channel.socket.shutdown(Shutdown::Both).ok();
         }
         Ok(frame.len())
     }
@@ -247,9 +244,9 @@ impl Stream for Link {
 
     fn shutdown(&self, how: Shutdown) -> io::Result<()> {
         // A heartbeat that was cut in half would look like a loss to the peer.
-        let _writing = locked(&self.connection.writing);
+        let _writing = locked(&self.connection.channel.writing);
         // The alarm may have closed the socket already, and timely panics on an error.
-        self.connection.socket.shutdown(how).ok();
+        self.connection.channel.socket.shutdown(how).ok();
         Ok(())
     }
 }

@@ -7,6 +7,7 @@
 
 mod handshake;
 mod link;
+mod tls;
 
 use std::io::Write;
 use std::net::{TcpListener, TcpStream, ToSocketAddrs};
@@ -23,10 +24,10 @@ use serde::{Deserialize, Serialize};
 use self::handshake::{Credentials, Refusal};
 use self::link::SILENCE;
 use crate::error::{Error, Result};
-use crate::platform::{Stop, spawn};
+use crate::platform::{Budget, Stop, spawn};
 
 /// Changes whenever anything that travels between workers changes shape or meaning.
-const PROTOCOL: u32 = 2;
+const PROTOCOL: u32 = 3;
 
 /// The leader's number.
 const LEADER: usize = 0;
@@ -63,6 +64,8 @@ pub struct Plan {
     /// How many workers each process has.
     pub threads: usize,
     pub counting: Counting,
+    /// The memory of each process.
+    pub budget: Budget,
     /// Tells this start of the workers from earlier ones.
     session: u64,
 }
@@ -123,6 +126,7 @@ impl PeerListener {
         &self,
         threads: usize,
         counting: Counting,
+        budget: Budget,
         since: Instant,
         waiting: impl Fn(&str),
     ) -> Result<Mesh> {
@@ -130,7 +134,7 @@ impl PeerListener {
         let alarm = Arc::default();
         let mut links = self.no_links();
         self.admit(NO_SESSION, &mut links, &alarm, patience, waiting)?;
-        let plan = Plan { threads, counting, session: Time::now().0.unsigned_abs() };
+        let plan = Plan { threads, counting, budget, session: Time::now().0.unsigned_abs() };
         let message = postcard::to_stdvec(&plan).unwrap_or_default();
         for link in links.iter_mut().flatten() {
             // A link that has failed shows as a loss once the workers read from it.
@@ -193,8 +197,10 @@ impl PeerListener {
         let mut addresses = self.hosts.addresses[process].to_socket_addrs().into_iter().flatten();
         let socket = addresses.find_map(|at| TcpStream::connect_timeout(&at, SILENCE).ok());
         let Some(socket) = socket else { return Ok(None) };
-        match self.credentials(session).handshake(&socket, true) {
-            Ok(answerer) if answerer == process => Ok(Link::new(socket, process, alarm).ok()),
+        match self.credentials(session).handshake(socket, true) {
+            Ok((answerer, channel)) if answerer == process => {
+                Ok(Link::new(channel, process, alarm).ok())
+            }
             Ok(_) | Err(Refusal::Temporary) => Ok(None),
             Err(Refusal::Permanent(why)) => {
                 Err(Error::Peers(format!("cannot join {}: {why}", self.name(process))))
@@ -224,15 +230,14 @@ impl PeerListener {
                 let finished = finished.clone();
                 let credentials = credentials.clone();
                 spawn("handshake", move || {
-                    let outcome = credentials.handshake(&socket, false);
-                    finished.send((outcome, socket, from)).ok();
+                    finished.send((credentials.handshake(socket, false), from)).ok();
                 });
             }
             match handshakes.recv_timeout(PAUSE) {
-                Ok((Ok(process), socket, _)) if wanted.contains(&process) => {
-                    links[process] = Link::new(socket, process, alarm).ok();
+                Ok((Ok((process, channel)), _)) if wanted.contains(&process) => {
+                    links[process] = Link::new(channel, process, alarm).ok();
                 }
-                Ok((Err(Refusal::Permanent(why)), _, from)) => {
+                Ok((Err(Refusal::Permanent(why)), from)) => {
                     (self.hosts.tell)(&format!("refused a connection from {}: {why}", from.ip()));
                 }
                 _ => {}

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::Table;
 use relflow_core::validity::Validity;
-use relflow_method::metric::{Example, Model, Point, Teaching};
-use relflow_method::textbook::algorithm_1;
+use relflow_method::metric::{Example, Model, Point, Space, Teaching};
+use relflow_method::textbook::{algorithm_1, commonest};
 use relflow_text::{Extractor, Matcher, Snippet, Standing, Watchlist};
 
 use crate::records::{Document, Edition, EditionScanner, Label, Settings};
@@ -136,17 +136,15 @@ impl Batch {
         rows.collect()
     }
 
-    /// The pair vectors, if each pattern is in the cluster that `cluster` gives.
+    /// The pair vectors, if each pattern is in the cluster that `cluster` gives, if any.
     pub fn vectors(
         &self,
-        cluster: impl Fn(&str, FeatureId) -> FeatureId,
+        cluster: impl Fn(&str, FeatureId) -> Option<FeatureId>,
     ) -> Table<PairId, FeatureId> {
         let mut entries = self.context.clone();
         for (pattern, row) in &self.patterns {
-            entries.extend(
-                row.iter()
-                    .map(|(&pair, &count)| (pair, cluster(pattern, self.ids[pattern]), count)),
-            );
+            let Some(cluster) = cluster(pattern, self.ids[pattern]) else { continue };
+            entries.extend(row.iter().map(|(&pair, &count)| (pair, cluster, count)));
         }
         Table::of(entries)
     }
@@ -157,8 +155,11 @@ impl Batch {
         settings: Settings,
         labels: &[Label],
     ) -> (BTreeMap<String, String>, Model, BTreeMap<PairId, Point>) {
-        let founders = algorithm_1(&self.patterns, settings.learning.theta);
-        let vectors = self.vectors(|pattern, _| self.ids[&founders[pattern]]);
+        let founders = algorithm_1(
+            &commonest(&self.patterns, settings.cluster_rule().most_patterns),
+            settings.learning.theta,
+        );
+        let vectors = self.vectors(|pattern, _| Some(self.ids[founders.get(pattern)?]));
         let counts = |pair| vectors.row(pair).into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
         let examples = labels.iter().map(|label| {
             let pair = self.matcher.pair(&label.a, &label.b);
@@ -168,9 +169,13 @@ impl Batch {
             examples: examples.filter(|example| !example.counts.0.is_empty()).collect(),
             judged: Vec::new(),
         };
-        let (model, _) =
-            Model::learn(settings.counting.profile, settings.learning, &vectors, &teaching)
-                .unwrap();
+        let (model, _) = Model::learn(
+            Space::fit(settings.counting.profile, &vectors),
+            settings.learning,
+            &vectors,
+            &teaching,
+        )
+        .unwrap();
         let point = |&pair: &PairId| {
             let (dimensions, counts) = counts(pair);
             Some((pair, model.place(&dimensions, &counts)?))

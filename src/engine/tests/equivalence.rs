@@ -17,11 +17,14 @@ use super::batch::{Batch, Log};
 use super::steps::{ALIASES, NAMES, Names, OTHER_NAMES, Step, steps};
 use super::{export, manual};
 use crate::engine::command::Command;
-use crate::engine::tracker::{MOVES_A_TICK, TICK_BYTES};
+use crate::engine::refit::Depth;
+use crate::engine::ticks::TICK_BYTES;
+use crate::engine::tracker::MOVES_A_TICK;
 use crate::engine::{Engine, Options, open_reader};
 use crate::platform::locked;
 use crate::query::{Export, Reader};
 use crate::records::{Document, Label};
+use crate::store::Usage;
 
 /// Situations that the seeded streams must reach, or the test would say nothing about them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +35,8 @@ enum Case {
     RemovedAliasChangedCounts,
     CountedInSeveralTicks,
     AssignedInSeveralTicks,
+    PatternsWereLeftOut,
+    LayersWereSpilled,
 }
 
 /// An engine whose background refits finish only when they are let through a gate.
@@ -53,7 +58,10 @@ struct HeldRefit {
 
 impl GatedEngine {
     fn open(folder: &Path, workers: usize, profile: Profile) -> Self {
-        let mut options = manual(workers).profile(profile);
+        // With three workers, some tables are spilled while the engine runs.
+        let memory = if workers == 3 { "1MiB" } else { "auto" };
+        let mut options =
+            manual(workers).profile(profile).set("memory", memory).set("max_clustered", 150);
         let mut gate = None;
         if workers == 1 {
             // One worker runs as a command that exits does, which refits without assigning first.
@@ -74,7 +82,7 @@ impl GatedEngine {
 
     fn hold_refit(&mut self, log: &Log) {
         let (reply, done) = bounded(1);
-        locked(&self.engine.writer).tell(Command::Refit(reply)).unwrap();
+        locked(&self.engine.writer).tell(Command::Refit(Depth::Whole, reply)).unwrap();
         // The leader starts the refit before it obeys any command that follows this reader's.
         let snapshot = self.engine.reader().unwrap().snapshot;
         let batch = log.count(snapshot.settings);
@@ -124,9 +132,10 @@ fn assert_counts(reader: &Reader, batch: &Batch) {
         (batch.documents, batch.snippets, batch.names.len())
     );
 
-    // Whatever the clusters are between refits, every kept pattern is in one and the vectors follow.
+    // Whatever the clusters are between refits, the vectors follow. Only a store that is past
+    // its limit may have patterns in none.
     let view = &reader.snapshot.view;
-    let mut difference = batch.vectors(|_, pattern| view.dimensions.get(pattern).unwrap());
+    let mut difference = batch.vectors(|_, pattern| view.dimensions.get(pattern));
     let mut negated = Vec::new();
     view.vectors.for_each(|pair, dimensions, counts| {
         for (&dimension, count) in dimensions.iter().zip(counts) {
@@ -136,9 +145,18 @@ fn assert_counts(reader: &Reader, batch: &Batch) {
     difference.add(&Table::of(negated));
     assert_eq!(difference.count_keys(), 0);
 
-    let clusters = export(reader, Export::Clusters);
+    let clusters = clustered(reader);
+    if reader.snapshot.settings.counting.profile == Profile::Paper {
+        assert_eq!(clusters.len(), batch.patterns.len());
+    }
+    assert_eq!(status.patterns, batch.patterns.len());
     let numbers: BTreeSet<u32> = clusters.iter().map(|row| row[1].parse().unwrap()).collect();
     assert_eq!(numbers.len(), status.clusters);
+}
+
+/// The rows of `export clusters` that have a cluster.
+fn clustered(reader: &Reader) -> Vec<Vec<String>> {
+    export(reader, Export::Clusters).into_iter().filter(|row| row[1] != "null").collect()
 }
 
 /// The patterns of each cluster, whatever the clusters are called.
@@ -152,8 +170,7 @@ fn groups(rows: impl Iterator<Item = (String, String)>) -> BTreeSet<BTreeSet<Str
 
 fn assert_refit(reader: &Reader, batch: &Batch, labels: &[Label]) {
     let (founders, model, points) = batch.refit(reader.snapshot.settings, labels);
-    let clusters =
-        export(reader, Export::Clusters).into_iter().map(|row| (row[0].clone(), row[1].clone()));
+    let clusters = clustered(reader).into_iter().map(|row| (row[0].clone(), row[1].clone()));
     assert_eq!(groups(clusters), groups(founders.into_iter()));
 
     let names = |pair| (&*batch.names[pair][0], &*batch.names[pair][1]);
@@ -240,6 +257,7 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Re
     let mut waiting = Vec::<Document>::new();
     let mut previous = log.count(settings);
     let mut cases = Vec::new();
+    let mut has_restarted = false;
 
     let start = [Step::Watch(0), Step::Watch(1), Step::Watch(3)];
     for step in start.iter().chain(steps).chain([&Step::Refit]) {
@@ -296,6 +314,14 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Re
         if matches!(step, Step::Epoch) && count_new_patterns(&previous, &batch) > MOVES_A_TICK {
             cases.push(Case::AssignedInSeveralTicks);
         }
+        if clustered(&reader).len() < batch.patterns.len() {
+            cases.push(Case::PatternsWereLeftOut);
+        }
+        let footprint = Usage::footprint(&reader.snapshot.view.evidence);
+        if workers == 3 && !has_restarted && footprint.on_heap < footprint.bytes {
+            cases.push(Case::LayersWereSpilled);
+        }
+        has_restarted |= matches!(step, Step::Restart(..));
         previous = batch;
     }
 
@@ -330,6 +356,8 @@ fn any_stream_on_any_workers_equals_one_batch() {
         Case::RemovedAliasChangedCounts,
         Case::CountedInSeveralTicks,
         Case::AssignedInSeveralTicks,
+        Case::PatternsWereLeftOut,
+        Case::LayersWereSpilled,
     ] {
         assert!(met.contains_key(&case), "no stream reached {case:?}");
     }

@@ -7,6 +7,7 @@ mod drift;
 mod equivalence;
 mod facts;
 mod incremental;
+mod large;
 mod steps;
 
 use crate::engine::Options;

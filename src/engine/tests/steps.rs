@@ -5,7 +5,7 @@
 use proptest::prelude::*;
 use relflow_core::time::{DAY, Time};
 
-use crate::engine::tracker::TICK_BYTES;
+use crate::engine::ticks::TICK_BYTES;
 use crate::records::Document;
 
 /// The names of six things. A label pairs one of the first three with one of the others.

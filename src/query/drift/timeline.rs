@@ -119,12 +119,13 @@ impl Reader {
             tone: None,
         };
         let mut buckets: Vec<_> = starts.iter().map(empty).collect();
-        let words = Contrast::new(&dated, &[]);
+        let contrast = Contrast::new(&dated, &[]);
+        let words = contrast.words(LEADING_WORDS);
         for &statement in &dated {
             let Some(time) = statement.from else { continue };
             let relation = match self.fitting_label(pair, &[statement]) {
                 Some(label) => label,
-                None => words.leading_word(statement, LEADING_WORDS).unwrap_or("other").into(),
+                None => contrast.leading_word(statement, &words).unwrap_or("other").into(),
             };
             let bucket = &mut buckets[place(time)];
             bucket.snippets += 1;

@@ -5,6 +5,7 @@
 use reqwest::blocking::{Client, ClientBuilder};
 
 use crate::error::{Error, Result};
+use crate::platform::tls_provider;
 
 /// The root cause of `error`, which names no address and so no secret in one.
 pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
@@ -17,11 +18,7 @@ pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
 
 /// Has TLS use ring. It must be called before any client is built.
 pub fn trust_ring() {
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone"
-    )]
-    rustls::crypto::ring::default_provider().install_default().ok();
+    std::sync::Arc::unwrap_or_clone(tls_provider()).install_default().ok();
 }
 
 /// A client that follows no redirect and uses no proxy, since either would bypass the guard on

@@ -21,6 +21,10 @@ impl<T: Pod> Column<T> {
         let fits = bytes.is_empty() || bytemuck::try_cast_slice::<u8, T>(&bytes).is_ok();
         fits.then_some(Self { bytes, values: PhantomData })
     }
+
+    pub(super) fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
 }
 
 impl<T> Default for Column<T> {

@@ -8,15 +8,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::pack::{Pack, Packer, Unpacker};
+use super::spill::spill;
 use crate::id::Id;
 
 /// How many ranges of keys a table has.
 pub const SHARDS: usize = 64;
 
 /// One sorted layer of one shard.
-pub trait Layer {
+pub trait Layer: Pack {
     /// How many entries it holds.
     fn size(&self) -> usize;
+
+    /// About how much memory it takes.
+    fn bytes(&self) -> usize;
 
     /// The sum of two layers, without the entries that cancel.
     fn merge(&self, other: &Self) -> Self;
@@ -58,6 +62,9 @@ impl<L: Layer> Layers<L> {
     pub fn add(&mut self, change: &Self) {
         self.stack(change);
         for (layers, new) in self.shards.iter_mut().zip(&change.shards) {
+            if new.is_empty() {
+                continue;
+            }
             // The change's own layers always become one.
             let mut first = layers.len() - new.len();
             let mut size: usize = new.iter().map(|layer| layer.size()).sum();
@@ -67,7 +74,7 @@ impl<L: Layer> Layers<L> {
                 first -= 1;
                 size += layers[first].size();
             }
-            merge_from(layers, first);
+            merge_and_spill(layers, first);
         }
     }
 
@@ -81,6 +88,13 @@ impl<L: Layer> Layers<L> {
 
     /// Merges each shard into one layer.
     pub fn compact(&mut self) {
+        for layers in &mut self.shards {
+            merge_and_spill(layers, 0);
+        }
+    }
+
+    /// The same for a table that will soon be added to another, and is not worth spilling.
+    pub fn compact_on_heap(&mut self) {
         for layers in &mut self.shards {
             merge_from(layers, 0);
         }
@@ -116,19 +130,21 @@ fn merge_from<L: Layer>(layers: &mut Vec<Arc<L>>, first: usize) {
     }
 }
 
-impl<L: Layer + Pack> Pack for Layers<L> {
-    fn pack(&self, packer: &mut Packer<'_>) -> std::io::Result<()> {
-        // Each shard is merged and dropped before the next, so the whole table is never copied.
-        for shard in 0..SHARDS {
-            let mut layers = self.shard(shard).to_vec();
-            merge_from(&mut layers, 0);
-            layers.pop().pack(packer)?;
-        }
-        Ok(())
+/// As [`merge_from`], and moves the result off the heap if it is large.
+pub(super) fn merge_and_spill<L: Layer>(layers: &mut Vec<Arc<L>>, first: usize) {
+    merge_from(layers, first);
+    if let Some(merged) = layers.get_mut(first) {
+        let bytes = merged.bytes();
+        spill(merged, bytes);
+    }
+}
+
+impl<L: Layer> Pack for Layers<L> {
+    fn pack(&self, packer: &mut Packer) -> std::io::Result<()> {
+        self.shards.pack(packer)
     }
 
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
-        let layers = (0..SHARDS).map(|_| unpacker.read()).collect::<Option<Vec<_>>>()?;
-        Some(Self::of_shards(layers.into_iter()))
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
+        Some(Self { shards: unpacker.read()? })
     }
 }

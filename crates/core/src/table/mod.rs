@@ -1,7 +1,7 @@
 //! Immutable sorted tables that grow in layers.
 //!
 //! A table is the sum of its layers. Adding a change adds a layer, so a snapshot is a clone that
-//! copies no data, and a checkpoint is the same columns written out and mapped back. The keys are
+//! copies no data, and a column can lie on the heap or in a mapped file alike. The keys are
 //! cut into ranges, the shards, with layers of their own: a merge then needs room for one shard
 //! only, and a worker's part of a table is shared rather than copied.
 //!
@@ -17,6 +17,7 @@ mod row;
 mod rows;
 mod run;
 mod sort;
+mod spill;
 mod sum;
 mod texts;
 
@@ -28,6 +29,7 @@ pub use pack::{Pack, Packer, Unpacker};
 pub use row::Value;
 pub use rows::Table;
 pub use sort::by_hash;
+pub use spill::{Shelf, spill_to};
 pub use texts::Texts;
 
 pub use crate::pack_fields;
@@ -67,6 +69,9 @@ mod tests {
                 assert!(read.into_iter().map(|(value, count)| (*value, count)).eq(row.iter().copied()));
                 assert_eq!((table.row(key), table.get(key)), (row.clone(), Some(values[0])));
                 assert_eq!(table.part(key.part(7), 7).row(key), row);
+                let mut middle = Vec::new();
+                table.read_range(key, &(1..=2), &mut middle);
+                assert!(middle.iter().eq(row.iter().filter(|(value, _)| (1..=2).contains(value))));
                 scanned.extend(row.into_iter().map(|(value, count)| ((key, value), count)));
             });
             prop_assert_eq!((0..7).map(|part| table.part(part, 7).size()).sum::<usize>(), table.size());

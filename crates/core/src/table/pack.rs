@@ -1,9 +1,8 @@
-//! The packed form of tables: sections, each a length followed by that many bytes.
+//! The packed form of tables: their small values as one run of bytes, and their columns as they are.
 //!
-//! Invariant: every section is padded to a multiple of eight bytes, so a column in a mapped file is
-//! aligned and can be read in place.
+//! Invariant: packing copies no column, so whoever stores the result can tell which it has already.
 
-use std::io::{Result, Write};
+use std::io::Result;
 
 use bytemuck::Pod;
 use bytes::Bytes;
@@ -12,57 +11,57 @@ use serde::de::DeserializeOwned;
 
 use super::column::Column;
 
-/// The bytes of a section's length.
-const HEADER: usize = size_of::<u64>();
-
-/// What a section is padded to a multiple of.
-const ALIGNMENT: usize = 8;
-
-/// Something that is written as sections, and read back without copying its columns.
+/// Something that can be taken apart into values and columns, and put together again.
 pub trait Pack: Sized {
-    /// Writes it.
-    fn pack(&self, packer: &mut Packer<'_>) -> Result<()>;
+    /// Adds its parts.
+    fn pack(&self, packer: &mut Packer) -> Result<()>;
 
-    /// Reads it, unless the sections do not fit.
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self>;
+    /// Reads it, unless the parts do not fit.
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self>;
 }
 
-/// Writes sections.
-pub struct Packer<'a>(pub &'a mut dyn Write);
+/// The parts of what has been packed.
+#[derive(Default)]
+pub struct Packer {
+    /// The small values, end to end.
+    pub values: Vec<u8>,
+    /// The columns. Each needs an alignment of at most eight bytes.
+    pub columns: Vec<Bytes>,
+}
 
-impl Packer<'_> {
-    fn section(&mut self, bytes: &[u8]) -> Result<()> {
-        let Self(writer) = self;
-        let padding = bytes.len().next_multiple_of(ALIGNMENT) - bytes.len();
-        writer.write_all(&(bytes.len() as u64).to_le_bytes())?;
-        writer.write_all(bytes)?;
-        writer.write_all(&[0; ALIGNMENT][..padding])
+impl Packer {
+    /// The parts of `whole`.
+    pub fn of(whole: &impl Pack) -> Result<Self> {
+        let mut packer = Self::default();
+        whole.pack(&mut packer)?;
+        Ok(packer)
     }
 
-    /// Writes a small value.
+    /// Adds a small value.
     pub fn value(&mut self, value: &impl Serialize) -> Result<()> {
-        self.section(&postcard::to_stdvec(value).map_err(std::io::Error::other)?)
+        let values = std::mem::take(&mut self.values);
+        self.values = postcard::to_extend(value, values).map_err(std::io::Error::other)?;
+        Ok(())
     }
 }
 
-/// Reads sections.
-pub struct Unpacker(pub Bytes);
+/// Reads the parts that a [`Packer`] has made.
+pub struct Unpacker<'a> {
+    values: &'a [u8],
+    columns: std::vec::IntoIter<Bytes>,
+}
 
-impl Unpacker {
-    fn section(&mut self) -> Option<Bytes> {
-        let Self(rest) = self;
-        // A damaged file can give any length, so nothing here may overflow or index out of range.
-        let length = usize::try_from(u64::from_le_bytes(*rest.first_chunk()?)).ok()?;
-        let end = length.checked_next_multiple_of(ALIGNMENT)?.checked_add(HEADER)?;
-        if end > rest.len() {
-            return None;
-        }
-        Some(rest.split_to(end).slice(HEADER..HEADER + length))
+impl<'a> Unpacker<'a> {
+    /// A reader of these parts.
+    pub fn new(values: &'a [u8], columns: Vec<Bytes>) -> Self {
+        Self { values, columns: columns.into_iter() }
     }
 
     /// Reads a small value.
     pub fn value<T: DeserializeOwned>(&mut self) -> Option<T> {
-        postcard::from_bytes(&self.section()?).ok()
+        let (value, rest) = postcard::take_from_bytes(self.values).ok()?;
+        self.values = rest;
+        Some(value)
     }
 
     /// Reads the next packed thing.
@@ -72,12 +71,13 @@ impl Unpacker {
 }
 
 impl<T: Pod> Pack for Column<T> {
-    fn pack(&self, packer: &mut Packer<'_>) -> Result<()> {
-        packer.section(bytemuck::cast_slice(self))
+    fn pack(&self, packer: &mut Packer) -> Result<()> {
+        packer.columns.push(self.bytes().clone());
+        Ok(())
     }
 
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
-        Self::from_bytes(unpacker.section()?)
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
+        Self::from_bytes(unpacker.columns.next()?)
     }
 }
 
@@ -86,13 +86,13 @@ impl<T: Pod> Pack for Column<T> {
 macro_rules! pack_fields {
     ($name:ident $(<$($generic:ident: $bound:path),*>)? { $($packed:ident),* ; $($small:ident),* }) => {
         impl $(<$($generic: $bound),*>)? $crate::table::Pack for $name $(<$($generic),*>)? {
-            fn pack(&self, packer: &mut $crate::table::Packer<'_>) -> std::io::Result<()> {
+            fn pack(&self, packer: &mut $crate::table::Packer) -> std::io::Result<()> {
                 $($crate::table::Pack::pack(&self.$packed, packer)?;)*
                 $(packer.value(&self.$small)?;)*
                 Ok(())
             }
 
-            fn unpack(unpacker: &mut $crate::table::Unpacker) -> Option<Self> {
+            fn unpack(unpacker: &mut $crate::table::Unpacker<'_>) -> Option<Self> {
                 Some(Self { $($packed: unpacker.read()?,)* $($small: unpacker.value()?,)* })
             }
         }
@@ -100,17 +100,17 @@ macro_rules! pack_fields {
 }
 
 impl<T: Pack> Pack for std::sync::Arc<T> {
-    fn pack(&self, packer: &mut Packer<'_>) -> Result<()> {
+    fn pack(&self, packer: &mut Packer) -> Result<()> {
         T::pack(self, packer)
     }
 
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
         T::unpack(unpacker).map(Self::new)
     }
 }
 
 impl<T: Pack> Pack for Option<T> {
-    fn pack(&self, packer: &mut Packer<'_>) -> Result<()> {
+    fn pack(&self, packer: &mut Packer) -> Result<()> {
         packer.value(&self.is_some())?;
         match self {
             Some(value) => value.pack(packer),
@@ -118,8 +118,19 @@ impl<T: Pack> Pack for Option<T> {
         }
     }
 
-    fn unpack(unpacker: &mut Unpacker) -> Option<Self> {
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
         let is_some: bool = unpacker.value()?;
         if is_some { unpacker.read().map(Some) } else { Some(None) }
+    }
+}
+
+impl<T: Pack> Pack for Vec<T> {
+    fn pack(&self, packer: &mut Packer) -> Result<()> {
+        packer.value(&self.len())?;
+        self.iter().try_for_each(|item| item.pack(packer))
+    }
+
+    fn unpack(unpacker: &mut Unpacker<'_>) -> Option<Self> {
+        (0..unpacker.value::<usize>()?).map(|_| unpacker.read()).collect()
     }
 }

@@ -4,12 +4,14 @@
 //!
 //! Invariant: a reader of whole rows sees values in ascending order, and none whose counts cancel.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::keys::AHEAD;
 use super::layers::{Layer, Layers, SHARDS};
 use super::row::{Row, Value};
 use super::run::Run;
+use super::spill::spill;
 use super::sum::Sum;
 use crate::id::Id;
 
@@ -62,6 +64,23 @@ impl<K: Id, V: Value> Table<K, V> {
             }
         }
         true
+    }
+
+    /// Appends the values of `key` that are within `range` to `row`, with their counts.
+    pub fn read_range(&self, key: K, range: &RangeInclusive<V>, row: &mut Vec<(V, i32)>) {
+        let within = self.shares(key).map(|share| {
+            let start = share.values.partition_point(|value| value < range.start());
+            let end = share.values.partition_point(|value| value <= range.end());
+            share.slice(start..end)
+        });
+        let mut sum = Sum::default();
+        let (values, counts) = sum.of(within);
+        row.extend(values.iter().copied().zip(counts.iter().copied()));
+    }
+
+    /// How many entries the layers hold for `key`, counting those that cancel.
+    pub fn row_size(&self, key: K) -> usize {
+        self.shares(key).map(|share| share.values.len()).sum()
     }
 
     /// The values of `key`, with their counts.
@@ -183,8 +202,10 @@ impl<K: Id, V: Value> Table<K, V> {
     /// The entries that are `wanted`.
     pub fn filter(&self, wanted: impl Fn(K, &V) -> bool) -> Self {
         self.map_layers(|run| {
-            let copy = run.select(run.size(), &wanted);
-            if copy.size() == 0 { None } else { Some(Arc::new(copy)) }
+            let mut copy = Arc::new(run.select(run.size(), &wanted));
+            let bytes = copy.bytes();
+            spill(&mut copy, bytes);
+            (copy.size() > 0).then_some(copy)
         })
     }
 
@@ -192,6 +213,13 @@ impl<K: Id, V: Value> Table<K, V> {
     fn map_layers(&self, map: impl Fn(&Arc<Run<K, V>>) -> Option<Arc<Run<K, V>>>) -> Self {
         let shards = self.shards.iter().map(|layers| layers.iter().filter_map(&map).collect());
         Self { shards: shards.collect() }
+    }
+
+    /// The keys that have a row, in ascending order.
+    pub fn keys(&self) -> Vec<K> {
+        let mut keys = Vec::new();
+        self.for_each(|key, _, _| keys.push(key));
+        keys
     }
 
     /// How many keys have a row.

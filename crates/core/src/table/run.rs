@@ -128,6 +128,10 @@ impl<K: Id, V: Value> Layer for Run<K, V> {
         self.counts.len()
     }
 
+    fn bytes(&self) -> usize {
+        size_of_val(&self.keys[..]) + size_of_val(&self.values[..]) + self.counts.len()
+    }
+
     fn merge(&self, other: &Self) -> Self {
         let keys = self.keys.len() + other.keys.len();
         let mut merged = RunBuilder::with_capacity(keys, self.size() + other.size());

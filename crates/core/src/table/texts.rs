@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::column::Column;
 use super::keys::Keys;
-use super::layers::{Layer, Layers, SHARDS};
+use super::layers::{Layer, Layers, SHARDS, merge_and_spill};
 use super::sort::by_hash;
 use crate::id::Id;
 use crate::pack_fields;
@@ -104,6 +104,10 @@ impl<K: Id> Layer for TextRun<K> {
         self.keys.len()
     }
 
+    fn bytes(&self) -> usize {
+        self.size() * (size_of::<K>() + size_of::<i32>() + size_of::<u64>()) + self.bytes.len()
+    }
+
     fn merge(&self, other: &Self) -> Self {
         let bytes = self.bytes.len() + other.bytes.len();
         let mut merged = TextRunBuilder::with_capacity(self.size() + other.size(), bytes);
@@ -142,6 +146,16 @@ impl<K: Id> Texts<K> {
             let end = rest.partition_point(|entry| entry.key.part(SHARDS) == shard);
             layer_of(rest.split_off(..end)?)
         }))
+    }
+
+    /// Leaves a text that nothing refers to in no layer.
+    pub fn purge(&mut self) {
+        let takes_back = |run: &TextRun<K>| run.references.iter().any(|&count| count < 0);
+        for layers in &mut self.shards {
+            if layers.iter().any(|run| takes_back(run)) {
+                merge_and_spill(layers, 0);
+            }
+        }
     }
 
     /// [Fetches](Keys::fetch) the texts of `keys`, which ascend.

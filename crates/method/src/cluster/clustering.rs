@@ -11,7 +11,8 @@ use super::carry::carry;
 use super::centroids::Centroids;
 use super::order::{Unassigned, in_assignment_order, read_vectors};
 use super::ranks::{Ranks, Vectors};
-use super::tables::{Assignment, Moves, Patterns, Tag};
+use super::rule::Rule;
+use super::tables::{Assignment, Moves, Patterns, Tag, Upkeep};
 
 /// A pattern is assigned anew once its counts have moved by this share of its total.
 const MATERIAL: f64 = 0.25;
@@ -41,8 +42,19 @@ struct Member {
     moved: i32,
 }
 
+impl Member {
+    fn has_moved_materially(&self) -> bool {
+        f64::from(self.moved) > MATERIAL * f64::from(self.total)
+    }
+}
+
 /// The clusters of one generation.
 pub struct Clustering {
+    rule: Rule,
+    /// A pattern joins a cluster only if its total is above this.
+    floor: i32,
+    /// The patterns whose change was [deferred](Assignment::defer), or may have been.
+    overdue: Vec<FeatureId>,
     centroids: Centroids,
     ranks: Ranks,
     members: FxHashMap<FeatureId, Member>,
@@ -52,9 +64,12 @@ pub struct Clustering {
 }
 
 impl Clustering {
-    fn empty(counts: &Table<FeatureId, PairId>, theta: f64) -> Self {
+    fn empty(counts: &Table<FeatureId, PairId>, rule: Rule, floor: i32) -> Self {
         Self {
-            centroids: Centroids::new(theta),
+            rule,
+            floor,
+            overdue: Vec::new(),
+            centroids: Centroids::new(rule.theta),
             ranks: Ranks::of(counts),
             members: FxHashMap::default(),
             clusters: Vec::new(),
@@ -64,11 +79,14 @@ impl Clustering {
 
     /// Algorithm 1. A cluster is identified by its first pattern, so equal counts give equal
     /// identifiers.
-    pub fn exact(patterns: &Patterns, theta: f64) -> Self {
-        let mut this = Self::empty(&patterns.counts, theta);
+    pub fn exact(patterns: &Patterns, rule: Rule) -> Self {
+        let mut this = Self::empty(&patterns.counts, rule, rule.floor(&patterns.counts));
         let mut all = Vec::new();
         patterns.counts.for_each(|pattern, _, counts| {
-            all.push(Unassigned { pattern, total: counts.iter().sum() });
+            let total = counts.iter().sum();
+            if total > this.floor {
+                all.push(Unassigned { pattern, total });
+            }
         });
         this.reserve(all.len());
         this.assign(patterns, all, Self::new_cluster);
@@ -76,9 +94,9 @@ impl Clustering {
     }
 
     /// The clustering that was packed as `assignment`.
-    pub fn restore(Assignment { counts, members, tags, moved, theta }: &Assignment) -> Self {
-        let mut this = Self::empty(counts, *theta);
-        this.reserve(counts.count_keys());
+    pub fn restore(Assignment { counts, members, tags, upkeep, rule }: &Assignment) -> Self {
+        let Upkeep { moved, floor } = upkeep;
+        let mut this = Self::empty(counts, *rule, *floor);
         tags.for_each(|id, tag, _| {
             let Tag { age, number } = tag[0];
             // Tags come in no order of age, and a cluster that has ended leaves a gap.
@@ -107,6 +125,11 @@ impl Clustering {
             }
             this.members.extend(found);
         });
+        moved.for_each(|pattern, _, _| {
+            if this.members.get(&pattern).is_none_or(Member::has_moved_materially) {
+                this.overdue.push(pattern);
+            }
+        });
         // Restoring is no part of the work that a change causes.
         this.centroids.work = 0;
         this
@@ -120,7 +143,16 @@ impl Clustering {
         change: &Table<FeatureId, PairId>,
         epoch: u64,
     ) -> Moves {
-        let (mut waiting, moved) = self.absorb(change);
+        if self.members.is_empty() {
+            self.floor = self.rule.floor(&patterns.counts);
+        }
+        let mut unsettled = self.absorb(change);
+        unsettled.append(&mut self.overdue);
+        unsettled.sort_unstable();
+        unsettled.dedup();
+        let (moved, strangers): (Vec<_>, Vec<_>) =
+            unsettled.into_iter().partition(|pattern| self.members.contains_key(pattern));
+        let mut waiting = self.above_floor(patterns, &strangers);
         let old_ages = self.withdraw(patterns, &moved, &mut waiting);
         waiting.sort_unstable();
         let joining: Vec<_> = waiting.iter().map(|own| own.pattern).collect();
@@ -148,11 +180,22 @@ impl Clustering {
         Moves { members: leaves.chain(joins).collect(), tags: ended.chain(begun).collect() }
     }
 
-    /// Adds `change` to the centroids. Gives the patterns that are new, and those that have moved
-    /// materially.
-    fn absorb(&mut self, change: &Table<FeatureId, PairId>) -> (Vec<Unassigned>, Vec<FeatureId>) {
-        let mut new = Vec::new();
-        let mut moved = Vec::new();
+    /// Those of `strangers` that belong in a cluster.
+    fn above_floor(&self, patterns: &Patterns, strangers: &[FeatureId]) -> Vec<Unassigned> {
+        let mut above = Vec::new();
+        for chunk in strangers.chunks(CHUNK) {
+            patterns.counts.fetch(chunk);
+            let with_total =
+                |&pattern| Unassigned { pattern, total: patterns.counts.total(pattern) };
+            above.extend(chunk.iter().map(with_total).filter(|own| own.total > self.floor));
+        }
+        above
+    }
+
+    /// Adds `change` to the centroids. Gives its patterns that are in no cluster, and those that
+    /// have moved materially.
+    fn absorb(&mut self, change: &Table<FeatureId, PairId>) -> Vec<FeatureId> {
+        let mut unsettled = Vec::new();
         for shard in 0..SHARDS {
             let mut changes = Vec::new();
             change.for_each_in_shard(shard, |pattern, pairs, counts| {
@@ -160,15 +203,14 @@ impl Clustering {
             });
             let mut additions = Vec::new();
             for &(pattern, ref vector) in &changes {
-                let total = vector.iter().map(|weight| weight.count).sum();
                 let Some(member) = self.members.get_mut(&pattern) else {
-                    new.push(Unassigned { pattern, total });
+                    unsettled.push(pattern);
                     continue;
                 };
-                member.total += total;
+                member.total += vector.iter().map(|weight| weight.count).sum::<i32>();
                 member.moved += vector.iter().map(|weight| weight.count.abs()).sum::<i32>();
-                if f64::from(member.moved) > MATERIAL * f64::from(member.total) {
-                    moved.push(pattern);
+                if member.has_moved_materially() {
+                    unsettled.push(pattern);
                 }
                 additions.push((member.age, &vector[..]));
             }
@@ -179,11 +221,11 @@ impl Clustering {
                 }
             }
         }
-        (new, moved)
+        unsettled
     }
 
-    /// Takes the `moved` patterns out of their clusters, and adds those that are still kept to
-    /// `waiting`. Gives the age of the cluster that each was in.
+    /// Takes the `moved` patterns out of their clusters, and adds those that are still above the
+    /// floor to `waiting`. Gives the age of the cluster that each was in.
     fn withdraw(
         &mut self,
         patterns: &Patterns,
@@ -202,6 +244,8 @@ impl Clustering {
                 if total > 0 {
                     let negate = |pairs: &[_], counts: &[_]| self.ranks.vector(pairs, counts, -1);
                     self.centroids.add(age, &patterns.counts.with_row(pattern, negate));
+                }
+                if total > self.floor {
                     waiting.push(Unassigned { pattern, total });
                 }
             }
@@ -338,56 +382,21 @@ impl Clustering {
         Moves { members: member_moves.finish(), tags }
     }
 
-    /// How far each pattern has moved since it was assigned, for [`restore`](Self::restore).
-    pub fn moved(&self) -> Table<FeatureId, u8> {
-        let moved = self.members.iter().filter(|(_, member)| member.moved > 0);
-        Table::of(moved.map(|(&pattern, member)| (pattern, 0, member.moved)).collect())
+    /// The greatest total at which a pattern is left out of the clusters.
+    pub fn floor(&self) -> i32 {
+        self.floor
+    }
+
+    /// What [`restore`](Self::restore) needs besides the view's tables.
+    pub fn upkeep(&self) -> Upkeep {
+        let members = self.members.iter().map(|(&pattern, member)| (pattern, 0, member.moved));
+        let strangers = self.overdue.iter().filter(|pattern| !self.members.contains_key(pattern));
+        let all = members.chain(strangers.map(|&pattern| (pattern, 0, 1)));
+        Upkeep { moved: all.filter(|&(.., moved)| moved > 0).collect(), floor: self.floor }
     }
 
     /// The steps taken since the last call.
     pub fn take_work(&mut self) -> u64 {
         std::mem::take(&mut self.centroids.work)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
-
-    use proptest::prelude::*;
-    use relflow_core::table::Texts;
-    use relflow_core::testing::seeded;
-
-    use super::*;
-    use crate::textbook::algorithm_1;
-
-    fn id(pattern: &str) -> FeatureId {
-        FeatureId::new(relflow_core::id::hash(pattern.as_bytes()), 0)
-    }
-
-    fn patterns(counts: &BTreeMap<String, BTreeMap<u64, i32>>) -> Patterns {
-        let entries = counts.iter().flat_map(|(pattern, row)| {
-            row.iter().map(|(&pair, &count)| (id(pattern), PairId(pair), count))
-        });
-        let texts = Texts::of(counts.keys().map(|pattern| (id(pattern), pattern, 1)).collect());
-        Patterns { counts: Table::of(entries.collect()), texts }
-    }
-
-    proptest! {
-        #![proptest_config(seeded(150))]
-
-        #[test]
-        fn the_index_changes_nothing_about_algorithm_1(
-            counts in prop_oneof![Just(4_u64), Just(12), Just(120)].prop_flat_map(|pairs| {
-                let row = prop::collection::btree_map(0..pairs, 1..4_i32, 1..pairs as usize);
-                prop::collection::btree_map("[a-z]{3}", row, 0..60)
-            }),
-            theta in prop::sample::select(&[0.0, 0.5, 0.7, 0.905, 1.0][..]),
-        ) {
-            let clustering = Clustering::exact(&patterns(&counts), theta);
-            for (pattern, founder) in algorithm_1(&counts, theta) {
-                prop_assert_eq!(clustering.cluster_of(id(&pattern)), Some(id(&founder)));
-            }
-        }
     }
 }

@@ -4,7 +4,8 @@
 //! patterns. Clusters are known by their *age*, the order in which they began, and pairs by their
 //! *rank*, the commonest first.
 //!
-//! Invariant: right after a refit, the clusters are exactly those of Algorithm 1.
+//! Invariant: right after a refit, the clusters are exactly those of Algorithm 1 on the patterns
+//! that the [`Rule`] takes.
 
 mod carry;
 mod centroid;
@@ -12,8 +13,12 @@ mod centroids;
 mod clustering;
 mod order;
 mod ranks;
+mod rule;
 mod sketch;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 pub use clustering::Clustering;
-pub use tables::{Assignment, Moves, Patterns, Tag};
+pub use rule::Rule;
+pub use tables::{Assignment, Moves, Patterns, Tag, Upkeep};

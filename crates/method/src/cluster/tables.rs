@@ -7,6 +7,8 @@ use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::{Table, Texts, pack_fields};
 use serde::{Deserialize, Serialize};
 
+use super::rule::Rule;
+
 /// The kept patterns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Patterns {
@@ -39,6 +41,17 @@ pub struct Moves {
     pub tags: Table<FeatureId, Tag>,
 }
 
+/// What it takes, besides the clusters themselves, to go on assigning patterns.
+#[derive(Clone, Default)]
+pub struct Upkeep {
+    /// How far each pattern has moved since it was last looked at, under the value 0.
+    pub moved: Table<FeatureId, u8>,
+    /// A pattern is in a cluster only if its total is above this.
+    pub floor: i32,
+}
+
+pack_fields!(Upkeep { moved; floor });
+
 /// A clustering as tables.
 #[derive(Default)]
 pub struct Assignment {
@@ -48,8 +61,36 @@ pub struct Assignment {
     pub members: Table<FeatureId, FeatureId>,
     /// Each cluster's tag.
     pub tags: Table<FeatureId, Tag>,
-    /// How far each pattern has moved since it was assigned, under the value 0.
-    pub moved: Table<FeatureId, u8>,
-    /// θ.
-    pub theta: f64,
+    /// What has happened since the last assignment.
+    pub upkeep: Upkeep,
+    /// How patterns are assigned.
+    pub rule: Rule,
+}
+
+/// A change may wait for its clusters if it has at most one count in so many.
+const SMALL_CHANGE: usize = 100;
+
+impl Assignment {
+    /// Notes a `change` that `patterns` already includes, and leaves its patterns where they are
+    /// for now. That spares a small write to a large store the cost of building every centroid.
+    /// Says whether it did: not if the store is small, the change large, or a member is gone.
+    pub fn defer(&mut self, patterns: &Patterns, change: &Table<FeatureId, PairId>) -> bool {
+        if self.upkeep.floor == 0 || change.size() * SMALL_CHANGE > patterns.counts.size() {
+            return false;
+        }
+        let mut moved = Vec::new();
+        let mut is_member_gone = false;
+        change.for_each(|pattern, _, counts| {
+            moved.push((pattern, 0, counts.iter().map(|count| count.abs()).sum()));
+            is_member_gone |= counts.iter().any(|&count| count < 0)
+                && self.members.get(pattern).is_some()
+                && patterns.counts.total(pattern) == 0;
+        });
+        if is_member_gone {
+            return false;
+        }
+        self.upkeep.moved.add(&Table::of(moved));
+        self.counts = patterns.counts.clone();
+        true
+    }
 }

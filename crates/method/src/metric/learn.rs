@@ -4,7 +4,7 @@
 //! Invariant: under a model that is returned, every anchor has a finite length above zero.
 
 use relflow_core::id::{FeatureId, PairId, fingerprint};
-use relflow_core::settings::{Learning, Profile};
+use relflow_core::settings::Learning;
 use relflow_core::table::Table;
 use serde::{Deserialize, Serialize};
 
@@ -59,14 +59,14 @@ pub struct Fit {
 }
 
 impl Model {
-    /// Fits a model. Fails with the reason if the metric comes out unsound.
+    /// Fits a model in `space`. Fails with the reason if the metric comes out unsound.
     pub fn learn(
-        profile: Profile,
+        space: Space,
         learning: Learning,
         vectors: &Table<PairId, FeatureId>,
         teaching: &Teaching,
     ) -> Result<(Self, Fit), String> {
-        let (mut model, fit) = Self::teach(Space::fit(profile, vectors), learning, teaching)?;
+        let (mut model, fit) = Self::teach(space, learning, teaching)?;
         model.summaries = model.summarise(vectors);
         Ok((model, fit))
     }

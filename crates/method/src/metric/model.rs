@@ -90,6 +90,11 @@ impl Model {
         Self { space: Space::unfitted(profile), sharpness: DEFAULT_SHARPNESS, ..Self::default() }
     }
 
+    /// Its weights, which no label has a part in.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
     /// The point of these counts, unless there are none.
     pub fn place(&self, dimensions: &[FeatureId], counts: &[i32]) -> Option<Point> {
         if dimensions.is_empty() {
@@ -182,6 +187,15 @@ impl Model {
         // With the metric applied to the point, plain inner products with the anchors suffice.
         let mapped = self.apply_metric(point);
         let inner = self.anchors.products(&self.space, &mapped, self.anchors.all.len());
+        self.neighbours_at(point, &inner)
+    }
+
+    /// The same, given the `inner` product of `point` with each anchor under the metric.
+    pub(super) fn neighbours_at(
+        &self,
+        point: &Point,
+        inner: &Array1<f64>,
+    ) -> Vec<(f64, usize, usize)> {
         let apart = |at: usize| {
             distance(self.space.profile, inner[at], point.squared_length, self.squared_lengths[at])
         };
@@ -192,6 +206,9 @@ impl Model {
     /// The sparse s for which A(x − centre) = s − centre. The coefficients sum to zero, as M is
     /// built from differences of anchors, so the anchors need no centring.
     pub(super) fn apply_metric(&self, point: &Point) -> Vector {
+        if point.coefficients.is_empty() {
+            return point.vector.clone();
+        }
         let mut sums: FxHashMap<_, _> = point.vector.entries.iter().copied().collect();
         let mut centre_product = point.vector.centre_product;
         let mut latent = point.vector.latent.clone();

@@ -23,6 +23,10 @@ use super::vector::Vector;
 const FRESH_COUNTS: usize = 1_000_000;
 const LEAST_FRESH: usize = 200;
 
+/// An example is searched for by at most so many of its dimensions, the heaviest. The many others
+/// of a very large pair would miss the caches on every count, and move few estimates.
+const HEAVIEST: usize = 20_000;
+
 /// Pairs are summarised this many at a time, so that the metric is a matrix product.
 const BATCH: usize = 256;
 
@@ -261,7 +265,13 @@ impl Model {
         let mut squared_length = 0.0;
         for example in examples {
             let share = weight(example) / total_weight;
-            let mapped = self.apply_metric(example);
+            let mut mapped = self.apply_metric(example);
+            if mapped.entries.len() > HEAVIEST {
+                mapped.entries.select_nth_unstable_by(HEAVIEST, |(_, one), (_, other)| {
+                    other.abs().total_cmp(&one.abs())
+                });
+                mapped.entries.truncate(HEAVIEST);
+            }
             // With the latent part written as weights, the pass need not project any pair.
             let (latent_weights, constant) = self.space.latent.as_weights(&mapped.latent);
             centre_product += share * (mapped.centre_product + constant);

@@ -2,11 +2,13 @@
 //!
 //! Invariant: no candidate is chosen twice, and asking for more only adds to the end of the list.
 
-use ndarray::{Array1, Axis};
+use ndarray::{Array1, Array2, Axis};
 use relflow_core::id::PairId;
 
 use super::anchors::{Anchor, Anchors};
 use super::model::{Model, Point};
+use super::vector::Vector;
+use super::vote::Ballot;
 
 /// Even a pair that the model is sure of counts this much, since it may be sure and wrong.
 const LEAST_UNCERTAINTY: f64 = 0.1;
@@ -29,10 +31,7 @@ impl Model {
         let lengths = gram.diag().mapv(|square| square.max(1e-12).sqrt());
         let cosines = gram / &lengths / lengths.view().insert_axis(Axis(1));
 
-        let coverage = |(point, &length)| self.coverage(point, length);
-        let mut covered: Array1<f64> = candidates.iter().zip(&lengths).map(coverage).collect();
-        let uncertainties: Vec<_> =
-            candidates.iter().map(|point| self.uncertainty(point)).collect();
+        let (mut covered, uncertainties) = self.knowledge(candidates, &lengths);
         let mut open: Vec<_> = (0..candidates.len()).collect();
         let mut chosen = Vec::new();
         while chosen.len() < top {
@@ -53,18 +52,40 @@ impl Model {
         chosen
     }
 
-    /// The greatest plain cosine of `point`, which has this plain `length`, with an anchor; or 0.
-    fn coverage(&self, point: &Point, length: f64) -> f64 {
-        let products = self.anchors.products(&self.space, &point.vector, self.anchors.all.len());
-        let cosines = products.iter().zip(&self.anchors.all).map(|(inner, anchor)| {
-            inner / length / self.plain_squared_length(&anchor.vector).max(1e-12).sqrt()
-        });
-        cosines.fold(0.0, f64::max)
+    /// For each of `points`, which have these plain `lengths`: its greatest plain cosine with an
+    /// anchor, or 0; and its uncertainty.
+    fn knowledge(&self, points: &[Point], lengths: &Array1<f64>) -> (Array1<f64>, Vec<f64>) {
+        let all = &self.anchors.all;
+        let products = |vector: &Vector| self.anchors.products(&self.space, vector, all.len());
+        let length = |anchor: &Anchor| self.plain_squared_length(&anchor.vector).max(1e-12).sqrt();
+        let anchor_lengths: Array1<f64> = all.iter().map(length).collect();
+        // With the basis's own products at hand, the metric need not be applied to each point.
+        let mut of_basis = Array2::zeros((self.basis().len(), all.len()));
+        for (mut row, anchor) in of_basis.rows_mut().into_iter().zip(self.basis()) {
+            row.assign(&products(&anchor.vector));
+        }
+        let mut coefficients = Array2::zeros((points.len(), self.basis().len()));
+        for (mut row, point) in coefficients.rows_mut().into_iter().zip(points) {
+            row.assign(&point.coefficients);
+        }
+        let learned = coefficients.dot(&of_basis);
+
+        let mut covered = Vec::new();
+        let mut uncertainties = Vec::new();
+        for ((point, length), learned) in points.iter().zip(lengths).zip(learned.rows()) {
+            let plain = products(&point.vector);
+            covered.push(
+                (&plain / &anchor_lengths).fold(0.0, |most, own| f64::max(most, own / length)),
+            );
+            let neighbours = self.neighbours_at(point, &(plain + learned));
+            let ballot = Ballot::count(self.space.profile, self.relations.len(), neighbours);
+            uncertainties.push(self.uncertainty(point, &ballot));
+        }
+        (covered.into(), uncertainties)
     }
 
     /// From 0 to 1: how near the second relation is to the first, or 1 if none fits.
-    fn uncertainty(&self, point: &Point) -> f64 {
-        let ballot = self.ballot(point);
+    fn uncertainty(&self, point: &Point, ballot: &Ballot) -> f64 {
         let mut chances = ballot.chances(self.sharpness);
         chances.sort_by(|one, other| other.total_cmp(one));
         match (&chances[..], ballot.verdict(self.sharpness)) {

@@ -41,12 +41,19 @@ impl Vector {
 
     /// The products with `other`, dimension by dimension.
     pub fn products<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (FeatureId, f64)> + 'a {
-        let mut theirs = other.entries.iter().peekable();
-        self.entries.iter().filter_map(move |&(dimension, value)| {
-            // Both lists ascend, so what is passed over here cannot match later.
-            while theirs.next_if(|&&(other, _)| other < dimension).is_some() {}
-            let (_, their_value) = theirs.next_if(|&&(other, _)| other == dimension)?;
-            Some((dimension, value * their_value))
+        let is_shorter = self.entries.len() <= other.entries.len();
+        let (shorter, longer) = if is_shorter { (self, other) } else { (other, self) };
+        let mut rest = &longer.entries[..];
+        shorter.entries.iter().filter_map(move |&(dimension, value)| {
+            // Both lists ascend, and steps that double pass over a far longer one quickly.
+            let mut reach = 1;
+            while rest.get(reach).is_some_and(|&(other, _)| other < dimension) {
+                reach *= 2;
+            }
+            rest = &rest
+                [rest[..reach.min(rest.len())].partition_point(|&(other, _)| other < dimension)..];
+            let &(found, their_value) = rest.first()?;
+            (found == dimension).then_some((dimension, value * their_value))
         })
     }
 }

@@ -21,8 +21,14 @@ const CROWDED: usize = 25;
 
 const CROWDED_REACH: usize = 3;
 
-/// In such a sentence a discovered pair's snippet has this many tokens on each side of the pair.
-/// Whole snippets would take hundreds of times the document's size.
+/// A sentence gives at most so many pairs: those that are listed, and then the closest.
+const MOST_PAIRS: usize = 60;
+
+/// Once a document has given so many pairs, each further sentence gives only [`FEW_PAIRS`].
+const MANY_PAIRS: usize = 50_000;
+const FEW_PAIRS: usize = 3;
+
+/// In a crowded sentence a snippet has this many tokens on each side of the pair. Whole snippets would take hundreds of times the document's size.
 const CROWDED_CONTEXT: usize = 10;
 
 /// An occurrence that counts, with its thing.
@@ -38,6 +44,15 @@ impl Placed<'_> {
     pub fn id(&self) -> NameId {
         self.thing.name.id
     }
+}
+
+/// Two names of one sentence that make a pair.
+struct Link {
+    ids: [NameId; 2],
+    standing: [Standing; 2],
+    /// How many names stand between the two, and how many before them.
+    between: usize,
+    place: usize,
 }
 
 /// Writes down what a document says.
@@ -88,16 +103,33 @@ impl<'a> Report<'a> {
                     let [a, b] = if one.id() < other.id() { [one, other] } else { [other, one] };
                     let standing = self.standing(a, b, between);
                     if a.id() != b.id() && standing != [Standing::Uncounted; 2] {
-                        links.push(([a.id(), b.id()], standing));
+                        links.push(Link { ids: [a.id(), b.id()], standing, between, place });
                     }
                 }
             }
-            links.sort_unstable_by_key(|&(ids, standing)| (ids, Reverse(standing)));
-            links.dedup_by_key(|(ids, _)| *ids);
-            for &(ids, standing) in &links {
+            links.sort_unstable_by_key(|own| {
+                (own.ids, Reverse(own.standing), own.between, own.place)
+            });
+            links.dedup_by_key(|link| link.ids);
+            self.keep_closest(&mut links);
+            for &Link { ids, standing, .. } in &links {
                 self.add_pair(sentence, ids, standing, false);
             }
         }
+    }
+
+    /// Keeps as many of one sentence's `links` as it may give.
+    fn keep_closest(&self, links: &mut Vec<Link>) {
+        let most = if self.scan.pairs.len() < MANY_PAIRS { MOST_PAIRS } else { FEW_PAIRS };
+        if links.len() <= most {
+            return;
+        }
+        links.sort_by_cached_key(|link| {
+            let pair = PairId::new(link.ids[0], link.ids[1]);
+            let is_listed = [pair, pair.reverse()].iter().any(|&own| self.names.matcher.lists(own));
+            (!is_listed, !link.standing.contains(&Standing::Watched), link.between, link.place)
+        });
+        links.truncate(most);
     }
 
     /// How `a : b` and `b : a` count, with so many names `between` the two.
@@ -134,7 +166,7 @@ impl<'a> Report<'a> {
         let Some(closest) = closest(sentence, ids) else { return };
         let tokens = self.names.tokens;
         let whole = &self.names.sentences[closest[0].occurrence.sentence];
-        let is_crowded = sentence.len() > CROWDED && !standing.contains(&Standing::Watched);
+        let is_crowded = sentence.len() > CROWDED && !is_given;
         let shown = if is_crowded { surroundings(closest, whole) } else { whole.clone() };
         let first = sentence.partition_point(|placed| placed.occurrence.run.start < shown.start);
         let last = sentence.partition_point(|placed| placed.occurrence.mask_end <= shown.end);

@@ -142,8 +142,22 @@ fn a_discovered_name_pairs_with_its_next_six() {
 fn a_roll_of_names_gives_few_pairs_and_short_snippets() {
     let roll: String = (0..300).map(|number| format!("{{o N{number}}} by ")).collect();
     let scan = Marked::new(&roll).read(&Matcher::new(discovering(&[])));
-    assert_eq!(scan.pairs.len(), 3 * 300 - 6);
-    assert!(scan.pairs.iter().all(|pair| pair.snippet.terms().count() <= 27));
+    assert_eq!(scan.pairs.len(), 60);
+    assert!(scan.pairs.iter().all(|pair| pair.snippet.terms().count() <= 23));
+}
+
+#[test]
+fn a_sentence_with_too_many_pairs_gives_the_listed_ones_and_the_closest() {
+    let names: Vec<_> = (0..24).map(|number| format!("N{number}")).collect();
+    let mut watchlist = relflow_text::Watchlist::of(&names);
+    watchlist.pairs.push(("N0".into(), "N23".into()));
+    let scan = Marked::new(&names.join(" met ")).read(&Matcher::new(watchlist));
+    let apart = |pair: &relflow_text::PairMention| {
+        let [a, b] = pair.names.each_ref().map(|name| name.spelling[1..].parse::<u8>().unwrap());
+        a.abs_diff(b)
+    };
+    let count = |distance| scan.pairs.iter().filter(|pair| apart(pair) == distance).count();
+    assert_eq!([1, 2, 3, 4, 23].map(count), [23, 22, 14, 0, 1]);
 }
 
 #[test]

@@ -4,7 +4,8 @@ mod common;
 
 use std::path::Path;
 
-use common::{Corpus, quantile, raw_text, relflow, report, timed};
+use common::process::relflow;
+use common::{Corpus, quantile, raw_text, report, timed};
 use relflow::{FactFilter, Reader};
 
 const ROUNDS: usize = 3;

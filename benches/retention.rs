@@ -22,11 +22,12 @@ fn memory() -> Option<f64> {
     Some(line.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
 }
 
-/// The size of the log and the checkpoint, in MiB. The write-ahead log has a fixed bound.
+/// The size of the store, in MiB, but for the write-ahead log, which has a fixed bound.
 fn disk(folder: &std::path::Path) -> f64 {
-    let sizes = ["log.sqlite", "checkpoint"]
-        .map(|name| folder.join(name).metadata().map_or(0, |facts| facts.len()));
-    sizes.iter().sum::<u64>() as f64 / f64::from(1 << 20)
+    let files =
+        folder.read_dir().unwrap().flatten().filter(|file| file.file_name() != "log.sqlite-wal");
+    let sizes = files.map(|file| file.metadata().map_or(0, |facts| facts.len()));
+    sizes.sum::<u64>() as f64 / f64::from(1 << 20)
 }
 
 fn run(retention: &str) {

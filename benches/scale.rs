@@ -2,7 +2,8 @@
 
 mod common;
 
-use common::{Corpus, quantile, relflow, timed};
+use common::process::relflow;
+use common::{Corpus, quantile, timed, write_lines};
 use relflow::internal;
 
 /// The seconds up to the refit and of the refit; then those of the whole command, and its memory.
@@ -31,8 +32,12 @@ fn main() {
         large.documents.len(),
         10
     );
-    let rows =
-        ["seconds up to the refit", "seconds of the refit", "seconds of `ingest`", "peak GiB"];
+    let rows = [
+        "seconds up to the refit",
+        "seconds of the refit",
+        "seconds of `ingest`",
+        "peak GiB of heap",
+    ];
     for (what, (few, many)) in rows.into_iter().zip(few.into_iter().zip(many)) {
         println!("{what:<28}{few:>10.2}{many:>10.2}{:>10.1}", many / few);
     }
@@ -40,8 +45,7 @@ fn main() {
     let file = folders[0].path().join("labels.jsonl");
     let store = folders[0].path().join("store");
     for labels in [small.labels.len() / 5, small.labels.len()].into_iter().filter(|&n| n > 0) {
-        let lines = small.labels[..labels].iter().map(|label| serde_json::json!(label).to_string());
-        std::fs::write(&file, lines.collect::<Vec<_>>().join("\n")).unwrap();
+        write_lines(&file, &small.labels[..labels]);
         let cost = relflow(&store, &["label", file.to_str().unwrap()]);
         println!(
             "{labels} labels on the smaller: {:.1} s, {:.2} GiB",

@@ -5,14 +5,17 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+pub mod process;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use relflow::{Document, Label, Watchlist, internal};
+
+use self::process::{Cost, relflow};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -21,12 +24,12 @@ const RELATIONS: usize = 50;
 
 /// Snippets with skewed pairs and Zipf-distributed words. One pair holds a twentieth of them, and
 /// pairs and vocabulary grow with their number.
-pub fn generate(snippets: usize, seed: u64) -> Vec<Document> {
+pub fn generate(snippets: usize, seed: u64) -> impl Iterator<Item = Document> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let zipf = |random: &mut ChaCha8Rng, size: f64| size.powf(random.random()) as usize;
     let pairs = snippets / 5;
     let vocabulary = 40.0 * (snippets as f64).sqrt();
-    let document = |id: usize| {
+    let document = move |id: usize| {
         let pair = match random.random_range(0..20) {
             0 => 0,
             _ => 1 + (pairs as f64 * random.random::<f64>().powi(2)) as usize,
@@ -42,7 +45,7 @@ pub fn generate(snippets: usize, seed: u64) -> Vec<Document> {
         let text = format!("{} {a} r{relation}{} {b}{}.", words(8), words(6), words(8));
         Document::new(text).with_pair(a, b).with_id(id.to_string())
     };
-    (0..snippets).map(document).collect()
+    (0..snippets).map(document)
 }
 
 /// What follows `--`.
@@ -93,7 +96,7 @@ impl Corpus {
             Label::new(format!("A{pair}"), format!("B{pair}"), format!("r{}", pair % RELATIONS))
         };
         let labels = (snippets / 20..).take(5000.min(snippets / 10)).map(label).collect();
-        let documents = generate(snippets, 2009);
+        let documents = generate(snippets, 2009).collect();
         let watched = Watchlist::default();
         Self { documents, watched, labels, is_generated: true }
     }
@@ -102,7 +105,7 @@ impl Corpus {
     pub fn unseen(&mut self) -> Vec<Document> {
         let count = self.documents.len();
         match self.is_generated {
-            true => generate(count, 2010),
+            true => generate(count, 2010).collect(),
             false => self.documents.split_off(count - count.div_ceil(50)),
         }
     }
@@ -120,11 +123,7 @@ impl Corpus {
     pub fn build(&self, folder: &Path) -> (PathBuf, Cost) {
         let store = folder.join("store");
         let file = folder.join("documents.jsonl");
-        let mut lines = std::io::BufWriter::new(std::fs::File::create(&file).unwrap());
-        for document in &self.documents {
-            writeln!(lines, "{}", serde_json::json!(document)).unwrap();
-        }
-        lines.flush().unwrap();
+        write_lines(&file, &self.documents);
         let mut words = vec!["ingest", file.to_str().unwrap()];
         if self.watched.discover {
             words.push("--discover");
@@ -134,31 +133,34 @@ impl Corpus {
     }
 }
 
-/// What a command took.
-pub struct Cost {
-    pub seconds: f64,
-    /// Its peak resident memory. Only Linux tells.
-    pub gibibytes: f64,
+/// Writes `records` as JSON Lines.
+pub fn write_lines(file: &Path, records: impl IntoIterator<Item = impl serde::Serialize>) {
+    let mut lines = std::io::BufWriter::new(std::fs::File::create(file).unwrap());
+    for record in records {
+        writeln!(lines, "{}", serde_json::json!(record)).unwrap();
+    }
+    lines.flush().unwrap();
 }
 
-/// Runs the binary on `store`.
-pub fn relflow(store: &Path, words: &[&str]) -> Cost {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_relflow"));
-    command.arg("--store").arg(store).args(words).stdout(Stdio::null()).stderr(Stdio::null());
-    let start = Instant::now();
-    let mut child = command.spawn().unwrap();
-    let mut gibibytes = f64::NAN;
-    // The peak can be read only while the process lives.
-    while child.try_wait().unwrap().is_none() {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
-        let peak = status.unwrap_or_default().lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<f64>().ok()
-        });
-        gibibytes = peak.map_or(gibibytes, |peak| peak / f64::from(1 << 20));
-        std::thread::sleep(Duration::from_millis(2).max(start.elapsed() / 500));
-    }
-    assert!(child.wait().unwrap().success(), "relflow {words:?} failed");
-    Cost { seconds: start.elapsed().as_secs_f64(), gibibytes }
+/// The `round`th lot of so many edits. Each gives one document the words of one of `others`, with
+/// its own names.
+pub fn edits(
+    documents: &[Document],
+    others: &[Document],
+    count: usize,
+    round: usize,
+) -> Vec<Document> {
+    let edit = |at: usize| {
+        let mut own = documents[at].clone();
+        let other = &others[(at + 1) % others.len()];
+        let mut text = format!("Edit {round}: {}", other.text.as_deref().unwrap_or_default());
+        for (theirs, ours) in other.a.iter().chain(&other.b).zip(own.a.iter().chain(&own.b)) {
+            text = text.replace(theirs, ours);
+        }
+        own.text = Some(text);
+        own
+    };
+    (round * count..).take(count).map(|at| edit(at * 7919 % documents.len())).collect()
 }
 
 /// How many seconds `run` takes, and its result.

@@ -72,6 +72,6 @@ fn a_pattern_that_a_small_write_lifts_over_the_floor_waits_for_a_lasting_engine(
     drop(engine);
 
     let engine = Engine::open(&folder, Options::default().set("auto_refit", false)).unwrap();
-    engine.ingest([says(9000)]).unwrap();
+    engine.ingest([says(5000)]).unwrap();
     assert_ne!(cluster(&engine.reader().unwrap()), "null");
 }

@@ -4,7 +4,7 @@ mod common;
 
 use std::io::Write;
 
-use common::relflow;
+use common::process::relflow;
 use rand::{RngExt, SeedableRng};
 
 /// Queries of three words from one of many topics, each with clicks on that topic's documents. A

@@ -101,9 +101,17 @@ fn an_edit_on_a_real_wiki_reaches_a_webhook() {
         ["changed", "X competes with Y", "X owns Y"]
     );
     assert!(owner["after_sentences"][0]["url"].as_str().unwrap().contains("index.php?oldid="));
-    maintain(&place, "deleteBatch.php", "Acme\n");
+    // A move withdraws nothing, so the next alert is that of the deletion.
+    let moves = place.path("moves.txt");
+    place.write("moves.txt", "Acme|Acme Group\n");
+    maintain(&place, &format!("moveBatch.php {}", moves.display()), "");
+    eventually(|| {
+        place.json("export documents").into_iter().find(|row| row["source"] == "Acme Group")
+    });
+    assert_eq!(hook.requests("").len(), 2);
+    maintain(&place, "deleteBatch.php", "Acme Group\n");
     assert_eq!(alert(2)["kind"], "withdrawn");
-    maintain(&place, "undelete.php Acme", "");
+    maintain(&place, "undelete.php Acme_Group", "");
     assert_eq!(alert(3)["kind"], "appeared");
     run.stop();
 
@@ -141,6 +149,8 @@ fn a_real_opensearch_gives_near_hits_page_by_page_or_else_far_ones() {
     ];
     let bulk: String = near
         .chain(far.map(String::from))
+        // An index highlights at most a million characters of a document.
+        .chain([format!("Initech sued Globex. {}", "More words. ".repeat(100_000))])
         .map(|text| format!("{{\"index\":{{}}}}\n{}\n", json!({"body": text})))
         .collect();
     eventually(|| {
@@ -159,7 +169,13 @@ fn a_real_opensearch_gives_near_hits_page_by_page_or_else_far_ones() {
     assert!(place.texts().len() == 130 && place.texts().iter().all(|text| text.contains("bought")));
     place.ok(&fetch("Hooli Globex"));
     assert_eq!(place.texts().last().unwrap(), far[2]);
-    place.fails(&fetch("Hooli Globex").replace("/news", "/none"), 1, "answered 404");
+    place.ok(&fetch("Initech Globex"));
+    assert!(place.texts().last().unwrap().starts_with("Initech sued Globex."));
+    place.fails(
+        &fetch("Hooli Globex").replace("/news", "/none"),
+        1,
+        "404 Not Found: no such index",
+    );
 }
 
 #[test]

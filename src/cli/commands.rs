@@ -36,6 +36,9 @@ pub enum Command {
         /// The definition; a folder `inbox` is made beside it
         #[arg(value_name = "FILE.toml", default_value = "relflow.toml")]
         file: PathBuf,
+        /// Follow the feeds in this list, as feed readers export it; FILE.opml alone does the same
+        #[arg(long, value_name = "FILE.opml")]
+        opml: Option<PathBuf>,
     },
     /// Write the completions for a shell
     #[command(after_help = "Examples:\n  source <(relflow completions bash)\n  \

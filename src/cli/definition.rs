@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use relflow::internal::engine::Options;
 use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::live::{AlertRules, FactRule, LikeRule, Recipient};
+use relflow::internal::live::{AlertRules, FactRule, LikeRule, Recipient, Webhook, WebhookFormat};
 use relflow::internal::query::DriftFilter;
 use relflow::internal::records::{Interval, LabelSet, Settings, too_large};
 use relflow::internal::sources::web::{Address, WebOptions, WebSource};
@@ -79,9 +79,11 @@ pub struct Alerts {
     /// A file that alerts are appended to.
     pub file: Option<Spanned<PathBuf>>,
     /// An address that alerts are posted to.
-    pub webhook: Option<Address>,
+    webhook: Option<Address>,
     /// The environment variable that holds such an address.
     webhook_env: Option<Spanned<String>>,
+    /// What the webhook is sent, if its address does not tell.
+    webhook_format: Option<WebhookFormat>,
 }
 
 /// The `[digest]` table.
@@ -96,6 +98,8 @@ pub struct Digest {
     webhook: Option<Address>,
     /// The environment variable that holds such an address.
     webhook_env: Option<Spanned<String>>,
+    /// What the webhook is sent, if its address does not tell.
+    webhook_format: Option<WebhookFormat>,
 }
 
 /// An `[[alerts.like]]` table.
@@ -144,6 +148,11 @@ impl Alerts {
         AlertRules { findings, like: self.like.iter().map(rule).collect(), facts }
     }
 
+    /// The webhook that gets them, if any.
+    pub fn webhook(&self) -> Result<Option<Webhook>> {
+        self.webhook.clone().map(|address| Webhook::new(address, self.webhook_format)).transpose()
+    }
+
     /// Checks the table, and makes its file and its webhook ready for use.
     fn resolve(&mut self, folder: &Path) -> Result<(), Mistake> {
         if let Some(file) = &mut self.file {
@@ -168,9 +177,12 @@ impl Alerts {
 
 impl Digest {
     /// Where its briefings go.
-    pub fn recipients(&self) -> impl Iterator<Item = Recipient> {
-        let folder = self.folder.clone().map(Recipient::Folder);
-        folder.into_iter().chain(self.webhook.clone().map(Recipient::Webhook))
+    pub fn recipients(&self) -> Result<Vec<Recipient>> {
+        let mut all = Vec::from_iter(self.folder.clone().map(Recipient::Folder));
+        if let Some(address) = self.webhook.clone() {
+            all.push(Recipient::Webhook(Webhook::new(address, self.webhook_format)?));
+        }
+        Ok(all)
     }
 
     /// Checks the table, and makes its folder and its webhook ready for use.
@@ -179,7 +191,7 @@ impl Digest {
         if let Some(variable) = &self.webhook_env {
             self.webhook = Some(address_in(variable)?);
         }
-        if self.recipients().next().is_none() {
+        if self.folder.is_none() && self.webhook.is_none() {
             return Err(Mistake::at(&self.every, "a digest needs a `folder` or a `webhook`"));
         }
         Ok(())

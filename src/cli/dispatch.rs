@@ -20,7 +20,12 @@ impl Session {
         match command {
             Command::Demo { serve: false, .. } => self.demo(),
             Command::Demo { serve: true, listen } => self.serve_demo(listen),
-            Command::Init { file } => self.init(&file),
+            Command::Init { file, opml: None }
+                if file.extension().is_some_and(|own| own == "opml" || own == "xml") =>
+            {
+                self.init("relflow.toml".as_ref(), Some(&file))
+            }
+            Command::Init { file, opml } => self.init(&file, opml.as_deref()),
             Command::Completions { shell } => self.completions(shell),
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(&arguments),

@@ -40,7 +40,7 @@ impl Session {
     pub fn fetch(&mut self, arguments: FetchArguments) -> Result<()> {
         let FetchArguments { pair, service, url, key_env, text_field, results, contact } =
             arguments;
-        let search = Search { service, url, key_env, text_field, results, every: None };
+        let search = Search { service, url, key_env, text_field, results, ..Search::default() };
         let mut options = WebOptions::default();
         options.contact = contact;
         check_pair(&pair.a, &pair.b).map_err(Invalid::BadName)?;

@@ -92,7 +92,7 @@ impl Session {
             // It is on the same pairs as the alerts, but on findings of every kind.
             let mut filter = definition.alerts.rules().findings;
             filter.kinds.clear();
-            for recipient in digest.recipients() {
+            for recipient in digest.recipients()? {
                 service.start_digests(digest.every.get_ref().0, filter.clone(), recipient);
             }
         }
@@ -196,9 +196,7 @@ impl Session {
         if let Some(file) = &alerts.file {
             sinks.push(Sink::File(file.get_ref().clone()));
         }
-        if let Some(address) = &alerts.webhook {
-            sinks.push(Sink::webhook(address.clone())?);
-        }
+        sinks.extend(alerts.webhook()?.map(Sink::Webhook));
         Ok(sinks)
     }
 }

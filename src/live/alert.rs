@@ -60,6 +60,18 @@ impl Alert {
         }
     }
 
+    /// The same as plain lines, for a chat.
+    #[cfg(feature = "web")]
+    pub(super) fn text(&self) -> String {
+        let lines = |block| match block {
+            Block::Text(text) => vec![text],
+            Block::Table { rows, .. } => {
+                rows.iter().map(|row| printable(row.join(": ").trim())).collect()
+            }
+        };
+        self.blocks().into_iter().flat_map(lines).collect::<Vec<_>>().join("\n")
+    }
+
     /// What tells it from every other. An alert that is repeated after a crash has the same id.
     pub fn id(&self) -> &str {
         match self {

@@ -10,12 +10,12 @@ use std::time::Duration;
 use relflow_core::time::Time;
 
 use super::service::{Schedule, Service};
+#[cfg(feature = "web")]
+use super::webhook::Webhook;
 use crate::catalog::briefing::{Briefing, USUAL_STORIES, html, markdown};
 use crate::error::{Error, Result};
 use crate::platform::priority::{Work, give_way};
 use crate::query::DriftFilter;
-#[cfg(feature = "web")]
-use crate::sources::web::{Address, client};
 
 /// How often the clock is looked at, and how long a failure may put that off.
 const SCHEDULE: Schedule =
@@ -27,7 +27,7 @@ pub enum Recipient {
     Folder(PathBuf),
     /// An address that each is posted to.
     #[cfg(feature = "web")]
-    Webhook(Address),
+    Webhook(Webhook),
 }
 
 impl Recipient {
@@ -41,7 +41,8 @@ impl Recipient {
     }
 
     /// Delivers the `briefing` whose period ends at `end`.
-    fn deliver(&self, briefing: &Briefing, end: Time) -> Result<()> {
+    #[cfg_attr(not(feature = "web"), expect(unused_variables, reason = "a webhook needs it"))]
+    fn deliver(&self, service: &Service, briefing: &Briefing, end: Time) -> Result<()> {
         let name = format!("digest-{}", end.to_the_second()).replace(':', "");
         match self {
             Self::Folder(folder) => {
@@ -53,14 +54,20 @@ impl Recipient {
                 Ok(())
             }
             #[cfg(feature = "web")]
-            Self::Webhook(address) => {
+            Self::Webhook(hook) => {
                 let body = serde_json::json!({
                     "kind": "digest",
                     "title": briefing.title,
                     "text": markdown(briefing),
                     "html": html(briefing),
                 });
-                super::sinks::post(&client(|builder| builder)?, address, &name, &body)
+                hook.post(
+                    service,
+                    self.name(),
+                    &name,
+                    &crate::catalog::briefing::plain(briefing),
+                    body,
+                )
             }
         }
     }
@@ -88,7 +95,7 @@ impl Service {
                 let since = Some(Time::midnight(last.date()));
                 let filter = DriftFilter { since, until: Some(now), ..filter.clone() };
                 let briefing = Briefing::of(&service.engine.reader()?, &filter, USUAL_STORIES)?;
-                recipient.deliver(&briefing, now)?;
+                recipient.deliver(service, &briefing, now)?;
             }
             service.engine.keep(|store| store.set_cursor(key, Some(&now.0.to_string())))
         });

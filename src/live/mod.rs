@@ -2,6 +2,8 @@
 
 mod alert;
 mod alerting;
+#[cfg(feature = "web")]
+mod chat;
 mod chores;
 mod digests;
 mod fact_rule;
@@ -9,6 +11,8 @@ mod learning;
 mod polling;
 mod service;
 mod sinks;
+#[cfg(feature = "web")]
+mod webhook;
 
 pub use alert::Alert;
 pub use alerting::{AlertFinder, AlertRules, Alerting, LikeRule};
@@ -16,3 +20,5 @@ pub use digests::Recipient;
 pub use fact_rule::FactRule;
 pub use service::Service;
 pub use sinks::Sink;
+#[cfg(feature = "web")]
+pub use {chat::WebhookFormat, webhook::Webhook};

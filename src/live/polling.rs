@@ -1,6 +1,7 @@
 //! Runs live sources, and stores what they bring.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crossbeam_channel::bounded;
 use relflow_text::Matcher;
@@ -84,24 +85,32 @@ impl Service {
 
     /// Polls a file or folder until the stop.
     pub fn start_local_source(self: &Arc<Self>, source: LocalSource) {
-        // One bad file must not slow the others down, so failures lengthen no wait.
-        let schedule = Schedule { pause: source.pause(), longest: source.pause() };
-        self.start_source(source.name(), schedule, move |outlet| source.poll(outlet));
+        self.start_source(source.name(), source.pause(), move |outlet| source.poll(outlet));
     }
 
     /// Polls a source on the web until the stop.
     #[cfg(feature = "web")]
     pub fn start_web_source(self: &Arc<Self>, source: WebSource, web: Arc<Web>) {
-        let schedule = Schedule { pause: source.pause(), longest: source.longest_pause() };
-        self.start_source(source.name(), schedule, move |outlet| source.poll(&web, outlet));
+        self.start_source(source.name(), source.pause(), move |outlet| {
+            let cost = source.cost(outlet)?;
+            let known = outlet
+                .service
+                .note(outlet.name, |health| std::mem::replace(&mut health.cost, cost.clone()));
+            if let (None, Some(cost)) = (known, cost) {
+                warn!("{}: {cost}", outlet.name);
+            }
+            source.poll(&web, outlet)
+        });
     }
 
     fn start_source(
         self: &Arc<Self>,
         mut name: String,
-        schedule: Schedule,
-        poll: impl Fn(&dyn Outlet) -> Result<()> + Send + 'static,
+        pause: Duration,
+        poll: impl Fn(&SourceOutlet<'_>) -> Result<()> + Send + 'static,
     ) {
+        // One bad file or address must not slow the others down, so failures lengthen no wait.
+        let schedule = Schedule { pause, longest: pause };
         // Health is kept by name, so two sources at one address need two names.
         while self.health().iter().any(|other| other.name == name) {
             name += " again";

@@ -85,7 +85,9 @@ impl Service {
                 Err(error) => {
                     let error = error.to_string();
                     // A source that is down for a day must not fill the log with one message.
-                    if health.error.as_ref() != Some(&error) {
+                    // What follows a semicolon only says what comes of the cause.
+                    let cause = |error: &str| error.split(';').next().map(String::from);
+                    if health.error.as_deref().and_then(cause) != cause(&error) {
                         warn!("{name}: {error}");
                     }
                     health.failures += 1;

@@ -8,10 +8,10 @@ use std::time::Duration;
 use super::alert::Alert;
 use super::fact_rule::FactRule;
 use super::service::Service;
+#[cfg(feature = "web")]
+use super::webhook::Webhook;
 use crate::catalog::prose::grouped;
 use crate::error::{Error, Result};
-#[cfg(feature = "web")]
-use crate::sources::web::{Address, client, describe};
 
 /// Of more than twice so many alerts that come together, a person is shown only so many.
 const SHOWN: i64 = 3;
@@ -30,16 +30,10 @@ pub enum Sink {
     File(PathBuf),
     /// An address that each is posted to.
     #[cfg(feature = "web")]
-    Webhook(Address, reqwest::blocking::Client),
+    Webhook(Webhook),
 }
 
 impl Sink {
-    /// The sink that posts to `address`.
-    #[cfg(feature = "web")]
-    pub fn webhook(address: Address) -> Result<Self> {
-        Ok(Self::Webhook(address, client(|builder| builder)?))
-    }
-
     /// What `status` and its cursor call it. A webhook's address may be a secret.
     pub(super) fn name(&self) -> &'static str {
         match self {
@@ -80,7 +74,7 @@ impl Sink {
             for (number, json) in waiting {
                 let alert = Alert::from_log(&json)?;
                 if FactRule::admits(facts, &alert, &snapshot) {
-                    self.deliver(&alert, &json)?;
+                    self.deliver(service, &alert, &json)?;
                     self.advance(service, number)?;
                 }
             }
@@ -111,29 +105,16 @@ impl Sink {
         Ok(latest)
     }
 
-    fn deliver(&self, alert: &Alert, json: &str) -> Result<()> {
+    #[cfg_attr(not(feature = "web"), expect(unused_variables, reason = "a webhook needs it"))]
+    fn deliver(&self, service: &Service, alert: &Alert, json: &str) -> Result<()> {
         match self {
             Self::Print(render) | Self::Show(render) => print(&render(alert)),
             Self::File(path) => append_line(path, json).map_err(Error::at(path)),
             #[cfg(feature = "web")]
-            Self::Webhook(address, client) => post(client, address, alert.id(), alert),
+            Self::Webhook(hook) => {
+                hook.post(service, self.name(), alert.id(), &alert.text(), serde_json::json!(alert))
+            }
         }
-    }
-}
-
-/// Posts `body` as JSON. A repeat has the same `key`.
-#[cfg(feature = "web")]
-pub(super) fn post(
-    client: &reqwest::blocking::Client,
-    address: &Address,
-    key: &str,
-    body: &impl serde::Serialize,
-) -> Result<()> {
-    let reply = client.post(address.0.clone()).header("Idempotency-Key", key).json(body).send();
-    let reply = reply.map_err(|error| Error::Source(describe(&error.without_url())))?;
-    match reply.status() {
-        status if status.is_success() => Ok(()),
-        status => Err(Error::Source(format!("the server answered {status}"))),
     }
 }
 

@@ -1,14 +1,15 @@
 //! Documents from files and folders.
 //!
-//! A file is an archive, a list of records, or itself one document. Every document that is given
+//! A file is an archive, a feed, a list of records, or itself one document. Every document that is given
 //! out has been checked and has its id.
 
 use std::path::{Path, PathBuf};
 
+use super::archive::{self, Format};
 use super::fields::{Columns, Dialect, Parsed, Record};
 use super::input::{Input, extension};
 use super::record::{is_json, is_object, read_records};
-use super::{delimited, html, warc};
+use super::{delimited, encoding, feed, html};
 use crate::error::{Error, Invalid, Result};
 use crate::records::{Document, Rejected, too_large};
 
@@ -17,13 +18,18 @@ const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
 /// The files that are read from a folder.
 const KNOWN: &[&str] = &[
     "jsonl", "ndjson", "json", "csv", "tsv", "txt", "text", "md", "html", "htm", "xhtml", "warc",
-    "wet",
+    "wet", "arc", "rss", "atom",
 ];
 
 /// `path` if it is a file; else the files of known kinds under it, by name, without hidden ones,
 /// and how many of other kinds there are.
 pub fn files_in(path: &Path) -> Result<(Vec<PathBuf>, usize)> {
-    files_where(path, |file| KNOWN.contains(&&*extension(&file.to_string_lossy())))
+    files_where(path, |file| match &*extension(&file.to_string_lossy()) {
+        "xml" | "rdf" => Input::open(file)
+            .and_then(|mut own| own.start())
+            .is_ok_and(|own| feed::starts_as_feed(&own)),
+        ending => KNOWN.contains(&ending),
+    })
 }
 
 /// The same for the files that are `wanted`.
@@ -58,29 +64,85 @@ pub fn read_documents(
     dialect: &Dialect,
     mut each: impl FnMut(Parsed<Document>) -> Result<()>,
 ) -> Result<()> {
-    if input.starts_with(b"WARC/")? {
-        return warc::read(&input.name.clone(), input.into_bytes(), each);
+    for format in [Format::Warc, Format::Arc] {
+        if input.starts_with(format.magic())? {
+            return archive::read(format, &input.name.clone(), input.into_bytes(), each);
+        }
     }
-    let Some(first) = input.peek(1)?.pop() else { return Ok(()) };
-    let is_html = input.extension.contains("htm") || html::starts_as_page(&first.text);
-    if has_records(&mut input, dialect, is_html)? {
+    let start = if is_named_as_records(&input) { String::new() } else { input.start()? };
+    if feed::starts_as_feed(&start) || matches!(&*input.extension, "rss" | "atom") {
+        return read_feed(input.all_bytes()?, &input.name, each);
+    }
+    let document = if input.extension.contains("htm") || html::starts_as_page(&start) {
+        match input.all_bytes()? {
+            Some(bytes) if bytes.trim_ascii().is_empty() => return Ok(()),
+            bytes => saved_page(bytes),
+        }
+    } else if input.peek(1)?.is_empty() {
+        return Ok(());
+    } else if is_json_feed(&mut input)? {
+        return read_feed(input.rest()?.map(String::into_bytes), &input.name, each);
+    } else if has_records(&mut input, dialect)? {
         return read_records(input, dialect, COLUMNS, document, each);
-    }
-    let document = whole_file(input.rest()?, is_html).and_then(|document| {
-        // A file is known by its path, so that reading it again after a change is an edit.
-        let path = std::fs::canonicalize(&input.name).ok().filter(|path| path.is_file());
-        let id = path.map(|path| path.display().to_string());
+    } else {
+        input
+            .rest()?
+            .ok_or_else(too_large)
+            .and_then(|text| require_text(&text).map(|()| Document::new(text)))
+    };
+    let document = document.and_then(|document| {
+        let id = full_path(&input.name);
         Document { source: id.clone(), id, ..document }.checked()
     });
     each(document.map_err(|cause| Rejected::new(&input.name, 0, cause, "")))
 }
 
+/// A file is known by its path, so that reading it again after a change is an edit.
+fn full_path(name: &str) -> Option<String> {
+    let path = std::fs::canonicalize(name).ok().filter(|path| path.is_file())?;
+    Some(path.display().to_string())
+}
+
+/// Gives the items of the feed called `name`. Its `bytes` are absent if there were too many.
+fn read_feed(
+    bytes: Option<Vec<u8>>,
+    name: &str,
+    mut each: impl FnMut(Parsed<Document>) -> Result<()>,
+) -> Result<()> {
+    let parse = |bytes: Vec<u8>| feed::parse(&bytes, encoding::content_type_of_saved(&bytes), None);
+    match bytes.ok_or_else(too_large).and_then(parse) {
+        Ok(parsed) => {
+            let items = parsed.into_saved_documents(&full_path(name).unwrap_or(name.into()));
+            items.into_iter().try_for_each(|item| each(feed::checked(item, name)))
+        }
+        Err(cause) => {
+            each(Err(Rejected::new(name, 0, format!("the feed cannot be read: {cause}"), "")))
+        }
+    }
+}
+
+/// Whether `input` states a version of JSON Feed. A pipe is not waited on for more than a line.
+fn is_json_feed(input: &mut Input) -> Result<bool> {
+    let lines = input.peek(if input.extension == "json" { 10 } else { 1 })?;
+    let states_version = |text: &str| {
+        let value = text
+            .split_once("\"version\"")
+            .map(|(_, after)| after.trim_start_matches([':', ' ', '"']));
+        value.and_then(|own| own.split('"').next()).is_some_and(|own| own.contains("jsonfeed.org"))
+    };
+    Ok(lines.iter().any(|line| states_version(&line.text)))
+}
+
+fn is_named_as_records(input: &Input) -> bool {
+    matches!(&*input.extension, "csv" | "tsv" | "json" | "jsonl" | "ndjson")
+}
+
 /// Whether `input` is a list of records, and not one document.
-fn has_records(input: &mut Input, dialect: &Dialect, is_html: bool) -> Result<bool> {
-    if matches!(&*input.extension, "csv" | "tsv" | "json" | "jsonl" | "ndjson") {
+fn has_records(input: &mut Input, dialect: &Dialect) -> Result<bool> {
+    if is_named_as_records(input) {
         return Ok(true);
     }
-    if input.extension == "md" || is_html {
+    if input.extension == "md" {
         return Ok(false);
     }
     if is_json(input)? {
@@ -99,13 +161,22 @@ fn has_records(input: &mut Input, dialect: &Dialect, is_html: bool) -> Result<bo
     Ok(false)
 }
 
-/// The document that a file is. Its `text` is absent if there was too much.
-fn whole_file(text: Option<String>, is_html: bool) -> Result<Document, String> {
-    let text = text.ok_or_else(too_large)?;
+/// The document that a page is. Its `bytes` are absent if there were too many.
+fn saved_page(bytes: Option<Vec<u8>>) -> Result<Document, String> {
+    let bytes = bytes.ok_or_else(too_large)?;
+    let text = encoding::decode(
+        &bytes,
+        encoding::of_page(&bytes, encoding::content_type_of_saved(&bytes)),
+    );
+    require_text(&text)?;
+    html::page(&text)
+}
+
+fn require_text(text: &str) -> Result<(), String> {
     if text.contains('\0') || text.starts_with("%PDF") {
         return Err("this is not a text file; save it as text, HTML, CSV or JSON Lines".into());
     }
-    if is_html { html::page(&text) } else { Ok(Document::new(text)) }
+    Ok(())
 }
 
 fn document(mut record: Record<'_>) -> Result<Document, String> {
@@ -124,6 +195,18 @@ fn document(mut record: Record<'_>) -> Result<Document, String> {
     document
         .checked()
         .map_err(|cause| if lacks_text { with_unused_fields(cause, &record) } else { cause })
+        .and_then(without_markup)
+}
+
+/// `document` with plain text in place of any HTML. An id that was derived from the record stays.
+fn without_markup(mut document: Document) -> Result<Document, String> {
+    let Document { title, text, a, b, .. } = &mut document;
+    let mut was_marked = false;
+    for field in [title, text, a, b].into_iter().flatten().filter(|own| own.contains(['<', '&'])) {
+        *field = html::plain(std::mem::take(field));
+        was_marked = true;
+    }
+    if was_marked { document.checked() } else { Ok(document) }
 }
 
 /// Adds to `cause` the fields that were not read, since the text is likely in one of them.

@@ -75,6 +75,32 @@ impl Record<'_> {
         Self { fields: vec![id.clone()], dialect: self.dialect }.text("id").ok()?
     }
 
+    /// A table's row with its ids as they were before a spreadsheet took them for numbers.
+    pub fn with_whole_ids(mut self) -> Result<Self, String> {
+        let is_digits =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        for field in ["id", "document"] {
+            let Some(Value::String(id)) = self.value(field) else { continue };
+            let Some((whole, rest)) =
+                id.trim().split_once(['.', ',']).filter(|own| is_digits(own.0))
+            else {
+                continue;
+            };
+            if rest
+                .split_once("E+")
+                .is_some_and(|(fraction, power)| is_digits(fraction) && is_digits(power))
+            {
+                return Err(format!(
+                    "`{field}` has lost digits as the number {id}; save its column as text"
+                ));
+            }
+            if matches!(rest, "0" | "00") {
+                *id = whole.into();
+            }
+        }
+        Ok(self)
+    }
+
     /// Takes a field as text. An empty one is absent.
     pub fn text(&mut self, field: &str) -> Result<Option<String>, String> {
         match self.value(field).map(Value::take).unwrap_or_default() {

@@ -144,7 +144,11 @@ struct Chunk {
 
 impl Reading<'_> {
     fn deliver(&self, records: Vec<Parsed<Document>>, place: Place) -> Result<()> {
-        self.outlet.deliver(records, Dating::OnArrival, &self.key, Some(place))
+        // A page that has changed is an edit as of now, though it keeps its date of publication.
+        let is_page =
+            matches!(&records[..], [Ok(only)] if only.id.as_deref() == self.file.to_str());
+        let dating = if is_page { Dating::AsCurrent } else { Dating::OnArrival };
+        self.outlet.deliver(records, dating, &self.key, Some(place))
     }
 
     /// Reads the file's records, and moves `place` past each before `each` gets it.

@@ -49,6 +49,15 @@ const SAMPLES: &[(&str, &str)] = &[
         "<html><meta charset=\"gbk\"><title>Lee</title><svg><path/></svg><!-- --><script>a<b</script><p>Lee's Acme",
     ),
     (
+        "a.xml",
+        "<?xml encoding='koi8-r'?><rss><channel><item><title>Lee &amp; <b>Acme</title><guid>http://x#1</guid>\
+        <description type='xhtml'><![CDATA[<p>Lee<sup>[1]</sup>]]></description><pubDate>5 mars 2024 1:02 pm CET</pubDate></item>",
+    ),
+    (
+        "a.arc",
+        "filedesc://a 0 20240102030405 text/plain 1\n1\nhttp://x 0 20240102030405 text/plain 3\nLee\n",
+    ),
+    (
         "",
         "WARC/1.0\r\nWARC-Type: response\r\nWARC-Date: 2024-01-02T03:04:05Z\r\nWARC-Target-URI: <http://x>\r\n\
         Content-Length: 67\r\n\r\nHTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n8\r\nLee Acme\r\n0\r\n\r\n\r\n",

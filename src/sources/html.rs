@@ -3,10 +3,11 @@
 //! No page that is nested deeper than a fixed limit is searched for text, so that the time a page
 //! takes stays in proportion to its size.
 
-use dom_query::Document as Dom;
+use dom_query::{Document as Dom, NodeRef};
 use dom_smoothie::{Config, Readability, TextMode};
 
-use super::encoding;
+use super::xml::{Tag, root, tags};
+use super::{dates, encoding};
 use crate::records::Document;
 
 /// A page nested deeper than this is refused, since parsing it takes quadratic time.
@@ -23,16 +24,28 @@ const NEVER_NESTED: &str = "a area base br col embed hr img input link meta para
 const SHAPES: &str =
     "path circle rect line polygon polyline ellipse use stop g defs animate mspace";
 
-/// The title and main text of `html`.
+/// The elements that start a line of their own. Their start tags show that a field holds HTML.
+const BLOCKS: &str = "p br div li ul ol tr table blockquote h1 h2 h3 h4 h5 h6 article section";
+
+/// The elements whose end tags show it too. A start tag alone may be prose, as in "a <b and c> d".
+const INLINE: &str = "a b i u em strong span font sup sub small code mark cite";
+
+/// Links that are footnote marks.
+const NOTE_LINKS: &str = "a[role=doc-noteref], a[rel=footnote], a[href^='#fn'], a[href^='#_ftn'], \
+    a[href^='#cite_note'], a[href^='#footnote']";
+
+/// The title, main text and time of publication of `html`.
 pub fn page(html: &str) -> Result<Document, String> {
     let dom = parse(html)
         .ok_or_else(|| format!("the page's elements are nested more than {DEEPEST} deep"))?;
+    let time = dates::of_page(&dom);
     dom.select(NOT_CONTENT).remove();
+    remove_footnote_marks(&dom);
     let title = dom.select("head title").text().to_string();
     let whole = dom.select("body").formatted_text().to_string();
     // Telling main text from the rest needs a page of some length; a short one is taken whole.
     let text = article(dom).unwrap_or(whole);
-    Ok(Document { title: Some(title), ..Document::new(text) })
+    Ok(Document { title: Some(title), time, ..Document::new(text) })
 }
 
 /// The text of the page's article, if one can be told from the rest.
@@ -45,11 +58,28 @@ fn article(dom: Dom) -> Option<String> {
     Some(reader.parse().ok()?.text_content.to_string())
 }
 
+/// A mark after a full stop would join two sentences. Powers and ordinals stay.
+fn remove_footnote_marks(dom: &Dom) {
+    let is_mark = |raised: &&NodeRef<'_>| {
+        let before = raised.prev_sibling().map(|own| own.text()).unwrap_or_default();
+        raised.descendants_it().any(|own| own.is("a[href*='#']"))
+            || raised.text().trim_start().starts_with('[')
+            || before.ends_with(['.', ',', ';', ':', '!', '?', '"', '”', '’'])
+    };
+    for mark in dom.select("sup").nodes().iter().filter(is_mark) {
+        mark.remove_from_parent();
+    }
+    dom.select(NOTE_LINKS).remove();
+}
+
 /// The text of a piece of HTML, without the elements that `unwanted` selects.
-#[cfg(feature = "web")]
 pub fn text_of(html: &str, unwanted: &str) -> String {
-    let Some(dom) = parse(html) else { return String::new() };
+    parse(html).map(|dom| text_in(&dom, unwanted)).unwrap_or_default()
+}
+
+fn text_in(dom: &Dom, unwanted: &str) -> String {
     dom.select("script, style").remove();
+    remove_footnote_marks(dom);
     // An empty selector is not valid.
     if !unwanted.is_empty() {
         dom.select(unwanted).remove();
@@ -57,24 +87,54 @@ pub fn text_of(html: &str, unwanted: &str) -> String {
     dom.select("body").formatted_text().to_string()
 }
 
+/// `text` without markup and entities, for a field that may or may not hold HTML.
+pub fn plain(text: String) -> String {
+    let is_among = |names: &str, tag: &Tag<'_>| is_listed(names, &tag.name.to_ascii_lowercase());
+    let html = if tags(&text).any(|tag| is_among(BLOCKS, &tag)) {
+        parse(&text)
+    } else if tags(&text).any(|tag| tag.is_end() && is_among(INLINE, &tag)) {
+        // With no blocks, its line ends are meant.
+        parse(&text.replace('\n', "<br>"))
+    } else {
+        None
+    };
+    match html {
+        Some(dom) => text_in(&dom, ""),
+        None if text.contains('&') => html_escape::decode_html_entities(&text).into(),
+        None => text,
+    }
+}
+
 /// Whether `text` starts as a web page does.
 pub fn starts_as_page(text: &str) -> bool {
     const DOCTYPE: &str = "<!doctype html";
     let start: String = text.trim_start().chars().take(DOCTYPE.len()).collect();
-    let start = start.to_lowercase();
-    start.starts_with(DOCTYPE) || start.starts_with("<html")
+    start.eq_ignore_ascii_case(DOCTYPE) || root(text).is_some_and(|tag| tag.is("html"))
+}
+
+fn media_type(content_type: &str) -> String {
+    content_type.split(';').next().unwrap_or("").trim().to_lowercase()
+}
+
+/// Whether a body of this content type may be HTML or plain text.
+pub fn may_be_text(content_type: &str) -> bool {
+    ["", "text/html", "application/xhtml+xml", "text/plain", "text/markdown"]
+        .contains(&&*media_type(content_type))
 }
 
 /// The document in a body of this content type, unless it is neither HTML nor plain text.
 pub fn document(body: &[u8], content_type: &str) -> Option<Result<Document, String>> {
     // Decoding waits for the media type, since archives are full of images.
-    let text = || encoding::decode(body, encoding::of_page(body, content_type)).into_owned();
-    let media_type = content_type.split(';').next().unwrap_or("").trim().to_lowercase();
-    match &*media_type {
-        "text/html" | "application/xhtml+xml" => Some(page(&text())),
-        "" if starts_as_page(&text()) => Some(page(&text())),
-        "" | "text/plain" | "text/markdown" => Some(Ok(Document::new(text()))),
-        _ => None,
+    if !may_be_text(content_type) {
+        return None;
+    }
+    let text = encoding::decode(body, encoding::of_page(body, content_type));
+    match &*media_type(content_type) {
+        "" if !encoding::is_text(&text) => None,
+        _ if !encoding::is_text(&text) => Some(Err("its body is not text".into())),
+        "" if starts_as_page(&text) => Some(page(&text)),
+        stated if stated.contains("html") => Some(page(&text)),
+        _ => Some(Ok(Document::new(text))),
     }
 }
 

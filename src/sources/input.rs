@@ -16,6 +16,9 @@ use crate::records::RECORD_LIMIT;
 /// Looking ahead keeps fewer blank lines in a row than this, so that they cannot fill its memory.
 const BLANKS_KEPT: usize = 1000;
 
+/// How much of a file tells what markup it is.
+const MARKUP_BYTES: usize = 4096;
+
 /// Reads a carriage return as a line's end, as old Mac programs mean it.
 struct Returns<R> {
     bytes: R,
@@ -77,6 +80,8 @@ pub struct Input {
     next_number: u32,
     /// Whether the first line ended in a carriage return alone.
     has_returns: bool,
+    /// Whether the lines of a Markdown code fence count as blank.
+    skips_fences: bool,
 }
 
 impl Input {
@@ -107,6 +112,7 @@ impl Input {
             unread: VecDeque::new(),
             next_number: 1,
             has_returns: false,
+            skips_fences: false,
         })
     }
 
@@ -135,6 +141,9 @@ impl Input {
         if bytes.ends_with(b"\n") {
             self.next_number = number.saturating_add(1);
         }
+        let is_fence = self.skips_fences
+            && matches!(bytes.trim_ascii_start().first_chunk(), Some(b"```" | b"~~~"));
+        let bytes = if is_fence { b"\n".into() } else { bytes };
         Ok(Some(Line { number, text: decode(&bytes, None).into_owned() }))
     }
 
@@ -163,6 +172,34 @@ impl Input {
     /// Numbers the lines from `line` on, for a part of a file.
     pub fn starting_at(self, line: u32) -> Self {
         Self { next_number: line, ..self }
+    }
+
+    /// Passes over a code fence, which comes along when a list is copied from a page or a chat.
+    pub fn without_fences(self) -> Self {
+        Self { skips_fences: true, ..self }
+    }
+
+    /// The start of the text. It has some kilobytes if it is markup, and else what is there
+    /// without waiting. No line must have been read.
+    pub fn start(&mut self) -> Result<String> {
+        let mut head = Vec::new();
+        while head.len() < MARKUP_BYTES && matches!(head.trim_ascii_start(), [] | [b'<', ..]) {
+            let more = self.bytes.fill_buf().map_err(Error::at(&self.name))?;
+            let length @ 1.. = more.len().min(MARKUP_BYTES) else { break };
+            head.extend_from_slice(&more[..length]);
+            self.bytes.consume(length);
+        }
+        let text = decode(&head, None).into_owned();
+        self.bytes = self.preceded_by(head);
+        Ok(text)
+    }
+
+    /// All its bytes, unless they are more than a record may be. No line must have been read.
+    pub fn all_bytes(&mut self) -> Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        let read = self.bytes.by_ref().take(RECORD_LIMIT as u64 + 1).read_to_end(&mut bytes);
+        read.map_err(|cause| Invalid::UnreadableFile { place: self.name.clone(), line: 1, cause })?;
+        Ok((bytes.len() <= RECORD_LIMIT).then_some(bytes))
     }
 
     /// Whether the bytes start so. No line must have been read.

@@ -18,7 +18,7 @@ fn read_all<T>(
     parse: impl Fn(Record<'_>) -> Result<T, String>,
 ) -> Result<Vec<Parsed<T>>> {
     let mut all = Vec::new();
-    read_records(input, dialect, columns, parse, |parsed| {
+    read_records(input.without_fences(), dialect, columns, parse, |parsed| {
         all.push(parsed);
         Ok(())
     })?;
@@ -26,8 +26,9 @@ fn read_all<T>(
 }
 
 /// Reads a table of `name,aliases,group,exclude,type`, or one name a line.
-pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
+pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
     const COLUMNS: Columns = &[&["name"]];
+    let mut input = input.without_fences();
     let has_header = |header: delimited::Header| header.is_table() || header.is_first();
     // With a column of aliases it is a table, whose missing `name` deserves an error.
     if is_json(&mut input)?
@@ -51,6 +52,10 @@ pub fn read_entities(mut input: Input, dialect: &Dialect) -> Result<Vec<Parsed<E
         let only_cell =
             delimited::split(&line.text, '\t').and_then(|cells| cells.into_iter().next());
         let name = only_cell.unwrap_or_else(|| line.text.clone());
+        let name = ["- ", "* ", "• "]
+            .iter()
+            .find_map(|bullet| name.trim_start().strip_prefix(bullet))
+            .unwrap_or(&name);
         if !name.trim().is_empty() {
             all.push(
                 Entity::new(name)

@@ -4,10 +4,14 @@
 //! become documents, labels or clicks. A record that cannot be read is rejected alone; only a file
 //! that cannot be read on is an error.
 
+mod archive;
 mod clicks;
+mod codings;
+mod dates;
 mod delimited;
 mod documents;
 mod encoding;
+mod feed;
 mod fields;
 mod files;
 #[cfg(test)]
@@ -21,13 +25,14 @@ mod outlet;
 mod questions;
 mod record;
 mod unpack;
-mod warc;
 #[cfg(feature = "web")]
 pub mod web;
+mod xml;
 
 pub use clicks::{logs_in, read_clicks};
 pub use delimited::FORMULA;
 pub use documents::{files_in, read_documents};
+pub use feed::listed_in_opml;
 pub use fields::{Dialect, Parsed, keep_readable};
 pub use input::Input;
 pub use lists::{

@@ -52,6 +52,8 @@ pub fn read_records<T>(
     if is_json(&mut input)? {
         json::read(input, dialect, receive)
     } else {
-        delimited::read(input, dialect, columns, receive)
+        delimited::read(input, dialect, columns, &mut |line, text, row| {
+            receive(line, text, row.and_then(Record::with_whole_ids))
+        })
     }
 }

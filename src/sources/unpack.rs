@@ -14,16 +14,48 @@ const FREELY_UNPACKED: u64 = 32 << 20;
 /// than tenfold.
 const MOST_RATIO: u64 = 200;
 
+/// How a frame of zstd starts.
+const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
+
+/// How the skippable frame starts in which a `.warc.zst` has its dictionary.
+const DICTIONARY_FRAME: u8 = 0x5d;
+
 /// The plain content of `bytes`, which may or may not be compressed.
 pub fn unpacked(bytes: impl Read + Send + 'static) -> io::Result<impl Read + Send + 'static> {
     let packed = Arc::new(AtomicU64::new(0));
     let mut raw = BufReader::with_capacity(1 << 16, Counted { bytes, count: packed.clone() });
     let plain: Box<dyn Read + Send> = match raw.fill_buf()? {
         [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::with_buffer(raw)?),
+        start if start.starts_with(ZSTD) => Box::new(zstd::Decoder::with_buffer(raw)?),
+        [0x50..0x60, 0x2a, 0x4d, 0x18, ..] => {
+            let dictionary = leading_dictionary(&mut raw)?;
+            Box::new(zstd::Decoder::with_dictionary(raw, &dictionary)?)
+        }
         _ => Box::new(raw),
     };
     Ok(Bounded { plain, packed, unpacked: 0 })
+}
+
+/// Reads the skippable frame at the start of `raw`, and gives the dictionary in it, or an empty one.
+fn leading_dictionary(raw: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut header = [0; 8];
+    raw.read_exact(&mut header)?;
+    let [kind, _, _, _, length @ ..] = header;
+    let within_limit = |bytes: &mut dyn Read| {
+        let mut all = Vec::new();
+        match bytes.take(FREELY_UNPACKED).read_to_end(&mut all)? as u64 {
+            FREELY_UNPACKED => Err(io::Error::other("its dictionary is larger than 32 MiB")),
+            _ => Ok(all),
+        }
+    };
+    let frame = within_limit(&mut raw.take(u32::from_le_bytes(length).into()))?;
+    match kind {
+        DICTIONARY_FRAME if frame.starts_with(ZSTD) => {
+            within_limit(&mut zstd::Decoder::with_buffer(&*frame)?)
+        }
+        DICTIONARY_FRAME => Ok(frame),
+        _ => Ok(Vec::new()),
+    }
 }
 
 /// Counts the bytes that are read. The count is shared because the decompressor owns this reader.

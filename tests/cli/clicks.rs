@@ -140,3 +140,15 @@ fn a_running_engine_follows_a_log_once_and_keeps_learning() {
     eventually(|| (place.run("clicks neighbours yards").code == 0).then_some(()));
     assert_eq!(place.status("click_rows"), 325);
 }
+
+#[test]
+fn similar_queries_are_ranked_by_the_cosine_unless_raw_scores_are_asked_for() {
+    let place = trained();
+    let scores = |flag: &str| -> Vec<_> {
+        let rows = place.json(&format!("clicks similar rain_w3{flag}"));
+        rows.iter().map(|row| row["score"].as_f64().unwrap()).collect()
+    };
+    assert!(scores("").iter().all(|&score| score <= 1.0 + 1e-9));
+    assert_eq!(scores(""), scores(" --cosine"));
+    assert_ne!(scores(""), scores(" --raw"));
+}

@@ -1,5 +1,6 @@
 //! The real binary, run as users run it.
 
+mod archives;
 mod clicks;
 #[path = "../common/mod.rs"]
 mod common;
@@ -8,9 +9,12 @@ mod damage;
 mod drift;
 mod eval;
 mod facts;
+mod feeds;
 mod files;
 mod forgetting;
+mod manners;
 mod names;
+mod pages;
 mod peers;
 mod queries;
 mod routes;
@@ -20,5 +24,7 @@ mod server;
 mod setup;
 mod store;
 mod web;
+mod webhooks;
+mod wiki;
 
 use common::{Mock, Place, Reply, Running, eventually};

@@ -44,7 +44,9 @@ fn searxng_falls_back_on_far_hits_and_keeps_what_drops_out_of_the_ranking() {
             1 => {
                 json!({"results": [{"url": "https://example.org/2", "content": "Acme owns Globex."}]})
             }
-            _ => json!({"results": [], "unresponsive_engines": [["one", "timeout"]]}),
+            _ => {
+                json!({"results": [], "unresponsive_engines": [["one", "timeout"], ["two", "CAPTCHA"]]})
+            }
         })
     });
     let place = Place::new();
@@ -82,4 +84,78 @@ fn brave_gets_its_key_and_nothing_else_does() {
                 .any(|window| window == b"sesame")
         );
     }
+}
+
+fn searching(place: &Place, service: &str, url: &str) -> String {
+    place.write(
+        "pairs.csv",
+        (0..7).fold("a,b\n".to_owned(), |all, number| all + &format!("A{number},Globex\n")),
+    );
+    format!(
+        "[web]\ndelay = \"5ms\"\n[watch]\npairs = \"pairs.csv\"\n[[source]]\nkind = \"search\"\nservice = \"{service}\"\nurl = \"{url}\""
+    )
+}
+
+#[test]
+fn pairs_that_always_fail_starve_no_other() {
+    let instance = Mock::start(|request, _| match request.target.contains("A6") {
+        true => Reply::ok(
+            json!({"results": [{"url": "https://example.org/1", "content": "A6 owns Globex."}]}),
+        ),
+        false => Reply::with(400, "", r#"{"error": "Invalid query"}"#),
+    });
+    let place = Place::new();
+    let _run = place.start(&searching(&place, "searxng", &instance.url));
+    place.await_documents(1);
+    place.await_failure("Invalid query");
+}
+
+#[test]
+fn searxng_is_down_only_if_all_its_engines_are() {
+    let engine = |name| json!({"name": name, "enabled": true, "categories": ["general"]});
+    let instance = Mock::start(move |request, _| {
+        let down =
+            if request.target.contains("Hooli") { &["a", "b", "c"][..] } else { &["a", "b"] };
+        Reply::ok(match &*request.target {
+            "/config" => json!({"engines": (["a", "b", "c"].map(engine))}),
+            _ => {
+                json!({"results": [], "unresponsive_engines": down.iter().map(|name| [name, &"timeout"]).collect::<Vec<_>>()})
+            }
+        })
+    });
+    let place = Place::new();
+    place.ok(&format!("fetch Acme Globex --service searxng --url {}", instance.url));
+    place.fails(
+        &format!("fetch Hooli Globex --service searxng --url {}", instance.url),
+        1,
+        "did not answer",
+    );
+}
+
+#[test]
+fn a_used_up_quota_is_not_retried_and_the_cost_is_told() {
+    let windows =
+        "X-RateLimit-Limit: 1, 2000\nX-RateLimit-Remaining: 1, 0\nX-RateLimit-Reset: 1, 1419704";
+    let brave = Mock::start(move |_, _| {
+        Reply::with(
+            429,
+            windows,
+            r#"{"error": {"detail": "Request quota limit exceeded for plan."}}"#,
+        )
+    });
+    let place = Place::new();
+    place.write("flow.toml", searching(&place, "brave", &brave.url));
+    let mut command = place.command("run flow.toml");
+    command.env("BRAVE_API_KEY", "sesame");
+    let _run = place.launch(command);
+    place.await_failure(
+        "the quota is used up: the server answered 429 Too Many Requests: Request quota limit",
+    );
+    place.await_failure("and 6 more");
+    assert_eq!(brave.requests("").len(), 1);
+    let told = std::fs::read_to_string(place.path("log")).unwrap();
+    assert!(
+        told.contains("7 pairs take 7 to 70 requests a round, or 210 to 2100 in 30 days"),
+        "{told}"
+    );
 }

@@ -1,18 +1,18 @@
-//! Pages, feeds, files and crawls as sources, and the manners of fetching.
+//! Pages, feeds and files as sources, and the manners of fetching.
 
 use std::io::Write;
 use std::time::Duration;
 
 use crate::{Mock, Place, Reply, eventually};
 
-const WEB: &str = "[web]\ncontact = \"ops@example.org\"\ndelay = \"10ms\"\n";
+pub const WEB: &str = "[web]\ncontact = \"ops@example.org\"\ndelay = \"10ms\"\n";
 const HTML: &str = "Content-Type: text/html";
 
-fn source(kind: &str, url: &str) -> String {
+pub fn source(kind: &str, url: &str) -> String {
     format!("[[source]]\nkind = \"{kind}\"\nurls = [\"{url}\"]\nevery = \"50ms\"\n")
 }
 
-fn site(answer: impl Fn(&str, usize) -> Reply + Send + Sync + 'static) -> Mock {
+pub fn site(answer: impl Fn(&str, usize) -> Reply + Send + Sync + 'static) -> Mock {
     Mock::start(move |request, before| match &*request.target {
         "/robots.txt" => Reply::ok("User-agent: *\nDisallow: /private"),
         target => answer(target, before),
@@ -54,7 +54,10 @@ fn bad_replies_show_in_status_and_stop_nothing_else() {
     type Case = (fn() -> Reply, &'static str);
     let cases: [Case; 6] = [
         (|| Reply::with(500, "", ""), "answered 500"),
-        (|| Reply::with(429, "Retry-After: 3600", ""), "gets no request for"),
+        (
+            || Reply::with(429, "Retry-After: 3600", ""),
+            "429 Too Many Requests; the server gets no request for",
+        ),
         (|| Reply::ok(""), "this is no feed"),
         (|| Reply::CutOff, "broke off"),
         (|| Reply::Endless(1 << 20), "larger than 16 MiB"),
@@ -188,39 +191,6 @@ fn a_table_that_grows_does_not_replay_its_edits() {
     let stored = |source: &serde_json::Value| source["stored"].as_u64().unwrap();
     let total = || place.status("sources").as_array().unwrap().iter().map(stored).sum::<u64>();
     assert_eq!(eventually(|| Some(total()).filter(|&total| total > 2)), 3);
-}
-
-#[test]
-fn warc_and_wet_records_become_pages() {
-    let record = |kind: &str, page: u8, block: &str| {
-        let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        let headers = format!(
-            "WARC-Type: {kind}\r\nWARC-Target-URI: https://example.org/{page}\r\nWARC-Date: 2024-03-31T10:00:00Z"
-        );
-        write!(
-            member,
-            "WARC/1.0\r\n{headers}\r\nContent-Length: {}\r\n\r\n{block}\r\n\r\n",
-            block.len()
-        )
-        .unwrap();
-        member.finish().unwrap()
-    };
-    let records = [
-        record("warcinfo", 0, "software: test"),
-        record(
-            "response",
-            1,
-            "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n5\r\n<p>Ch\r\n6\r\nunked.\r\n0\r\n\r\n",
-        ),
-        record("response", 2, "HTTP/1.1 404 No\r\nContent-Type: text/html\r\n\r\n<p>Missing."),
-        record("conversion", 3, "Text with\nWARC/1.0\ninside."),
-    ];
-    let place = Place::new();
-    place.write("crawl.warc.gz", records.concat());
-    place.ok("ingest crawl.warc.gz");
-    assert_eq!(place.texts(), ["Chunked.", "Text with\nWARC/1.0\ninside."]);
-    place.write("cut.warc.gz", &records.concat()[..records.concat().len() - 30]);
-    place.fails("ingest cut.warc.gz", 3, "record 4");
 }
 
 #[test]

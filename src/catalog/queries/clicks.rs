@@ -18,9 +18,12 @@ use crate::sources::{Dialect, Input, read_query_pairs};
 pub struct Similar {
     /// Any query, logged or not
     pub query: String,
-    /// Divide the score by both lengths, which keeps short, common queries from leading
+    /// Rank by the cosine, as is done unless --raw is given
     #[serde(default)]
     pub cosine: bool,
+    /// Rank by the inner product, which favours short, common queries
+    #[serde(default)]
+    pub raw: bool,
     /// How many rows are wanted.
     #[serde(flatten)]
     pub top: Top,
@@ -40,7 +43,8 @@ impl Query for Similar {
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.similar_queries(&self.query, self.top.top, self.cosine)?;
+        let rows =
+            context.reader.similar_queries(&self.query, self.top.top, self.cosine || !self.raw)?;
         let cells =
             |row: &SimilarQuery| [row.query.clone(), score(row.score), row.documents.join("\n")];
         answer.give_table(&rows, ["query", "score", "leads to"], cells, "")

@@ -93,7 +93,7 @@ fn details(status: &query::Status) -> Block {
     if let Some(model) = &status.encoder {
         fields.push(("encoder", format!("{model}; {} encoded", count(status.encoded, "pair"))));
     }
-    fields.extend(status.sources.iter().filter_map(source_field));
+    fields.extend(status.sources.iter().flat_map(source_fields));
     fields.extend(status.warnings.iter().map(|warning| ("warning", warning.clone())));
     Block::fields(fields)
 }
@@ -108,19 +108,22 @@ fn by_part(parts: &BTreeMap<String, u64>, limit: &str) -> String {
     format!("{}{limit}: {}", ByteSize(sum), large.join(", ")).trim_end_matches([':', ' ']).into()
 }
 
-/// A source that is failing or has stored something. The others are not worth a line.
-fn source_field(source: &Health) -> Option<(&'static str, String)> {
-    let name = &source.name;
-    match &source.error {
-        Some(error) => Some((
-            "failing",
-            format!("{name}, {} in a row: {error}", count(source.failures, "time")),
-        )),
-        None if source.stored > 0 => {
-            Some(("source", format!("{name}: {} stored", count(source.stored, "version"))))
+/// What is worth a line about `source`.
+fn source_fields(source: &Health) -> impl Iterator<Item = (&'static str, String)> {
+    let Health { name, stored, rejected, failures, error, refusal, cost, .. } = source;
+    let state = match error {
+        Some(error) => {
+            Some(("failing", format!("{name}, {} in a row: {error}", count(*failures, "time"))))
         }
-        None => None,
-    }
+        None => (*stored > 0)
+            .then(|| ("source", format!("{name}: {} stored", count(*stored, "version")))),
+    };
+    let set_aside = |cause| {
+        format!("{name}: {} set aside, as `rejected` lists; {cause}", count(*rejected, "message"))
+    };
+    let refused = refusal.as_ref().map(|cause| ("refused", set_aside(cause)));
+    let requests = cost.as_ref().map(|cost| ("requests", format!("{name}: {cost}")));
+    [state, refused, requests].into_iter().flatten()
 }
 
 /// The records that could not be read

@@ -12,15 +12,17 @@ use std::time::{Duration, Instant};
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::{StatusCode, header};
 use serde_json::Value;
-use texting_robots::Robot;
 
 use super::address::{Address, PRIVATE, PublicOnly};
+use super::host::{Host, ONE_DAY};
 use super::options::WebOptions;
 use super::reply::{Reply, Validators, failure};
+use super::robots::Robots;
 use super::transport::{client, describe};
 use crate::error::Result;
 use crate::platform::{Stop, locked};
 use crate::records::{RECORD_LIMIT, too_large};
+use crate::sources::codings;
 
 /// How often a request is sent before its failure is reported.
 const ATTEMPTS: u32 = 3;
@@ -28,60 +30,48 @@ const ATTEMPTS: u32 = 3;
 /// The most redirects that are followed.
 const REDIRECTS: usize = 5;
 
-/// A source waits at most this long for a host, unless its own delay is longer.
-const LONGEST_WAIT: Duration = Duration::from_secs(90);
+/// A source waits at most this long for a host that has failed, unless its own delay is longer.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(90);
 
-/// The pause after a failure doubles at most so many times, and up to this long.
-const MOST_DOUBLINGS: u32 = 24;
-const LONGEST_BACK_OFF: Duration = Duration::from_hours(1);
+/// It waits at most this long for one that only asks for pauses.
+const LONGEST_COURTESY: Duration = Duration::from_hours(1);
 
-/// How long robots.txt is kept. It also caps any pause, so that adding one cannot overflow.
-const ONE_DAY: Duration = Duration::from_hours(24);
+/// Wikimedia's robot policy asks for this rest after a reply that took this long.
+const WIKI_REST: Duration = Duration::from_secs(5);
+const SLOW_REPLY: Duration = Duration::from_secs(1);
 
-/// How many bytes of robots.txt are read.
-const ROBOTS_LIMIT: usize = 512 << 10;
+/// Its wikis share their servers, and so their turns.
+const WIKIMEDIA: &str = "wikipedia wikimedia wikinews wikidata wiktionary wikiquote wikisource \
+    wikibooks wikivoyage wikiversity mediawiki";
 
 /// Past this many hosts, those that need no waiting for are forgotten.
 const MOST_HOSTS: usize = 10_000;
 
-/// What is known of one origin.
-struct Host {
-    /// No request goes out before this.
-    next: Instant,
-    /// How many requests in a row have failed.
-    failures: u32,
-    /// Its robots.txt, and when that was read.
-    robots: Option<(Instant, Arc<Robot>)>,
+/// How an API is called.
+#[derive(Clone, Copy, Default)]
+pub struct Call<'a> {
+    /// What is posted, if anything is.
+    pub body: Option<&'a Value>,
+    /// A header that stays secret.
+    pub key: Option<(&'a str, &'a str)>,
+    /// Whether it is a MediaWiki's.
+    pub is_wiki: bool,
 }
 
-impl Host {
-    fn new() -> Self {
-        Self { next: Instant::now(), failures: 0, robots: None }
-    }
-
-    /// How long it is until the next request may go out. If that is no time, the turn is taken.
-    fn take_turn(&mut self, delay: Duration) -> Duration {
-        let wait = self.next.saturating_duration_since(Instant::now());
-        if wait.is_zero() {
-            let pause = self.crawl_delay().unwrap_or_default().max(delay);
-            self.next = Instant::now() + pause.min(ONE_DAY);
+impl Call<'_> {
+    /// The name under which turns at `address` are taken.
+    fn host(&self, address: &Address) -> String {
+        let mut labels = address.0.domain().unwrap_or_default().rsplit('.');
+        let project = (labels.next() == Some("org")).then(|| labels.next()).flatten();
+        if self.is_wiki && WIKIMEDIA.split_whitespace().any(|own| Some(own) == project) {
+            return "Wikimedia".into();
         }
-        wait
+        address.0.origin().ascii_serialization()
     }
 
-    /// The pause that its robots.txt asks for.
-    fn crawl_delay(&self) -> Option<Duration> {
-        let (_, rules) = self.robots.as_ref()?;
-        Duration::try_from_secs_f32(rules.delay?).ok()
-    }
-
-    /// Puts the next request off after a failure: as the server `asked`, or by twice as long as the
-    /// last time.
-    fn back_off(&mut self, asked: Option<Duration>, delay: Duration) {
-        self.failures = (self.failures + 1).min(MOST_DOUBLINGS);
-        let doubled = delay.saturating_mul(1 << self.failures).min(LONGEST_BACK_OFF);
-        let pause = asked.unwrap_or(doubled).min(ONE_DAY);
-        self.next = self.next.max(Instant::now() + pause);
+    /// The words that an error must not repeat.
+    fn secrets(&self) -> Vec<&str> {
+        self.key.iter().flat_map(|(_, value)| value.split_whitespace()).collect()
     }
 }
 
@@ -93,6 +83,8 @@ pub struct Web {
     /// For addresses that came from the web. It connects to public hosts only.
     guarded_client: OnceLock<Client>,
     hosts: Mutex<HashMap<String, Host>>,
+    /// When each address last had its turn.
+    pub(super) served: Mutex<HashMap<String, Instant>>,
     stop: Stop,
 }
 
@@ -104,31 +96,27 @@ impl Web {
             open_client: OnceLock::new(),
             guarded_client: OnceLock::new(),
             hosts: Mutex::default(),
+            served: Mutex::default(),
             stop,
         }
     }
 
-    /// Calls a JSON API, which robots.txt does not govern. `key` is a header that stays secret.
-    pub fn call(
-        &self,
-        address: &Address,
-        body: Option<&Value>,
-        key: Option<(&str, &str)>,
-    ) -> Result<Value> {
+    /// Calls a JSON API, which robots.txt does not govern.
+    pub(super) fn call(&self, address: &Address, call: Call<'_>) -> Result<Value> {
         // No redirect is followed, since the key would go with it.
-        let reply = self.send(address, false, |client| {
-            let mut request = match body {
+        let reply = self.send(address, false, call, |client| {
+            let mut request = match call.body {
                 Some(body) => client.post(address.0.clone()).json(body),
                 None => client.get(address.0.clone()),
             };
             request = request.header(header::ACCEPT, "application/json");
-            if let Some((name, value)) = key {
+            if let Some((name, value)) = call.key {
                 request = request.header(name, value);
             }
             request
         })?;
         if !reply.status.is_success() {
-            return Err(reply.refusal());
+            return Err(failure(address, reply.cause(&call.secrets())));
         }
         serde_json::from_slice(&reply.body).map_err(|_| failure(address, "the reply is not JSON"))
     }
@@ -136,7 +124,7 @@ impl Web {
     /// Gets a page or feed, if robots.txt allows it. A linked address came from the web.
     pub fn get(&self, address: &Address, is_linked: bool, known: &Validators) -> Result<Reply> {
         self.follow(address, is_linked, known, |address, is_linked| {
-            if self.robots(address, is_linked)?.allowed(address.0.as_str()) {
+            if self.robots(address, is_linked)?.allow(address) {
                 Ok(())
             } else {
                 Err(failure(address, "robots.txt does not allow it"))
@@ -155,8 +143,9 @@ impl Web {
         let mut address = first.clone();
         for _ in 0..=REDIRECTS {
             permit(&address, is_linked)?;
-            let reply =
-                self.send(&address, is_linked, |client| get_if_changed(client, &address, known))?;
+            let reply = self.send(&address, is_linked, Call::default(), |client| {
+                get_if_changed(client, &address, known)
+            })?;
             // "Not modified" has a redirect's number, but is an answer.
             if !reply.status.is_redirection() || reply.status == StatusCode::NOT_MODIFIED {
                 return Ok(reply);
@@ -169,29 +158,33 @@ impl Web {
         Err(failure(first, "too many redirects"))
     }
 
-    /// Runs `action` on what is known of the host. All hosts are locked meanwhile.
-    fn with_host<R>(&self, address: &Address, action: impl FnOnce(&mut Host) -> R) -> R {
+    /// Runs `action` on what is known of the host with this `name`. All hosts are locked meanwhile.
+    fn with_host<R>(&self, name: &str, action: impl FnOnce(&mut Host) -> R) -> R {
         let mut hosts = locked(&self.hosts);
         if hosts.len() > MOST_HOSTS {
-            hosts.retain(|_, host| host.next > Instant::now());
+            hosts.retain(|_, host| !host.wait().is_zero());
         }
-        let origin = address.0.origin().ascii_serialization();
-        action(hosts.entry(origin).or_insert_with(Host::new))
+        action(hosts.entry(name.into()).or_insert_with(Host::new))
+    }
+
+    /// How long the site of `address` asks to be left alone. A wait after a failure does not count.
+    pub(super) fn courtesy_wait(&self, address: &Address) -> Duration {
+        let wait =
+            |host: &mut Host| if host.cause.is_some() { Duration::ZERO } else { host.wait() };
+        self.with_host(&Call::default().host(address), wait)
     }
 
     /// The site's rules, as of a day ago at most. No file allows all; no answer allows nothing.
-    fn robots(&self, address: &Address, is_linked: bool) -> Result<Arc<Robot>> {
-        if let Some((read, rules)) = self.with_host(address, |host| host.robots.clone())
-            && read.elapsed() < ONE_DAY
-        {
+    fn robots(&self, address: &Address, is_linked: bool) -> Result<Arc<Robots>> {
+        let host = Call::default().host(address);
+        if let Some(rules) = self.with_host(&host, |host| host.robots()) {
             return Ok(rules);
         }
         let file = address.join("/robots.txt").map_err(|cause| failure(address, cause))?;
         let reply = self.follow(&file, is_linked, &Validators::default(), |_, _| Ok(()))?;
-        let mut text = if reply.status.is_success() { reply.body } else { Vec::new() };
-        text.truncate(ROBOTS_LIMIT);
-        let rules = Arc::new(Robot::new("relflow", &text).map_err(|cause| failure(&file, cause))?);
-        self.with_host(address, |host| host.robots = Some((Instant::now(), rules.clone())));
+        let text = if reply.status.is_success() { reply.body } else { Vec::new() };
+        let rules = Arc::new(Robots::parse(&text).map_err(|cause| failure(&file, cause))?);
+        self.with_host(&host, |host| host.keep_robots(rules.clone()));
         Ok(rules)
     }
 
@@ -200,6 +193,7 @@ impl Web {
         &self,
         address: &Address,
         is_linked: bool,
+        call: Call<'_>,
         request: impl Fn(&Client) -> RequestBuilder,
     ) -> Result<Reply> {
         let is_guarded = is_linked && !self.options.allow_private;
@@ -208,47 +202,66 @@ impl Web {
             return Err(failure(address, PRIVATE));
         }
         self.options.check(address).map_err(|cause| failure(address, cause))?;
-        let mut attempts = 0;
+        let host = call.host(address);
+        let mut attempt = 0;
         loop {
-            self.await_turn(address)?;
-            let outcome = self.receive(address, request(self.client(is_guarded)?));
-            let (asked_wait, error) = match outcome {
-                Ok(reply) if reply.is_busy() => (reply.asked_wait(), reply.refusal()),
-                Ok(reply) => {
-                    self.with_host(address, |host| host.failures = 0);
-                    return Ok(reply);
+            attempt += 1;
+            let request = request(self.client(is_guarded)?);
+            self.await_turn(&host, address)?;
+            let start = Instant::now();
+            let outcome = self.receive(address, request);
+            let rest = if call.is_wiki && start.elapsed() > SLOW_REPLY {
+                WIKI_REST
+            } else {
+                Duration::ZERO
+            };
+            let setback = match &outcome {
+                Ok(reply) if reply.is_busy() => {
+                    Some((reply.cause(&call.secrets()), reply.asked_wait()))
                 }
                 // Asking again would end the same way.
-                Err(cause) if cause == PRIVATE || cause == too_large() => {
-                    return Err(failure(address, cause));
+                Err(cause) if *cause != PRIVATE && *cause != too_large() => {
+                    Some((cause.clone(), None))
                 }
-                Err(cause) => (None, failure(address, cause)),
+                _ => None,
             };
-            // Also after the last attempt, so that the next poll waits too.
-            self.with_host(address, |host| host.back_off(asked_wait, self.options.delay.0));
-            attempts += 1;
-            if attempts == ATTEMPTS {
-                return Err(error);
+            self.with_host(&host, |host| {
+                host.end_turn(rest);
+                match setback.clone() {
+                    Some((cause, asked)) => {
+                        host.fail(cause, asked, self.options.delay.0, attempt, ATTEMPTS)
+                    }
+                    None => host.succeed(),
+                }
+            });
+            match setback {
+                None => return outcome.map_err(|cause| failure(address, cause)),
+                Some((cause, _)) if attempt == ATTEMPTS => return Err(failure(address, cause)),
+                Some(_) => {}
             }
         }
     }
 
-    /// Waits for the host's next turn and takes it. A long wait is an error instead, so that
+    /// Waits for the next turn of `host` and takes it. A long wait is an error instead, so that
     /// `status` shows it and the source's other hosts are served.
-    fn await_turn(&self, address: &Address) -> Result<()> {
+    fn await_turn(&self, host: &str, address: &Address) -> Result<()> {
         let delay = self.options.delay.0;
+        // Even a sleep of no length notices a stop.
+        let mut wait = Duration::ZERO;
         // Another source may take the turn while this one sleeps, so it asks again.
         loop {
-            let wait = self.with_host(address, |host| host.take_turn(delay));
-            if wait > delay.max(LONGEST_WAIT) {
-                let seconds = wait.as_secs();
-                let cause = format!("the server gets no request for {seconds} more seconds");
-                return Err(failure(address, cause));
-            }
-            // Even a sleep of no length notices a stop.
             self.stop.sleep(wait)?;
+            let cause;
+            (wait, cause) =
+                self.with_host(host, |host| (host.take_turn(delay), host.cause.clone()));
             if wait.is_zero() {
                 return Ok(());
+            }
+            if wait > delay.max(if cause.is_some() { LONGEST_WAIT } else { LONGEST_COURTESY }) {
+                let cause = cause.unwrap_or("robots.txt asks for long pauses".into());
+                let notice =
+                    format!("the server gets no request for {} more seconds", wait.as_secs());
+                return Err(failure(address, format_args!("{cause}; {notice}")));
             }
         }
     }
@@ -266,7 +279,7 @@ impl Web {
         };
         let timeout = self.options.timeout.0.min(ONE_DAY);
         let built = client(|builder| {
-            let builder = builder.user_agent(user_agent).timeout(timeout);
+            let builder = builder.user_agent(&user_agent).timeout(timeout);
             if is_guarded { builder.dns_resolver(Arc::new(PublicOnly)) } else { builder }
         })?;
         Ok(slot.get_or_init(|| built))
@@ -289,12 +302,16 @@ impl Web {
                 return Err("the reply timed out".into());
             }
         }
-        Ok(Reply {
+        let headers = std::mem::take(response.headers_mut());
+        let mut reply = Reply {
             status: response.status(),
-            headers: std::mem::take(response.headers_mut()),
-            body,
+            headers,
+            body: Vec::new(),
             address: address.clone(),
-        })
+        };
+        // Some servers use a coding that they were not offered.
+        reply.body = codings::undo(reply.header("content-encoding"), body.into())?.into_owned();
+        Ok(reply)
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! A page's address is its id. Any other failure leaves the stored page as it is.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 
 use super::address::Address;
@@ -10,7 +12,7 @@ use super::reply::{Reply, Validators, failure};
 use crate::error::Result;
 use crate::records::{Dating, Document, Interval};
 use crate::sources::html;
-use crate::sources::outlet::{Outlet, each_in_turn};
+use crate::sources::outlet::Outlet;
 
 /// A `pages` source.
 #[derive(Clone, Debug, Deserialize)]
@@ -33,9 +35,15 @@ pub fn main_text(reply: &Reply) -> Result<Document> {
 }
 
 impl Pages {
+    /// The pause between polls.
+    pub fn period(&self) -> Duration {
+        self.every.map_or(Duration::from_hours(1), |every| every.0)
+    }
+
     /// Stores the pages that have changed.
     pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
-        each_in_turn(&self.urls, |address| poll_page(address, web, outlet))
+        let pages = self.urls.iter().map(|address| (address.clone(), ())).collect();
+        web.in_turns(pages, self.period(), |address, ()| poll_page(address, web, outlet))
     }
 }
 

@@ -8,9 +8,38 @@ use relflow_core::time::Time;
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::address::Address;
 use crate::error::Error;
+use crate::platform::printable;
+use crate::sources::encoding::{decode, is_text};
+use crate::sources::html::text_of;
+
+/// Where services put the text of an error in their JSON, the most telling first.
+const ERROR_TEXTS: [&str; 8] = [
+    "/error/root_cause/0/reason",
+    "/error/reason",
+    "/error/detail",
+    "/error/info",
+    "/error/message",
+    "/error",
+    "/message",
+    "/detail",
+];
+
+/// So many bytes of a reply are searched for that text, and so many characters of it are shown.
+const ERROR_BYTES: usize = 64 << 10;
+const ERROR_LENGTH: usize = 300;
+
+/// A shorter word is no secret.
+const SHORTEST_SECRET: usize = 6;
+
+/// A limit on a longer span than this is a quota.
+const LONGEST_RATE_WINDOW: Duration = Duration::from_hours(1);
+
+/// The wait for a quota that is used up, if the service names none.
+const QUOTA_WAIT: Duration = Duration::from_hours(24);
 
 /// What lets a server say that nothing has changed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,10 +50,13 @@ pub struct Validators {
 
 /// A whole reply.
 pub struct Reply {
+    /// Its status.
     pub status: StatusCode,
+    /// Its body, without any content coding.
     pub body: Vec<u8>,
     /// Where it came from, after redirects.
     pub address: Address,
+    /// Its headers.
     pub headers: HeaderMap,
 }
 
@@ -42,7 +74,43 @@ impl Reply {
 
     /// The error for a status that is no use.
     pub fn refusal(&self) -> Error {
-        failure(&self.address, format_args!("the server answered {}", self.status))
+        failure(&self.address, self.cause(&[]))
+    }
+
+    /// Its status, and what the server says about that, without any word that holds one of
+    /// `secrets` or a key from the address.
+    pub fn cause(&self, secrets: &[&str]) -> String {
+        let is_key = |name: &str| {
+            ["key", "token", "secret", "sig", "auth", "pass"].iter().any(|own| name.contains(own))
+        };
+        let keys = self.address.0.query_pairs().filter(|(name, _)| is_key(&name.to_lowercase()));
+        let mut secrets: Vec<_> = secrets.iter().map(|own| own.to_lowercase()).collect();
+        secrets.extend(keys.map(|(_, value)| value.to_lowercase()));
+        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        let is_secret =
+            |word: &str| secrets.iter().any(|secret| word.to_lowercase().contains(secret));
+
+        let text = self.error_text();
+        let words: Vec<_> =
+            text.split_whitespace().map(|word| if is_secret(word) { "…" } else { word }).collect();
+        let said: String = words.join(" ").chars().take(ERROR_LENGTH).collect();
+        let quota = if self.is_out_of_quota() { "the quota is used up: " } else { "" };
+        let colon = if said.is_empty() { "" } else { ": " };
+        format!("{quota}the server answered {}{colon}{}", self.status, printable(&said))
+    }
+
+    fn error_text(&self) -> String {
+        let text = decode(&self.body[..self.body.len().min(ERROR_BYTES)], None);
+        if let Ok(json) = serde_json::from_str::<Value>(&text)
+            && let Some(own) = ERROR_TEXTS.iter().find_map(|place| json.pointer(place)?.as_str())
+        {
+            return own.into();
+        }
+        match text.trim_start() {
+            page if page.starts_with('<') => text_of(page, "nav, header, footer"),
+            text if is_text(text) => text.into(),
+            _ => String::new(),
+        }
     }
 
     /// Whether the server wants to be asked again later.
@@ -55,28 +123,55 @@ impl Reply {
         is_busy_wiki
             || self.status == StatusCode::TOO_MANY_REQUESTS
             || self.status.is_server_error()
+            || self.is_out_of_quota()
     }
 
     /// How long a busy server asks to be left alone, if it says.
     pub fn asked_wait(&self) -> Option<Duration> {
-        if let Some(wait) = read_wait(self.header("retry-after")) {
-            return Some(wait);
+        let asked = read_wait(self.header("retry-after")).max(self.wait_for_windows());
+        if self.is_out_of_quota() {
+            asked.filter(|&wait| wait > LONGEST_RATE_WINDOW).or(Some(QUOTA_WAIT))
+        } else {
+            asked
         }
-        // Brave has no Retry-After, but tells when its shortest window ends.
-        let reset = self.header("x-ratelimit-reset").split(',').next()?;
+    }
+
+    /// Brave has no Retry-After, but lists for each of its windows what it allows, what is left and
+    /// when it ends. This is the time until all that are used up have ended, or else the first.
+    fn wait_for_windows(&self) -> Option<Duration> {
+        let [limits, left, resets] = ["limit", "remaining", "reset"].map(|name| {
+            self.header(&format!("x-ratelimit-{name}"))
+                .split(',')
+                .map(str::trim)
+                .collect::<Vec<_>>()
+        });
+        // A limit of 0 stands for none.
+        let is_used_up =
+            |window: &usize| left.get(*window) == Some(&"0") && limits.get(*window) != Some(&"0");
+        let reset = resets[(0..resets.len()).rfind(is_used_up).unwrap_or(0)];
         // Other servers put a Unix time in this header, which is no number of seconds to wait.
-        let is_seconds = reset.len() < 9;
-        if self.status == StatusCode::TOO_MANY_REQUESTS && is_seconds {
-            return read_wait(reset);
-        }
-        None
+        let is_seconds = reset.parse::<f64>().is_ok_and(|seconds| seconds < 1e8);
+        read_wait(reset).filter(|_| is_seconds && self.status == StatusCode::TOO_MANY_REQUESTS)
+    }
+
+    /// Whether it refuses because a plan's requests are used up, and not because they come too fast.
+    fn is_out_of_quota(&self) -> bool {
+        let code = || {
+            serde_json::from_slice::<Value>(&self.body)
+                .ok()
+                .map(|json| json["error"]["code"].clone())
+        };
+        self.status.is_client_error()
+            && (self.wait_for_windows() > Some(LONGEST_RATE_WINDOW)
+                || code()
+                    .is_some_and(|code| code == "QUOTA_LIMITED" || code == "USAGE_LIMIT_EXCEEDED"))
     }
 }
 
 /// A wait that is given in seconds, or as the time when it ends.
 fn read_wait(text: &str) -> Option<Duration> {
     if let Ok(seconds) = text.trim().parse() {
-        return Some(Duration::from_secs(seconds));
+        return Duration::try_from_secs_f64(seconds).ok();
     }
     let end: Time = text.parse().ok()?;
     let microseconds = (end.0 - Time::now().0).max(0) as u64;

@@ -4,6 +4,7 @@
 //! and falls back on both names anywhere. No service today has that wildcard, so each is asked for
 //! the nearest superset, and the distance is checked here.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use relflow_core::time::Time;
@@ -15,15 +16,14 @@ use super::address::Address;
 use super::client::Web;
 use super::options::WebOptions;
 use super::services::{Endpoint, GAP, Service};
+use super::setbacks::Setbacks;
 use crate::error::{Error, Missing, Result};
+use crate::platform::locked;
 use crate::records::{Dating, Document, Interval, Pair};
-use crate::sources::outlet::{Outlet, each_in_turn};
+use crate::sources::outlet::Outlet;
 
 /// How many results are read for each query, unless the source says.
 const USUAL_RESULTS: usize = 200;
-
-/// After this many failures in one poll it is the service that fails, and the other pairs can wait.
-const MOST_FAILURES: usize = 5;
 
 /// The most pages of results for one query.
 const MOST_PAGES: usize = 100;
@@ -44,6 +44,9 @@ pub struct Search {
     pub results: Option<usize>,
     /// How long a pair's results are good for
     pub every: Option<Interval>,
+    /// The pairs whose searches have failed
+    #[serde(skip)]
+    pub setbacks: Arc<Mutex<Setbacks>>,
 }
 
 impl Search {
@@ -83,6 +86,24 @@ impl Search {
         self.every.map_or(Duration::from_secs(86_400), |every| every.0)
     }
 
+    /// The pause between polls. Each pair has a schedule of its own, and a poll finds those that are due.
+    pub fn pause(&self) -> Duration {
+        self.period().min(Duration::from_secs(2))
+    }
+
+    /// Says how many requests it takes to follow so many `pairs`, if there are any.
+    pub fn cost(&self, pairs: usize) -> Option<String> {
+        let [least, most] =
+            self.service.requests(self.results.unwrap_or(USUAL_RESULTS)).map(|own| own * pairs);
+        let rounds = Duration::from_hours(30 * 24).div_duration_f64(self.period());
+        let [low, high] = [least, most].map(|requests| (requests as f64 * rounds).ceil());
+        let subject =
+            if pairs == 1 { "1 pair takes".into() } else { format!("{pairs} pairs take") };
+        (pairs > 0).then(|| {
+            format!("{subject} {least} to {most} requests a round, or {low} to {high} in 30 days; fewer `results` or a longer `every` take fewer")
+        })
+    }
+
     /// Searches for the watched pairs that are new or due.
     pub fn poll(&self, web: &Web, outlet: &dyn Outlet) -> Result<()> {
         let matcher = outlet.matcher()?;
@@ -93,19 +114,17 @@ impl Search {
         }
         let is_fresh =
             |last: Time| i128::from(Time::now().0 - last.0) < self.period().as_micros() as i128;
-        let mut failures = 0;
-        each_in_turn(pairs, |pair| {
-            // A pair's cursor is the time of its last search.
-            let key = format!("search {} {} : {}", url.key(), pair.0, pair.1);
-            if failures >= MOST_FAILURES || outlet.place(&key)?.is_some_and(is_fresh) {
-                return Ok(());
+        // A pair's cursor is the time of its last search.
+        let key = |(a, b): &Pair| format!("search {} {a} : {b}", url.key());
+        let mut due = Vec::new();
+        for pair in pairs {
+            if !outlet.place(&key(pair))?.is_some_and(is_fresh) {
+                due.push(pair);
             }
-            let retrieved = self.retrieve(pair, web, &matcher);
-            if retrieved.is_err() {
-                failures += 1;
-            }
-            let records = retrieved?.into_iter().map(Ok).collect();
-            outlet.deliver(records, Dating::AsCurrent, &key, Some(Time::now()))
+        }
+        locked(&self.setbacks).go_through(&due, self.pause(), |pair| {
+            let records = self.retrieve(pair, web, &matcher)?.into_iter().map(Ok).collect();
+            outlet.deliver(records, Dating::AsCurrent, &key(pair), Some(Time::now()))
         })
     }
 

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::address::Address;
-use super::client::Web;
+use super::client::{Call, Web};
+use super::mediawiki::{self, list};
 use super::reply::failure;
-use super::wiki::{self, list};
 use crate::error::Result;
 use crate::records::{Document, Pair};
 use crate::sources::html::text_of;
@@ -22,6 +22,9 @@ const PAGE_SIZE: u64 = 100;
 
 /// They give no hit past this one.
 const DEEPEST: u64 = 10_000;
+
+/// Brave gives at most this many hits a page, and SearXNG about as many.
+const SHORT_PAGE: u64 = 20;
 
 /// Brave gives no page past this one, counting from 0.
 const BRAVE_LAST_PAGE: u64 = 9;
@@ -60,7 +63,7 @@ impl Service {
     /// Where it is, if it is in one place for most users.
     pub fn usual_address(self) -> Option<Address> {
         match self {
-            Self::Mediawiki => Some(wiki::wikipedia()),
+            Self::Mediawiki => Some(mediawiki::wikipedia()),
             Self::Brave => {
                 Address::try_from("https://api.search.brave.com/res/v1/web/search".to_owned()).ok()
             }
@@ -90,6 +93,17 @@ impl Service {
         }
     }
 
+    /// The fewest and the most requests that one pair takes, with so many `results` a query.
+    pub fn requests(self, results: usize) -> [usize; 2] {
+        let pages = |size: u64| results.div_ceil(size as usize).max(1);
+        match self {
+            Self::Mediawiki => [2, 3 * pages(PAGE_SIZE)],
+            Self::Opensearch => [1, 2 * pages(PAGE_SIZE)],
+            Self::Searxng => [1, pages(SHORT_PAGE)],
+            Self::Brave => [1, pages(SHORT_PAGE).min(BRAVE_LAST_PAGE as usize + 1)],
+        }
+    }
+
     /// The page of hits at `position`, which is 0 for the first.
     pub(super) fn page(
         self,
@@ -100,7 +114,7 @@ impl Service {
     ) -> Result<Page> {
         let words = query.as_str().unwrap_or("");
         match self {
-            Self::Mediawiki => mediawiki(web, &endpoint.url, words, position),
+            Self::Mediawiki => wiki(web, &endpoint.url, words, position),
             Self::Searxng => searxng(web, &endpoint.url, words, position),
             Self::Brave => brave(web, endpoint, words, position),
             Self::Opensearch => opensearch(web, endpoint, query, position),
@@ -124,7 +138,7 @@ fn string(value: &Value) -> String {
     value.as_str().unwrap_or("").into()
 }
 
-fn mediawiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<Page> {
+fn wiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<Page> {
     let parameters = [
         ("action", "query"),
         ("list", "search"),
@@ -133,13 +147,13 @@ fn mediawiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<Page>
         ("srlimit", &PAGE_SIZE.to_string()),
         ("sroffset", &offset.to_string()),
     ];
-    let reply = wiki::call(web, api, &parameters)?;
+    let reply = mediawiki::call(web, api, &parameters)?;
     let mut hits = Vec::new();
     for result in list(&reply["query"]["search"]) {
         // A snippet is HTML, and may still hold the wiki's marks for links and bold type.
         let marked = text_of(&string(&result["snippet"]), "");
         let text = marked.replace("[[", "").replace("]]", "").replace("'''", "");
-        let url = wiki::link(api, "curid", &result["pageid"]);
+        let url = result["pageid"].as_u64().and_then(|page| mediawiki::link(api, "curid", page));
         // A hit's timestamp is the page's latest edit, which says nothing of the sentence.
         hits.push(hit(text, url, &result["title"], &Value::Null));
     }
@@ -156,11 +170,11 @@ fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<Page
     // SearXNG counts pages from 1.
     let number = (page + 1).to_string();
     let address = search.with(&[("q", words), ("format", "json"), ("pageno", &number)]);
-    let reply = web.call(&address, None, None)?;
+    let reply = web.call(&address, Call::default())?;
     let results = list(&reply["results"]);
     // Without this, a blocked instance would pass for one that found nothing.
     let unresponsive = &reply["unresponsive_engines"];
-    if results.is_empty() && page == 0 && !list(unresponsive).is_empty() {
+    if results.is_empty() && page == 0 && are_all_engines(list(unresponsive), web, &search) {
         return Err(failure(instance, format_args!("its engines did not answer: {unresponsive}")));
     }
     let mut hits = Vec::new();
@@ -172,18 +186,43 @@ fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<Page
     Ok(Page { hits, next: Some(page + 1) })
 }
 
+/// Whether the `unresponsive` engines are all that the instance asks. On most days some engine is
+/// blocked, and the others' finding nothing is an answer.
+fn are_all_engines(unresponsive: &[Value], web: &Web, search: &Address) -> bool {
+    if unresponsive.is_empty() {
+        return false;
+    }
+    let config = search
+        .join("config")
+        .ok()
+        .and_then(|own| web.call(&own, Call::default()).ok())
+        .unwrap_or_default();
+    // Those that only give answers, such as Wikipedia's, have no pages of results.
+    let is_asked = |engine: &&Value| {
+        engine["enabled"] == true
+            && engine["paging"] != false
+            && list(&engine["categories"]).contains(&json!("general"))
+    };
+    let asked: Vec<_> = list(&config["engines"]).iter().filter(is_asked).collect();
+    if asked.is_empty() {
+        return unresponsive.len() > 1;
+    }
+    asked.iter().all(|engine| unresponsive.iter().any(|own| own[0] == engine["name"]))
+}
+
 fn brave(web: &Web, endpoint: &Endpoint<'_>, words: &str, page: u64) -> Result<Page> {
     let address = endpoint.url.with(&[
         ("q", words),
         ("offset", &page.to_string()),
-        ("count", "20"),
+        ("count", &SHORT_PAGE.to_string()),
         ("extra_snippets", "true"),
         ("spellcheck", "false"),
         ("text_decorations", "false"),
         ("result_filter", "web"),
     ]);
     let key = endpoint.key.as_deref().unwrap_or("");
-    let reply = web.call(&address, None, Some(("X-Subscription-Token", key)))?;
+    let reply =
+        web.call(&address, Call { key: Some(("X-Subscription-Token", key)), ..Call::default() })?;
     let mut hits = Vec::new();
     for result in list(&reply["web"]["results"]) {
         for html in std::iter::once(&result["description"]).chain(list(&result["extra_snippets"])) {
@@ -200,7 +239,7 @@ fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> R
     let index = &endpoint.url;
     let field = endpoint.text_field;
     // Highlights without tags are the passages around the names, as plain text.
-    let body = json!({
+    let mut body = json!({
         "query": query,
         "from": from,
         "size": PAGE_SIZE,
@@ -211,13 +250,14 @@ fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> R
         },
         "_source": ["url", "title", "time"],
     });
-    let key = endpoint.key.as_deref().map(|key| ("Authorization", key));
-    let reply = web.call(&index.under("_search"), Some(&body), key)?;
-    // Partial results come with status 200, and would count as the pair's until it is due again.
-    let failed_shards = reply["_shards"]["failed"].as_u64().unwrap_or(0);
-    if reply["timed_out"] == true || failed_shards > 0 {
-        return Err(failure(index, "only some of the shards answered"));
+    let mut reply = ask_opensearch(web, endpoint, &body);
+    // One long document fails the whole search, unless only its start is to be highlighted.
+    if let Some(limit) = reply.as_ref().err().and_then(|error| highlight_limit(&error.to_string()))
+    {
+        body["highlight"]["max_analyzer_offset"] = json!(limit.saturating_sub(1));
+        reply = ask_opensearch(web, endpoint, &body);
     }
+    let reply = reply?;
     let results = list(&reply["hits"]["hits"]);
     let mut hits = Vec::new();
     for result in results {
@@ -233,4 +273,26 @@ fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> R
     let next = from + PAGE_SIZE;
     let has_more = results.len() as u64 == PAGE_SIZE && next < DEEPEST;
     Ok(Page { hits, next: has_more.then_some(next) })
+}
+
+fn ask_opensearch(web: &Web, endpoint: &Endpoint<'_>, body: &Value) -> Result<Value> {
+    let key = endpoint.key.as_deref().map(|key| ("Authorization", key));
+    let reply =
+        web.call(&endpoint.url.under("_search"), Call { body: Some(body), key, is_wiki: false })?;
+    // Partial results come with status 200, and would count as the pair's until it is due again.
+    let shards = &reply["_shards"];
+    if reply["timed_out"] == true || shards["failed"].as_u64().unwrap_or(0) > 0 {
+        let reason = shards["failures"][0]["reason"]["reason"].as_str().unwrap_or("time ran out");
+        return Err(failure(
+            &endpoint.url,
+            format_args!("only some of the shards answered: {reason}"),
+        ));
+    }
+    Ok(reply)
+}
+
+/// The most characters that the index highlights, if `error` says that a document has more.
+fn highlight_limit(error: &str) -> Option<u64> {
+    let (_, after) = error.split_once("has exceeded [").filter(|_| error.contains("highlight"))?;
+    after.split_once(']')?.0.parse().ok()
 }

@@ -12,7 +12,6 @@ use super::pages::Pages;
 use super::search::Search;
 use super::wiki::Wiki;
 use crate::error::Result;
-use crate::records::Interval;
 use crate::sources::outlet::Outlet;
 
 /// A source on the web.
@@ -42,26 +41,18 @@ impl WebSource {
 
     /// How long to wait between polls.
     pub fn pause(&self) -> Duration {
-        let or_minutes = |every: Option<Interval>, usual| {
-            every.map_or(Duration::from_mins(usual), |every| every.0)
-        };
         match self {
-            Self::Feed(feed) => or_minutes(feed.every, 15),
-            Self::Pages(pages) => or_minutes(pages.every, 60),
-            Self::Wiki(wiki) => or_minutes(wiki.every, 5),
-            // Each pair has a schedule of its own; a poll finds those that are new or due.
-            Self::Search(search) => search.period().min(Duration::from_secs(2)),
+            Self::Feed(feed) => feed.period(),
+            Self::Pages(pages) => pages.period(),
+            Self::Wiki(wiki) => wiki.period(),
+            Self::Search(search) => search.pause(),
         }
     }
 
-    /// How long the wait may grow after failures.
-    pub fn longest_pause(&self) -> Duration {
-        match self {
-            // A search has one host, which may refuse every request for good.
-            Self::Search(_) => Duration::from_hours(1),
-            // One bad address must not slow the others down, and the client backs off by host.
-            _ => self.pause(),
-        }
+    /// How many requests it takes, if a service may charge for them.
+    pub fn cost(&self, outlet: &dyn Outlet) -> Result<Option<String>> {
+        let Self::Search(search) = self else { return Ok(None) };
+        Ok(search.cost(outlet.matcher()?.watchlist().pairs.len()))
     }
 
     /// Says what keeps it from working.

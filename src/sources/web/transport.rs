@@ -13,7 +13,14 @@ pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
     while let Some(cause) = root.source() {
         root = cause;
     }
-    root.to_string()
+    match root.to_string() {
+        cause if cause.contains("UnknownIssuer") => {
+            format!(
+                "{cause}: no known authority has signed it; install ca-certificates, or name one in SSL_CERT_FILE"
+            )
+        }
+        cause => cause,
+    }
 }
 
 /// Has TLS use ring. It must be called before any client is built.
@@ -23,9 +30,11 @@ pub fn trust_ring() {
 
 /// A client that follows no redirect and uses no proxy, since either would bypass the guard on
 /// private addresses.
-pub fn client(adjust: impl FnOnce(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+pub fn client(adjust: impl Fn(ClientBuilder) -> ClientBuilder) -> Result<Client> {
     trust_ring();
-    let builder = Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy();
-    let built = adjust(builder).build();
+    let builder =
+        || adjust(Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy());
+    // A machine with no certificate authorities can trust no server, but plain HTTP needs none.
+    let built = builder().build().or_else(|_| builder().tls_certs_only([]).build());
     built.map_err(|cause| Error::Source(format!("cannot set up HTTP: {}", describe(&cause))))
 }

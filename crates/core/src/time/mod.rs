@@ -2,6 +2,9 @@
 //!
 //! Invariant: the order of day and month is never guessed, and the local time zone plays no part.
 
+mod worded;
+mod zones;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -146,7 +149,7 @@ impl Time {
             | (None, Some(time), None) => Ok(time),
             (Some(one), Some(other), None) if one == other => Ok(one),
             (Some(one), Some(other), None) => Err(DateError::Ambiguous(text.into(), one, other)),
-            (None, None, _) => Err(DateError::Unreadable(text.into())),
+            (None, None, _) => Self::worded(text).ok_or_else(|| DateError::Unreadable(text.into())),
             _ => Err(DateError::WrongOrder(text.into())),
         }
     }
@@ -170,7 +173,15 @@ impl Time {
                 [1e6, 1e3, 1.0, 1e-3].map(|unit| number * unit).into_iter().find(plausible);
             return micros.map(|micros| Self(micros.round() as i64));
         }
-        rfc2822::parse(text).ok().map(|zoned| Self(zoned.timestamp().as_microsecond()))
+        let strict = Self(rfc2822::parse(text).ok()?.timestamp().as_microsecond());
+        // The RFC knows only America's zones by name, and takes all others for UTC.
+        let has_named_zone = text.ends_with(char::is_alphabetic);
+        has_named_zone.then(|| Self::worded(text)).flatten().or(Some(strict))
+    }
+
+    fn worded(text: &str) -> Option<Self> {
+        let (civil, offset) = worded::read(text)?;
+        Self::at(civil, offset)
     }
 
     /// The time that `text` gives in the first of the `dates` formats that fits.
@@ -274,6 +285,17 @@ mod tests {
         }
         assert_eq!(read("2024-03"), "2024-03-01");
         assert_eq!(read("2024-03-31 10:30"), "2024-03-31T10:30:00Z");
+    }
+
+    #[test]
+    fn named_zones_and_other_languages_are_read() {
+        let spellings = "Tue, 05 Mar 2024 13:30:00 CET|Tue, 5 Mar 2024 13:30 BST|Tue, 05 Mar 2024 12:30:00|\
+            Mon, 05 Mar 2024 21:30:00 JST|mar., 05 mars 2024 13:30:00 +0100|Di, 05 Mär 2024 13:30:00 MEZ|\
+            martes, 5 de marzo de 2024 12:30|Вт, 05 марта 2024 15:30:00 MSK|March 5, 2024 at 7:30 a.m. EST|\
+            2024-03-05 13:30:00 CET|2024年3月5日 20:30 GMT+8|5. März 2024, 12:30 Uhr";
+        for text in spellings.split('|') {
+            assert_eq!(read(text), "2024-03-05T12:30:00Z", "{text}");
+        }
     }
 
     #[test]

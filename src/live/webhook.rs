@@ -1,0 +1,99 @@
+//! Posts to a webhook, as fast as it allows.
+
+use std::io::Read;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use reqwest::StatusCode;
+use reqwest::blocking::Client;
+use serde_json::Value;
+
+use super::chat::WebhookFormat;
+use super::service::Service;
+use crate::engine::Write;
+use crate::error::{Error, Result};
+use crate::platform::locked;
+use crate::records::Rejected;
+use crate::sources::web::{Address, Reply, client, describe};
+
+/// How much of a reply is read.
+const REPLY_BYTES: u64 = 64 << 10;
+
+/// The longest pause that a webhook can ask for.
+const LONGEST_PAUSE: Duration = Duration::from_hours(24);
+
+/// An address that messages are posted to.
+pub struct Webhook {
+    address: Address,
+    format: WebhookFormat,
+    client: Client,
+    /// It has asked for no request before this.
+    not_before: Mutex<Instant>,
+}
+
+impl Webhook {
+    /// The webhook at `address`, whose `format` follows from that unless it is given.
+    pub fn new(address: Address, format: Option<WebhookFormat>) -> Result<Self> {
+        let format = format.unwrap_or_else(|| WebhookFormat::of(&address.0));
+        Ok(Self {
+            address,
+            format,
+            client: client(|builder| builder)?,
+            not_before: Instant::now().into(),
+        })
+    }
+
+    /// Posts the message called `key`, as `text` or as `data`, for the task called `name`. One that
+    /// is refused for good is set aside, so that it holds up no other. Any other failure is an error.
+    pub(super) fn post(
+        &self,
+        service: &Service,
+        name: &str,
+        key: &str,
+        text: &str,
+        data: Value,
+    ) -> Result<()> {
+        let wait = locked(&self.not_before).saturating_duration_since(Instant::now());
+        if !wait.is_zero() {
+            service.stop.sleep(wait)?;
+        }
+        let reply = self.send(key, &self.format.body(text, data))?;
+        // The connectors of Teams say with status 200 that they are busy.
+        let is_throttled = self.format == WebhookFormat::Teams
+            && String::from_utf8_lossy(&reply.body).contains("HTTP error 429");
+        if reply.status.is_success() && !is_throttled {
+            return Ok(());
+        }
+        // The path of a webhook's address is its secret.
+        let cause = reply.cause(&self.address.0.path().split('/').collect::<Vec<_>>());
+        if !is_for_good(reply.status) {
+            *locked(&self.not_before) =
+                Instant::now() + reply.asked_wait().unwrap_or_default().min(LONGEST_PAUSE);
+            return Err(Error::Source(cause));
+        }
+        // The record is only the key, since the message may quote a document that is forgotten later.
+        service.engine.write(Write::rejecting(vec![Rejected::new(name, 0, &cause, key)]))?;
+        service.note(name, |health| {
+            health.rejected += 1;
+            health.refusal = Some(cause);
+        });
+        Ok(())
+    }
+
+    fn send(&self, key: &str, body: &Value) -> Result<Reply> {
+        let request =
+            self.client.post(self.address.0.clone()).header("Idempotency-Key", key).json(body);
+        let mut response =
+            request.send().map_err(|error| Error::Source(describe(&error.without_url())))?;
+        let mut body = Vec::new();
+        // Its status is the answer, whatever becomes of its body.
+        response.by_ref().take(REPLY_BYTES).read_to_end(&mut body).ok();
+        let headers = std::mem::take(response.headers_mut());
+        Ok(Reply { status: response.status(), body, address: self.address.clone(), headers })
+    }
+}
+
+/// Whether sending the same message again is of no use. A missing right or route can be mended.
+fn is_for_good(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 400 | 410 | 413 | 415 | 422)
+}

@@ -1,0 +1,273 @@
+//! The items of a feed: RSS of any version, Atom 0.3 and 1.0, and JSON Feed.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use relflow_core::id::fingerprint;
+use relflow_core::time::Time;
+use serde_json::Value;
+use url::Url;
+
+use super::dates::published;
+use super::encoding::{self, decode};
+use super::fields::Parsed;
+use super::html::{plain, text_of};
+use super::xml::{Element, elements, root, tags};
+use crate::records::{Document, Rejected};
+
+/// The names of a feed's outermost element.
+const ROOTS: [&str; 3] = ["rss", "feed", "rdf"];
+
+/// The elements that may hold an item's text, the best first, each with its prefix if it is foreign.
+const TEXTS: [(&str, &str); 8] = [
+    ("content", "encoded"),
+    ("", "content"),
+    ("", "description"),
+    ("", "summary"),
+    ("xhtml", "body"),
+    ("media", "description"),
+    ("dc", "description"),
+    ("itunes", "summary"),
+];
+
+/// The elements that may hold its date, the best first, with any prefix.
+const DATES: [&str; 7] =
+    ["pubDate", "published", "issued", "date", "created", "updated", "modified"];
+
+/// A feed as it was at one moment.
+pub struct ParsedFeed {
+    /// What it says that its own address is, or else what it calls itself.
+    pub name: Option<String>,
+    /// Each has the feed's own id for it or else its link, if either. None has been checked.
+    pub items: Vec<Document>,
+}
+
+/// Whether a text that starts with `start` is a feed in XML.
+pub fn starts_as_feed(start: &str) -> bool {
+    root(start).is_some_and(|tag| ROOTS.iter().any(|name| tag.is(name)))
+}
+
+/// Reads the feed in `bytes`, whose links start from `address`. Fails with the cause.
+pub fn parse(
+    bytes: &[u8],
+    content_type: &str,
+    address: Option<&Url>,
+) -> Result<ParsedFeed, String> {
+    let text = decode(bytes, encoding::of_xml(bytes, content_type));
+    let mut feed = if text.trim_start().starts_with('{') {
+        json_feed(&serde_json::from_str(&text).map_err(|cause| cause.to_string())?, address)?
+    } else {
+        xml_feed(&text, address)?
+    };
+    for item in &mut feed.items {
+        item.id = item.id.take().or_else(|| item.url.clone());
+    }
+    Ok(feed)
+}
+
+/// The addresses of the feeds in an OPML list, in order and each once.
+pub fn listed_in_opml(bytes: &[u8]) -> Vec<String> {
+    let text = decode(bytes, encoding::of_xml(bytes, ""));
+    let outlines = tags(&text).filter(|tag| tag.is("outline"));
+    let mut seen = rustc_hash::FxHashSet::default();
+    let addresses = outlines.filter_map(|tag| filled(tag.attribute("xmlUrl")?.into()));
+    addresses.filter(|address| seen.insert(address.clone())).collect()
+}
+
+fn filled(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.trim().is_empty())
+}
+
+/// `link` as a whole address, if `base` tells what that is.
+fn resolve(base: Option<&Url>, link: &str) -> String {
+    Url::options().base_url(base).parse(link).map_or_else(|_| link.into(), String::from)
+}
+
+fn json_feed(feed: &Value, address: Option<&Url>) -> Result<ParsedFeed, String> {
+    let items = feed["items"].as_array().ok_or("it has no list of `items`")?;
+    let text = |value: &Value| filled(value.as_str()?.into());
+    let time = |item: &Value, key: &str| -> Option<Time> { published(item[key].as_str()?) };
+    let item = |item: &Value| Document {
+        // Readers are asked to take a number as text.
+        id: text(&item["id"]).or_else(|| Some(item["id"].as_number()?.to_string())),
+        time: time(item, "date_published").or_else(|| time(item, "date_modified")),
+        title: text(&item["title"]).map(plain),
+        text: text(&item["content_html"])
+            .and_then(|html| filled(text_of(&html, "")))
+            .or_else(|| text(&item["content_text"]))
+            .or_else(|| text(&item["summary"]).map(plain)),
+        url: text(&item["url"])
+            .or_else(|| text(&item["external_url"]))
+            .map(|own| resolve(address, &own)),
+        source: text(&feed["title"]),
+        ..Document::default()
+    };
+    let name = ["feed_url", "home_page_url", "title"].into_iter().find_map(|key| text(&feed[key]));
+    Ok(ParsedFeed { name, items: items.iter().map(item).collect() })
+}
+
+fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
+    // A server's warning may come first, with tags of its own.
+    let root = tags(text).find(|tag| ROOTS.iter().any(|name| tag.is(name)));
+    let root = root.ok_or("it has no `rss`, `feed` or `RDF` element")?;
+    let base = rebased(address.cloned(), root.attribute("xml:base").as_deref());
+    let prefix = if root.is("feed") { root.split_name().0 } else { "" };
+    let (items, children): (Vec<_>, Vec<_>) = elements(text, &["rss", "feed", "rdf", "channel"])
+        .into_iter()
+        .partition(|own| own.tag.is("item") || own.tag.is("entry"));
+
+    let head = Fields { children, prefix };
+    let source = head.title();
+    let name = head.link_with("self").or_else(|| head.text("", "id")).or_else(|| head.link());
+    let item = |element: &Element<'_>| {
+        let base = rebased(base.clone(), element.tag.attribute("xml:base").as_deref());
+        let prefix = element.tag.split_name().0;
+        let mut children = elements(element.content, &["group"]);
+        // A medium's description may stand inside it.
+        let media = children.iter().filter(|own| own.tag.name == "media:content");
+        children.extend(media.flat_map(|own| elements(own.content, &[])).collect::<Vec<_>>());
+        Document { source: source.clone(), ..Fields { children, prefix }.item(base.as_ref()) }
+    };
+    Ok(ParsedFeed { items: items.iter().map(item).collect(), name: name.or(source.clone()) })
+}
+
+fn rebased(base: Option<Url>, stated: Option<&str>) -> Option<Url> {
+    stated.and_then(|own| Url::options().base_url(base.as_ref()).parse(own).ok()).or(base)
+}
+
+/// The children of a feed or of an item.
+struct Fields<'a> {
+    children: Vec<Element<'a>>,
+    /// That of the format's own elements.
+    prefix: &'a str,
+}
+
+impl Fields<'_> {
+    /// The children with this name and `prefix`, where an empty one is the format's own.
+    fn all<'s>(&'s self, prefix: &'s str, name: &'s str) -> impl Iterator<Item = &'s Element<'s>> {
+        let prefix = if prefix.is_empty() { self.prefix } else { prefix };
+        self.children.iter().filter(move |own| own.tag.is(name) && own.tag.split_name().0 == prefix)
+    }
+
+    fn text(&self, prefix: &str, name: &str) -> Option<String> {
+        self.all(prefix, name).find_map(|own| filled(own.text()))
+    }
+
+    fn item(&self, base: Option<&Url>) -> Document {
+        let guid = self.text("", "guid");
+        // A guid is the item's address unless it says otherwise.
+        let is_address =
+            |own: &Element<'_>| own.tag.attribute("isPermaLink").as_deref() != Some("false");
+        let permalink = guid
+            .clone()
+            .filter(|own| own.starts_with("http") && self.all("", "guid").any(is_address));
+        let dates =
+            DATES.iter().flat_map(|name| self.children.iter().filter(|own| own.tag.is(name)));
+        let mut texts = TEXTS.iter().flat_map(|(prefix, name)| self.all(prefix, name));
+        Document {
+            id: guid.or_else(|| self.text("", "id")),
+            time: dates.into_iter().find_map(|own| published(&own.text())),
+            title: self.title(),
+            text: texts.find_map(prose),
+            url: self.link().or(permalink).map(|link| resolve(base, &link)),
+            ..Document::default()
+        }
+    }
+
+    fn title(&self) -> Option<String> {
+        let mut titles =
+            ["", "dc", "media"].into_iter().flat_map(|prefix| self.all(prefix, "title"));
+        // Even a title that calls itself plain text is often escaped twice.
+        let title = plain(titles.find_map(prose)?);
+        Some(title.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// The address of its page. Other links lead to comments, enclosures or the feed itself.
+    fn link(&self) -> Option<String> {
+        self.text("", "link").or_else(|| self.link_with("alternate"))
+    }
+
+    fn link_with(&self, relation: &str) -> Option<String> {
+        let has_relation = |own: &&Element<'_>| {
+            own.tag.is("link")
+                && own.tag.attribute("rel").as_deref().unwrap_or("alternate") == relation
+        };
+        self.children
+            .iter()
+            .filter(has_relation)
+            .find_map(|own| filled(own.tag.attribute("href")?.into()))
+    }
+}
+
+/// The plain text of `element`, by the type that it states, unless it has none.
+fn prose(element: &Element<'_>) -> Option<String> {
+    let stated = element.tag.attribute("type").unwrap_or_default().to_lowercase();
+    if ["image/", "audio/", "video/"].iter().any(|kind| stated.starts_with(kind)) {
+        return None;
+    }
+    let text = element.text();
+    // Atom 0.3 says so, and Atom 1.0 has it follow from a media type that is neither text nor XML.
+    let is_encoded = element.tag.attribute("mode").as_deref() == Some("base64")
+        || (stated.contains('/') && !stated.starts_with("text/") && !stated.ends_with("xml"));
+    let letters = || text.split_whitespace().collect::<String>();
+    if let Some(Ok(bytes)) = is_encoded.then(|| STANDARD_PAD_INDIFFERENT.decode(letters())) {
+        return filled(plain(decode(&bytes, None).into())).filter(|text| encoding::is_text(text));
+    }
+    filled(match &*stated {
+        "text" | "text/plain" => text,
+        // Its markup is the feed's own, so nothing in it is escaped a second time.
+        _ if stated.contains("xhtml")
+            && element.content.trim_start().starts_with('<')
+            && !element.content.contains("<![CDATA[") =>
+        {
+            text_of(element.content, "")
+        }
+        _ => plain(text),
+    })
+}
+
+impl ParsedFeed {
+    /// Its items, with ids that are unique among all feeds if `key` is.
+    pub fn into_documents(self, key: &str) -> Vec<Document> {
+        let mut items = self.items;
+        let mut uses = BTreeMap::<_, usize>::new();
+        for item in &mut items {
+            item.id = item.id.take().map(|id| format!("{key} {id}"));
+            // An item with neither an id nor a link gets one by its content.
+            *item = item.clone().checked().unwrap_or_else(|_| item.clone());
+            *uses.entry(item.id.clone()).or_default() += 1;
+        }
+        // Items that share an id or a link are not versions of each other, so each gets its own id.
+        for item in items.iter_mut().filter(|item| uses[&item.id] > 1) {
+            item.id = Some(format!("{key} {:x}", content_hash(item)));
+        }
+        items
+    }
+
+    /// The same for a file called `name`. Nothing is known of its earlier state, so an id that only
+    /// adds a count of edits to the item's address is taken without that.
+    pub fn into_saved_documents(mut self, name: &str) -> Vec<Document> {
+        for item in &mut self.items {
+            let counted = item.id.as_deref().and_then(|id| id.rsplit_once('#'));
+            let page = item.url.as_deref().and_then(|url| url.split('?').next());
+            let counted =
+                counted.filter(|(stem, count)| Some(*stem) == page && count.parse::<u8>().is_ok());
+            item.id = counted.map(|(stem, _)| stem.to_owned()).or(item.id.clone());
+        }
+        let key = self.name.take().unwrap_or_else(|| name.into());
+        self.into_documents(&key)
+    }
+}
+
+/// Tells whether an item has changed.
+pub fn content_hash(item: &Document) -> u64 {
+    fingerprint(&(&item.id, &item.title, &item.text))
+}
+
+/// `item` of the feed at `place` as it is stored, or why it cannot be.
+pub fn checked(item: Document, place: &str) -> Parsed<Document> {
+    let id = item.id.clone();
+    let shown = item.url.clone().or(id.clone()).unwrap_or_default();
+    item.checked().map_err(|cause| Rejected::new(place, 0, cause, &shown).of_document(id))
+}

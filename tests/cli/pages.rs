@@ -1,0 +1,94 @@
+//! Saved pages, and the marks that pages and spreadsheets leave in other files.
+
+use serde_json::{Value, json};
+
+use crate::{Place, eventually};
+
+fn saved(page: impl AsRef<[u8]>) -> Value {
+    let place = Place::new();
+    place.write("a.html", page);
+    place.ok("ingest a.html");
+    place.json("export documents").remove(0)
+}
+
+#[test]
+fn a_page_has_its_own_charset_and_not_a_scripts() {
+    let script = "<script charset=\"koi8-r\">x = '<meta charset=gbk>'</script>";
+    let meta = "<meta http-equiv=\"Content-Type\" content=\"text/html; charset=windows-1251\">";
+    assert_eq!(
+        saved([script.as_bytes(), meta.as_bytes(), b"<p>\xcc\xe8\xf0"].concat())["text"],
+        "Мир"
+    );
+    assert_eq!(saved([script.as_bytes(), b"<p>Caf\xe9"].concat())["text"], "Café");
+    assert_eq!(saved(format!("{meta}<p>Мир"))["text"], "Мир");
+}
+
+#[test]
+fn a_page_is_dated_by_what_it_says_of_itself() {
+    let linked = json!({"@graph": [{"@type": "WebSite"}, {"@type": "NewsArticle", "datePublished": "2021-05-06"}]});
+    for dated in [
+        "<meta property=\"article:modified_time\" content=\"2023-01-01\"><meta name=\"DC.date\" content=\"2021-05-06\">",
+        &format!("<script type=\"application/ld+json\">{linked}</script>"),
+        "<aside><time datetime=\"2023-01-01\"></time></aside><time datetime=\"2021-05-06\">Thursday</time>",
+        "<span class=\"entry-date\">6. Mai 2021</span>",
+    ] {
+        assert_eq!(saved(format!("{dated}<p>News."))["time"], "2021-05-06", "{dated}");
+    }
+    assert_eq!(saved("<time datetime=\"2999-01-01\"></time><p>Soon.")["time"], Value::Null);
+}
+
+#[test]
+fn a_followed_page_that_changes_is_an_edit_though_its_date_stays() {
+    let place = Place::new();
+    let page = |verb| {
+        place.write(
+            "in/a.html",
+            format!("<time datetime=\"2021-05-06\"></time><p>Acme {verb} Birch."),
+        )
+    };
+    page("sued");
+    let _run = place.start("[[source]]\nkind = \"files\"\npath = \"in\"\nevery = \"30ms\"");
+    place.await_documents(1);
+    assert_eq!(place.json("export documents")[0]["time"], "2021-05-06");
+    page("owns");
+    eventually(|| (place.texts() == ["Acme owns Birch."]).then_some(()));
+    assert_ne!(place.json("export documents")[0]["time"], "2021-05-06");
+}
+
+#[test]
+fn footnote_marks_go_and_powers_stay() {
+    let page = "<p>It has 9 m<sup>2</sup>.<sup>4</sup> It grew<sup><a href=\"#n\">5</a></sup>.<sup>[a]</sup> It fell.";
+    assert_eq!(saved(page)["text"], "It has 9 m2. It grew. It fell.");
+}
+
+#[test]
+fn html_in_a_field_is_read_as_its_text() {
+    let place = Place::new();
+    place.write(
+        "a.csv",
+        "text\n<p>A &amp; <a href=x>B</a>.</p><p>C.</p>\nIf a <b and c> d\nR&D at AT&amp;T\n",
+    );
+    place.ok("ingest a.csv");
+    assert_eq!(place.texts(), ["A & B.\n\nC.", "If a <b and c> d", "R&D at AT&T"]);
+}
+
+#[test]
+fn an_id_that_a_spreadsheet_made_a_number_names_its_document() {
+    let place = Place::new();
+    place.write("a.jsonl", r#"{"id": 17, "text": "Old."}"#);
+    place.write("b.csv", "id,text\n17.0,New.\n17.10,Other.\n1.2E+17,Lost.\n");
+    place.fails("ingest a.jsonl b.csv", 3, "has lost digits");
+    assert_eq!(place.texts(), ["New.", "Other."]);
+}
+
+#[test]
+fn a_list_may_come_in_a_code_fence() {
+    for list in ["```text\n- Acme\n- Birch\n```\n", "~~~csv\nname,aliases\nAcme,AC\nBirch,\n~~~"] {
+        let place = Place::new();
+        place.write("names.txt", list);
+        place.ok("watch add --entities names.txt");
+        let names: Vec<_> =
+            place.json("watch list").iter().map(|row| row["name"].clone()).collect();
+        assert_eq!(names, ["Acme", "Birch"]);
+    }
+}

@@ -4,12 +4,18 @@
 
 /** A refusal by the server, or no answer from it. */
 export class Refusal extends Error {
-  /** @param {string} code @param {string} message */
-  constructor(code, message) {
+  /** @param {{code: string, reason?: string, message: string}} report */
+  constructor({ code, reason, message }) {
     super(message);
     this.code = code;
+    this.reason = reason;
   }
 }
+
+const UNREACHABLE = {
+  code: "unreachable",
+  message: "relflow does not answer. Is it still running?",
+};
 
 /** The latest write's epoch. Reads wait for it, so that what was just done shows. */
 let written = 0;
@@ -29,9 +35,8 @@ export function query(parameters) {
 }
 
 /**
- * @template T
  * @param {string} method @param {string} route @param {Parameters} parameters @param {unknown} [body]
- * @returns {Promise<T>}
+ * @returns {Promise<Response>}
  */
 async function send(method, route, parameters, body) {
   const token = sessionStorage.getItem("token");
@@ -39,20 +44,29 @@ async function send(method, route, parameters, body) {
     method,
     signal: route === "status" && !parameters.epoch ? AbortSignal.timeout(15_000) : null,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
-    body: body === undefined ? null : JSON.stringify(body),
+    body: body instanceof Blob ? body : (JSON.stringify(body) ?? null),
   }).catch(() => null);
-  const answer = await response?.json().catch(() => null);
-  if (!response || !answer) {
-    throw new Refusal("unreachable", "relflow does not answer. Is it still running?");
-  } else if (!response.ok) {
-    throw new Refusal(answer.error.code, answer.error.message);
+  if (response?.ok) {
+    return response;
   }
-  return answer;
+  // A proxy that has lost the server answers with a page of its own.
+  const answer = await response?.json().catch(() => null);
+  throw new Refusal(answer?.error?.message ? answer.error : UNREACHABLE);
+}
+
+/** @template T @param {Response} response @returns {Promise<T>} */
+function parsed(response) {
+  return response.json().catch(() => Promise.reject(new Refusal(UNREACHABLE)));
+}
+
+/** @param {string} route @param {Parameters} parameters @returns {Promise<Response>} */
+export function read(route, parameters) {
+  return send("GET", route, { epoch: written || null, ...parameters });
 }
 
 /** @template T @param {string} route @param {Parameters} [parameters] @returns {Promise<T>} */
-export function get(route, parameters = {}) {
-  return send("GET", route, { epoch: written || null, ...parameters });
+export async function get(route, parameters = {}) {
+  return parsed(await read(route, parameters));
 }
 
 /** @template T @param {string} route @param {Parameters} [parameters] @returns {Promise<T[]>} */
@@ -63,11 +77,26 @@ export async function rows(route, parameters = {}) {
 }
 
 /**
- * @param {"POST" | "DELETE"} method @param {string} route @param {unknown} [body] @param {Parameters} [parameters]
- * @returns {Promise<void>}
+ * @typedef {{epoch?: number, changed?: number, rejected?: {line: number, cause: string}[]}} Receipt
+ * @param {"POST" | "DELETE"} method @param {string} route @param {Parameters} [parameters] @param {unknown} [body]
+ * @returns {Promise<Receipt>}
  */
-export async function write(method, route, body, parameters = {}) {
-  /** @type {{epoch?: number}} */
-  const receipt = await send(method, route, parameters, body);
+export async function write(method, route, parameters = {}, body = undefined) {
+  /** @type {Receipt} */
+  const receipt = await parsed(await send(method, route, parameters, body));
   written = Math.max(written, receipt.epoch ?? 0);
+  return receipt;
+}
+
+/** @type {Promise<unknown>} */
+let latest = Promise.resolve();
+
+/**
+ * Runs `work` once all earlier work has ended, however that went.
+ * @template T @param {() => Promise<T>} work @returns {Promise<T>}
+ */
+export function inOrder(work) {
+  const own = latest.then(work, work);
+  latest = own;
+  return own;
 }

@@ -1,12 +1,17 @@
-/** A pair's timeline: volume, the mix of relations, and change points. */
+/** A timeline: volume, its mix, tone, and change points. */
 
+import { amended, visit } from "./address.js";
 import { count, day, h, put, svg } from "./dom.js";
 import { table } from "./parts.js";
+import { keepingFocus } from "./place.js";
 
 /** @import { Bucket } from "./types.js" */
 
 const COLOURS = 6;
-const [HEIGHT, LEFT, TOP, BOTTOM] = [240, 40, 22, 24];
+const [HEIGHT, LEFT, TOP, BOTTOM] = [260, 40, 22, 24];
+
+/** The height of the strip that shows the tone. */
+const TONE = 20;
 
 /** The commonest relations, and then `other`. @param {Bucket[]} buckets @returns {string[]} */
 function themes(buckets) {
@@ -23,7 +28,10 @@ function themes(buckets) {
 /** @param {Bucket} bucket @returns {string} */
 function mix(bucket) {
   const entries = Object.entries(bucket.mix).sort((one, other) => other[1] - one[1]);
-  return entries.map(([theme, snippets]) => `${theme} ${snippets}`).join(", ");
+  return entries
+    .slice(0, COLOURS)
+    .map(([theme, snippets]) => `${theme} ${snippets}`)
+    .join(", ");
 }
 
 /** @param {string} theme @param {number} place @returns {string} */
@@ -48,19 +56,60 @@ function axis(buckets, step) {
   ]);
 }
 
+/** @param {Bucket} bucket @returns {string} */
+function tone({ tone }) {
+  return tone === null
+    ? ""
+    : `${tone.toFixed(2)} (${Math.abs(tone) < 0.1 ? "neutral" : tone < 0 ? "hostile" : "friendly"})`;
+}
+
+/** @param {Bucket} bucket @returns {string} */
+function describe(bucket) {
+  const changes = bucket.changes.map((change) => `${change.kind} on ${day(change.time)}`);
+  const parts = [
+    count(bucket.snippets, "sentence"),
+    mix(bucket),
+    tone(bucket) && `tone ${tone(bucket)}`,
+    ...changes,
+  ];
+  return `From ${day(bucket.time)}: ${parts.filter(Boolean).join("; ")}`;
+}
+
+/** Arrows move among the steps, and Enter chooses one. @param {Event} event @returns {void} */
+function press(event) {
+  if (!(event instanceof KeyboardEvent && event.target instanceof SVGElement)) {
+    return;
+  }
+  const step = event.target;
+  const next = {
+    ArrowLeft: step.previousSibling,
+    ArrowRight: step.nextSibling,
+    Home: step.parentNode?.firstChild,
+    End: step.parentNode?.lastChild,
+  }[event.key];
+  if (next instanceof SVGElement) {
+    [step.tabIndex, next.tabIndex] = [-1, 0];
+    next.focus();
+  } else if (["Enter", " "].includes(event.key)) {
+    step.dispatchEvent(new Event("click"));
+  } else {
+    return;
+  }
+  event.preventDefault();
+}
+
 /**
- * @param {Bucket[]} buckets @param {number} width @param {(?string)[]} period Steps outside it are dimmed.
- * @param {(since: string, at: string) => void} choose
- * @returns {SVGElement}
+ * @param {Bucket[]} buckets @param {number} width @param {?string} at The end of the period, if it has one.
+ * @param {HTMLElement} caption Tells of the step that is pointed at. @returns {SVGElement}
  */
-function draw(buckets, width, [since, at], choose) {
+function draw(buckets, width, at, caption) {
   const names = themes(buckets);
   const most = Math.max(2, ...buckets.map((bucket) => bucket.snippets));
   const unit =
     [1, 2, 5, 10]
       .map((n) => n * 10 ** Math.floor(Math.log10(Math.max(1, most / 4))))
       .find((n) => 4 * n >= most) ?? most;
-  const [step, floor] = [(width - LEFT) / buckets.length, HEIGHT - BOTTOM];
+  const [step, floor] = [(width - LEFT) / buckets.length, HEIGHT - BOTTOM - TONE];
   const scale = (floor - TOP) / (Math.ceil(most / unit) * unit);
   const grid = Array.from({ length: Math.ceil(most / unit) + 1 }, (_, line) => {
     const y = floor - line * unit * scale;
@@ -73,7 +122,7 @@ function draw(buckets, width, [since, at], choose) {
   });
   const bars = buckets.map((bucket, place) => {
     const [x, start, next] = [LEFT + place * step, day(bucket.time), buckets[place + 1]?.time];
-    const end = next ? day(new Date(Date.parse(next) - 1).toISOString()) : "";
+    const end = next ? day(new Date(Date.parse(next) - 1).toISOString()) : at;
     let below = 0;
     const layers = names.map((theme, own) => {
       const snippets =
@@ -103,42 +152,59 @@ function draw(buckets, width, [since, at], choose) {
         d: `${line}M${x + share * step - 4} 4h8l-4 8z`,
       });
     });
-    const changes = bucket.changes
-      .map((change) => `\n${change.kind} on ${day(change.time)}`)
-      .join("");
-    const isOutside = (since && end && end < since) || (at && start > at);
+    const shade = bucket.tone ?? 0;
+    const tell = () => put(caption, describe(bucket));
+    const click = () => visit(amended({ since: start, at: end, every: null }));
     return svg(
       "g",
-      { class: isOutside ? "step outside" : "step", click: () => choose(start, end) },
-      svg(
-        "title",
-        {},
-        `From ${start}: ${count(bucket.snippets, "sentence")}\n${mix(bucket)}${changes}`,
-      ),
+      {
+        class: "step",
+        role: "button",
+        tabindex: place ? -1 : 0,
+        "aria-label": describe(bucket),
+        "data-key": start,
+        click,
+        focus: tell,
+        mouseenter: tell,
+      },
       svg("rect", { class: "hover", x, width: step, y: 0, height: floor }),
       layers,
+      svg("rect", {
+        class: shade < 0 ? "tone hostile" : "tone friendly",
+        x,
+        width: step,
+        y: floor + 5,
+        height: TONE - 10,
+        opacity: Math.abs(shade),
+      }),
       marks,
     );
   });
-  const label = "Sentences over time, by relation. The same figures follow as a table.";
   return svg(
     "svg",
-    { width, height: HEIGHT, role: "img", "aria-label": label },
+    { width, height: HEIGHT, role: "group", "aria-label": "Sentences over time" },
     grid,
+    svg("text", { x: LEFT - 6, y: floor + TONE - 4, "text-anchor": "end" }, "tone"),
     axis(buckets, step),
-    bars,
+    svg("g", { keydown: press }, bars),
   );
 }
 
-/**
- * @param {Bucket[]} buckets @param {(?string)[]} period @param {(since: string, at: string) => void} choose Gets a step that is clicked.
- * @returns {HTMLElement}
- */
-export function chart(buckets, period, choose) {
-  const canvas = h("div", { class: "chart" });
+/** A step that is chosen becomes the view's period. @param {Bucket[]} buckets @param {?string} at @returns {HTMLElement} */
+export function chart(buckets, at) {
+  const canvas = h("div", { class: "chart", tabindex: -1 });
+  const caption = h(
+    "figcaption",
+    { class: "muted" },
+    "Choose a step to zoom in. The arrow keys move among them.",
+  );
+  /** @param {number} width @returns {void} */
+  const paint = (width) =>
+    keepingFocus(canvas, () => put(canvas, draw(buckets, width, at, caption)));
+  // It is drawn at once, so that a step can keep the focus, and again when its width is known.
+  paint(2 * LEFT);
   new ResizeObserver(
-    ([{ contentRect }]) =>
-      contentRect.width > LEFT && put(canvas, draw(buckets, contentRect.width, period, choose)),
+    ([{ contentRect }]) => contentRect.width > LEFT && paint(contentRect.width),
   ).observe(canvas);
   const kinds = new Set(buckets.flatMap((bucket) => bucket.changes.map((change) => change.kind)));
   const legend = h(
@@ -148,15 +214,22 @@ export function chart(buckets, period, choose) {
       h("li", {}, h("i", { class: colour(theme, place) }), theme),
     ),
     [...kinds].map((kind) => h("li", {}, h("b", { class: kind }, "▼ "), kind)),
+    ["hostile", "friendly"].map((own) => h("li", {}, h("i", { class: own }), own)),
   );
   const figures = buckets
     .filter((bucket) => bucket.snippets > 0)
-    .map((bucket) => [day(bucket.time), bucket.snippets, mix(bucket)]);
+    .map((bucket) => [day(bucket.time), bucket.snippets, mix(bucket), tone(bucket)]);
   return h(
     "figure",
     { class: "card" },
     canvas,
     legend,
-    h("details", {}, h("summary", {}, "As a table"), table(["From", "Sentences", "Mix"], figures)),
+    h(
+      "details",
+      {},
+      h("summary", {}, "As a table"),
+      table(["From", "Sentences", "Mix", "Tone"], figures),
+    ),
+    caption,
   );
 }

@@ -1,6 +1,7 @@
-/** Downloads of tables. */
+/** Downloads. */
 
 import { h } from "./dom.js";
+import { action } from "./parts.js";
 
 /** @typedef {string | number | null | undefined} Cell */
 
@@ -13,14 +14,23 @@ function cell(value) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
-/** @param {string} name @param {string[]} header @param {Cell[][]} rows @returns {HTMLElement} */
-export function download(name, header, rows) {
-  const click = () => {
-    const lines = [header, ...rows].map((row) => `${row.map(cell).join(",")}\r\n`);
+/** @param {string} name @param {Blob} content @returns {void} */
+export function save(name, content) {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * A button that saves what `records` gives by then. The first one's keys are the header.
+ * @param {string} name @param {() => Promise<Record<string, Cell>[]>} records @returns {HTMLElement}
+ */
+export function download(name, records) {
+  return action("Download CSV", async () => {
+    const all = await records();
+    const rows = [Object.keys(all[0] ?? {}), ...all.map(Object.values)];
+    const lines = rows.map((row) => `${row.map(cell).join(",")}\r\n`);
     // Without the byte-order mark, Excel would not read it as UTF-8.
-    const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-    h("a", { href, download: `${name}.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
-  return h("button", { click }, "Download CSV");
+    save(`${name}.csv`, new Blob(["\ufeff", lines.join("")], { type: "text/csv" }));
+  });
 }

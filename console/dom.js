@@ -55,3 +55,20 @@ export function percent(share) {
 export function day(time) {
   return time.split("T")[0];
 }
+
+/** @type {[string, number][]} */
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+];
+
+/** @param {?string} time @returns {string} */
+export function ago(time) {
+  if (!time) {
+    return "never";
+  }
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
+  const unit = UNITS.find(([, length]) => seconds >= length);
+  return unit ? `${count(Math.floor(seconds / unit[1]), unit[0])} ago` : "just now";
+}

@@ -1,7 +1,9 @@
-/** Fields, and forms whose values become the address. */
+/** Fields, and forms that lead to an address or write. */
 
-import { query, rows } from "./api.js";
+import { address, amended, listed, visit } from "./address.js";
+import { rows } from "./api.js";
 import { h, put } from "./dom.js";
+import { attempt, linkButton } from "./parts.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 
@@ -15,28 +17,39 @@ export function field(label, name, value, more = {}) {
   );
 }
 
+/** @param {string} name @param {?string} value @returns {HTMLElement} */
+export function hidden(name, value) {
+  return h("input", { type: "hidden", name, value });
+}
+
 let lists = 0;
+
+/** Has a `field` offer what `complete` gives for its text. @param {HTMLElement} field @param {(typed: string) => Promise<string[]>} complete @returns {HTMLElement} */
+export function completing(field, complete) {
+  const input = /** @type {HTMLInputElement} */ (field.querySelector("input"));
+  const list = field.appendChild(h("datalist", { id: `completions-${++lists}` }));
+  input.setAttribute("list", list.id);
+  input.addEventListener("input", async () => {
+    const typed = input.value;
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    const found = typed === input.value ? await complete(typed).catch(() => []) : [];
+    if (typed === input.value) {
+      put(
+        list,
+        found.map((value) => h("option", { value })),
+      );
+    }
+  });
+  return field;
+}
 
 /** A field that completes names. @param {string} label @param {string} name @param {?string} value @param {Attributes} [more] @returns {HTMLElement} */
 export function nameField(label, name, value, more = {}) {
-  const list = h("datalist", { id: `names-${++lists}` });
-  let typed = "";
-  /** @param {Event} event @returns {Promise<void>} */
-  const input = async (event) => {
-    const prefix = (typed = event.target instanceof HTMLInputElement ? event.target.value : "");
-    await new Promise((resolve) => setTimeout(resolve, 100));
+  return completing(field(label, name, value, more), async (prefix) => {
     /** @type {{name: string}[]} */
-    const found = prefix === typed ? await rows("names", { prefix }).catch(() => []) : [];
-    if (prefix === typed) {
-      put(
-        list,
-        found.map((row) => h("option", { value: row.name })),
-      );
-    }
-  };
-  const element = field(label, name, value, { list: list.id, input, ...more });
-  element.append(list);
-  return element;
+    const found = await rows("names", { prefix });
+    return found.map((row) => row.name);
+  });
 }
 
 /**
@@ -61,18 +74,34 @@ export function form(take, label, ...fields) {
   return element;
 }
 
+/**
+ * A form that runs `work` once at a time, and is emptied when that succeeds.
+ * @param {(values: Record<string, string>) => Promise<unknown>} work @param {string} label @param {...Child} fields
+ * @returns {HTMLFormElement}
+ */
+export function writingForm(work, label, ...fields) {
+  /** @param {HTMLFormElement} element @returns {Record<string, string>} */
+  const valuesOf = (element) =>
+    Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
+  /** @param {FormData} _ @param {HTMLFormElement} element @returns {Promise<void>} */
+  const take = (_, element) =>
+    attempt(element, async () => {
+      const values = valuesOf(element);
+      await work(values);
+      // What has been typed meanwhile stays.
+      if (JSON.stringify(valuesOf(element)) === JSON.stringify(values)) {
+        element.reset();
+      }
+    });
+  return form(take, label, ...fields);
+}
+
 /** Leads to `view` with the form's values. @param {string} view @returns {(values: FormData) => void} */
 export function go(view) {
-  return (values) => {
-    const names = [...values.keys()];
-    location.hash = `/${view}${query(Object.fromEntries(names.map((name) => [name, values.getAll(name).map(String)])))}`;
-  };
+  return (values) => visit(address(view, listed(values)));
 }
 
 /** A link to the same view with more rows, if there may be more. @param {number} shown @param {number} top @returns {HTMLElement | false} */
 export function more(shown, top) {
-  const [path, rest] = location.hash.split("?");
-  const parameters = new URLSearchParams(rest);
-  parameters.set("top", String(2 * top));
-  return shown >= top && h("a", { class: "button", href: `${path}?${parameters}` }, "Show more");
+  return shown >= top && linkButton(amended({ top: 2 * top }), "Show more");
 }

@@ -1,14 +1,22 @@
 /** Shows the view that the address names. */
 
+import { address, current } from "./address.js";
 import { Refusal } from "./api.js";
 import { count, h, put } from "./dom.js";
+import { explain } from "./failures.js";
 import { field, form } from "./forms.js";
-import { empty, explain } from "./parts.js";
-import { beat, onStatus } from "./pulse.js";
+import { empty } from "./parts.js";
+import { turnPage } from "./place.js";
+import { beat, latestStatus } from "./pulse.js";
+import { briefing } from "./views/briefing.js";
 import { changes } from "./views/changes.js";
+import { clusters } from "./views/clusters.js";
+import { facts } from "./views/facts.js";
+import { graph } from "./views/graph.js";
+import { name } from "./views/name.js";
 import { pair } from "./views/pair.js";
-import { relations } from "./views/relations.js";
 import { search } from "./views/search.js";
+import { start } from "./views/start.js";
 import { status } from "./views/status.js";
 import { teach } from "./views/teach.js";
 import { watchlist } from "./views/watchlist.js";
@@ -17,15 +25,28 @@ import { watchlist } from "./views/watchlist.js";
 
 /** @type {Map<string, View>} */
 const VIEWS = new Map(
-  Object.entries({ changes, pair, search, relations, teach, watchlist, status }),
+  Object.entries({
+    start,
+    facts,
+    graph,
+    name,
+    pair,
+    changes,
+    briefing,
+    search,
+    relations: clusters,
+    teach,
+    watchlist,
+    status,
+  }),
 );
 
 const [main, outage, pulse, theme, skip] = ["main", "#outage", "#pulse", "#theme", "#skip"].map(
   (selector) => /** @type {HTMLElement} */ (document.querySelector(selector)),
 );
 
-let visit = new AbortController();
-let isLocked = false;
+let stay = new AbortController();
+let [isLocked, isShown] = [false, false];
 
 /** @type {View} */
 const unknown = () => [h("h1", {}, "No such view"), empty("Choose one of those above.")];
@@ -42,7 +63,7 @@ function locked() {
     : "This server needs a token.";
   return [
     h("h1", {}, "Sign in"),
-    h("p", {}, advice, " It is the value of RELFLOW_TOKEN where relflow runs."),
+    h("p", {}, advice, " Whoever runs relflow has set it."),
     form(
       unlock,
       "Sign in",
@@ -53,15 +74,18 @@ function locked() {
 
 /** @returns {void} */
 function show() {
-  const [path, ...rest] = location.hash.replace(/^#\/?/, "").split("?");
-  const name = path || "changes";
-  visit.abort();
-  visit = new AbortController();
-  const view = isLocked ? locked : (VIEWS.get(name) ?? unknown);
-  put(main, view(new URLSearchParams(rest.join("?")), visit.signal));
+  if (!current().view && !isLocked) {
+    const isEmpty = latestStatus()?.documents === 0;
+    history.replaceState(history.state, "", address(isEmpty ? "start" : "facts"));
+  }
+  const { view, parameters } = current();
+  stay.abort();
+  stay = new AbortController();
+  const build = isLocked ? locked : (VIEWS.get(view) ?? unknown);
+  put(main, build(parameters, stay.signal));
   document.title = `${main.querySelector("h1")?.textContent} · relflow`;
   for (const link of document.querySelectorAll("header nav a")) {
-    link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
+    link.ariaCurrent = link.getAttribute("href") === address(view) ? "page" : null;
   }
 }
 
@@ -72,32 +96,45 @@ function dress(scheme) {
   theme.textContent = isDark ? "Light" : "Dark";
 }
 
+/** The second click of a double one would meet whatever the first has put in its place. @param {MouseEvent} event @returns {void} */
+function ignoreSecondClick(event) {
+  if (
+    event.detail > 1 &&
+    event.target instanceof Element &&
+    event.target.closest("button, [role=button]")
+  ) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
+/** @param {unknown} error How the latest question for the status has failed, if it has. @returns {void} */
+function report(error) {
+  const needsToken = error instanceof Refusal && error.code === "unauthorized";
+  if (!error && !outage.hidden) {
+    main.querySelectorAll(".failure").forEach((message) => message.remove());
+  }
+  outage.hidden = !error || needsToken;
+  if (outage.hidden || !outage.textContent) {
+    put(outage, !outage.hidden && explain(error));
+  }
+  const now = latestStatus();
+  pulse.textContent = now ? count(now.documents, "document") : "";
+  if (!isShown || (needsToken !== isLocked && outage.hidden)) {
+    [isShown, isLocked] = [true, needsToken];
+    turnPage(main, false, show);
+  }
+}
+
 theme.addEventListener("click", () => {
   localStorage.setItem("scheme", theme.textContent.toLowerCase());
   dress(localStorage.getItem("scheme"));
 });
 skip.addEventListener("click", () => main.focus());
+addEventListener("click", ignoreSecondClick, { capture: true });
 addEventListener("hashchange", ({ oldURL, newURL }) => {
-  // When only more rows are asked for, the page keeps its height, and so its scroll position.
   const [before, after] = [oldURL, newURL].map((url) => url.replace(/[?&]top=\d+/, ""));
-  main.style.minHeight = before === after ? `${main.offsetHeight}px` : "";
-  show();
-  main.focus({ preventScroll: true });
-  if (before !== after) {
-    scrollTo(0, 0);
-  }
-});
-onStatus(new AbortController().signal, (now) => {
-  pulse.textContent = `${count(now.documents, "document")} · ${count(now.pairs, "pair")}`;
+  turnPage(main, before === after, show);
 });
 dress(localStorage.getItem("scheme"));
-show();
-beat((error) => {
-  const needsToken = error instanceof Refusal && error.code === "unauthorized";
-  outage.hidden = !error || needsToken;
-  outage.textContent = error ? explain(error) : "";
-  if (needsToken && !isLocked) {
-    isLocked = true;
-    show();
-  }
-});
+beat(report);

@@ -1,59 +1,68 @@
-/** Keeps asking for the status, and tells the views. */
+/** Keeps asking for the status, and tells what is on the page. */
 
 import { get, stored } from "./api.js";
 
 /** @import { Status } from "./types.js" */
 
-const PAUSE = 2000;
+const PAUSE = 1000;
 
-/** @type {Set<(status: Status) => void>} */
-const listeners = new Set();
+/** So many statuses are kept. */
+const KEPT = 60;
+
+/** @type {Set<{owner: Node, listener: (status: Status) => void}>} */
+const subscriptions = new Set();
 
 /** Recent statuses with their times, the latest last. @type {{at: number, status: Status}[]} */
-export const history = [];
+export const recent = [];
 
-/**
- * Calls `listener` with the latest status and each later one, until `signal` is aborted.
- * @param {AbortSignal} signal @param {(status: Status) => void} listener @returns {void}
- */
-export function onStatus(signal, listener) {
-  listeners.add(listener);
-  signal.addEventListener("abort", () => listeners.delete(listener));
-  history.slice(-1).forEach(({ status }) => listener(status));
+/** How often the server has not answered. */
+let outages = 0;
+
+/** @returns {Status | undefined} */
+export function latestStatus() {
+  return recent.at(-1)?.status;
+}
+
+/** Differs whenever an answer may. @returns {string} */
+export function state() {
+  return `${latestStatus()?.epoch} ${latestStatus()?.generation} ${outages}`;
 }
 
 /**
- * Calls `reload` when the evidence or the model has changed, unless an earlier call is still running.
- * @param {AbortSignal} signal @param {() => Promise<void>} reload @returns {void}
+ * Calls `listener` with each new status, for as long as `owner` is on the page.
+ * @param {Node} owner @param {(status: Status) => void} listener @returns {void}
  */
-export function onChange(signal, reload) {
-  let [shown, isBusy] = ["", false];
-  onStatus(signal, async (status) => {
-    const state = `${status.epoch} ${status.generation}`;
-    if (shown && shown !== state && !isBusy) {
-      [shown, isBusy] = [state, true];
-      await reload();
-      isBusy = false;
+export function onStatus(owner, listener) {
+  subscriptions.add({ owner, listener });
+}
+
+/** @returns {Promise<void>} */
+async function ask() {
+  /** @type {Status} */
+  const status = await get("status", { epoch: null });
+  if (status.epoch < (latestStatus()?.epoch ?? 0)) {
+    stored(status.epoch);
+  }
+  recent.push({ at: Date.now(), status });
+  recent.splice(0, recent.length - KEPT);
+  for (const subscription of subscriptions) {
+    if (subscription.owner.isConnected) {
+      subscription.listener(status);
+    } else {
+      subscriptions.delete(subscription);
     }
-    shown ||= state;
-  });
+  }
 }
 
 /** @param {(error: unknown) => void} report Gets each failure, and `null` for each success. @returns {Promise<void>} */
 export async function beat(report) {
   try {
-    if (!document.hidden || history.length === 0) {
-      /** @type {Status} */
-      const status = await get("status", { epoch: null });
-      if (status.epoch < (history.at(-1)?.status.epoch ?? 0)) {
-        stored(status.epoch);
-      }
-      history.push({ at: Date.now(), status });
-      history.splice(0, history.length - 30);
-      listeners.forEach((listener) => listener(status));
+    if (!document.hidden || recent.length === 0) {
+      await ask();
       report(null);
     }
   } catch (error) {
+    outages += 1;
     report(error);
   }
   setTimeout(() => beat(report), PAUSE);

@@ -6,23 +6,36 @@
  * @typedef {Pair & {id: string, kind: string, time: string, earliest: string, latest: string, score: number,
  *   before: ?string, after: ?string, before_sentences: Sentence[], after_sentences: Sentence[], verdict: ?string,
  *   direction: ?string, headline: ?Sentence, also: string[][], facts: (Pair & {relation: string, status: string})[]}} Drift
- * @typedef {Pair & {time: string, snippets: number, mix: Record<string, number>, changes: Drift[]}} Bucket
+ * @typedef {Pair & {id: string, relation: string, confidence: number, status: string, from: ?string, until: ?string,
+ *   documents: number, verdict: ?string, history: {time: ?string, status: string}[],
+ *   sentences: (Omit<Sentence, "names"> & {names: string[], stance: string})[]}} Fact
+ * @typedef {{relation: string, facts: number, labels: number, phrases: number, precision: ?number, needs: ?string}} Relation
+ * @typedef {{set: string, relation: string, example: string}} Starter
+ * @typedef {{relation: string, phrase: string}} Phrase
+ * @typedef {{name: string, type: string, mentions: number, documents: number, aliases: string[]}} KnownName
+ * @typedef {Record<string, Record<string, string>>} Correction Its kind, with the parameters that make it.
+ * @typedef {Pair & {headline: ?Sentence, details: string[][]}} Story
+ * @typedef {{title: string, summary: string, sections: {title: string, stories: Story[], more: number}[]}} Briefing
+ * @typedef {Pair & {time: string, snippets: number, mix: Record<string, number>, changes: Drift[], tone: ?number}} Bucket
  * @typedef {Pair & {similarity: number, pattern: ?string, sentence: ?Sentence}} Neighbour
  * @typedef {{answer: string, similarity: number, pattern: ?string, sentence: ?Sentence}} Analogy
  * @typedef {Pair & {snippets: number, relation: ?string, pattern: ?string, sentence: ?Sentence}} Counterpart
  * @typedef {{pattern: string, count: number, cluster: ?number}} Cue
  * @typedef {Pair & {snippets: number, patterns: Cue[], sentences: Sentence[],
  *   relation: ?string, confidence: ?number, fits: ?boolean}} Explanation
- * @typedef {{cluster: number, size: number, pairs: number, patterns: string[], examples: string[][],
+ * @typedef {{cluster: number, size: number, pairs: number, patterns: string[], wordings: string[], examples: string[][],
+ *   evidence: (Pair & {pattern: ?string, sentence: ?Sentence})[],
  *   ties: {cluster: number, pattern: string}[]}} Cluster
  * @typedef {Pair & {guess: ?string, confidence: ?number, sentences: Sentence[]}} Suggestion
  * @typedef {Pair & {relation: string, from?: ?string, until?: ?string}} Label
  * @typedef {{name: string, group: ?string, matches: Record<string, number>, exclude: string[], pair: ?string[]}} Watched
- * @typedef {{place: string, line: number, cause: string, record: string}} Rejected
- * @typedef {{name: string, stored: number, rejected: number, succeeded: ?string, error: ?string}} Health
+ * @typedef {{place: string, line: number, cause: string, record: string, time?: string}} Rejected
+ * @typedef {{name: string, stored: number, rejected: number, succeeded: ?string, error: ?string,
+ *   refusal: ?string, cost: ?string}} Health
  * @typedef {{documents: number, snippets: number, pairs: number, patterns: number, clusters: number, labels: number,
  *   learned: number, accuracy: ?number, rejected: number, epoch: number, generation: number, refitted: ?string,
- *   changed_since_refit: number, versions: number, lag: number, discover: boolean, sources: Health[], warnings: string[]}} Status
+ *   changed_since_refit: number, versions: number, lag: number, phrases: number, watched: number,
+ *   learning: boolean, discover: boolean, sources: Health[], warnings: string[]}} Status
  *
  * A view builds its content from the address's parameters. The signal aborts when it is left.
  * @typedef {(parameters: URLSearchParams, signal: AbortSignal) => Node[]} View

@@ -181,8 +181,14 @@ fn a_real_opensearch_gives_near_hits_page_by_page_or_else_far_ones() {
 #[test]
 fn the_console_works_in_chromium() {
     let mut node = Command::new("node");
-    node.args(["--test", "tests/console/console.test.js"])
-        .env("RELFLOW", env!("CARGO_BIN_EXE_relflow"));
+    node.args([
+        "--test",
+        "--test-concurrency=1",
+        "tests/console/views.test.js",
+        "tests/console/facts.test.js",
+        "tests/console/teaching.test.js",
+    ])
+    .env("RELFLOW", env!("CARGO_BIN_EXE_relflow"));
     assert!(node.status().expect("run .ci/install-servers first").success());
 }
 

@@ -1,31 +1,19 @@
 /** The live feed of drift findings. */
 
+import { address, amended } from "../address.js";
 import { rows } from "../api.js";
 import { download } from "../csv.js";
-import { count, h } from "../dom.js";
-import { finding } from "../evidence.js";
-import { choice, field, form, go, nameField } from "../forms.js";
-import { empty, section } from "../parts.js";
-import { onChange } from "../pulse.js";
+import { h } from "../dom.js";
+import { finding, isFinding, latestFirst } from "../findings.js";
+import { choice, field, form, go, more, nameField } from "../forms.js";
+import { empty, heading, section } from "../parts.js";
 
+/** @import { Child } from "../dom.js" */
 /** @import { Drift, View } from "../types.js" */
 
 const PAGE = 25;
 
-const FILTERS = ["name", "group", "kind", "direction", "verdict", "since", "until", "dismissed"];
-
-const COLUMNS = [
-  "a",
-  "b",
-  "kind",
-  "time",
-  "score",
-  "before",
-  "after",
-  "direction",
-  "headline",
-  "verdict",
-];
+const FILTERS = ["name", "with", "group", "kind", "direction", "verdict", "since", "until"];
 
 const KINDS = {
   "": "Any",
@@ -35,88 +23,77 @@ const KINDS = {
   withdrawn: "Withdrawn",
 };
 
+/** @param {Drift} drift @returns {Record<string, import("../csv.js").Cell>} */
+function record({ a, b, kind, time, score, before, after, direction, headline, verdict }) {
+  return { a, b, kind, time, score, before, after, direction, headline: headline?.text, verdict };
+}
+
 /** @type {View} */
-export function changes(parameters, signal) {
+export function changes(parameters) {
   const filter = Object.fromEntries(FILTERS.map((key) => [key, parameters.get(key)]));
-  const { name, group, kind, direction, verdict, since, until, dismissed } = filter;
-  let shown = PAGE;
-  /** @type {Drift[]} */
-  let found = [];
-  const list = () => {
-    const cells = found.map((row) => [
-      row.a,
-      row.b,
-      row.kind,
-      row.time,
-      row.score,
-      row.before,
-      row.after,
-      row.direction,
-      row.headline?.text ?? null,
-      row.verdict,
-    ]);
-    /** @param {Event} event @returns {void} */
-    const extend = (event) => {
-      const next = found.slice(shown, (shown += PAGE)).map(finding);
-      const button = /** @type {HTMLElement} */ (event.target);
-      button.before(...next);
-      next[0].querySelector("a")?.focus();
-      button.hidden = shown >= found.length;
-    };
-    return [
-      h(
-        "div",
-        { class: "row" },
-        h(
-          "p",
-          { class: "muted grow" },
-          `${count(found.length, "finding")}. The list follows new evidence.`,
-        ),
-        download("changes", COLUMNS, cells),
-      ),
-      ...found.slice(0, shown).map(finding),
-      h("button", { click: extend, hidden: shown >= found.length }, "Show more"),
-    ];
+  const { name, with: other, ...rest } = filter;
+  const subject = name && other ? { a: name, b: other } : { name: name ?? other };
+  const [order, dismissed] = [parameters.get("order"), parameters.get("dismissed")];
+  const top = Number(parameters.get("top")) || PAGE;
+
+  /** @param {?number} top @param {?string} dismissed @returns {Promise<Drift[]>} */
+  const find = async (top, dismissed) => {
+    // The server ranks by strength, so the latest can be told only from all.
+    /** @type {Drift[]} */
+    const found = await rows("drift", { ...rest, ...subject, dismissed, top: order ? null : top });
+    return (order ? latestFirst(found) : found).filter(isFinding).slice(0, top ?? undefined);
   };
-  const feed = section(async () => {
-    found = await rows("drift", filter);
-    if (parameters.get("order") === "latest") {
-      found.sort((one, other) => other.time.localeCompare(one.time));
-    }
+  const load = async () => {
+    const found = await find(top, dismissed);
+    return { found, areAllDismissed: found.length === 0 && (await find(1, "true")).length > 0 };
+  };
+  /** @param {{found: Drift[], areAllDismissed: boolean}} answer @returns {Child} */
+  const draw = ({ found, areAllDismissed }) => {
     if (found.length > 0) {
-      return list();
+      return [...found.map(finding), more(found.length, top)];
+    } else if (areAllDismissed) {
+      return empty(
+        "All these findings are dismissed. ",
+        h("a", { href: amended({ dismissed: "true" }) }, "Show them"),
+        ".",
+      );
     }
-    return name || group || kind || direction || verdict || since || until
-      ? empty("No finding passes these filters. ", h("a", { href: "#/changes" }, "Clear them"), ".")
-      : empty(
-          "Nothing has changed yet. Findings need dated text about names on the ",
-          h("a", { href: "#/watchlist" }, "watchlist"),
-          ", and appear here as it arrives.",
-        );
-  });
-  onChange(signal, feed.reload);
+    return Object.values(filter).some(Boolean)
+      ? empty(
+          "No finding passes these filters. ",
+          h("a", { href: address("changes") }, "Clear them"),
+          ".",
+        )
+      : empty("Nothing has changed yet. Findings need dated text, and appear here as it arrives.");
+  };
   return [
-    h("h1", {}, "Changes"),
+    heading(
+      "Changes",
+      download("changes", async () => (await find(null, dismissed)).map(record)),
+    ),
     form(
       go("changes"),
       "Filter",
       nameField("Name", "name", name),
-      field("Group", "group", group),
-      choice("Kind", "kind", kind, KINDS),
-      choice("Direction", "direction", direction, { "": "Any", worse: "Worse", better: "Better" }),
-      choice("Verdict", "verdict", verdict, {
+      nameField("Paired with", "with", other),
+      field("Group", "group", filter.group),
+      choice("Kind", "kind", filter.kind, KINDS),
+      choice("Direction", "direction", filter.direction, {
+        "": "Any",
+        worse: "Worse",
+        better: "Better",
+      }),
+      choice("Verdict", "verdict", filter.verdict, {
         "": "Any",
         confirmed: "Confirmed",
         dismissed: "Dismissed",
       }),
-      field("From", "since", since, { type: "date" }),
-      field("To", "until", until, { type: "date" }),
-      choice("Order", "order", parameters.get("order"), {
-        "": "Strongest first",
-        latest: "Latest first",
-      }),
+      field("From", "since", filter.since, { type: "date" }),
+      field("To", "until", filter.until, { type: "date" }),
+      choice("Order", "order", order, { "": "Strongest first", latest: "Latest first" }),
       choice("Dismissed", "dismissed", dismissed, { "": "Hidden", true: "Shown" }),
     ),
-    feed,
+    h("h2", { class: "minor" }, "Findings, as new evidence comes"),
+    section(load, draw),
   ];
 }

@@ -1,13 +1,17 @@
-/** One pair: its timeline, its evidence, and pairs like it. */
+/** One pair: its facts, timeline, labels, evidence and changes, and pairs like it. */
 
-import { get, query, rows } from "../api.js";
+import { address, amended } from "../address.js";
+import { get, rows } from "../api.js";
 import { chart } from "../chart.js";
-import { count, h, percent } from "../dom.js";
-import { finding, pairTable, pattern, quote } from "../evidence.js";
+import { count, h } from "../dom.js";
+import { nameLink, pairTable, pattern, quote } from "../evidence.js";
+import { SENTENCES, factSection } from "../facts.js";
+import { findingSection } from "../findings.js";
 import { choice, field, form, go, more, nameField } from "../forms.js";
-import { empty, section } from "../parts.js";
+import { labelEditor } from "../labels.js";
+import { empty, heading, linkButton, muted, section } from "../parts.js";
 
-/** @import { Parameters } from "../api.js" */
+/** @import { Child } from "../dom.js" */
 /** @import { Bucket, Explanation, Neighbour, View } from "../types.js" */
 
 const STEPS = {
@@ -19,21 +23,14 @@ const STEPS = {
   year: "Year",
 };
 
-/** @param {Parameters} asked @param {number} top @returns {Promise<(Node | false)[]>} */
-async function evidence(asked, top) {
-  /** @type {Explanation} */
-  const found = await get("explain", { ...asked, top });
-  const relation =
-    found.relation &&
-    (found.fits
-      ? ` Relation: ${found.relation} (${percent(found.confidence ?? 0)}).`
-      : " None of the labelled relations fits.");
+/** @param {Explanation} found @param {number} top @returns {Child} */
+function evidence(found, top) {
   const cues = found.patterns.slice(0, 8).map((cue) => {
     const text = [pattern(cue.pattern), ` ${cue.count}`];
     return h(
       "li",
       {},
-      cue.cluster ? h("a", { href: `#/relations?number=${cue.cluster}` }, text) : text,
+      cue.cluster ? h("a", { href: address("relations", { number: cue.cluster }) }, text) : text,
     );
   });
   return [
@@ -41,12 +38,22 @@ async function evidence(asked, top) {
       "p",
       {},
       `${count(found.snippets, "distinct sentence")}. X is ${found.a} and Y is ${found.b}.`,
-      relation,
     ),
     h("ul", { class: "cues" }, cues),
-    h("div", { class: "card columns" }, found.sentences.map(quote)),
+    h(
+      "div",
+      { class: "card columns" },
+      found.sentences.map((own) => quote(own)),
+    ),
     more(found.sentences.length, top),
   ];
+}
+
+/** @param {Neighbour[]} found @returns {HTMLElement} */
+function neighbours(found) {
+  return found.length
+    ? pairTable(found, "Similarity", (row) => row.similarity.toFixed(2))
+    : empty("No other pair has evidence.");
 }
 
 /** @type {View} */
@@ -54,6 +61,7 @@ export function pair(parameters) {
   const [a, b, since, at, every] = ["a", "b", "since", "at", "every"].map((key) =>
     parameters.get(key),
   );
+  const top = Number(parameters.get("top")) || 6;
   const controls = form(
     go("pair"),
     "Show",
@@ -64,57 +72,38 @@ export function pair(parameters) {
     choice("Step", "every", every, STEPS),
   );
   if (!a || !b) {
-    return [h("h1", {}, "A pair"), controls, empty("Name two things to see how they relate.")];
+    return [heading("A pair"), controls, empty("Name two things to see how they relate.")];
   }
-  /** @type {?Promise<Bucket[]>} */
-  let asked = null;
-  /** Two sections share one request, unless it has failed. @returns {Promise<Bucket[]>} */
-  const timeline = () =>
-    (asked ??= rows("timeline", { a, b, every })).catch((error) => {
-      asked = null;
-      throw error;
-    });
-  /** @param {string} since @param {string} at @returns {void} */
-  const choose = (since, at) => {
-    location.hash = `/pair${query({ a, b, since, at, every })}`;
-  };
-  const like = async () => {
-    /** @type {Neighbour[]} */
-    const found = await rows("like", { a, b, since, at, top: 8 });
-    return found.length
-      ? pairTable(found, "Similarity", (row) => row.similarity.toFixed(2))
-      : empty("No other pair has evidence.");
-  };
-  const changes = async () => {
-    const found = (await timeline()).flatMap((bucket) => bucket.changes).reverse();
-    return found.length ? found.map(finding) : empty("No change was found.");
-  };
   return [
-    h(
-      "div",
-      { class: "row" },
-      h(
-        "h1",
-        { class: "grow" },
-        h("mark", { class: "first" }, a),
+    heading(
+      [
+        h("mark", { class: "first" }, nameLink(a)),
         " : ",
-        h("mark", { class: "second" }, b),
-      ),
-      (since || at) &&
-        h("a", { class: "button", href: `#/pair${query({ a, b, every })}` }, "All dates"),
-      h(
-        "a",
-        { class: "button", href: `#/pair${query({ a: b, b: a, since, at, every })}` },
-        "Swap the names",
-      ),
+        h("mark", { class: "second" }, nameLink(b)),
+      ],
+      (since || at) && linkButton(amended({ since: null, at: null }), "All dates"),
+      linkButton(amended({ a: b, b: a }), "Swap the names"),
     ),
     controls,
-    section(async () => chart(await timeline(), [since, at], choose)),
+    section(
+      () => /** @type {Promise<Bucket[]>} */ (rows("timeline", { a, b, every, since, at })),
+      (buckets) => chart(buckets, at),
+    ),
+    h("h2", {}, "Facts"),
+    factSection(
+      () => get("facts", { name: a, with: b, at, sort: "date", sentences: SENTENCES }),
+      (table) => table || muted("No taught relation was found between the two."),
+    ),
+    h("h2", {}, "Labels"),
+    labelEditor({ a, b }),
     h("h2", {}, "Evidence"),
-    section(() => evidence({ a, b, since, at }, Number(parameters.get("top")) || 6)),
-    h("h2", {}, "Pairs like it"),
-    section(like),
+    section(
+      () => /** @type {Promise<Explanation>} */ (get("explain", { a, b, since, at, top })),
+      (found) => evidence(found, top),
+    ),
     h("h2", {}, "Changes"),
-    section(changes),
+    findingSection({ a, b, since, until: at }, top),
+    h("h2", {}, "Pairs like it"),
+    section(() => rows("like", { a, b, since, at, top: 8 }), neighbours),
   ];
 }

@@ -1,10 +1,11 @@
 /** Finds a name's counterparts, pairs like some examples, and the answers to analogies. */
 
+import { address } from "../address.js";
 import { rows } from "../api.js";
 import { download } from "../csv.js";
 import { h } from "../dom.js";
-import { pairTable } from "../evidence.js";
-import { form, go, more, nameField } from "../forms.js";
+import { nameLink, pairTable } from "../evidence.js";
+import { form, go, hidden, more, nameField } from "../forms.js";
 import { empty, section } from "../parts.js";
 
 /** @import { Child } from "../dom.js" */
@@ -12,44 +13,57 @@ import { empty, section } from "../parts.js";
 
 /**
  * One kind of search. It gives its form's fields, and its results once those are filled in.
- * @typedef {{title: string, hint: string, fields: Child[], results: (() => Promise<Child>) | false}} Mode
+ * @typedef {{title: string, hint: string, fields: Child[], results: (() => HTMLElement) | false}} Mode
  */
 
 const required = true;
 
 /**
  * @template {Pair & {pattern: ?string, sentence: ?Sentence}} R
- * @param {R[]} found @param {number} top @param {string} title @param {(row: R) => number} figure
- * @returns {Child}
+ * @param {() => Promise<R[]>} load @param {number} top @param {string} title @param {(row: R) => number} figure
+ * @returns {HTMLElement}
  */
-function results(found, top, title, figure) {
-  if (found.length === 0) {
-    return empty("No other pair has evidence.");
-  }
-  const cells = found.map((row) => [
-    row.a,
-    row.b,
-    figure(row),
-    row.pattern,
-    row.sentence?.text,
-    row.sentence?.time,
-    row.sentence?.url,
-  ]);
-  const header = ["a", "b", title.toLowerCase(), "pattern", "sentence", "time", "url"];
-  return [
-    pairTable(found, title, (row) => figure(row).toFixed(title === "Similarity" ? 2 : 0)),
-    h("p", { class: "row" }, download("pairs", header, cells), more(found.length, top)),
-  ];
+function results(load, top, title, figure) {
+  /** @param {R} row @returns {Record<string, import("../csv.js").Cell>} */
+  const record = (row) => {
+    const { a, b, pattern, sentence } = row;
+    return {
+      a,
+      b,
+      [title.toLowerCase()]: figure(row),
+      pattern,
+      sentence: sentence?.text,
+      time: sentence?.time,
+      url: sentence?.url,
+    };
+  };
+  return section(load, (found) =>
+    found.length === 0
+      ? empty("No other pair has evidence.")
+      : [
+          pairTable(found, title, (row) => figure(row).toFixed(title === "Similarity" ? 2 : 0)),
+          h(
+            "p",
+            { class: "row" },
+            download("pairs", async () => found.map(record)),
+            more(found.length, top),
+          ),
+        ],
+  );
 }
 
 /** @param {URLSearchParams} parameters @param {number} top @returns {Mode} */
 function counterparts(parameters, top) {
   const name = parameters.get("name");
-  const load = async () => {
-    /** @type {Counterpart[]} */
-    const found = await rows("entity", { name, top });
-    return results(found, top, "Sentences", (row) => row.snippets);
-  };
+  /** @returns {Promise<Counterpart[]>} */
+  const ask = () => rows("entity", { name, top });
+  const load = () =>
+    h(
+      "div",
+      {},
+      h("p", {}, "All about ", nameLink(name ?? "")),
+      results(ask, top, "Sentences", (row) => row.snippets),
+    );
   const fields = [nameField("Name", "name", name, { required })];
   return {
     title: "A name",
@@ -83,14 +97,12 @@ function like(parameters, top) {
   );
   const add = () =>
     examples.appendChild(example(examples.children.length)).querySelector("input")?.focus();
-  const load = async () => {
-    if (a.length !== b.length) {
-      return empty("Each example needs both of its names.");
-    }
-    /** @type {Neighbour[]} */
-    const found = await rows("like", { a, b, top });
-    return results(found, top, "Similarity", (row) => row.similarity);
-  };
+  /** @returns {Promise<Neighbour[]>} */
+  const ask = () => rows("like", { a, b, top });
+  const load = () =>
+    a.length === b.length
+      ? results(ask, top, "Similarity", (row) => row.similarity)
+      : empty("Each example needs both of its names.");
   return {
     title: "Pairs like these",
     hint: "Give one or more examples of a relation, such as Google and YouTube.",
@@ -102,16 +114,12 @@ function like(parameters, top) {
 /** @param {URLSearchParams} parameters @param {number} top @returns {Mode} */
 function analogy(parameters, top) {
   const [a, b, c] = ["a", "b", "c"].map((key) => parameters.get(key) ?? "");
-  const load = async () => {
+  const ask = async () => {
     /** @type {Analogy[]} */
     const found = await rows("analogy", { a, b, c, top });
-    return results(
-      found.map((row) => ({ ...row, a: c, b: row.answer })),
-      top,
-      "Similarity",
-      (row) => row.similarity,
-    );
+    return found.map((row) => ({ ...row, a: c, b: row.answer }));
   };
+  const load = () => results(ask, top, "Similarity", (row) => row.similarity);
   return {
     title: "An analogy",
     hint: "Google is to YouTube as Microsoft is to what?",
@@ -133,17 +141,16 @@ export function search(parameters) {
   }));
   const mode = modes.find(({ key }) => key === parameters.get("by")) ?? modes[0];
   const tabs = modes.map(({ key, title }) =>
-    h("a", { href: `#/search?by=${key}`, "aria-current": key === mode.key && "page" }, title),
+    h(
+      "a",
+      { href: address("search", { by: key }), "aria-current": key === mode.key && "page" },
+      title,
+    ),
   );
   return [
     h("h1", {}, "Search"),
     h("nav", { class: "tabs", "aria-label": "Kinds of search" }, tabs),
-    form(
-      go("search"),
-      "Search",
-      h("input", { type: "hidden", name: "by", value: mode.key }),
-      ...mode.fields,
-    ),
-    mode.results ? section(mode.results) : empty(mode.hint),
+    form(go("search"), "Search", hidden("by", mode.key), ...mode.fields),
+    mode.results ? mode.results() : empty(mode.hint),
   ];
 }

@@ -1,34 +1,20 @@
 /** How the engine and its sources are doing. */
 
-import { get, rows, write } from "../api.js";
-import { count, h } from "../dom.js";
-import { action, empty, section, table } from "../parts.js";
-import { history, onStatus } from "../pulse.js";
+import { address } from "../address.js";
+import { rows, write } from "../api.js";
+import { ago, count, h, put } from "../dom.js";
+import { action, empty, heading, muted, section, table } from "../parts.js";
+import { keepingFocus } from "../place.js";
+import { latestStatus, onStatus, recent } from "../pulse.js";
 
+/** @import { Child } from "../dom.js" */
 /** @import { Health, Rejected, Status, View } from "../types.js" */
 
 const MOST_REJECTED = 100;
 
-/** @param {?string} time @returns {string} */
-function ago(time) {
-  const seconds = time ? Math.max(0, (Date.now() - Date.parse(time)) / 1000) : NaN;
-  /** @type {[string, number][]} */
-  const units = [
-    ["day", 86_400],
-    ["hour", 3600],
-    ["minute", 60],
-  ];
-  const unit = units.find(([, length]) => seconds >= length);
-  return unit
-    ? `${count(Math.floor(seconds / unit[1]), unit[0])} ago`
-    : time
-      ? "just now"
-      : "never";
-}
-
 /** Document versions a minute, while this page has been watching. @returns {string} */
 function throughput() {
-  const [first, last] = [history[0], history[history.length - 1]];
+  const [first, last] = [recent[0], recent[recent.length - 1]];
   const rate =
     first !== last &&
     (last.status.versions - first.status.versions) / ((last.at - first.at) / 60_000);
@@ -68,62 +54,63 @@ function figures(now) {
 function sources(all) {
   const cells = all.map((own) => [
     own.name,
-    h("span", { class: own.error ? "error" : "tag appeared" }, own.error ?? "working"),
+    [
+      h("span", { class: own.error ? "error" : "tag appeared" }, own.error ?? "working"),
+      own.refusal && h("p", { class: "error" }, `Set aside: ${own.refusal}`),
+      own.cost && muted(own.cost),
+    ],
     own.stored,
     own.rejected,
     ago(own.succeeded),
   ]);
   return cells.length
     ? table(["Source or task", "State", "Stored", "Rejected", "Last success"], cells)
-    : empty(
-        "This engine has no source. A definition gives it some: see ",
-        h("code", {}, "relflow init"),
-        ".",
-      );
+    : empty("No source is followed. ", h("a", { href: address("start") }, "Add a feed"), ".");
+}
+
+/** @param {Rejected[]} found @returns {Child} */
+function rejections(found) {
+  const total = Math.max(found.length, latestStatus()?.rejected ?? 0);
+  const cells = found
+    .toReversed()
+    .map((own) => [
+      own.place,
+      own.time?.replace("T", " ").replace("Z", " UTC"),
+      own.line || null,
+      own.cause,
+      h("code", {}, own.record.slice(0, 300)),
+    ]);
+  const told = `${count(total, "record")} in all${total > found.length ? `; these are the latest ${found.length}` : ""}.`;
+  return cells.length
+    ? [muted(told), table(["Place", "Time", "Line", "Cause", "Record"], cells)]
+    : empty("No record has been rejected.");
 }
 
 /** @type {View} */
-export function status(_, signal) {
-  const state = section(async () => {
-    /** @type {Status} */
-    const now = history.at(-1)?.status ?? (await get("status"));
-    const warnings = now.warnings.map((warning) => h("p", { class: "error" }, warning));
-    return [...warnings, figures(now), h("h2", {}, "Sources"), sources(now.sources)];
-  });
-  const rejected = section(async () => {
-    /** @type {Rejected[]} */
-    const found = await rows("rejected", { top: MOST_REJECTED });
-    const cells = found
-      .reverse()
-      .map((own) => [
-        own.place,
-        own.line || null,
-        own.cause,
-        h("code", {}, own.record.slice(0, 300)),
-      ]);
-    const note =
-      found.length === MOST_REJECTED &&
-      h("p", { class: "muted" }, "The latest ones; relflow rejected lists all.");
-    return cells.length
-      ? [note, table(["Place", "Line", "Cause", "Record"], cells)]
-      : empty("No record has been rejected.");
-  });
-  let known = history.at(-1)?.status.rejected;
-  onStatus(signal, (now) => {
+export function status() {
+  const state = h("div", { tabindex: -1 });
+  const rejected = section(() => rows("rejected", { top: MOST_REJECTED }), rejections);
+  let known = latestStatus()?.rejected;
+  /** @param {Status | undefined} now @returns {void} */
+  const show = (now) => {
     // Drawing anew would clear a selection.
-    if (getSelection()?.isCollapsed) {
-      state.reload();
+    if (now && getSelection()?.isCollapsed !== false) {
+      const warnings = now.warnings.map((warning) => h("p", { class: "error" }, warning));
+      keepingFocus(state, () =>
+        put(state, warnings, figures(now), h("h2", {}, "Sources"), sources(now.sources)),
+      );
     }
-    if (now.rejected !== known) {
-      known = now.rejected;
+    // A rejection alone makes no epoch.
+    if (now?.rejected !== known) {
+      known = now?.rejected;
       rejected.reload();
     }
-  });
+  };
+  show(latestStatus());
+  onStatus(state, show);
   return [
-    h(
-      "div",
-      { class: "row" },
-      h("h1", { class: "grow" }, "Status"),
+    heading(
+      "Status",
       action("Refit now", () => write("POST", "refit")),
     ),
     state,

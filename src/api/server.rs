@@ -28,6 +28,8 @@ impl Engine {
     /// the environment variable `RELFLOW_TOKEN`.
     pub fn serve(&self, address: SocketAddr) -> Result<Server<'_>> {
         let access = Access::new(Some(address))?;
+        #[cfg(feature = "web")]
+        self.service.start_added_feeds(Default::default(), access.is_shared());
         let serving = server::start(self.service.clone(), server::listen(address)?, access)?;
         Ok(Server { serving, engine: PhantomData })
     }

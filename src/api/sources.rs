@@ -61,7 +61,7 @@ impl Source {
 impl Source {
     /// RSS, Atom and JSON feeds.
     pub fn feeds(urls: &[&str], contact: &str) -> Result<Self> {
-        let feed = Feed { urls: addresses(urls)?, every: None, follow_links: false };
+        let feed = Feed { urls: addresses(urls)?, ..Feed::default() };
         Self::on_the_web(WebSource::Feed(feed), contact)
     }
 

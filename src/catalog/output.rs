@@ -62,6 +62,8 @@ pub enum Piece {
     Block(Block),
     /// Something that the user should know, and that is no result.
     Note(String),
+    /// How many rows there are in all, of which the answer has a page.
+    Total(usize),
     /// Part of a file that is not text.
     Bytes(Vec<u8>),
     /// How far a long answer has got.
@@ -134,6 +136,11 @@ impl<'a, R: Serialize> Answer<'a, R> {
     /// Gives one block, whatever the format.
     pub fn block(&mut self, block: Block) -> Result<()> {
         (self.write)(Piece::Block(block))
+    }
+
+    /// Tells how many rows there are in all.
+    pub fn total(&mut self, rows: usize) -> Result<()> {
+        (self.write)(Piece::Total(rows))
     }
 
     /// Gives bytes that are not text.

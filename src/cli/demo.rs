@@ -5,21 +5,13 @@ use std::path::PathBuf;
 
 use relflow::internal::engine::Write;
 use relflow::internal::error::{Invalid, Result};
-use relflow::internal::sources::{Dialect, Input, read_documents, read_entities, read_label_set};
+use relflow::internal::sources::Sample;
 use relflow::internal::store::Store;
-use relflow_text::Watchlist;
 
 use crate::args::{self, Invocation};
 use crate::definition::Definition;
 use crate::ingest::Tally;
 use crate::session::Session;
-
-const DOCUMENTS: &str = include_str!("../../dataflows/demo/documents.jsonl");
-const ENTITIES: &str = include_str!("../../dataflows/demo/entities.csv");
-const LABELS: &str = include_str!("../../dataflows/demo/labels.csv");
-
-/// Marks the demo's documents, so that the demo can tell its own store from a user's.
-const SOURCE: &str = "demo";
 
 /// The questions that the demo asks, with their commands.
 const TOUR: &[(&str, &[&str])] = &[
@@ -88,32 +80,12 @@ impl Session {
         let store = self.global.store.get_or_insert_with(|| ".relflow-demo".into()).clone();
         if Store::exists(&store) {
             Store::for_reading(&store)?.current(|document| match document.source.as_deref() {
-                Some(SOURCE) => Ok(()),
+                Some(Sample::SOURCE) => Ok(()),
                 _ => Err(Invalid::NotDemoStore(store.clone()).into()),
             })?;
         }
 
-        let dialect = Dialect::default();
-        let mut watchlist = Watchlist::default();
-        watchlist.entities.extend(
-            read_entities(Input::new("entities.csv", ENTITIES.as_bytes())?, &dialect)?
-                .into_iter()
-                .flatten(),
-        );
-        let (label_set, _) =
-            read_label_set(Input::new("labels.csv", LABELS.as_bytes())?, &dialect)?;
-        let mut documents = Vec::new();
-        read_documents(
-            Input::new("documents.jsonl", DOCUMENTS.as_bytes())?,
-            &dialect,
-            |mut record| {
-                if let Ok(document) = &mut record {
-                    document.source = Some(SOURCE.into());
-                }
-                documents.push(record);
-                Ok(())
-            },
-        )?;
+        let Sample { watchlist, label_set, documents } = Sample::load()?;
         self.narrate(&format!(
             "This sample has {} dated sentences about well-known facts, and {} labelled pairs. It is\n\
              model-written and model-labelled: it shows what relflow does, not how well.\n",

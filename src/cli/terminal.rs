@@ -138,6 +138,7 @@ impl Terminal {
                 }
                 self.out.write_all(&bytes).map_err(Error::at(STDOUT))
             }
+            Piece::Total(_) => Ok(()),
             Piece::Progress { doing, done, all } => {
                 self.advance(&doing, done, all);
                 Ok(())

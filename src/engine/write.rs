@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Invalid, Missing, Result};
-use crate::records::{Batch, Finder, FoundSpans, LabelSet, Rejected, RelationChange, Settings};
+use crate::records::{
+    Batch, Finder, FoundSpans, Label, LabelSet, Pair, Rejected, RelationChange, Settings,
+};
 use crate::store::{Change, Encoder, State, Store};
 use crate::view::Position;
 
@@ -25,10 +27,21 @@ pub enum Write {
     Relations(Vec<String>, RelationChange),
     /// Removes labels and judgements. A label with an empty relation stands for all of its pair's.
     Unteach(LabelSet),
+    /// Replaces all labels of a pair, unless they are others than the writer has seen.
+    Relabel {
+        /// The two names, in either order.
+        pair: Pair,
+        /// The labels that it has.
+        before: Vec<Label>,
+        /// Those that it is to have.
+        after: Vec<Label>,
+    },
     /// Adds to the watchlist.
     Watch(Watchlist),
     /// Removes from the watchlist.
     Unwatch(Watchlist),
+    /// Takes from one watched name one of its aliases.
+    Unalias(String, String),
     /// Corrects names.
     Correct(Vec<Correction>),
     /// Takes corrections back.
@@ -106,6 +119,13 @@ impl Write {
                     known.remove(&less, &names).map_err(Invalid::BadLabel)
                 })
             }
+            Self::Relabel { pair, before, after } => {
+                let names = store.names()?;
+                edit(store, |known: &mut LabelSet| known.replace(&pair, &before, after, &names))
+            }
+            Self::Unalias(name, alias) => edit(store, |known: &mut Watchlist| {
+                known.remove_alias(&name, &alias).map_err(Invalid::BadName)
+            }),
             Self::Watch(more) => {
                 edit(store, |known: &mut Watchlist| known.add(more).map_err(Invalid::BadName))
             }

@@ -25,6 +25,8 @@ pub enum Invalid {
     BadDocument { number: usize, cause: String },
     #[error("{0}")]
     BadLabel(String),
+    #[error("the labels of {a} : {b} have been changed elsewhere; it now has {now}")]
+    LabelsChanged { a: String, b: String, now: String },
     #[error("{0}")]
     BadName(String),
     #[error(transparent)]

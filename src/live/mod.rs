@@ -1,5 +1,7 @@
 //! A running engine with its sources, alerts and chores, each on a thread of its own.
 
+#[cfg(feature = "web")]
+mod added_feeds;
 mod alert;
 mod alerting;
 #[cfg(feature = "web")]

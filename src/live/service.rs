@@ -19,7 +19,7 @@ use crate::query::{Health, Reader};
 const FIRST_RETRY: Duration = Duration::from_secs(30);
 
 /// Tasks that every engine has, and most have no use for. They are shown only when they fail.
-const QUIET: [&str; 2] = ["encoder", "embeddings"];
+const QUIET: [&str; 3] = ["encoder", "embeddings", "added feeds"];
 
 /// When a task runs.
 #[derive(Clone, Copy)]
@@ -45,12 +45,21 @@ pub struct Service {
     /// Ends every thread's next wait.
     pub stop: Stop,
     health: Mutex<BTreeMap<String, Health>>,
+    /// How added feeds are fetched, once they are.
+    #[cfg(feature = "web")]
+    pub(super) web_options: std::sync::OnceLock<crate::sources::web::WebOptions>,
 }
 
 impl Service {
     /// A service with nothing running yet but the engine.
     pub fn new(engine: Engine) -> Arc<Self> {
-        Arc::new(Self { engine, stop: Stop::default(), health: Mutex::default() })
+        Arc::new(Self {
+            engine,
+            stop: Stop::default(),
+            health: Mutex::default(),
+            #[cfg(feature = "web")]
+            web_options: Default::default(),
+        })
     }
 
     /// How each source and each of the alerts' destinations is doing.
@@ -71,6 +80,12 @@ impl Service {
             all.entry(name.into())
                 .or_insert_with(|| Health { name: name.into(), ..Health::default() }),
         )
+    }
+
+    /// Lists the task called `name` no longer.
+    #[cfg(feature = "web")]
+    pub(super) fn drop_health(&self, name: &str) {
+        locked(&self.health).remove(name);
     }
 
     /// Notes how a round of the task called `name` went, and gives its failures in a row.

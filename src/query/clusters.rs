@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::{content_words, legibility};
 use super::reader::Reader;
+use super::sentences::Sentence;
 use crate::error::{Missing, Result};
 
 /// How many patterns and pairs stand for a cluster in a list of clusters.
@@ -37,10 +38,30 @@ pub struct Cluster {
     pub pairs: usize,
     /// Its leading patterns.
     pub patterns: Vec<String>,
-    /// Its leading pairs.
+    /// Those that read as whole phrases, run the way that the first does, and repeat no other.
+    #[serde(default)]
+    pub wordings: Vec<String>,
+    /// Its leading pairs, each in one order: that of its first pattern, if the pair has it.
     pub examples: Vec<[String; 2]>,
+    /// For one cluster alone: a sentence of each of those pairs.
+    #[serde(default)]
+    pub evidence: Vec<Instance>,
     /// The clusters that the learned metric ties it to, the closest first.
     pub ties: Vec<Tie>,
+}
+
+/// A pair of a cluster, with a sentence that shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The first name.
+    pub a: String,
+    /// The second name.
+    pub b: String,
+    /// The pattern of the cluster that the sentence has.
+    pub pattern: Option<String>,
+    /// The sentence.
+    pub sentence: Option<Sentence>,
 }
 
 /// A cluster that the labels have shown to mean something like another.
@@ -110,7 +131,14 @@ impl Reader {
                 found.push(cluster);
             }
         });
-        self.describe(&found, top).pop().ok_or_else(|| Missing::UnknownCluster(number).into())
+        let mut described =
+            self.describe(&found, top).pop().ok_or(Missing::UnknownCluster(number))?;
+        for [a, b] in described.examples.iter().cloned() {
+            let pair = self.snapshot.pair(&a, &b);
+            let (pattern, sentence) = self.witness(pair, &[(found[0], 1.0)])?;
+            described.evidence.push(Instance { a, b, pattern, sentence });
+        }
+        Ok(described)
     }
 
     /// The ties of `cluster` to those that read as relations, and not in the words of its
@@ -169,27 +197,54 @@ impl Reader {
         for &pattern in members {
             let row = view.patterns.counts.row(pattern);
             let text = view.patterns.texts.get(pattern);
-            patterns.push((prominence(text, row.len()), text));
+            patterns.push((prominence(text, row.len()), text, pattern));
             for (pair, count) in row {
                 *pairs.entry(pair).or_default() += count;
             }
         }
-        patterns.sort_by(|(score, text), (other_score, other_text)| {
+        patterns.sort_by(|(score, text, _), (other_score, other_text, _)| {
             other_score.total_cmp(score).then_with(|| text.cmp(other_text))
         });
-        let mut pairs: Vec<_> = pairs.into_iter().collect();
-        pairs.sort_by_key(|&(pair, count)| (Reverse(count), pair));
+        let &(_, leading, first) = patterns.first()?;
+        let texts = || patterns.iter().map(|&(_, text, _)| text);
 
-        let &(_, leading) = patterns.first()?;
+        let with_first: FxHashSet<_> =
+            view.patterns.counts.row(first).into_iter().map(|(pair, _)| pair).collect();
+        let mut pairs: Vec<_> = pairs.into_iter().collect();
+        pairs.sort_by_key(|&(pair, count)| (!with_first.contains(&pair), Reverse(count), pair));
+        let mut links = FxHashSet::default();
+        let examples = pairs.iter().map(|&(pair, _)| pair).filter(|pair| links.insert(pair.link()));
         Some(Cluster {
             cluster: view.clusters.get(cluster)?.number,
             size: patterns.len(),
             pairs: pairs.len(),
-            patterns: patterns.iter().take(top).map(|&(_, text)| text.into()).collect(),
-            examples: pairs.iter().take(top).filter_map(|&(pair, _)| self.spelled(pair)).collect(),
+            patterns: texts().take(top).map(String::from).collect(),
+            wordings: wordings(leading, texts()).take(top).map(String::from).collect(),
+            evidence: Vec::new(),
+            examples: examples.take(top).filter_map(|pair| self.spelled(pair)).collect(),
             ties: self.ties(cluster, leading, top),
         })
     }
+}
+
+/// Those of `patterns` that are worth reading beside the `leading` one, which is their first.
+fn wordings<'a>(
+    leading: &'a str,
+    patterns: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = &'a str> {
+    let runs_forward = |text: &str| text.find('X') < text.find('Y');
+    // A word outside the two names is a scrap of its sentence.
+    let is_whole = |text: &str| {
+        text.starts_with(['X', 'Y']) && text.ends_with(['X', 'Y']) && legibility(text) > 1.0
+    };
+    let mut shown = FxHashSet::default();
+    patterns.filter(move |&text| {
+        let is_fit =
+            text == leading || (is_whole(text) && runs_forward(text) == runs_forward(leading));
+        is_fit
+            && (content_words(text).into_iter().filter(|&word| shown.insert(word)).count() > 0
+                || text == leading)
+    })
 }
 
 /// How well a pattern with so many `pairs` stands for its cluster. Legibility weighs most, because

@@ -166,8 +166,6 @@ impl Reader {
     ) -> Result<Fact> {
         let story = &fact.story;
         let [a, b] = self.spelled(fact.pair).unwrap_or_default();
-        let documents: FxHashSet<_> =
-            story.claims.iter().map(|(claim, _)| claim.sighting.document).collect();
         Ok(Fact {
             id: format!("{:012x}", facts.id(fact)),
             a,
@@ -177,12 +175,22 @@ impl Reader {
             status: story.status(),
             from: story.from(),
             until: story.until(),
-            documents: documents.len(),
+            documents: count_documents(fact),
             verdict: fact.verdict,
             history: story.history.clone(),
             sentences: self.best_sentences(fact, sentences)?,
         })
     }
+}
+
+/// How many documents speak of `fact`.
+pub(super) fn count_documents(fact: &Summed) -> usize {
+    fact.story
+        .claims
+        .iter()
+        .map(|(claim, _)| claim.sighting.document)
+        .collect::<FxHashSet<_>>()
+        .len()
 }
 
 /// Puts the surest first. The evidence and then the id break ties, the same way on every run.

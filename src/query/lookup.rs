@@ -23,7 +23,7 @@ impl Reader {
     }
 
     /// The thing that `spelling` names. Fails if no document has ever mentioned it.
-    pub(super) fn known_name(&self, spelling: &str) -> Result<NameId> {
+    pub fn known_name(&self, spelling: &str) -> Result<NameId> {
         match self.unknown(spelling) {
             Some(why) => Err(Missing::UnknownName(why).into()),
             None => Ok(self.snapshot.name(spelling)),

@@ -72,6 +72,12 @@ impl Reader {
         })
     }
 
+    /// The thing that `spelling` names, unless only superseded documents have it.
+    pub fn named(&self, spelling: &str) -> crate::error::Result<Vec<KnownName>> {
+        let meant = self.known_name(spelling)?;
+        Ok(self.ranked_names(&NameFilter::default(), 1, |name| (name == meant).then_some(0)))
+    }
+
     /// The first `top` of the names that pass `filter` and have a `rank`.
     fn ranked_names(
         &self,

@@ -70,6 +70,9 @@ pub struct Status {
     pub versions: u64,
     /// How many refits there have been.
     pub generation: u64,
+    /// Whether there are lessons that the last one did not have.
+    #[serde(default)]
+    pub learning: bool,
     /// When the last one finished.
     pub refitted: Option<Time>,
     /// How many snippets have come or gone since its snapshot.
@@ -173,6 +176,8 @@ impl Reader {
             lag: logged.epoch.saturating_sub(snapshot.position.epoch),
             versions: snapshot.position.version.unsigned_abs(),
             generation: generation.number,
+            learning: view.sightings > 0
+                && generation.training_fingerprint != snapshot.training_fingerprint(),
             refitted: generation.time.map(Time::to_the_second),
             changed_since_refit: snapshot.turnover - generation.turnover,
             work: snapshot.work,

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::label::{Judgement, Label};
+use super::label::{Judgement, Label, Pair};
 use super::relation::{
     OneAtATime, Phrase, RelationChange, RelationSettings, RequiredType, checked_name,
 };
@@ -205,14 +205,51 @@ impl LabelSet {
             less.phrases.iter().filter_map(|own| own.clone().checked().ok()).collect();
         self.phrases.retain(|phrase| !phrases.contains(phrase));
 
-        // A relation without lessons is gone, and a new one of that name starts afresh.
-        let taught: BTreeSet<_> = self.taught().into_iter().map(String::from).collect();
-        self.relations.retain(|relation, _| taught.contains(relation));
+        self.drop_untaught();
         match before - self.count_lessons() {
             0 if less.phrases.is_empty() => Err("no such label is stored".into()),
             0 => Err("no such phrase is stored".into()),
             removed => Ok(removed),
         }
+    }
+
+    /// A relation without lessons is gone, and a new one of that name starts afresh.
+    fn drop_untaught(&mut self) {
+        let taught: BTreeSet<_> = self.taught().into_iter().map(String::from).collect();
+        self.relations.retain(|relation, _| taught.contains(relation));
+    }
+
+    /// The labels of two names, in either order.
+    pub fn between<'a>(
+        &'a self,
+        (a, b): &Pair,
+        names: &'a Matcher,
+    ) -> impl Iterator<Item = &'a Label> + use<'a> {
+        let link = names.pair(a, b).link();
+        self.labels.iter().filter(move |label| names.pair(&label.a, &label.b).link() == link)
+    }
+
+    /// Gives `pair` the labels `after` in place of those `before`, which must be all that it has.
+    pub fn replace(
+        &mut self,
+        pair: &Pair,
+        before: &[Label],
+        after: Vec<Label>,
+        names: &Matcher,
+    ) -> Result<usize> {
+        let stored: Vec<_> = self.between(pair, names).cloned().collect();
+        let meaning = |all: &[Label]| -> BTreeSet<_> {
+            all.iter().map(|own| (own.subject(names), tidy(own.relation.clone()))).collect()
+        };
+        if meaning(&stored) != meaning(before) {
+            let relations: Vec<_> = stored.iter().map(|label| &*label.relation).collect();
+            let now = if stored.is_empty() { "no label".into() } else { relations.join(", ") };
+            return Err(Invalid::LabelsChanged { a: pair.0.clone(), b: pair.1.clone(), now }.into());
+        }
+        self.labels.retain(|label| !stored.contains(label));
+        let added = self.add_beside(Self::of(after), names).map_err(Invalid::BadLabel)?;
+        self.drop_untaught();
+        Ok(added.max(stored.len()))
     }
 
     fn withdraw(&mut self, judgements: &[Judgement], names: &Matcher) {

@@ -1,5 +1,6 @@
 //! Input that could not be read.
 
+use relflow_core::time::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -22,6 +23,9 @@ pub struct Rejected {
     /// The id of the document that it was meant to be a version of, if that could be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub document: Option<String>,
+    /// When the store took it, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Time>,
 }
 
 impl Rejected {
@@ -38,7 +42,7 @@ impl Rejected {
     /// A record at `line` of `place`. Of a long one, the start is kept.
     pub(crate) fn new(place: &str, line: u32, cause: impl Into<String>, record: &str) -> Self {
         let record = record[..record.floor_char_boundary(KEPT_BYTES)].into();
-        Self { place: place.into(), line, cause: cause.into(), record, document: None }
+        Self { place: place.into(), line, cause: cause.into(), record, document: None, time: None }
     }
 
     /// Says which document it was meant to be a version of.

@@ -42,6 +42,11 @@ impl Access {
         })
     }
 
+    /// Whether it takes the operator's token, and so may be reached from other machines.
+    pub fn is_shared(&self) -> bool {
+        self.token.is_some()
+    }
+
     fn has_token(&self, request: &Request) -> bool {
         let Some((scheme, given)) =
             header_text(request, "authorization").and_then(|text| text.split_once(' '))

@@ -72,6 +72,12 @@ impl Call {
         Ok(input)
     }
 
+    /// The body as the file called `name`, which may be packed.
+    pub fn upload(&self, name: &str) -> Result<Input> {
+        // With the word before it, the name is no path on this machine.
+        Input::new(&format!("upload {name}"), std::io::Cursor::new(self.body.clone()))
+    }
+
     /// The body as a file of text, whose form follows from its content.
     pub fn file(&self) -> Result<Input> {
         // A compressed body could unpack to far more than the limit. Zstandard starts with a

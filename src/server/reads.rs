@@ -124,13 +124,18 @@ impl Read {
 
     /// The whole answer as one JSON object, with its epoch.
     fn rows(self, reply: Reply) -> Result<Value> {
-        let mut rows = self.question.rows(&self.context)?;
+        let pieces = self.question.pieces(&self.context, Format::Json)?;
+        let total = pieces
+            .iter()
+            .find_map(|piece| if let Piece::Total(total) = piece { Some(*total) } else { None });
+        let mut rows: Vec<_> = pieces.into_iter().filter_map(Piece::into_row).collect();
         let epoch = self.context.reader.snapshot.position.epoch;
         match rows.first_mut() {
             Some(row) if reply == Reply::Row => {
                 row["epoch"] = epoch.into();
                 Ok(row.take())
             }
+            _ if total.is_some() => Ok(json!({"epoch": epoch, "total": total, "rows": rows})),
             _ => Ok(json!({"epoch": epoch, "rows": rows})),
         }
     }

@@ -24,6 +24,7 @@ mod local;
 mod outlet;
 mod questions;
 mod record;
+mod sample;
 mod unpack;
 #[cfg(feature = "web")]
 pub mod web;
@@ -42,3 +43,4 @@ pub use lists::{
 pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;
 pub use questions::read_questions;
+pub use sample::Sample;

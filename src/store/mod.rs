@@ -8,6 +8,7 @@ mod clicks;
 mod embeddings;
 mod encodings;
 mod facts;
+mod feeds;
 mod filing;
 mod findings;
 mod live;

@@ -2,6 +2,8 @@
 //!
 //! Invariant: their number is bounded, so a source of bad records cannot fill the disk.
 
+use relflow_core::time::Time;
+
 use super::log::Store;
 use crate::error::Result;
 use crate::records::Rejected;
@@ -12,11 +14,18 @@ const KEPT_RECORDS: i64 = 100_000;
 impl Store {
     /// Keeps `records`.
     pub fn reject(&self, records: &[Rejected]) -> Result<()> {
-        for Rejected { place, line, cause, record, document } in records {
+        for Rejected { place, line, cause, record, document, .. } in records {
             let mut insert = self
                 .database
-                .prepare_cached("INSERT OR IGNORE INTO rejected VALUES (?, ?, ?, ?, ?)")?;
-            insert.execute((place, line, cause, record, document))?;
+                .prepare_cached("INSERT OR IGNORE INTO rejected VALUES (?, ?, ?, ?, ?, ?)")?;
+            insert.execute((
+                place,
+                line,
+                cause,
+                record,
+                document,
+                Time::now().to_the_second().0,
+            ))?;
             let trim = "DELETE FROM rejected WHERE rowid <= (SELECT max(rowid) FROM rejected) - ?";
             self.database.prepare_cached(trim)?.execute([KEPT_RECORDS])?;
         }
@@ -60,5 +69,6 @@ fn read(row: &rusqlite::Row<'_>) -> rusqlite::Result<Rejected> {
         record: row.get(3)?,
         // A store of an earlier format may be read before it is migrated.
         document: row.get("document").unwrap_or_default(),
+        time: row.get::<_, Option<i64>>("time").unwrap_or_default().map(Time),
     })
 }

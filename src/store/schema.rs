@@ -75,6 +75,7 @@ const MIGRATIONS: &[&str] = &["
     ALTER TABLE findings ADD COLUMN checksum INTEGER;
     UPDATE findings SET checksum = checksum(id, link, finding);
     ALTER TABLE rejected ADD COLUMN document TEXT;
+    ALTER TABLE rejected ADD COLUMN time INTEGER;
 "];
 
 /// The store's format version, which is 0 until its tables exist.

@@ -172,6 +172,17 @@ impl Watchlist {
         Ok(less.entities.len() + less.pairs.len())
     }
 
+    /// Removes `alias` from the thing called `name`, and from no other. Fails if it has none such.
+    #[doc(hidden)]
+    pub fn remove_alias(&mut self, name: &str, alias: &str) -> Result<usize, String> {
+        let entity = self.entities.iter_mut().find(|entity| name_id(&entity.name) == name_id(name));
+        let aliases =
+            &mut entity.ok_or_else(|| format!("{name:?} is not on the watchlist"))?.aliases;
+        let place = aliases.iter().position(|own| *own == tidy(alias.into()));
+        aliases.remove(place.ok_or_else(|| format!("{name:?} has no alias {alias:?}"))?);
+        Ok(1)
+    }
+
     /// The names whose entries differ between `self` and `other`, with `discover` set if that
     /// differs. [`Affected`](crate::Affected) tells which texts may then read differently.
     #[doc(hidden)]

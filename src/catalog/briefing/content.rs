@@ -6,6 +6,8 @@ use relflow_core::time::Time;
 use relflow_drift::{Direction, DriftKind, Mark};
 use relflow_facts::{FactStatus, Step};
 use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::catalog::prose::{count, others, pair};
 use crate::error::Result;
@@ -58,6 +60,7 @@ impl Heading {
 }
 
 /// A briefing, as plain text that a format has yet to escape.
+#[derive(Serialize, JsonSchema)]
 pub struct Briefing {
     /// What it is called, with its period.
     pub title: String,
@@ -68,6 +71,7 @@ pub struct Briefing {
 }
 
 /// The stories under one heading.
+#[derive(Serialize, JsonSchema)]
 pub struct Section {
     /// The heading.
     pub title: &'static str,
@@ -78,9 +82,12 @@ pub struct Section {
 }
 
 /// A finding or a fact.
+#[derive(Serialize, JsonSchema)]
 pub struct Story {
-    /// Whom it is about.
-    pub title: String,
+    /// The first name of the pair that it is about.
+    pub a: String,
+    /// The second name.
+    pub b: String,
     /// The sentence that says what happened.
     pub headline: Option<Sentence>,
     /// Further things to know, each under a label.
@@ -147,6 +154,11 @@ fn title(since: Option<Time>, until: Option<Time>) -> String {
 }
 
 impl Story {
+    /// Whom it is about.
+    pub fn title(&self) -> String {
+        pair(&self.a, &self.b)
+    }
+
     fn of_finding(finding: &Drift) -> Self {
         let mut details = Vec::new();
         if finding.kind == DriftKind::Changed && finding.before != finding.after {
@@ -167,7 +179,12 @@ impl Story {
         };
         let Drift { kind, time, id, .. } = finding;
         details.push(("finding", format!("{kind} {}{verdict} ({id})", time.date())));
-        Self { title: pair(&finding.a, &finding.b), headline: finding.headline.clone(), details }
+        Self {
+            a: finding.a.clone(),
+            b: finding.b.clone(),
+            headline: finding.headline.clone(),
+            details,
+        }
     }
 
     fn of_fact(Fact { a, relation, b, history, mut sentences, documents, .. }: Fact) -> Self {
@@ -178,11 +195,7 @@ impl Story {
         let steps: Vec<_> = history.iter().map(step).collect();
         let told =
             format!("{a} {relation} {b}: {} ({})", steps.join(", "), count(documents, "document"));
-        Self {
-            title: pair(&a, &b),
-            headline: sentences.pop().map(Into::into),
-            details: vec![("fact", told)],
-        }
+        Self { a, b, headline: sentences.pop().map(Into::into), details: vec![("fact", told)] }
     }
 }
 

@@ -28,7 +28,8 @@ pub fn html(Briefing { title, summary, sections }: &Briefing) -> String {
     page + "</html>\n"
 }
 
-fn story(Story { title, headline, details }: &Story) -> String {
+fn story(story @ Story { headline, details, .. }: &Story) -> String {
+    let title = &story.title();
     let mut text = format!("<h3>{}</h3>\n", escaped(title));
     text.extend(headline.iter().map(quoted));
     text += "<ul>\n";

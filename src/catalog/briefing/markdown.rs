@@ -20,7 +20,8 @@ pub fn markdown(Briefing { title, summary, sections }: &Briefing) -> String {
     text
 }
 
-fn story(Story { title, headline, details }: &Story) -> String {
+fn story(story @ Story { headline, details, .. }: &Story) -> String {
+    let title = &story.title();
     let mut text = format!("\n### {}\n\n", escaped(title));
     text.extend(headline.iter().map(quoted));
     for (label, detail) in details {

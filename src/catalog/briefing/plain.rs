@@ -10,7 +10,7 @@ pub fn plain(Briefing { title, summary, sections }: &Briefing) -> String {
     for section in sections {
         lines.push(format!("\n{}", section.title));
         for story in &section.stories {
-            lines.push(format!("• {}", story.title));
+            lines.push(format!("• {}", story.title()));
             lines.extend(story.headline.iter().map(|sentence| {
                 let place = origin(sentence)
                     .map_or("", |(Origin::Link(place) | Origin::Text(place))| place);

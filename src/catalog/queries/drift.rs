@@ -16,6 +16,7 @@ use crate::catalog::{
 use crate::error::Result;
 use crate::query::{self, Bucket, Drift, DriftFilter, Every, Thin};
 use crate::store::Verdict;
+use crate::view::Period;
 
 /// Which findings are wanted: a [`DriftFilter`] under the names of its flags.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -165,6 +166,31 @@ impl Query for Digest {
     }
 }
 
+/// The digest as data: its sections and their stories
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Stories {
+    /// See [`Filter`].
+    #[serde(flatten)]
+    pub filter: Filter,
+    /// How many findings, and how many facts, each section has.
+    #[serde(flatten)]
+    pub top: Top,
+}
+
+impl Query for Stories {
+    type Row = Briefing;
+
+    const DECLARATION: Declaration = Declaration {
+        routes: &["/v1/briefing"],
+        reply: Reply::Row,
+        ..Declaration::named("briefing")
+    };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        answer.row(&Briefing::of(&context.reader, &(&self.filter).into(), self.top.top)?)
+    }
+}
+
 fn give_findings(found: query::Findings, answer: &mut Answer<'_, FindingRow>) -> Result<()> {
     for note in &found.notes {
         answer.note(format!("note: {note}"))?;
@@ -176,15 +202,56 @@ fn give_findings(found: query::Findings, answer: &mut Answer<'_, FindingRow>) ->
     reports.chain(found.thin.map(FindingRow::Thin)).try_for_each(|row| answer.row(&row))
 }
 
+/// What a timeline covers, and how finely.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Steps {
+    /// The length of a step (default: one that suits the evidence)
+    #[schemars(title = "STEP")]
+    pub every: Option<Every>,
+    /// Only what was first said on or after this date
+    pub since: Option<Time>,
+    /// Only what was first said by the end of this day
+    pub at: Option<Time>,
+}
+
+impl Steps {
+    fn period(&self) -> Period {
+        Period::new(self.since, self.at)
+    }
+}
+
+/// One name over time: volume, tone, and the names that stand with it
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct NameTimeline {
+    /// The name, or an alias of it
+    pub name: String,
+    /// Its steps.
+    #[serde(flatten)]
+    pub steps: Steps,
+}
+
+impl Query for NameTimeline {
+    type Row = Bucket;
+
+    const DECLARATION: Declaration =
+        Declaration { routes: &["/v1/names/timeline"], ..Declaration::named("name timeline") };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let buckets =
+            context.reader.name_timeline(&self.name, self.steps.every, self.steps.period())?;
+        answer.give(&buckets, |buckets| [findings::chart(buckets)])
+    }
+}
+
 /// One pair over time: volume, tone, relations and changes
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Timeline {
     /// The pair.
     #[serde(flatten)]
     pub pair: OnePair,
-    /// The length of a step (default: one that suits the evidence)
-    #[schemars(title = "STEP")]
-    pub every: Option<Every>,
+    /// Its steps.
+    #[serde(flatten)]
+    pub steps: Steps,
     /// Write CSV instead of a chart
     #[serde(default)]
     pub csv: bool,
@@ -206,7 +273,8 @@ impl Query for Timeline {
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let (a, b) = self.pair.names();
-        let buckets = context.reader.timeline(a, b, self.every)?;
+        let buckets =
+            context.reader.timeline_within(a, b, self.steps.every, self.steps.period())?;
 
         let snapshot = &context.reader.snapshot;
         let history = snapshot.view.history(snapshot.pair(a, b));

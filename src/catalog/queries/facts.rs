@@ -10,7 +10,9 @@ use crate::catalog::{
     Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::{Missing, Result};
-use crate::query::{Edge, Fact, FactFilter, GraphFormat, Reader, RelationReport, USUAL_SENTENCES};
+use crate::query::{
+    Edge, Fact, FactFilter, FactOrder, GraphFormat, Reader, RelationReport, USUAL_SENTENCES,
+};
 use crate::records::OneAtATime;
 use crate::view::{FactVerdict, Period};
 
@@ -62,6 +64,19 @@ pub struct Facts {
     /// Which facts.
     #[serde(flatten)]
     pub selection: Selection,
+    /// Only facts that also have this name
+    #[schemars(title = "NAME")]
+    pub with: Option<String>,
+    /// Their order [default: confidence]
+    #[serde(default)]
+    #[schemars(title = "BY")]
+    pub sort: FactOrder,
+    /// Turn the order around
+    #[serde(default)]
+    pub reverse: bool,
+    /// Leave out so many from the start
+    #[schemars(title = "N")]
+    pub skip: Option<usize>,
     /// How many rows are wanted.
     #[serde(flatten)]
     pub page: Page,
@@ -95,8 +110,19 @@ impl Query for Facts {
             return answer.note(format!("There are no facts: {why}."));
         }
         let summing = reader.summing();
-        let chosen = reader.choose_facts(&summing, &self.selection.filter)?;
-        let shown = &chosen[..chosen.len().min(self.page.size(answer.format()))];
+        let mut chosen = reader.choose_facts(&summing, &self.selection.filter)?;
+        if let Some(other) = self.with.as_deref().map(|name| reader.known_name(name)).transpose()? {
+            chosen.retain(|fact| {
+                reader.snapshot.ends(fact.pair).is_some_and(|ends| ends.contains(&other))
+            });
+        }
+        reader.sort_facts(&summing, &mut chosen, self.sort);
+        if self.reverse {
+            chosen.reverse();
+        }
+        answer.total(chosen.len())?;
+        let rest = chosen.get(self.skip.unwrap_or(0)..).unwrap_or_default();
+        let shown = &rest[..rest.len().min(self.page.size(answer.format()))];
         let usual = if answer.format() == Format::Json { USUAL_SENTENCES } else { 1 };
         let sentences = self.sentences.map_or(usual, |SentenceCount(count)| count);
         let mut facts = shown.iter().map(|fact| reader.describe_fact(&summing, fact, sentences));
@@ -109,8 +135,11 @@ impl Query for Facts {
         }
         answer.block(show_facts(&facts.collect::<Result<Vec<_>>>()?))?;
         if shown.len() < chosen.len() {
+            let are_surest =
+                self.sort == FactOrder::Confidence && !self.reverse && self.skip.is_none();
+            let which = if are_surest { "the surest " } else { "" };
             let rest = format!(
-                "These are the surest {} of {}; --top shows more.",
+                "These are {which}{} of {}; --top shows more.",
                 shown.len(),
                 count(chosen.len(), "fact")
             );
@@ -198,6 +227,38 @@ fn relation_cells(row: &RelationReport) -> [String; 8] {
         score(row.recall),
         or_blank(&row.needs),
     ]
+}
+
+/// The relations that have built-in phrases
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Starters {}
+
+/// A relation that has built-in phrases.
+#[derive(Serialize, JsonSchema)]
+pub struct Starter {
+    /// The set that it is in.
+    set: &'static str,
+    /// Its name.
+    relation: &'static str,
+    /// One of its phrases.
+    example: Option<&'static String>,
+}
+
+impl Query for Starters {
+    type Row = Starter;
+
+    const DECLARATION: Declaration =
+        Declaration { routes: &["/v1/starters"], ..Declaration::named("starters") };
+
+    fn answer(&self, _: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        relflow_reader::starters().iter().try_for_each(|own| {
+            answer.row(&Starter {
+                set: own.set,
+                relation: own.relation,
+                example: own.phrases.first(),
+            })
+        })
+    }
 }
 
 /// Write the facts as a graph, with their dates and sources

@@ -156,6 +156,8 @@ pub struct Completions {
     /// The start of a word of the name, or of an alias. Names that start so come first
     #[serde(default)]
     pub prefix: String,
+    /// Only the one thing that this is a spelling of
+    pub name: Option<String>,
     /// Which names.
     #[serde(flatten)]
     pub filter: NameFilter,
@@ -171,7 +173,10 @@ impl Query for Completions {
         Declaration { routes: &["/v1/names"], ..Declaration::named("completions") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.complete(&self.prefix, &self.filter, self.top.top);
+        let rows = match &self.name {
+            Some(spelling) => context.reader.named(spelling)?,
+            None => context.reader.complete(&self.prefix, &self.filter, self.top.top),
+        };
         answer.give(&rows, |rows| [show_names(rows)])
     }
 }

@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::common::zipped;
 use crate::catalog::prose::{EXCERPT, count, grouped};
 use crate::catalog::{Answer, Block, Command, Context, Declaration, Positional, Query, Reply};
 use crate::error::Result;
@@ -157,7 +158,12 @@ impl Query for Rejected {
 
 /// The labels and judgements
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Labels {}
+pub struct Labels {
+    /// Only the labels of the pair with this name, in either order
+    pub a: Option<String>,
+    /// Its other name
+    pub b: Option<String>,
+}
 
 impl Query for Labels {
     type Row = LabelSet;
@@ -167,7 +173,35 @@ impl Query for Labels {
         Declaration { routes: &["/v1/labels"], reply: Reply::Row, ..Declaration::named("labels") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        answer.row(&context.reader.snapshot.label_set)
+        let snapshot = &context.reader.snapshot;
+        match zipped(("a", self.a.as_slice()), ("b", self.b.as_slice()))?.pop() {
+            Some(pair) => answer
+                .row(&LabelSet::of(snapshot.label_set.between(&pair, &snapshot.matcher).cloned())),
+            None => answer.row(&snapshot.label_set),
+        }
+    }
+}
+
+/// The feeds that were added to the store, and not by a definition
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Feeds {}
+
+/// One of them.
+#[derive(Serialize, JsonSchema)]
+pub struct AddedFeed {
+    /// Its address.
+    url: String,
+}
+
+impl Query for Feeds {
+    type Row = AddedFeed;
+
+    const DECLARATION: Declaration =
+        Declaration { routes: &["/v1/feeds"], ..Declaration::named("feeds") };
+
+    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        let feeds = context.reader.log().added_feeds()?;
+        feeds.into_iter().try_for_each(|(url, _)| answer.row(&AddedFeed { url }))
     }
 }
 

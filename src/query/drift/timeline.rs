@@ -1,7 +1,8 @@
-//! One pair over time: how many sentences it had, of which relations, and where that changed.
+//! One pair or name over time: how many sentences it had, of which relations, and where that changed.
 //!
 //! Invariant: the steps leave no gap, and each dated sentence and each finding is in exactly one.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::ToSpan;
@@ -9,16 +10,21 @@ use jiff::civil::Date;
 use relflow_core::time::Time;
 use relflow_drift::{Contrast, mean_tone};
 use relflow_text::Statement;
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::finding::{Drift, DriftFilter};
-use crate::error::{Invalid, Missing, Result};
+use crate::error::{Invalid, Missing, NoEvidence, Result};
 use crate::query::fact_sentences::rounded;
 use crate::query::reader::Reader;
+use crate::view::Period;
 
 /// How many of a pair's leading words sort the sentences that no label fits.
 const LEADING_WORDS: usize = 8;
+
+/// What the sentences are called that nothing sorts.
+const OTHER: &str = "other";
 
 /// If no length is asked for, the steps are as short as they can be with about this many.
 const USUAL_BUCKETS: i64 = 40;
@@ -93,53 +99,132 @@ pub struct Bucket {
 impl Reader {
     /// The dated evidence for `a : b` in steps of `every`, or of a length that suits it.
     pub fn timeline(&self, a: &str, b: &str, every: Option<Every>) -> Result<Vec<Bucket>> {
+        self.timeline_within(a, b, every, Period::default())
+    }
+
+    /// The same for what was first said within `period`.
+    pub fn timeline_within(
+        &self,
+        a: &str,
+        b: &str,
+        every: Option<Every>,
+        period: Period,
+    ) -> Result<Vec<Bucket>> {
         let pair = self.known_pair(a, b)?;
         let history = self.snapshot.view.history(pair);
-        let dated: Vec<_> = history.iter().filter(|statement| statement.from.is_some()).collect();
+        let dated = said_within(&history, period);
         let asked = (a.into(), b.into());
-        let changes = self.findings(Some(&asked), &DriftFilter::default(), usize::MAX)?.reports;
+        let changes = self.findings(Some(&asked), &filter_for(period), usize::MAX)?.reports;
 
-        // A withdrawal comes after the last sentence, so the findings' times count too.
-        let mut times: Vec<_> = dated.iter().filter_map(|statement| statement.from).collect();
-        times.extend(changes.iter().map(|change| change.time));
-        let (Some(&first), Some(&last)) = (times.iter().min(), times.iter().max()) else {
-            return Err(Missing::NoDatedEvidence { a: a.into(), b: b.into() }.into());
-        };
-        let starts = step_starts(first, last, every)?;
-        let place = |time| starts.partition_point(|&start| start <= time).saturating_sub(1);
-
-        let [a, b] = self.spelled(pair).unwrap_or_default();
-        let empty = |&time: &Time| Bucket {
-            a: a.clone(),
-            b: b.clone(),
-            time,
-            snippets: 0,
-            mix: BTreeMap::new(),
-            changes: Vec::new(),
-            tone: None,
-        };
-        let mut buckets: Vec<_> = starts.iter().map(empty).collect();
         let contrast = Contrast::new(&dated, &[]);
         let words = contrast.words(LEADING_WORDS);
-        for &statement in &dated {
-            let Some(time) = statement.from else { continue };
-            let relation = match self.fitting_label(pair, &[statement]) {
-                Some(label) => label,
-                None => contrast.leading_word(statement, &words).unwrap_or("other").into(),
-            };
-            let bucket = &mut buckets[place(time)];
-            bucket.snippets += 1;
-            *bucket.mix.entry(relation).or_default() += 1;
-        }
-        let step_of = |statement: &Statement| statement.from.map_or(0, place);
-        for step in dated.chunk_by(|one, next| step_of(one) == step_of(next)) {
-            buckets[step_of(step[0])].tone = mean_tone(step).map(|tone| rounded(tone as f32));
-        }
-        for change in changes {
-            buckets[place(change.time)].changes.push(change);
-        }
-        Ok(buckets)
+        let relation = |statement: &Statement| match self.fitting_label(pair, &[statement]) {
+            Some(label) => label,
+            None => contrast.leading_word(statement, &words).unwrap_or(OTHER).into(),
+        };
+        let names = self.spelled(pair).unwrap_or_default();
+        buckets(&names, &dated, changes, every, relation)?.ok_or_else(|| {
+            let (a, b) = asked;
+            if history.iter().all(|statement| statement.from.is_none()) {
+                return Missing::NoDatedEvidence { a, b }.into();
+            }
+            Missing::NoEvidence { a, b, why: NoEvidence::NotInPeriod }.into()
+        })
     }
+
+    /// The same for all pairs of `name`, without findings. Its mix is by the other name, and a
+    /// sentence counts once, for the one that stands with `name` most often.
+    pub fn name_timeline(
+        &self,
+        name: &str,
+        every: Option<Every>,
+        period: Period,
+    ) -> Result<Vec<Bucket>> {
+        let pairs = self.pairs_of(name)?;
+        let histories: Vec<_> =
+            pairs.iter().map(|&pair| self.snapshot.view.history(pair)).collect();
+        let mut by_pair: Vec<_> =
+            histories.iter().map(|history| said_within(history, period)).collect();
+        by_pair.sort_by_key(|dated| Reverse(dated.len()));
+        let leading: Vec<_> = by_pair
+            .iter()
+            .take(LEADING_WORDS)
+            .filter_map(|dated| Some(dated.first()?.pair))
+            .collect();
+
+        let mut sentences = FxHashSet::default();
+        let mut dated = by_pair.concat();
+        dated.retain(|statement| sentences.insert((statement.last.document, statement.last.span)));
+        dated.sort_by_key(|statement| statement.from);
+        let counterpart = |statement: &Statement| {
+            let names =
+                leading.contains(&statement.pair).then(|| self.spelled(statement.pair)).flatten();
+            names.map_or(OTHER.into(), |[_, other]| other)
+        };
+        let [own, _] = self.spelled(pairs[0]).unwrap_or_default();
+        let undated = || {
+            Missing::UnknownName(format!(
+                "no dated sentence pairs {name:?} with another name{}",
+                period.describe()
+            ))
+        };
+        Ok(buckets(&[own, String::new()], &dated, Vec::new(), every, counterpart)?
+            .ok_or_else(undated)?)
+    }
+}
+
+/// Those of `history` that were first said within `period`, whether or not they still stand.
+fn said_within(history: &[Statement], period: Period) -> Vec<&Statement> {
+    let is_within = |time| {
+        period.since.is_none_or(|since| since <= time) && period.end().is_none_or(|end| time <= end)
+    };
+    history.iter().filter(|statement| statement.from.is_some_and(is_within)).collect()
+}
+
+fn filter_for(period: Period) -> DriftFilter {
+    DriftFilter { since: period.since, until: period.at, ..DriftFilter::default() }
+}
+
+/// The steps of the `dated` statements, which are in order of time, unless there is nothing to show.
+fn buckets(
+    [a, b]: &[String; 2],
+    dated: &[&Statement],
+    changes: Vec<Drift>,
+    every: Option<Every>,
+    kind: impl Fn(&Statement) -> String,
+) -> Result<Option<Vec<Bucket>>> {
+    // A withdrawal comes after the last sentence, so the findings' times count too.
+    let mut times: Vec<_> = dated.iter().filter_map(|statement| statement.from).collect();
+    times.extend(changes.iter().map(|change| change.time));
+    let (Some(&first), Some(&last)) = (times.iter().min(), times.iter().max()) else {
+        return Ok(None);
+    };
+    let starts = step_starts(first, last, every)?;
+    let place = |time| starts.partition_point(|&start| start <= time).saturating_sub(1);
+
+    let empty = |&time: &Time| Bucket {
+        a: a.clone(),
+        b: b.clone(),
+        time,
+        snippets: 0,
+        mix: BTreeMap::new(),
+        changes: Vec::new(),
+        tone: None,
+    };
+    let mut buckets: Vec<_> = starts.iter().map(empty).collect();
+    let step_of = |statement: &Statement| statement.from.map_or(0, place);
+    for step in dated.chunk_by(|one, next| step_of(one) == step_of(next)) {
+        let bucket = &mut buckets[step_of(step[0])];
+        bucket.snippets += step.len();
+        bucket.tone = mean_tone(step).map(|tone| rounded(tone as f32));
+        for statement in step {
+            *bucket.mix.entry(kind(statement)).or_default() += 1;
+        }
+    }
+    for change in changes {
+        buckets[place(change.time)].changes.push(change);
+    }
+    Ok(Some(buckets))
 }
 
 /// When each of the steps that cover `first` to `last` starts.

@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Receipt, Write};
 use crate::error::{Invalid, Result};
 use crate::live::Service;
-use crate::records::{Batch, Dating, Document};
+use crate::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size};
 use crate::server::actions::{Action, BodySchema};
 use crate::server::call::Call;
-use crate::sources::{Dialect, read_clicks, read_documents};
+use crate::sources::{Dialect, Sample, read_clicks, read_documents};
+
+/// The answer to a file lists at most so many of its rejected records.
+const MOST_LISTED: usize = 10_000;
 
 /// Proof that the readable records are stored.
 #[derive(Serialize, JsonSchema)]
@@ -30,6 +33,12 @@ struct RejectedLine {
     cause: String,
 }
 
+impl RejectedLine {
+    fn of(record: &Rejected) -> Self {
+        Self { line: record.line, cause: record.cause.clone() }
+    }
+}
+
 /// Adds, edits and deletes documents, and answers once they are stored
 #[derive(Deserialize, JsonSchema)]
 pub struct AddDocuments {}
@@ -47,6 +56,59 @@ impl Action for AddDocuments {
             Ok(())
         })?;
         store(service, Batch::of(records, Dating::OnArrival))
+    }
+}
+
+/// Adds the documents of one file, in any form that `ingest` reads
+#[derive(Deserialize, JsonSchema)]
+pub struct AddFile {
+    /// What it is called; its ending helps to tell its form
+    name: String,
+}
+
+impl Action for AddFile {
+    type Reply = BatchReceipt;
+
+    const BODY: Option<BodySchema> = BodySchema::of::<String>("The file");
+
+    fn perform(self, service: &Service, call: &Call) -> Result<BatchReceipt> {
+        let mut sum = BatchReceipt { receipt: Receipt::default(), rejected: Vec::new() };
+        // A packed file may be far larger than a body, so it is stored batch by batch.
+        let mut store = |records| -> Result<()> {
+            let batch = Batch::of(records, Dating::AsGiven);
+            let room = MOST_LISTED.saturating_sub(sum.rejected.len());
+            sum.rejected.extend(batch.rejected.iter().take(room).map(RejectedLine::of));
+            let Receipt { epoch, changed } = service.engine.offer(Write::Documents(batch))?;
+            sum.receipt = Receipt { epoch, changed: sum.receipt.changed + changed };
+            Ok(())
+        };
+        let mut records = Vec::new();
+        let mut bytes = 0;
+        let outcome = read_documents(call.upload(&self.name)?, &Dialect::default(), |record| {
+            bytes += size(&record);
+            records.push(record);
+            if bytes < BATCH_BYTES {
+                return Ok(());
+            }
+            bytes = 0;
+            store(std::mem::take(&mut records))
+        });
+        store(records).and(outcome).map(|()| sum)
+    }
+}
+
+/// Adds the built-in sample, with its names and labels
+#[derive(Deserialize, JsonSchema)]
+pub struct AddSample {}
+
+impl Action for AddSample {
+    type Reply = Receipt;
+
+    fn perform(self, service: &Service, _: &Call) -> Result<Receipt> {
+        let Sample { watchlist, label_set, documents } = Sample::load()?;
+        service.engine.offer(Write::Watch(watchlist))?;
+        service.engine.offer(Write::TeachBeside(label_set))?;
+        service.engine.offer(Write::Documents(Batch::of(documents, Dating::AsGiven)))
     }
 }
 
@@ -74,11 +136,7 @@ impl Action for AddClicks {
 fn store(service: &Service, batch: Batch) -> Result<BatchReceipt> {
     let has_good_records = !batch.documents.is_empty() || !batch.clicks.is_empty();
     let first_rejected = batch.rejected.first().map(ToString::to_string);
-    let rejected = batch
-        .rejected
-        .iter()
-        .map(|record| RejectedLine { line: record.line, cause: record.cause.clone() })
-        .collect();
+    let rejected = batch.rejected.iter().map(RejectedLine::of).collect();
 
     let receipt = service.engine.offer(Write::Documents(batch))?;
     match first_rejected {

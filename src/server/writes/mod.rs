@@ -2,6 +2,8 @@
 
 mod documents;
 mod facts;
+#[cfg(feature = "web")]
+mod feeds;
 mod names;
 mod teaching;
 
@@ -12,10 +14,18 @@ use super::actions::Verb::{Delete, Post};
 pub static ROUTES: &[Route] = &[
     Route::of::<documents::AddDocuments>(Post, "/v1/documents"),
     Route::of::<documents::Forget>(Delete, "/v1/documents"),
+    Route::of::<documents::AddFile>(Post, "/v1/files"),
+    Route::of::<documents::AddSample>(Post, "/v1/sample"),
+    #[cfg(feature = "web")]
+    Route::of::<feeds::Follow>(Post, "/v1/feeds"),
+    #[cfg(feature = "web")]
+    Route::of::<feeds::Unfollow>(Delete, "/v1/feeds"),
     Route::of::<documents::AddClicks>(Post, "/v1/clicks"),
     Route::of::<teaching::Train>(Post, "/v1/clicks/train"),
     Route::of::<teaching::Teach>(Post, "/v1/labels"),
     Route::of::<teaching::Unteach>(Delete, "/v1/labels"),
+    Route::of::<teaching::Relabel>(Post, "/v1/labels/replace"),
+    Route::of::<teaching::Unalias>(Delete, "/v1/watchlist/alias"),
     Route::of::<teaching::Watch>(Post, "/v1/watchlist"),
     Route::of::<teaching::Unwatch>(Delete, "/v1/watchlist"),
     Route::of::<names::Merge>(Post, "/v1/names/merge"),

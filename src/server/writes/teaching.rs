@@ -77,6 +77,52 @@ impl Action for Unteach {
     }
 }
 
+/// Replaces the labels of two names, unless somebody else has changed them
+#[derive(Deserialize, JsonSchema)]
+pub struct Relabel {
+    /// One name
+    a: String,
+    /// The other
+    b: String,
+}
+
+/// The labels of one pair, in either order.
+#[derive(Deserialize, JsonSchema)]
+struct Replacement {
+    /// All that it has.
+    before: Vec<Label>,
+    /// All that it is to have.
+    after: Vec<Label>,
+}
+
+impl Action for Relabel {
+    type Reply = Receipt;
+
+    const BODY: Option<BodySchema> = BodySchema::of::<Replacement>("Its labels before and after");
+
+    fn perform(self, service: &Service, call: &Call) -> Result<Receipt> {
+        let Replacement { before, after } = call.json()?;
+        service.engine.offer(Write::Relabel { pair: (self.a, self.b), before, after })
+    }
+}
+
+/// Takes an alias from one watched name, and from no other
+#[derive(Deserialize, JsonSchema)]
+pub struct Unalias {
+    /// The name
+    name: String,
+    /// Its alias
+    alias: String,
+}
+
+impl Action for Unalias {
+    type Reply = Receipt;
+
+    fn perform(self, service: &Service, _: &Call) -> Result<Receipt> {
+        service.engine.offer(Write::Unalias(self.name, self.alias))
+    }
+}
+
 /// Watches more
 #[derive(Deserialize, JsonSchema)]
 pub struct Watch {}

@@ -18,7 +18,7 @@ use crate::sources::feed::{self, content_hash};
 use crate::sources::outlet::Outlet;
 
 /// A `feed` source.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Feed {
     /// The feeds.
@@ -28,6 +28,9 @@ pub struct Feed {
     /// Whether an item's text is that of the page it links to.
     #[serde(default)]
     pub follow_links: bool,
+    /// Whether its addresses are kept from private hosts, as links are.
+    #[serde(skip)]
+    pub is_guarded: bool,
 }
 
 /// How far a feed has been read.
@@ -55,7 +58,7 @@ impl Feed {
     fn read(&self, address: &Address, web: &Web, outlet: &dyn Outlet) -> Result<()> {
         let key = format!("feed {}", address.key());
         let place: Place = outlet.place(&key)?.unwrap_or_default();
-        let reply = web.get(address, false, &place.validators)?;
+        let reply = web.get(address, self.is_guarded, &place.validators)?;
         match reply.status.as_u16() {
             304 => return Ok(()),
             200..300 => {}

@@ -1,10 +1,11 @@
 /** The relations that clustering has found. */
 
+import { address } from "../address.js";
 import { rows } from "../api.js";
 import { count, h } from "../dom.js";
-import { pairLink, pattern } from "../evidence.js";
+import { pairLink, pattern, quote } from "../evidence.js";
 import { more } from "../forms.js";
-import { empty, section } from "../parts.js";
+import { empty, section, table } from "../parts.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Cluster, View } from "../types.js" */
@@ -16,7 +17,7 @@ function list(title, items) {
     h(
       "div",
       {},
-      h("h4", {}, title),
+      h("h3", { class: "minor" }, title),
       h(
         "ul",
         { class: "plain" },
@@ -28,15 +29,15 @@ function list(title, items) {
 
 /** @param {number} cluster @param {Child} text @returns {HTMLElement} */
 function link(cluster, text) {
-  return h("a", { href: `#/relations?number=${cluster}` }, text);
+  return h("a", { href: address("relations", { number: cluster }) }, text);
 }
 
 /** @param {Cluster} found @returns {HTMLElement} */
-function card({ cluster, size, pairs, patterns, examples, ties }) {
+function card({ cluster, size, pairs, patterns, wordings, examples, ties }) {
   return h(
     "article",
     { class: "card" },
-    h("h3", {}, link(cluster, patterns[0])),
+    h("h2", {}, link(cluster, patterns[0])),
     h("p", { class: "muted" }, `${count(pairs, "pair")} · ${count(size, "pattern")}`),
     h(
       "div",
@@ -45,7 +46,7 @@ function card({ cluster, size, pairs, patterns, examples, ties }) {
         "Pairs",
         examples.map(([a, b]) => pairLink({ a, b })),
       ),
-      list("Also said as", patterns.slice(1).map(pattern)),
+      list("Also said as", wordings.slice(1).map(pattern)),
       list(
         "Tied by the labels to",
         ties.map((tie) => link(tie.cluster, pattern(tie.pattern))),
@@ -55,26 +56,36 @@ function card({ cluster, size, pairs, patterns, examples, ties }) {
 }
 
 /** @type {View} */
-export function relations(parameters) {
+export function clusters(parameters) {
   const [number, top] = [parameters.get("number"), Number(parameters.get("top")) || 24];
-  const load = async () => {
-    /** @type {Cluster[]} */
-    const found = await rows("clusters", { number, top });
+  /** @param {Cluster[]} found @returns {Child} */
+  const draw = (found) => {
     if (found.length === 0) {
       return empty(
         "No pattern is common enough to be kept yet. Relations appear once text has been read.",
       );
     }
-    const shown = number ? Math.max(found[0].size, found[0].pairs) - 1 : found.length;
-    return [h("div", { class: number ? null : "cards" }, found.map(card)), more(shown, top)];
+    if (!number) {
+      return [h("div", { class: "cards" }, found.map(card)), more(found.length, top)];
+    }
+    const [{ evidence }] = found;
+    return [
+      card({ ...found[0], examples: [] }),
+      h("h2", {}, "Its sentences"),
+      table(
+        ["Pair", "Pattern", "Evidence"],
+        evidence.map((own) => [pairLink(own), pattern(own.pattern), quote(own.sentence)]),
+      ),
+      more(evidence.length, top),
+    ];
   };
   return [
-    h("h1", {}, number ? `Cluster ${number}` : "Relations"),
+    h("h1", {}, number ? `Cluster ${number}` : "Clusters"),
     h(
       "p",
       { class: "muted" },
       "Patterns that occur with the same pairs. X and Y stand for a pair's names, and D for a number.",
     ),
-    section(load),
+    section(() => rows("clusters", { number, top }), draw),
   ];
 }

@@ -1,0 +1,124 @@
+/**
+ * The pairs that wait for a label, and those that have had one. It outlasts the view, so that a
+ * look at another page loses nothing.
+ *
+ * Each step shows at once, and is stored in order behind that, so no key waits for the server.
+ */
+
+import { Refusal, inOrder, rows } from "../api.js";
+import { labelsOf, relabel } from "../labels.js";
+
+/** @import { Label, Suggestion } from "../types.js" */
+
+/** So many are asked for at once, which lets the next ones follow what has been learned. */
+const BATCH = 6;
+
+/** More are asked for when only so many are left. */
+const LOW = 3;
+
+/** @typedef {{suggestion: Suggestion, labels: Label[], isStored: boolean}} Step */
+
+export const desk = {
+  /** @type {Suggestion[]} */ queue: [],
+  /** The latest last. @type {Step[]} */ done: [],
+  /** Pairs that have been offered. @type {Set<string>} */ seen: new Set(),
+  isAsking: false,
+  /** Is told of each change, and of its failure if it is one. @type {(error?: unknown) => void} */
+  tell: () => {},
+};
+
+/** @param {Suggestion} row @returns {string} */
+function key({ a, b }) {
+  return JSON.stringify([a, b].sort());
+}
+
+/** Asks for more pairs if few are left. @returns {Promise<void>} */
+export async function refill() {
+  if (desk.isAsking || desk.queue.length > LOW) {
+    return;
+  }
+  desk.isAsking = true;
+  try {
+    // The server offers again those that were skipped or are not stored yet.
+    const unlabelled = desk.seen.size - desk.done.filter((step) => step.isStored).length;
+    /** @type {Suggestion[]} */
+    const found = await rows("suggest", { top: unlabelled + BATCH });
+    for (const row of found.filter((own) => !desk.seen.has(key(own))).slice(0, BATCH)) {
+      desk.seen.add(key(row));
+      desk.queue.push(row);
+    }
+  } finally {
+    desk.isAsking = false;
+  }
+}
+
+/** @returns {void} */
+export function skip() {
+  desk.queue.shift();
+  refill().then(() => desk.tell(), desk.tell);
+  desk.tell();
+}
+
+/** @param {unknown} error @returns {boolean} */
+function isConflict(error) {
+  return error instanceof Refusal && error.reason === "labels_changed";
+}
+
+/** Gives the first pair these `relations`, and goes on to the next. @param {string[]} relations @returns {void} */
+export function label(relations) {
+  const [suggestion] = desk.queue;
+  const labels = relations.map((relation) => ({ a: suggestion.a, b: suggestion.b, relation }));
+  const step = { suggestion, labels, isStored: false };
+  desk.done.push(step);
+  skip();
+  inOrder(async () => {
+    try {
+      await relabel(suggestion, [], labels);
+      step.isStored = true;
+      desk.tell();
+    } catch (error) {
+      desk.done = desk.done.filter((own) => own !== step);
+      // It comes again after the pair that is being read, unless somebody else has labelled it.
+      if (!isConflict(error) && !desk.queue.includes(suggestion)) {
+        desk.queue.splice(1, 0, suggestion);
+      }
+      const cause = error instanceof Error ? error.message : error;
+      desk.tell(
+        new Error(`Your label for ${suggestion.a} : ${suggestion.b} was not stored: ${cause}`),
+      );
+    }
+  });
+}
+
+/** Takes back the latest label, and asks for its pair again. @returns {void} */
+export function undo() {
+  const step = desk.done.pop();
+  if (!step) {
+    return;
+  }
+  desk.queue.unshift(step.suggestion);
+  desk.tell();
+  inOrder(async () => {
+    try {
+      // A label that was not stored, or has been removed since, leaves nothing to take back.
+      if (step.isStored && (await labelsOf(step.suggestion)).length > 0) {
+        await relabel(step.suggestion, step.labels, []);
+      }
+      desk.tell();
+    } catch (error) {
+      desk.queue = desk.queue.filter((own) => own !== step.suggestion);
+      if (!isConflict(error)) {
+        desk.done.push(step);
+      }
+      desk.tell(error);
+    }
+  });
+}
+
+/** @returns {void} */
+export function swap() {
+  const { a, b, sentences } = desk.queue[0];
+  const mirrored = sentences.map((own) => ({ ...own, names: own.names.toReversed() }));
+  desk.queue[0] = { a: b, b: a, guess: null, confidence: null, sentences: mirrored };
+  desk.tell();
+}

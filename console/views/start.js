@@ -1,0 +1,263 @@
+/** From an empty store to the first facts. */
+
+import { address } from "../address.js";
+import { get, rows, write } from "../api.js";
+import { count, h, put } from "../dom.js";
+import { failure } from "../failures.js";
+import { field, writingForm } from "../forms.js";
+import { action, heading, muted, section } from "../parts.js";
+import { latestStatus, onStatus } from "../pulse.js";
+
+/** @import { Receipt } from "../api.js" */
+/** @import { Child } from "../dom.js" */
+/** @import { Relation, Starter, Status, View } from "../types.js" */
+
+/** @typedef {(what: string, store: () => Promise<Receipt>) => Promise<void>} Add Stores text, and says what came of it. */
+
+/** @param {string} title @param {...Child} content @returns {HTMLElement} */
+function card(title, ...content) {
+  return h("div", { class: "card" }, h("h3", {}, title), ...content);
+}
+
+/** @param {Add} add @returns {HTMLElement} */
+function pasting(add) {
+  const text = h(
+    "label",
+    { class: "wide" },
+    h("span", {}, "Text"),
+    h("textarea", { name: "text", rows: 4, required: true }),
+  );
+  /** @param {Record<string, string>} values @returns {Promise<void>} */
+  const take = ({ text, time }) =>
+    add("The text", () => write("POST", "documents", {}, [{ text, time }]));
+  return card(
+    "Paste text",
+    writingForm(
+      take,
+      "Add the text",
+      text,
+      field("Its date, if not today", "time", null, { type: "date" }),
+    ),
+  );
+}
+
+/** @param {Add} add @param {HTMLElement} log @param {AbortSignal} signal @returns {HTMLElement} */
+function dropping(add, log, signal) {
+  /** @param {?FileList | undefined} files @returns {Promise<void>} */
+  const take = async (files) => {
+    for (const file of [...(files ?? [])]) {
+      const refuse = (/** @type {unknown} */ error) =>
+        log.append(h("li", {}, h("bdi", {}, file.name), ": ", failure(error)));
+      await add(file.name, () => write("POST", "files", { name: file.name }, file)).catch(refuse);
+    }
+  };
+  const input = h("input", { type: "file", multiple: true });
+  input.addEventListener("change", () => take(input.files).then(() => (input.value = "")));
+  // The whole page takes a drop, since the browser would otherwise leave it for the file.
+  addEventListener("dragover", (event) => event.preventDefault(), { signal });
+  /** @param {DragEvent} event @returns {void} */
+  const drop = (event) => {
+    if (event.dataTransfer?.files.length) {
+      event.preventDefault();
+      take(event.dataTransfer.files);
+    }
+  };
+  addEventListener("drop", drop, { signal });
+  return card(
+    "Drop files",
+    muted(
+      "Text, pages, feeds, CSV or JSON Lines with a text column, each up to 64 MB. Drop them anywhere here.",
+    ),
+    h("label", { class: "wide" }, h("span", {}, "Or choose files"), input),
+  );
+}
+
+/** @param {Add} add @returns {HTMLElement} */
+function following(add) {
+  /** @param {{url: string}} feed @returns {HTMLElement} */
+  const item = ({ url }) => {
+    const stop = () => write("DELETE", "feeds", { url }).then(list.reload);
+    return h("li", {}, url, " ", action("Stop", stop, `Stop following ${url}`));
+  };
+  const list = section(
+    () => /** @type {Promise<{url: string}[]>} */ (rows("feeds")),
+    (feeds) => h("ul", { class: "plain" }, feeds.map(item)),
+  );
+  /** @param {Record<string, string>} values @returns {Promise<void>} */
+  const take = ({ url, contact }) =>
+    add(url, () => write("POST", "feeds", { url, contact })).then(list.reload);
+  const url = field("Its address", "url", null, { type: "url", required: true });
+  return card(
+    "Follow a feed",
+    writingForm(take, "Follow", url, field("Your e-mail, which the site is told", "contact", null)),
+    list,
+  );
+}
+
+/** @returns {HTMLElement} */
+function starters() {
+  /** @param {[Starter[], string[]]} answer @returns {Child} */
+  const draw = ([all, taught]) => {
+    /** @param {string} set @returns {HTMLElement} */
+    const group = (set) => {
+      const own = all.filter((starter) => starter.set === set);
+      const boxes = own.map(({ relation, example }) => {
+        const isTaught = taught.includes(relation);
+        return field(relation, relation, "yes", {
+          type: "checkbox",
+          title: example,
+          checked: isTaught,
+          disabled: isTaught,
+        });
+      });
+      const click = () =>
+        boxes.forEach((box) =>
+          box.querySelectorAll("input").forEach((input) => (input.checked = true)),
+        );
+      return h(
+        "fieldset",
+        {},
+        h(
+          "legend",
+          {},
+          set,
+          " ",
+          h("button", { type: "button", class: "quiet", click }, `All of ${set}`),
+        ),
+        boxes,
+      );
+    };
+    /** @param {Record<string, string>} chosen @returns {Promise<void>} */
+    const take = async (chosen) => {
+      if (Object.keys(chosen).length === 0) {
+        throw new Error("Choose at least one relation.");
+      }
+      await write("POST", "starters", { name: Object.keys(chosen) });
+      await list.reload();
+    };
+    return writingForm(take, "Look for these", [...new Set(all.map((own) => own.set))].map(group));
+  };
+  /** @returns {Promise<[Starter[], string[]]>} */
+  const load = async () => {
+    /** @type {[Starter[], Relation[]]} */
+    const [all, taught] = await Promise.all([rows("starters"), rows("relations")]);
+    return [all, taught.map((own) => own.relation)];
+  };
+  const list = section(load, draw);
+  return h("div", { class: "card" }, list);
+}
+
+/** @param {Status} now @param {number} facts @returns {Child} */
+function stage(now, facts) {
+  const failing = now.sources.find((source) => source.error);
+  const isAtWork = now.lag > 0 || (now.learning && now.documents > 0);
+  let next = "No fact was found yet. Add more text or relations, or teach some examples.";
+  if (now.documents === 0) {
+    next = "Waiting for text.";
+  } else if (now.labels + now.phrases === 0) {
+    next = "Now choose relations to look for.";
+  } else if (isAtWork) {
+    next = "Reading and learning…";
+  }
+  return [
+    isAtWork && h("progress", { "aria-label": "At work" }),
+    h(
+      "span",
+      { class: "grow" },
+      `${count(now.documents, "document")}. `,
+      (facts === 0 || isAtWork) && next,
+    ),
+    failing && h("span", { class: "error" }, failing.error),
+    facts > 0 &&
+      h(
+        "a",
+        { class: "button primary", href: address("facts") },
+        `See the ${count(facts, "fact")}`,
+      ),
+  ];
+}
+
+/** @returns {HTMLElement} */
+function progress() {
+  const line = h("div", { class: "card row progress", role: "status" });
+  let [facts, shown] = [0, ""];
+  const show = () => {
+    const now = latestStatus();
+    const next = h("div", {}, now && stage(now, facts));
+    if (next.textContent !== shown) {
+      shown = next.textContent;
+      put(line, [...next.childNodes]);
+    }
+  };
+  const counter = section(
+    () => /** @type {Promise<{total?: number}>} */ (get("facts", { top: 1, sentences: 0 })),
+    ({ total = 0 }) => {
+      facts = total;
+      show();
+      return line;
+    },
+  );
+  counter.classList.add("sticky");
+  onStatus(counter, show);
+  return counter;
+}
+
+/** @type {View} */
+export function start(_, signal) {
+  const now = latestStatus();
+  const discover = field(
+    "Find the names in the text, besides those on the watchlist",
+    "discover",
+    "yes",
+    {
+      type: "checkbox",
+      checked: !now || now.discover || now.watched === 0,
+    },
+  );
+  const log = h("ul", { class: "plain", "aria-live": "polite" });
+  /** @type {Add} */
+  const add = async (what, store) => {
+    const line = log.appendChild(h("li", {}, h("bdi", {}, what), ": storing…"));
+    try {
+      if (discover.querySelector("input")?.checked) {
+        await write("POST", "watchlist", {}, { discover: true });
+      }
+      const { changed, rejected = [] } = await store();
+      const stored = changed === undefined ? "followed." : `${count(changed, "document")} stored.`;
+      const lost =
+        rejected.length > 0 &&
+        ` ${count(rejected.length, "record")} could not be read; the first, as ${rejected[0].cause}.`;
+      put(line, h("bdi", {}, what), `: ${stored}`, lost);
+    } catch (error) {
+      line.remove();
+      throw error;
+    }
+  };
+  const sample = card(
+    "Load the sample",
+    muted("Dated sentences on well-known companies and people, with labels. It is model-written."),
+    action("Load the sample", () => write("POST", "sample")),
+  );
+  return [
+    heading(now?.documents ? "Add text" : "Start"),
+    progress(),
+    h("h2", {}, "1. Bring text"),
+    h(
+      "div",
+      { class: "columns tight" },
+      pasting(add),
+      dropping(add, log, signal),
+      following(add),
+      sample,
+    ),
+    discover,
+    log,
+    h("h2", {}, "2. Choose relations to look for"),
+    muted(
+      "These work with no examples. ",
+      h("a", { href: address("teach") }, "Teach"),
+      " adds your own.",
+    ),
+    starters(),
+  ];
+}

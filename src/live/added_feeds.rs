@@ -1,0 +1,88 @@
+//! Follows the feeds that are added while the engine runs, as the console does it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::service::{Schedule, Service};
+use crate::error::{Error, Invalid, Result};
+use crate::sources::web::{Address, Feed, Web, WebOptions, WebSource};
+
+/// How often the list is looked at.
+const SCHEDULE: Schedule =
+    Schedule { pause: Duration::from_millis(500), longest: Duration::from_secs(60) };
+
+/// The pause after a poll that has failed.
+const RETRY: Duration = Duration::from_secs(30);
+
+/// A feed that is being followed.
+struct Followed {
+    name: String,
+    due: Instant,
+}
+
+impl Service {
+    /// Stores a feed to follow from now on, also after a restart.
+    pub fn add_feed(&self, url: &str, contact: &str) -> Result<()> {
+        let address = Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?;
+        let options = self.options_with(contact);
+        if options.contact.is_none() && !address.is_private() {
+            return Err(Invalid::BadSource(
+                "sites need a way to reach you: give your e-mail or web address".into(),
+            )
+            .into());
+        }
+        options.check(&address).map_err(Invalid::BadSource)?;
+        self.engine.keep(|store| store.set_added_feed(&address.to_string(), Some(contact.trim())))
+    }
+
+    /// Stops following a feed. Its documents stay.
+    pub fn remove_feed(&self, url: &str) -> Result<()> {
+        let address = Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?;
+        self.engine.keep(|store| store.set_added_feed(&address.to_string(), None))
+    }
+
+    fn options_with(&self, contact: &str) -> WebOptions {
+        let mut options = self.web_options.get().cloned().unwrap_or_default();
+        options.contact =
+            Some(contact.trim().to_owned()).filter(|own| !own.is_empty()).or(options.contact);
+        options
+    }
+
+    /// Polls the added feeds until the stop. If `are_strangers_in`, others than the operator may
+    /// add one, so its address counts as a link's does.
+    pub fn start_added_feeds(self: &Arc<Self>, options: WebOptions, are_strangers_in: bool) {
+        if self.web_options.set(options).is_err() {
+            return;
+        }
+        let mut followed = BTreeMap::<String, Followed>::new();
+        let mut clients = BTreeMap::new();
+        self.repeat("added feeds", SCHEDULE, move |service| {
+            let feeds = service.engine.latest().log().added_feeds()?;
+            for (_, gone) in
+                followed.extract_if(.., |url, _| feeds.iter().all(|(own, _)| own != url))
+            {
+                service.drop_health(&gone.name);
+            }
+            for (url, contact) in feeds {
+                if followed.get(&url).is_some_and(|own| Instant::now() < own.due) {
+                    continue;
+                }
+                let urls = vec![Address::try_from(url.clone()).map_err(Error::Source)?];
+                let source =
+                    WebSource::Feed(Feed { urls, is_guarded: are_strangers_in, ..Feed::default() });
+                let web = clients.entry(contact).or_insert_with_key(|own| {
+                    Web::new(service.options_with(own), service.stop.clone())
+                });
+                let name = format!("added {}", source.name());
+                let pause = match service.poll(&name, |outlet| source.poll(web, outlet)) {
+                    Ok(()) => source.pause(),
+                    Err(Error::Stopped) => return Err(Error::Stopped),
+                    Err(_) => RETRY,
+                };
+                followed.insert(url, Followed { name, due: Instant::now() + pause });
+            }
+            Ok(())
+        });
+    }
+}

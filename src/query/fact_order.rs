@@ -1,0 +1,52 @@
+//! The orders in which facts can be listed.
+
+use std::cmp::Reverse;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::facts::count_documents;
+use super::reader::Reader;
+use crate::view::{Facts, Summed};
+
+/// What facts are sorted by. Those that tie have the surest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FactOrder {
+    /// The surest first
+    #[default]
+    Confidence,
+    /// The latest change of status first
+    Date,
+    /// The most reported first
+    Documents,
+    /// By the first name
+    A,
+    /// By the relation
+    Relation,
+    /// By the second name
+    B,
+    /// By status
+    Status,
+}
+
+impl Reader {
+    /// Puts `chosen`, which has the surest first, in `order`.
+    pub fn sort_facts(&self, facts: &Facts<'_>, chosen: &mut [Summed], order: FactOrder) {
+        let name = |fact: &Summed, end: usize| {
+            self.spelled(fact.pair).map(|names| names[end].to_lowercase())
+        };
+        match order {
+            FactOrder::Confidence => {}
+            FactOrder::Date => chosen
+                .sort_by_key(|fact| Reverse(fact.story.history.last().and_then(|step| step.time))),
+            FactOrder::Documents => {
+                chosen.sort_by_cached_key(|fact| Reverse(count_documents(fact)))
+            }
+            FactOrder::A => chosen.sort_by_cached_key(|fact| name(fact, 0)),
+            FactOrder::Relation => chosen.sort_by_key(|fact| &facts.relation(fact.relation).name),
+            FactOrder::B => chosen.sort_by_cached_key(|fact| name(fact, 1)),
+            FactOrder::Status => chosen.sort_by_cached_key(|fact| fact.story.status().to_string()),
+        }
+    }
+}

@@ -10,8 +10,12 @@ import spacy
 
 def main() -> None:
     """Print how many documents the pipeline reads in a CPU second, once it is loaded."""
-    records = map(json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines())
-    texts = ["\n".join(filter(None, [own.get("title"), own.get("text")])) for own in records]
+    records = map(
+        json.loads, Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()
+    )
+    texts = [
+        "\n".join(filter(None, [own.get("title"), own.get("text")])) for own in records
+    ]
     pipeline = spacy.load("en_core_web_sm")
     start = time.process_time()
     read = sum(1 for _ in pipeline.pipe(texts))

@@ -95,18 +95,18 @@ function rows(fact, times, onDecision) {
     put(
       sure,
       fact.verdict
-        ? h("span", { class: `tag ${fact.verdict}` }, fact.verdict)
+        ? h("span", { class: `tag ${fact.verdict}` }, fact.by_agent ? "an agent's" : fact.verdict)
         : percent(fact.confidence),
     );
   /** The verdict shows at once, and goes back if it is not stored. @param {string} key @returns {void} */
   const decide = (key) => {
-    const before = fact.verdict;
-    fact.verdict = DECISIONS[key].verdict;
+    const before = { ...fact };
+    Object.assign(fact, { verdict: DECISIONS[key].verdict, by_agent: false });
     showVerdict();
     put(trouble);
     onDecision();
     inOrder(() => write("POST", `facts/${fact.id}/${DECISIONS[key].route}`)).catch((error) => {
-      fact.verdict = before;
+      Object.assign(fact, before);
       showVerdict();
       put(trouble, failure(error));
     });

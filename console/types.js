@@ -7,7 +7,7 @@
  *   before: ?string, after: ?string, before_sentences: Sentence[], after_sentences: Sentence[], verdict: ?string,
  *   direction: ?string, headline: ?Sentence, also: string[][], facts: (Pair & {relation: string, status: string})[]}} Drift
  * @typedef {Pair & {id: string, relation: string, confidence: number, status: string, from: ?string, until: ?string,
- *   documents: number, verdict: ?string, history: {time: ?string, status: string}[],
+ *   documents: number, verdict: ?string, by_agent: boolean, history: {time: ?string, status: string}[],
  *   sentences: (Omit<Sentence, "names"> & {names: string[], stance: string})[]}} Fact
  * @typedef {{relation: string, facts: number, labels: number, phrases: number, precision: ?number, needs: ?string}} Relation
  * @typedef {{set: string, relation: string, example: string}} Starter

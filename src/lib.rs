@@ -34,6 +34,9 @@
 //! | `cli` (default) | The `relflow` command, with `server` and `web` |
 //! | `server` | `Engine::serve`: the HTTP API and the console |
 //! | `web` | Feeds, pages and wikis as a [`Source`] |
+//! | `tables` (default) | Reading Parquet and workbooks |
+//! | `mcp` (default) | `relflow mcp`, with `cli` |
+//! | `kafka` | Kafka in definitions |
 //! | `models` (default) | Running a downloaded name model or sentence encoder; `encoder` is another name for it |
 //!
 //! Warnings and progress are [`tracing`] events. `ARCHITECTURE.md` walks through the modules.
@@ -65,7 +68,7 @@ pub use live::Alert;
 pub use query::{
     Analogy, Bucket, ChangeKind, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter,
     Every, Explanation, Export, Fact, FactChange, FactFilter, FactSentence, GraphFormat, Health,
-    KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, RelationReport, Sentence,
+    Instance, KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, RelationReport, Sentence,
     SimilarQuery, Similarity, Status, Suggestion, Tie, Trained,
 };
 pub use records::{

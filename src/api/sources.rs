@@ -8,10 +8,10 @@ use relflow_core::error::{Error, Result};
 
 use super::engine::Engine;
 use crate::engine::Write;
-use crate::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size};
+use crate::records::{Batch, Dating, Document, Rejected};
 #[cfg(feature = "web")]
 use crate::sources::web::{Address, Feed, Pages, Web, WebOptions, WebSource, Wiki};
-use crate::sources::{Dialect, Input, LocalKind, LocalSource, Parsed, files_in, read_documents};
+use crate::sources::{Dialect, Input, LocalKind, LocalSource, Parsed, files_in, read_in_batches};
 
 /// What came of reading files.
 #[derive(Clone, Debug, Default)]
@@ -116,22 +116,11 @@ impl Engine {
     /// record that cannot be read costs no other.
     pub fn ingest_path(&self, path: impl AsRef<Path>) -> Result<Ingested> {
         let mut ingested = Ingested::default();
-        let mut records = Vec::new();
-        let mut bytes = 0;
         let (files, _unknown) = files_in(path.as_ref())?;
         for file in files {
-            let outcome = read_documents(Input::open(&file)?, &Dialect::default(), |record| {
-                bytes += size(&record);
-                records.push(record);
-                if bytes >= BATCH_BYTES {
-                    bytes = 0;
-                    self.store_records(std::mem::take(&mut records), &mut ingested)?;
-                }
-                Ok(())
-            });
-            // What was read before a file broke off is stored all the same.
-            self.store_records(std::mem::take(&mut records), &mut ingested)?;
-            outcome?;
+            read_in_batches(Input::open(&file)?, &Dialect::default(), |records| {
+                self.store_records(records, &mut ingested)
+            })?;
         }
         Ok(ingested)
     }

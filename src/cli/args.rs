@@ -4,9 +4,9 @@ use std::ffi::OsString;
 
 use clap::{Args, FromArgMatches, Subcommand};
 
-use crate::commands::Command;
-use crate::global::Global;
-use crate::questions::{self, Asked};
+use super::commands::Command;
+use super::global::Global;
+use super::questions::{self, Asked};
 
 /// In the help, the commands that get a user started come first. Then come the queries, and then
 /// the commands that look after a store.

@@ -4,9 +4,9 @@ use relflow::internal::catalog::Question;
 use relflow::internal::error::Result;
 use relflow::internal::sources::Input;
 
-use crate::connection::ReadConnection;
-use crate::questions::Asked;
-use crate::session::Session;
+use super::connection::ReadConnection;
+use super::questions::Asked;
+use super::session::Session;
 
 impl Session {
     /// Gives a query its files, and asks it.

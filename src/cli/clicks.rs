@@ -14,9 +14,9 @@ use relflow_clicks::{TrainingOptions, normalised};
 use relflow_text::{Entity, Watchlist};
 use serde_json::json;
 
-use crate::connection::WriteConnection;
-use crate::flags::DialectFlags;
-use crate::session::Session;
+use super::connection::WriteConnection;
+use super::flags::DialectFlags;
+use super::session::Session;
 
 /// A running engine is sent at most about this many bytes of clicks at a time.
 const MOST_SENT: usize = 8 << 20;

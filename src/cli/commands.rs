@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use relflow::internal::catalog::queries::assignment;
 
-use crate::clicks::ClicksCommand;
-use crate::facts::{FactsCommand, RelationsCommand};
-use crate::fetch::FetchArguments;
-use crate::flags::{HostFlags, SettingFlags, address};
-use crate::ingest::IngestArguments;
-use crate::names::NamesCommand;
-use crate::review::ReviewCommand;
-use crate::teach::LabelArguments;
-use crate::watch::WatchCommand;
+use super::clicks::ClicksCommand;
+use super::facts::{FactsCommand, RelationsCommand};
+use super::fetch::FetchArguments;
+use super::flags::{HostFlags, SettingFlags, address};
+use super::ingest::IngestArguments;
+use super::names::NamesCommand;
+use super::review::ReviewCommand;
+use super::teach::LabelArguments;
+use super::watch::WatchCommand;
 
 const LISTEN: &str = "127.0.0.1:7474";
 
@@ -46,6 +46,15 @@ pub enum Command {
     Completions {
         /// The shell
         shell: clap_complete::Shell,
+    },
+    /// Write the manual page, or one for each command into a folder
+    #[command(
+        after_help = "Examples:\n  relflow man | man -l -\n  relflow man ~/.local/share/man/man1"
+    )]
+    Man {
+        /// The folder
+        #[arg(value_name = "DIR")]
+        folder: Option<PathBuf>,
     },
     /// Add, edit and delete documents
     #[command(
@@ -114,6 +123,13 @@ pub enum Command {
         /// Where to listen; any address but loopback needs RELFLOW_TOKEN
         #[arg(long, value_name = "ADDR", default_value = LISTEN, value_parser = address)]
         listen: SocketAddr,
+    },
+    /// Serve an agent by the Model Context Protocol, on standard input and output
+    #[command(after_help = "Example, as an agent's command:\n  relflow --store /data/news mcp")]
+    Mcp {
+        /// Let it add documents and labels, which are marked as an agent's
+        #[arg(long)]
+        write: bool,
     },
     /// Copy the store to a new folder, even while it runs
     #[command(after_help = "Example:\n  relflow backup copies/monday")]

@@ -17,7 +17,7 @@ use relflow_text::Correction;
 use serde::de::DeserializeOwned;
 use tracing::warn;
 
-use crate::session::Session;
+use super::session::Session;
 
 /// How long to wait before a running engine that is busy is asked again.
 const BUSY_PAUSE: Duration = Duration::from_millis(100);

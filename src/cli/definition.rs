@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 
 use relflow::internal::engine::Options;
 use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::live::{AlertRules, FactRule, LikeRule, Recipient, Webhook, WebhookFormat};
-use relflow::internal::query::DriftFilter;
-use relflow::internal::records::{Interval, LabelSet, Settings, too_large};
-use relflow::internal::sources::web::{Address, WebOptions, WebSource};
+use relflow::internal::records::{LabelSet, Settings, too_large};
+use relflow::internal::sources::kafka::{Brokers, Topic};
+use relflow::internal::sources::web::{WebOptions, WebSource};
 use relflow::internal::sources::{Input, LocalKind, LocalSource};
-use relflow_drift::DriftKind;
 use relflow_text::Entity;
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
+
+use super::mistake::Mistake;
+use super::telling::{Alerts, Digest};
+
+const NO_BROKERS: &str = "a topic needs a [kafka] table with `brokers`";
 
 /// The contents of a definition file. Its paths are relative to the file.
 #[derive(Debug, Default, Deserialize)]
@@ -33,6 +36,8 @@ pub struct Definition {
     pub watch: Watch,
     /// How the web is fetched.
     pub web: WebOptions,
+    /// How Kafka is reached.
+    pub kafka: Option<Spanned<Brokers>>,
     /// What is alerted, and where to.
     pub alerts: Alerts,
     /// The briefing that is sent on a schedule, if any.
@@ -61,167 +66,17 @@ pub struct Watch {
     pub finder: Option<String>,
 }
 
-/// The `[alerts]` table. An empty list admits everything.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Alerts {
-    names: Vec<String>,
-    groups: Vec<Spanned<String>>,
-    kinds: Vec<DriftKind>,
-    /// Whether facts that begin, change status or are withdrawn are alerted.
-    facts: bool,
-    /// Only the facts of these relations; naming any asks for facts.
-    relations: Vec<String>,
-    /// Examples whose like is alerted.
-    pub like: Vec<Like>,
-    /// Whether standard output goes without alerts.
-    pub quiet: bool,
-    /// A file that alerts are appended to.
-    pub file: Option<Spanned<PathBuf>>,
-    /// An address that alerts are posted to.
-    webhook: Option<Address>,
-    /// The environment variable that holds such an address.
-    webhook_env: Option<Spanned<String>>,
-    /// What the webhook is sent, if its address does not tell.
-    webhook_format: Option<WebhookFormat>,
-}
-
-/// The `[digest]` table.
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Digest {
-    /// The length of a period.
-    pub every: Spanned<Interval>,
-    /// A folder that briefings are written to.
-    folder: Option<PathBuf>,
-    /// An address that they are posted to.
-    webhook: Option<Address>,
-    /// The environment variable that holds such an address.
-    webhook_env: Option<Spanned<String>>,
-    /// What the webhook is sent, if its address does not tell.
-    webhook_format: Option<WebhookFormat>,
-}
-
-/// An `[[alerts.like]]` table.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Like {
-    pub a: String,
-    pub b: String,
-    /// The least similarity that is alerted.
-    pub similarity: Option<Spanned<f64>>,
-}
-
 /// A `[[source]]` table.
 #[derive(Debug)]
 pub enum Source {
     Local(LocalSource),
     Web(WebSource),
+    Kafka(Topic),
 }
 
 impl Source {
     fn is_stdin(&self) -> bool {
         matches!(self, Self::Local(local) if local.kind == LocalKind::Stdin)
-    }
-}
-
-impl Alerts {
-    /// What it asks to be told.
-    pub fn rules(&self) -> AlertRules {
-        let mut findings = DriftFilter::default();
-        findings.names = self.names.clone();
-        findings.kinds = self.kinds.clone();
-        findings.groups = self.groups.iter().map(|group| group.get_ref().clone()).collect();
-        let rule = |like: &Like| LikeRule {
-            a: like.a.clone(),
-            b: like.b.clone(),
-            similarity: like
-                .similarity
-                .as_ref()
-                .map_or(LikeRule::USUAL_SIMILARITY, |least| *least.get_ref()),
-        };
-        let facts = (self.facts || !self.relations.is_empty()).then(|| FactRule {
-            relations: self.relations.clone(),
-            names: findings.names.clone(),
-            groups: findings.groups.clone(),
-        });
-        AlertRules { findings, like: self.like.iter().map(rule).collect(), facts }
-    }
-
-    /// The webhook that gets them, if any.
-    pub fn webhook(&self) -> Result<Option<Webhook>> {
-        self.webhook.clone().map(|address| Webhook::new(address, self.webhook_format)).transpose()
-    }
-
-    /// Checks the table, and makes its file and its webhook ready for use.
-    fn resolve(&mut self, folder: &Path) -> Result<(), Mistake> {
-        if let Some(file) = &mut self.file {
-            *file.get_mut() = folder.join(file.get_ref());
-            if !file.get_ref().with_file_name(".").is_dir() {
-                return Err(Mistake::at(
-                    file,
-                    format!("there is no folder for {}", file.get_ref().display()),
-                ));
-            }
-        }
-        let mut similarities = self.like.iter().filter_map(|like| like.similarity.as_ref());
-        if let Some(wrong) = similarities.find(|least| !(0.0..=1.0).contains(least.get_ref())) {
-            return Err(Mistake::at(wrong, "`similarity` must be 0 to 1"));
-        }
-        if let Some(variable) = &self.webhook_env {
-            self.webhook = Some(address_in(variable)?);
-        }
-        Ok(())
-    }
-}
-
-impl Digest {
-    /// Where its briefings go.
-    pub fn recipients(&self) -> Result<Vec<Recipient>> {
-        let mut all = Vec::from_iter(self.folder.clone().map(Recipient::Folder));
-        if let Some(address) = self.webhook.clone() {
-            all.push(Recipient::Webhook(Webhook::new(address, self.webhook_format)?));
-        }
-        Ok(all)
-    }
-
-    /// Checks the table, and makes its folder and its webhook ready for use.
-    fn resolve(&mut self, folder: &Path) -> Result<(), Mistake> {
-        self.folder = self.folder.take().map(|own| folder.join(own));
-        if let Some(variable) = &self.webhook_env {
-            self.webhook = Some(address_in(variable)?);
-        }
-        if self.folder.is_none() && self.webhook.is_none() {
-            return Err(Mistake::at(&self.every, "a digest needs a `folder` or a `webhook`"));
-        }
-        Ok(())
-    }
-}
-
-/// The web address that the environment `variable` holds.
-fn address_in(variable: &Spanned<String>) -> Result<Address, Mistake> {
-    let text = std::env::var(variable.get_ref()).ok();
-    let cause = format!("the environment variable {} holds no web address", variable.get_ref());
-    text.and_then(|text| Address::try_from(text).ok()).ok_or_else(|| Mistake::at(variable, cause))
-}
-
-/// Where in the text something is wrong, and what.
-struct Mistake {
-    offset: usize,
-    cause: String,
-}
-
-impl Mistake {
-    fn at<T>(value: &Spanned<T>, cause: impl Into<String>) -> Self {
-        Self { offset: value.span().start, cause: cause.into() }
-    }
-
-    /// The parser's `error`, which is at `offset` unless it knows better.
-    fn of(error: &toml::de::Error, offset: usize) -> Self {
-        Self {
-            offset: error.span().map_or(offset, |span| span.start),
-            cause: error.message().into(),
-        }
     }
 }
 
@@ -289,6 +144,13 @@ impl Definition {
         definition.check_values()?;
         definition.resolve_files(folder)?;
         definition.alerts.resolve(folder)?;
+        match (&mut definition.kafka, &definition.alerts.topic) {
+            (Some(kafka), _) => {
+                kafka.get_mut().resolve(folder).map_err(|cause| Mistake::at(kafka, cause))?
+            }
+            (None, Some(topic)) => return Err(Mistake::at(topic, NO_BROKERS)),
+            (None, None) => {}
+        }
         if let Some(digest) = &mut definition.digest {
             digest.resolve(folder)?;
         }
@@ -358,6 +220,17 @@ impl Definition {
                 local.check()?;
             }
             Source::Web(web) => web.check(&self.web)?,
+            Source::Kafka(_) if self.kafka.is_none() => return Err(NO_BROKERS.into()),
+            Source::Kafka(new) => {
+                // Two would share their cursors.
+                if self
+                    .sources
+                    .iter()
+                    .any(|own| matches!(own, Source::Kafka(own) if own.topic == new.topic))
+                {
+                    return Err("a topic can be read only once".into());
+                }
+            }
         }
         self.sources.push(source);
         Ok(())
@@ -378,12 +251,12 @@ fn read_source(mut table: Spanned<DeValue<'_>>) -> Result<Source, Mistake> {
         Some("files") => Deserialize::deserialize(fields).map(local(LocalKind::Files)),
         Some("clicks") => Deserialize::deserialize(fields).map(local(LocalKind::Clicks)),
         Some("feed") => Deserialize::deserialize(fields).map(WebSource::Feed).map(Source::Web),
+        Some("kafka") => Deserialize::deserialize(fields).map(Source::Kafka),
         Some("pages") => Deserialize::deserialize(fields).map(WebSource::Pages).map(Source::Web),
         Some("mediawiki") => Deserialize::deserialize(fields).map(WebSource::Wiki).map(Source::Web),
         Some("search") => Deserialize::deserialize(fields).map(WebSource::Search).map(Source::Web),
         _ => {
-            let cause =
-                "a source's `kind` must be stdin, files, clicks, feed, pages, mediawiki or search";
+            let cause = "a source's `kind` must be stdin, files, clicks, feed, pages, mediawiki, search or kafka";
             return Err(Mistake { offset, cause: cause.into() });
         }
     };

@@ -8,10 +8,10 @@ use relflow::internal::error::{Invalid, Result};
 use relflow::internal::sources::Sample;
 use relflow::internal::store::Store;
 
-use crate::args::{self, Invocation};
-use crate::definition::Definition;
-use crate::ingest::Tally;
-use crate::session::Session;
+use super::args::{self, Invocation};
+use super::definition::Definition;
+use super::ingest::Tally;
+use super::session::Session;
 
 /// The questions that the demo asks, with their commands.
 const TOUR: &[(&str, &[&str])] = &[

@@ -6,10 +6,10 @@ use relflow::internal::error::Result;
 use relflow::internal::platform::printable;
 use relflow::internal::store::Store;
 
-use crate::args::Invocation;
-use crate::commands::Command;
-use crate::definition::Definition;
-use crate::session::Session;
+use super::args::Invocation;
+use super::commands::Command;
+use super::definition::Definition;
+use super::session::Session;
 
 impl Session {
     pub fn execute(&mut self, invocation: Invocation) -> Result<()> {
@@ -27,6 +27,15 @@ impl Session {
             }
             Command::Init { file, opml } => self.init(&file, opml.as_deref()),
             Command::Completions { shell } => self.completions(shell),
+            Command::Man { folder } => self.manual(folder.as_deref()),
+            #[cfg(feature = "mcp")]
+            Command::Mcp { write } => super::mcp::serve(Self::new(self.global.clone()), write),
+            #[cfg(not(feature = "mcp"))]
+            Command::Mcp { .. } => {
+                let task = "serving an agent".into();
+                Err(relflow::internal::error::Invalid::FeatureMissing { feature: "mcp", task }
+                    .into())
+            }
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(&arguments),
             Command::Refit { settings } => self.refit(&settings.changes),

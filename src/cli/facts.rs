@@ -9,8 +9,8 @@ use relflow::internal::records::RelationChange;
 use relflow::{FactVerdict, OneAtATime, RelationSettings, RequiredType};
 use serde_json::json;
 
-use crate::flags::choice;
-use crate::session::Session;
+use super::flags::choice;
+use super::session::Session;
 
 #[derive(Subcommand)]
 pub enum FactsCommand {

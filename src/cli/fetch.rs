@@ -9,8 +9,8 @@ use relflow::internal::records::{Batch, Dating};
 use relflow::internal::sources::web::{Address, Search, SearchService, Web, WebOptions};
 use relflow_text::{Matcher, check_pair};
 
-use crate::flags::{PairArguments, choice};
-use crate::session::Session;
+use super::flags::{PairArguments, choice};
+use super::session::Session;
 
 #[derive(Args)]
 pub struct FetchArguments {

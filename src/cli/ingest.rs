@@ -17,9 +17,9 @@ use relflow::internal::store::Encoder;
 use relflow_core::settings::Profile;
 use relflow_core::time::Time;
 
-use crate::connection::WriteConnection;
-use crate::flags::{DialectFlags, HostFlags, ListFlags, SettingFlags, choice};
-use crate::session::Session;
+use super::connection::WriteConnection;
+use super::flags::{DialectFlags, HostFlags, ListFlags, SettingFlags, choice};
+use super::session::Session;
 
 /// How long an ingest waits for one of its other processes that is missing.
 const PATIENCE: Duration = Duration::from_secs(60);

@@ -12,7 +12,7 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 
-use crate::usage::misuse;
+use super::usage::misuse;
 
 const VARIABLE: &str = "RELFLOW_LOG";
 

@@ -1,6 +1,7 @@
 //! The `relflow` command: a thin face over the engine and the catalog of queries.
 //!
-//! It is a crate of its own, so that a change here does not rebuild the library.
+//! It is a crate of its own, so that a change here does not rebuild the library. The Python package
+//! has it as a module, so its files name each other by `super`.
 
 mod args;
 mod ask;
@@ -16,6 +17,9 @@ mod flags;
 mod global;
 mod ingest;
 mod logging;
+#[cfg(feature = "mcp")]
+mod mcp;
+mod mistake;
 mod names;
 mod peers;
 mod questions;
@@ -25,7 +29,10 @@ mod run;
 mod session;
 mod setup;
 mod teach;
+mod telling;
 mod terminal;
+#[cfg(feature = "mcp")]
+mod tools;
 mod usage;
 mod watch;
 
@@ -40,11 +47,19 @@ use self::session::Session;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const DONE: u8 = 0;
+const FAILED: u8 = 1;
+
 /// The exit status of a command that was done, though some records could not be read.
 const SOME_REJECTED: u8 = 3;
 
 fn main() -> ExitCode {
-    let (global, invocation) = args::parse(std::env::args_os());
+    run_words(std::env::args_os().collect()).into()
+}
+
+/// Runs the command that `words` give, the program's name first, and returns its exit status.
+pub fn run_words(words: Vec<std::ffi::OsString>) -> u8 {
+    let (global, invocation) = args::parse(words);
     logging::start(global.verbose);
     relflow::internal::platform::release_memory_with(|| mimalloc::collect(true));
     if let Some(workers) = global.workers {
@@ -53,15 +68,13 @@ fn main() -> ExitCode {
 
     let mut session = Session::new(global);
     match session.execute(invocation).and_then(|()| session.terminal.flush()) {
-        Ok(()) if session.terminal.rejections > 0 => ExitCode::from(SOME_REJECTED),
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) if session.terminal.rejections > 0 => SOME_REJECTED,
+        Ok(()) => DONE,
         // The reader of a pipe, such as `head`, has had all that it wants.
-        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => {
-            ExitCode::SUCCESS
-        }
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => DONE,
         Err(error) => {
             session.terminal.note(format_args!("error: {}", error.with_hint()));
-            ExitCode::FAILURE
+            FAILED
         }
     }
 }

@@ -6,8 +6,8 @@ use relflow::internal::error::Result;
 use relflow_core::name_type::NameType;
 use relflow_text::Correction;
 
-use crate::flags::choice;
-use crate::session::Session;
+use super::flags::choice;
+use super::session::Session;
 
 #[derive(Subcommand)]
 pub enum NamesCommand {

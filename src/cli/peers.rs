@@ -7,8 +7,8 @@ use relflow::internal::engine::{Hosts, serve_leader};
 use relflow::internal::error::{Invalid, Result};
 use relflow::internal::platform::{Stop, printable};
 
-use crate::flags::HostFlags;
-use crate::usage::misuse;
+use super::flags::HostFlags;
+use super::usage::misuse;
 
 const SECRET: &str = "RELFLOW_CLUSTER_SECRET";
 

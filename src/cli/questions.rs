@@ -9,8 +9,8 @@ use relflow::internal::catalog::{
 };
 use relflow::internal::sources::Dialect;
 
-use crate::flags::DialectFlags;
-use crate::usage::misuse;
+use super::flags::DialectFlags;
+use super::usage::misuse;
 
 /// The id of the argument that names a query's files.
 const FILES: &str = "files";

@@ -6,8 +6,8 @@ use relflow::internal::server::relay::Request;
 use relflow::internal::store::{Finding, Lock, Store, Verdict};
 use serde_json::json;
 
-use crate::connection::Remote;
-use crate::session::Session;
+use super::connection::Remote;
+use super::session::Session;
 
 #[derive(Subcommand)]
 pub enum ReviewCommand {

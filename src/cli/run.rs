@@ -13,15 +13,16 @@ use relflow::internal::live::{Alerting, Service, Sink};
 use relflow::internal::platform::spawn;
 use relflow::internal::records::LabelSet;
 use relflow::internal::server::{self, Access};
+use relflow::internal::sources::kafka::Producer;
 use relflow::internal::sources::web::Web;
 use relflow::internal::sources::{Dialect, LocalKind};
 use relflow_text::Entity;
 
-use crate::connection::{ReadConnection, warn_unencoded};
-use crate::definition::{Alerts, Definition, Source};
-use crate::flags::ListFlags;
-use crate::render;
-use crate::session::Session;
+use super::connection::{ReadConnection, warn_unencoded};
+use super::definition::{Definition, Source};
+use super::flags::ListFlags;
+use super::render;
+use super::session::Session;
 
 /// How long a stop waits for the last alerts to be written.
 const LAST_DELIVERY: Duration = Duration::from_secs(10);
@@ -86,7 +87,7 @@ impl Session {
         }
         let service = Service::new(engine);
         let alerting =
-            Alerting::start(&service, definition.alerts.rules(), self.sinks(&definition.alerts)?)?;
+            Alerting::start(&service, definition.alerts.rules(), self.sinks(&definition)?)?;
         service.start_chores();
         service.start_added_feeds(definition.web.clone(), access.is_shared());
         if let Some(digest) = &definition.digest {
@@ -109,7 +110,7 @@ impl Session {
         ));
 
         let is_finite = definition.is_finite();
-        start_sources(&service, definition, is_finite.then(|| tell.clone()));
+        start_sources(&service, definition, is_finite.then(|| tell.clone()))?;
         Ok(Running { service, alerting, events, tell, is_finite })
     }
 
@@ -182,8 +183,8 @@ impl Session {
         Ok(writes)
     }
 
-    /// Where `alerts` go.
-    fn sinks(&self, alerts: &Alerts) -> Result<Vec<Sink>> {
+    /// Where the alerts of `definition` go.
+    fn sinks(&self, Definition { alerts, kafka, .. }: &Definition) -> Result<Vec<Sink>> {
         let mut sinks = Vec::new();
         if !alerts.quiet {
             sinks.push(if self.terminal.json {
@@ -196,6 +197,9 @@ impl Session {
         }
         if let Some(file) = &alerts.file {
             sinks.push(Sink::File(file.get_ref().clone()));
+        }
+        if let Some((brokers, topic)) = kafka.as_ref().zip(alerts.topic.as_ref()) {
+            sinks.push(Sink::Topic(Producer::new(brokers.get_ref(), topic.get_ref())?));
         }
         sinks.extend(alerts.webhook()?.map(Sink::Webhook));
         Ok(sinks)
@@ -217,7 +221,11 @@ fn on_interrupt(tell: Sender<Event>, hosts: Option<&Hosts>) -> Result<()> {
 }
 
 /// Starts a thread for each source. The end of standard input is told to `tell_end`, if given.
-fn start_sources(service: &Arc<Service>, definition: Definition, tell_end: Option<Sender<Event>>) {
+fn start_sources(
+    service: &Arc<Service>,
+    definition: Definition,
+    tell_end: Option<Sender<Event>>,
+) -> Result<()> {
     let web = Arc::new(Web::new(definition.web, service.stop.clone()));
     for source in definition.sources {
         match source {
@@ -231,6 +239,13 @@ fn start_sources(service: &Arc<Service>, definition: Definition, tell_end: Optio
             }
             Source::Local(source) => service.start_local_source(source),
             Source::Web(source) => service.start_web_source(source, web.clone()),
+            Source::Kafka(topic) => {
+                definition
+                    .kafka
+                    .iter()
+                    .try_for_each(|brokers| service.start_topic(brokers.get_ref(), &topic))?;
+            }
         }
     }
+    Ok(())
 }

@@ -7,8 +7,8 @@ use relflow::internal::error::{Error, Result};
 use relflow::internal::store::Store;
 use relflow_text::Watchlist;
 
-use crate::global::Global;
-use crate::terminal::Terminal;
+use super::global::Global;
+use super::terminal::Terminal;
 
 /// One command's options and output.
 pub struct Session {

@@ -1,4 +1,4 @@
-//! `init` and `completions`.
+//! `init`, `completions` and `man`.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
@@ -10,8 +10,8 @@ use relflow::internal::records::too_large;
 use relflow::internal::sources::web::Address;
 use relflow::internal::sources::{Input, listed_in_opml};
 
-use crate::args;
-use crate::session::Session;
+use super::args;
+use super::session::Session;
 
 const STARTER: &str = include_str!("starter.toml");
 
@@ -69,6 +69,19 @@ impl Session {
             inbox.display()
         ));
         Ok(())
+    }
+
+    pub fn manual(&mut self, folder: Option<&Path>) -> Result<()> {
+        if let Some(folder) = folder {
+            let written = std::fs::create_dir_all(folder)
+                .and_then(|()| clap_mangen::generate_to(args::definition(), folder));
+            return written.map_err(Error::at(folder));
+        }
+        let mut page = Vec::new();
+        clap_mangen::Man::new(args::definition())
+            .render(&mut page)
+            .map_err(Error::at("the manual"))?;
+        self.terminal.line(String::from_utf8_lossy(&page).trim_end())
     }
 
     pub fn completions(&mut self, shell: clap_complete::Shell) -> Result<()> {

@@ -17,9 +17,9 @@ use relflow::internal::store::Store;
 use relflow_core::time::Time;
 use tracing::warn;
 
-use crate::flags::{DialectFlags, at_least_one};
-use crate::session::Session;
-use crate::usage::misuse;
+use super::flags::{DialectFlags, at_least_one};
+use super::session::Session;
+use super::usage::misuse;
 
 #[derive(Args)]
 pub struct LabelArguments {

@@ -13,7 +13,7 @@ use relflow::internal::query::Status;
 use relflow::internal::records::{Rejected, Settings};
 use serde_json::{Value, json};
 
-use crate::render;
+use super::render;
 
 /// Only this many rejected records are printed; the store keeps the rest.
 const MOST_REPORTED: usize = 20;

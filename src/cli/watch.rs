@@ -8,9 +8,9 @@ use relflow::internal::sources::{Dialect, Input, keep_readable, read_entities, r
 use relflow_core::name_type::NameType;
 use relflow_text::{Entity, Watchlist, check_pair};
 
-use crate::flags::{DialectFlags, ListFlags, choice};
-use crate::session::Session;
-use crate::usage::misuse;
+use super::flags::{DialectFlags, ListFlags, choice};
+use super::session::Session;
+use super::usage::misuse;
 
 #[derive(Subcommand)]
 pub enum WatchCommand {

@@ -28,7 +28,7 @@ impl Engine {
         // The labels may spell the pair in other ways, so they are named as they are stored.
         let earlier = reader.decisions_on(&fact);
         let own = vec![Label::new(&fact.a, &fact.b, &fact.relation)];
-        if fact.verdict != verdict {
+        if fact.verdict != verdict || fact.by_agent {
             if earlier != LabelSet::default() {
                 self.write(Write::Unteach(earlier))?;
             }
@@ -39,6 +39,6 @@ impl Engine {
             };
             self.write(Write::TeachBeside(lessons))?;
         }
-        Ok(Fact { verdict, ..fact })
+        Ok(Fact { verdict, by_agent: false, ..fact })
     }
 }

@@ -23,6 +23,8 @@ pub enum Write {
     Teach(LabelSet),
     /// The same, but keeps the other relations of its pairs.
     TeachBeside(LabelSet),
+    /// Adds labels as an agent's, unless a person has decided on one of the pairs.
+    TeachAsAgent(Vec<Label>),
     /// Changes each of these relations as a whole.
     Relations(Vec<String>, RelationChange),
     /// Removes labels and judgements. A label with an empty relation stands for all of its pair's.
@@ -105,6 +107,12 @@ impl Write {
                 let names = store.names()?;
                 edit(store, |known: &mut LabelSet| {
                     known.add_beside(more, &names).map_err(Invalid::BadLabel)
+                })
+            }
+            Self::TeachAsAgent(labels) => {
+                let names = store.names()?;
+                edit(store, |known: &mut LabelSet| {
+                    known.add_from_agent(labels, &names).map_err(Invalid::BadLabel)
                 })
             }
             Self::Relations(relations, change) => edit(store, |known: &mut LabelSet| {

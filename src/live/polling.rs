@@ -12,6 +12,7 @@ use crate::engine::Write;
 use crate::error::{Error, Result};
 use crate::platform::spawn;
 use crate::records::{BATCH_BYTES, Batch, Dating, Rejected, size};
+use crate::sources::kafka::{Brokers, Consumer, Topic};
 #[cfg(feature = "web")]
 use crate::sources::web::{Web, WebSource};
 use crate::sources::{Dialect, Input, LocalSource, Outlet, read_documents};
@@ -101,6 +102,19 @@ impl Service {
             }
             source.poll(&web, outlet)
         });
+    }
+
+    /// Reads a topic until the stop.
+    pub fn start_topic(self: &Arc<Self>, brokers: &Brokers, topic: &Topic) -> Result<()> {
+        let mut consumer = Consumer::new(brokers, topic)?;
+        let name = format!("kafka {}", topic.topic);
+        // A poll itself waits for messages.
+        let schedule =
+            Schedule { pause: Duration::from_millis(10), longest: Duration::from_secs(30) };
+        self.repeat(&name.clone(), schedule, move |service| {
+            consumer.poll(&SourceOutlet { service, name: &name })
+        });
+        Ok(())
     }
 
     fn start_source(

@@ -10,10 +10,11 @@ use relflow_core::time::Time;
 use tracing::warn;
 
 use crate::catalog::Context;
-use crate::engine::Engine;
+use crate::engine::{Engine, Write};
 use crate::error::{Error, Result};
 use crate::platform::{Stop, guarded, locked, spawn};
 use crate::query::{Health, Reader};
+use crate::records::Rejected;
 
 /// However long its usual pause, a task that has failed is first tried again after this.
 const FIRST_RETRY: Duration = Duration::from_secs(30);
@@ -86,6 +87,17 @@ impl Service {
     #[cfg(feature = "web")]
     pub(super) fn drop_health(&self, name: &str) {
         locked(&self.health).remove(name);
+    }
+
+    /// Notes that the task called `name` has given up on the message called `key`.
+    pub(super) fn set_aside(&self, name: &str, key: &str, cause: String) -> Result<()> {
+        // The record is only the key, since the message may quote a document that is forgotten later.
+        self.engine.write(Write::rejecting(vec![Rejected::new(name, 0, &cause, key)]))?;
+        self.note(name, |health| {
+            health.rejected += 1;
+            health.refusal = Some(cause);
+        });
+        Ok(())
     }
 
     /// Notes how a round of the task called `name` went, and gives its failures in a row.

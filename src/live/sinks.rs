@@ -12,6 +12,7 @@ use super::service::Service;
 use super::webhook::Webhook;
 use crate::catalog::prose::grouped;
 use crate::error::{Error, Result};
+use crate::sources::kafka::Producer;
 
 /// Of more than twice so many alerts that come together, a person is shown only so many.
 const SHOWN: i64 = 3;
@@ -28,6 +29,8 @@ pub enum Sink {
     Show(fn(&Alert) -> String),
     /// A file of JSON Lines.
     File(PathBuf),
+    /// A topic of Kafka.
+    Topic(Producer),
     /// An address that each is posted to.
     #[cfg(feature = "web")]
     Webhook(Webhook),
@@ -39,6 +42,7 @@ impl Sink {
         match self {
             Self::Print(_) | Self::Show(_) => "alerts to standard output",
             Self::File(_) => "alerts to the file",
+            Self::Topic(_) => "alerts to the topic",
             #[cfg(feature = "web")]
             Self::Webhook(..) => "alerts to the webhook",
         }
@@ -105,11 +109,17 @@ impl Sink {
         Ok(latest)
     }
 
-    #[cfg_attr(not(feature = "web"), expect(unused_variables, reason = "a webhook needs it"))]
     fn deliver(&self, service: &Service, alert: &Alert, json: &str) -> Result<()> {
         match self {
             Self::Print(render) | Self::Show(render) => print(&render(alert)),
             Self::File(path) => append_line(path, json).map_err(Error::at(path)),
+            Self::Topic(producer) => {
+                // One fact's changes share a key, which keeps them in order.
+                let key =
+                    if let Alert::Fact(change) = alert { &change.fact.id } else { alert.id() };
+                let refusal = producer.send(key, json)?;
+                refusal.map_or(Ok(()), |cause| service.set_aside(self.name(), alert.id(), cause))
+            }
             #[cfg(feature = "web")]
             Self::Webhook(hook) => {
                 hook.post(service, self.name(), alert.id(), &alert.text(), serde_json::json!(alert))

@@ -10,10 +10,8 @@ use serde_json::Value;
 
 use super::chat::WebhookFormat;
 use super::service::Service;
-use crate::engine::Write;
 use crate::error::{Error, Result};
 use crate::platform::locked;
-use crate::records::Rejected;
 use crate::sources::web::{Address, Reply, client, describe};
 
 /// How much of a reply is read.
@@ -71,13 +69,7 @@ impl Webhook {
                 Instant::now() + reply.asked_wait().unwrap_or_default().min(LONGEST_PAUSE);
             return Err(Error::Source(cause));
         }
-        // The record is only the key, since the message may quote a document that is forgotten later.
-        service.engine.write(Write::rejecting(vec![Rejected::new(name, 0, &cause, key)]))?;
-        service.note(name, |health| {
-            health.rejected += 1;
-            health.refusal = Some(cause);
-        });
-        Ok(())
+        service.set_aside(name, key, cause)
     }
 
     fn send(&self, key: &str, body: &Value) -> Result<Reply> {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::drift::{Drift, DriftFilter};
 use super::mentions::PlacedMention;
+use super::parquet::{Kind, ParquetFile};
 use super::reader::Reader;
 use crate::error::Result;
 use crate::records::{Document, Judgement, Label};
@@ -64,8 +65,20 @@ impl Export {
                 "url",
                 "verdict",
             ],
-            Self::Labels => &["a", "b", "relation", "from", "until", "c", "d", "similar"],
+            Self::Labels => &["a", "b", "relation", "from", "until", "c", "d", "similar", "by"],
         }
+    }
+
+    /// An empty Parquet file with its columns.
+    pub(crate) fn parquet_file(self) -> ParquetFile {
+        let kind = |column| match column {
+            "count" | "cluster" | "start" | "end" => Kind::Count,
+            "weight" | "score" => Kind::Number,
+            "time" | "from" | "until" => Kind::Time,
+            "pronoun" | "similar" => Kind::Switch,
+            _ => Kind::Text,
+        };
+        ParquetFile::new(self.columns().iter().map(|&column| (column, kind(column))))
     }
 
     /// `row` under the names of its columns, without the empty ones.
@@ -201,11 +214,13 @@ impl Reader {
     }
 
     fn export_labels(&self, each: Each<'_>) -> Result<()> {
-        for Label { a, b, relation, from, until } in &self.snapshot.label_set.labels {
-            each(row![a, b, relation, from, until, (), (), ()])?;
+        let lessons = &self.snapshot.label_set;
+        for label @ Label { a, b, relation, from, until } in &lessons.labels {
+            let by = lessons.by_agent.binary_search(label).ok().map(|_| "agent");
+            each(row![a, b, relation, from, until, (), (), (), by])?;
         }
         for Judgement { a, b, c, d, similar } in &self.snapshot.label_set.judgements {
-            each(row![a, b, (), (), (), c, d, similar])?;
+            each(row![a, b, (), (), (), c, d, similar, ()])?;
         }
         Ok(())
     }

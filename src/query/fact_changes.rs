@@ -173,6 +173,7 @@ fn withdrawn(told: &FollowedFact) -> Fact {
         from: None,
         until: None,
         documents: 0,
+        by_agent: false,
         verdict: None,
         history: Vec::new(),
         sentences: Vec::new(),

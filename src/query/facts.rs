@@ -42,6 +42,9 @@ pub struct Fact {
     pub documents: usize,
     /// What a person has said of it.
     pub verdict: Option<FactVerdict>,
+    /// Whether it is confirmed only by an agent's label.
+    #[serde(default)]
+    pub by_agent: bool,
     /// Each status that it has had, in turn.
     pub history: Vec<Step>,
     /// Its evidence, that which best supports its status first.
@@ -157,6 +160,16 @@ impl Reader {
         lessons
     }
 
+    /// Whether `fact`, which is of `relation`, has an agent's label.
+    fn is_an_agents(&self, fact: &Summed, relation: &str) -> bool {
+        let by_agent = &self.snapshot.label_set.by_agent;
+        let mut decisions = self.decisions().on(fact.pair).iter();
+        fact.verdict == Some(FactVerdict::Confirmed)
+            && decisions.any(|own| {
+                own.label.relation == relation && by_agent.binary_search(&own.label).is_ok()
+            })
+    }
+
     /// `fact` with its names spelled, and with at most so many `sentences`.
     pub fn describe_fact(
         &self,
@@ -177,6 +190,7 @@ impl Reader {
             until: story.until(),
             documents: count_documents(fact),
             verdict: fact.verdict,
+            by_agent: self.is_an_agents(fact, &facts.relation(fact.relation).name),
             history: story.history.clone(),
             sentences: self.best_sentences(fact, sentences)?,
         })

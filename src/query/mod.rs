@@ -15,6 +15,7 @@ mod graph;
 mod lookup;
 mod mentions;
 mod names;
+mod parquet;
 mod reader;
 mod relations;
 mod sentences;

@@ -110,7 +110,7 @@ pub struct Health {
     pub failures: u32,
     /// Why the last one did.
     pub error: Option<String>,
-    /// Why a webhook last refused a message for good. `rejected` counts those.
+    /// Why a webhook or a broker last refused a message for good. `rejected` counts those.
     #[serde(default)]
     pub refusal: Option<String>,
     /// How many requests a search takes.

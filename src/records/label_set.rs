@@ -23,6 +23,9 @@ use crate::error::{Invalid, Missing, Result};
 pub struct LabelSet {
     /// Relations of single pairs.
     pub labels: Vec<Label>,
+    /// Those of the labels that an agent has given, and no person since.
+    #[serde(default)]
+    pub by_agent: Vec<Label>,
     /// Comparisons of two pairs.
     pub judgements: Vec<Judgement>,
     /// Wordings that state a relation.
@@ -140,6 +143,8 @@ impl LabelSet {
         self.rejections.retain(|rejection| !confirmed.contains(&fact(rejection)));
         self.withdraw(&more.judgements, names);
 
+        // What a person gives again is theirs.
+        self.drop_loose_marks();
         self.labels.extend(more.labels);
         self.judgements.extend(more.judgements);
         self.phrases.extend(more.phrases);
@@ -152,10 +157,36 @@ impl LabelSet {
         Ok(count)
     }
 
+    /// Adds an agent's `labels`, in place of its earlier ones on those pairs. Fails if a person has
+    /// decided on one of the pairs.
+    pub fn add_from_agent(&mut self, labels: Vec<Label>, names: &Matcher) -> Result<usize, String> {
+        let more = Self::of(labels).checked()?;
+        let link = |label: &Label| names.pair(&label.a, &label.b).link();
+        let by_people =
+            self.labels.iter().filter(|label| self.by_agent.binary_search(label).is_err());
+        let decided: FxHashSet<_> = by_people.chain(&self.rejections).map(link).collect();
+        if let Some(Label { a, b, .. }) =
+            more.labels.iter().find(|label| decided.contains(&link(label)))
+        {
+            return Err(format!("a person has decided on {a} : {b}, and that stands"));
+        }
+        let marked = more.labels.clone();
+        let count = self.add(more, names)?;
+        self.by_agent.extend(marked);
+        self.put_in_order();
+        Ok(count)
+    }
+
+    /// Lets go of the agents' marks on labels that have gone.
+    fn drop_loose_marks(&mut self) {
+        self.by_agent.retain(|label| self.labels.binary_search(label).is_ok());
+    }
+
     /// The form that is stored. Fails with what is wrong.
     fn checked(self) -> Result<Self, String> {
         Ok(Self {
             labels: self.labels.into_iter().map(Label::checked).collect::<Result<_, _>>()?,
+            by_agent: Vec::new(),
             judgements: self
                 .judgements
                 .into_iter()
@@ -177,6 +208,7 @@ impl LabelSet {
             list.dedup();
         }
         order(&mut self.labels);
+        order(&mut self.by_agent);
         order(&mut self.judgements);
         order(&mut self.phrases);
         order(&mut self.rejections);
@@ -215,6 +247,7 @@ impl LabelSet {
 
     /// A relation without lessons is gone, and a new one of that name starts afresh.
     fn drop_untaught(&mut self) {
+        self.drop_loose_marks();
         let taught: BTreeSet<_> = self.taught().into_iter().map(String::from).collect();
         self.relations.retain(|relation, _| taught.contains(relation));
     }
@@ -246,8 +279,10 @@ impl LabelSet {
             let now = if stored.is_empty() { "no label".into() } else { relations.join(", ") };
             return Err(Invalid::LabelsChanged { a: pair.0.clone(), b: pair.1.clone(), now }.into());
         }
-        self.labels.retain(|label| !stored.contains(label));
-        let added = self.add_beside(Self::of(after), names).map_err(Invalid::BadLabel)?;
+        // A label that stays is left as it is, and so stays its giver's.
+        let new = after.iter().filter(|label| !stored.contains(label)).cloned();
+        self.labels.retain(|label| !stored.contains(label) || after.contains(label));
+        let added = self.add_beside(Self::of(new), names).map_err(Invalid::BadLabel)?;
         self.drop_untaught();
         Ok(added.max(stored.len()))
     }
@@ -285,7 +320,7 @@ impl LabelSet {
                 self.labels.retain(|label| label.relation != relation);
                 self.rejections.retain(|label| label.relation != relation);
                 self.phrases.retain(|phrase| phrase.relation != relation);
-                self.relations.remove(relation);
+                self.drop_untaught();
             }
         }
         Ok(count)
@@ -305,6 +340,9 @@ impl LabelSet {
     }
 
     fn move_lessons(&mut self, old: &str, new: &str) {
+        for label in self.by_agent.iter_mut().filter(|label| label.relation == old) {
+            label.relation = new.into();
+        }
         for name in self.names_of_relations().filter(|name| *name == old) {
             *name = new.into();
         }

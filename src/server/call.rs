@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use super::refusal::Refusal;
 use super::state::{Queue, ROOM_UNIT, Turn};
 use crate::error::{Invalid, Result};
-use crate::sources::Input;
+use crate::sources::{Input, Table};
 
 /// The most bytes in a request's body.
 const BODY_LIMIT: usize = 64 << 20;
@@ -84,7 +84,9 @@ impl Call {
         // parenthesis, and gzip with a control character.
         let starts_text =
             |byte: &u8| (byte.is_ascii_graphic() && *byte != b'(') || *byte == BYTE_ORDER_MARK;
-        if !self.body.trim_ascii_start().first().is_none_or(starts_text) {
+        if !self.body.trim_ascii_start().first().is_none_or(starts_text)
+            || Table::of(&self.body, "").is_some()
+        {
             return Err(Invalid::BadBody("it must be uncompressed text in UTF-8".into()).into());
         }
         Input::new(PLACE, std::io::Cursor::new(self.body.clone()))

@@ -11,14 +11,14 @@ use super::input::{Input, extension};
 use super::record::{is_json, is_object, read_records};
 use super::{delimited, encoding, feed, html};
 use crate::error::{Error, Invalid, Result};
-use crate::records::{Document, Rejected, too_large};
+use crate::records::{BATCH_BYTES, Document, Rejected, size, too_large};
 
 const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
 
 /// The files that are read from a folder.
 const KNOWN: &[&str] = &[
     "jsonl", "ndjson", "json", "csv", "tsv", "txt", "text", "md", "html", "htm", "xhtml", "warc",
-    "wet", "arc", "rss", "atom",
+    "wet", "arc", "rss", "atom", "parquet",
 ];
 
 /// `path` if it is a file; else the files of known kinds under it, by name, without hidden ones,
@@ -95,6 +95,42 @@ pub fn read_documents(
         Document { source: id.clone(), id, ..document }.checked()
     });
     each(document.map_err(|cause| Rejected::new(&input.name, 0, cause, "")))
+}
+
+/// The same a batch at a time. What was read before `input` broke off is given all the same.
+pub fn read_in_batches(
+    input: Input,
+    dialect: &Dialect,
+    mut each: impl FnMut(Vec<Parsed<Document>>) -> Result<()>,
+) -> Result<()> {
+    let mut records = Vec::new();
+    let mut bytes = 0;
+    let outcome = read_documents(input, dialect, |record| {
+        bytes += size(&record);
+        records.push(record);
+        if bytes < BATCH_BYTES {
+            return Ok(());
+        }
+        bytes = 0;
+        each(std::mem::take(&mut records))
+    });
+    each(records).and(outcome)
+}
+
+/// The document in one JSON object. `id` overrules its own, and `time` dates it if nothing else does.
+#[cfg(feature = "kafka")]
+pub fn document_in(
+    json: &str,
+    id: Option<&str>,
+    time: Option<relflow_core::time::Time>,
+    dialect: &Dialect,
+) -> Result<Document, String> {
+    let object: serde_json::Map<_, _> =
+        serde_json::from_str(json).map_err(|cause| format!("this is no JSON object: {cause}"))?;
+    let own = object.into_iter().map(|(name, value)| (dialect.field(name), value));
+    // Of two fields with one name, the first is read.
+    let fields = id.map(|id| ("id".into(), id.into())).into_iter().chain(own).collect();
+    document(Record { fields, dialect }).map(|own| Document { time: own.time.or(time), ..own })
 }
 
 /// A file is known by its path, so that reading it again after a change is an edit.

@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::encoding::{decode, without_byte_order_mark};
+use super::tables::Table;
 use super::unpack::unpacked;
 use crate::error::{Error, Invalid, Result};
 use crate::records::RECORD_LIMIT;
@@ -99,15 +100,30 @@ impl Input {
             return Self::new("standard input", meter(Box::new(io::stdin())));
         }
         let file = File::open(path).map_err(Error::at(path))?;
-        Self::new(&path.display().to_string(), meter(Box::new(file)))
+        let in_place = file.try_clone().ok().filter(|_| path.is_file());
+        Self::of(&path.display().to_string(), meter(Box::new(file)), in_place)
     }
 
     /// Reads `bytes`. They may be gzip or zstd, and UTF-16 if they have a byte-order mark.
     pub fn new(name: &str, bytes: impl Read + Send + 'static) -> Result<Self> {
-        let plain = unpacked(bytes).map_err(Error::at(name))?;
+        Self::of(name, bytes, None)
+    }
+
+    /// The same for `bytes` that may be those of a `file`, and may be a binary table.
+    fn of(name: &str, bytes: impl Read + Send + 'static, file: Option<File>) -> Result<Self> {
+        let mut extension = extension(name);
+        let mut bytes = BufReader::new(bytes);
+        let plain: Box<dyn Read + Send> =
+            match Table::of(bytes.fill_buf().map_err(Error::at(name))?, &extension) {
+                Some(table) => {
+                    extension = table.text_extension().into();
+                    table.text(bytes, file).map_err(Error::at(name))?
+                }
+                None => Box::new(unpacked(bytes).map_err(Error::at(name))?),
+            };
         Ok(Self {
             name: name.into(),
-            extension: extension(name),
+            extension,
             bytes: Box::new(BufReader::with_capacity(1 << 16, without_byte_order_mark(plain))),
             unread: VecDeque::new(),
             next_number: 1,

@@ -19,12 +19,14 @@ mod fuzz;
 mod html;
 mod input;
 mod json;
+pub mod kafka;
 mod lists;
 mod local;
 mod outlet;
 mod questions;
 mod record;
 mod sample;
+mod tables;
 mod unpack;
 #[cfg(feature = "web")]
 pub mod web;
@@ -32,7 +34,7 @@ mod xml;
 
 pub use clicks::{logs_in, read_clicks};
 pub use delimited::FORMULA;
-pub use documents::{files_in, read_documents};
+pub use documents::{files_in, read_documents, read_in_batches};
 pub use feed::listed_in_opml;
 pub use fields::{Dialect, Parsed, keep_readable};
 pub use input::Input;
@@ -44,3 +46,4 @@ pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;
 pub use questions::read_questions;
 pub use sample::Sample;
+pub use tables::Table;

@@ -55,3 +55,13 @@ fn completions_name_the_commands() {
         assert!(Place::new().ok(&format!("completions {shell}")).out.contains("neighbours"));
     }
 }
+
+#[test]
+fn the_manual_has_a_page_for_each_command() {
+    let place = Place::new();
+    assert!(place.ok("man").out.contains(".TH relflow 1"));
+    place.ok("man pages");
+    assert!(
+        std::fs::read_to_string(place.path("pages/relflow-facts.1")).unwrap().contains("relation")
+    );
+}

@@ -16,6 +16,20 @@ use crate::query;
 pub struct Export {
     /// What to write
     pub what: query::Export,
+    /// The kind of file [default: csv]
+    #[serde(default)]
+    pub format: ExportFormat,
+}
+
+/// How an export is written.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ExportFormat {
+    /// Text; for documents, JSON Lines
+    #[default]
+    Csv,
+    /// Typed columns
+    Parquet,
 }
 
 impl Export {
@@ -32,19 +46,33 @@ impl Query for Export {
         command: Some(Command::new(
             &["export"],
             Positional::Required(&["what"]),
-            &["relflow export counts > counts.csv"],
+            &[
+                "relflow export counts > counts.csv",
+                "relflow export mentions --format parquet > mentions.parquet",
+            ],
         )),
         routes: &["/v1/export"],
-        reply: Reply::Text(&["text/csv", "application/jsonl"]),
+        reply: Reply::Text(&["text/csv", "application/jsonl", "application/vnd.apache.parquet"]),
         is_heavy: true,
         ..Declaration::named("export")
     };
 
     fn media_type(&self) -> &'static str {
-        if self.is_table() { "text/csv" } else { "application/jsonl" }
+        match self.format {
+            ExportFormat::Parquet => query::GraphFormat::Parquet.media_type(),
+            ExportFormat::Csv if self.is_table() => "text/csv",
+            ExportFormat::Csv => "application/jsonl",
+        }
     }
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
+        if self.format == ExportFormat::Parquet {
+            let mut file = self.what.parquet_file();
+            context.reader.export(self.what, &mut |row| {
+                file.push(row).map_or(Ok(()), |bytes| answer.bytes(bytes))
+            })?;
+            return answer.bytes(file.finish());
+        }
         if answer.format() == Format::Json || !self.is_table() {
             return context.reader.export(self.what, &mut |row| answer.row(&self.what.object(row)));
         }

@@ -158,6 +158,7 @@ pub fn triple(fact: &Fact) -> String {
 pub fn show_facts(facts: &[Fact]) -> Block {
     let cells = |fact: &Fact| {
         let confidence = match fact.verdict {
+            _ if fact.by_agent => "an agent's".into(),
             Some(FactVerdict::Confirmed) => "confirmed".into(),
             Some(FactVerdict::Rejected) => "rejected".into(),
             None => score(fact.confidence),
@@ -276,14 +277,17 @@ impl Query for Graph {
     type Row = Edge;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
-            &["export", "graph"],
-            Positional::None,
-            &[
-                "relflow export graph --format graphml > facts.graphml",
-                "relflow export graph --status asserted > facts.csv",
-            ],
-        )),
+        command: Some(Command {
+            alias: Some("facts"),
+            ..Command::new(
+                &["export", "graph"],
+                Positional::None,
+                &[
+                    "relflow export graph --format graphml > facts.graphml",
+                    "relflow export graph --status asserted > facts.csv",
+                ],
+            )
+        }),
         routes: &["/v1/export/graph"],
         reply: Reply::Text(&[
             "text/csv",

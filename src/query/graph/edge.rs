@@ -9,21 +9,12 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::query::facts::FactFilter;
+use crate::query::parquet::Kind;
 use crate::query::reader::Reader;
 use crate::view::{Facts, Summed};
 
 /// An edge lists at most this many sources.
 const MOST_SOURCES: usize = 5;
-
-/// What the values of a column are. Any may be missing.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Text,
-    Number,
-    Count,
-    Switch,
-    Time,
-}
 
 /// The fields of an [`Edge`], in order.
 pub const COLUMNS: [(&str, Kind); 17] = [

@@ -1,6 +1,7 @@
 //! Edges as GraphML, which NetworkX, Gephi and yEd read.
 
-use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, Kind, nodes};
+use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, nodes};
+use crate::query::parquet::Kind;
 
 /// A directed graph in which two names may have several edges.
 pub fn document(edges: &[Edge]) -> String {

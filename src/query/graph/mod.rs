@@ -2,7 +2,6 @@
 
 mod edge;
 mod graphml;
-mod parquet;
 mod tables;
 mod turtle;
 mod write;

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, Kind, instant, nodes};
+use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, instant, nodes};
+use crate::query::parquet::Kind;
 
 /// One record of CSV, without its line end. No cell of it can run as a formula.
 pub fn csv_record(values: impl IntoIterator<Item = Value>) -> String {

@@ -5,7 +5,8 @@
 
 use relflow_facts::FactStatus;
 
-use super::edge::{Edge, Kind, nodes};
+use super::edge::{Edge, nodes};
+use crate::query::parquet::Kind;
 
 const PREFIXES: &str = "@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .

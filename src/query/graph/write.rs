@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edge::Edge;
-use super::{graphml, parquet, tables, turtle};
+use super::edge::{COLUMNS, Edge};
+use super::{graphml, tables, turtle};
+use crate::query::parquet::ParquetFile;
 
 /// How a graph of facts is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -45,7 +46,10 @@ impl GraphFormat {
             Self::Neo4jNodes => tables::neo4j_nodes(edges).into(),
             Self::Turtle => turtle::document(edges).into(),
             Self::Parquet => {
-                parquet::file(edges).expect("the schema is fixed, and memory takes any file")
+                let mut file = ParquetFile::new(COLUMNS);
+                let groups: Vec<_> =
+                    edges.iter().filter_map(|edge| file.push(edge.values())).flatten().collect();
+                [groups, file.finish()].concat()
             }
         }
     }

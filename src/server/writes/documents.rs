@@ -1,16 +1,18 @@
 //! Adding documents and clicks, and erasing a document.
 
 use relflow_clicks::Click;
+use relflow_core::time::DateOrder;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::queries::assignment;
 use crate::engine::{Receipt, Write};
 use crate::error::{Invalid, Result};
 use crate::live::Service;
-use crate::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size};
+use crate::records::{Batch, Dating, Document, Rejected};
 use crate::server::actions::{Action, BodySchema};
 use crate::server::call::Call;
-use crate::sources::{Dialect, Sample, read_clicks, read_documents};
+use crate::sources::{Dialect, Sample, read_clicks, read_documents, read_in_batches};
 
 /// The answer to a file lists at most so many of its rejected records.
 const MOST_LISTED: usize = 10_000;
@@ -64,6 +66,11 @@ impl Action for AddDocuments {
 pub struct AddFile {
     /// What it is called; its ending helps to tell its form
     name: String,
+    /// Read a field from a column with another name, as in text=body
+    #[serde(default)]
+    field: Vec<String>,
+    /// How to read a date such as 01/02/2024
+    dates: Option<DateOrder>,
 }
 
 impl Action for AddFile {
@@ -72,28 +79,21 @@ impl Action for AddFile {
     const BODY: Option<BodySchema> = BodySchema::of::<String>("The file");
 
     fn perform(self, service: &Service, call: &Call) -> Result<BatchReceipt> {
+        let fields = self.field.iter().map(|text| assignment(text)).collect::<Result<_, _>>();
+        let fields =
+            fields.map_err(|cause| Invalid::BadParameter { name: "field".into(), cause })?;
+        let dialect = Dialect { fields, dates: self.dates, has_flags: false };
         let mut sum = BatchReceipt { receipt: Receipt::default(), rejected: Vec::new() };
         // A packed file may be far larger than a body, so it is stored batch by batch.
-        let mut store = |records| -> Result<()> {
+        read_in_batches(call.upload(&self.name)?, &dialect, |records| {
             let batch = Batch::of(records, Dating::AsGiven);
             let room = MOST_LISTED.saturating_sub(sum.rejected.len());
             sum.rejected.extend(batch.rejected.iter().take(room).map(RejectedLine::of));
             let Receipt { epoch, changed } = service.engine.offer(Write::Documents(batch))?;
             sum.receipt = Receipt { epoch, changed: sum.receipt.changed + changed };
             Ok(())
-        };
-        let mut records = Vec::new();
-        let mut bytes = 0;
-        let outcome = read_documents(call.upload(&self.name)?, &Dialect::default(), |record| {
-            bytes += size(&record);
-            records.push(record);
-            if bytes < BATCH_BYTES {
-                return Ok(());
-            }
-            bytes = 0;
-            store(std::mem::take(&mut records))
-        });
-        store(records).and(outcome).map(|()| sum)
+        })?;
+        Ok(sum)
     }
 }
 

@@ -154,14 +154,22 @@ impl Action for Unwatch {
 
 /// Reclusters and relearns, and answers with the status once that is done
 #[derive(Deserialize, JsonSchema)]
-pub struct Refit {}
+pub struct Refit {
+    /// Only if new lessons or enough new text call for it
+    #[serde(default)]
+    if_due: bool,
+}
 
 impl Action for Refit {
     type Reply = Status;
 
     fn perform(self, service: &Service, _: &Call) -> Result<Status> {
         service.engine.available()?;
-        service.engine.refit()?;
+        if self.if_due {
+            service.engine.refit_if_due()?
+        } else {
+            service.engine.refit()?
+        }
         let mut status = service.engine.latest().status()?;
         status.sources = service.health();
         Ok(status)

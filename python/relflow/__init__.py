@@ -1,0 +1,57 @@
+"""A live, dated table of facts from news, with evidence.
+
+>>> store = relflow.open("news")
+>>> store.ingest("news.jsonl", discover=True)
+>>> store.label(starters="business")
+>>> store.facts(relation="acquirer").to_pandas()
+"""
+
+from relflow._changes import Changes
+from relflow._errors import (
+    BusyError,
+    Error,
+    InvalidError,
+    NotFoundError,
+    RejectedWarning,
+    StorageError,
+    UnauthorizedError,
+    UnreachableError,
+)
+from relflow._native import VERSION as __version__
+from relflow._rows import Rows
+from relflow._store import Store, connect, open
+from relflow._types import (
+    Classification,
+    Fact,
+    Finding,
+    Ingested,
+    Name,
+    Neighbour,
+    Rejected,
+    Sentence,
+)
+
+__all__ = [
+    "BusyError",
+    "Changes",
+    "Classification",
+    "Error",
+    "Fact",
+    "Finding",
+    "Ingested",
+    "InvalidError",
+    "Name",
+    "Neighbour",
+    "NotFoundError",
+    "Rejected",
+    "RejectedWarning",
+    "Rows",
+    "Sentence",
+    "StorageError",
+    "Store",
+    "UnauthorizedError",
+    "UnreachableError",
+    "__version__",
+    "connect",
+    "open",
+]

@@ -1,0 +1,372 @@
+"""A store, whether its engine runs in this process or behind an address."""
+
+import atexit
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from relflow import _native
+from relflow._changes import Changes
+from relflow._errors import InvalidError, RejectedWarning, error
+from relflow._http import Server
+from relflow._records import batches, line, records
+from relflow._rows import Rows
+from relflow._types import (
+    Classification,
+    Fact,
+    Finding,
+    Ingested,
+    Name,
+    Neighbour,
+    Rejected,
+)
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+Day = str | date | None
+Texts = str | Sequence[str] | None
+Pair = tuple[str, str]
+
+# The most bytes that a server takes in one request.
+_UPLOAD_LIMIT = 64 << 20
+
+
+def _listed(texts: Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts or [])
+
+
+def _pairs(a: str | Iterable[Pair], b: str | None) -> list[Pair]:
+    if not isinstance(a, str):
+        return list(a)
+    if b is None:
+        raise InvalidError("give two names, or a list of pairs")
+    return [(a, b)]
+
+
+class Store:
+    """Documents, lessons and answers. Make one with `relflow.open` or `relflow.connect`.
+
+    Every answer includes this object's writes, and what has been learned from them.
+    """
+
+    def __init__(self, server: Server, engine: _native.Engine | None = None) -> None:
+        """Use `server`, which is that of `engine` if this process has one."""
+        self._server = server
+        self._engine = engine
+        self._epoch = 0
+        self._may_need_refit = engine is not None
+
+    def __enter__(self) -> "Self":
+        """Give the store, which is closed at the end of the block."""
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Close the store."""
+        self.close()
+
+    def close(self) -> None:
+        """Save, and let other processes write. Nothing is lost without this."""
+        if self._engine:
+            atexit.unregister(self.close)
+            self._engine.close()
+
+    def _write(
+        self, route: str, parameters: Mapping[str, Any], body: bytes | None = None
+    ) -> Any:
+        self._may_need_refit = True
+        receipt = self._server.call("POST", route, parameters, body)
+        self._epoch = max(self._epoch, receipt["epoch"])
+        return receipt
+
+    def _learn(self) -> None:
+        if self._may_need_refit:
+            self._server.call("POST", "refit", {"if_due": True})
+            self._may_need_refit = False
+
+    def _rows(
+        self,
+        row: type,
+        route: str,
+        parameters: Mapping[str, Any],
+        body: bytes | None = None,
+    ) -> Rows[Any]:
+        self._learn()
+        answer = self._server.call(
+            "POST" if body else "GET", route, {**parameters, "epoch": self._epoch}, body
+        )
+        return Rows(answer["rows"], row.__annotations__)
+
+    def ingest(
+        self,
+        data: Any,
+        *,
+        discover: bool | None = None,
+        fields: Mapping[str, str] | None = None,
+        dates: Literal["day-first", "month-first"] | None = None,
+    ) -> Ingested:
+        """Store documents: a path, paths, a dict, dicts, or a pandas or Polars frame.
+
+        `fields` names other columns, as in `{"text": "body"}`. Names are discovered if `discover`
+        says so, or if it is left out and nothing is watched. A record that cannot be read costs
+        no other, and raises a `RejectedWarning`.
+        """
+        if discover or (
+            discover is None
+            and not self._server.call("GET", "status", {"epoch": self._epoch})[
+                "watched"
+            ]
+        ):
+            self._write("watchlist", {}, b'{"discover": true}')
+        renamed = list((fields or {}).items())
+        paths = [data] if isinstance(data, str | os.PathLike) else data
+        if isinstance(paths, list | tuple) and all(
+            isinstance(own, str | os.PathLike) for own in paths
+        ):
+            parts = [self._ingest_path(Path(own), renamed, dates) for own in paths]
+        else:
+            parts, rows = [], 0
+            for batch in batches(data):
+                parts.append(
+                    self._upload("records.jsonl", b"".join(batch), renamed, dates, rows)
+                )
+                rows += len(batch)
+        rejected = [own for part in parts for own in part.rejected]
+        if rejected:
+            first = f"{rejected[0].place}, line {rejected[0].line}: {rejected[0].cause}"
+            warnings.warn(
+                f"{len(rejected)} rejected; the first is {first}",
+                RejectedWarning,
+                stacklevel=2,
+            )
+        return Ingested(sum(part.stored for part in parts), rejected)
+
+    def _ingest_path(
+        self, path: Path, fields: list[Pair], dates: str | None
+    ) -> Ingested:
+        if self._engine:
+            self._may_need_refit = True
+            stored, epoch, rejected = self._engine.ingest(path, fields, dates)
+            self._epoch = max(self._epoch, epoch)
+            return Ingested(stored, [Rejected(*own) for own in rejected])
+        parts = []
+        for file in _native.files_in(path):
+            if file.stat().st_size > _UPLOAD_LIMIT:
+                raise error(
+                    "invalid",
+                    "body_too_large",
+                    f"{file}: a server takes at most 64 MiB at once; pack it, or give its rows",
+                )
+            parts.append(self._upload(file.name, file.read_bytes(), fields, dates))
+        return Ingested(
+            sum(part.stored for part in parts),
+            [own for part in parts for own in part.rejected],
+        )
+
+    def _upload(
+        self,
+        name: str,
+        body: bytes,
+        fields: list[Pair],
+        dates: str | None,
+        before: int = 0,
+    ) -> Ingested:
+        renamed = [f"{field}={column}" for field, column in fields]
+        receipt = self._write(
+            "files", {"name": name, "field": renamed, "dates": dates}, body
+        )
+        rejected = [
+            Rejected(name, before + own["line"], own["cause"])
+            for own in receipt["rejected"]
+        ]
+        return Ingested(receipt["changed"], rejected)
+
+    def watch(
+        self, *names: str, aliases: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        """Watch these names, and those that `aliases` gives other spellings of."""
+        listed: dict[str, Sequence[str]] = {
+            **dict.fromkeys(names, ()),
+            **(aliases or {}),
+        }
+        entities = [
+            {"name": name, "aliases": _listed(others)}
+            for name, others in listed.items()
+        ]
+        self._write("watchlist", {}, json.dumps({"entities": entities}).encode())
+
+    def label(
+        self,
+        a: Any = None,
+        b: str | None = None,
+        relation: str | None = None,
+        *,
+        starters: Texts = None,
+        phrases: Mapping[str, str] | None = None,
+        add: bool = False,
+    ) -> None:
+        """Teach: `label(a, b, relation)`, or many as triples, dicts, a frame or a file.
+
+        `starters` names built-in phrases, such as "business". `phrases` maps wordings such as
+        "X bought Y" to relations. With `add`, the pairs keep their other relations.
+        """
+        if b is not None or relation is not None:
+            a = [(a, b, relation)]
+        if isinstance(a, str | os.PathLike):
+            a = json.loads(_native.labels_in(Path(a)))
+        if a is not None:
+            keys = ("a", "b", "relation")
+            named = (
+                dict(zip(keys, own, strict=False))
+                if isinstance(own, tuple | list)
+                else own
+                for own in records(a)
+            )
+            self._write("labels", {"add": add}, b"".join(map(line, named)))
+        if starters:
+            self._write("starters", {"name": _listed(starters)})
+        for phrase, stated in (phrases or {}).items():
+            self._write("phrases", {"phrase": phrase, "relation": stated})
+
+    def names(
+        self, text: str | None = None, *, type: str | None = None, top: int = 1000
+    ) -> Rows[Name]:
+        """List the names that have `text` in a spelling, the most mentioned first."""
+        return self._rows(Name, "names", {"text": text, "type": type, "top": top})
+
+    def facts(
+        self,
+        *,
+        relation: Texts = None,
+        name: Texts = None,
+        status: Texts = None,
+        min_confidence: float | None = None,
+        since: Day = None,
+        at: Day = None,
+        sentences: int | None = None,
+        top: int | None = None,
+    ) -> Rows[Fact]:
+        """List the facts, the surest first: as of `at`, and those that changed `since`."""
+        filters = {
+            "relation": relation,
+            "name": name,
+            "status": status,
+            "min_confidence": min_confidence,
+        }
+        return self._rows(
+            Fact,
+            "facts",
+            {**filters, "since": since, "at": at, "sentences": sentences, "top": top},
+        )
+
+    def like(
+        self,
+        a: str | Iterable[Pair],
+        b: str | None = None,
+        *,
+        since: Day = None,
+        at: Day = None,
+        top: int = 10,
+    ) -> Rows[Neighbour]:
+        """List the pairs that relate as `a : b` does, or as several example pairs do."""
+        examples = _pairs(a, b)
+        names = {"a": [own for own, _ in examples], "b": [own for _, own in examples]}
+        return self._rows(
+            Neighbour, "like", {**names, "since": since, "at": at, "top": top}
+        )
+
+    def classify(
+        self,
+        a: str | Iterable[Pair],
+        b: str | None = None,
+        *,
+        since: Day = None,
+        at: Day = None,
+    ) -> Rows[Classification]:
+        """Give the nearest labelled relation of one pair or of several, a row for each."""
+        body = b"".join(
+            line({"a": first, "b": second}) for first, second in _pairs(a, b)
+        )
+        if not body:
+            return Rows([], Classification.__annotations__)
+        return self._rows(Classification, "classify", {"since": since, "at": at}, body)
+
+    def drift(
+        self,
+        a: str | None = None,
+        b: str | None = None,
+        *,
+        name: Texts = None,
+        kind: Texts = None,
+        direction: Literal["worse", "better"] | None = None,
+        since: Day = None,
+        until: Day = None,
+        top: int | None = None,
+    ) -> Rows[Finding]:
+        """List whose relation changed and when, the strongest first."""
+        filters = {
+            "name": name,
+            "kind": kind,
+            "direction": direction,
+            "since": since,
+            "until": until,
+        }
+        found = self._rows(Finding, "drift", {"a": a, "b": b, **filters, "top": top})
+        # A pair with too few sentences gets a row that is no finding.
+        found[:] = [row for row in found if "id" in row]
+        return found
+
+    def changes(
+        self, *, after: int | None = None, timeout: float | None = None
+    ) -> Changes:
+        """Iterate over findings and changes of facts from now on, or `after` a position.
+
+        It ends once nothing has come for `timeout` seconds, and without one never.
+        """
+        self._learn()
+        if self._engine:
+            self._engine.look_for_alerts()
+        return Changes(self._server, after, timeout)
+
+    def status(self) -> dict[str, Any]:
+        """Give the store's sizes and state."""
+        answer: dict[str, Any] = self._server.call(
+            "GET", "status", {"epoch": self._epoch}
+        )
+        return answer
+
+
+def open(
+    path: str | os.PathLike[str] = ".relflow",
+    *,
+    workers: int | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> Store:
+    """Open the store in a folder, or make it. If an engine runs on it already, use that one."""
+    folder = Path(path)
+    engine = None
+    if settings or not _native.find(folder):
+        texts = [
+            (name, value if isinstance(value, str) else json.dumps(value))
+            for name, value in (settings or {}).items()
+        ]
+        engine = _native.Engine(folder, workers, texts)
+    found = _native.find(folder)
+    if not found:
+        raise error("stopped", "stopped", f"the engine on {folder} has just stopped")
+    address, token = found
+    store = Store(Server(f"http://{address}", token), engine)
+    if engine:
+        atexit.register(store.close)
+    return store
+
+
+def connect(url: str, *, token: str | None = None) -> Store:
+    """Use the server at `url`, with `token` or else that in RELFLOW_TOKEN."""
+    store = Store(Server(url, token or os.environ.get("RELFLOW_TOKEN")))
+    store.status()
+    return store

@@ -1,0 +1,101 @@
+"""The rows of answers. Times are ISO 8601 in UTC, and later releases may add keys."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict
+
+
+class Sentence(TypedDict):
+    """A sentence as its document has it."""
+
+    text: str
+    time: str | None
+    until: str | None
+    document: str
+    url: str | None
+    source: str | None
+
+
+# `from` is a keyword, so this cannot be a class.
+Fact = TypedDict(
+    "Fact",
+    {
+        "id": str,
+        "a": str,
+        "relation": str,
+        "b": str,
+        "confidence": float,
+        "status": str,
+        "from": str | None,
+        "until": str | None,
+        "documents": int,
+        "verdict": str | None,
+        "by_agent": bool,
+        "history": list[dict[str, Any]],
+        "sentences": list[Sentence],
+    },
+)
+
+
+class Name(TypedDict):
+    """A thing that the documents name."""
+
+    name: str
+    type: str
+    mentions: int
+    documents: int
+    aliases: list[str]
+
+
+class Neighbour(TypedDict):
+    """A pair that relates as the examples do."""
+
+    a: str
+    b: str
+    similarity: float
+    labels: list[str]
+    pattern: str | None
+    sentence: Sentence | None
+
+
+class Classification(TypedDict):
+    """The labelled relation that is nearest to a pair's. `note` says why there is none."""
+
+    a: str
+    b: str
+    relation: str | None
+    confidence: float | None
+    fits: bool | None
+    sentence: Sentence | None
+    note: str | None
+
+
+class Finding(TypedDict):
+    """A change in how two names relate."""
+
+    id: str
+    a: str
+    b: str
+    kind: str
+    time: str
+    score: float
+    direction: str | None
+    before: str | None
+    after: str | None
+    headline: Sentence | None
+    verdict: str | None
+
+
+class Rejected(NamedTuple):
+    """A record that could not be read. Of dicts or a frame, `line` counts the rows from 1."""
+
+    place: str
+    line: int
+    cause: str
+
+
+@dataclass(frozen=True)
+class Ingested:
+    """How many versions of documents were new, and the records that were rejected."""
+
+    stored: int
+    rejected: list[Rejected]

@@ -1,0 +1,200 @@
+//! The engine and the command, for the Python package.
+//!
+//! An engine serves the HTTP API on loopback, so the package has one client for its own engine and
+//! for any other. Only opening, closing and reading files are calls into this module.
+
+#[path = "../../src/cli/main.rs"]
+#[expect(dead_code, reason = "the program's `main` is not called here")]
+mod cli;
+mod waiting;
+
+use std::ffi::OsString;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use pyo3::prelude::*;
+use relflow::internal::engine::{self, Options, Write};
+use relflow::internal::error::{Error, Invalid, Result};
+use relflow::internal::live::{AlertFinder, AlertRules, Alerting, Service};
+use relflow::internal::platform::{Stop, locked};
+use relflow::internal::records::{Batch, Dating};
+use relflow::internal::server::relay::Announcement;
+use relflow::internal::server::{self, Access, Serving};
+use relflow::internal::sources::{self, Dialect, Input, read_in_batches};
+use serde_json::{Value, json};
+
+use self::waiting::interruptible;
+
+/// An answer lists at most so many rejected records.
+const MOST_LISTED: usize = 10_000;
+
+/// A record's place, line and cause.
+type Rejection = (String, u32, String);
+
+/// An engine in this process.
+#[pyclass(frozen)]
+struct Engine(Arc<Mutex<Option<Running>>>);
+
+struct Running {
+    service: Arc<Service>,
+    _serving: Serving,
+    is_alerting: bool,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.service.stop.raise();
+    }
+}
+
+impl Engine {
+    fn service(&self) -> Result<Arc<Service>> {
+        locked(&self.0).as_ref().map(|running| running.service.clone()).ok_or(Error::Stopped)
+    }
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn open(
+        py: Python<'_>,
+        folder: PathBuf,
+        workers: Option<usize>,
+        settings: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let options = settings
+            .into_iter()
+            .fold(Options::default(), |all, (name, value)| all.set(name, value));
+        let options = workers.into_iter().fold(options, Options::workers);
+        interruptible(py, move |_| {
+            let service = Service::new(engine::Engine::open(folder, options)?);
+            let listener = server::listen(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)))?;
+            let serving = server::start(service.clone(), listener, Access::new(None)?)?;
+            service.start_chores();
+            Ok(Self(Arc::new(
+                Some(Running { service, _serving: serving, is_alerting: false }).into(),
+            )))
+        })
+    }
+
+    /// Stores the documents of a file or a folder. Gives their number, the epoch and the rejected.
+    fn ingest(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        fields: Vec<(String, String)>,
+        dates: Option<String>,
+    ) -> PyResult<(usize, u64, Vec<Rejection>)> {
+        let service = self.service();
+        interruptible(py, move |stop| {
+            let dates = serde_json::from_value(dates.into()).map_err(|cause| {
+                Invalid::BadParameter { name: "dates".into(), cause: cause.to_string() }
+            })?;
+            let dialect = Dialect { fields, dates, has_flags: false };
+            ingest(&service?.engine, &path, &dialect, stop)
+        })
+    }
+
+    /// Has alerts looked for from now on. What the store's past supports is logged first.
+    fn look_for_alerts(&self, py: Python<'_>) -> PyResult<()> {
+        let running = self.0.clone();
+        interruptible(py, move |_| {
+            let mut running = locked(&running);
+            let Some(running) = running.as_mut().filter(|own| !own.is_alerting) else {
+                return Ok(());
+            };
+            AlertFinder::new(&running.service, AlertRules::default())?
+                .look_now(&running.service)?;
+            Alerting::start(&running.service, AlertRules::default(), Vec::new())?;
+            running.is_alerting = true;
+            Ok(())
+        })
+    }
+
+    /// Saves, and lets go of the store.
+    fn close(&self, py: Python<'_>) -> PyResult<()> {
+        let running = self.0.clone();
+        interruptible(py, move |_| {
+            let Some(running) = locked(&running).take() else { return Ok(()) };
+            let service = running.service.clone();
+            drop(running);
+            service.engine.shut()?;
+            // The store is free once the last task has noticed the stop.
+            while Arc::strong_count(&service) > 1 {
+                std::thread::sleep(std::time::Duration::from_millis(2));
+            }
+            Ok(())
+        })
+    }
+}
+
+fn ingest(
+    engine: &engine::Engine,
+    path: &std::path::Path,
+    dialect: &Dialect,
+    stop: &Stop,
+) -> Result<(usize, u64, Vec<Rejection>)> {
+    let mut stored = 0;
+    let mut epoch = 0;
+    let mut rejected = Vec::new();
+    for file in sources::files_in(path)?.0 {
+        read_in_batches(Input::open(&file)?, dialect, |records| {
+            stop.sleep(std::time::Duration::ZERO)?;
+            let batch = Batch::of(records, Dating::AsGiven);
+            let listed = batch.rejected.iter().take(MOST_LISTED - rejected.len());
+            rejected.extend(listed.map(|own| (own.place.clone(), own.line, own.cause.clone())));
+            let receipt = engine.write(Write::Documents(batch))?;
+            stored += receipt.changed;
+            epoch = receipt.epoch;
+            Ok(())
+        })?;
+    }
+    Ok((stored, epoch, rejected))
+}
+
+/// The address and the token of the engine that is running on the store in `folder`, if one is.
+#[pyfunction]
+fn find(folder: PathBuf) -> Option<(String, String)> {
+    Announcement::find(&folder).map(|own| (own.address.to_string(), own.secret))
+}
+
+/// `path` if it is a file; else the files under it that `ingest` reads.
+#[pyfunction]
+fn files_in(py: Python<'_>, path: PathBuf) -> PyResult<Vec<PathBuf>> {
+    interruptible(py, move |_| Ok(sources::files_in(&path)?.0))
+}
+
+/// The labels and judgements in a file, as a JSON list. One that cannot be read fails all.
+#[pyfunction]
+fn labels_in(py: Python<'_>, path: PathBuf) -> PyResult<String> {
+    interruptible(py, move |_| {
+        let (lessons, rejected) =
+            sources::read_label_set(Input::open(&path)?, &Dialect::default())?;
+        if let Some(record) = rejected.first() {
+            return Err(Invalid::BadRecord(record.to_string()).into());
+        }
+        let all = lessons
+            .labels
+            .iter()
+            .map(|own| json!(own))
+            .chain(lessons.judgements.iter().map(|own| json!(own)));
+        Ok(all.collect::<Value>().to_string())
+    })
+}
+
+/// Runs the command, and gives its exit status.
+#[pyfunction]
+fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
+    py.detach(|| cli::run_words(words))
+}
+
+#[pymodule(name = "_native")]
+fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<Engine>()?;
+    module.add_function(wrap_pyfunction!(find, module)?)?;
+    module.add_function(wrap_pyfunction!(files_in, module)?)?;
+    module.add_function(wrap_pyfunction!(labels_in, module)?)?;
+    module.add_function(wrap_pyfunction!(main, module)?)
+}

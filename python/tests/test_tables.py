@@ -1,0 +1,123 @@
+import uuid
+from datetime import date, datetime, timezone
+from pathlib import Path
+
+import duckdb
+import openpyxl
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+from conftest import rows, run
+
+
+@pytest.mark.parametrize(
+    "compression", ["snappy", "zstd", "gzip", "lz4", "brotli", "none"]
+)
+def test_parquet_is_read_with_its_types_and_a_bad_row_costs_no_other(compression):
+    times = [datetime(1970, 2, 3, 4, 5, 6, tzinfo=timezone.utc), None, None]
+    columns = {
+        "id": [2**60 + 1, 2, 3],
+        "body": ["One.", None, "Three."],
+        "time": pyarrow.array(times, pyarrow.timestamp("ns", "UTC")),
+        "vector": [[0.5], [], None],
+    }
+    pyarrow.parquet.write_table(
+        pyarrow.table(columns), "a.parquet", compression=compression, row_group_size=2
+    )
+    assert (
+        b"line 2" in run("ingest", "a.parquet", "--field", "text=body", status=3).stderr
+    )
+    assert rows("export", "documents") == [
+        {"id": str(2**60 + 1), "time": "1970-02-03T04:05:06Z", "text": "One."},
+        {"id": "3", "text": "Three."},
+    ]
+
+
+def test_a_folder_of_duckdbs_files_is_read_and_a_damaged_one_named():
+    Path("in").mkdir()
+    key = uuid.UUID(int=2**127 + 255)
+    duckdb.sql(
+        f"COPY (SELECT '{key}'::UUID AS id, 'Hi.' AS text, DATE '2024-03-31' AS time) TO 'in/a.parquet'"
+    )
+    run("ingest", "in")
+    assert rows("export", "documents") == [
+        {"id": key.hex, "time": "2024-03-31", "text": "Hi."}
+    ]
+    Path("cut.parquet").write_bytes(Path("in/a.parquet").read_bytes()[:-20])
+    assert b"cut.parquet" in run("ingest", "cut.parquet", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("what", "column", "kind"),
+    [
+        ("facts", "confidence", "DOUBLE"),
+        ("mentions", "start", "BIGINT"),
+        ("findings", "time", "TIMESTAMP WITH TIME ZONE"),
+        ("vectors", "weight", "DOUBLE"),
+    ],
+)
+def test_duckdb_reads_each_export_with_its_types(what, column, kind):
+    run("demo", "--store", ".relflow")
+    Path("out.parquet").write_bytes(run("export", what, "--format", "parquet").stdout)
+    table = duckdb.read_parquet("out.parquet")
+    assert str(table.types[table.columns.index(column)]) == kind
+    plain = rows("export", what)
+    written = pyarrow.parquet.read_table("out.parquet").to_pylist()
+    assert len(written) == len(plain) > 0
+    assert all(
+        own[key] is not None
+        for own, row in zip(written, plain, strict=True)
+        for key in row
+        if row[key] is not None
+    )
+
+
+def test_many_row_groups_go_out_and_come_back():
+    Path("a.csv").write_text(
+        "id,text\n" + "".join(f"{number},Text {number}.\n" for number in range(70_000))
+    )
+    run("ingest", "a.csv")
+    Path("out.parquet").write_bytes(
+        run("export", "documents", "--format", "parquet").stdout
+    )
+    assert (
+        pyarrow.parquet.read_table("out.parquet")["text"][-1].as_py() == "Text 69999."
+    )
+    assert b"70000 unchanged" in run("ingest", "out.parquet").stderr.replace(b",", b"")
+
+
+def workbook(name, lines, margin=0):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet("Used")
+    for line in lines:
+        sheet.append([None] * margin + line)
+    book.save(name)
+
+
+def test_workbooks_give_watchlists_and_labels():
+    workbook(
+        "names.xlsx",
+        [["Our list"], [], ["Name", "Aliases"], ["Acme, Inc.", "AC|Acme"], [1001]],
+        margin=1,
+    )
+    workbook("plain.xlsx", [["Birch"], ["Cedar, Ltd"]])
+    run("watch", "add", "--entities", "names.xlsx", "--entities", "plain.xlsx")
+    assert [own["name"] for own in rows("watch", "list")] == [
+        "1001",
+        "Acme, Inc.",
+        "Birch",
+        "Cedar, Ltd",
+    ]
+    workbook(
+        "labels.xlsx",
+        [
+            ["a", "b", "relation", "from"],
+            ["Acme", "Birch", "owner", date(2020, 1, 2)],
+            ["Acme", None, "owner"],
+        ],
+    )
+    assert b"line 3" in run("label", "labels.xlsx", status=3).stderr
+    assert rows("export", "labels") == [
+        {"a": "Acme", "b": "Birch", "relation": "owner", "from": "2020-01-02"}
+    ]

@@ -1,0 +1,108 @@
+//! The first sheet of a workbook as CSV. A row's number is its line's, unless a cell has line ends.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+
+use super::damage::carefully;
+
+/// The most bytes in a workbook, packed or not, and in its text.
+const LIMIT: u64 = 256 << 20;
+
+/// Cells further to the right or down are past what a spreadsheet has.
+const MOST_COLUMNS: u32 = 1 << 14;
+const MOST_ROWS: u32 = 1 << 20;
+
+const TOO_LARGE: &str = "it holds more than 256 MiB";
+
+type Failure = Box<dyn Error>;
+
+/// The text of the first visible sheet that has any.
+pub fn first_sheet(bytes: impl Read) -> io::Result<Vec<u8>> {
+    let mut packed = Vec::new();
+    bytes.take(LIMIT).read_to_end(&mut packed)?;
+    carefully(|| read(&packed)).map_err(|cause| {
+        io::Error::other(format!(
+            "the workbook cannot be read: {cause}; save a spreadsheet as CSV instead"
+        ))
+    })
+}
+
+fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
+    check_size(packed)?;
+    let mut book = Xlsx::new(Cursor::new(packed))?;
+    let sheets = book.sheets_metadata().to_vec();
+    for sheet in sheets
+        .iter()
+        .filter(|own| own.visible == SheetVisible::Visible && own.typ == SheetType::WorkSheet)
+    {
+        let mut cells = book.worksheet_cells_reader(&sheet.name)?;
+        let mut rows = BTreeMap::<u32, Vec<String>>::new();
+        let mut size = 0;
+        while let Some(cell) = cells.next_cell()? {
+            let (row, column) = cell.get_position();
+            let text = text(cell.get_value());
+            if text.is_empty() || row >= MOST_ROWS || column >= MOST_COLUMNS {
+                continue;
+            }
+            let row = rows.entry(row).or_default();
+            let width = row.len().max(column as usize + 1);
+            size += (text.len() + (width - row.len()) * size_of::<String>()) as u64;
+            if size > LIMIT {
+                return Err(TOO_LARGE.into());
+            }
+            row.resize(width, String::new());
+            row[column as usize] = text;
+        }
+        if !rows.is_empty() {
+            return as_csv(&rows);
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// Fails if it unpacks to too much, whatever its own index says.
+fn check_size(packed: &[u8]) -> Result<(), Failure> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(packed))?;
+    let mut room = LIMIT;
+    for place in 0..archive.len() {
+        room -= io::copy(&mut archive.by_index(place)?.take(room), &mut io::sink())?;
+    }
+    if room == 0 { Err(TOO_LARGE.into()) } else { Ok(()) }
+}
+
+/// Without the empty columns on the left, which would make a plain list a table.
+fn as_csv(rows: &BTreeMap<u32, Vec<String>>) -> Result<Vec<u8>, Failure> {
+    let margin = rows
+        .values()
+        .filter_map(|row| row.iter().position(|cell| !cell.is_empty()))
+        .min()
+        .unwrap_or(0);
+    let mut csv = Vec::new();
+    let mut next_row = 0;
+    for (&number, row) in rows {
+        csv.extend(b"\n".repeat((number - next_row) as usize));
+        next_row = number + 1;
+        csv::Writer::from_writer(&mut csv).write_record(&row[margin..])?;
+    }
+    Ok(csv)
+}
+
+fn text(cell: &DataRef<'_>) -> String {
+    match cell {
+        DataRef::Empty | DataRef::Error(_) => String::new(),
+        DataRef::Int(number) => number.to_string(),
+        DataRef::Float(number) => number.to_string(),
+        DataRef::Bool(flag) => flag.to_string(),
+        DataRef::SharedString(text) => (*text).into(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+            format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+        }
+    }
+}

@@ -20,6 +20,9 @@ const UNREACHABLE = {
 /** The latest write's epoch. Reads wait for it, so that what was just done shows. */
 let written = 0;
 
+/** How many writes this page has made. Some, such as a verdict on a finding, make no epoch. */
+export let writes = 0;
+
 /** Forgets writes past `epoch`, which a restored store lacks. @param {number} epoch @returns {void} */
 export function stored(epoch) {
   written = Math.min(written, epoch);
@@ -85,6 +88,7 @@ export async function write(method, route, parameters = {}, body = undefined) {
   /** @type {Receipt} */
   const receipt = await parsed(await send(method, route, parameters, body));
   written = Math.max(written, receipt.epoch ?? 0);
+  writes += 1;
   return receipt;
 }
 

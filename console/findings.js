@@ -91,7 +91,7 @@ export function isFinding(row) {
 }
 
 /** @param {Drift[]} found @returns {Drift[]} */
-export function latestFirst(found) {
+function latestFirst(found) {
   return found.toSorted((one, other) => Date.parse(other.time) - Date.parse(one.time));
 }
 

@@ -1,6 +1,6 @@
 /** Keeps asking for the status, and tells what is on the page. */
 
-import { get, stored } from "./api.js";
+import { get, stored, writes } from "./api.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -25,7 +25,7 @@ export function latestStatus() {
 
 /** Differs whenever an answer may. @returns {string} */
 export function state() {
-  return `${latestStatus()?.epoch} ${latestStatus()?.generation} ${outages}`;
+  return `${latestStatus()?.epoch} ${latestStatus()?.generation} ${writes} ${outages}`;
 }
 
 /**

@@ -4,7 +4,7 @@ import { address, amended } from "../address.js";
 import { rows } from "../api.js";
 import { download } from "../csv.js";
 import { h } from "../dom.js";
-import { finding, isFinding, latestFirst } from "../findings.js";
+import { finding, isFinding } from "../findings.js";
 import { choice, field, form, go, more, nameField } from "../forms.js";
 import { empty, heading, section } from "../parts.js";
 
@@ -38,10 +38,9 @@ export function changes(parameters) {
 
   /** @param {?number} top @param {?string} dismissed @returns {Promise<Drift[]>} */
   const find = async (top, dismissed) => {
-    // The server ranks by strength, so the latest can be told only from all.
     /** @type {Drift[]} */
-    const found = await rows("drift", { ...rest, ...subject, dismissed, top: order ? null : top });
-    return (order ? latestFirst(found) : found).filter(isFinding).slice(0, top ?? undefined);
+    const found = await rows("drift", { ...rest, ...subject, dismissed, sort: order && "date", top });
+    return found.filter(isFinding);
   };
   const load = async () => {
     const found = await find(top, dismissed);

@@ -11,7 +11,7 @@ mod waiting;
 use std::ffi::OsString;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use pyo3::prelude::*;
 use relflow::internal::engine::{self, Options, Write};
@@ -49,8 +49,8 @@ impl Drop for Running {
 }
 
 impl Engine {
-    fn service(&self) -> Result<Arc<Service>> {
-        locked(&self.0).as_ref().map(|running| running.service.clone()).ok_or(Error::Stopped)
+    fn weak_service(&self) -> Weak<Service> {
+        locked(&self.0).as_ref().map(|own| Arc::downgrade(&own.service)).unwrap_or_default()
     }
 }
 
@@ -86,13 +86,14 @@ impl Engine {
         fields: Vec<(String, String)>,
         dates: Option<String>,
     ) -> PyResult<(usize, u64, Vec<Rejection>)> {
-        let service = self.service();
+        // After Ctrl-C a read may block for ever, and must not keep the store from closing.
+        let service = self.weak_service();
         interruptible(py, move |stop| {
             let dates = serde_json::from_value(dates.into()).map_err(|cause| {
                 Invalid::BadParameter { name: "dates".into(), cause: cause.to_string() }
             })?;
             let dialect = Dialect { fields, dates, has_flags: false };
-            ingest(&service?.engine, &path, &dialect, stop)
+            ingest(&service, &path, &dialect, stop)
         })
     }
 
@@ -130,7 +131,7 @@ impl Engine {
 }
 
 fn ingest(
-    engine: &engine::Engine,
+    service: &Weak<Service>,
     path: &std::path::Path,
     dialect: &Dialect,
     stop: &Stop,
@@ -144,7 +145,8 @@ fn ingest(
             let batch = Batch::of(records, Dating::AsGiven);
             let listed = batch.rejected.iter().take(MOST_LISTED - rejected.len());
             rejected.extend(listed.map(|own| (own.place.clone(), own.line, own.cause.clone())));
-            let receipt = engine.write(Write::Documents(batch))?;
+            let service = service.upgrade().ok_or(Error::Stopped)?;
+            let receipt = service.engine.write(Write::Documents(batch))?;
             stored += receipt.changed;
             epoch = receipt.epoch;
             Ok(())

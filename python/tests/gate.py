@@ -64,8 +64,10 @@ class Visit(socketserver.BaseRequestHandler):
                 )
             elif kind == API_VERSIONS or is_signed_in:
                 broker.sendall(framed(request))
+                if not (answer := receive(answers)):
+                    return
                 # The client must go on coming through this door.
-                answer = receive(answers).replace(*ports)
+                answer = answer.replace(*ports)
                 answer = with_sasl(answer, version) if kind == API_VERSIONS else answer
             else:
                 return

@@ -104,8 +104,9 @@ def test_labels_teach_like_and_classify_and_edits_drift(store):
     )
     assert list(classified.to_polars()["relation"]) == ["owner", "birth", None]
     store.ingest({"id": "3", "time": "2020-01-01", "text": "Microsoft sued Skype."})
-    assert list(store.drift("Microsoft", "Skype").to_pandas()["kind"]) == ["changed"]
-    assert len(store.drift().to_polars()) == 1
+    kinds = store.drift("Microsoft", "Skype").to_pandas()["kind"]
+    assert sorted(kinds) == ["appeared", "changed"]
+    assert list(store.drift(kind="changed").to_polars()["b"]) == ["Skype"]
 
 
 def test_changes_come_as_an_iterator_that_can_be_resumed(store):

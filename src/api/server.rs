@@ -2,16 +2,19 @@
 
 use std::marker::PhantomData;
 use std::net::SocketAddr;
+use std::thread::JoinHandle;
 
 use relflow_core::error::Result;
 
 use super::engine::Engine;
+use crate::platform::Stop;
 use crate::server::{self, Access, Serving};
 
 /// A running HTTP server. Dropping it stops it, once the requests under way are done.
 #[must_use = "the server stops when this is dropped"]
 pub struct Server<'a> {
     serving: Serving,
+    _feeds: Feeds,
     /// The store must not be closed while it answers.
     engine: PhantomData<&'a Engine>,
 }
@@ -28,9 +31,40 @@ impl Engine {
     /// the environment variable `RELFLOW_TOKEN`.
     pub fn serve(&self, address: SocketAddr) -> Result<Server<'_>> {
         let access = Access::new(Some(address))?;
-        #[cfg(feature = "web")]
-        self.service.start_added_feeds(Default::default(), access.is_shared());
-        let serving = server::start(self.service.clone(), server::listen(address)?, access)?;
-        Ok(Server { serving, engine: PhantomData })
+        let listener = server::listen(address)?;
+        let feeds = Feeds::start(self, &access);
+        let serving = server::start(self.service.clone(), listener, access)?;
+        Ok(Server { serving, _feeds: feeds, engine: PhantomData })
+    }
+}
+
+/// Polls the feeds that are added in the console. Dropping this stops it, and lets go of the store.
+#[derive(Default)]
+struct Feeds {
+    stop: Stop,
+    task: Option<JoinHandle<()>>,
+}
+
+impl Feeds {
+    #[cfg(feature = "web")]
+    fn start(engine: &Engine, access: &Access) -> Self {
+        let stop = Stop::default();
+        let task =
+            engine.service.start_added_feeds(Default::default(), access.is_shared(), stop.clone());
+        Self { stop, task: Some(task) }
+    }
+
+    #[cfg(not(feature = "web"))]
+    fn start(_: &Engine, _: &Access) -> Self {
+        Self::default()
+    }
+}
+
+impl Drop for Feeds {
+    fn drop(&mut self) {
+        self.stop.raise();
+        if let Some(task) = self.task.take() {
+            task.join().ok();
+        }
     }
 }

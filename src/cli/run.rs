@@ -89,7 +89,7 @@ impl Session {
         let alerting =
             Alerting::start(&service, definition.alerts.rules(), self.sinks(&definition)?)?;
         service.start_chores();
-        service.start_added_feeds(definition.web.clone(), access.is_shared());
+        service.start_added_feeds(definition.web.clone(), access.is_shared(), service.stop.clone());
         if let Some(digest) = &definition.digest {
             // It is on the same pairs as the alerts, but on findings of every kind.
             let mut filter = definition.alerts.rules().findings;

@@ -77,7 +77,7 @@ pub static TOOLS: &[Tool] = &[
         name: "changes",
         description: "Whose relation changed, when, and whether for the worse or the better, the strongest first, each with \
             a headline. For facts that began or changed status, call `facts` with `since`.",
-        kind: Kind::Query("drift", "a b name since until kind direction top"),
+        kind: Kind::Query("drift", "a b name since until kind direction sort top"),
     },
     Tool {
         name: "similar_pairs",

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::service::{Schedule, Service};
 use crate::error::{Error, Invalid, Result};
+use crate::platform::Stop;
 use crate::sources::web::{Address, Feed, Web, WebOptions, WebSource};
 
 /// How often the list is looked at.
@@ -49,15 +51,18 @@ impl Service {
         options
     }
 
-    /// Polls the added feeds until the stop. If `are_strangers_in`, others than the operator may
+    /// Polls the added feeds until `stop`. If `are_strangers_in`, others than the operator may
     /// add one, so its address counts as a link's does.
-    pub fn start_added_feeds(self: &Arc<Self>, options: WebOptions, are_strangers_in: bool) {
-        if self.web_options.set(options).is_err() {
-            return;
-        }
+    pub fn start_added_feeds(
+        self: &Arc<Self>,
+        options: WebOptions,
+        are_strangers_in: bool,
+        stop: Stop,
+    ) -> JoinHandle<()> {
+        self.web_options.get_or_init(|| options);
         let mut followed = BTreeMap::<String, Followed>::new();
         let mut clients = BTreeMap::new();
-        self.repeat("added feeds", SCHEDULE, move |service| {
+        self.repeat_until(stop.clone(), "added feeds", SCHEDULE, move |service| {
             let feeds = service.engine.latest().log().added_feeds()?;
             for (_, gone) in
                 followed.extract_if(.., |url, _| feeds.iter().all(|(own, _)| own != url))
@@ -71,9 +76,9 @@ impl Service {
                 let urls = vec![Address::try_from(url.clone()).map_err(Error::Source)?];
                 let source =
                     WebSource::Feed(Feed { urls, is_guarded: are_strangers_in, ..Feed::default() });
-                let web = clients.entry(contact).or_insert_with_key(|own| {
-                    Web::new(service.options_with(own), service.stop.clone())
-                });
+                let web = clients
+                    .entry(contact)
+                    .or_insert_with_key(|own| Web::new(service.options_with(own), stop.clone()));
                 let name = format!("added {}", source.name());
                 let pause = match service.poll(&name, |outlet| source.poll(web, outlet)) {
                     Ok(()) => source.pause(),
@@ -83,6 +88,6 @@ impl Service {
                 followed.insert(url, Followed { name, due: Instant::now() + pause });
             }
             Ok(())
-        });
+        })
     }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use relflow_core::time::Time;
@@ -130,8 +131,19 @@ impl Service {
         self: &Arc<Self>,
         name: &str,
         schedule: Schedule,
-        mut round: impl FnMut(&Self) -> Result<()> + Send + 'static,
+        round: impl FnMut(&Self) -> Result<()> + Send + 'static,
     ) {
+        self.repeat_until(self.stop.clone(), name, schedule, round);
+    }
+
+    /// The same until another `stop`. The thread holds the store until it ends.
+    pub(super) fn repeat_until(
+        self: &Arc<Self>,
+        stop: Stop,
+        name: &str,
+        schedule: Schedule,
+        mut round: impl FnMut(&Self) -> Result<()> + Send + 'static,
+    ) -> JoinHandle<()> {
         self.note(name, |_| ());
         let service = self.clone();
         let name = name.to_owned();
@@ -148,10 +160,10 @@ impl Service {
                     }
                     _ => schedule.wait_after(service.note_round(&name, &outcome)),
                 };
-                if service.stop.sleep(wait).is_err() {
+                if stop.sleep(wait).is_err() {
                     return;
                 }
             }
-        });
+        })
     }
 }

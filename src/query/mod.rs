@@ -29,7 +29,7 @@ pub use aliases::Alias;
 pub use clicks::{NearWord, Scored, SimilarQuery, Trained, check_training};
 pub use clusters::{Cluster, Instance, Tie};
 pub use counterparts::Counterpart;
-pub use drift::{Bucket, Drift, DriftFilter, Every, Findings, Found, Thin};
+pub use drift::{Bucket, Drift, DriftFilter, Every, FindingOrder, Findings, Found, Thin};
 pub use evidence::{Cue, Explanation};
 pub use export::{Export, Row};
 pub use fact_changes::{ChangeKind, FactChange, FactUpdate};

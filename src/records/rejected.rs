@@ -8,8 +8,8 @@ use serde_json::Value;
 /// The most bytes kept of one record.
 const KEPT_BYTES: usize = 64 << 10;
 
-/// A record that could not be read.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// A record that could not be read. Its `time` plays no part in comparisons.
+#[derive(Clone, Debug, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Rejected {
     /// The file or source that it came from.
@@ -66,6 +66,15 @@ impl Rejected {
             Some(Ok(Value::Number(own))) => own.to_string() == id,
             _ => false,
         }
+    }
+}
+
+/// What `ingest` returns has no time yet, and equals what the store gives back.
+impl PartialEq for Rejected {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { place, line, cause, record, document, time: _ } = self;
+        (place, line, cause, record, document)
+            == (&other.place, &other.line, &other.cause, &other.record, &other.document)
     }
 }
 

@@ -18,6 +18,8 @@ fn findings_are_filtered_reviewed_and_scored() {
     assert_eq!(place.json("drift --kind changed --group person")[0]["a"], "Jeff Bezos");
     assert_eq!(place.json("drift --kind changed --name sprint --since 2018").len(), 1);
     assert_eq!(place.json("drift --kind changed --name sprint --until 2017").len(), 0);
+    let latest = changed.iter().max_by_key(|own| own["time"].as_str()).unwrap();
+    assert_eq!(&place.json("drift --kind changed --sort date --top 1")[0], latest);
     place.fails("drift --group planets", 1, "no watched name is in the group");
     place.fails("drift --sensitivity 2", 1, "at most 0.5");
 
@@ -65,7 +67,7 @@ fn one_pair_has_a_timeline_two_periods_or_a_word_on_being_thin() {
 }
 
 const PAGES: &str = r#"{"id":1,"time":"2020-01-01","a":"Acme","b":"Globex","text":"Acme competes with Globex."}
-{"id":1,"time":"2021-01-01","a":"Acme","b":"Globex","text":"Acme owns Globex <b>[x](y)</b>.","url":"javascript:x"}
+{"id":1,"time":"2021-01-01","a":"Acme","b":"Globex","text":"Acme owns Globex &lt;b>[x](y)&lt;/b>.","url":"javascript:x"}
 "#;
 
 #[test]

@@ -121,10 +121,10 @@ fn init_follows_the_feeds_of_an_opml_list() {
         site.url
     );
     place.write(
-        "feeds.opml",
+        "FEEDS.OPML",
         format!("<opml><body>{outlines}<outline xmlUrl=\"gopher://c\"/></body></opml>"),
     );
-    assert!(place.ok("init feeds.opml").err.contains("Left out \"gopher://c\""));
+    assert!(place.ok("init FEEDS.OPML").err.contains("Left out \"gopher://c\""));
     let definition = std::fs::read_to_string(place.path("relflow.toml")).unwrap();
     let _run = place.start(&definition.replace("listen =", "# listen ="));
     eventually(|| (place.texts() == ["/a?x=1&y=2", "/b"]).then_some(()));

@@ -41,7 +41,7 @@ test("an empty store comes to its first facts by text, files and a feed", async 
   await page.getByRole("link", { name: "See the 4 facts" }).click();
   await shows(/Facebook.*acquirer.*Instagram/);
 
-  await page.getByRole("link", { name: "Status" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "Status" }).click();
   await shows(/1 record in all[^]*\d\d:\d\d.* UTC/);
   await stop();
   await restart();
@@ -59,7 +59,7 @@ test("the sample loads, and a failing feed keeps its cause", async (t) => {
   );
   await page.getByLabel("Its address").fill(feed);
   await button("Follow").click();
-  await page.getByRole("link", { name: "Status" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "Status" }).click();
   await shows(/503.*Down for repairs; the server gets no request/);
 });
 
@@ -112,7 +112,7 @@ test("the graph opens names and goes back in time", async (t) => {
 test("a pair's page follows documents, zooms by keyboard and orders its changes", async (t) => {
   const { page, visit, button, shows, post } = await onDemo(t);
   await visit("pair?a=T-Mobile&b=Sprint&top=100");
-  await post("documents", [{ time: "2024-01-01", text: "T-Mobile has painted Sprint magenta." }]);
+  await post("documents", [{ time: "2026-01-01", text: "T-Mobile has painted Sprint magenta." }]);
   await shows("magenta");
   const dates = await page.locator(".finding .row > strong").allInnerTexts();
   assert.deepEqual(dates, dates.toSorted().reverse());
@@ -120,7 +120,7 @@ test("a pair's page follows documents, zooms by keyboard and orders its changes"
   const steps = page.locator(".step");
   await steps.first().press("End");
   await page.keyboard.press("Enter");
-  await page.waitForURL(/since=2024-01-01/);
+  await page.waitForURL(/since=2026-01-01/);
   await eventually(async () => (await steps.count()) === 1);
   for (let times = 0; times < 2; times++) {
     await Promise.all([page.waitForRequest(/timeline/), button("Show").click()]);

@@ -124,23 +124,24 @@ test("a pair is labelled on its page, and its dated labels outlive an undated on
 
 test("the watchlist loses only what is removed, and says whose an alias is", async (t) => {
   const { page, visit, button, shows, post, get } = await onDemo(t);
+  // These come before all of the demo's names.
   const entities = [
-    { name: "AA", aliases: ["AB"] },
-    { name: "AB" },
-    { name: "AC", aliases: ["AB"] },
+    { name: "1A", aliases: ["1B"] },
+    { name: "1B" },
+    { name: "1C", aliases: ["1B"] },
   ];
   await post("watchlist", { entities });
   await visit("watchlist");
   const first = async () =>
     (await get("watchlist")).rows.slice(0, 3).map((own) => Object.keys(own.matches).sort().join());
-  await button("Remove the alias AB").click();
+  await button("Remove the alias 1B").click();
   await shows("Removed the alias");
-  assert.deepEqual(await first(), ["AA", "AB", "AB,AC"]);
+  assert.deepEqual(await first(), ["1A", "1B", "1B,1C"]);
   await doubleClick(page, button("Remove"));
-  await shows("Removed AA");
-  assert.equal((await first())[0], "AB");
+  await shows("Removed 1A");
+  assert.equal((await first())[0], "1B");
   await button("Undo").click();
-  await eventually(async () => (await first())[0] === "AA");
+  await eventually(async () => (await first())[0] === "1A");
 
   await page.getByLabel("Name").fill("Initech");
   await page.getByLabel("Aliases").fill("google");

@@ -14,7 +14,7 @@ use crate::catalog::{
     Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::Result;
-use crate::query::{self, Bucket, Drift, DriftFilter, Every, Thin};
+use crate::query::{self, Bucket, Drift, DriftFilter, Every, FindingOrder, Thin};
 use crate::store::Verdict;
 use crate::view::Period;
 
@@ -82,6 +82,10 @@ pub struct Findings {
     /// See [`Filter`].
     #[serde(flatten)]
     pub filter: Filter,
+    /// What to sort by
+    #[serde(default)]
+    #[schemars(title = "BY")]
+    pub sort: FindingOrder,
     /// How many to show (default: 10, or all as JSON)
     #[schemars(title = "K", range(min = 1))]
     pub top: Option<usize>,
@@ -111,7 +115,8 @@ impl Query for Findings {
             Format::Json => usize::MAX,
             Format::Text => Top::usual(),
         });
-        let found = context.reader.findings(asked.as_ref(), &(&self.filter).into(), top)?;
+        let found =
+            context.reader.findings_by(self.sort, asked.as_ref(), &(&self.filter).into(), top)?;
         give_findings(found, answer)
     }
 }

@@ -102,10 +102,21 @@ pub struct Thin {
     pub sentences: Vec<Sentence>,
 }
 
+/// Which findings come first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FindingOrder {
+    /// The strongest first
+    #[default]
+    Score,
+    /// The latest first
+    Date,
+}
+
 /// Findings, with what the user should know besides.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Findings {
-    /// The findings, the strongest first.
+    /// The findings, in the order that was asked for.
     pub reports: Vec<Drift>,
     /// The one pair that was asked for, if it cannot be tested.
     pub thin: Option<Thin>,

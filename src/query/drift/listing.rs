@@ -2,13 +2,13 @@
 //!
 //! Invariant: a finding with a verdict is listed even when it is no longer detected.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use relflow_core::id::PairId;
 use relflow_drift::{Basis, Direction, Event, FEWEST_UNITS, Mark, Sourced, can_test, leaders};
 use rustc_hash::FxHashMap;
 
-use super::finding::{Drift, DriftFilter, Findings, Found, Thin};
+use super::finding::{Drift, DriftFilter, FindingOrder, Findings, Found, Thin};
 use super::remembered::matched;
 use crate::error::{Invalid, Missing, Result};
 use crate::query::reader::Reader;
@@ -60,9 +60,20 @@ impl Reader {
         Ok(self.findings(None, filter, usize::MAX)?.reports)
     }
 
-    /// The `top` findings for one pair or for all.
+    /// The `top` strongest findings for one pair or for all.
     pub fn findings(
         &self,
+        asked: Option<&Pair>,
+        filter: &DriftFilter,
+        top: usize,
+    ) -> Result<Findings> {
+        self.findings_by(FindingOrder::Score, asked, filter, top)
+    }
+
+    /// The same in any `order`.
+    pub fn findings_by(
+        &self,
+        order: FindingOrder,
         asked: Option<&Pair>,
         filter: &DriftFilter,
         top: usize,
@@ -70,11 +81,18 @@ impl Reader {
         let pair = asked.map(|(a, b)| self.known_pair(a, b)).transpose()?;
         let now = self.during(Period::default());
         let (mut listed, detections) = now.listed_findings(pair, filter)?;
+        let first = match order {
+            FindingOrder::Score => "strongest",
+            FindingOrder::Date => {
+                listed.sort_by_key(|own| Reverse(own.mark.time));
+                "latest"
+            }
+        };
 
         let mut notes = Vec::new();
         if listed.len() > top {
             let all = listed.len();
-            notes.push(format!("these are the strongest {top} of {all}; --top shows more"));
+            notes.push(format!("these are the {first} {top} of {all}; --top shows more"));
         }
         let view = &self.snapshot.view;
         let history = pair.map(|pair| view.history(pair));

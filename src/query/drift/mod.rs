@@ -10,5 +10,5 @@ mod remembered;
 mod sides;
 mod timeline;
 
-pub use finding::{Drift, DriftFilter, Findings, Found, Thin};
+pub use finding::{Drift, DriftFilter, FindingOrder, Findings, Found, Thin};
 pub use timeline::{Bucket, Every};

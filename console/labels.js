@@ -17,7 +17,7 @@ export async function labelsOf({ a, b }) {
   return labels;
 }
 
-/** Fails unless the pair's labels are those `before`. @param {Pair} pair @param {Label[]} before @param {Label[]} after @returns {Promise<unknown>} */
+/** Fails unless the pair's labels are those `before`. @param {Pair} pair @param {Label[]} before @param {Label[]} after @returns {Promise<import("./api.js").Receipt>} */
 export function relabel({ a, b }, before, after) {
   return write("POST", "labels/replace", { a, b }, { before, after });
 }

@@ -7,6 +7,7 @@
 
 import { Refusal, inOrder, rows } from "../api.js";
 import { labelsOf, relabel } from "../labels.js";
+import { latestStatus } from "../pulse.js";
 
 /** @import { Label, Suggestion } from "../types.js" */
 
@@ -14,9 +15,9 @@ import { labelsOf, relabel } from "../labels.js";
 const BATCH = 6;
 
 /** More are asked for when only so many are left. */
-const LOW = 3;
+const LOW = 5;
 
-/** @typedef {{suggestion: Suggestion, labels: Label[], isStored: boolean}} Step */
+/** @typedef {{suggestion: Suggestion, labels: Label[], isStored: boolean, epoch: number}} Step */
 
 export const desk = {
   /** @type {Suggestion[]} */ queue: [],
@@ -39,10 +40,12 @@ export async function refill() {
   }
   desk.isAsking = true;
   try {
-    // The server offers again those that were skipped or are not stored yet.
-    const unlabelled = desk.seen.size - desk.done.filter((step) => step.isStored).length;
+    // Nobody waits for the latest labels to be counted, so the server offers those again, and the
+    // skipped ones too.
+    const counted = desk.done.filter((step) => step.epoch <= (latestStatus()?.epoch ?? 0));
+    const top = desk.seen.size - counted.length + BATCH;
     /** @type {Suggestion[]} */
-    const found = await rows("suggest", { top: unlabelled + BATCH });
+    const found = await rows("suggest", { top, epoch: null });
     for (const row of found.filter((own) => !desk.seen.has(key(own))).slice(0, BATCH)) {
       desk.seen.add(key(row));
       desk.queue.push(row);
@@ -68,12 +71,13 @@ function isConflict(error) {
 export function label(relations) {
   const [suggestion] = desk.queue;
   const labels = relations.map((relation) => ({ a: suggestion.a, b: suggestion.b, relation }));
-  const step = { suggestion, labels, isStored: false };
+  const step = { suggestion, labels, isStored: false, epoch: Infinity };
   desk.done.push(step);
   skip();
   inOrder(async () => {
     try {
-      await relabel(suggestion, [], labels);
+      const receipt = await relabel(suggestion, [], labels);
+      step.epoch = receipt.epoch ?? 0;
       step.isStored = true;
       desk.tell();
     } catch (error) {

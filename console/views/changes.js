@@ -39,7 +39,13 @@ export function changes(parameters) {
   /** @param {?number} top @param {?string} dismissed @returns {Promise<Drift[]>} */
   const find = async (top, dismissed) => {
     /** @type {Drift[]} */
-    const found = await rows("drift", { ...rest, ...subject, dismissed, sort: order && "date", top });
+    const found = await rows("drift", {
+      ...rest,
+      ...subject,
+      dismissed,
+      sort: order && "date",
+      top,
+    });
     return found.filter(isFinding);
   };
   const load = async () => {

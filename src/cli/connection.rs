@@ -94,7 +94,7 @@ impl WriteConnection {
     /// The most text in one write.
     pub fn batch_bytes(&self) -> usize {
         match self {
-            Self::Own(engine) => engine.latest().snapshot.settings.budget().batch_bytes(),
+            Self::Own(engine) => engine.budget.batch_bytes(),
             Self::Running { .. } => BATCH_BYTES,
         }
     }

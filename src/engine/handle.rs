@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 use relflow_core::id::PairId;
+use relflow_core::settings::Counting;
 use relflow_core::table::Shelf;
 use relflow_core::time::Time;
 use relflow_text::Watchlist;
@@ -25,9 +26,9 @@ use super::write::{Receipt, Write};
 use super::writer::Writer;
 use crate::error::{Error, Result};
 use crate::models::EncoderModel;
-use crate::platform::{locked, priority};
+use crate::platform::{Budget, locked, priority};
 use crate::query::Reader;
-use crate::records::{Batch, Document, Judgement, Label, LabelSet, Settings};
+use crate::records::{Batch, Document, Judgement, Label, LabelSet};
 use crate::store::{Checkpoint, FileShelf, Lock, ResumeState, Store};
 use crate::view::Snapshot;
 
@@ -72,6 +73,8 @@ pub struct Engine {
     /// Whether it publishes, refits and saves unasked.
     is_lasting: bool,
     hosts: Option<Hosts>,
+    /// This process's share of the memory.
+    pub budget: Budget,
     _lock: Lock,
 }
 
@@ -84,7 +87,9 @@ impl Engine {
         let listener = options.hosts.clone().map(PeerListener::open).transpose()?;
         let store = Store::for_writing(&lock)?;
         let settings = options.settings(store.find()?)?;
-        store.keep_within(settings.budget())?;
+        let processes = options.hosts.as_ref().map_or(1, |hosts| hosts.addresses.len());
+        let budget = settings.budget().for_each_of(processes);
+        store.keep_within(budget)?;
         store.commit(|_| store.put(&settings))?;
 
         let checkpoint = Checkpoint::of(&store)?;
@@ -98,8 +103,9 @@ impl Engine {
         debug!(epoch = position.epoch, "starting from the checkpoint");
 
         let published = Arc::new(Published::new(snapshot.clone()));
-        let shelf = FileShelf::shared(Some(lock.folder()), settings.budget());
-        let workers = start_workers(&options, settings, listener, &published, shelf)?;
+        let shelf = FileShelf::shared(Some(lock.folder()), budget);
+        let workers =
+            start_workers(&options, settings.counting, budget, listener, &published, shelf)?;
         let is_lasting = options.leader.background;
         let (commands, inbox) = bounded(QUEUE);
         let leader = Leader::spawn(
@@ -125,6 +131,7 @@ impl Engine {
             leader: Some(leader).into(),
             is_lasting,
             hosts: options.hosts,
+            budget,
             _lock: lock,
         })
     }
@@ -348,16 +355,16 @@ impl Drop for Engine {
 
 fn start_workers(
     options: &Options,
-    settings: Settings,
+    counting: Counting,
+    budget: Budget,
     listener: Option<PeerListener>,
     published: &Arc<Published>,
     shelf: Arc<dyn Shelf>,
 ) -> Result<Workers> {
     let threads = options.threads();
-    let counting = settings.counting;
     match listener {
         Some(listener) => {
-            let (budget, published) = (settings.budget(), published.clone());
+            let published = published.clone();
             Ok(Workers::of(PeerGroup { listener, threads, counting, budget, published }, shelf))
         }
         // Queries share these cores, and a person is waiting for them.

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use relflow_core::id::{FeatureId, PairId};
+use relflow_core::parallel;
 use relflow_core::table::Table;
 use relflow_core::time::Time;
 use relflow_facts::FactModel;
@@ -70,8 +71,16 @@ pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
 /// The generation that follows from a snapshot which has the new clusters, and the claims that its
 /// fact model reads.
 pub fn relearn(snapshot: &Snapshot, depth: Depth) -> (Generation, Claims) {
-    let mut next = Snapshot { generation: learn_models(snapshot, depth), ..snapshot.clone() };
-    next.view.claims = snapshot.view.read_claims(&next.generation.facts);
+    // The reader and the metric need nothing of each other, and each has steps that use one core.
+    let read = || {
+        let facts = FactModel::train(&snapshot.training(), &snapshot.view);
+        let claims = snapshot.view.read_claims(&facts);
+        (facts, claims)
+    };
+    let ((facts, claims), generation) = parallel::both(read, || learn_metric(snapshot, depth));
+    let generation = Generation { facts: facts.into(), ..generation };
+    let mut next = Snapshot { generation, ..snapshot.clone() };
+    next.view.claims = claims;
     // Drift comes last, since facts that give way to others are findings too.
     let drift = match depth {
         Depth::Whole => next.detect_all(),
@@ -80,7 +89,8 @@ pub fn relearn(snapshot: &Snapshot, depth: Depth) -> (Generation, Claims) {
     (Generation { drift: drift.into(), ..next.generation }, next.view.claims)
 }
 
-fn learn_models(snapshot: &Snapshot, depth: Depth) -> Generation {
+/// The next generation, but for its fact model and its findings.
+fn learn_metric(snapshot: &Snapshot, depth: Depth) -> Generation {
     let Snapshot { settings, view, generation: previous, .. } = snapshot;
     let space = match depth {
         Depth::Whole => Space::fit(settings.counting.profile, &view.vectors),
@@ -94,7 +104,6 @@ fn learn_models(snapshot: &Snapshot, depth: Depth) -> Generation {
             Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
         };
     let taught = Generation {
-        facts: FactModel::train(&snapshot.training(), view).into(),
         model,
         fit,
         failure,

@@ -69,10 +69,11 @@ impl Tracker {
         resume_state: ResumeState,
         is_lasting: bool,
     ) -> Result<Self> {
+        let budget = workers.budget().unwrap_or(snapshot.settings.budget());
         let mut tracker = Self {
             workers,
             rules: Rules::of(&snapshot.rules),
-            waiting: Waiting::new(snapshot.settings.budget()),
+            waiting: Waiting::new(budget),
             are_clicks_loaded: false,
             clusters: Clusters::packed(&snapshot, resume_state.upkeep),
             unassigned: None,

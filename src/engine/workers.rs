@@ -111,6 +111,11 @@ impl Workers {
         self.group.is_none()
     }
 
+    /// The memory of each process, if there are several.
+    pub fn budget(&self) -> Option<Budget> {
+        self.group.as_ref().map(|group| group.budget)
+    }
+
     /// Closes when the workers are lost.
     pub fn life(&self) -> Receiver<()> {
         match &self.threads {

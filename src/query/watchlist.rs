@@ -1,5 +1,7 @@
 //! The watchlist, and what it matches.
 
+use std::sync::mpsc::sync_channel;
+
 use relflow_core::id::NameId;
 use relflow_core::name_type::NameType;
 use relflow_text::{Matcher, name_id};
@@ -9,6 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
 use crate::error::Result;
+use crate::records::Document;
+use crate::store::Store;
+
+/// So many documents go to the thread that matches at a time.
+const BATCH: usize = 64;
 
 /// One entry of the watchlist.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -35,13 +42,7 @@ impl Reader {
         let reader = self.with_own_connection()?;
         let log = reader.log();
         let matcher = Matcher::new(log.get()?);
-        let mut found = FxHashMap::<NameId, usize>::default();
-        log.current(|document| {
-            for id in matcher.spellings_in(&document.body()) {
-                *found.entry(id).or_default() += 1;
-            }
-            Ok(())
-        })?;
+        let found = count_spellings(&log, &matcher)?;
 
         let count = |spelling: &String| {
             (spelling.clone(), found.get(&name_id(spelling)).copied().unwrap_or(0).into())
@@ -64,4 +65,33 @@ impl Reader {
         });
         Ok(entities.chain(pairs).collect())
     }
+}
+
+/// How often each spelling of `matcher` occurs in the current documents.
+fn count_spellings(log: &Store, matcher: &Matcher) -> Result<FxHashMap<NameId, usize>> {
+    let (sender, batches) = sync_channel::<Vec<Document>>(2);
+    let count = move || {
+        let mut found = FxHashMap::default();
+        for document in batches.into_iter().flatten() {
+            for id in matcher.spellings_in(&document.body()) {
+                *found.entry(id).or_default() += 1;
+            }
+        }
+        found
+    };
+    // Reading the log takes as long as matching, so the two go on side by side.
+    std::thread::scope(|scope| {
+        let counting = scope.spawn(count);
+        let mut batch = Vec::new();
+        log.current(|document| {
+            batch.push(document);
+            if batch.len() == BATCH {
+                sender.send(std::mem::take(&mut batch)).ok();
+            }
+            Ok(())
+        })?;
+        sender.send(batch).ok();
+        drop(sender);
+        Ok(counting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }

@@ -23,6 +23,20 @@ pub fn threads() -> usize {
     cores.min(MOST_THREADS.load(Ordering::Relaxed))
 }
 
+/// Does `one` and `other` side by side, if there is a second core. `one` stays on this thread.
+pub fn both<A, B: Send>(one: impl FnOnce() -> A, other: impl Fn() -> B + Sync) -> (A, B) {
+    std::thread::scope(|scope| {
+        let start = || std::thread::Builder::new().spawn_scoped(scope, &other).ok();
+        let thread = (threads() > 1).then(start).flatten();
+        let first = one();
+        let second = match thread {
+            Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            None => other(),
+        };
+        (first, second)
+    })
+}
+
 /// Does `work` on each of `0..parts`, which together take about so many `steps`, and gives the
 /// results to `take` in that order, whatever the number of cores. Few results wait at a time.
 pub fn in_order<R: Send>(

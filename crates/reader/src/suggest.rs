@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use relflow_core::id::PairId;
+use relflow_core::parallel;
 use rustc_hash::FxHashSet;
 
 use crate::corpus::{Candidate, Corpus};
@@ -14,6 +15,10 @@ use crate::sample::sample;
 
 /// How many sentences are chosen from.
 const POOL: usize = 50_000;
+
+/// A thread reads so many at a time, each in about so many steps of [`parallel::in_order`].
+const PART: usize = 2000;
+const STEPS_A_SENTENCE: usize = 50;
 
 /// A wording that no lesson has is far under the floor of claims, and still worth asking about.
 const LEAST_CONFIDENCE: f32 = 0.01;
@@ -91,24 +96,36 @@ impl ClaimReader {
     /// For each relation, its questions by their wording.
     fn questions<'a>(&self, pool: &'a [Candidate]) -> Vec<BTreeMap<u64, Question<'a>>> {
         let mut questions: Vec<_> = self.relations.iter().map(|_| BTreeMap::new()).collect();
+        let note = |(candidate, wording, claim): (&'a Candidate, u64, Claim)| {
+            let question = questions[usize::from(claim.relation)]
+                .entry(wording)
+                .or_insert(Question { candidate, claim, total_doubt: 0.0 });
+            question.total_doubt += doubt(claim);
+            if doubt(claim) > doubt(question.claim) {
+                question.candidate = candidate;
+                question.claim = claim;
+            }
+        };
+        let parts: Vec<_> = pool.chunks(PART).collect();
+        let mut all = Vec::new();
+        let read = |part: usize| self.faint_claims(parts[part]);
+        parallel::in_order(parts.len(), pool.len() * STEPS_A_SENTENCE, read, |own| all.extend(own));
+        all.into_iter().for_each(note);
+        questions
+    }
+
+    /// The claims of `candidates` down to [`LEAST_CONFIDENCE`], each with its sentence's wording.
+    fn faint_claims<'a>(&self, candidates: &'a [Candidate]) -> Vec<(&'a Candidate, u64, Claim)> {
         let mut scratch = Scratch::default();
         let mut claims = Vec::new();
-        for candidate in pool {
+        let mut all = Vec::new();
+        for candidate in candidates {
             let Candidate { names, snippet, .. } = candidate;
             self.read_down_to(LEAST_CONFIDENCE, &mut scratch, *names, snippet, |claim| {
                 claims.push(claim);
             });
-            for claim in claims.drain(..) {
-                let question = questions[usize::from(claim.relation)]
-                    .entry(scratch.skeleton.wording())
-                    .or_insert(Question { candidate, claim, total_doubt: 0.0 });
-                question.total_doubt += doubt(claim);
-                if doubt(claim) > doubt(question.claim) {
-                    question.candidate = candidate;
-                    question.claim = claim;
-                }
-            }
+            all.extend(claims.drain(..).map(|own| (candidate, scratch.skeleton.wording(), own)));
         }
-        questions
+        all
     }
 }

@@ -84,7 +84,7 @@ pub fn patterns(reader: &Reader) -> Vec<Pattern> {
     all
 }
 
-/// Runs Algorithm 1 on all kept patterns. The result gives each pattern the first pattern of its cluster.
+/// Runs Algorithm 1 on all kept patterns. The result gives each pattern the first of its cluster.
 pub fn algorithm_1(reader: &Reader, theta: f64) -> impl Fn(u64) -> u64 + use<> {
     let rule = Rule { theta, most_patterns: None };
     let clustering = Clustering::exact(&reader.inner.snapshot.view.patterns, rule);

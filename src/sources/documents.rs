@@ -1,7 +1,7 @@
 //! Documents from files and folders.
 //!
-//! A file is an archive, a feed, a list of records, or itself one document. Every document that is given
-//! out has been checked and has its id.
+//! A file is an archive, a feed, a list of records, or itself one document. Every document that is
+//! given out has been checked and has its id.
 
 use std::path::{Path, PathBuf};
 

@@ -264,7 +264,8 @@ impl Store {
         Ok(self.numbered(number)?.map(|version| version.document))
     }
 
-    /// Erases every version of a document, rejected ones too, adds what follows to `changes`, and counts them.
+    /// Erases every version of a document, rejected ones too, adds what follows to `changes`, and
+    /// counts them.
     pub fn erase(
         &self,
         id: &str,

@@ -86,7 +86,8 @@ impl Search {
         self.every.map_or(Duration::from_secs(86_400), |every| every.0)
     }
 
-    /// The pause between polls. Each pair has a schedule of its own, and a poll finds those that are due.
+    /// The pause between polls. Each pair has a schedule of its own, and a poll finds those that
+    /// are due.
     pub fn pause(&self) -> Duration {
         self.period().min(Duration::from_secs(2))
     }

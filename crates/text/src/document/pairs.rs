@@ -28,7 +28,8 @@ const MOST_PAIRS: usize = 60;
 const MANY_PAIRS: usize = 50_000;
 const FEW_PAIRS: usize = 3;
 
-/// In a crowded sentence a snippet has this many tokens on each side of the pair. Whole snippets would take hundreds of times the document's size.
+/// In a crowded sentence a snippet has this many tokens on each side of the pair. Whole snippets
+/// would take hundreds of times the document's size.
 const CROWDED_CONTEXT: usize = 10;
 
 /// An occurrence that counts, with its thing.

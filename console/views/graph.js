@@ -71,7 +71,8 @@ function slider(facts, date, choose) {
 export function graph(parameters) {
   const name = parameters.get("name");
   const opened = new Set(parameters.getAll("expand"));
-  let date = parameters.get("at");
+  const asked = parameters.get("at");
+  let date = Number.isNaN(Date.parse(asked ?? "")) ? null : asked;
   const canvas = h("div", { class: "network", tabindex: -1 });
 
   /** @returns {Promise<[string, Fact[]][]>} */

@@ -4,7 +4,7 @@ import { address } from "../address.js";
 import { get, rows, write } from "../api.js";
 import { count, h, put } from "../dom.js";
 import { failure } from "../failures.js";
-import { field, writingForm } from "../forms.js";
+import { choice, field, writingForm } from "../forms.js";
 import { action, heading, muted, section } from "../parts.js";
 import { latestStatus, onStatus } from "../pulse.js";
 
@@ -13,6 +13,8 @@ import { latestStatus, onStatus } from "../pulse.js";
 /** @import { Relation, Starter, Status, View } from "../types.js" */
 
 /** @typedef {(what: string, store: () => Promise<Receipt>) => Promise<void>} Add Stores text, and says what came of it. */
+
+const DATE_ORDERS = { "": "Not sure", "day-first": "1 February", "month-first": "2 January" };
 
 /** @param {string} title @param {...Child} content @returns {HTMLElement} */
 function card(title, ...content) {
@@ -43,12 +45,26 @@ function pasting(add) {
 
 /** @param {Add} add @param {HTMLElement} log @param {AbortSignal} signal @returns {HTMLElement} */
 function dropping(add, log, signal) {
+  const layout = h(
+    "form",
+    { submit: (event) => event.preventDefault() },
+    field("Column with the text", "text", null, { placeholder: "text" }),
+    field("Column with the date", "time", null, { placeholder: "time" }),
+    choice("01/02 means", "dates", null, DATE_ORDERS),
+  );
+  /** @param {File} file @returns {Promise<Receipt>} */
+  const upload = (file) => {
+    const { dates, ...columns } = Object.fromEntries(new FormData(layout));
+    const named = Object.entries(columns).filter(([, column]) => String(column).trim());
+    const field = named.map(([name, column]) => `${name}=${String(column).trim()}`);
+    return write("POST", "files", { name: file.name, field, dates: String(dates) }, file);
+  };
   /** @param {?FileList | undefined} files @returns {Promise<void>} */
   const take = async (files) => {
     for (const file of [...(files ?? [])]) {
       const refuse = (/** @type {unknown} */ error) =>
         log.append(h("li", {}, h("bdi", {}, file.name), ": ", failure(error)));
-      await add(file.name, () => write("POST", "files", { name: file.name }, file)).catch(refuse);
+      await add(file.name, () => upload(file)).catch(refuse);
     }
   };
   const input = h("input", { type: "file", multiple: true });
@@ -66,9 +82,10 @@ function dropping(add, log, signal) {
   return card(
     "Drop files",
     muted(
-      "Text, pages, feeds, CSV or JSON Lines with a text column, each up to 64 MB. Drop them anywhere here.",
+      "Text, pages, feeds, CSV, Parquet or JSON Lines with a text column, each up to 64 MB. Drop them anywhere here.",
     ),
     h("label", { class: "wide" }, h("span", {}, "Or choose files"), input),
+    h("details", {}, h("summary", {}, "Other columns or dates"), layout),
   );
 }
 

@@ -1,6 +1,7 @@
 """The stream of alerts."""
 
 import json
+import math
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +18,7 @@ class Changes(Iterator[dict[str, Any]]):
     ) -> None:
         """Subscribe at once, so that no change after this call is missed."""
         self._server = server
-        self._timeout = timeout
+        self._timeout = None if timeout == math.inf else timeout
         resumed = {} if after is None else {"Last-Event-ID": str(after)}
         self._connection, self._response = server.send(
             "GET", "changes", {"facts": True}, headers=resumed

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
@@ -23,11 +23,16 @@ def _text(value: object) -> str:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
+def _several(value: Any) -> Iterable[Any]:
+    is_many = isinstance(value, Iterable) and not isinstance(value, str)
+    return value if is_many else [value]
+
+
 def _query(parameters: Mapping[str, Any]) -> str:
     pairs = [
         (name, _text(one))
         for name, value in parameters.items()
-        for one in (value if isinstance(value, list | tuple | set) else [value])
+        for one in _several(value)
         if one is not None
     ]
     return urlencode(pairs)
@@ -38,8 +43,12 @@ class Server:
 
     def __init__(self, url: str, token: str | None) -> None:
         """Keep the address, without asking it yet."""
-        self._url = urlsplit(url)
-        if self._url.scheme not in ("http", "https") or not self._url.hostname:
+        try:
+            self._url = urlsplit(url)
+            is_usable = self._url.hostname and self._url.port != 0
+        except ValueError:
+            is_usable = False
+        if not is_usable or self._url.scheme not in ("http", "https"):
             raise InvalidError(f"{url!r} is no address such as http://127.0.0.1:7474")
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
 

@@ -2,8 +2,11 @@
 
 import json
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from relflow._errors import InvalidError
@@ -20,6 +23,9 @@ def records(data: Any) -> Iterator[Any]:
     elif hasattr(data, "iter_rows"):
         yield from data.iter_rows(named=True)
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
+        # A named index, such as that of a time series, is a column too.
+        indexed = [own for own in data.index.names if own and own not in data.columns]
+        data = data.reset_index(indexed) if indexed else data
         for start in range(0, len(data), _BATCH_ROWS):
             part = data.iloc[start : start + _BATCH_ROWS]
             yield from part.astype(object).where(part.notna(), None).to_dict("records")
@@ -32,24 +38,54 @@ def records(data: Any) -> Iterator[Any]:
 
 
 def _plain(value: Any) -> Any:
-    """Give what JSON can hold of a value that it has no type for."""
+    """Give what JSON can hold of a field, or None for any of the ways to say that it is missing."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
     if isinstance(value, date):
         return value.isoformat()
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, Mapping | list | tuple) or getattr(value, "ndim", 0) > 0:
+        # No field of a document or a label is a list, so a vector is not worth sending.
+        return []
+    return _plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
 def line(record: Any) -> bytes:
-    """Write one record. NaN, which frames have for a missing value, is left out."""
+    """Write one record."""
     if not isinstance(record, Mapping):
         raise InvalidError(
             f"a record must be a dict such as {{'text': ...}}, not {record!r:.60}"
         )
-    present = {
-        str(key): value
-        for key, value in record.items()
-        if not (isinstance(value, float) and not math.isfinite(value))
-    }
-    return json.dumps(present, default=_plain).encode() + b"\n"
+    plain = {str(key): _plain(value) for key, value in record.items()}
+    return json.dumps(plain).encode() + b"\n"
+
+
+def paths_or_records(data: Any) -> tuple[list[Path], Iterator[Any]]:
+    """Give the paths that `data` is, or else its records."""
+    if isinstance(data, str | os.PathLike):
+        return [Path(data)], iter(())
+    items = records(data)
+    first = list(islice(items, 1))
+    if not first or not isinstance(first[0], str | os.PathLike):
+        return [], chain(first, items)
+    paths = [*first, *items]
+    if not all(isinstance(own, str | os.PathLike) for own in paths):
+        raise InvalidError("give either paths or records")
+    return [Path(own) for own in paths], iter(())
+
+
+def named(row: Any, keys: tuple[str, ...]) -> Any:
+    """Give a tuple's items under `keys`, and any other `row` as it is."""
+    if not isinstance(row, tuple | list):
+        return row
+    if len(row) > len(keys):
+        raise InvalidError(f"{row!r:.60} has more than {', '.join(keys)}")
+    return dict(zip(keys, row, strict=False))
 
 
 def batches(data: Any) -> Iterator[list[bytes]]:

@@ -62,7 +62,9 @@ class Rows(list[Row]):
         """Make the same as a Polars frame."""
         import polars
 
-        return polars.DataFrame(self._columns(), strict=False)
+        columns = self._columns()
+        times = dict.fromkeys(_TIMES & columns.keys(), polars.Datetime("us", "UTC"))
+        return polars.DataFrame(columns, schema_overrides=times, strict=False)
 
     def to_networkx(self) -> "networkx.MultiDiGraph[str]":
         """Make a graph with an edge from `a` to `b` for each row, keyed by any relation."""

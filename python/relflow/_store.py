@@ -9,11 +9,11 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from relflow import _native
+from relflow import _engines, _native
 from relflow._changes import Changes
 from relflow._errors import InvalidError, RejectedWarning, error
 from relflow._http import Server
-from relflow._records import batches, line, records
+from relflow._records import batches, line, named, paths_or_records, records
 from relflow._rows import Rows
 from relflow._types import (
     Classification,
@@ -36,16 +36,25 @@ Pair = tuple[str, str]
 _UPLOAD_LIMIT = 64 << 20
 
 
+_LABEL_KEYS = ("a", "b", "relation", "from", "until")
+
+
 def _listed(texts: Texts) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts or [])
+    if texts is None:
+        return []
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _pairs(a: str | Iterable[Pair], b: str | None) -> list[Pair]:
-    if not isinstance(a, str):
-        return list(a)
-    if b is None:
-        raise InvalidError("give two names, or a list of pairs")
-    return [(a, b)]
+    rows = [(a, b)] if isinstance(a, str) else records(a)
+    pairs = [named(own, ("a", "b")) for own in rows]
+    if not all(
+        isinstance(own, Mapping) and own.get("a") and own.get("b") for own in pairs
+    ):
+        raise InvalidError(
+            "give two names, a list of pairs, or a frame with `a` and `b`"
+        )
+    return [(own["a"], own["b"]) for own in pairs]
 
 
 class Store:
@@ -58,6 +67,7 @@ class Store:
         """Use `server`, which is that of `engine` if this process has one."""
         self._server = server
         self._engine = engine
+        self._is_closed = False
         self._epoch = 0
         self._may_need_refit = engine is not None
 
@@ -71,9 +81,10 @@ class Store:
 
     def close(self) -> None:
         """Save, and let other processes write. Nothing is lost without this."""
-        if self._engine:
+        if self._engine and not self._is_closed:
+            self._is_closed = True
             atexit.unregister(self.close)
-            self._engine.close()
+            _engines.release(self._engine)
 
     def _write(
         self, route: str, parameters: Mapping[str, Any], body: bytes | None = None
@@ -123,18 +134,14 @@ class Store:
         ):
             self._write("watchlist", {}, b'{"discover": true}')
         renamed = list((fields or {}).items())
-        paths = [data] if isinstance(data, str | os.PathLike) else data
-        if isinstance(paths, list | tuple) and all(
-            isinstance(own, str | os.PathLike) for own in paths
-        ):
-            parts = [self._ingest_path(Path(own), renamed, dates) for own in paths]
-        else:
-            parts, rows = [], 0
-            for batch in batches(data):
-                parts.append(
-                    self._upload("records.jsonl", b"".join(batch), renamed, dates, rows)
-                )
-                rows += len(batch)
+        paths, rest = paths_or_records(data)
+        parts = [self._ingest_path(own, renamed, dates) for own in paths]
+        rows = 0
+        for batch in batches(rest):
+            parts.append(
+                self._upload("records.jsonl", b"".join(batch), renamed, dates, rows)
+            )
+            rows += len(batch)
         rejected = [own for part in parts for own in part.rejected]
         if rejected:
             first = f"{rejected[0].place}, line {rejected[0].line}: {rejected[0].cause}"
@@ -186,11 +193,13 @@ class Store:
         return Ingested(receipt["changed"], rejected)
 
     def watch(
-        self, *names: str, aliases: Mapping[str, Sequence[str]] | None = None
+        self,
+        *names: str | Sequence[str],
+        aliases: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         """Watch these names, and those that `aliases` gives other spellings of."""
         listed: dict[str, Sequence[str]] = {
-            **dict.fromkeys(names, ()),
+            **{name: () for own in names for name in _listed(own)},
             **(aliases or {}),
         }
         entities = [
@@ -219,14 +228,8 @@ class Store:
         if isinstance(a, str | os.PathLike):
             a = json.loads(_native.labels_in(Path(a)))
         if a is not None:
-            keys = ("a", "b", "relation")
-            named = (
-                dict(zip(keys, own, strict=False))
-                if isinstance(own, tuple | list)
-                else own
-                for own in records(a)
-            )
-            self._write("labels", {"add": add}, b"".join(map(line, named)))
+            labels = (named(own, _LABEL_KEYS) for own in records(a))
+            self._write("labels", {"add": add}, b"".join(map(line, labels)))
         if starters:
             self._write("starters", {"name": _listed(starters)})
         for phrase, stated in (phrases or {}).items():
@@ -348,13 +351,13 @@ def open(
 ) -> Store:
     """Open the store in a folder, or make it. If an engine runs on it already, use that one."""
     folder = Path(path)
-    engine = None
-    if settings or not _native.find(folder):
-        texts = [
-            (name, value if isinstance(value, str) else json.dumps(value))
-            for name, value in (settings or {}).items()
-        ]
-        engine = _native.Engine(folder, workers, texts)
+    texts = [
+        (name, value if isinstance(value, str) else json.dumps(value))
+        for name, value in (settings or {}).items()
+    ]
+    if workers is not None and workers < 1:
+        raise InvalidError("`workers` must be at least 1")
+    engine = _engines.hold(folder, workers, texts)
     found = _native.find(folder)
     if not found:
         raise error("stopped", "stopped", f"the engine on {folder} has just stopped")

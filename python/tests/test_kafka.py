@@ -72,6 +72,20 @@ def test_a_key_is_an_id_a_tombstone_deletes_and_a_bad_message_stops_nothing(
     assert all(own["time"] for own in rows("export", "documents"))
 
 
+def test_a_keys_last_message_stands_whatever_its_time(cluster, start):
+    cluster.send(
+        ("again", {"time": "2020-01-01", "text": "First."}),
+        ("again", None),
+        ("again", {"time": "2020-01-01", "text": "Again."}),
+        ("ahead", {"time": "2200-01-01", "text": "Gone."}),
+        ("ahead", None),
+        (b"\0\0\0\x09", {"text": "A binary key."}),
+    )
+    start(cluster.table + SOURCE)
+    eventually(lambda: rows("status")[0]["versions"] == 5 and rows("rejected"))
+    assert texts() == {"again": "Again."}
+
+
 def test_kill_9_loses_and_doubles_nothing(cluster, start):
     sent = 0
     for turn in range(5):

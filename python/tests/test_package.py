@@ -77,6 +77,33 @@ def test_paths_dicts_and_frames_are_ingested_and_bad_rows_told(store):
     )
 
 
+def test_missing_values_bytes_vectors_and_an_index_are_read_as_meant(store):
+    odd = {"id": pandas.NA, "time": pandas.NaT, "scores": [float("nan")]}
+    store.ingest([odd | {"text": "One."}, odd | {"text": "Café.".encode()}])
+    series = pandas.DataFrame({"time": [date(2024, 1, 2)], "text": ["Dated."]})
+    store.ingest(series.set_index("time"))
+    Path("a.txt").write_text("From a file.")
+    store.ingest(Path().glob("*.txt"))
+    assert {own["text"]: own.get("time") for own in rows("export", "documents")} == {
+        "One.": None,
+        "Café.": None,
+        "Dated.": "2024-01-02",
+        "From a file.": None,
+    }
+
+
+def test_names_and_pairs_come_in_lists_series_and_frames(store):
+    store.watch(["Google", "YouTube", "Adobe", "Macromedia"])
+    store.ingest(NEWS)
+    store.label([("Google", "YouTube", "owner", "2006-01-01")])
+    assert rows("export", "labels")[0]["from"] == "2006-01-01"
+    facts = store.facts(name=pandas.Series(["Google"])).to_polars()
+    assert facts["until"].dtype == polars.Datetime
+    assert store.like(facts)[0]["a"] == "Adobe"
+    with pytest.raises(relflow.InvalidError, match="list of pairs"):
+        store.like(("Google", "YouTube"))
+
+
 def test_labels_teach_like_and_classify_and_edits_drift(store):
     store.watch(
         "Google",
@@ -132,6 +159,8 @@ def test_failures_are_real_exceptions(store):
         store.facts(status="soon")
     with pytest.raises(relflow.StorageError, match="missing.csv"):
         store.ingest("missing.csv")
+    with pytest.raises(relflow.InvalidError):
+        relflow.connect("http://127.0.0.1:abc")
     with pytest.raises(relflow.BusyError):
         relflow.open(".relflow", settings={"theta": 0.5})
 
@@ -143,7 +172,9 @@ def test_a_closed_store_opens_again():
     with pytest.raises(relflow.UnreachableError):
         store.facts()
     with relflow.open("own", settings={"auto_refit": False}) as store:
-        assert store.status()["documents"] == 3
+        other = relflow.open("own")
+    assert other.status()["documents"] == 3
+    other.close()
 
 
 def test_other_threads_run_during_a_long_call():

@@ -48,6 +48,28 @@ def test_a_folder_of_duckdbs_files_is_read_and_a_damaged_one_named():
     assert b"cut.parquet" in run("ingest", "cut.parquet", status=1).stderr
 
 
+def test_a_decimal_is_an_id_bytes_are_text_and_an_interval_is_passed_over():
+    columns = (
+        r"17::DECIMAL(38, 0) AS id, 'Caf\xE9'::BLOB AS text, INTERVAL 1 DAY AS span"
+    )
+    duckdb.sql(f"COPY (SELECT {columns}) TO 'a.parquet'")
+    run("ingest", "a.parquet")
+    assert rows("export", "documents") == [{"id": "17", "text": "Café"}]
+
+
+def test_a_page_that_fails_its_checksum_is_not_stored():
+    pyarrow.parquet.write_table(
+        pyarrow.table({"text": ["Good text."]}),
+        "a.parquet",
+        compression="none",
+        write_page_checksum=True,
+    )
+    Path("a.parquet").write_bytes(
+        Path("a.parquet").read_bytes().replace(b"Good", b"Gxxd")
+    )
+    assert b"checksum" in run("ingest", "a.parquet", status=1).stderr
+
+
 @pytest.mark.parametrize(
     ("what", "column", "kind"),
     [

@@ -86,11 +86,18 @@ impl Session {
 
         let bar = self.terminal.progress(total_size(&files));
         let mut tally = Tally::default();
+        let time_column = dialect.fields.iter().find(|(field, _)| field == "time").cloned();
+        let mut has_times = false;
         let outcome = read_in_background(files, dialect, bar, connection.batch_bytes())
             .into_iter()
             .try_for_each(|records| {
-                self.store_records(&connection, records?, arguments.time, &mut tally)
+                let records = records?;
+                has_times |= records.iter().flatten().any(|own| own.time.is_some());
+                self.store_records(&connection, records, arguments.time, &mut tally)
             });
+        if let Some((_, column)) = time_column.filter(|_| tally.read > 0 && !has_times) {
+            self.terminal.note(format_args!("No record has a time in a column called {column:?}."));
+        }
         // What was stored before a failure is counted too, so that it shows at once.
         if outcome.is_ok() || tally.read > 0 {
             self.conclude(connection, &tally)?;

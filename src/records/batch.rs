@@ -23,6 +23,8 @@ pub enum Dating {
     OnArrival,
     /// Each is what its source shows now: if it differs from the current version, it follows it.
     AsCurrent,
+    /// As on arrival, but each replaces the current version, whose time it takes if that is later.
+    InOrder,
 }
 
 /// Documents that are stored together.

@@ -1,8 +1,10 @@
 //! When a page or an item was published.
 
-use dom_query::Document as Dom;
+use dom_query::{Document as Dom, NodeRef};
 use relflow_core::time::{DateOrder, Time};
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use super::xml::unescape;
 
 /// The names of `meta` elements that give the time of publication, the best first.
 const PUBLISHED: &str = "article:published_time og:article:published_time og:published_time \
@@ -30,11 +32,22 @@ const SHORTEST: usize = "1.2.2024".len();
 
 /// The time that a publisher means by `text`. What is here already cannot be from the future.
 pub fn published(text: &str) -> Option<Time> {
-    let text = text.trim();
+    let text = unescape(text.trim());
     // Those who write dates with points put the day first.
     let order = (text.split(' ').next()?.matches('.').count() == 2).then_some(DateOrder::DayFirst);
-    let time = Time::read(text, order).ok()?;
+    let time = Time::read(&text, order).ok().or_else(|| by_weekday(&text))?;
     (text.len() >= SHORTEST && time.0 > 0 && time <= Time::now()).then_some(time)
+}
+
+/// A date such as `Tue, 03/05/2024 - 10:00`, if only one order of it falls on that weekday.
+fn by_weekday(text: &str) -> Option<Time> {
+    let (weekday, date) = text.split_once(", ")?;
+    let date = date.replace(" - ", " ");
+    let readings =
+        [DateOrder::DayFirst, DateOrder::MonthFirst].map(|own| Time::read(&date, Some(own)));
+    let falls_on_it = |time: &Time| weekday.starts_with(&time.date().strftime("%a").to_string());
+    let mut fitting = readings.into_iter().flatten().filter(falls_on_it);
+    fitting.next().filter(|first| fitting.all(|other| other == *first))
 }
 
 /// When the page was published, by what it says of itself.
@@ -77,7 +90,7 @@ fn in_elements(dom: &Dom, selector: &str) -> Option<Time> {
     let mut own = all.nodes().iter().take(MOST_TRIED).filter(|element| {
         // A class of the whole page says nothing of its parts.
         let mut around = element.ancestors_it(None).take_while(|own| !own.is("body, html, main"));
-        !around.any(|own| own.is(ELSEWHERE))
+        !around.any(|own| own.is(ELSEWHERE)) && (selector == MARKED || !is_in_prose(element))
     });
     own.find_map(|element| {
         let mut stated =
@@ -86,10 +99,26 @@ fn in_elements(dom: &Dom, selector: &str) -> Option<Time> {
     })
 }
 
-/// JSON-LD as publishers write it: within a comment, and with line ends inside its strings.
+/// Whether `date` is part of a sentence on something else than the page's publication.
+fn is_in_prose(date: &NodeRef<'_>) -> bool {
+    let Some(paragraph) = date.parent().filter(|own| own.is("p, li, td")) else { return false };
+    let around = paragraph.text().replace(&*date.text(), "").to_lowercase();
+    let is_byline = ["published", "posted", "by "].iter().any(|own| around.trim().starts_with(own));
+    around.trim_end().ends_with(['.', '!', '?'])
+        && around.contains(char::is_alphabetic)
+        && !is_byline
+}
+
+/// JSON-LD as publishers write it: within a comment, and with line ends inside its strings. Of one
+/// that is broken otherwise, the first date is kept.
 fn linked_data(script: &str) -> Option<Value> {
     let json = script[script.find(['{', '['])?..].replace(char::is_control, " ");
-    serde_json::Deserializer::from_str(&json).into_iter().next()?.ok()
+    let first_value =
+        |text| serde_json::Deserializer::from_str(text).into_iter::<Value>().next()?.ok();
+    first_value(&json).or_else(|| {
+        let (_, rest) = json.split_once("\"datePublished\"")?;
+        Some(json!({"datePublished": first_value(rest.trim_start().strip_prefix(':')?)?}))
+    })
 }
 
 /// The time under `key` of what `data` is about. Comments and related pages lie deeper.

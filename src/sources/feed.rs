@@ -12,8 +12,8 @@ use url::Url;
 use super::dates::published;
 use super::encoding::{self, decode};
 use super::fields::Parsed;
-use super::html::{plain, text_of};
-use super::xml::{Element, elements, root, tags};
+use super::html::{plain, starts_as_page, text_of};
+use super::xml::{CDATA, Element, Tag, elements, root, tags};
 use crate::records::{Document, Rejected};
 
 /// The names of a feed's outermost element.
@@ -45,7 +45,11 @@ pub struct ParsedFeed {
 
 /// Whether a text that starts with `start` is a feed in XML.
 pub fn starts_as_feed(start: &str) -> bool {
-    root(start).is_some_and(|tag| ROOTS.iter().any(|name| tag.is(name)))
+    // A server's warning may stand before the declaration.
+    let may_be_warning = root(start).is_some() && !starts_as_page(start);
+    let declaration = start.find("<?xml").filter(|_| may_be_warning);
+    let is_feed = |text| root(text).is_some_and(|tag| ROOTS.iter().any(|name| tag.is(name)));
+    is_feed(start) || declaration.is_some_and(|at| is_feed(&start[at..]))
 }
 
 /// Reads the feed in `bytes`, whose links start from `address`. Fails with the cause.
@@ -71,7 +75,11 @@ pub fn listed_in_opml(bytes: &[u8]) -> Vec<String> {
     let text = decode(bytes, encoding::of_xml(bytes, ""));
     let outlines = tags(&text).filter(|tag| tag.is("outline"));
     let mut seen = rustc_hash::FxHashSet::default();
-    let addresses = outlines.filter_map(|tag| filled(tag.attribute("xmlUrl")?.into()));
+    let address = |tag: Tag<'_>| {
+        let is_feed = tag.attribute("type").is_some_and(|own| own.eq_ignore_ascii_case("rss"));
+        filled(tag.attribute("xmlUrl").or(tag.attribute("url").filter(|_| is_feed))?.into())
+    };
+    let addresses = outlines.filter_map(address);
     addresses.filter(|address| seen.insert(address.clone())).collect()
 }
 
@@ -221,10 +229,33 @@ fn prose(element: &Element<'_>) -> Option<String> {
             && element.content.trim_start().starts_with('<')
             && !element.content.contains("<![CDATA[") =>
         {
-            text_of(element.content, "")
+            text_of(&without_prefix(element.content), "")
         }
-        _ => plain(text),
+        _ => {
+            // Some publishers escape the marks of character data too.
+            let data = text.strip_prefix(CDATA[0]).and_then(|own| own.strip_suffix(CDATA[1]));
+            plain(data.unwrap_or(&text).into())
+        }
     })
+}
+
+/// `xhtml` without the prefix that its first tag has, which HTML does not know.
+fn without_prefix(xhtml: &str) -> String {
+    match root(xhtml).map(|tag| tag.split_name().0) {
+        None | Some("") => xhtml.into(),
+        Some(prefix) => {
+            xhtml.replace(&format!("<{prefix}:"), "<").replace(&format!("</{prefix}:"), "</")
+        }
+    }
+}
+
+/// The link of `item` without a count of edits such as `#1`, and without a query, which may only
+/// track the reader.
+#[cfg(feature = "web")]
+pub fn page_of(item: &Document) -> Option<&str> {
+    let link = item.url.as_deref()?;
+    let counted = link.rsplit_once('#').filter(|(_, count)| count.parse::<u8>().is_ok());
+    counted.map_or(link, |(stem, _)| stem).split('?').next()
 }
 
 impl ParsedFeed {

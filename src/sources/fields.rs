@@ -127,14 +127,14 @@ impl Record<'_> {
         self.text(field)?.ok_or_else(|| format!("`{field}` is empty or missing"))
     }
 
-    /// Takes a field that lists texts, split by `|`.
+    /// Takes a field that lists texts, split by `|` or by line ends.
     pub fn list(&mut self, field: &str) -> Result<Vec<String>, String> {
         if let Some(list @ Value::Array(_)) = self.value(field) {
             return serde_json::from_value(list.take())
                 .map_err(|_| format!("`{field}` must be a list of texts"));
         }
         let Some(text) = self.text(field)? else { return Ok(Vec::new()) };
-        Ok(text.split('|').map(String::from).collect())
+        Ok(text.split(['|', '\n']).map(String::from).collect())
     }
 
     /// Takes a field that has the shape of `T` in JSON.

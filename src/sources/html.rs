@@ -3,10 +3,10 @@
 //! No page that is nested deeper than a fixed limit is searched for text, so that the time a page
 //! takes stays in proportion to its size.
 
-use dom_query::{Document as Dom, NodeRef};
+use dom_query::Document as Dom;
 use dom_smoothie::{Config, Readability, TextMode};
 
-use super::xml::{Tag, root, tags};
+use super::xml::{Tag, root, tags, unescape};
 use super::{dates, encoding};
 use crate::records::Document;
 
@@ -25,7 +25,13 @@ const SHAPES: &str =
     "path circle rect line polygon polyline ellipse use stop g defs animate mspace";
 
 /// The elements that start a line of their own. Their start tags show that a field holds HTML.
-const BLOCKS: &str = "p br div li ul ol tr table blockquote h1 h2 h3 h4 h5 h6 article section";
+const BLOCKS: &str = "p div li ul ol tr table blockquote h1 h2 h3 h4 h5 h6 article section";
+
+/// More of those, which the formatter of text takes for parts of a line.
+const OTHER_BLOCKS: &str = "address, aside, center, dd, dt, figcaption, footer, header, summary";
+
+/// The elements that hold no text. Their start tags show HTML too.
+const EMBEDDED: &str = "img iframe video audio embed";
 
 /// The elements whose end tags show it too. A start tag alone may be prose, as in "a <b and c> d".
 const INLINE: &str = "a b i u em strong span font sup sub small code mark cite";
@@ -33,6 +39,13 @@ const INLINE: &str = "a b i u em strong span font sup sub small code mark cite";
 /// Links that are footnote marks.
 const NOTE_LINKS: &str = "a[role=doc-noteref], a[rel=footnote], a[href^='#fn'], a[href^='#_ftn'], \
     a[href^='#cite_note'], a[href^='#footnote']";
+
+/// Where a lead paragraph stands apart from the body of an article.
+const LEADS: &str = "article header p, .standfirst, .lead, .lede, .dek";
+
+/// A lead has at least so many words, and is among the first so many of [`LEADS`].
+const LEAD_WORDS: usize = 8;
+const MOST_LEADS: usize = 4;
 
 /// The title, main text and time of publication of `html`.
 pub fn page(html: &str) -> Result<Document, String> {
@@ -42,10 +55,22 @@ pub fn page(html: &str) -> Result<Document, String> {
     dom.select(NOT_CONTENT).remove();
     remove_footnote_marks(&dom);
     let title = dom.select("head title").text().to_string();
-    let whole = dom.select("body").formatted_text().to_string();
-    // Telling main text from the rest needs a page of some length; a short one is taken whole.
-    let text = article(dom).unwrap_or(whole);
+    let whole = text_in(&dom.clone(), "");
+    let lead = lead(&dom);
+    let text = match (lead, article(dom)) {
+        (Some(lead), Some(body)) if !body.contains(&lead) => format!("{lead}\n\n{body}"),
+        (_, Some(body)) => body,
+        // Telling main text from the rest needs a page of some length; a short one is taken whole.
+        (_, None) => whole,
+    };
     Ok(Document { title: Some(title), time, ..Document::new(text) })
+}
+
+/// The sentence above the article that sums it up, which the search for the article often drops.
+fn lead(dom: &Dom) -> Option<String> {
+    let all = dom.select(LEADS);
+    let mut texts = all.nodes().iter().take(MOST_LEADS).map(|own| own.formatted_text().to_string());
+    texts.find(|own| own.split_whitespace().count() >= LEAD_WORDS && own.ends_with(['.', '!', '?']))
 }
 
 /// The text of the page's article, if one can be told from the rest.
@@ -58,16 +83,25 @@ fn article(dom: Dom) -> Option<String> {
     Some(reader.parse().ok()?.text_content.to_string())
 }
 
-/// A mark after a full stop would join two sentences. Powers and ordinals stay.
+/// A mark after a full stop would join two sentences, and one after a name would hide it. Powers
+/// and ordinals stay.
 fn remove_footnote_marks(dom: &Dom) {
-    let is_mark = |raised: &&NodeRef<'_>| {
+    for raised in dom.select("sup").nodes() {
         let before = raised.prev_sibling().map(|own| own.text()).unwrap_or_default();
-        raised.descendants_it().any(|own| own.is("a[href*='#']"))
-            || raised.text().trim_start().starts_with('[')
+        let text = raised.text();
+        let text = text.trim();
+        // A unit, as in "km2", is shorter.
+        let follows_word =
+            before.chars().rev().take(3).filter(|own| own.is_alphabetic()).count() == 3;
+        let is_mark = raised.descendants_it().any(|own| own.is("a[href*='#']"))
+            || text.starts_with('[')
             || before.ends_with(['.', ',', ';', ':', '!', '?', '"', '”', '’'])
-    };
-    for mark in dom.select("sup").nodes().iter().filter(is_mark) {
-        mark.remove_from_parent();
+            || (follows_word && !text.contains(char::is_lowercase));
+        if is_mark {
+            raised.remove_from_parent();
+        } else if before.ends_with(char::is_numeric) && text.parse::<u8>().is_ok() {
+            raised.set_text(format!("^{text}"));
+        }
     }
     dom.select(NOTE_LINKS).remove();
 }
@@ -84,15 +118,23 @@ fn text_in(dom: &Dom, unwanted: &str) -> String {
     if !unwanted.is_empty() {
         dom.select(unwanted).remove();
     }
+    dom.select(OTHER_BLOCKS).rename("div");
     dom.select("body").formatted_text().to_string()
 }
 
 /// `text` without markup and entities, for a field that may or may not hold HTML.
 pub fn plain(text: String) -> String {
     let is_among = |names: &str, tag: &Tag<'_>| is_listed(names, &tag.name.to_ascii_lowercase());
+    let is_inline = |tag: Tag<'_>| match tag.is_end() {
+        true => is_among(INLINE, &tag) || is_among(EMBEDDED, &tag),
+        false => is_among(EMBEDDED, &tag) && tag.attribute("src").is_some(),
+    };
     let html = if tags(&text).any(|tag| is_among(BLOCKS, &tag)) {
         parse(&text)
-    } else if tags(&text).any(|tag| tag.is_end() && is_among(INLINE, &tag)) {
+    } else if tags(&text).any(|tag| tag.is("br")) {
+        // Its blank lines are all that parts its paragraphs.
+        parse(&text.replace("\n\n", "<br><br>"))
+    } else if tags(&text).any(is_inline) {
         // With no blocks, its line ends are meant.
         parse(&text.replace('\n', "<br>"))
     } else {
@@ -100,7 +142,7 @@ pub fn plain(text: String) -> String {
     };
     match html {
         Some(dom) => text_in(&dom, ""),
-        None if text.contains('&') => html_escape::decode_html_entities(&text).into(),
+        None if text.contains('&') => unescape(&text).into(),
         None => text,
     }
 }

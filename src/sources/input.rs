@@ -59,6 +59,20 @@ pub struct Line {
 }
 
 impl Line {
+    fn is_fence(&self) -> bool {
+        ["```", "~~~"].iter().any(|mark| self.text.trim_start().starts_with(mark))
+    }
+
+    /// Blanks it unless it stands within a code fence, and notes whether the next one does.
+    fn keep_if_fenced(&mut self, is_in_fence: &mut bool) {
+        *is_in_fence ^= self.is_fence();
+        if self.is_fence() || !*is_in_fence {
+            self.text = "\n".into();
+        }
+    }
+}
+
+impl Line {
     /// Whether the line goes on in another piece.
     pub fn is_cut(&self) -> bool {
         self.text.len() > RECORD_LIMIT && !self.text.ends_with('\n')
@@ -81,8 +95,8 @@ pub struct Input {
     next_number: u32,
     /// Whether the first line ended in a carriage return alone.
     has_returns: bool,
-    /// Whether the lines of a Markdown code fence count as blank.
-    skips_fences: bool,
+    /// If only what stands in Markdown's code fences is read, whether one is open.
+    is_in_fence: Option<bool>,
 }
 
 impl Input {
@@ -128,7 +142,7 @@ impl Input {
             unread: VecDeque::new(),
             next_number: 1,
             has_returns: false,
-            skips_fences: false,
+            is_in_fence: None,
         })
     }
 
@@ -157,10 +171,11 @@ impl Input {
         if bytes.ends_with(b"\n") {
             self.next_number = number.saturating_add(1);
         }
-        let is_fence = self.skips_fences
-            && matches!(bytes.trim_ascii_start().first_chunk(), Some(b"```" | b"~~~"));
-        let bytes = if is_fence { b"\n".into() } else { bytes };
-        Ok(Some(Line { number, text: decode(&bytes, None).into_owned() }))
+        let mut line = Line { number, text: decode(&bytes, None).into_owned() };
+        if let Some(is_in_fence) = &mut self.is_in_fence {
+            line.keep_if_fenced(is_in_fence);
+        }
+        Ok(Some(line))
     }
 
     /// The bytes up to the next line end, or a few more than a record may have.
@@ -190,9 +205,15 @@ impl Input {
         Self { next_number: line, ..self }
     }
 
-    /// Passes over a code fence, which comes along when a list is copied from a page or a chat.
-    pub fn without_fences(self) -> Self {
-        Self { skips_fences: true, ..self }
+    /// Reads only what stands in code fences, if one opens early. A fence and the words around it
+    /// come along when a list is copied from a page or a chat.
+    pub fn without_fences(mut self) -> Result<Self> {
+        const MOST_LINES_BEFORE: usize = 10;
+        if self.is_in_fence.is_none() && self.peek(MOST_LINES_BEFORE)?.iter().any(Line::is_fence) {
+            let is_in_fence = self.is_in_fence.insert(false);
+            self.unread.iter_mut().for_each(|line| line.keep_if_fenced(is_in_fence));
+        }
+        Ok(self)
     }
 
     /// The start of the text. It has some kilobytes if it is markup, and else what is there

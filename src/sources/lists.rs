@@ -18,7 +18,7 @@ fn read_all<T>(
     parse: impl Fn(Record<'_>) -> Result<T, String>,
 ) -> Result<Vec<Parsed<T>>> {
     let mut all = Vec::new();
-    read_records(input.without_fences(), dialect, columns, parse, |parsed| {
+    read_records(input.without_fences()?, dialect, columns, parse, |parsed| {
         all.push(parsed);
         Ok(())
     })?;
@@ -28,15 +28,16 @@ fn read_all<T>(
 /// Reads a table of `name,aliases,group,exclude,type`, or one name a line.
 pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
     const COLUMNS: Columns = &[&["name"]];
-    let mut input = input.without_fences();
+    let mut input = input.without_fences()?;
     let has_header = |header: delimited::Header| header.is_table() || header.is_first();
     // With a column of aliases it is a table, whose missing `name` deserves an error.
-    if is_json(&mut input)?
+    let is_json = is_json(&mut input)?;
+    if is_json
         || is_table(&mut input)?
         || delimited::header(&mut input, dialect, &[&["name"], &["aliases"]])?
             .is_some_and(has_header)
     {
-        return read_all(input, dialect, COLUMNS, |mut record| {
+        let records = read_all(input, dialect, COLUMNS, |mut record| {
             let mut entity = Entity::default();
             entity.aliases = record.list("aliases")?;
             entity.group = record.text("group")?;
@@ -44,7 +45,9 @@ pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entit
             entity.name_type = record.text("type")?.as_deref().and_then(name_type);
             entity.name = record.required("name")?;
             entity.checked()
-        });
+        })?;
+        let or_bare = |record: Parsed<_>| if is_json { record.or_else(bare_name) } else { record };
+        return Ok(records.into_iter().map(or_bare).collect());
     }
     let mut all = Vec::new();
     while let Some(line) = input.whole_line()? {
@@ -65,6 +68,12 @@ pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entit
         }
     }
     Ok(all)
+}
+
+/// The name that a `rejected` record is, if it is a string in JSON.
+fn bare_name(rejected: Rejected) -> Parsed<Entity> {
+    let name = serde_json::from_str::<String>(&rejected.record).ok();
+    name.and_then(|name| Entity::new(name).checked().ok()).ok_or(rejected)
 }
 
 /// The type that a cell names. A `type` column may also hold a user's own words, which give none.

@@ -7,11 +7,17 @@
 
 use std::borrow::Cow;
 
-const CDATA: [&str; 2] = ["<![CDATA[", "]]>"];
+use encoding_rs::WINDOWS_1252;
+
+/// The start and the end of character data.
+pub const CDATA: [&str; 2] = ["<![CDATA[", "]]>"];
 
 /// What holds no tags, by its start and its end.
 const OPAQUE: [[&str; 2]; 5] =
     [["<!--", "-->"], CDATA, ["<?", ">"], ["<script", "</script"], ["<style", "</style"]];
+
+/// The elements that hold one item of a feed.
+const ITEMS: [&str; 2] = ["item", "entry"];
 
 /// Among the children of one element, an end tag is sought in vain at most so many times.
 const MOST_UNCLOSED: usize = 64;
@@ -59,7 +65,7 @@ impl<'a> Tag<'a> {
                 .next_back()
                 .is_some_and(|own| own.eq_ignore_ascii_case(name))
             {
-                return Some(html_escape::decode_html_entities(value.trim()));
+                return Some(unescape(value.trim()));
             }
             rest = next;
         }
@@ -72,11 +78,13 @@ impl<'a> Tag<'a> {
 pub struct Tags<'a> {
     text: &'a str,
     at: usize,
+    /// For each of [`OPAQUE`], whether the rest of the text is known to lack its end.
+    is_endless: [bool; OPAQUE.len()],
 }
 
 /// The tags of `text`.
 pub fn tags(text: &str) -> Tags<'_> {
-    Tags { text, at: 0 }
+    Tags { text, at: 0, is_endless: Default::default() }
 }
 
 impl<'a> Iterator for Tags<'a> {
@@ -87,7 +95,7 @@ impl<'a> Iterator for Tags<'a> {
             let start = self.at + self.text[self.at..].find('<')?;
             let rest = &self.text[start..];
             self.at = start + 1;
-            if let Some(length) = opaque_length(rest) {
+            if let Some(length) = self.opaque_length(rest) {
                 self.at = start + length;
                 continue;
             }
@@ -108,14 +116,41 @@ impl<'a> Iterator for Tags<'a> {
     }
 }
 
-/// The length of the comment or the like at the start of `text`, if one is there.
-fn opaque_length(text: &str) -> Option<usize> {
-    let starts_with =
-        |start: &str| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
-    let [start, end] = OPAQUE.into_iter().find(|[start, _]| starts_with(start))?;
-    let bytes = &text.as_bytes()[start.len()..];
-    let found = bytes.windows(end.len()).position(|own| own.eq_ignore_ascii_case(end.as_bytes()));
-    Some(found.map_or(text.len(), |at| start.len() + at + end.len()))
+impl Tags<'_> {
+    /// The length of the comment or the like at the start of `text`, if one is there. One that is
+    /// left open ends with the item that it is in, and outside any is only text.
+    fn opaque_length(&mut self, text: &str) -> Option<usize> {
+        let text = text.as_bytes();
+        let has_at = |at: usize, word: &str| {
+            let own = text.get(at..at + word.len());
+            own.is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes()))
+        };
+        let kind = OPAQUE.iter().position(|[start, _]| has_at(0, start))?;
+        if self.is_endless[kind] {
+            return None;
+        }
+        let [start, end] = OPAQUE[kind];
+        let names_item = |at: usize| {
+            let is_whole =
+                |name: &&str| !text.get(at + name.len()).is_some_and(u8::is_ascii_alphabetic);
+            ITEMS.into_iter().filter(is_whole).any(|name| has_at(at, name))
+        };
+        // Whole items may be commented out.
+        let mut holds_items = false;
+        for (at, &byte) in text.iter().enumerate().skip(start.len()) {
+            if has_at(at, end) {
+                return Some(at + end.len());
+            }
+            if byte == b'<' {
+                holds_items |= names_item(at + 1);
+                if !holds_items && has_at(at, "</") && names_item(at + 2) {
+                    return Some(at);
+                }
+            }
+        }
+        self.is_endless[kind] = true;
+        None
+    }
 }
 
 /// Where the `>` of a tag is: the first outside quotes, or if these do not close, the first of all.
@@ -152,8 +187,8 @@ pub fn elements<'a>(text: &'a str, wrappers: &[&str]) -> Vec<Element<'a>> {
         let may_close = !tag.attributes.ends_with('/') && unclosed < MOST_UNCLOSED;
         // The next of its kind ends an element too, since none that is read here holds its own kind.
         let is_same = |other: &Tag<'_>| other.name.eq_ignore_ascii_case(tag.name);
-        let end = match may_close.then(|| tags.clone().find(is_same)) {
-            Some(Some(other)) if other.is_end || tag.is("item") || tag.is("entry") => other.start,
+        let end = match may_close.then(|| tags.find(is_same)) {
+            Some(Some(other)) if other.is_end || ITEMS.iter().any(|own| tag.is(own)) => other.start,
             sought => {
                 unclosed += usize::from(sought.is_some());
                 text[tag.end..].find('<').map_or(text.len(), |length| tag.end + length)
@@ -173,14 +208,27 @@ impl Element<'_> {
         let mut rest = self.content;
         while let Some((escaped, after)) = rest.split_once(open) {
             let (data, next) = after.split_once(close).unwrap_or((after, ""));
-            text.extend([&html_escape::decode_html_entities(escaped), data]);
+            text.extend([&unescape(escaped), data]);
             rest = next;
         }
-        (text + &html_escape::decode_html_entities(rest)).trim().into()
+        (text + &unescape(rest)).trim().into()
     }
 }
 
 /// The first tag of a text that starts as XML does.
 pub fn root(text: &str) -> Option<Tag<'_>> {
     tags(text).next().filter(|_| text.trim_start().starts_with('<'))
+}
+
+/// `text` without its entities. As in browsers, the numbers 128 to 159 are those of Windows-1252.
+pub fn unescape(text: &str) -> Cow<'_, str> {
+    let is_windows = |letter: char| ('\u{80}'..='\u{9f}').contains(&letter);
+    let meant = |letter: char| match is_windows(letter) {
+        true => WINDOWS_1252.decode_without_bom_handling(&[letter as u8]).0.into_owned(),
+        false => letter.into(),
+    };
+    match html_escape::decode_html_entities(text) {
+        Cow::Owned(text) if text.contains(is_windows) => text.chars().map(meant).collect(),
+        text => text,
+    }
 }

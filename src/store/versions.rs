@@ -140,7 +140,10 @@ impl Store {
         let number = position.version + 1;
         let latest = self.before(key, i64::MAX, number)?;
         let latest_rank = latest.as_ref().map_or(i64::MIN, |latest| latest.rank);
-        if dating == Dating::AsCurrent || (dating == Dating::OnArrival && document.time.is_none()) {
+        if dating == Dating::InOrder {
+            document.time = document.time.map(|time| time.max(Time(latest_rank)));
+        }
+        if dating == Dating::AsCurrent || (dating != Dating::AsGiven && document.time.is_none()) {
             let current = latest.as_ref().map(|latest| &latest.document);
             if current.map_or(document.deleted, |current| document.says_the_same_as(current)) {
                 return Ok(false);

@@ -37,12 +37,15 @@ fn a_date_may_name_its_zone_lack_one_or_be_foreign() {
         "Mon, 01 Jul 2024 10:00:00 BST",
         "Mon, 01 Jul 2024 09:00:00",
         "lun., 01 juil. 2024 11:00:00 CEST",
+        "Mon, 07/01/2024 - 09:00",
+        "월, 01 7월 2024 18:00:00 +0900",
+        "Mon, 01 Jul 2024 09:00:00 0000",
     ];
     let items =
         dates.map(|date| format!("<item><title>{date}</title><pubDate>{date}</pubDate></item>"));
     let times: Vec<_> =
         saved("a.rss", rss(&items.concat())).iter().map(|own| own["time"].clone()).collect();
-    assert_eq!(times, ["2024-07-01T09:00:00Z"; 3]);
+    assert_eq!(times, ["2024-07-01T09:00:00Z"; 6]);
 }
 
 #[test]
@@ -52,10 +55,39 @@ fn no_text_is_lost_at_stray_markup() {
         ("Acme won.<br>Birch lost.", "Acme won.\nBirch lost."),
         ("Acme & Birch merge, as 1 < 2.", "Acme & Birch merge, as 1 < 2."),
         ("<![CDATA[<p>Caf&eacute; &amp; bar</p>]]>", "Café & bar"),
+        ("&lt;![CDATA[Acme&#146;s &#128;5]]&gt;", "Acme’s €5"),
     ] {
         assert_eq!(rss_item(&format!("<description>{written}</description>"))["text"], text);
     }
     assert_eq!(rss_item("<title>AT&amp;amp;T&amp;#8217;s bid</title>")["title"], "AT&T’s bid");
+}
+
+#[test]
+fn what_is_left_open_in_one_item_costs_no_other() {
+    for open in ["<!--", "<![CDATA[", "<script>"] {
+        let item = |title, text| {
+            format!("<item><description>{text}</description><title>{title}</title></item>")
+        };
+        let hidden = format!("<!-- {} -->", item("Hidden", ""));
+        let items = [item("A", open), hidden, item("B", "<![CDATA[b]]><script></script>")];
+        let all = saved("a.xml", rss(&items.concat()));
+        assert_eq!(all.iter().map(|own| &own["title"]).collect::<Vec<_>>(), ["A", "B"], "{open}");
+    }
+}
+
+#[test]
+fn content_that_is_only_an_embed_gives_way_to_the_description() {
+    for embed in ["<iframe src=\"a\"></iframe>", "<img src=\"a.png\">"] {
+        let content = format!("<content:encoded><![CDATA[{embed}]]></content:encoded>");
+        assert_eq!(rss_item(&format!("{content}<description>Hi.</description>"))["text"], "Hi.");
+    }
+}
+
+#[test]
+fn a_saved_feed_may_follow_its_servers_warning() {
+    let feed =
+        format!("<b>Warning</b><?xml version=\"1.0\"?>{}", rss("<item><title>A</title></item>"));
+    assert_eq!(saved("a.xml", feed)[0]["title"], "A");
 }
 
 #[test]
@@ -80,6 +112,8 @@ fn atom_has_many_kinds_of_text_and_link() {
     ] {
         assert_eq!(atom_entry(content)["text"], "Acme grew.", "{content}");
     }
+    let prefixed = "<content type=\"xhtml\"><x:div><x:p>One</x:p><x:p>Two</x:p></x:div></content>";
+    assert_eq!(atom_entry(prefixed)["text"], "One\n\nTwo");
     let links = "<link rel=\"replies\" href=\"http://a.example/1#comments\"/><link href=\"http://a.example/1\"/>";
     assert_eq!(atom_entry(&format!("<title>T</title>{links}"))["url"], "http://a.example/1");
 
@@ -99,7 +133,7 @@ fn an_item_whose_id_changes_stays_one_document() {
     let site = site(|_, before| {
         let text = if before < 2 { "First." } else { "Edited." };
         let item = format!(
-            "<guid>http://a.example/1#{before}</guid><link>http://a.example/1</link><title>T</title>"
+            "<guid>http://a.example/1#{before}</guid><link>http://a.example/1#{before}</link><title>T</title>"
         );
         let other = "<item><guid>http://a.example/1#live</guid><title>Other</title><description>Other.</description></item>";
         Reply::ok(rss(&format!("<item>{item}<description>{text}</description></item>{other}")))

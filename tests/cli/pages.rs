@@ -31,6 +31,8 @@ fn a_page_is_dated_by_what_it_says_of_itself() {
         &format!("<script type=\"application/ld+json\">{linked}</script>"),
         "<aside><time datetime=\"2023-01-01\"></time></aside><time datetime=\"2021-05-06\">Thursday</time>",
         "<span class=\"entry-date\">6. Mai 2021</span>",
+        "<script type=\"application/ld+json\">{\"datePublished\": \"2021-05-06\",}</script>",
+        "<p>Founded on <time>1998-09-04</time>, it grew.<p>Posted on <time>2021-05-06</time>.",
     ] {
         assert_eq!(saved(format!("{dated}<p>News."))["time"], "2021-05-06", "{dated}");
     }
@@ -59,6 +61,21 @@ fn a_followed_page_that_changes_is_an_edit_though_its_date_stays() {
 fn footnote_marks_go_and_powers_stay() {
     let page = "<p>It has 9 m<sup>2</sup>.<sup>4</sup> It grew<sup><a href=\"#n\">5</a></sup>.<sup>[a]</sup> It fell.";
     assert_eq!(saved(page)["text"], "It has 9 m2. It grew. It fell.");
+    let page = "<p>Acme<sup>TM</sup> paid Birch<sup>1</sup> 10<sup>6</sup> on the 1<sup>st</sup>";
+    assert_eq!(saved(page)["text"], "Acme paid Birch 10^6 on the 1st");
+}
+
+#[test]
+fn an_articles_lead_is_kept_once() {
+    let lead = "Acme will sue Birch over the deal, its lawyers said.";
+    let body =
+        "<p>The market moved, and analysts, who had waited for weeks, reacted to the news of the \
+        day in some detail, at some length, and with little to add to it.</p>"
+            .repeat(8);
+    for top in ["<header><p>LEAD</p></header><div>", "<div><p class=\"lead\">LEAD</p>"] {
+        let page = saved(format!("<article>{}{body}</div></article>", top.replace("LEAD", lead)));
+        assert_eq!(page["text"].as_str().unwrap().matches(lead).count(), 1, "{top}");
+    }
 }
 
 #[test]
@@ -83,7 +100,11 @@ fn an_id_that_a_spreadsheet_made_a_number_names_its_document() {
 
 #[test]
 fn a_list_may_come_in_a_code_fence() {
-    for list in ["```text\n- Acme\n- Birch\n```\n", "~~~csv\nname,aliases\nAcme,AC\nBirch,\n~~~"] {
+    for list in [
+        "Here it is:\n```text\n- Acme\n- Birch\n```\nThat is all.",
+        "```json\n[\"Acme\", \"Birch\"]\n```",
+        "~~~csv\nname,aliases\nAcme,AC\nBirch,\n~~~",
+    ] {
         let place = Place::new();
         place.write("names.txt", list);
         place.ok("watch add --entities names.txt");
@@ -91,4 +112,12 @@ fn a_list_may_come_in_a_code_fence() {
             place.json("watch list").iter().map(|row| row["name"].clone()).collect();
         assert_eq!(names, ["Acme", "Birch"]);
     }
+}
+
+#[test]
+fn a_misspelt_column_of_times_is_told() {
+    let place = Place::new();
+    place.write("a.csv", "text,pub\nOne.,2024-01-02\n");
+    assert!(place.ok("ingest a.csv --field time=publ").err.contains("column called \"publ\""));
+    assert!(!place.ok("ingest a.csv --field time=pub").err.contains("column called"));
 }

@@ -14,12 +14,29 @@ const BROKEN: &str = "broken";
 struct Page {
     title: &'static str,
     texts: Vec<&'static str>,
+    /// Another page, with the text [`OTHER`], that the title Acme leads to for now.
+    usurper: Option<&'static str>,
 }
+
+const OTHER: &str = "Something else.";
+const OTHERS_REVISION: &str = "1000";
 
 fn answer(page: &Page, target: &str) -> Value {
     let parameter = |name: &str| {
         target.split(['?', '&']).find_map(|own| own.strip_prefix(name)?.strip_prefix('='))
     };
+    if parameter("oldid") == Some(OTHERS_REVISION) {
+        return json!({"parse": {"text": OTHER}});
+    }
+    let is_usurped = |title: &&str| [Some("Acme"), Some(*title)].contains(&parameter("titles"));
+    if let Some(title) = page.usurper.filter(is_usurped) {
+        let redirects =
+            Vec::from_iter((title != "Acme").then(|| json!({"from": "Acme", "to": title})));
+        let revisions =
+            json!([{"revid": 1000, "sha1": OTHER, "timestamp": "2024-03-01T10:00:00Z"}]);
+        let info = json!({"pageid": 8, "title": title, "lastrevid": 1000, "revisions": revisions});
+        return json!({"query": {"redirects": redirects, "pages": [info]}});
+    }
     if let Some(number) = parameter("oldid") {
         return match page.texts[number.parse::<usize>().unwrap() - 1] {
             BROKEN => json!({"error": {"code": "missingcontent", "info": "Missing content."}}),
@@ -31,7 +48,8 @@ fn answer(page: &Page, target: &str) -> Value {
     revisions.reverse();
     let has_moved = page.title != "Acme" && parameter("titles") == Some("Acme");
     let redirects = Vec::from_iter(has_moved.then(|| json!({"from": "Acme", "to": page.title})));
-    let info = json!({"pageid": 7, "title": page.title, "lastrevid": page.texts.len(), "revisions": revisions});
+    let is_redirect = page.usurper.is_some() && page.title == "Acme";
+    let info = json!({"pageid": 7, "title": page.title, "redirect": is_redirect, "lastrevid": page.texts.len(), "revisions": revisions});
     json!({"query": {"redirects": redirects, "pages": [info]}})
 }
 
@@ -44,7 +62,7 @@ struct Stage {
 
 impl Stage {
     fn new(texts: &[&'static str], keys: &str) -> Self {
-        let page = Arc::new(Mutex::new(Page { title: "Acme", texts: texts.into() }));
+        let page = Arc::new(Mutex::new(Page { title: "Acme", texts: texts.into(), usurper: None }));
         let shared = page.clone();
         let wiki = Mock::start(move |request, _| {
             Reply::ok(answer(&shared.lock().unwrap(), &request.target))
@@ -95,6 +113,39 @@ fn a_page_that_moves_stays_one_document() {
     stage.edit("Acme owns Birch. It has moved.");
     stage.await_text("Acme owns Birch. It has moved.");
     assert_eq!(stage.kinds(), [""; 0]);
+}
+
+#[test]
+fn a_page_that_moves_is_followed_though_another_takes_its_title() {
+    let stage = Stage::new(&["Acme owns Birch."], TITLE);
+    stage.await_text("Acme owns Birch.");
+    let texts = vec!["Acme owns Birch.", "Acme owns Birch. It has moved."];
+    *stage.page.lock().unwrap() = Page { title: "Acme_Group", texts, usurper: Some("Acme") };
+    eventually(|| {
+        let mut texts = stage.place.texts();
+        texts.sort();
+        (texts == ["Acme owns Birch. It has moved.", OTHER]).then_some(())
+    });
+    assert_eq!(stage.kinds(), [""; 0]);
+}
+
+#[test]
+fn a_redirect_withdraws_a_page_only_once_it_has_stood() {
+    let good = "Acme owns Birch.";
+    let stage = Stage::new(&[good], &format!("{TITLE}settle = \"3s\""));
+    stage.await_text(good);
+    let edit = |text, usurper| {
+        let mut page = stage.page.lock().unwrap();
+        page.texts.push(text);
+        page.usurper = usurper;
+    };
+    edit("#REDIRECT", Some("Elsewhere"));
+    eventually(|| (stage.wiki.requests("pageids").len() > 1).then_some(()));
+    edit(good, None);
+    assert_eq!((stage.place.texts(), stage.kinds()), (vec![good.into()], vec![]));
+    edit("#REDIRECT", Some("Elsewhere"));
+    stage.await_text(OTHER);
+    assert_eq!(stage.kinds(), ["withdrawn"]);
 }
 
 #[test]

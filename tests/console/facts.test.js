@@ -48,6 +48,21 @@ test("an empty store comes to its first facts by text, files and a feed", async 
   assert.deepEqual((await get("feeds")).rows, [{ url: feed }]);
 });
 
+test("a file with other columns and dates needs no command line", async (t) => {
+  const { address, get } = await serve(t);
+  const { page, visit, shows } = await open(t, address);
+  await visit("start");
+  await page.getByText("Other columns or dates").click();
+  await page.getByLabel("Column with the text").fill("body");
+  await page.getByLabel("01/02 means").selectOption("day-first");
+  const buffer = Buffer.from("body,time\nGoogle met Oracle.,01/02/2005\n");
+  await page
+    .getByLabel("Or choose files")
+    .setInputFiles({ name: "a.csv", mimeType: "text/csv", buffer });
+  await shows("1 document. ");
+  assert.equal((await get("explain?a=Google&b=Oracle")).sentences[0].time, "2005-02-01");
+});
+
 test("the sample loads, and a failing feed keeps its cause", async (t) => {
   const { address } = await serve(t);
   const { page, visit, button, shows } = await open(t, address);

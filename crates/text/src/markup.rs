@@ -190,10 +190,21 @@ fn footnote_length(text: &str, open: usize) -> usize {
         && text[..open].ends_with(|c: char| c.is_ascii_punctuation() && c != '"');
     let is_remark = inside.ends_with(" needed") || matches!(inside, "edit" | "who?" | "when?");
     if is_letter || is_remark || inside.starts_with('^') || numbers.into_iter().all(is_number) {
-        length + 2
+        length + 2 + page_length(&text[open + length + 2..], &text[..open])
     } else {
         0
     }
+}
+
+/// The length of a page such as `: 23` at the start of `after`, which follows a footnote mark.
+/// Only after the end of a sentence, in `before`, can it be nothing else.
+fn page_length(after: &str, before: &str) -> usize {
+    let Some(page) = after.strip_prefix(':').filter(|_| before.ends_with(['.', ']'])) else {
+        return 0;
+    };
+    let page = page.trim_start_matches([' ', '\u{200a}']);
+    let rest = page.trim_start_matches(|c: char| c.is_ascii_digit() || c == '–');
+    if rest.len() < page.len() { after.len() - rest.len() } else { 0 }
 }
 
 /// The length of the marks at `at` if they open or close emphasis, as they do at a word's edge.
@@ -225,7 +236,7 @@ fn address_length(text: &str, at: usize) -> usize {
     address.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '\'', '*']).len()
 }
 
-/// The length of a soft hyphen or the like, or of a footnote's number in superscript.
+/// The length of a soft hyphen or the like, or of a footnote's dagger or raised number.
 fn unread_character_length(text: &str, at: usize) -> usize {
     let rest = &text[at..];
     if rest.starts_with("\u{ad}\n") && !rest.starts_with("\u{ad}\n\n") {
@@ -235,7 +246,7 @@ fn unread_character_length(text: &str, at: usize) -> usize {
     if let Some(first) = rest.chars().next().filter(|&c| has_no_width(c) && c != '\u{200b}') {
         return first.len_utf8();
     }
-    let is_superscript = |c: char| matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹');
+    let is_superscript = |c: char| matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' | '†' | '‡');
     if !rest.starts_with(is_superscript) {
         return 0;
     }
@@ -262,6 +273,7 @@ mod tests {
             ("[**Orm**](/a) won, see www.a.test/Vask.", "Orm won, see ."),
             ("It ended.[3][4, 7] Then[citation needed] not.[a]", "It ended. Then not."),
             ("It ended[^1]Orm won.¹² So did Vask²", "It ended Orm won. So did Vask"),
+            ("It ended.[1]: 23 Orm won.† So", "It ended. Orm won. So"),
             ("> Kel\u{ad}da met\n> Or\u{ad}\nmley", "Kelda met\nOrmley"),
         ];
         for (text, plain) in cases {

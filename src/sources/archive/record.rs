@@ -76,7 +76,7 @@ impl Record {
         let is_on_the_web = SCHEMES.iter().any(|own| own.eq_ignore_ascii_case(scheme));
         let page = match self.head.get("WARC-Type") {
             "conversion" => html::document(&self.block, "text/plain; charset=utf-8")?,
-            _ if !is_on_the_web => return None,
+            _ if !is_on_the_web || self.url().ends_with("/robots.txt") => return None,
             "response" | "revisit" if self.block.starts_with(b"HTTP/") => response(&self.block)?,
             "resource" | "response" => html::document(&self.block, self.head.get("Content-Type"))?,
             _ => return None,

@@ -13,7 +13,11 @@ use crate::sources::{codings, html};
 
 /// The page in a response, or a withdrawal if it says that the page has gone.
 pub fn response(mut block: &[u8]) -> Option<Result<Document, String>> {
-    let head = Head::read(&mut block).ok()??;
+    let mut head = Head::read(&mut block).ok()??;
+    // An interim response, such as 100 Continue, comes before the real one.
+    while head.first_line.split_whitespace().nth(1)?.starts_with('1') {
+        head = Head::read(&mut block).ok()??;
+    }
     match head.first_line.split_whitespace().nth(1)? {
         "200" | "203" => {}
         "404" | "410" => return Some(Ok(Document { deleted: true, ..Document::default() })),
@@ -64,6 +68,11 @@ mod tests {
     fn a_malformed_header_or_another_version_costs_no_page() {
         let block = b"HTTP/2 200\nno colon\nX: \0\ncontent-type:text/plain; charset=koi8-r\n\n\xcd";
         assert_eq!(text(block), "м");
+    }
+
+    #[test]
+    fn an_interim_response_costs_no_page() {
+        assert_eq!(text(b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\n\r\nOne"), "One");
     }
 
     #[test]

@@ -132,7 +132,7 @@ impl Reading {
                 (format!("{}{partition}", self.prefix), Some(next.to_string()))
             };
             let cursors = offsets.into_iter().map(cursor).collect();
-            outlet.put(Batch { cursors, ..Batch::of(records, Dating::OnArrival) })?;
+            outlet.put(Batch { cursors, ..Batch::of(records, Dating::InOrder) })?;
         }
         failure.map_or(Ok(()), |error| Err(self.failure(error)))
     }
@@ -140,7 +140,9 @@ impl Reading {
 
 /// The document that `message` is. Its key is its id, and without a value it is a deletion.
 fn read(message: &impl Message, dialect: &Dialect) -> Parsed<Document> {
-    let id = message.key().map(str::from_utf8).transpose();
+    // A number in binary is valid UTF-8 too, but tidying it as an id would make two keys one.
+    let as_text = |key| str::from_utf8(key).ok().filter(|own| !own.contains(char::is_control));
+    let id = message.key().map(|key| as_text(key).ok_or(())).transpose();
     let value = message.payload().map(|bytes| decode(bytes, Some(encoding_rs::UTF_8)));
     let time = message
         .timestamp()

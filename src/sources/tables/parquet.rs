@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 
-use parquet::basic::{LogicalType, TimeUnit, Type as Physical};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
@@ -13,6 +13,7 @@ use relflow_core::time::{DAY, Time};
 use serde_json::{Map, Value, json};
 
 use super::damage::carefully;
+use crate::sources::encoding::decode;
 
 /// The rows of a file, each as a line.
 pub struct Lines {
@@ -36,10 +37,8 @@ impl Lines {
         carefully(|| -> Result<Self, ParquetError> {
             let reader = SerializedFileReader::new(file)?;
             let schema = reader.metadata().file_metadata().schema();
-            // Vectors and the like can be no field, and may be most of the file.
-            let is_wanted = |column: &Type| column.is_primitive() || holds_text_alone(column);
             let columns: Vec<_> =
-                schema.get_fields().iter().filter(|own| is_wanted(own)).cloned().collect();
+                schema.get_fields().iter().filter(|own| can_be_field(own)).cloned().collect();
             let are_nanoseconds = columns.iter().map(|own| is_in_nanoseconds(own)).collect();
             let wanted = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
             let rows = RowIter::from_file_into(Box::new(reader)).project(Some(wanted))?;
@@ -67,6 +66,12 @@ impl Read for Lines {
     }
 }
 
+/// Vectors and the like cannot, and may be most of the file. The crate cannot read an interval.
+fn can_be_field(column: &Type) -> bool {
+    let is_interval = column.get_basic_info().converted_type() == ConvertedType::INTERVAL;
+    (column.is_primitive() && !is_interval) || holds_text_alone(column)
+}
+
 fn holds_text_alone(column: &Type) -> bool {
     if column.is_primitive() {
         return column.get_physical_type() == Physical::BYTE_ARRAY;
@@ -85,17 +90,24 @@ fn value(field: &Field) -> Value {
         Field::Str(text) => json!(text),
         Field::Double(number) => json!(number),
         Field::Float(number) => json!(number),
-        // What is no text may be an id, as a UUID is.
-        Field::Bytes(bytes) => match bytes.as_utf8() {
-            Ok(text) => json!(text),
-            Err(_) => {
-                json!(bytes.data().iter().map(|byte| format!("{byte:02x}")).collect::<String>())
-            }
-        },
+        Field::Bytes(bytes) => json!(text_or_digits(bytes.data())),
+        // The crate writes a whole one with a point at its end.
+        Field::Decimal(_) => json!(field.to_string().trim_end_matches('.')),
         Field::Date(days) => json!(Time(i64::from(*days).saturating_mul(DAY))),
         Field::TimestampMillis(time) => json!(Time(time.saturating_mul(1000))),
         Field::TimestampMicros(time) => json!(Time(*time)),
         Field::ListInternal(list) => list.elements().iter().map(value).collect(),
         number => json!(number.to_string()),
     }
+}
+
+/// `bytes` as text, or in hexadecimal if they are rather an id, such as a UUID.
+fn text_or_digits(bytes: &[u8]) -> String {
+    const UUID_BYTES: usize = 16;
+    let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    let may_be_uuid = bytes.len() == UUID_BYTES && str::from_utf8(bytes).is_err();
+    if may_be_uuid || bytes.iter().any(is_binary) {
+        return bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    }
+    decode(bytes, None).into()
 }

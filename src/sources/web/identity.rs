@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::records::Document;
+use crate::sources::feed::page_of;
 
 /// How many items are remembered that the feed no longer has.
 const DEPARTED: usize = 200;
@@ -21,7 +22,7 @@ pub struct Known {
     /// The hashes of its id in the feed, whole and without a fragment.
     id: u64,
     stem: u64,
-    /// The hash of its link without a query, which may only track the reader.
+    /// The hash of its [page](page_of).
     page: u64,
     /// The hashes of its title, its text and its time.
     content: [u64; 3],
@@ -30,7 +31,7 @@ pub struct Known {
 impl Known {
     fn of(item: &Document) -> Option<Self> {
         let id = item.id.as_deref()?;
-        let page = item.url.as_deref().and_then(|url| url.split('?').next());
+        let page = page_of(item);
         Some(Self {
             document: id.into(),
             id: fingerprint(&id),

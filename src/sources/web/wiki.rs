@@ -89,13 +89,17 @@ impl Wiki {
 
         let mut pages = Vec::new();
         for info in infos {
-            pages.push((self.page_of(info, infos, redirects, web, outlet)?, info));
+            pages.push((self.page_of(info, redirects, web, outlet)?, info));
         }
-        // A title that now leads to another page, and has not moved there, has lost its own text.
-        for redirect in redirects {
-            let former = self.page(self.id(&redirect["from"]), web, outlet)?;
-            if pages.iter().all(|(page, _)| page.id != former.id) {
-                former.withdraw()?;
+        // A title may have come to lead to another page than the one that was read under it.
+        let direct = infos.iter().map(|info| (&info["title"], None));
+        let redirected = redirects.iter().map(|own| (&own["from"], Some(&own["to"])));
+        for (title, target) in direct.chain(redirected) {
+            let former = self.page(self.id(title), web, outlet)?;
+            if former.stands() && pages.iter().all(|(page, _)| page.id != former.id) {
+                // The redirect may be vandalism, so its target waits until it has settled.
+                pages.retain(|(page, info)| page.was_read() || Some(&info["title"]) != target);
+                self.poll_by_number(former, web)?;
             }
         }
         each_in_turn(pages, |(page, info)| self.poll_page(page, info, web))?;
@@ -119,22 +123,30 @@ impl Wiki {
                 format_args!("there is no page {}: {cause}", info["title"]),
             ));
         }
-        // A page can be moved without leaving a redirect, and is then found by its number.
-        let Some(number) = page.standing_number() else { return page.withdraw() };
-        let parameters = [("action", "query"), ("prop", "info"), ("pageids", &number.to_string())];
-        match &call(web, &self.url, &parameters)?["query"]["pages"][0] {
-            moved if moved["lastrevid"].is_u64() && moved["pageid"] == number => {
-                page.catch_up(moved)
-            }
-            _ => page.withdraw(),
+        self.poll_by_number(page, web)
+    }
+
+    /// The same for a page that its title does not lead to: it has moved, gone, or become a redirect.
+    fn poll_by_number(&self, page: Page<'_>, web: &Web) -> Result<()> {
+        match self.info_by_number(&page, web)? {
+            Some(info) if info["redirect"] == true => page.withdraw_once_settled(&info),
+            Some(info) => page.catch_up(&info),
+            None => page.withdraw(),
         }
     }
 
-    /// The document that the page with this `info` is, among the `others` in the same reply.
+    /// What the API says of `page` under any title, if its number is known and it still exists.
+    fn info_by_number(&self, page: &Page<'_>, web: &Web) -> Result<Option<Value>> {
+        let Some(number) = page.standing_number() else { return Ok(None) };
+        let parameters = [("action", "query"), ("prop", "info"), ("pageids", &number.to_string())];
+        let info = call(web, &self.url, &parameters)?["query"]["pages"][0].clone();
+        Ok(Some(info).filter(|info| info["lastrevid"].is_u64() && info["pageid"] == number))
+    }
+
+    /// The document that the page with this `info` is.
     fn page_of<'a>(
         &'a self,
         info: &Value,
-        others: &[Value],
         redirects: &[Value],
         web: &'a Web,
         outlet: &'a dyn Outlet,
@@ -145,10 +157,7 @@ impl Wiki {
             return self.page(id, web, outlet);
         }
         // A page that moved away may have left its id behind, to a new page with its old title.
-        if own
-            .standing_number()
-            .is_some_and(|former| others.iter().any(|other| other["pageid"] == former))
-        {
+        if own.standing_number() != Some(number) && self.info_by_number(&own, web)?.is_some() {
             return self.page(format!("{} {number}", own.id), web, outlet);
         }
         // An earlier release kept no numbers, so a page that it read has moved if its title leads here.

@@ -98,6 +98,22 @@ impl<'a> Page<'a> {
         self.store(vec![Ok(deletion)], Place { time, is_gone: true, waiting: None, ..place })
     }
 
+    /// Withdraws it once the latest revision in its `info`, which says nothing, has stood for a while.
+    pub fn withdraw_once_settled(mut self, info: &Value) -> Result<()> {
+        let Some(place) = self.place else { return Ok(()) };
+        let latest = info["lastrevid"].as_u64().unwrap_or(0);
+        match place.waiting.filter(|&(revision, _)| revision == latest) {
+            Some((_, seen)) if self.has_settled(seen) => self.withdraw(),
+            Some(_) => Ok(()),
+            None => self.store(Vec::new(), Place { waiting: Some((latest, Time::now())), ..place }),
+        }
+    }
+
+    /// Whether an edit that was first `seen` then has stood for long enough.
+    fn has_settled(&self, seen: Time) -> bool {
+        i128::from(Time::now().0 - seen.0) >= self.settling.as_micros() as i128
+    }
+
     /// Stores what is new and has settled, by the API's `info` on the page.
     pub fn catch_up(mut self, info: &Value) -> Result<()> {
         let latest = info["lastrevid"].as_u64().unwrap_or(0);
@@ -105,13 +121,11 @@ impl<'a> Page<'a> {
             return self.read(info, None);
         };
         let place = Place { page: info["pageid"].as_u64(), ..place };
-        let has_settled =
-            |seen: Time| i128::from(Time::now().0 - seen.0) >= self.settling.as_micros() as i128;
         match place.waiting {
             _ if latest == place.revision => {
                 self.store(Vec::new(), Place { waiting: None, ..place })
             }
-            Some((revision, seen)) if has_settled(seen) => {
+            Some((revision, seen)) if self.has_settled(seen) => {
                 self.read(info, Some(revision.min(latest)))
             }
             Some(_) => Ok(()),

@@ -24,6 +24,9 @@ const MONTHS: [&str; 12] = [
     "dec dez déc dic des joulu gru pro ara δεκ дек гру",
 ];
 
+/// What follows the number of a month in Chinese, Japanese and Korean.
+const MONTH_SIGNS: [char; 2] = ['月', '월'];
+
 /// A text with more words is no date.
 const MOST_WORDS: usize = 14;
 
@@ -41,8 +44,9 @@ struct Parts {
 pub fn read(text: &str) -> Option<(civil::DateTime, Option<Offset>)> {
     // A browser adds the zone's long name in brackets.
     let lower = text.split('(').next()?.to_lowercase().replace("a.m.", "am").replace("p.m.", "pm");
-    let separators = |letter: char| letter.is_whitespace() || ",|年月日년월일".contains(letter);
-    let words: Vec<_> = lower.split(separators).filter(|word| !word.is_empty()).collect();
+    let separators = |letter: char| letter.is_whitespace() || ",|年日년일".contains(letter);
+    let words = lower.split(separators).flat_map(|word| word.split_inclusive(MONTH_SIGNS));
+    let words: Vec<_> = words.collect();
     if words.len() > MOST_WORDS {
         return None;
     }
@@ -56,6 +60,10 @@ pub fn read(text: &str) -> Option<(civil::DateTime, Option<Offset>)> {
 impl Parts {
     /// Notes what `word` says. Fails on a clock that shows no time.
     fn take(&mut self, word: &str) -> Option<()> {
+        if let Some(Ok(month)) = word.strip_suffix(MONTH_SIGNS).map(str::parse) {
+            self.month = Some(month);
+            return Some(());
+        }
         if let Some(clock) = self.clock {
             if let Some(offset) = zones::offset(word) {
                 // Of a name and a number, the first stands.

@@ -44,6 +44,8 @@ pub fn offset(word: &str) -> Option<Offset> {
     let named = ZONES.iter().find(|(_, names)| is_named(names)).map(|&(minutes, _)| minutes);
     let minutes = match number.split_at_checked(1) {
         None => named,
+        // Its plus sign has been lost.
+        Some(("0", "000")) => Some(0),
         Some(_) if named.is_none() && !name.is_empty() => None,
         Some(("+", amount)) => minutes(amount),
         Some(("-", amount)) => minutes(amount).map(|minutes| -minutes),

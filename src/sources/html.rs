@@ -30,7 +30,7 @@ const BLOCKS: &str = "p div li ul ol tr table blockquote h1 h2 h3 h4 h5 h6 artic
 /// More of those, which the formatter of text takes for parts of a line.
 const OTHER_BLOCKS: &str = "address, aside, center, dd, dt, figcaption, footer, header, summary";
 
-/// The elements that hold no text. Their start tags show HTML too.
+/// The elements that hold no text. A start tag shows HTML too if it names a file.
 const EMBEDDED: &str = "img iframe video audio embed";
 
 /// The elements whose end tags show it too. A start tag alone may be prose, as in "a <b and c> d".
@@ -127,7 +127,10 @@ pub fn plain(text: String) -> String {
     let is_among = |names: &str, tag: &Tag<'_>| is_listed(names, &tag.name.to_ascii_lowercase());
     let is_inline = |tag: Tag<'_>| match tag.is_end() {
         true => is_among(INLINE, &tag) || is_among(EMBEDDED, &tag),
-        false => is_among(EMBEDDED, &tag) && tag.attribute("src").is_some(),
+        false => {
+            is_among(EMBEDDED, &tag)
+                && tag.attribute("src").is_some_and(|own| own.contains(['.', '/']))
+        }
     };
     let html = if tags(&text).any(|tag| is_among(BLOCKS, &tag)) {
         parse(&text)

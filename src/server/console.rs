@@ -15,6 +15,7 @@ macro_rules! embedded {
 
 const FILES: &[(&str, &str)] = embedded![
     "address.js",
+    "answers.css",
     "api.js",
     "chart.js",
     "csv.js",
@@ -28,6 +29,7 @@ const FILES: &[(&str, &str)] = embedded![
     "index.html",
     "labels.js",
     "main.js",
+    "narrow.css",
     "neighbourhood.js",
     "network.js",
     "parts.js",

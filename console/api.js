@@ -80,7 +80,7 @@ export async function rows(route, parameters = {}) {
 }
 
 /**
- * @typedef {{epoch?: number, changed?: number, rejected?: {line: number, cause: string}[]}} Receipt
+ * @typedef {{epoch?: number, changed?: number, replaced?: number, rejected?: {line: number, cause: string}[]}} Receipt
  * @param {"POST" | "DELETE"} method @param {string} route @param {Parameters} [parameters] @param {unknown} [body]
  * @returns {Promise<Receipt>}
  */

@@ -71,8 +71,9 @@ pub use query::{
     Instance, KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, RelationReport, Sentence,
     SimilarQuery, Similarity, Status, Suggestion, Tie, Trained,
 };
+pub use records::FactVerdict;
 pub use records::{
-    Document, Judgement, Label, OneAtATime, Rejected, RelationSettings, RequiredType,
+    Document, Ids, Judgement, Label, OneAtATime, Rejected, RelationSettings, RequiredType,
 };
 pub use relflow_clicks::TrainingOptions;
 pub use relflow_core::error::{Error, Result};
@@ -83,4 +84,4 @@ pub use relflow_drift::{Direction, DriftKind};
 pub use relflow_facts::{FactStatus, Stance, Step};
 pub use relflow_text::{Correction, Entity, Watchlist};
 pub use store::Verdict;
-pub use view::{FactVerdict, Period};
+pub use view::Period;

@@ -15,6 +15,7 @@ import { latestStatus, onStatus } from "../pulse.js";
 /** @typedef {(what: string, store: () => Promise<Receipt>) => Promise<void>} Add Stores text, and says what came of it. */
 
 const DATE_ORDERS = { "": "Not sure", "day-first": "1 February", "month-first": "2 January" };
+const ROW_NUMBERS = { "": "Not sure", "per-file": "New documents", shared: "Edits of earlier rows" };
 
 /** @param {string} title @param {...Child} content @returns {HTMLElement} */
 function card(title, ...content) {
@@ -51,13 +52,15 @@ function dropping(add, log, signal) {
     field("Column with the text", "text", null, { placeholder: "text" }),
     field("Column with the date", "time", null, { placeholder: "time" }),
     choice("01/02 means", "dates", null, DATE_ORDERS),
+    choice("Ids that count from 1 again are", "ids", null, ROW_NUMBERS),
   );
   /** @param {File} file @returns {Promise<Receipt>} */
   const upload = (file) => {
-    const { dates, ...columns } = Object.fromEntries(new FormData(layout));
+    const { dates, ids, ...columns } = Object.fromEntries(new FormData(layout));
     const named = Object.entries(columns).filter(([, column]) => String(column).trim());
     const field = named.map(([name, column]) => `${name}=${String(column).trim()}`);
-    return write("POST", "files", { name: file.name, field, dates: String(dates) }, file);
+    const reading = { field, dates: String(dates), ids: String(ids) };
+    return write("POST", "files", { name: file.name, ...reading }, file);
   };
   /** @param {?FileList | undefined} files @returns {Promise<void>} */
   const take = async (files) => {
@@ -85,7 +88,7 @@ function dropping(add, log, signal) {
       "Text, pages, feeds, CSV, Parquet or JSON Lines with a text column, each up to 64 MB. Drop them anywhere here.",
     ),
     h("label", { class: "wide" }, h("span", {}, "Or choose files"), input),
-    h("details", {}, h("summary", {}, "Other columns or dates"), layout),
+    h("details", {}, h("summary", {}, "Other columns, dates or ids"), layout),
   );
 }
 
@@ -239,12 +242,13 @@ export function start(_, signal) {
       if (discover.querySelector("input")?.checked) {
         await write("POST", "watchlist", {}, { discover: true });
       }
-      const { changed, rejected = [] } = await store();
+      const { changed, replaced = 0, rejected = [] } = await store();
       const stored = changed === undefined ? "followed." : `${count(changed, "document")} stored.`;
+      const edits = replaced > 0 && ` ${count(replaced, "earlier text")} replaced.`;
       const lost =
         rejected.length > 0 &&
         ` ${count(rejected.length, "record")} could not be read; the first, as ${rejected[0].cause}.`;
-      put(line, h("bdi", {}, what), `: ${stored}`, lost);
+      put(line, h("bdi", {}, what), `: ${stored}`, edits, lost);
     } catch (error) {
       line.remove();
       throw error;

@@ -39,6 +39,14 @@ _UPLOAD_LIMIT = 64 << 20
 _LABEL_KEYS = ("a", "b", "relation", "from", "until")
 
 
+def _summed(parts: Sequence[Ingested]) -> Ingested:
+    return Ingested(
+        sum(part.stored for part in parts),
+        [record for part in parts for record in part.rejected],
+        sum(part.replaced for part in parts),
+    )
+
+
 def _listed(texts: Texts) -> list[str]:
     if texts is None:
         return []
@@ -119,12 +127,14 @@ class Store:
         discover: bool | None = None,
         fields: Mapping[str, str] | None = None,
         dates: Literal["day-first", "month-first"] | None = None,
+        ids: Literal["shared", "per-file"] | None = None,
     ) -> Ingested:
         """Store documents: a path, paths, a dict, dicts, or a pandas or Polars frame.
 
         `fields` names other columns, as in `{"text": "body"}`. Names are discovered if `discover`
         says so, or if it is left out and nothing is watched. A record that cannot be read costs
-        no other, and raises a `RejectedWarning`.
+        no other, and raises a `RejectedWarning`. If the ids only number the rows, and documents
+        from elsewhere have them, `ids` must say whether these are edits or other documents.
         """
         if discover or (
             discover is None
@@ -135,31 +145,31 @@ class Store:
             self._write("watchlist", {}, b'{"discover": true}')
         renamed = list((fields or {}).items())
         paths, rest = paths_or_records(data)
-        parts = [self._ingest_path(own, renamed, dates) for own in paths]
+        parts = [self._ingest_path(own, renamed, dates, ids) for own in paths]
         rows = 0
         for batch in batches(rest):
             parts.append(
-                self._upload("records.jsonl", b"".join(batch), renamed, dates, rows)
+                self._upload("records.jsonl", b"".join(batch), renamed, dates, ids, rows)
             )
             rows += len(batch)
-        rejected = [own for part in parts for own in part.rejected]
-        if rejected:
+        whole = _summed(parts)
+        if rejected := whole.rejected:
             first = f"{rejected[0].place}, line {rejected[0].line}: {rejected[0].cause}"
             warnings.warn(
                 f"{len(rejected)} rejected; the first is {first}",
                 RejectedWarning,
                 stacklevel=2,
             )
-        return Ingested(sum(part.stored for part in parts), rejected)
+        return whole
 
     def _ingest_path(
-        self, path: Path, fields: list[Pair], dates: str | None
+        self, path: Path, fields: list[Pair], dates: str | None, ids: str | None
     ) -> Ingested:
         if self._engine:
             self._may_need_refit = True
-            stored, epoch, rejected = self._engine.ingest(path, fields, dates)
+            stored, replaced, epoch, rejected = self._engine.ingest(path, fields, dates, ids)
             self._epoch = max(self._epoch, epoch)
-            return Ingested(stored, [Rejected(*own) for own in rejected])
+            return Ingested(stored, [Rejected(*own) for own in rejected], replaced)
         parts = []
         for file in _native.files_in(path):
             if file.stat().st_size > _UPLOAD_LIMIT:
@@ -168,11 +178,8 @@ class Store:
                     "body_too_large",
                     f"{file}: a server takes at most 64 MiB at once; pack it, or give its rows",
                 )
-            parts.append(self._upload(file.name, file.read_bytes(), fields, dates))
-        return Ingested(
-            sum(part.stored for part in parts),
-            [own for part in parts for own in part.rejected],
-        )
+            parts.append(self._upload(file.name, file.read_bytes(), fields, dates, ids))
+        return _summed(parts)
 
     def _upload(
         self,
@@ -180,17 +187,18 @@ class Store:
         body: bytes,
         fields: list[Pair],
         dates: str | None,
+        ids: str | None,
         before: int = 0,
     ) -> Ingested:
         renamed = [f"{field}={column}" for field, column in fields]
         receipt = self._write(
-            "files", {"name": name, "field": renamed, "dates": dates}, body
+            "files", {"name": name, "field": renamed, "dates": dates, "ids": ids}, body
         )
         rejected = [
             Rejected(name, before + own["line"], own["cause"])
             for own in receipt["rejected"]
         ]
-        return Ingested(receipt["changed"], rejected)
+        return Ingested(receipt["changed"], rejected, receipt["replaced"])
 
     def watch(
         self,

@@ -95,7 +95,8 @@ class Rejected(NamedTuple):
 
 @dataclass(frozen=True)
 class Ingested:
-    """How many versions of documents were new, and the records that were rejected."""
+    """The numbers of new versions and of the documents that they replaced, and the rejected records."""
 
     stored: int
     rejected: list[Rejected]
+    replaced: int = 0

@@ -14,11 +14,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
 use pyo3::prelude::*;
+use relflow::Receipt;
 use relflow::internal::engine::{self, Options, Write};
 use relflow::internal::error::{Error, Invalid, Result};
 use relflow::internal::live::{AlertFinder, AlertRules, Alerting, Service};
 use relflow::internal::platform::{Stop, locked};
-use relflow::internal::records::{Batch, Dating};
 use relflow::internal::server::relay::Announcement;
 use relflow::internal::server::{self, Access, Serving};
 use relflow::internal::sources::{self, Dialect, Input, read_in_batches};
@@ -78,21 +78,25 @@ impl Engine {
         })
     }
 
-    /// Stores the documents of a file or a folder. Gives their number, the epoch and the rejected.
+    /// Stores the documents of a file or a folder. Gives their number, how many replaced
+    /// others, the epoch and the rejected.
     fn ingest(
         &self,
         py: Python<'_>,
         path: PathBuf,
         fields: Vec<(String, String)>,
         dates: Option<String>,
-    ) -> PyResult<(usize, u64, Vec<Rejection>)> {
+        ids: Option<String>,
+    ) -> PyResult<(usize, usize, u64, Vec<Rejection>)> {
         // After Ctrl-C a read may block for ever, and must not keep the store from closing.
         let service = self.weak_service();
         interruptible(py, move |stop| {
-            let dates = serde_json::from_value(dates.into()).map_err(|cause| {
-                Invalid::BadParameter { name: "dates".into(), cause: cause.to_string() }
-            })?;
-            let dialect = Dialect { fields, dates, has_flags: false };
+            let dialect = Dialect {
+                fields,
+                dates: choice("dates", dates)?,
+                ids: choice("ids", ids)?,
+                has_flags: false,
+            };
             ingest(&service, &path, &dialect, stop)
         })
     }
@@ -135,24 +139,29 @@ fn ingest(
     path: &std::path::Path,
     dialect: &Dialect,
     stop: &Stop,
-) -> Result<(usize, u64, Vec<Rejection>)> {
-    let mut stored = 0;
-    let mut epoch = 0;
+) -> Result<(usize, usize, u64, Vec<Rejection>)> {
+    let mut receipt = Receipt::default();
     let mut rejected = Vec::new();
     for file in sources::files_in(path)?.0 {
-        read_in_batches(Input::open(&file)?, dialect, |records| {
+        read_in_batches(Input::open(&file)?, dialect, |batch| {
             stop.sleep(std::time::Duration::ZERO)?;
-            let batch = Batch::of(records, Dating::AsGiven);
             let listed = batch.rejected.iter().take(MOST_LISTED - rejected.len());
             rejected.extend(listed.map(|own| (own.place.clone(), own.line, own.cause.clone())));
             let service = service.upgrade().ok_or(Error::Stopped)?;
-            let receipt = service.engine.write(Write::Documents(batch))?;
-            stored += receipt.changed;
-            epoch = receipt.epoch;
+            receipt += service.engine.write(Write::Documents(batch))?;
             Ok(())
         })?;
     }
-    Ok((stored, epoch, rejected))
+    Ok((receipt.changed, receipt.replaced, receipt.epoch, rejected))
+}
+
+/// The value that `word` stands for in the argument called `name`.
+fn choice<T: serde::de::DeserializeOwned>(name: &str, word: Option<String>) -> Result<Option<T>> {
+    let refused = |cause: serde_json::Error| Invalid::BadParameter {
+        name: name.into(),
+        cause: cause.to_string(),
+    };
+    Ok(serde_json::from_value(word.into()).map_err(refused)?)
 }
 
 /// The address and the token of the engine that is running on the store in `folder`, if one is.

@@ -143,3 +143,29 @@ def test_workbooks_give_watchlists_and_labels():
     assert rows("export", "labels") == [
         {"a": "Acme", "b": "Birch", "relation": "owner", "from": "2020-01-02"}
     ]
+
+
+@pytest.mark.parametrize("shape", ["list", "rows", "cells", "cell"])
+def test_parquet_that_unpacks_to_far_more_than_its_size_is_refused(shape):
+    def repeated(text, count):
+        return pyarrow.DictionaryArray.from_arrays(
+            pyarrow.repeat(0, count), pyarrow.array([text])
+        )
+
+    def in_a_list():
+        tags = pyarrow.ListArray.from_arrays([0, 5000], repeated("x" * 10**6, 5000))
+        return {"text": ["Hi."], "tags": tags}
+
+    columns = {
+        "list": in_a_list,
+        "rows": lambda: {"text": repeated("Hi.", 20_000_000)},
+        "cells": lambda: {"text": repeated("x" * 8_000_000, 2000)},
+        "cell": lambda: {"text": ["x" * 100_000_000]},
+    }[shape]()
+    pyarrow.parquet.write_table(
+        pyarrow.table(columns),
+        "a.parquet",
+        compression="zstd",
+        dictionary_pagesize_limit=1 << 30,
+    )
+    assert b"200 times its size" in run("ingest", "a.parquet", status=1).stderr

@@ -6,8 +6,8 @@ use super::engine::Engine;
 use super::reader::Reader;
 use crate::engine::{Receipt, Write};
 use crate::query::{Fact, FactFilter, GraphFormat, RelationReport};
+use crate::records::FactVerdict;
 use crate::records::{Label, LabelSet, RelationChange, RelationSettings};
-use crate::view::FactVerdict;
 
 impl Engine {
     /// Adds labels, and keeps the other relations of their pairs.
@@ -52,9 +52,19 @@ impl Engine {
         self.change_relation(relation, RelationChange::Set(settings))
     }
 
-    /// Forgets all lessons of `relation`.
+    /// Sets `relation` aside, with all its lessons.
     pub fn remove_relation(&self, relation: &str) -> Result<Receipt> {
         self.change_relation(relation, RelationChange::Remove)
+    }
+
+    /// Undoes the latest merge of `other` into `keep`.
+    pub fn unmerge_relations(&self, keep: &str, other: &str) -> Result<Receipt> {
+        self.change_relation(other, RelationChange::SplitFrom(keep.into()))
+    }
+
+    /// Undoes the latest removal of `relation`.
+    pub fn restore_relation(&self, relation: &str) -> Result<Receipt> {
+        self.change_relation(relation, RelationChange::Restore)
     }
 
     fn change_relation(&self, relation: &str, change: RelationChange) -> Result<Receipt> {

@@ -142,12 +142,12 @@ impl Reader {
 
     /// The `top` logged queries that mean what `query` does.
     pub fn similar_queries(&self, query: &str, top: usize) -> Result<Vec<SimilarQuery>> {
-        Ok(self.inner.similar_queries(query, top, false)?)
+        Ok(self.inner.similar_queries(query, top, true)?)
     }
 
     /// The `top` words that mean what `word` does.
     pub fn near_words(&self, word: &str, top: usize) -> Result<Vec<NearWord>> {
-        Ok(self.inner.near_words(word, top, false)?)
+        Ok(self.inner.near_words(word, top, true)?)
     }
 
     /// How alike two queries are. There is no score if either has no known word.

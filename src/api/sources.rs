@@ -8,10 +8,10 @@ use relflow_core::error::{Error, Result};
 
 use super::engine::Engine;
 use crate::engine::Write;
-use crate::records::{Batch, Dating, Document, Rejected};
+use crate::records::{Ids, Rejected};
 #[cfg(feature = "web")]
 use crate::sources::web::{Address, Feed, Pages, Web, WebOptions, WebSource, Wiki};
-use crate::sources::{Dialect, Input, LocalKind, LocalSource, Parsed, files_in, read_in_batches};
+use crate::sources::{Dialect, Input, LocalKind, LocalSource, files_in, read_in_batches};
 
 /// What came of reading files.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ use crate::sources::{Dialect, Input, LocalKind, LocalSource, Parsed, files_in, r
 pub struct Ingested {
     /// How many document versions were new to the store.
     pub stored: usize,
+    /// How many of those took the place of a stored document.
+    pub replaced: usize,
     /// The records that could not be read. The store keeps them too.
     pub rejected: Vec<Rejected>,
 }
@@ -114,25 +116,29 @@ impl Engine {
 
     /// Stores the documents of a file or a folder, in any form that `relflow ingest` reads. A
     /// record that cannot be read costs no other.
+    ///
+    /// It fails on a file whose ids only number its rows, if documents from another file have them.
     pub fn ingest_path(&self, path: impl AsRef<Path>) -> Result<Ingested> {
+        self.ingest_in(path.as_ref(), &Dialect::default())
+    }
+
+    /// The same for files whose `ids` stand for what is said here.
+    pub fn ingest_path_with(&self, path: impl AsRef<Path>, ids: Ids) -> Result<Ingested> {
+        self.ingest_in(path.as_ref(), &Dialect { ids: Some(ids), ..Dialect::default() })
+    }
+
+    fn ingest_in(&self, path: &Path, dialect: &Dialect) -> Result<Ingested> {
         let mut ingested = Ingested::default();
-        let (files, _unknown) = files_in(path.as_ref())?;
+        let (files, _unknown) = files_in(path)?;
         for file in files {
-            read_in_batches(Input::open(&file)?, &Dialect::default(), |records| {
-                self.store_records(records, &mut ingested)
+            read_in_batches(Input::open(&file)?, dialect, |batch| {
+                ingested.rejected.extend_from_slice(&batch.rejected);
+                let receipt = self.inner().write(Write::Documents(batch))?;
+                ingested.stored += receipt.changed;
+                ingested.replaced += receipt.replaced;
+                Ok(())
             })?;
         }
         Ok(ingested)
-    }
-
-    fn store_records(
-        &self,
-        records: Vec<Parsed<Document>>,
-        ingested: &mut Ingested,
-    ) -> crate::error::Result<()> {
-        let batch = Batch::of(records, Dating::AsGiven);
-        ingested.rejected.extend_from_slice(&batch.rejected);
-        ingested.stored += self.inner().write(Write::Documents(batch))?.changed;
-        Ok(())
     }
 }

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::query::{Health, Reader};
 use crate::records::Rejected;
 use crate::sources::{Dialect, Input};
+use crate::store::unless_truncated;
 
 /// What a query is answered from.
 pub struct Context {
@@ -107,7 +108,7 @@ impl<Q: Query> Question for Q {
         format: Format,
         write: &mut dyn FnMut(Piece) -> Result<()>,
     ) -> Result<()> {
-        self.answer(context, &mut Answer::new(format, write))
+        unless_truncated(|| self.answer(context, &mut Answer::new(format, write)))
     }
 }
 

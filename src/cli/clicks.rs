@@ -9,8 +9,9 @@ use relflow::internal::engine::Write;
 use relflow::internal::error::{Missing, Result};
 use relflow::internal::query::Alias;
 use relflow::internal::records::Batch;
-use relflow::internal::sources::{Dialect, Input, logs_in, read_clicks};
-use relflow_clicks::{TrainingOptions, normalised};
+use relflow::internal::sources::{Dialect, Input, Parsed, UnreadClicks, logs_in, read_clicks};
+use relflow::internal::store::Store;
+use relflow_clicks::{Click, TrainingOptions, normalised};
 use relflow_text::{Entity, Watchlist};
 use serde_json::json;
 
@@ -21,21 +22,20 @@ use super::session::Session;
 /// A running engine is sent at most about this many bytes of clicks at a time.
 const MOST_SENT: usize = 8 << 20;
 
-/// About how many bytes of JSON a click takes besides its texts.
-const CLICK_OVERHEAD: usize = 50;
-
-/// Of one command's bad rows, so many are kept for `rejected`.
-const MOST_REJECTED: usize = 10_000;
-
 #[derive(Subcommand)]
 pub enum ClicksCommand {
     /// Add clicks, or take them back with negative counts
-    #[command(after_help = "Counts add up, so a file that is ingested twice counts twice.\n\n\
-        Example:\n  relflow clicks ingest clicks.tsv.gz")]
+    #[command(
+        after_help = "Counts add up. Rows at the start of a file that were read before, under any \
+        name, are left out.\n\nExample:\n  relflow clicks ingest clicks.tsv.gz"
+    )]
     Ingest {
         /// Tables of query,document,clicks; folders; - for standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Count them even if the same rows were read before
+        #[arg(long)]
+        again: bool,
         #[command(flatten)]
         dialect: DialectFlags,
     },
@@ -66,8 +66,8 @@ pub enum ClicksCommand {
 impl Session {
     pub fn clicks(&mut self, command: ClicksCommand) -> Result<()> {
         match command {
-            ClicksCommand::Ingest { files, dialect } => {
-                self.ingest_clicks(&files, &dialect.dialect())
+            ClicksCommand::Ingest { files, again, dialect } => {
+                self.ingest_clicks(&files, again, &dialect.dialect())
             }
             ClicksCommand::Train { dimensions, passes, seed } => {
                 self.train(TrainingOptions { dimensions, passes, seed })
@@ -77,50 +77,58 @@ impl Session {
         }
     }
 
-    fn ingest_clicks(&mut self, paths: &[PathBuf], dialect: &Dialect) -> Result<()> {
-        // Counts add up, so all rows are read before any is stored: a failed run can be repeated.
-        let Batch { clicks, rejected, .. } = self.read_click_logs(paths, dialect)?;
-        let rows = count(clicks.len(), "row");
+    fn ingest_clicks(&mut self, paths: &[PathBuf], again: bool, dialect: &Dialect) -> Result<()> {
+        // A file that cannot be read fails the command before anything is stored.
+        let logs = self.read_click_logs(paths, dialect)?;
         let connection = self.connect()?;
+        let mut unread = UnreadClicks::of(&Store::for_reading(&self.store())?)?;
         let is_remote = matches!(connection, WriteConnection::Running { .. });
-        connection.write(Write::rejecting(rejected))?;
-
-        let mut batch = Batch::default();
-        let mut bytes = 0;
-        for click in clicks {
-            bytes += click.query.len() + click.document.len() + CLICK_OVERHEAD;
-            batch.clicks.push(click);
-            if is_remote && bytes > MOST_SENT {
-                connection.write(Write::Documents(std::mem::take(&mut batch)))?;
-                bytes = 0;
+        let mut batches = Vec::<Batch>::new();
+        for rows in logs {
+            if again {
+                unread = UnreadClicks::default();
             }
+            batches.extend(unread.batches(rows, if is_remote { MOST_SENT } else { usize::MAX }));
         }
-        connection.write(Write::Documents(batch))?;
+        if !is_remote {
+            batches = vec![batches.into_iter().fold(Batch::default(), Batch::joined)];
+        }
+        let mut stored = 0;
+        for batch in batches {
+            stored += connection.write(Write::Documents(batch))?.changed;
+        }
 
+        let repeated = match unread.repeated {
+            0 => String::new(),
+            some => {
+                format!(", and left out {some} that were read before, which --again would count")
+            }
+        };
         // A running engine learns from new clicks by itself.
         let advice = if is_remote { "" } else { "; `relflow clicks train` learns from them" };
-        self.terminal.note(format_args!("Stored {rows} of clicks{advice}."));
+        self.terminal
+            .note(format_args!("Stored {} of clicks{repeated}{advice}.", count(stored, "row")));
         self.finish(connection).map(drop)
     }
 
-    fn read_click_logs(&mut self, paths: &[PathBuf], dialect: &Dialect) -> Result<Batch> {
-        let mut batch = Batch::default();
+    /// The rows of each file.
+    fn read_click_logs(
+        &mut self,
+        paths: &[PathBuf],
+        dialect: &Dialect,
+    ) -> Result<Vec<Vec<Parsed<Click>>>> {
+        let mut logs = Vec::new();
         for path in paths {
             for file in logs_in(path)? {
+                let mut rows = Vec::new();
                 read_clicks(Input::open(&file)?, dialect, |row| {
-                    match row {
-                        Ok(click) => batch.clicks.push(click),
-                        Err(record) => {
-                            self.terminal.reject(&record);
-                            batch.rejected.push(record);
-                            batch.rejected.truncate(MOST_REJECTED);
-                        }
-                    }
+                    rows.push(row.inspect_err(|record| self.terminal.reject(record)));
                     Ok(())
                 })?;
+                logs.push(rows);
             }
         }
-        Ok(batch)
+        Ok(logs)
     }
 
     fn train(&mut self, options: TrainingOptions) -> Result<()> {

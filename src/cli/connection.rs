@@ -106,10 +106,10 @@ impl WriteConnection {
         }
     }
 
-    pub fn decide(&self, id: &str, verdict: Option<FactVerdict>) -> Result<Fact> {
+    pub fn decide(&self, ids: Vec<String>, verdict: Option<FactVerdict>) -> Result<Vec<Fact>> {
         match self {
-            Self::Own(engine) => engine.decide(id, verdict),
-            Self::Running { remote, .. } => remote.send(&Request::Decide(id.into(), verdict)),
+            Self::Own(engine) => engine.decide_all(&ids, verdict),
+            Self::Running { remote, .. } => remote.send(&Request::Decide(ids, verdict)),
         }
     }
 

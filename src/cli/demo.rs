@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use relflow::internal::engine::Write;
 use relflow::internal::error::{Invalid, Result};
+use relflow::internal::records::{Batch, Dating};
 use relflow::internal::sources::Sample;
 use relflow::internal::store::Store;
 
@@ -96,7 +97,12 @@ impl Session {
         let connection = self.connect()?;
         connection.write(Write::Watch(watchlist))?;
         connection.write(Write::Teach(label_set))?;
-        self.store_records(&connection, documents, None, &mut Tally::default())?;
+        self.store_records(
+            &connection,
+            Batch::of(documents, Dating::AsGiven),
+            None,
+            &mut Tally::default(),
+        )?;
         connection.refit()?;
         connection.close()?;
         self.terminal.flush()?;

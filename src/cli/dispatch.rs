@@ -3,8 +3,8 @@
 use relflow::internal::catalog::prose::count;
 use relflow::internal::engine::Write;
 use relflow::internal::error::Result;
-use relflow::internal::platform::printable;
-use relflow::internal::store::Store;
+
+use relflow::internal::store::{Forgetting, Store};
 
 use super::args::Invocation;
 use super::commands::Command;
@@ -57,7 +57,7 @@ impl Session {
             Command::Fetch(arguments) => self.fetch(arguments),
             Command::Serve { listen } => self.run(Definition::serving(listen), None),
             Command::Backup { folder } => {
-                Store::for_reading(&self.store())?.back_up(&folder)?;
+                self.log()?.back_up(&folder)?;
                 self.terminal.note(format_args!("Copied the store to {}.", folder.display()));
                 Ok(())
             }
@@ -76,15 +76,25 @@ impl Session {
         self.finish(connection).map(drop)
     }
 
+    /// The log, for a command that needs no engine. One is started only to finish a `forget`.
+    fn log(&self) -> Result<Store> {
+        let log = Store::for_reading(&self.store())?;
+        // Whatever keeps this from being read, the command itself will meet and report.
+        if log.get().is_ok_and(|forgetting: Forgetting| forgetting.is_unfinished) {
+            self.reader()?;
+        }
+        Ok(log)
+    }
+
     fn check(&mut self) -> Result<()> {
-        let store = Store::for_reading(&self.store())?;
+        let store = self.log()?;
         let checked = self.terminal.while_spinning("checking", || store.check())?;
         let mut lines: Vec<_> =
             checked.damage.iter().chain(&checked.rebuildable).cloned().collect();
         if checked.damage.is_empty() {
             lines.push(format!("The log is whole: {} checked.", count(checked.records, "record")));
         }
-        self.terminal.result(serde_json::json!(checked), printable(&lines.join("\n")))?;
+        self.terminal.result(serde_json::json!(checked), lines.join("\n"))?;
         self.terminal.flush()?;
         checked.verdict()
     }
@@ -93,6 +103,7 @@ impl Session {
         if !changes.is_empty() {
             self.connect_with(self.options(), changes)?.close()?;
         }
-        self.terminal.settings(&Store::for_reading(&self.store())?.get()?)
+        let settings = self.log()?.get()?;
+        self.terminal.settings(&settings)
     }
 }

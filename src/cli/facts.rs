@@ -5,6 +5,7 @@ use relflow::internal::catalog::prose::count;
 use relflow::internal::catalog::queries::facts::triple;
 use relflow::internal::engine::Write;
 use relflow::internal::error::Result;
+
 use relflow::internal::records::RelationChange;
 use relflow::{FactVerdict, OneAtATime, RelationSettings, RequiredType};
 use serde_json::json;
@@ -55,6 +56,9 @@ pub enum RelationsCommand {
         /// The relations whose lessons go to it
         #[arg(required = true, value_name = "OTHER")]
         others: Vec<String>,
+        /// Take this merge back
+        #[arg(long)]
+        undo: bool,
     },
     /// Change how a relation behaves
     #[command(
@@ -78,37 +82,42 @@ pub enum RelationsCommand {
         #[arg(long, group = "settings", value_name = "SIDE", num_args = 0..=1, default_missing_value = "a", value_parser = choice::<OneAtATime>())]
         one_at_a_time: Option<OneAtATime>,
     },
-    /// Forget all lessons of relations
+    /// Set relations aside, with all their lessons
     #[command(after_help = "Example:\n  relflow relations remove supplier")]
     Remove {
         /// The relations
         #[arg(required = true, value_name = "RELATION")]
         relations: Vec<String>,
+        /// Bring them back, with their lessons
+        #[arg(long)]
+        undo: bool,
     },
 }
 
 impl Session {
     pub fn decide(&mut self, command: FactsCommand) -> Result<()> {
-        let (ids, verdict, word) = match command {
-            FactsCommand::Confirm { ids } => (ids, Some(FactVerdict::Confirmed), "confirmed"),
-            FactsCommand::Reject { ids } => (ids, Some(FactVerdict::Rejected), "rejected"),
-            FactsCommand::Clear { ids } => (ids, None, "undecided"),
+        let (ids, verdict) = match command {
+            FactsCommand::Confirm { ids } => (ids, Some(FactVerdict::Confirmed)),
+            FactsCommand::Reject { ids } => (ids, Some(FactVerdict::Rejected)),
+            FactsCommand::Clear { ids } => (ids, None),
         };
         self.require_store()?;
-        // One refit at the end learns from all of them.
+        // The refit waits until the verdicts are stored, since it changes what is listed.
         let connection = self.connect_with(self.options().refits(false), &[])?;
-        let outcome = ids.iter().try_for_each(|id| {
-            let fact = connection.decide(id, verdict)?;
-            let text =
-                relflow::internal::platform::printable(&format!("{} is {word}.", triple(&fact)));
-            self.terminal.result(json!(fact), text)
-        });
+        for fact in connection.decide(ids, verdict)? {
+            let state = match (verdict, fact.verdict) {
+                (_, None) => "undecided",
+                (None, Some(_)) => "still decided by its label, which `label --remove` takes back",
+                (_, Some(FactVerdict::Confirmed)) => "confirmed",
+                (_, Some(_)) => "rejected",
+            };
+            self.terminal.result(json!(fact), format!("{} is {state}.", triple(&fact)))?;
+        }
         self.terminal.flush()?;
         self.terminal.while_spinning("learning", || {
             connection.refit_if_due()?;
-            connection.close()
-        })?;
-        outcome
+            connection.close().map(drop)
+        })
     }
 
     pub fn change_relation(&mut self, command: RelationsCommand) -> Result<()> {
@@ -116,11 +125,17 @@ impl Session {
             RelationsCommand::Rename { relation, name } => {
                 (vec![relation], RelationChange::Rename(name), "Renamed")
             }
-            RelationsCommand::Merge { keep, others } => {
+            RelationsCommand::Merge { keep, others, undo: false } => {
                 (others, RelationChange::MergeInto(keep), "Merged")
             }
-            RelationsCommand::Remove { relations } => {
+            RelationsCommand::Merge { keep, others, undo: true } => {
+                (others, RelationChange::SplitFrom(keep), "Brought back")
+            }
+            RelationsCommand::Remove { relations, undo: false } => {
                 (relations, RelationChange::Remove, "Removed")
+            }
+            RelationsCommand::Remove { relations, undo: true } => {
+                (relations, RelationChange::Restore, "Brought back")
             }
             RelationsCommand::Set { relation, symmetric, a_type, b_type, one_at_a_time } => {
                 let mut settings = RelationSettings::default();
@@ -133,8 +148,14 @@ impl Session {
         };
         self.require_store()?;
         let changed = count(relations.len(), "relation");
+        let advice = match change {
+            RelationChange::MergeInto(_) | RelationChange::Remove => {
+                "; the same command with --undo reverts it"
+            }
+            _ => "",
+        };
         self.write_one(Write::Relations(relations, change), |lessons| {
-            format!("{done} {changed} with {}.", count(lessons, "lesson"))
+            format!("{done} {changed} with {}{advice}.", count(lessons, "lesson"))
         })
     }
 }

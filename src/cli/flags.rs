@@ -60,7 +60,7 @@ pub struct DialectFlags {
 
 impl DialectFlags {
     pub fn dialect(&self) -> Dialect {
-        Dialect { fields: self.fields.clone(), dates: self.dates, has_flags: true }
+        Dialect { fields: self.fields.clone(), dates: self.dates, ids: None, has_flags: true }
     }
 }
 

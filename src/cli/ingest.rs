@@ -7,12 +7,12 @@ use clap::Args;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use indicatif::ProgressBar;
 use relflow::internal::catalog::prose::count;
-use relflow::internal::engine::Write;
+use relflow::internal::engine::{Receipt, Write};
 use relflow::internal::error::{Error, Result};
 use relflow::internal::models::{encoder_named, finder_named};
 use relflow::internal::platform::{guarded, spawn};
-use relflow::internal::records::{BATCH_BYTES, Batch, Dating, Document, Finder, Rejected, size};
-use relflow::internal::sources::{Dialect, Input, Parsed, files_in, read_documents};
+use relflow::internal::records::{BATCH_BYTES, Batch, Finder, Ids, Rejected};
+use relflow::internal::sources::{Dialect, Input, files_in, read_in_batches};
 use relflow::internal::store::Encoder;
 use relflow_core::settings::Profile;
 use relflow_core::time::Time;
@@ -44,6 +44,9 @@ pub struct IngestArguments {
     /// The time of records that have none
     #[arg(long, value_name = "DATE")]
     pub time: Option<Time>,
+    /// What the files' ids stand for, where they only number the rows
+    #[arg(long, value_parser = choice::<Ids>())]
+    pub ids: Option<Ids>,
     /// Only assign new patterns to clusters, even if a refit is due
     #[arg(long)]
     pub no_refit: bool,
@@ -59,17 +62,15 @@ pub struct IngestArguments {
 #[derive(Default)]
 pub struct Tally {
     read: usize,
-    stored: usize,
+    receipt: Receipt,
 }
-
-type Records = Vec<Parsed<Document>>;
 
 impl Session {
     pub fn ingest(&mut self, arguments: &IngestArguments) -> Result<()> {
         // Whatever can be wrong with the command is found before a store is made or changed.
         let hosts = arguments.peers.leading(Some(PATIENCE))?;
         let files = self.files_under(&arguments.files)?;
-        let dialect = arguments.dialect.dialect();
+        let dialect = Dialect { ids: arguments.ids, ..arguments.dialect.dialect() };
         let (watchlist, rejected) = self.read_lists(&arguments.lists, &dialect)?;
         let encoder = self.encoder(arguments.encoder.as_deref())?;
 
@@ -90,10 +91,10 @@ impl Session {
         let mut has_times = false;
         let outcome = read_in_background(files, dialect, bar, connection.batch_bytes())
             .into_iter()
-            .try_for_each(|records| {
-                let records = records?;
-                has_times |= records.iter().flatten().any(|own| own.time.is_some());
-                self.store_records(&connection, records, arguments.time, &mut tally)
+            .try_for_each(|batch| {
+                let batch = batch?;
+                has_times |= batch.documents.iter().any(|document| document.time.is_some());
+                self.store_records(&connection, batch, arguments.time, &mut tally)
             });
         if let Some((_, column)) = time_column.filter(|_| tally.read > 0 && !has_times) {
             self.terminal.note(format_args!("No record has a time in a column called {column:?}."));
@@ -139,11 +140,10 @@ impl Session {
     pub fn store_records(
         &mut self,
         connection: &WriteConnection,
-        records: Records,
+        mut batch: Batch,
         time: Option<Time>,
         tally: &mut Tally,
     ) -> Result<()> {
-        let mut batch = Batch::of(records, Dating::AsGiven);
         for record in &batch.rejected {
             self.terminal.reject(record);
         }
@@ -151,7 +151,7 @@ impl Session {
             document.time = document.time.or(time);
         }
         let read = batch.documents.len();
-        tally.stored += self.write_showing(connection, Write::Documents(batch))?.changed;
+        tally.receipt += self.write_showing(connection, Write::Documents(batch))?;
         tally.read += read;
         Ok(())
     }
@@ -160,16 +160,25 @@ impl Session {
     fn conclude(
         &mut self,
         connection: WriteConnection,
-        &Tally { read, stored }: &Tally,
+        &Tally { read, receipt }: &Tally,
     ) -> Result<()> {
         let rejected = match self.terminal.rejections {
             0 => String::new(),
             some => format!("; {some} rejected, which `relflow rejected` shows"),
         };
+        let stored = receipt.changed;
+        let replaced = match receipt.replaced {
+            0 => String::new(),
+            some => {
+                format!(" ({some} replaced {})", if some == 1 { "a document" } else { "documents" })
+            }
+        };
         let unchanged = read - stored;
         let read = count(read, "record");
-        self.terminal
-            .note(format_args!("Read {read}: {stored} stored, {unchanged} unchanged{rejected}."));
+        self.terminal.note(format_args!(
+            "Read {read}: {stored} stored{replaced}, {unchanged} unchanged{rejected}."
+        ));
+        self.terminal.replaced = receipt.replaced;
         let connection = self.finish(connection)?;
         self.explain_emptiness(&connection)
     }
@@ -189,7 +198,7 @@ fn read_in_background(
     dialect: Dialect,
     bar: ProgressBar,
     most_bytes: usize,
-) -> Receiver<Result<Records>> {
+) -> Receiver<Result<Batch>> {
     let (sender, batches) = bounded(2);
     spawn("reader", move || {
         let last = guarded(|| read_files(&files, &dialect, &bar, most_bytes, &sender));
@@ -205,30 +214,33 @@ fn read_files(
     dialect: &Dialect,
     bar: &ProgressBar,
     most_bytes: usize,
-    full: &Sender<Result<Records>>,
-) -> Result<Records> {
-    let mut batch = Vec::new();
+    full: &Sender<Result<Batch>>,
+) -> Result<Batch> {
+    let mut batch = Batch::default();
     let mut bytes = 0;
     let mut sent = 0;
-    let mut has_records = false;
     for file in files {
-        let take = |record| {
-            has_records = true;
-            bytes += size(&record);
-            batch.push(record);
-            // A transaction rewrites much of the log's index, so they grow with a long input.
-            if bytes >= BATCH_BYTES.max(sent / 8).min(most_bytes) {
-                sent += std::mem::take(&mut bytes);
-                full.send(Ok(std::mem::take(&mut batch))).map_err(|_| Error::Stopped)?;
+        let take = |more: Batch| {
+            if more.size() == 0 {
+                return Ok(());
             }
+            // A transaction rewrites much of the log's index, so they grow with a long input.
+            let is_full = bytes >= BATCH_BYTES.max(sent / 8).min(most_bytes);
+            if is_full || !batch.goes_on_with(&more) {
+                sent += std::mem::take(&mut bytes);
+                let next = Batch { file: more.file.clone(), ..Batch::default() };
+                full.send(Ok(std::mem::replace(&mut batch, next))).map_err(|_| Error::Stopped)?;
+            }
+            bytes += more.size();
+            batch = std::mem::take(&mut batch).joined(more);
             Ok(())
         };
         let input = Input::open_through(file, |bytes| bar.wrap_read(bytes));
-        match input.and_then(|input| read_documents(input, dialect, take)) {
+        match input.and_then(|input| read_in_batches(input, dialect, take)) {
             Ok(()) => {}
             Err(Error::Stopped) => return Err(Error::Stopped),
-            Err(error) if files.len() == 1 && !has_records => return Err(error),
-            Err(error) => batch.push(Err(Rejected::whole_file(file, &error.with_hint()))),
+            Err(error) if files.len() == 1 && bytes + sent == 0 => return Err(error),
+            Err(error) => batch.rejected.push(Rejected::whole_file(file, &error.with_hint())),
         }
     }
     Ok(batch)

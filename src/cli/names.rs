@@ -82,13 +82,20 @@ impl Session {
         };
         self.require_store()?;
         let connection = self.connect()?;
-        let changed = count(connection.correct(corrections, undo)?.changed, "correction");
+        let receipt = connection.correct(corrections, undo)?;
+        let changed = count(receipt.changed, "correction");
+        let replaced = match receipt.replaced {
+            0 => String::new(),
+            some => format!(", in place of {}", count(some, "earlier one")),
+        };
         if undo {
             self.terminal.note(format_args!("Took back {changed}."));
         } else {
-            self.terminal
-                .note(format_args!("Made {changed}; the same command with --undo reverts it."));
+            self.terminal.note(format_args!(
+                "Made {changed}{replaced}; the same command with --undo reverts it."
+            ));
         }
+        self.terminal.replaced = receipt.replaced;
         self.finish(connection).map(drop)
     }
 }

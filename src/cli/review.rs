@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use relflow::internal::error::Result;
 use relflow::internal::server::relay::Request;
-use relflow::internal::store::{Finding, Lock, Store, Verdict};
+use relflow::internal::store::{Lock, Store, Verdict};
 use serde_json::json;
 
 use super::connection::Remote;
@@ -42,7 +42,7 @@ impl Session {
             remote.send::<()>(&Request::Review(id.clone(), verdict))?;
         } else {
             // No count depends on a verdict, so no engine has to be started for it.
-            let finding = Finding { verdict, ..self.reader()?.finding(&id)? };
+            let finding = self.reader()?.reviewed(&id, verdict)?;
             let lock = Lock::take(&self.store())?;
             Store::for_writing(&lock)?.remember(&[finding], None)?;
         }

@@ -10,7 +10,7 @@ use relflow::internal::catalog::queries::status;
 use relflow::internal::engine::{Engine, Hosts, Write};
 use relflow::internal::error::{Error, Invalid, Result};
 use relflow::internal::live::{Alerting, Service, Sink};
-use relflow::internal::platform::spawn;
+use relflow::internal::platform::{inert_json, spawn};
 use relflow::internal::records::LabelSet;
 use relflow::internal::server::{self, Access};
 use relflow::internal::sources::kafka::Producer;
@@ -188,7 +188,7 @@ impl Session {
         let mut sinks = Vec::new();
         if !alerts.quiet {
             sinks.push(if self.terminal.json {
-                Sink::Print(|alert| serde_json::json!(alert).to_string())
+                Sink::Print(|alert| inert_json(&serde_json::json!(alert)))
             } else if std::io::stdout().is_terminal() {
                 Sink::Show(render::alert)
             } else {

@@ -28,7 +28,7 @@ impl Session {
             // Some readers give the addresses a scheme of their own.
             match Address::try_from(listed.replacen("feed://", "http://", 1)) {
                 Ok(address) => {
-                    lines += &format!("    {},\n", toml::Value::from(address.to_string()))
+                    lines += &format!("    {},\n", toml::Value::from(address.0.as_str()))
                 }
                 Err(cause) => self.terminal.note(format_args!("Left out {listed:?}: {cause}.")),
             }

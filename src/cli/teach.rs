@@ -78,7 +78,9 @@ impl Session {
         let replaced = if arguments.add { String::new() } else { self.replaced_by(&label_set)? };
         let pairs = label_set.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
         let write = if arguments.add { Write::TeachBeside } else { Write::Teach };
-        let stored = connection.write(write(label_set))?.changed;
+        let receipt = connection.write(write(label_set))?;
+        let stored = receipt.changed;
+        self.terminal.replaced = receipt.replaced;
         self.terminal.note(format_args!("Stored {}{replaced}.", count(stored, noun)));
         let connection = self.finish(connection)?;
         for warning in connection.rows::<String>(&UnseenPairs { pairs })? {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use relflow::internal::error::Result;
 use relflow::internal::live::{AlertRules, FactRule, LikeRule, Recipient, Webhook, WebhookFormat};
+use relflow::internal::platform::environment::lacks;
 use relflow::internal::query::DriftFilter;
 use relflow::internal::records::Interval;
 use relflow::internal::sources::web::Address;
@@ -142,6 +143,6 @@ impl Digest {
 /// The web address that the environment `variable` holds.
 fn address_in(variable: &Spanned<String>) -> Result<Address, Mistake> {
     let text = std::env::var(variable.get_ref()).ok();
-    let cause = format!("the environment variable {} holds no web address", variable.get_ref());
-    text.and_then(|text| Address::try_from(text).ok()).ok_or_else(|| Mistake::at(variable, cause))
+    let address = text.and_then(|text| Address::try_from(text).ok());
+    address.ok_or_else(|| Mistake::at(variable, lacks(variable.get_ref(), "a web address")))
 }

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use relflow::internal::catalog::queries::status;
 use relflow::internal::catalog::{Format, Piece};
 use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::platform::printable;
+use relflow::internal::platform::{inert_json, printable};
 use relflow::internal::query::Status;
 use relflow::internal::records::{Rejected, Settings};
 use serde_json::{Value, json};
@@ -26,13 +26,23 @@ pub struct Terminal {
     pub json: bool,
     /// How many records have been rejected.
     pub rejections: usize,
+    /// How many documents, labels or corrections this command has taken the place of.
+    pub replaced: usize,
     out: BufWriter<Stdout>,
+    is_screen: bool,
     bar: ProgressBar,
 }
 
 impl Terminal {
     pub fn new(json: bool) -> Self {
-        Self { json, rejections: 0, out: BufWriter::new(io::stdout()), bar: ProgressBar::hidden() }
+        Self {
+            json,
+            rejections: 0,
+            replaced: 0,
+            out: BufWriter::new(io::stdout()),
+            is_screen: io::stdout().is_terminal(),
+            bar: ProgressBar::hidden(),
+        }
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -41,7 +51,12 @@ impl Terminal {
 
     /// Writes a line of results.
     pub fn line(&mut self, line: impl Display) -> Result<()> {
-        writeln!(self.out, "{line}").map_err(Error::at(STDOUT))
+        // A file or a pipe gets the text as it was given.
+        let written = match self.is_screen {
+            true => writeln!(self.out, "{}", printable(&line.to_string())),
+            false => writeln!(self.out, "{line}"),
+        };
+        written.map_err(Error::at(STDOUT))
     }
 
     /// Tells the user something that is no result.
@@ -53,7 +68,10 @@ impl Terminal {
     pub fn reject(&mut self, record: &Rejected) {
         self.rejections += 1;
         match self.rejections {
-            ..=MOST_REPORTED => self.note(format_args!("rejected: {record}")),
+            // That a whole file was given up on must not be lost among its bad lines.
+            count if count <= MOST_REPORTED || (record.line == 0 && record.record.is_empty()) => {
+                self.note(format_args!("rejected: {record}"))
+            }
             count if count == MOST_REPORTED + 1 => {
                 self.note("rejected: more records, which are not shown")
             }
@@ -125,7 +143,7 @@ impl Terminal {
         match piece {
             Piece::Row(row) => {
                 self.clear_progress();
-                self.line(row)
+                self.line(inert_json(&row))
             }
             Piece::Block(block) => {
                 self.clear_progress();
@@ -133,7 +151,7 @@ impl Terminal {
             }
             Piece::Bytes(bytes) => {
                 self.clear_progress();
-                if io::stdout().is_terminal() {
+                if self.is_screen {
                     return Err(Invalid::BinaryToTerminal.into());
                 }
                 self.out.write_all(&bytes).map_err(Error::at(STDOUT))
@@ -155,7 +173,9 @@ impl Terminal {
         for warning in &status.warnings {
             self.note(format_args!("warning: {warning}"));
         }
-        self.result(json!(status), status::summary(status))?;
+        let mut row = json!(status);
+        row["replaced"] = self.replaced.into();
+        self.result(row, status::summary(status))?;
         self.flush()
     }
 
@@ -165,6 +185,6 @@ impl Terminal {
 
     /// Writes a command's one result: `row` for a program, or `text` for a person.
     pub fn result(&mut self, row: Value, text: String) -> Result<()> {
-        if self.json { self.line(row) } else { self.line(text) }
+        self.line(if self.json { inert_json(&row) } else { printable(&text) })
     }
 }

@@ -29,11 +29,8 @@ impl Engine {
         let Touched { snapshot, links: touched } =
             self.ask(|reply| Command::Touched(Follower::Drift, reply))?;
         let reader = Reader::new(snapshot, self.log.clone(), None);
-        let links = match waiting {
-            Some(links) => {
-                links.extend(touched);
-                links
-            }
+        let links = match waiting.take().zip(touched) {
+            Some((links, touched)) => waiting.insert([links, touched].concat()),
             None => waiting.insert(untested(&reader, filter)?),
         };
         if links.is_empty() {
@@ -56,7 +53,7 @@ impl Engine {
 
     /// Remembers what a user says of the finding called `id`, or with none, forgets that.
     pub fn review(&self, id: &str, verdict: Option<Verdict>) -> Result<()> {
-        let finding = Finding { verdict, ..self.reader()?.finding(id)? };
+        let finding = self.reader()?.reviewed(id, verdict)?;
         self.keep(|store| store.remember(&[finding], None))
     }
 }

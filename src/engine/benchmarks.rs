@@ -13,15 +13,18 @@ use super::tracker::Tracker;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::records::{Document, Edition, NameRules, Settings};
-use crate::store::{FileShelf, ResumeState};
+use crate::store::{Custody, FileShelf, ResumeState};
 use crate::view::Snapshot;
 
 /// Extracts and counts `documents` in the dataflow, with no store and no clusters, and returns
 /// the number of kept patterns.
 pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Result<usize> {
     let settings = Settings::default();
-    let workers =
-        Workers::start(workers, settings.counting, FileShelf::shared(None, settings.budget()))?;
+    let workers = Workers::start(
+        workers,
+        settings.counting,
+        FileShelf::shared(Custody::of(None), settings.budget()),
+    )?;
     let empty = Snapshot::empty(settings, NameRules::watching(watched.clone()));
     let mut tracker = Tracker::new(workers, empty, ResumeState::default(), false)?;
     for (document, version) in documents.iter().zip(1..) {

@@ -8,7 +8,7 @@ use super::options::Options;
 use crate::error::{Error, Result};
 use crate::query::Reader;
 use crate::records::NameRules;
-use crate::store::{Checkpoint, Store};
+use crate::store::{Checkpoint, Forgetting, Store};
 use crate::view::{Position, Snapshot};
 
 /// Reads the store in `folder` from its checkpoint.
@@ -20,10 +20,11 @@ pub fn open_reader(folder: &Path, options: Options) -> Result<Reader> {
     let saved = Checkpoint::of(&log)?.snapshot();
     let position = log.get::<Position>()?;
     let settings = log.get()?;
+    let Forgetting { is_unfinished, .. } = log.get()?;
     let log = Arc::new(Mutex::new(log));
 
     let outdated = match saved {
-        Some(saved) if saved.position == position => {
+        Some(saved) if saved.position == position && !is_unfinished => {
             return Ok(Reader::new(saved.into(), log, None));
         }
         outdated => outdated,

@@ -64,6 +64,6 @@ pub enum Follower {
 pub struct Touched {
     /// Everything told so far.
     pub snapshot: Arc<Snapshot>,
-    /// The links whose evidence has changed.
-    pub links: Vec<PairId>,
+    /// The links whose evidence has changed. A leader that is asked for the first time cannot tell.
+    pub links: Option<Vec<PairId>>,
 }

@@ -6,8 +6,8 @@ use super::handle::Engine;
 use super::write::{Receipt, Write};
 use crate::error::Result;
 use crate::query::Fact;
-use crate::records::{Label, LabelSet};
-use crate::view::FactVerdict;
+
+use crate::records::FactVerdict;
 
 impl Engine {
     /// Makes `corrections`, or if `undo` takes them back. If one fails, none is made.
@@ -20,25 +20,15 @@ impl Engine {
         self.write(Write::Correct(corrections))
     }
 
-    /// Confirms or rejects the fact called `id`, which also teaches. With no `verdict`, takes an
-    /// earlier one back. Gives the fact as it was, with the new verdict.
+    /// Confirms or rejects all the facts with these `ids`, or none, which also teaches. With no
+    /// `verdict`, takes earlier ones back. Gives the facts as they are then.
+    pub fn decide_all(&self, ids: &[String], verdict: Option<FactVerdict>) -> Result<Vec<Fact>> {
+        let (ruling, facts) = self.reader()?.ruling(ids, verdict)?;
+        self.write(Write::Rule(ruling)).map(|_| facts)
+    }
+
+    /// The same for one fact.
     pub fn decide(&self, id: &str, verdict: Option<FactVerdict>) -> Result<Fact> {
-        let reader = self.reader()?;
-        let fact = reader.fact(id)?;
-        // The labels may spell the pair in other ways, so they are named as they are stored.
-        let earlier = reader.decisions_on(&fact);
-        let own = vec![Label::new(&fact.a, &fact.b, &fact.relation)];
-        if fact.verdict != verdict || fact.by_agent {
-            if earlier != LabelSet::default() {
-                self.write(Write::Unteach(earlier))?;
-            }
-            let lessons = match verdict {
-                Some(FactVerdict::Confirmed) => LabelSet::of(own),
-                Some(FactVerdict::Rejected) => LabelSet { rejections: own, ..LabelSet::default() },
-                None => LabelSet::default(),
-            };
-            self.write(Write::TeachBeside(lessons))?;
-        }
-        Ok(Fact { verdict, by_agent: false, ..fact })
+        Ok(self.decide_all(&[id.into()], verdict)?.remove(0))
     }
 }

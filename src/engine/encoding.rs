@@ -41,21 +41,28 @@ impl Engine {
             return Ok(());
         }
 
-        let stale = stale_pairs(&reader.snapshot, name.as_ref().map(fingerprint));
+        let choose = |name: String| -> Result<_> {
+            Ok(Chosen { revision: locked(&self.writer).store.encoder_revision(&name)?, name })
+        };
+        let chosen = name.map(choose).transpose()?;
+        let stale = stale_pairs(
+            &reader.snapshot,
+            chosen.as_ref().map(|model| fingerprint(&model.revision)),
+        );
         let mut failure = None;
         for (number, chunk) in stale.chunks(CHUNK).enumerate() {
             progress(number * CHUNK, stale.len())?;
             let pairs: Vec<_> = chunk.iter().map(|stale| stale.pair).collect();
-            let vectors = match &name {
+            let vectors = match &chosen {
                 // Without an encoder, every pair loses its encoded part.
                 None => vec![Some(Vec::new()); pairs.len()],
-                Some(name) => {
-                    match self.vectors(&reader, name, &pairs, may_run && failure.is_none()) {
+                Some(model) => {
+                    match self.vectors(&reader, model, &pairs, may_run && failure.is_none()) {
                         Ok(vectors) => vectors,
                         // What the store has encoded already is of use even if the model fails.
                         Err(error) => {
                             failure = Some(error);
-                            self.vectors(&reader, name, &pairs, false)?
+                            self.vectors(&reader, model, &pairs, false)?
                         }
                     }
                 }
@@ -69,11 +76,11 @@ impl Engine {
         failure.map_or(Ok(()), Err)
     }
 
-    /// The vector of each pair. The model called `name` is loaded only if the store lacks a part.
+    /// The vector of each pair. The `model` is loaded only if the store lacks a part.
     fn vectors(
         &self,
         reader: &Reader,
-        name: &str,
+        model: &Chosen,
         pairs: &[PairId],
         may_run: bool,
     ) -> Result<Vec<Option<Vec<i32>>>> {
@@ -83,7 +90,7 @@ impl Engine {
         for &pair in pairs {
             let mut keys = Vec::new();
             for (version, passage) in sample(reader, pair)? {
-                let key = fingerprint(&(name, &passage));
+                let key = fingerprint(&(&model.revision, &passage));
                 keys.push(key);
                 if let Some(vector) = reader.log().encoding(key)? {
                     known.insert(key, vector);
@@ -95,7 +102,7 @@ impl Engine {
         }
 
         if may_run && !missing.is_empty() {
-            let vectors = self.run_encoder(name, &missing.keys().collect::<Vec<_>>())?;
+            let vectors = self.run_encoder(model, &missing.keys().collect::<Vec<_>>())?;
             let new: Vec<_> = missing
                 .values()
                 .zip(vectors)
@@ -115,14 +122,21 @@ impl Engine {
         Ok(keys_of_pairs.into_iter().map(vector).collect())
     }
 
-    fn run_encoder(&self, name: &str, passages: &[&Passage]) -> Result<Vec<Vec<i8>>> {
+    fn run_encoder(&self, chosen: &Chosen, passages: &[&Passage]) -> Result<Vec<Vec<i8>>> {
         let mut loaded = locked(&self.encoder);
         let model = match loaded.take() {
-            Some(model) if model.name() == name => model,
-            _ => EncoderModel::load(name)?,
+            Some((revision, model)) if revision == chosen.revision => model,
+            _ => EncoderModel::load(&chosen.name)?,
         };
-        loaded.insert(model).encode(passages)
+        loaded.insert((chosen.revision.clone(), model)).1.encode(passages)
     }
+}
+
+/// The store's encoder.
+struct Chosen {
+    name: String,
+    /// What its vectors are kept under.
+    revision: String,
 }
 
 /// A pair whose encoded part is out of date. They are encoded in the order of these fields.

@@ -45,8 +45,8 @@ impl Engine {
         };
         let reader = Reader::new(snapshot, self.log.clone(), None);
         // After a failure below nothing is known, and the next call looks at everything.
-        let links = match followed.take() {
-            Some(before) if before == now => reader.with_successions(links)?,
+        let links = match followed.take().zip(links) {
+            Some((before, links)) if before == now => reader.with_successions(links)?,
             _ => all_links(&reader)?,
         };
         for links in links.chunks(LINKS_A_STEP) {

@@ -4,13 +4,15 @@
 //! without a `forget` in between, so erased words never come back.
 
 use relflow_core::id::PairId;
+use relflow_text::tidy;
+use tracing::warn;
 
 use super::command::Command;
 use super::handle::Engine;
-use super::write::Receipt;
+use super::write::{Receipt, Write};
 use crate::error::{Error, Result};
 use crate::platform::locked;
-use crate::store::Store;
+use crate::store::{Finding, Forgetting, Store};
 use crate::view::Snapshot;
 
 /// How often the write-ahead log is tried, for about five seconds each, while a reader holds it.
@@ -23,39 +25,63 @@ impl Engine {
         work()
     }
 
-    /// Does `erase`, and then removes what the other files and tables have of the same text.
-    pub(super) fn leave_no_trace(
-        &self,
-        erase: impl FnOnce() -> Result<Receipt>,
-    ) -> Result<Receipt> {
-        let receipt = self.while_quoting(|| -> Result<Receipt> {
-            let receipt = erase()?;
-            let snapshot = self.ask(Command::Publish)?;
-            self.keep(|store| store.atomically(|| drop_nameless(store, &snapshot)))?;
+    /// Erases the document called `id`, and then what the other files have of its text.
+    pub(super) fn leave_no_trace(&self, id: String) -> Result<Receipt> {
+        let id = tidy(id);
+        self.while_quoting(|| {
+            let receipt = locked(&self.writer).write(Write::Forget(id.clone()), &[])?;
+            self.remove_traces()?;
+            self.keep(|store| store.finish_forgetting(Some(&id)))?;
             Ok(receipt)
-        })?;
+        })
+    }
+
+    /// Finishes a `forget` that was interrupted. If that fails again, the store is of use all the same.
+    pub(super) fn resume_forgetting(&self) -> Result<()> {
+        if locked(&self.log).get::<Forgetting>()?.is_unfinished {
+            match self.remove_traces() {
+                Ok(()) => self.keep(|store| store.finish_forgetting(None))?,
+                Err(error) => {
+                    warn!("the text of a forgotten document is still in the store: {error}")
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_traces(&self) -> Result<()> {
+        let snapshot = self.ask(Command::Publish)?;
+        self.keep(|store| store.atomically(|| drop_nameless(store, &snapshot)))?;
+        let mut verdicts = locked(&self.log).verdicts_on_erased()?;
+        verdicts.retain(|verdict| is_gone(&snapshot, &verdict.a) || is_gone(&snapshot, &verdict.b));
+        if !verdicts.is_empty() {
+            locked(&self.writer).write(Write::ForgetVerdicts(verdicts), &[])?;
+        }
         self.ask(Command::Save)??;
         for _ in 0..SCRUBS {
             if locked(&self.writer).store.scrub()? {
-                return Ok(receipt);
+                return Ok(());
             }
         }
         Err(Error::Storage(
             "the document is erased, but a long read keeps its text in the write-ahead log; \
-             run `relflow refit` once that has ended"
+             forget it again once that has ended"
                 .into(),
         ))
     }
 }
 
-/// Forgets the alerted facts and findings with a name that no document has any more, since nothing
-/// else still spells it. A finding that a person has decided on stays.
+/// Whether no document has the name with this `spelling` any more, and nobody watches it.
+fn is_gone(snapshot: &Snapshot, spelling: &str) -> bool {
+    let id = snapshot.name(spelling);
+    !snapshot.view.names.has(id) && snapshot.matcher.entity(id).is_none()
+}
+
+/// Forgets the alerted facts and findings with a name that is gone, since nothing else still spells
+/// it. A finding that a person has decided on stays, without its names.
 fn drop_nameless(store: &Store, snapshot: &Snapshot) -> Result<()> {
     let is_unseen = |link: &PairId| snapshot.view.ends.get(*link).is_none();
-    let is_gone = |name: &String| {
-        let id = snapshot.name(name);
-        !snapshot.view.names.has(id) && snapshot.matcher.entity(id).is_none()
-    };
+    let is_gone = |name: &String| is_gone(snapshot, name);
     for link in store.followed_links()?.into_iter().filter(is_unseen) {
         for fact in store.followed_facts(link)? {
             if is_gone(&fact.a) || is_gone(&fact.b) {
@@ -65,8 +91,12 @@ fn drop_nameless(store: &Store, snapshot: &Snapshot) -> Result<()> {
     }
     for link in store.links_with_findings()?.into_iter().filter(is_unseen) {
         for finding in store.findings(link)? {
-            if finding.verdict.is_none() && finding.names.iter().flatten().any(is_gone) {
-                store.drop_finding(&finding.id)?;
+            if !finding.names.iter().flatten().any(is_gone) {
+                continue;
+            }
+            match finding.verdict {
+                Some(_) => store.put_finding(&Finding { names: None, ..finding })?,
+                None => store.drop_finding(&finding.id)?,
             }
         }
     }

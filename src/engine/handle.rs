@@ -1,39 +1,29 @@
 //! The handle of a running engine: opening it, writing through it, asking it and closing it.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, Weak};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 use relflow_core::id::PairId;
-use relflow_core::settings::Counting;
-use relflow_core::table::Shelf;
 use relflow_core::time::Time;
 use relflow_text::Watchlist;
-use tracing::debug;
 
 use super::command::Command;
 use super::finding::{Finding, Progress};
-use super::leader::Leader;
 use super::options::Options;
-use super::peers::{Hosts, PeerListener};
+use super::peers::PeerListener;
+use super::pipeline::{Pipeline, QUEUE};
 use super::published::Published;
 use super::refit::{Depth, Due};
-use super::saver::Saver;
-use super::workers::{PeerGroup, Workers};
 use super::write::{Receipt, Write};
 use super::writer::Writer;
 use crate::error::{Error, Result};
 use crate::models::EncoderModel;
-use crate::platform::{Budget, locked, priority};
+use crate::platform::{Budget, locked};
 use crate::query::Reader;
 use crate::records::{Batch, Document, Judgement, Label, LabelSet};
-use crate::store::{Checkpoint, FileShelf, Lock, ResumeState, Store};
-use crate::view::Snapshot;
-
-/// How many commands may wait for the leader before writers wait too.
-const QUEUE: usize = 32;
+use crate::store::{Lock, Store};
 
 /// The most commands that one write of documents sends.
 const COMMANDS_A_WRITE: usize = 8;
@@ -54,25 +44,20 @@ pub(super) struct Followed {
 /// method that needs that thread fails with [`Error::Crashed`].
 pub struct Engine {
     pub(super) writer: Mutex<Writer>,
-    /// The writer's way to the leader, for questions that should not wait for a write to be stored.
-    /// It is weak because the leader ends when the writer lets go of it.
-    commands: Weak<Sender<Command>>,
+    pub(super) pipeline: Mutex<Pipeline>,
     /// The links whose new evidence alerts have yet to test; unknown until the first call.
     pub(super) unalerted: Mutex<Option<Vec<PairId>>>,
     pub(super) followed: Mutex<Option<Followed>>,
-    /// The sentence encoder, once it has been needed.
-    pub(super) encoder: Mutex<Option<EncoderModel>>,
+    /// The sentence encoder with its revision, once it has been needed.
+    pub(super) encoder: Mutex<Option<(String, EncoderModel)>>,
     /// Held through each write, so that no document slips past a change of name model.
     finding: Mutex<Finding>,
     /// Held by `forget`, and by whoever may write a snapshot's words to the log.
     pub(super) quoting: Mutex<()>,
-    published: Arc<Published>,
+    pub(super) published: Arc<Published>,
     /// The connection that readers share.
     pub(super) log: Arc<Mutex<Store>>,
-    leader: Mutex<Option<JoinHandle<()>>>,
-    /// Whether it publishes, refits and saves unasked.
-    is_lasting: bool,
-    hosts: Option<Hosts>,
+    pub(super) options: Options,
     /// This process's share of the memory.
     pub budget: Budget,
     _lock: Lock,
@@ -92,35 +77,12 @@ impl Engine {
         store.keep_within(budget)?;
         store.commit(|_| store.put(&settings))?;
 
-        let checkpoint = Checkpoint::of(&store)?;
-        let saved = checkpoint.resume(&store)?;
-        let saver = Saver::new(checkpoint, saved.as_ref().map(|(snapshot, _)| snapshot));
-        let (snapshot, resume_state) = match saved {
-            Some((snapshot, resume_state)) => (Snapshot { settings, ..snapshot }, resume_state),
-            None => (Snapshot::empty(settings, store.rules()?), ResumeState::default()),
-        };
-        let position = snapshot.position;
-        debug!(epoch = position.epoch, "starting from the checkpoint");
-
-        let published = Arc::new(Published::new(snapshot.clone()));
-        let shelf = FileShelf::shared(Some(lock.folder()), budget);
-        let workers =
-            start_workers(&options, settings.counting, budget, listener, &published, shelf)?;
-        let is_lasting = options.leader.background;
-        let (commands, inbox) = bounded(QUEUE);
-        let leader = Leader::spawn(
-            workers,
-            snapshot,
-            resume_state,
-            saver,
-            published.clone(),
-            options.leader,
-            inbox,
-        );
-        let commands = Arc::new(commands);
-        Ok(Self {
-            commands: Arc::downgrade(&commands),
-            writer: Writer::resume(store, commands, published.clone(), position)?.into(),
+        let published = Arc::new(Published::new(settings));
+        let mut writer = Writer::new(store, published.clone())?;
+        let pipeline = Pipeline::start(&mut writer, &options, budget, listener, &published)?;
+        let engine = Self {
+            writer: writer.into(),
+            pipeline: pipeline.into(),
             unalerted: Mutex::default(),
             followed: Mutex::default(),
             encoder: Mutex::default(),
@@ -128,12 +90,12 @@ impl Engine {
             quoting: Mutex::default(),
             published,
             log: Arc::new(Mutex::new(Store::for_reading(lock.folder())?)),
-            leader: Some(leader).into(),
-            is_lasting,
-            hosts: options.hosts,
+            options,
             budget,
             _lock: lock,
-        })
+        };
+        engine.resume_forgetting()?;
+        Ok(engine)
     }
 
     /// Stores `write`, waiting if the leader is behind.
@@ -143,9 +105,10 @@ impl Engine {
 
     /// As [`write`](Self::write), and tells `progress` how far the name model has got.
     pub fn write_showing(&self, write: Write, progress: Progress<'_>) -> Result<Receipt> {
+        self.mend()?;
         self.check_alive()?;
-        if matches!(write, Write::Forget(_)) {
-            return self.leave_no_trace(|| locked(&self.writer).write(write, &[]));
+        if let Write::Forget(id) = write {
+            return self.leave_no_trace(id);
         }
         let mut finding = locked(&self.finding);
         let spans = finding.prepare(&self.writer, &write, progress)?;
@@ -154,8 +117,7 @@ impl Engine {
 
     /// As [`write`](Self::write), but refuses rather than wait for a missing process.
     pub fn offer(&self, write: Write) -> Result<Receipt> {
-        let has_room =
-            self.commands.upgrade().is_some_and(|queue| queue.len() < QUEUE - COMMANDS_A_WRITE);
+        let has_room = self.queue().is_some_and(|queue| queue.len() < QUEUE - COMMANDS_A_WRITE);
         let awaits_workers =
             matches!(write, Write::Forget(_) | Write::Correct(_) | Write::Uncorrect(_));
         if !has_room || awaits_workers {
@@ -230,7 +192,8 @@ impl Engine {
     /// Waits for a refit, if the schedule calls for one now.
     pub fn refit_if_due(&self) -> Result<()> {
         let snapshot = self.ask(Command::Publish)?;
-        let Some(depth) = Due::of(&snapshot, self.is_lasting).and_then(Due::now) else {
+        let Some(depth) = Due::of(&snapshot, self.options.leader.background).and_then(Due::now)
+        else {
             return Ok(());
         };
         self.ask(|reply| Command::Refit(depth, reply))
@@ -261,16 +224,11 @@ impl Engine {
         // The disk may have room again, with nobody writing to find out.
         if self.published.refusal().is_some()
             && let Ok(writer) = self.writer.try_lock()
-            && self.commands.strong_count() > 0
+            && self.queue().is_some()
         {
             self.published.note_write(&writer.store.probe());
         }
         self.published.refusal().map_or(Ok(()), |cause| Err(Error::Source(cause)))
-    }
-
-    /// Fails once one of the engine's threads has panicked.
-    pub fn check_alive(&self) -> Result<()> {
-        self.published.check_alive()
     }
 
     /// Brings the checkpoint up to date.
@@ -287,6 +245,7 @@ impl Engine {
     /// Saves, takes no more writes, and gives the last state. A failure to save loses nothing, so
     /// it is only the reader's warning.
     pub fn shut(&self) -> Result<Reader> {
+        self.mend()?;
         let mut writer = locked(&self.writer);
         let (publish_reply, published) = bounded(1);
         let (save_reply, saved) = bounded(1);
@@ -298,6 +257,7 @@ impl Engine {
 
         let snapshot = published.try_recv().map_err(|_| self.published.why_gone())?;
         let saved = saved.try_recv().map_err(|_| self.published.why_gone())?;
+        self.custody().check()?;
         let failure = saved.and(writer.store.scrub()).err();
         let warning = failure.map(|error| {
             format!("everything is stored, but the checkpoint was not saved: {error}")
@@ -306,25 +266,46 @@ impl Engine {
     }
 
     fn join_leader(&self) {
-        if let Some(thread) = locked(&self.leader).take() {
+        let leader = locked(&self.pipeline).leader.take();
+        if let Some(thread) = leader {
             thread.join().ok();
         }
     }
 
+    /// The way to the leader, unless the writer has let go of it.
+    fn queue(&self) -> Option<Arc<Sender<Command>>> {
+        locked(&self.pipeline).commands.upgrade()
+    }
+
     /// Sends the command that `command` makes, and waits for the leader's reply.
-    pub(super) fn ask<R>(&self, command: impl FnOnce(Sender<R>) -> Command) -> Result<R> {
+    pub(super) fn ask<R>(&self, command: impl Fn(Sender<R>) -> Command) -> Result<R> {
         self.ask_while(command, || Ok(()))
     }
 
-    /// The same, for as long as `patience` holds.
+    /// The same, for as long as `patience` holds. A reply from damaged tables is asked for again.
     fn ask_while<R>(
         &self,
-        command: impl FnOnce(Sender<R>) -> Command,
+        command: impl Fn(Sender<R>) -> Command,
+        patience: impl Fn() -> Result<()>,
+    ) -> Result<R> {
+        self.mend()?;
+        let custody = self.custody();
+        let reply = self.ask_once(&command, &patience);
+        if !custody.is_damaged() {
+            return reply;
+        }
+        self.mend()?;
+        self.ask_once(command, patience)
+    }
+
+    fn ask_once<R>(
+        &self,
+        command: impl Fn(Sender<R>) -> Command,
         patience: impl Fn() -> Result<()>,
     ) -> Result<R> {
         let (reply, answer) = bounded(1);
         let mut command = command(reply);
-        let queue = self.commands.upgrade().ok_or_else(|| self.published.why_gone())?;
+        let queue = self.queue().ok_or_else(|| self.published.why_gone())?;
         patience()?;
         while let Err(SendTimeoutError::Timeout(unsent)) = queue.send_timeout(command, GLANCE) {
             patience()?;
@@ -346,31 +327,9 @@ impl Drop for Engine {
     fn drop(&mut self) {
         locked(&self.writer).disconnect();
         // The leader may be waiting for a process that never comes.
-        if let Some(hosts) = &self.hosts {
+        if let Some(hosts) = &self.options.hosts {
             hosts.stop.raise();
         }
         self.join_leader();
-    }
-}
-
-fn start_workers(
-    options: &Options,
-    counting: Counting,
-    budget: Budget,
-    listener: Option<PeerListener>,
-    published: &Arc<Published>,
-    shelf: Arc<dyn Shelf>,
-) -> Result<Workers> {
-    let threads = options.threads();
-    match listener {
-        Some(listener) => {
-            let published = published.clone();
-            Ok(Workers::of(PeerGroup { listener, threads, counting, budget, published }, shelf))
-        }
-        // Queries share these cores, and a person is waiting for them.
-        None if options.leader.background => {
-            priority::giving_way(|| Workers::start(threads, counting, shelf))
-        }
-        None => Workers::start(threads, counting, shelf),
     }
 }

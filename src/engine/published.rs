@@ -1,9 +1,10 @@
 //! What the leader makes known to every other thread: the latest snapshot, and its troubles.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use crate::error::{Crash, Error, Result};
 use crate::platform::locked;
+use crate::records::{NameRules, Settings};
 use crate::view::Snapshot;
 
 /// The engine's state, as readers see it. No lock in it is held for longer than a copy takes.
@@ -16,19 +17,28 @@ pub struct Published {
     /// Why no epoch can finish for now.
     stall: Mutex<Option<String>>,
     /// Why no epoch will ever finish.
-    crash: OnceLock<Crash>,
+    crash: Mutex<Option<Crash>>,
 }
 
 impl Published {
-    /// Shows `snapshot` until another is published.
-    pub fn new(snapshot: Snapshot) -> Self {
+    /// Shows an empty store with these `settings` until a leader begins.
+    pub fn new(settings: Settings) -> Self {
         Self {
-            latest: Mutex::new(snapshot.into()),
+            latest: Mutex::new(Snapshot::empty(settings, NameRules::default()).into()),
             failed_save: Mutex::default(),
             refusal: Mutex::default(),
             stall: Mutex::default(),
-            crash: OnceLock::new(),
+            crash: Mutex::default(),
         }
+    }
+
+    /// Shows the `snapshot` that a new leader starts from, and forgets the troubles of the last.
+    pub fn begin(&self, snapshot: &Snapshot) {
+        self.publish(snapshot);
+        for trouble in [&self.failed_save, &self.refusal, &self.stall] {
+            *locked(trouble) = None;
+        }
+        *locked(&self.crash) = None;
     }
 
     /// Shows `snapshot` from now on.
@@ -77,14 +87,14 @@ impl Published {
     /// Notes why the leader has given up.
     pub fn note_end(&self, error: Error) {
         match error {
-            Error::Crashed(crash) => self.crash.set(crash).unwrap_or_default(),
+            Error::Crashed(crash) => _ = locked(&self.crash).get_or_insert(crash),
             other => _ = self.note_stall(Some(other.to_string())),
         }
     }
 
     /// Fails once a thread of the engine has panicked.
     pub fn check_alive(&self) -> Result<()> {
-        self.crash.get().map_or(Ok(()), |crash| Err(crash.clone().into()))
+        locked(&self.crash).clone().map_or(Ok(()), |crash| Err(crash.into()))
     }
 
     /// Fails while no epoch can finish.

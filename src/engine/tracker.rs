@@ -232,8 +232,8 @@ impl Tracker {
 
     /// The links whose evidence has changed since `follower` last asked. The first call starts
     /// the record, and gives none.
-    pub fn take_touched(&mut self, follower: Follower) -> Vec<PairId> {
-        std::mem::take(self.touched.entry(follower).or_default()).into_iter().collect()
+    pub fn take_touched(&mut self, follower: Follower) -> Option<Vec<PairId>> {
+        self.touched.insert(follower, FxHashSet::default()).map(Vec::from_iter)
     }
 
     /// Refits with nothing running beside it, in as little memory as it can.

@@ -23,7 +23,7 @@ use super::dataflow::{Control, Dataflow, EditionChange, Report, Tick};
 use super::peers::{Alarm, Hosts, Mesh, PeerListener};
 use crate::error::{Error, Invalid, Result};
 use crate::platform::guarded;
-use crate::store::FileShelf;
+use crate::store::{Custody, FileShelf};
 
 /// How often an idle worker looks at the alarm. Timely itself would wait for ever for a worker
 /// that has panicked or a process that is gone.
@@ -96,7 +96,7 @@ pub fn serve(hosts: Hosts) -> Result<()> {
             orders: never(),
             reports: bounded(0).0,
             alarm: alarm.clone(),
-            shelf: FileShelf::shared(None, mesh.plan.budget),
+            shelf: FileShelf::shared(Custody::of(None), mesh.plan.budget),
             _life: bounded(0).0,
         };
         // Dropping the guards waits for the workers to end.

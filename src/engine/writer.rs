@@ -33,31 +33,37 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Tells `leader`, which has reached `saved`, everything that was logged after it.
-    pub fn resume(
-        store: Store,
-        leader: Arc<Sender<Command>>,
-        published: Arc<Published>,
-        saved: Position,
-    ) -> Result<Self> {
-        let writer = Self {
+    /// A writer that has no leader yet.
+    pub fn new(store: Store, published: Arc<Published>) -> Result<Self> {
+        Ok(Self {
             rules: store.rules()?.into(),
             position: store.get()?,
             store,
-            leader: Some(leader),
+            leader: None,
             published,
-        };
-        debug!(versions = writer.position.version - saved.version, "replaying the log");
-        writer.tell(Command::Begin)?;
-        writer.tell_labels()?;
-        writer.tell_editions(|give| {
-            writer.store.replay(saved.version, |(edition, sign)| {
-                give(EditionChange::again(writer.with_spans(edition)?, sign))
+        })
+    }
+
+    /// Tells `leader`, which has reached `saved`, everything that was logged after it.
+    pub fn connect(
+        &mut self,
+        leader: Arc<Sender<Command>>,
+        published: Arc<Published>,
+        saved: Position,
+    ) -> Result<()> {
+        self.leader = Some(leader);
+        self.published = published;
+        self.rules = self.store.rules()?.into();
+        debug!(versions = self.position.version - saved.version, "replaying the log");
+        self.tell(Command::Begin)?;
+        self.tell_labels()?;
+        self.tell_editions(|give| {
+            self.store.replay(saved.version, |(edition, sign)| {
+                give(EditionChange::again(self.with_spans(edition)?, sign))
             })
         })?;
-        writer.tell_clicks(saved.clicks)?;
-        writer.tell_end()?;
-        Ok(writer)
+        self.tell_clicks(saved.clicks)?;
+        self.tell_end()
     }
 
     /// Stores `write`, with the name model's `spans` for each of its documents.
@@ -70,7 +76,7 @@ impl Writer {
         let outcome =
             self.store.commit(|position| write.apply(&self.store, spans, position, &mut changes));
         self.published.note_write(&outcome);
-        let (changed, position) = outcome?;
+        let (receipt, position) = outcome?;
 
         // A write that changed nothing makes no epoch.
         if position != self.position {
@@ -85,7 +91,7 @@ impl Writer {
                 self.disconnect();
             })?;
         }
-        Ok(Receipt { epoch: position.epoch, changed })
+        Ok(Receipt { epoch: position.epoch, ..receipt })
     }
 
     /// Sends a command, waiting while the leader's queue is full.

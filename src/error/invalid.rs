@@ -37,12 +37,24 @@ pub enum Invalid {
     UnknownStarter { name: String, known: String },
     #[error("there is a relation {0:?} already")]
     RelationExists(String),
+    #[error("there is nothing to undo: no relation {relation:?} was {change}")]
+    NothingToUndo { relation: String, change: String },
 
     // Files.
     #[error("{place}, line {line}: cannot read on: {cause}")]
     UnreadableFile { place: String, line: u32, cause: std::io::Error },
     #[error("{0}")]
     UnreadableFolder(walkdir::Error),
+    #[error(
+        "{0}: nothing of it is stored, since its ids only number its rows, and documents from another \
+         file have them; set `ids` to `per-file` if these are other documents, or to `shared` if \
+         they are edits of those"
+    )]
+    RowNumbersTaken(String),
+    #[error(
+        "{place}, line {line}: the rest is not read, since nearly all of its {count} records so far are bad"
+    )]
+    TooManyBadRecords { place: String, line: u32, count: usize },
     #[error(
         "{place}, line {line}: this is not text; save it as text in UTF-8, or a spreadsheet as CSV"
     )]
@@ -131,6 +143,7 @@ pub enum Invalid {
 impl Invalid {
     pub(super) fn hint(&self) -> Option<String> {
         Some(match self {
+            Self::RowNumbersTaken(_) => "the flags are --ids per-file and --ids shared".into(),
             Self::ProfileFixed { .. } => "use a new --store for another".into(),
             Self::SettingChangesCounts => "store it with `relflow settings`".into(),
             Self::MissingColumns { first, .. } => {

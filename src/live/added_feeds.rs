@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use url::Url;
+
 use super::service::{Schedule, Service};
 use crate::error::{Error, Invalid, Result};
 use crate::platform::Stop;
@@ -35,13 +37,13 @@ impl Service {
             .into());
         }
         options.check(&address).map_err(Invalid::BadSource)?;
-        self.engine.keep(|store| store.set_added_feed(&address.to_string(), Some(contact.trim())))
+        self.engine.keep(|store| store.add_feed(&address.0, contact.trim()))
     }
 
-    /// Stops following a feed. Its documents stay.
+    /// Stops following the feed that has this address, or is listed so. Its documents stay.
     pub fn remove_feed(&self, url: &str) -> Result<()> {
-        let address = Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?;
-        self.engine.keep(|store| store.set_added_feed(&address.to_string(), None))
+        Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?;
+        self.engine.keep(|store| store.remove_feed(url))
     }
 
     fn options_with(&self, contact: &str) -> WebOptions {
@@ -60,7 +62,7 @@ impl Service {
         stop: Stop,
     ) -> JoinHandle<()> {
         self.web_options.get_or_init(|| options);
-        let mut followed = BTreeMap::<String, Followed>::new();
+        let mut followed = BTreeMap::<Url, Followed>::new();
         let mut clients = BTreeMap::new();
         self.repeat_until(stop.clone(), "added feeds", SCHEDULE, move |service| {
             let feeds = service.engine.latest().log().added_feeds()?;
@@ -73,7 +75,7 @@ impl Service {
                 if followed.get(&url).is_some_and(|own| Instant::now() < own.due) {
                     continue;
                 }
-                let urls = vec![Address::try_from(url.clone()).map_err(Error::Source)?];
+                let urls = vec![Address(url.clone())];
                 let source =
                     WebSource::Feed(Feed { urls, is_guarded: are_strangers_in, ..Feed::default() });
                 let web = clients

@@ -107,7 +107,8 @@ impl Reader {
             Export::Labels => self.export_labels(each),
             Export::Findings => self.export_findings(each),
             Export::Documents => self.log().current(|document| {
-                let Document { id, time, title, text, url, source, a, b, .. } = document;
+                let Document { id, time, title, text, url, source, a, b, .. } =
+                    document.with_markup();
                 each(row![id, time, title, text, url, source, a, b])
             }),
             Export::Mentions => self.mentions(|mention| {

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::facts::{Fact, USUAL_SENTENCES};
 use super::reader::Reader;
 use crate::error::Result;
+use crate::records::FactVerdict;
 use crate::store::FollowedFact;
-use crate::view::{FactVerdict, Facts, Summed};
+use crate::view::{Facts, Summed};
 
 /// What happened to a fact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -106,7 +107,7 @@ impl Reader {
             None => return Ok(None),
             Some(_) if status == FactStatus::Withdrawn => Some(ChangeKind::Withdrawn),
             Some(told) if told.status != status => Some(ChangeKind::Changed),
-            Some(told) if has_snippet(told) => return Ok(None),
+            Some(told) if has_snippet(told) || summed.story.claims.is_empty() => return Ok(None),
             // Only the snippet that is remembered changes.
             Some(_) => None,
         };
@@ -126,7 +127,12 @@ impl Reader {
             relation: fact.relation.clone(),
             b: fact.b.clone(),
             status,
-            snippet: summed.story.claims[0].0.sighting.text,
+            snippet: summed
+                .story
+                .claims
+                .first()
+                .map(|(claim, _)| claim.sighting.text)
+                .unwrap_or_default(),
         };
         Ok(Some(FactUpdate {
             id: fact.id.clone(),

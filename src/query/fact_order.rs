@@ -34,7 +34,7 @@ impl Reader {
     /// Puts `chosen`, which has the surest first, in `order`.
     pub fn sort_facts(&self, facts: &Facts<'_>, chosen: &mut [Summed], order: FactOrder) {
         let name = |fact: &Summed, end: usize| {
-            self.spelled(fact.pair).map(|names| names[end].to_lowercase())
+            facts.spelled(fact.pair).map(|names| names[end].to_lowercase())
         };
         match order {
             FactOrder::Confidence => {}

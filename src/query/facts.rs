@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::fact_sentences::{FactSentence, rounded};
 use super::reader::Reader;
-use crate::error::{Missing, Result};
-use crate::records::LabelSet;
-use crate::view::{FactVerdict, Facts, Summed};
+use crate::error::Result;
+use crate::records::FactVerdict;
+use crate::view::{Facts, Summed};
 
 /// How many sentences a fact comes with unless the user says.
 pub const USUAL_SENTENCES: usize = 3;
@@ -88,8 +88,13 @@ impl Reader {
         for relation in &filter.relations {
             self.snapshot.label_set.require(relation)?;
         }
-        let names =
-            filter.names.iter().map(|name| self.known_name(name)).collect::<Result<Vec<_>>>()?;
+        // A labelled name has its facts, though no document may mention it.
+        let labelled = |spelling: &str| {
+            Some(self.snapshot.name(spelling)).filter(|&name| !facts.links(&[name]).is_empty())
+        };
+        let known =
+            |name: &String| self.known_name(name).or_else(|error| labelled(name).ok_or(error));
+        let names = filter.names.iter().map(known).collect::<Result<Vec<_>>>()?;
         let all = facts.links(&names).into_iter().flat_map(|link| facts.of(link));
         let mut chosen: Vec<_> = all.filter(|fact| self.passes(facts, filter, fact)).collect();
         rank(facts, &mut chosen);
@@ -100,7 +105,7 @@ impl Reader {
         let relation = facts.relation(fact.relation);
         let status = fact.story.status();
         let has_status = match &filter.statuses[..] {
-            [] => status != FactStatus::Withdrawn,
+            [] => status != FactStatus::Withdrawn || filter.verdict.is_some(),
             wanted => wanted.contains(&status),
         };
         let has_verdict = match filter.verdict {
@@ -128,45 +133,14 @@ impl Reader {
         listed.iter().map(|fact| self.describe_fact(&facts, fact, 1)).collect()
     }
 
-    /// The fact called `id`, however doubtful.
-    pub fn fact(&self, id: &str) -> Result<Fact> {
-        let facts = self.summing();
-        let wanted = u64::from_str_radix(id, 16).ok();
-        let mut all =
-            wanted.into_iter().flat_map(|_| facts.links(&[])).flat_map(|link| facts.of(link));
-        let fact = all
-            .find(|fact| Some(facts.id(fact)) == wanted)
-            .ok_or_else(|| Missing::UnknownFact(id.into()))?;
-        self.describe_fact(&facts, &fact, USUAL_SENTENCES)
-    }
-
-    /// The stored labels and rejections that are about `fact`.
-    pub fn decisions_on(&self, fact: &Fact) -> LabelSet {
-        let model = &self.snapshot.generation.facts;
-        let is_symmetric =
-            model.relations().iter().any(|own| own.name == fact.relation && own.is_symmetric);
-        let pair = self.snapshot.pair(&fact.a, &fact.b);
-        let mut lessons = LabelSet::default();
-        for decision in self.decisions().on(pair) {
-            if decision.is_about(pair, &fact.relation, is_symmetric) {
-                let list = if decision.is_rejection {
-                    &mut lessons.rejections
-                } else {
-                    &mut lessons.labels
-                };
-                list.push(decision.label.clone());
-            }
-        }
-        lessons
-    }
-
-    /// Whether `fact`, which is of `relation`, has an agent's label.
+    /// Whether `fact`, which is of `relation`, has an agent's label and no person's verdict.
     fn is_an_agents(&self, fact: &Summed, relation: &str) -> bool {
         let by_agent = &self.snapshot.label_set.by_agent;
-        let mut decisions = self.decisions().on(fact.pair).iter();
+        let decisions = self.decisions().on(fact.pair).iter();
+        let mut decisions = decisions.filter(|decision| decision.label.relation == relation);
         fact.verdict == Some(FactVerdict::Confirmed)
-            && decisions.any(|own| {
-                own.label.relation == relation && by_agent.binary_search(&own.label).is_ok()
+            && decisions.all(|decision| {
+                decision.verdict.is_none() && by_agent.binary_search(&decision.label).is_ok()
             })
     }
 
@@ -178,7 +152,7 @@ impl Reader {
         sentences: usize,
     ) -> Result<Fact> {
         let story = &fact.story;
-        let [a, b] = self.spelled(fact.pair).unwrap_or_default();
+        let [a, b] = facts.spelled(fact.pair).unwrap_or_default();
         Ok(Fact {
             id: format!("{:012x}", facts.id(fact)),
             a,

@@ -23,6 +23,7 @@ mod similar;
 mod status;
 mod suggest;
 mod support;
+mod verdicts;
 mod watchlist;
 
 pub use aliases::Alias;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crate::error::Result;
 use crate::platform::locked;
+use crate::records::LabelSet;
 use crate::store::Store;
 use crate::view::{Decisions, Facts, Period, Snapshot};
 
@@ -29,6 +30,12 @@ impl Reader {
     /// A reader whose answers rest on the evidence of `period` alone.
     pub fn during(&self, period: Period) -> Self {
         Self { period, ..self.clone() }
+    }
+
+    /// A reader whose snapshot has these `lessons`, and has not learned from them.
+    pub(super) fn with_lessons(&self, lessons: LabelSet) -> Self {
+        let snapshot = Snapshot { label_set: lessons.into(), ..(*self.snapshot).clone() };
+        Self { snapshot: snapshot.into(), decisions: Arc::default(), ..self.clone() }
     }
 
     /// A reader that can hold the log for long, as an export does, without holding up others.

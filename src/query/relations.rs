@@ -2,6 +2,7 @@
 
 use relflow_core::name_type::NameType;
 use relflow_reader::{Need, Relation};
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ pub struct RelationReport {
     pub relation: String,
     /// How many of its facts are listed.
     pub facts: usize,
-    /// How many pairs are labelled with it.
+    /// How many pairs are labelled with it, or confirmed.
     pub labels: usize,
     /// How many of those stood together in a sentence at the last refit.
     pub labels_with_sentences: usize,
@@ -44,15 +45,14 @@ impl Reader {
     /// Every taught relation, by name.
     pub fn relations(&self) -> Result<Vec<RelationReport>> {
         let model = &self.snapshot.generation.facts;
-        let mut counts = vec![0; model.relations().len()];
-        for fact in self.choose_facts(&self.summing(), &FactFilter::default())? {
-            counts[usize::from(fact.relation)] += 1;
+        let facts = self.summing();
+        let mut counts = FxHashMap::<&str, usize>::default();
+        for fact in self.choose_facts(&facts, &FactFilter::default())? {
+            *counts.entry(&facts.relation(fact.relation).name).or_default() += 1;
         }
-        let report = |name| match model.place(name).map(usize::from) {
-            Some(place) => {
-                self.describe_relation(name, Some(&model.relations()[place]), counts[place])
-            }
-            None => self.describe_relation(name, None, 0),
+        let report = |name| {
+            let learned = model.relations().iter().find(|relation| relation.name == name);
+            self.describe_relation(name, learned, counts.get(name).copied().unwrap_or(0))
         };
         Ok(self.snapshot.label_set.taught().into_iter().map(report).collect())
     }
@@ -71,7 +71,7 @@ impl Reader {
         RelationReport {
             relation: name.into(),
             facts,
-            labels: lessons.labels.iter().filter(|label| label.relation == name).count(),
+            labels: lessons.examples().filter(|label| label.relation == name).count(),
             labels_with_sentences: learned.map_or(0, |relation| relation.labels_with_sentences),
             phrases: lessons.phrases.iter().filter(|phrase| phrase.relation == name).count(),
             precision: learned.and_then(|relation| relation.precision),

@@ -272,7 +272,7 @@ impl Reader {
 
     fn untaught(&self) -> Error {
         let snapshot = &self.snapshot;
-        Error::NotFound(if snapshot.label_set.labels.is_empty() {
+        Error::NotFound(if snapshot.label_set.examples().next().is_none() {
             Missing::NoLabels
         } else if snapshot.generation.training_fingerprint != snapshot.training_fingerprint() {
             Missing::LabelsNotLearned

@@ -50,7 +50,7 @@ impl Reader {
         let is_known = |pair: PairId| taken.contains(&pair.link());
         // With few lessons, the reader's doubts are too narrow to spend every question on. The turns
         // are counted by labels, so that a user who asks for one pair at a time gets both kinds.
-        let labels = self.snapshot.label_set.labels.len();
+        let labels = self.snapshot.label_set.examples().count();
         let novel_turns_before = |label: usize| label.div_ceil(SHARE_OF_NOVEL);
         let novel = match labels {
             0 => top / SHARE_OF_NOVEL,

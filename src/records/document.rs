@@ -41,7 +41,15 @@ pub struct Document {
     /// Withdraws the document from `time` on.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub deleted: bool,
+    /// If the fields above are what a record's markup shows, that markup.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub given: Option<Box<Given>>,
 }
+
+/// A record's `title`, `text`, `a` and `b` as they were given.
+pub type Given = [Option<String>; 4];
 
 impl Document {
     /// An undated document whose id follows from its content.
@@ -109,7 +117,26 @@ impl Document {
 
     /// Whether `other` differs at most in its time.
     pub(crate) fn says_the_same_as(&self, other: &Self) -> bool {
-        (self.deleted && other.deleted) || *self == Self { time: self.time, ..other.clone() }
+        (self.deleted && other.deleted)
+            || *self == Self { time: self.time, given: self.given.clone(), ..other.clone() }
+    }
+
+    /// The fields that can hold markup.
+    pub(crate) fn texts_mut(&mut self) -> [&mut Option<String>; 4] {
+        [&mut self.title, &mut self.text, &mut self.a, &mut self.b]
+    }
+
+    /// The document as it was given, with any markup.
+    pub(crate) fn with_markup(mut self) -> Self {
+        let Some(given) = self.given.take() else { return self };
+        let [title, text, a, b] = *given;
+        Self { title, text, a, b, ..self }
+    }
+
+    /// The bytes of its texts.
+    pub(crate) fn size(&self) -> usize {
+        let given = self.given.iter().flat_map(|given| given.iter());
+        [&self.title, &self.text].into_iter().chain(given).flatten().map(String::len).sum()
     }
 
     /// Title and text as one; evidence points into this.

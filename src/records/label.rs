@@ -14,7 +14,9 @@ pub type Pair = (String, String);
 pub const NONE: &str = "none";
 
 /// Says that `a : b` has a relation.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[non_exhaustive]
 pub struct Label {
     /// The first name.

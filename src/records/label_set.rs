@@ -13,12 +13,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::label::{Judgement, Label, Pair};
-use super::relation::{
-    OneAtATime, Phrase, RelationChange, RelationSettings, RequiredType, checked_name,
-};
+use super::relation::{OneAtATime, Phrase, RelationSettings, RequiredType};
 use crate::error::{Invalid, Missing, Result};
 
-/// Labels, judgements, phrases and rejected facts together.
+/// Labels, judgements, phrases and verdicts together.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LabelSet {
     /// Relations of single pairs.
@@ -31,6 +29,9 @@ pub struct LabelSet {
     /// Wordings that state a relation.
     #[serde(default)]
     pub phrases: Vec<Phrase>,
+    /// Facts that a person has confirmed. Unlike a label, a verdict makes no name watched.
+    #[serde(default)]
+    pub confirmations: Vec<Label>,
     /// Facts that a person has rejected: each pair does not have that relation.
     #[serde(default)]
     pub rejections: Vec<Label>,
@@ -94,14 +95,20 @@ impl LabelSet {
         self.labels.len() + self.judgements.len()
     }
 
-    fn count_lessons(&self) -> usize {
-        self.count() + self.phrases.len() + self.rejections.len()
+    /// How many labels, judgements, phrases and verdicts there are.
+    pub(super) fn count_lessons(&self) -> usize {
+        self.count() + self.phrases.len() + self.confirmations.len() + self.rejections.len()
     }
 
-    /// The relations that labels or phrases teach.
+    /// The labels and the confirmed facts.
+    pub fn examples(&self) -> impl Iterator<Item = &Label> {
+        self.labels.iter().chain(&self.confirmations)
+    }
+
+    /// The relations that examples or phrases teach.
     pub fn taught(&self) -> BTreeSet<&str> {
         let labelled =
-            self.labels.iter().filter(|label| !label.is_none()).map(|label| &*label.relation);
+            self.examples().filter(|label| !label.is_none()).map(|label| &*label.relation);
         labelled.chain(self.phrases.iter().map(|phrase| &*phrase.relation)).collect()
     }
 
@@ -115,7 +122,10 @@ impl LabelSet {
         let more = more.checked()?;
         let relabelled: FxHashSet<_> =
             more.labels.iter().map(|label| label.subject(names)).collect();
-        self.labels.retain(|label| !relabelled.contains(&label.subject(names)));
+        let repeated: FxHashSet<_> = more.labels.iter().collect();
+        self.labels.retain(|label| {
+            repeated.contains(label) || !relabelled.contains(&label.subject(names))
+        });
         self.add_beside(more, names)
     }
 
@@ -123,9 +133,7 @@ impl LabelSet {
     pub fn add_beside(&mut self, more: Self, names: &Matcher) -> Result<usize, String> {
         let more = more.checked()?;
         let count = more.count_lessons();
-        let fact = |label: &Label| (names.pair(&label.a, &label.b), label.relation.clone());
-        let confirmed: FxHashSet<_> = more.labels.iter().map(fact).collect();
-        let rejected: FxHashSet<_> = more.rejections.iter().map(fact).collect();
+        self.drop_verdicts_against(&more.labels, names);
         let related: FxHashSet<_> = more
             .labels
             .iter()
@@ -136,11 +144,9 @@ impl LabelSet {
             more.labels.iter().map(|label| (label.subject(names), &label.relation)).collect();
         self.labels.retain(|label| {
             let subject = label.subject(names);
-            let is_overruled =
-                rejected.contains(&fact(label)) || (label.is_none() && related.contains(&subject));
+            let is_overruled = label.is_none() && related.contains(&subject);
             !is_overruled && !repeated.contains(&(subject, &label.relation))
         });
-        self.rejections.retain(|rejection| !confirmed.contains(&fact(rejection)));
         self.withdraw(&more.judgements, names);
 
         // What a person gives again is theirs.
@@ -148,13 +154,29 @@ impl LabelSet {
         self.labels.extend(more.labels);
         self.judgements.extend(more.judgements);
         self.phrases.extend(more.phrases);
-        self.rejections.extend(more.rejections);
         // These come with starters, and must not undo what a person has set.
         for (relation, usual) in more.relations {
             self.relations.insert(relation.clone(), self.settings(&relation).or(usual));
         }
         self.put_in_order();
         Ok(count)
+    }
+
+    /// Drops the verdicts that a new one of `labels` contradicts. A label that is only repeated, as a
+    /// definition's are at each start, is older than any verdict on it.
+    fn drop_verdicts_against(&mut self, labels: &[Label], names: &Matcher) {
+        let pair = |label: &Label| names.pair(&label.a, &label.b);
+        let mut related = FxHashSet::default();
+        let mut unrelated = FxHashSet::default();
+        for label in labels.iter().filter(|label| self.labels.binary_search(label).is_err()) {
+            if !label.is_none() {
+                related.insert((pair(label), &*label.relation));
+            } else if label.from.or(label.until).is_none() {
+                unrelated.insert(pair(label).link());
+            }
+        }
+        self.rejections.retain(|fact| !related.contains(&(pair(fact), &*fact.relation)));
+        self.confirmations.retain(|fact| !unrelated.contains(&pair(fact).link()));
     }
 
     /// Adds an agent's `labels`, in place of its earlier ones on those pairs. Fails if a person has
@@ -164,7 +186,7 @@ impl LabelSet {
         let link = |label: &Label| names.pair(&label.a, &label.b).link();
         let by_people =
             self.labels.iter().filter(|label| self.by_agent.binary_search(label).is_err());
-        let decided: FxHashSet<_> = by_people.chain(&self.rejections).map(link).collect();
+        let decided: FxHashSet<_> = by_people.chain(self.verdicts()).map(link).collect();
         if let Some(Label { a, b, .. }) =
             more.labels.iter().find(|label| decided.contains(&link(label)))
         {
@@ -186,23 +208,19 @@ impl LabelSet {
     fn checked(self) -> Result<Self, String> {
         Ok(Self {
             labels: self.labels.into_iter().map(Label::checked).collect::<Result<_, _>>()?,
-            by_agent: Vec::new(),
+
             judgements: self
                 .judgements
                 .into_iter()
                 .map(Judgement::checked)
                 .collect::<Result<_, _>>()?,
             phrases: self.phrases.into_iter().map(Phrase::checked).collect::<Result<_, _>>()?,
-            rejections: self
-                .rejections
-                .into_iter()
-                .map(Label::checked)
-                .collect::<Result<_, _>>()?,
             relations: self.relations,
+            ..Self::default()
         })
     }
 
-    fn put_in_order(&mut self) {
+    pub(super) fn put_in_order(&mut self) {
         fn order<T: Ord>(list: &mut Vec<T>) {
             list.sort();
             list.dedup();
@@ -211,6 +229,7 @@ impl LabelSet {
         order(&mut self.by_agent);
         order(&mut self.judgements);
         order(&mut self.phrases);
+        order(&mut self.confirmations);
         order(&mut self.rejections);
     }
 
@@ -231,7 +250,7 @@ impl LabelSet {
     pub fn remove(&mut self, less: &Self, names: &Matcher) -> Result<usize, String> {
         let before = self.count_lessons();
         remove_labels(&mut self.labels, &less.labels, names);
-        remove_labels(&mut self.rejections, &less.rejections, names);
+
         self.withdraw(&less.judgements, names);
         let phrases: BTreeSet<_> =
             less.phrases.iter().filter_map(|own| own.clone().checked().ok()).collect();
@@ -246,7 +265,7 @@ impl LabelSet {
     }
 
     /// A relation without lessons is gone, and a new one of that name starts afresh.
-    fn drop_untaught(&mut self) {
+    pub(super) fn drop_untaught(&mut self) {
         self.drop_loose_marks();
         let taught: BTreeSet<_> = self.taught().into_iter().map(String::from).collect();
         self.relations.retain(|relation, _| taught.contains(relation));
@@ -297,35 +316,6 @@ impl LabelSet {
         self.judgements.retain(|judgement| !unwanted.contains(&subject(judgement)));
     }
 
-    /// Changes the taught `relation`, and counts its lessons.
-    pub fn change(&mut self, relation: &str, change: RelationChange) -> Result<usize> {
-        self.require(relation)?;
-        let count = self.names_of_relations().filter(|name| *name == relation).count();
-        match change {
-            RelationChange::Rename(name) => {
-                let name = checked_name(name).map_err(Invalid::BadLabel)?;
-                if self.taught().contains(&*name) {
-                    return Err(Invalid::RelationExists(name).into());
-                }
-                self.move_lessons(relation, &name);
-            }
-            RelationChange::MergeInto(kept) => {
-                self.require(&kept)?;
-                self.move_lessons(relation, &kept);
-            }
-            RelationChange::Set(settings) => {
-                self.relations.insert(relation.into(), settings.or(self.settings(relation)));
-            }
-            RelationChange::Remove => {
-                self.labels.retain(|label| label.relation != relation);
-                self.rejections.retain(|label| label.relation != relation);
-                self.phrases.retain(|phrase| phrase.relation != relation);
-                self.drop_untaught();
-            }
-        }
-        Ok(count)
-    }
-
     /// Fails unless `relation` is taught.
     pub fn require(&self, relation: &str) -> Result<()> {
         let taught = self.taught();
@@ -337,26 +327,6 @@ impl LabelSet {
         }
         let known = taught.into_iter().collect::<Vec<_>>().join(", ");
         Err(Missing::UnknownRelation { name: relation.into(), known }.into())
-    }
-
-    fn move_lessons(&mut self, old: &str, new: &str) {
-        for label in self.by_agent.iter_mut().filter(|label| label.relation == old) {
-            label.relation = new.into();
-        }
-        for name in self.names_of_relations().filter(|name| *name == old) {
-            *name = new.into();
-        }
-        if let Some(moved) = self.relations.remove(old) {
-            self.relations.insert(new.into(), self.settings(new).or(moved));
-        }
-        self.put_in_order();
-    }
-
-    /// The relation of each lesson.
-    fn names_of_relations(&mut self) -> impl Iterator<Item = &mut String> {
-        let labelled =
-            self.labels.iter_mut().chain(&mut self.rejections).map(|label| &mut label.relation);
-        labelled.chain(self.phrases.iter_mut().map(|phrase| &mut phrase.relation))
     }
 
     /// Every pair that is labelled or judged.

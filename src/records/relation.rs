@@ -109,16 +109,3 @@ impl RelationSettings {
         }
     }
 }
-
-/// A change to a relation as a whole.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum RelationChange {
-    /// Gives it a name that no other has.
-    Rename(String),
-    /// Makes all its lessons those of this other relation.
-    MergeInto(String),
-    /// Changes how it behaves.
-    Set(RelationSettings),
-    /// Forgets all its lessons.
-    Remove,
-}

@@ -1,16 +1,20 @@
 //! Who may use the server.
 //!
-//! A request needs a token, unless the server listens on loopback without one. Then it must be
-//! one that no web page on another site could have made the user's browser send.
+//! A request needs a token, unless the server listens on loopback without one. Then it must come
+//! from the server's own user, and be one that no web page on another site could have made that
+//! user's browser send.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::{Extension, Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
+use subtle::ConstantTimeEq;
+
+use super::connections::Caller;
 use super::refusal::Refusal;
 use super::{console, relay};
 use crate::error::{Invalid, Result};
@@ -21,7 +25,7 @@ pub struct Access {
     pub(super) secret: String,
     /// The operator's, from the environment.
     token: Option<String>,
-    /// Whether requests from this machine need no token.
+    /// Whether its own user's requests from this machine need no token.
     is_open: bool,
 }
 
@@ -54,11 +58,12 @@ impl Access {
             return false;
         };
         let mut tokens = self.token.iter().chain([&self.secret]);
-        scheme.eq_ignore_ascii_case("bearer") && tokens.any(|token| are_equal(token, given))
+        scheme.eq_ignore_ascii_case("bearer")
+            && tokens.any(|token| token.as_bytes().ct_eq(given.as_bytes()).into())
     }
 
     /// Fails unless `request` may read or write the store.
-    fn admit(&self, request: &Request) -> Result<(), Refusal> {
+    fn admit(&self, request: &Request, is_owner: bool) -> Result<(), Refusal> {
         if is_embedded_elsewhere(request) {
             return Err(Refusal::forbidden("requests from other sites are not served"));
         }
@@ -79,19 +84,30 @@ impl Access {
         if self.is_open && !is_loopback(header_text(request, "host").unwrap_or_default()) {
             return Err(Refusal::forbidden("the Host must be localhost or a loopback address"));
         }
+        if path != "/healthz" && !is_owner {
+            return Err(Refusal::forbidden(
+                "only the user who runs this server is served, unless it has RELFLOW_TOKEN",
+            ));
+        }
         Ok(())
     }
 }
 
 /// Answers a request that may not pass, serves the console's files, and lets the rest through.
-pub async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
+pub async fn guard(
+    State(access): State<Arc<Access>>,
+    Extension(caller): Extension<Caller>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let is_owner = access.is_open && !access.has_token(&request) && caller.is_owner().await;
     let mut response = if has_other_origin(&request) {
         Refusal::forbidden("requests from other origins are not served").into_response()
     } else if request.method().is_safe()
         && let Some(file) = console::file(request.uri().path())
     {
         file
-    } else if let Err(refusal) = access.admit(&request) {
+    } else if let Err(refusal) = access.admit(&request, is_owner) {
         refusal.into_response()
     } else {
         next.run(request).await
@@ -130,11 +146,4 @@ fn is_loopback(host: &str) -> bool {
     };
     name.eq_ignore_ascii_case("localhost")
         || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
-}
-
-/// Compares every byte, so that the time taken tells nothing about a token.
-fn are_equal(token: &str, given: &str) -> bool {
-    let difference =
-        token.bytes().zip(given.bytes()).fold(0, |sum, (own, other)| sum | (own ^ other));
-    token.len() == given.len() && difference == 0
 }

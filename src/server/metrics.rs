@@ -35,6 +35,7 @@ pub async fn text(State(server): State<Arc<Server>>) -> Result<impl IntoResponse
 }
 
 fn exposition(service: &Service) -> Result<String> {
+    service.engine.mend()?;
     let status = json!(service.engine.latest().status()?);
     let mut text = String::new();
     for name in GAUGES {

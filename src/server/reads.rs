@@ -190,6 +190,7 @@ impl Read {
 /// The latest state, or the first that includes `epoch`.
 fn reader_at(service: &Service, epoch: u64) -> Result<Reader> {
     let start = Instant::now();
+    service.engine.mend()?;
     let latest = service.engine.latest();
     if latest.snapshot.position.epoch >= epoch {
         return Ok(latest);

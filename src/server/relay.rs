@@ -22,8 +22,8 @@ use crate::catalog::{self, Format};
 use crate::engine::Write;
 use crate::error::{Error, Invalid, Result};
 use crate::live::Service;
+use crate::records::FactVerdict;
 use crate::store::{Lock, Verdict};
-use crate::view::FactVerdict;
 
 /// The route that takes [`Request`]s.
 pub const PATH: &str = "/internal/request";
@@ -45,8 +45,8 @@ pub enum Request {
     Write(Write),
     /// Makes corrections, or with `true` takes them back. Gives a receipt.
     Correct(Vec<Correction>, bool),
-    /// Decides on the fact with this id, or takes the decision back. Gives the fact.
-    Decide(String, Option<FactVerdict>),
+    /// Decides on the facts with these ids, or takes the decisions back. Gives the facts.
+    Decide(Vec<String>, Option<FactVerdict>),
     /// Refits.
     Refit,
     /// Refits if the schedule calls for it.
@@ -131,7 +131,7 @@ fn serve(service: &Service, request: Request) -> Result<Value> {
         }
         Request::Write(write) => json!(engine.offer(write)?),
         Request::Correct(corrections, undo) => json!(engine.correct(corrections, undo)?),
-        Request::Decide(id, verdict) => json!(engine.decide(&id, verdict)?),
+        Request::Decide(ids, verdict) => json!(engine.decide_all(&ids, verdict)?),
         Request::Refit => json!(engine.refit()?),
         Request::RefitIfDue => json!(engine.refit_if_due()?),
         Request::Save => json!(engine.save()?),

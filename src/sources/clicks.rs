@@ -20,9 +20,16 @@ use super::outlet::{Outlet, each_in_turn};
 use super::record::read_records;
 use crate::error::{Error, Result};
 use crate::records::Batch;
+use crate::store::Store;
+
+/// How the keys of the cursors start.
+const PREFIX: &str = "clicks ";
 
 /// A file's cursor keeps this many marks: two for each of its latest contents.
 const MARKS: usize = 32;
+
+/// About how many bytes of JSON a click takes besides its texts.
+const CLICK_OVERHEAD: usize = 50;
 
 /// So many equal first rows tell that a file is the same log.
 const HEAD: usize = 3;
@@ -63,6 +70,76 @@ impl Place {
     }
 }
 
+/// The digest of some rows and one more, from `digest` of the former.
+fn digest_with(digest: u64, row: &Parsed<Click>) -> u64 {
+    // A rejected row names its file, and the digest must survive a new name.
+    chain(digest, fingerprint(&row.as_ref().ok()))
+}
+
+/// The marks of the logs with these `names`. A renamed log's are under its old name.
+fn all_marks(
+    names: Vec<String>,
+    cursor: impl Fn(&str) -> Result<Option<String>>,
+) -> Result<Vec<Mark>> {
+    let mut marks = Vec::new();
+    for name in names {
+        let place =
+            cursor(&format!("{PREFIX}{name}"))?.and_then(|json| serde_json::from_str(&json).ok());
+        marks.extend(place.into_iter().flat_map(|place: Place| place.marks));
+    }
+    Ok(marks)
+}
+
+/// Picks from logs that are read once the rows that no earlier reading had.
+#[derive(Default)]
+pub struct UnreadClicks {
+    marks: Vec<Mark>,
+    /// How many rows have been left out.
+    pub repeated: usize,
+}
+
+impl UnreadClicks {
+    /// Those that `store` has not had.
+    pub fn of(store: &Store) -> Result<Self> {
+        Ok(Self {
+            marks: all_marks(store.cursors_under(PREFIX)?, |key| store.cursor(key))?,
+            repeated: 0,
+        })
+    }
+
+    /// The new ones among the `rows` of one log, in batches of about so many `bytes`. Each carries
+    /// its own mark, so reading the log again after an interruption stores just what is missing.
+    pub fn batches(&mut self, rows: Vec<Parsed<Click>>, bytes: usize) -> Vec<Batch> {
+        let mut digests = vec![0];
+        rows.iter().for_each(|row| digests.push(digest_with(digests[digests.len() - 1], row)));
+        let matching =
+            self.marks.iter().filter(|&&(count, digest)| digests.get(count) == Some(&digest));
+        let mut end = matching.map(|&(count, _)| count).max().unwrap_or(0);
+        self.repeated += end;
+
+        let mut rows = rows.into_iter().skip(end).peekable();
+        let mut batches = Vec::new();
+        while rows.peek().is_some() {
+            let mut size = 0;
+            let mut some = Vec::new();
+            while let Some(row) = rows.next_if(|_| size < bytes) {
+                size += CLICK_OVERHEAD
+                    + row.as_ref().map_or_else(
+                        |bad| bad.record.len(),
+                        |click| click.query.len() + click.document.len(),
+                    );
+                some.push(row);
+            }
+            end += some.len();
+            let place = Place { marks: vec![(end, digests[end])], ..Place::default() };
+            let cursors = place.under(format!("{PREFIX}up to {:x}", digests[end]));
+            batches.push(Batch { cursors, ..Batch::of_clicks(some) });
+            self.marks.extend(place.marks);
+        }
+        batches
+    }
+}
+
 /// `path` if it is a file; else the tables and logs under it, rotated ones included.
 pub fn logs_in(path: &Path) -> Result<Vec<PathBuf>> {
     let is_log = |name: &str| {
@@ -90,12 +167,7 @@ fn rotations(file: &Path) -> Vec<PathBuf> {
 /// Stores the new rows of the files at `path`.
 pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
     let root = path.canonicalize().map_err(Error::at(path))?;
-    // A renamed log's marks are under its old name, so those of all logs are gathered.
-    let mut marks = Vec::new();
-    for name in outlet.cursors_under("clicks ")? {
-        let place: Place = outlet.place(&format!("clicks {name}"))?.unwrap_or_default();
-        marks.extend(place.marks);
-    }
+    let mut marks = all_marks(outlet.cursors_under(PREFIX)?, |key| outlet.cursor(key))?;
     let mut files = logs_in(&root)?;
     files.extend(rotations(&root));
     each_in_turn(files, |file| {
@@ -112,7 +184,7 @@ fn poll_file(
     dialect: &Dialect,
     outlet: &dyn Outlet,
 ) -> Result<()> {
-    let key = format!("clicks {}", file.display());
+    let key = format!("{PREFIX}{}", file.display());
     let metadata = file.metadata().map_err(Error::at(file))?;
     let length = metadata.len();
     let changed = metadata.modified().map_err(Error::at(file))?;
@@ -126,8 +198,7 @@ fn poll_file(
     // The digest of the first n rows is at index n.
     let mut digests = vec![0];
     read_clicks(Input::open(file)?, dialect, |row| {
-        // A rejected row names its file, and the digest must survive a new name.
-        digests.push(chain(digests[rows.len()], fingerprint(&row.as_ref().ok())));
+        digests.push(digest_with(digests[rows.len()], &row));
         rows.push(row);
         Ok(())
     })?;

@@ -1,7 +1,7 @@
 //! When a page or an item was published.
 
 use dom_query::{Document as Dom, NodeRef};
-use relflow_core::time::{DateOrder, Time};
+use relflow_core::time::{DAY, DateOrder, Time};
 use serde_json::{Value, json};
 
 use super::xml::unescape;
@@ -30,13 +30,26 @@ const ELSEWHERE: &str =
 /// The shortest spelling of a whole date. A year or a month alone would date a page wrongly.
 const SHORTEST: usize = "1.2.2024".len();
 
-/// The time that a publisher means by `text`. What is here already cannot be from the future.
+/// The time that a publisher means by `text`, if it is one that has come.
 pub fn published(text: &str) -> Option<Time> {
+    read_published(text).ok().flatten()
+}
+
+/// The same, or why `text` is none. A time that is only hours ahead comes of a wrong clock or zone,
+/// and is as good as none.
+pub fn read_published(text: &str) -> Result<Option<Time>, String> {
     let text = unescape(text.trim());
     // Those who write dates with points put the day first.
-    let order = (text.split(' ').next()?.matches('.').count() == 2).then_some(DateOrder::DayFirst);
-    let time = Time::read(&text, order).ok().or_else(|| by_weekday(&text))?;
-    (text.len() >= SHORTEST && time.0 > 0 && time <= Time::now()).then_some(time)
+    let has_points = text.split(' ').next().is_some_and(|date| date.matches('.').count() == 2);
+    let read = Time::read(&text, has_points.then_some(DateOrder::DayFirst));
+    let time = read.or_else(|cause| by_weekday(&text).ok_or(cause.to_string()))?;
+    match time.0 - Time::now().0 {
+        _ if text.len() < SHORTEST || time.0 <= 0 => {
+            Err(format!("{text:?} is no day of publication"))
+        }
+        DAY.. => Err(format!("{text:?} is in the future")),
+        ahead => Ok((ahead <= 0).then_some(time)),
+    }
 }
 
 /// A date such as `Tue, 03/05/2024 - 10:00`, if only one order of it falls on that weekday.

@@ -5,15 +5,21 @@
 
 use std::path::{Path, PathBuf};
 
+use relflow_core::time::{DAY, Time};
+
 use super::archive::{self, Format};
 use super::fields::{Columns, Dialect, Parsed, Record};
 use super::input::{Input, extension};
+use super::numbering::Numbering;
 use super::record::{is_json, is_object, read_records};
 use super::{delimited, encoding, feed, html};
 use crate::error::{Error, Invalid, Result};
-use crate::records::{BATCH_BYTES, Document, Rejected, size, too_large};
+use crate::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size, too_large};
 
 const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
+
+/// A time that is further ahead is a mistake, and no real edit could ever follow it.
+const FURTHEST_AHEAD: i64 = 5 * 366 * DAY;
 
 /// The files that are read from a folder.
 const KNOWN: &[&str] = &[
@@ -66,7 +72,7 @@ pub fn read_documents(
 ) -> Result<()> {
     for format in [Format::Warc, Format::Arc] {
         if input.starts_with(format.magic())? {
-            return archive::read(format, &input.name.clone(), input.into_bytes(), each);
+            return archive::read(format, input, each);
         }
     }
     let start = if is_named_as_records(&input) { String::new() } else { input.start()? };
@@ -101,20 +107,22 @@ pub fn read_documents(
 pub fn read_in_batches(
     input: Input,
     dialect: &Dialect,
-    mut each: impl FnMut(Vec<Parsed<Document>>) -> Result<()>,
+    mut each: impl FnMut(Batch) -> Result<()>,
 ) -> Result<()> {
+    let mut numbering = Numbering::of(&input.name, dialect, 0);
     let mut records = Vec::new();
     let mut bytes = 0;
     let outcome = read_documents(input, dialect, |record| {
+        numbering.note(&record);
         bytes += size(&record);
         records.push(record);
         if bytes < BATCH_BYTES {
             return Ok(());
         }
         bytes = 0;
-        each(std::mem::take(&mut records))
+        each(numbering.batch(std::mem::take(&mut records), Dating::AsGiven))
     });
-    each(records).and(outcome)
+    each(numbering.batch(records, Dating::AsGiven)).and(outcome)
 }
 
 /// The document in one JSON object. `id` overrules its own, and `time` dates it if nothing else does.
@@ -122,7 +130,7 @@ pub fn read_in_batches(
 pub fn document_in(
     json: &str,
     id: Option<&str>,
-    time: Option<relflow_core::time::Time>,
+    time: Option<Time>,
     dialect: &Dialect,
 ) -> Result<Document, String> {
     let object: serde_json::Map<_, _> =
@@ -134,7 +142,7 @@ pub fn document_in(
 }
 
 /// A file is known by its path, so that reading it again after a change is an edit.
-fn full_path(name: &str) -> Option<String> {
+pub(super) fn full_path(name: &str) -> Option<String> {
     let path = std::fs::canonicalize(name).ok().filter(|path| path.is_file())?;
     Some(path.display().to_string())
 }
@@ -148,6 +156,7 @@ fn read_feed(
     let parse = |bytes: Vec<u8>| feed::parse(&bytes, encoding::content_type_of_saved(&bytes), None);
     match bytes.ok_or_else(too_large).and_then(parse) {
         Ok(parsed) => {
+            parsed.bad_dates(name).into_iter().try_for_each(|report| each(Err(report)))?;
             let items = parsed.into_saved_documents(&full_path(name).unwrap_or(name.into()));
             items.into_iter().try_for_each(|item| each(feed::checked(item, name)))
         }
@@ -226,7 +235,11 @@ fn document(mut record: Record<'_>) -> Result<Document, String> {
         a: record.text("a")?,
         b: record.text("b")?,
         deleted: record.flag("deleted")?.unwrap_or(false),
+        given: None,
     };
+    if let Some(time) = document.time.filter(|time| time.0 > Time::now().0 + FURTHEST_AHEAD) {
+        return Err(format!("`time`: {time} is far in the future"));
+    }
     let lacks_text = document.text.is_none() && document.title.is_none() && !document.deleted;
     document
         .checked()
@@ -234,15 +247,20 @@ fn document(mut record: Record<'_>) -> Result<Document, String> {
         .and_then(without_markup)
 }
 
-/// `document` with plain text in place of any HTML. An id that was derived from the record stays.
+/// `document` with the text that any HTML shows, and beside that its fields as they were given. An
+/// id that was derived from the record stays.
 fn without_markup(mut document: Document) -> Result<Document, String> {
-    let Document { title, text, a, b, .. } = &mut document;
-    let mut was_marked = false;
-    for field in [title, text, a, b].into_iter().flatten().filter(|own| own.contains(['<', '&'])) {
-        *field = html::plain(std::mem::take(field));
-        was_marked = true;
+    if !document.texts_mut().into_iter().flatten().any(|text| text.contains(['<', '&'])) {
+        return Ok(document);
     }
-    if was_marked { document.checked() } else { Ok(document) }
+    let given = document.texts_mut().map(|text| text.clone());
+    for text in document.texts_mut().into_iter().flatten() {
+        *text = html::plain(std::mem::take(text));
+    }
+    if document.texts_mut().iter().zip(&given).any(|(shown, given)| *shown != given) {
+        document.given = Some(given.into());
+    }
+    document.checked()
 }
 
 /// Adds to `cause` the fields that were not read, since the text is likely in one of them.

@@ -1,12 +1,12 @@
 //! Turns bytes into text, for every reader and web source.
 //!
-//! No other module decodes. Decoding never fails, and nothing is guessed from what the text says:
-//! the same bytes under the same declaration always give the same text.
+//! No other module decodes. Bytes that declare no encoding get the one that a browser would choose.
 
 use std::borrow::Cow;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::xml::{Tag, tags};
@@ -15,24 +15,20 @@ use super::xml::{Tag, tags};
 const META_WITHIN: usize = 64 << 10;
 
 /// The text of `bytes` in the `declared` encoding.
-///
-/// Without a declaration the text is UTF-8. In UTF-8, any byte that does not fit is Windows-1252.
 pub fn decode<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> Cow<'a, str> {
-    let bytes = match declared {
-        Some(encoding) if encoding != UTF_8 => return encoding.decode(bytes).0,
-        Some(_) => bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
-        None => bytes,
-    };
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
+    match (declared, str::from_utf8(bytes)) {
+        (None, Ok(text)) => text.into(),
+        _ => declared.unwrap_or_else(|| detect(&[bytes])).decode(bytes).0,
     }
-    // Spreadsheets save Windows-1252 without saying so, and joined files mix it with UTF-8.
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+}
+
+/// The encoding of a text that is not UTF-8, and of which these are some `parts`.
+pub fn detect(parts: &[&[u8]]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for part in parts {
+        detector.feed(part, false);
     }
-    text.into()
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 /// A stream without its byte-order mark. UTF-16 becomes UTF-8, so that a line ends in one byte,
@@ -71,7 +67,7 @@ pub fn of_page(body: &[u8], content_type: &str) -> Option<&'static Encoding> {
             .and(named_after("charset", meta.attribute("content")?.as_bytes())),
     };
     of_xml(body, content_type).or_else(|| {
-        let start = decode(&body[..body.len().min(META_WITHIN)], None);
+        let start = String::from_utf8_lossy(&body[..body.len().min(META_WITHIN)]);
         tags(&start).filter(|tag| tag.is("meta")).find_map(of_meta).map(Encoding::output_encoding)
     })
 }
@@ -94,8 +90,16 @@ mod tests {
     use super::*;
 
     #[test]
-    fn undeclared_text_may_mix_utf_8_and_windows_1252() {
-        assert_eq!(decode(b"Caf\xc3\xa9 \x93\xc6r\xf8\x94 \xa35", None), "Café “Ærø” £5");
+    fn undeclared_text_is_read_in_its_own_encoding() {
+        for (text, encoding) in [
+            ("Société Vélmar paid £5 for “Ærø”.", encoding_rs::WINDOWS_1252),
+            ("Компания «Норвейн» купила завод «Телвик».", encoding_rs::WINDOWS_1251),
+            ("Spółka z Łodzi przejęła mały zakład w Gdańsku.", encoding_rs::WINDOWS_1250),
+            ("ノルベイン社はテルウィック社を買収した。", encoding_rs::SHIFT_JIS),
+            ("Société купила", encoding_rs::UTF_8),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0, None), text);
+        }
     }
 
     #[test]

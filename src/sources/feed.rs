@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use relflow_core::id::fingerprint;
-use relflow_core::time::Time;
+
 use serde_json::Value;
 use url::Url;
 
-use super::dates::published;
+use super::dates::read_published;
 use super::encoding::{self, decode};
 use super::fields::Parsed;
 use super::html::{plain, starts_as_page, text_of};
 use super::xml::{CDATA, Element, Tag, elements, root, tags};
-use crate::records::{Document, Rejected};
+use crate::records::{Document, Rejected, address};
 
 /// The names of a feed's outermost element.
 const ROOTS: [&str; 3] = ["rss", "feed", "rdf"];
@@ -41,6 +41,19 @@ pub struct ParsedFeed {
     pub name: Option<String>,
     /// Each has the feed's own id for it or else its link, if either. None has been checked.
     pub items: Vec<Document>,
+    /// For each of them, why it has no time though it states one.
+    bad_dates: Vec<Option<String>>,
+}
+
+/// An item, and why it has no time though it states one.
+type Item = (Document, Option<String>);
+
+/// `item` with the first of its `stated` times that can be used.
+fn dated(item: Document, stated: impl Iterator<Item = String>) -> Item {
+    let readings: Vec<_> = stated.filter_map(filled).map(|text| read_published(&text)).collect();
+    let time = readings.iter().flatten().flatten().next().copied();
+    let cause = readings.into_iter().find_map(Result::err).filter(|_| time.is_none());
+    (Document { time, ..item }, cause)
 }
 
 /// Whether a text that starts with `start` is a feed in XML.
@@ -66,6 +79,11 @@ pub fn parse(
     };
     for item in &mut feed.items {
         item.id = item.id.take().or_else(|| item.url.clone());
+    }
+    // A saved feed may give the address that it was fetched from.
+    let stated = feed.name.as_deref().and_then(|name| Url::parse(name).ok()).filter(Url::has_host);
+    if let Some(address) = address.or(stated.as_ref()) {
+        feed.take_out(&address::secrets(address));
     }
     Ok(feed)
 }
@@ -95,11 +113,10 @@ fn resolve(base: Option<&Url>, link: &str) -> String {
 fn json_feed(feed: &Value, address: Option<&Url>) -> Result<ParsedFeed, String> {
     let items = feed["items"].as_array().ok_or("it has no list of `items`")?;
     let text = |value: &Value| filled(value.as_str()?.into());
-    let time = |item: &Value, key: &str| -> Option<Time> { published(item[key].as_str()?) };
-    let item = |item: &Value| Document {
+    let undated = |item: &Value| Document {
         // Readers are asked to take a number as text.
         id: text(&item["id"]).or_else(|| Some(item["id"].as_number()?.to_string())),
-        time: time(item, "date_published").or_else(|| time(item, "date_modified")),
+
         title: text(&item["title"]).map(plain),
         text: text(&item["content_html"])
             .and_then(|html| filled(text_of(&html, "")))
@@ -112,7 +129,14 @@ fn json_feed(feed: &Value, address: Option<&Url>) -> Result<ParsedFeed, String> 
         ..Document::default()
     };
     let name = ["feed_url", "home_page_url", "title"].into_iter().find_map(|key| text(&feed[key]));
-    Ok(ParsedFeed { name, items: items.iter().map(item).collect() })
+    let item = |item: &Value| {
+        dated(
+            undated(item),
+            ["date_published", "date_modified"].into_iter().filter_map(|key| text(&item[key])),
+        )
+    };
+    let (items, bad_dates) = items.iter().map(item).unzip();
+    Ok(ParsedFeed { name, items, bad_dates })
 }
 
 fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
@@ -135,9 +159,11 @@ fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
         // A medium's description may stand inside it.
         let media = children.iter().filter(|own| own.tag.name == "media:content");
         children.extend(media.flat_map(|own| elements(own.content, &[])).collect::<Vec<_>>());
-        Document { source: source.clone(), ..Fields { children, prefix }.item(base.as_ref()) }
+        let (item, bad_date) = Fields { children, prefix }.item(base.as_ref());
+        (Document { source: source.clone(), ..item }, bad_date)
     };
-    Ok(ParsedFeed { items: items.iter().map(item).collect(), name: name.or(source.clone()) })
+    let (items, bad_dates) = items.iter().map(item).unzip();
+    Ok(ParsedFeed { items, bad_dates, name: name.or(source.clone()) })
 }
 
 fn rebased(base: Option<Url>, stated: Option<&str>) -> Option<Url> {
@@ -162,7 +188,7 @@ impl Fields<'_> {
         self.all(prefix, name).find_map(|own| filled(own.text()))
     }
 
-    fn item(&self, base: Option<&Url>) -> Document {
+    fn item(&self, base: Option<&Url>) -> Item {
         let guid = self.text("", "guid");
         // A guid is the item's address unless it says otherwise.
         let is_address =
@@ -173,14 +199,14 @@ impl Fields<'_> {
         let dates =
             DATES.iter().flat_map(|name| self.children.iter().filter(|own| own.tag.is(name)));
         let mut texts = TEXTS.iter().flat_map(|(prefix, name)| self.all(prefix, name));
-        Document {
+        let item = Document {
             id: guid.or_else(|| self.text("", "id")),
-            time: dates.into_iter().find_map(|own| published(&own.text())),
             title: self.title(),
             text: texts.find_map(prose),
             url: self.link().or(permalink).map(|link| resolve(base, &link)),
             ..Document::default()
-        }
+        };
+        dated(item, dates.map(Element::text))
     }
 
     fn title(&self) -> Option<String> {
@@ -259,6 +285,33 @@ pub fn page_of(item: &Document) -> Option<&str> {
 }
 
 impl ParsedFeed {
+    /// Takes the keys in its address out of its items, whose links may repeat them.
+    fn take_out(&mut self, secrets: &[String]) {
+        let has_secret = |text: &&mut String| secrets.iter().any(|secret| text.contains(secret));
+        for item in &mut self.items {
+            for id in item.id.iter_mut().filter(has_secret) {
+                *id = format!("{:x}", fingerprint(id));
+            }
+            for link in item.url.iter_mut().filter(has_secret) {
+                *link =
+                    Url::parse(link).map(|url| address::without(&url, secrets)).unwrap_or_default();
+            }
+        }
+        for name in self.name.iter_mut().filter(has_secret) {
+            *name = Url::parse(name).map(|url| address::id(&url)).unwrap_or_default();
+        }
+    }
+
+    /// A report on each item of the feed at `place` whose date cannot be used.
+    pub fn bad_dates(&self, place: &str) -> Vec<Rejected> {
+        let report = |(item, cause): (&Document, &Option<String>)| {
+            let cause = format!("an item's date is left out: {}", cause.as_ref()?);
+            let shown = [&item.url, &item.id, &item.title].into_iter().flatten().next();
+            Some(Rejected::new(place, 0, cause, shown.map_or("", |shown| shown)))
+        };
+        self.items.iter().zip(&self.bad_dates).filter_map(report).collect()
+    }
+
     /// Its items, with ids that are unique among all feeds if `key` is.
     pub fn into_documents(self, key: &str) -> Vec<Document> {
         let mut items = self.items;

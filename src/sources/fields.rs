@@ -6,8 +6,8 @@ use relflow_core::time::{DateOrder, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::records::Rejected;
+use crate::error::{Invalid, Result};
+use crate::records::{Ids, Rejected};
 
 /// From about here on, a float cannot hold every whole number, so digits may have been lost.
 const LEAST_INEXACT: f64 = 9e15;
@@ -27,6 +27,31 @@ pub fn keep_readable<T>(rows: Vec<Parsed<T>>, good: &mut Vec<T>) -> Vec<Rejected
     rejected
 }
 
+/// Counts the good and the bad records of a file, to give up on one that is not what it seemed.
+#[derive(Default)]
+pub struct Patience {
+    good: usize,
+    bad: usize,
+}
+
+impl Patience {
+    /// The store keeps as many bad records.
+    const MOST_BAD: usize = 100_000;
+
+    /// Past that, the file is read on only while one record in so many is good.
+    const LEAST_SHARE: usize = 10;
+
+    /// Notes the record at `line` of `place`, and fails if it is one bad record too many.
+    pub fn note(&mut self, is_good: bool, place: &str, line: u32) -> Result<()> {
+        *if is_good { &mut self.good } else { &mut self.bad } += 1;
+        let count = self.good + self.bad;
+        if self.bad > Self::MOST_BAD && count > Self::LEAST_SHARE * self.good {
+            return Err(Invalid::TooManyBadRecords { place: place.into(), line, count }.into());
+        }
+        Ok(())
+    }
+}
+
 /// How a file departs from the documented form.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Dialect {
@@ -34,6 +59,9 @@ pub struct Dialect {
     pub fields: Vec<(String, String)>,
     /// How to read a date such as 01/02/2024
     pub dates: Option<DateOrder>,
+    /// What its ids stand for. A followed file is not read again for this alone.
+    #[serde(skip)]
+    pub ids: Option<Ids>,
     /// Whether these come from `--field` and `--dates`, which a record's error may then suggest.
     #[serde(skip)]
     pub has_flags: bool,

@@ -14,9 +14,10 @@ use serde::{Deserialize, Serialize};
 use super::documents::{files_in, read_documents};
 use super::fields::{Dialect, Parsed};
 use super::input::{Input, extension};
+use super::numbering::Numbering;
 use super::outlet::{Outlet, each_in_turn};
-use crate::error::{Error, Result};
-use crate::records::{BATCH_BYTES, Dating, Document, RECORD_LIMIT, Rejected, size};
+use crate::error::{Error, Invalid, Result};
+use crate::records::{BATCH_BYTES, Batch, Dating, Document, RECORD_LIMIT, Rejected, size};
 
 /// A file that changed more recently than this may be half written.
 pub const SETTLING: Duration = Duration::from_secs(1);
@@ -58,6 +59,11 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
     let root = canonical(path).map_err(Error::at(path))?;
     let prefix = format!("files {}\n", root.display());
     let listed = files_in(&root);
+    // New files go first, so that one which has only been moved is not withdrawn as news.
+    let files = listed.iter().flat_map(|(files, _)| files);
+    let read = each_in_turn(files, |file| {
+        poll_file(file, format!("{prefix}{}", file.display()), dialect, outlet)
+    });
     for name in outlet.cursors_under(&prefix)? {
         let is_missing = Path::new(&name).try_exists().is_ok_and(|exists| !exists);
         // A folder that is missing altogether is more likely unmounted than emptied.
@@ -73,10 +79,7 @@ pub fn poll(path: &Path, dialect: &Dialect, outlet: &dyn Outlet) -> Result<()> {
             )?;
         }
     }
-    let (files, _) = listed?;
-    each_in_turn(&files, |file| {
-        poll_file(file, format!("{prefix}{}", file.display()), dialect, outlet)
-    })
+    listed.and(read)
 }
 
 /// The path without links. A single file may be gone for a while, so only its folder must exist.
@@ -143,12 +146,18 @@ struct Chunk {
 }
 
 impl Reading<'_> {
-    fn deliver(&self, records: Vec<Parsed<Document>>, place: Place) -> Result<()> {
+    fn deliver(
+        &self,
+        records: Vec<Parsed<Document>>,
+        numbering: &mut Numbering,
+        place: Place,
+    ) -> Result<()> {
         // A page that has changed is an edit as of now, though it keeps its date of publication.
         let is_page =
             matches!(&records[..], [Ok(only)] if only.id.as_deref() == self.file.to_str());
         let dating = if is_page { Dating::AsCurrent } else { Dating::OnArrival };
-        self.outlet.deliver(records, dating, &self.key, Some(place))
+        let cursors = vec![(self.key.clone(), Some(serde_json::json!(place).to_string()))];
+        self.outlet.put(Batch { cursors, ..numbering.batch(records, dating) })
     }
 
     /// Reads the file's records, and moves `place` past each before `each` gets it.
@@ -191,29 +200,33 @@ impl Reading<'_> {
         let mut place = Place::start(self.dialect);
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
+        let name = self.file.display().to_string();
+        let mut numbering = Numbering::of(&name, self.dialect, 0);
         let read = self.scan(&mut place, |record, place| {
+            numbering.note(&record);
             if place.records > unchanged {
                 batch_bytes += size(&record);
                 batch.push(record);
+            } else {
+                numbering.pass_over();
             }
             if batch_bytes < BATCH_BYTES {
                 return Ok(());
             }
             batch_bytes = 0;
-            self.deliver(std::mem::take(&mut batch), *place)
+            self.deliver(std::mem::take(&mut batch), &mut numbering, *place)
         });
-        let name = self.file.display().to_string();
         match read {
             // A page that has been emptied says nothing any more.
             Ok(()) if place.records == 0 => batch.push(Ok(Document::deletion(name))),
             Ok(()) => {}
             // It will be no better next time, unless it changes.
-            Err(Error::Invalid(cause)) => {
+            Err(Error::Invalid(cause)) if !matches!(cause, Invalid::RowNumbersTaken(_)) => {
                 batch.push(Err(Rejected::new(&name, 0, cause.to_string(), "")));
             }
             Err(error) => return Err(error),
         }
-        self.deliver(batch, Place { seen: self.seen, ..place })
+        self.deliver(batch, &mut numbering, Place { seen: self.seen, ..place })
     }
 
     /// Stores the lines after `place`, or all of them if the file has been replaced.
@@ -224,6 +237,7 @@ impl Reading<'_> {
         if self.is_replaced(&mut file, &place).map_err(failed)? {
             place = Place::start(self.dialect);
         }
+        let mut numbering = Numbering::of(&name, self.dialect, place.lines.into());
         loop {
             let Chunk { bytes, is_last, has_held_back } =
                 self.chunk_at(&mut file, place.offset).map_err(failed)?;
@@ -240,11 +254,16 @@ impl Reading<'_> {
 
             let input = Input::new(&name, io::Cursor::new(bytes))?.starting_at(first_line);
             let mut records = Vec::new();
-            read_documents(input, self.dialect, |record| {
+            let read = read_documents(input, self.dialect, |record| {
+                numbering.note(&record);
                 records.push(record);
                 Ok(())
-            })?;
-            self.deliver(records, place)?;
+            });
+            // The lines that were given up on are passed over, so that later ones can be read.
+            records.extend(
+                read.err().map(|cause| Err(Rejected::whole_file(self.file, &cause.to_string()))),
+            );
+            self.deliver(records, &mut numbering, place)?;
             if is_last || has_held_back {
                 return Ok(());
             }

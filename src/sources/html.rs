@@ -24,8 +24,11 @@ const NEVER_NESTED: &str = "a area base br col embed hr img input link meta para
 const SHAPES: &str =
     "path circle rect line polygon polyline ellipse use stop g defs animate mspace";
 
-/// The elements that start a line of their own. Their start tags show that a field holds HTML.
+/// The elements that start a line of their own. Their end tags show that a field holds HTML.
 const BLOCKS: &str = "p div li ul ol tr table blockquote h1 h2 h3 h4 h5 h6 article section";
+
+/// Those whose end tags may be left out, so that a field which starts with one holds HTML too.
+const OPEN_ENDED: &str = "p div li ul ol";
 
 /// More of those, which the formatter of text takes for parts of a line.
 const OTHER_BLOCKS: &str = "address, aside, center, dd, dt, figcaption, footer, header, summary";
@@ -125,6 +128,10 @@ fn text_in(dom: &Dom, unwanted: &str) -> String {
 /// `text` without markup and entities, for a field that may or may not hold HTML.
 pub fn plain(text: String) -> String {
     let is_among = |names: &str, tag: &Tag<'_>| is_listed(names, &tag.name.to_ascii_lowercase());
+    // A start tag alone may be prose about it, as in "use the <table> element".
+    let is_block = |tag: Tag<'_>| tag.is_end() && is_among(BLOCKS, &tag);
+    let opens_with_block =
+        text.starts_with('<') && root(&text).is_some_and(|tag| is_among(OPEN_ENDED, &tag));
     let is_inline = |tag: Tag<'_>| match tag.is_end() {
         true => is_among(INLINE, &tag) || is_among(EMBEDDED, &tag),
         false => {
@@ -132,14 +139,17 @@ pub fn plain(text: String) -> String {
                 && tag.attribute("src").is_some_and(|own| own.contains(['.', '/']))
         }
     };
-    let html = if tags(&text).any(|tag| is_among(BLOCKS, &tag)) {
-        parse(&text)
+    let html = if opens_with_block
+        || tags(&text).any(is_block)
+        || tags(&text).filter(|tag| tag.is("p")).count() > 1
+    {
+        parse(&with_bare_brackets_escaped(&text))
     } else if tags(&text).any(|tag| tag.is("br")) {
         // Its blank lines are all that parts its paragraphs.
-        parse(&text.replace("\n\n", "<br><br>"))
+        parse(&with_bare_brackets_escaped(&text).replace("\n\n", "<br><br>"))
     } else if tags(&text).any(is_inline) {
         // With no blocks, its line ends are meant.
-        parse(&text.replace('\n', "<br>"))
+        parse(&with_bare_brackets_escaped(&text).replace('\n', "<br>"))
     } else {
         None
     };
@@ -148,6 +158,19 @@ pub fn plain(text: String) -> String {
         None if text.contains('&') => unescape(&text).into(),
         None => text,
     }
+}
+
+/// `html` with an entity for each `<` that no `>` closes, as in "if a<b then stop". A parser would
+/// take all the words after it for a tag.
+fn with_bare_brackets_escaped(html: &str) -> String {
+    let mut parts = html.split('<');
+    let mut escaped = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_markup = part.contains('>') || part.contains("=\"") || part.starts_with('!');
+        escaped += if is_markup { "<" } else { "&lt;" };
+        escaped += part;
+    }
+    escaped
 }
 
 /// Whether `text` starts as a web page does.

@@ -8,14 +8,17 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::encoding::{decode, without_byte_order_mark};
+use super::encoding::{decode, detect, without_byte_order_mark};
 use super::tables::Table;
-use super::unpack::unpacked;
+use super::unpack::{Allowance, unpacked};
 use crate::error::{Error, Invalid, Result};
 use crate::records::RECORD_LIMIT;
 
 /// Looking ahead keeps fewer blank lines in a row than this, so that they cannot fill its memory.
 const BLANKS_KEPT: usize = 1000;
+
+/// So many bytes are read at a time.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// How much of a file tells what markup it is.
 const MARKUP_BYTES: usize = 4096;
@@ -90,7 +93,11 @@ pub struct Input {
     pub name: String,
     /// The file name's ending in lower case, under any `.gz` or `.zst`.
     pub extension: String,
+    /// How much more may be unpacked from it.
+    pub(super) allowance: Allowance,
     bytes: Box<dyn BufRead + Send>,
+    /// That of its lines that are not UTF-8, once there has been one.
+    encoding: Option<&'static encoding_rs::Encoding>,
     unread: VecDeque<Line>,
     next_number: u32,
     /// Whether the first line ended in a carriage return alone.
@@ -126,19 +133,22 @@ impl Input {
     /// The same for `bytes` that may be those of a `file`, and may be a binary table.
     fn of(name: &str, bytes: impl Read + Send + 'static, file: Option<File>) -> Result<Self> {
         let mut extension = extension(name);
-        let mut bytes = BufReader::new(bytes);
+        let mut bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
+        let allowance = Allowance::default();
         let plain: Box<dyn Read + Send> =
             match Table::of(bytes.fill_buf().map_err(Error::at(name))?, &extension) {
                 Some(table) => {
                     extension = table.text_extension().into();
                     table.text(bytes, file).map_err(Error::at(name))?
                 }
-                None => Box::new(unpacked(bytes).map_err(Error::at(name))?),
+                None => Box::new(unpacked(bytes, allowance.clone()).map_err(Error::at(name))?),
             };
         Ok(Self {
             name: name.into(),
             extension,
-            bytes: Box::new(BufReader::with_capacity(1 << 16, without_byte_order_mark(plain))),
+            bytes: Box::new(BufReader::with_capacity(BUFFER_BYTES, without_byte_order_mark(plain))),
+            allowance,
+            encoding: None,
             unread: VecDeque::new(),
             next_number: 1,
             has_returns: false,
@@ -171,11 +181,31 @@ impl Input {
         if bytes.ends_with(b"\n") {
             self.next_number = number.saturating_add(1);
         }
-        let mut line = Line { number, text: decode(&bytes, None).into_owned() };
+        let mut line = Line { number, text: self.decode(bytes) };
         if let Some(is_in_fence) = &mut self.is_in_fence {
             line.keep_if_fenced(is_in_fence);
         }
         Ok(Some(line))
+    }
+
+    /// The text of a line. One line says little about its encoding, so the first that is not UTF-8
+    /// is judged with what comes after it, and decides for all such lines.
+    fn decode(&mut self, line: Vec<u8>) -> String {
+        String::from_utf8(line).unwrap_or_else(|line| {
+            let line = line.as_bytes();
+            let encoding = *self.encoding.get_or_insert_with(|| {
+                let ahead = self
+                    .bytes
+                    .fill_buf()
+                    .unwrap_or_default()
+                    .split_inclusive(|&byte| byte == b'\n');
+                // Joined files may have lines in UTF-8 too.
+                let others =
+                    ahead.filter(|other| other.ends_with(b"\n") && str::from_utf8(other).is_err());
+                detect(&std::iter::once(line).chain(others).collect::<Vec<_>>())
+            });
+            decode(line, Some(encoding)).into_owned()
+        })
     }
 
     /// The bytes up to the next line end, or a few more than a record may have.
@@ -226,7 +256,7 @@ impl Input {
             head.extend_from_slice(&more[..length]);
             self.bytes.consume(length);
         }
-        let text = decode(&head, None).into_owned();
+        let text = String::from_utf8_lossy(&head).into_owned();
         self.bytes = self.preceded_by(head);
         Ok(text)
     }

@@ -3,9 +3,9 @@
 use relflow_core::name_type::NameType;
 use relflow_text::Entity;
 
-use super::delimited;
 use super::input::{Input, Line};
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
+use super::{delimited, rows};
 use crate::error::Result;
 use crate::records::{
     FoldLabel, GoldDocument, GoldFact, Judgement, KnownChange, Label, LabelSet, Pair, Rejected,
@@ -52,8 +52,7 @@ pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entit
     let mut all = Vec::new();
     while let Some(line) = input.whole_line()? {
         input.require_text(&line)?;
-        let only_cell =
-            delimited::split(&line.text, '\t').and_then(|cells| cells.into_iter().next());
+        let only_cell = rows::split(&line.text, '\t').and_then(|cells| cells.into_iter().next());
         let name = only_cell.unwrap_or_else(|| line.text.clone());
         let name = ["- ", "* ", "• "]
             .iter()
@@ -87,8 +86,7 @@ fn is_table(input: &mut Input) -> Result<bool> {
     let lines = input.peek(5)?;
     let is_delimiter = |delimiter: char| {
         let width = |line: &Line| {
-            let cells =
-                delimited::split(&line.text.replace(", ", " "), delimiter).unwrap_or_default();
+            let cells = rows::split(&line.text.replace(", ", " "), delimiter).unwrap_or_default();
             cells.iter().filter(|cell| !cell.trim().is_empty()).count()
         };
         lines.len() > 1

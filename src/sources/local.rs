@@ -13,7 +13,7 @@ use super::fields::Dialect;
 use super::outlet::Outlet;
 use super::{clicks, files};
 use crate::error::Result;
-use crate::records::Interval;
+use crate::records::{Ids, Interval};
 
 const DOCUMENT_FIELDS: &[&str] =
     &["id", "time", "title", "text", "url", "source", "a", "b", "deleted"];
@@ -46,6 +46,8 @@ pub struct LocalSource {
     pub fields: BTreeMap<String, String>,
     /// How its dates are read.
     pub dates: Option<DateOrder>,
+    /// What the ids in its files stand for.
+    pub ids: Option<Ids>,
 }
 
 impl LocalSource {
@@ -70,6 +72,7 @@ impl LocalSource {
         Dialect {
             fields: self.fields.clone().into_iter().collect(),
             dates: self.dates,
+            ids: self.ids,
             has_flags: false,
         }
     }

@@ -3,8 +3,8 @@
 //! Callers see the same [`Record`] from both, and each record arrives once: parsed, or rejected
 //! with its line and its text.
 
-use super::fields::Receive;
 pub use super::fields::{Columns, Dialect, Parsed, Record};
+use super::fields::{Patience, Receive};
 use super::input::{Input, Line};
 use super::{delimited, json};
 use crate::error::Result;
@@ -44,10 +44,13 @@ pub fn read_records<T>(
     mut each: impl FnMut(Parsed<T>) -> Result<()>,
 ) -> Result<()> {
     let place = input.name.clone();
+    let mut patience = Patience::default();
     let receive: &mut Receive<'_, '_> = &mut |line, text, record| {
         let id = record.as_ref().ok().and_then(Record::id);
         let rejected = |cause| Rejected::new(&place, line, cause, text.trim_end()).of_document(id);
-        each(record.and_then(&parse).map_err(rejected))
+        let parsed = record.and_then(&parse).map_err(rejected);
+        patience.note(parsed.is_ok(), &place, line)?;
+        each(parsed)
     };
     if is_json(&mut input)? {
         json::read(input, dialect, receive)

@@ -20,10 +20,44 @@ const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// How the skippable frame starts in which a `.warc.zst` has its dictionary.
 const DICTIONARY_FRAME: u8 = 0x5d;
 
+/// How much may come out of one file, through all its layers. Clones share the counts.
+#[derive(Clone, Default)]
+pub struct Allowance {
+    packed: Arc<AtomicU64>,
+    unpacked: Arc<AtomicU64>,
+}
+
+impl Allowance {
+    /// Allows for so many more `bytes` of the file itself.
+    pub fn earn(&self, bytes: u64) {
+        self.packed.fetch_add(bytes, Ordering::Relaxed);
+    }
+
+    /// How much more may come out.
+    pub fn left(&self) -> u64 {
+        let allowed = FREELY_UNPACKED.max(MOST_RATIO * self.packed.load(Ordering::Relaxed));
+        allowed.saturating_sub(self.unpacked.load(Ordering::Relaxed))
+    }
+
+    /// Notes that so many `bytes` come out, and fails if that is too much.
+    pub fn spend(&self, bytes: u64) -> io::Result<()> {
+        let left = self.left();
+        self.unpacked.fetch_add(bytes.min(left), Ordering::Relaxed);
+        if bytes < left {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "it unpacks to over {MOST_RATIO} times its size; if that is right, save it without compression"
+        )))
+    }
+}
+
 /// The plain content of `bytes`, which may or may not be compressed.
-pub fn unpacked(bytes: impl Read + Send + 'static) -> io::Result<impl Read + Send + 'static> {
-    let packed = Arc::new(AtomicU64::new(0));
-    let mut raw = BufReader::with_capacity(1 << 16, Counted { bytes, count: packed.clone() });
+pub fn unpacked(
+    bytes: impl Read + Send + 'static,
+    allowance: Allowance,
+) -> io::Result<impl Read + Send + 'static> {
+    let mut raw = BufReader::with_capacity(1 << 16, Packed { bytes, allowance: allowance.clone() });
     let plain: Box<dyn Read + Send> = match raw.fill_buf()? {
         [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
         start if start.starts_with(ZSTD) => Box::new(zstd::Decoder::with_buffer(raw)?),
@@ -33,7 +67,7 @@ pub fn unpacked(bytes: impl Read + Send + 'static) -> io::Result<impl Read + Sen
         }
         _ => Box::new(raw),
     };
-    Ok(Bounded { plain, packed, unpacked: 0 })
+    Ok(Unpacked { plain, allowance })
 }
 
 /// Reads the skippable frame at the start of `raw`, and gives the dictionary in it, or an empty one.
@@ -58,37 +92,27 @@ fn leading_dictionary(raw: &mut impl Read) -> io::Result<Vec<u8>> {
     }
 }
 
-/// Counts the bytes that are read. The count is shared because the decompressor owns this reader.
-struct Counted<R> {
+/// Earns an allowance by the bytes that are read.
+struct Packed<R> {
     bytes: R,
-    count: Arc<AtomicU64>,
+    allowance: Allowance,
 }
 
-impl<R: Read> Read for Counted<R> {
+impl<R: Read> Read for Packed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.bytes.read(buffer)?;
-        self.count.fetch_add(read as u64, Ordering::Relaxed);
-        Ok(read)
+        self.bytes.read(buffer).inspect(|&read| self.allowance.earn(read as u64))
     }
 }
 
-/// Fails once there is too much for the bytes that it is unpacked from.
-struct Bounded {
+/// Spends it.
+struct Unpacked {
     plain: Box<dyn Read + Send>,
-    packed: Arc<AtomicU64>,
-    unpacked: u64,
+    allowance: Allowance,
 }
 
-impl Read for Bounded {
+impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let allowed = FREELY_UNPACKED.max(MOST_RATIO * self.packed.load(Ordering::Relaxed));
-        if self.unpacked > allowed {
-            return Err(io::Error::other(format!(
-                "it unpacks to over {MOST_RATIO} times its size; if that is right, unpack it first"
-            )));
-        }
         let read = self.plain.read(buffer)?;
-        self.unpacked += read as u64;
-        Ok(read)
+        self.allowance.spend(read as u64).map(|()| read)
     }
 }

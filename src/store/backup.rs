@@ -7,13 +7,18 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::Connection;
+use rusqlite::OpenFlags;
 use rusqlite::backup::Backup;
 
 use super::checkpoint::with_manifest;
 use super::embeddings::EMBEDDINGS;
-use super::log::{DATABASE, Store};
+use super::feeds::FEED_KEYS;
+use super::log::Store;
+use super::pages;
+use super::private::{self, DATABASE};
+use super::table_file::Custody;
 use crate::error::{Error, Invalid, Result};
+use crate::view::Position;
 
 impl Store {
     /// Copies the store, as of one moment, to a new `folder`. A writer need not pause. A damaged
@@ -23,7 +28,7 @@ impl Store {
             return Err(Invalid::FolderNotEmpty(folder.into()).into());
         }
         folder.to_str().ok_or(Invalid::FolderNotUnicode)?;
-        fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        private::make_folder(folder).map_err(Error::at(folder))?;
         let outcome = self.copy_to(folder);
         if outcome.is_err() {
             // The folder was empty, and is left so for the next attempt.
@@ -37,10 +42,13 @@ impl Store {
     fn copy_to(&self, folder: &Path) -> Result<()> {
         self.check_not_behind()?;
         // The checkpoint goes first, so that it is no newer than the log.
-        self.copy_checkpoint(folder).map_err(Error::at(folder))?;
-        if self.folder.join(EMBEDDINGS).is_file() {
-            let copy = folder.join(EMBEDDINGS);
-            fs::copy(self.folder.join(EMBEDDINGS), &copy).map_err(Error::at(&copy))?;
+        self.copy_checkpoint(folder, self.get()?).map_err(Error::at(folder))?;
+        for name in
+            [EMBEDDINGS, FEED_KEYS].into_iter().filter(|name| self.folder.join(name).is_file())
+        {
+            let copy = fs::read(self.folder.join(name))
+                .and_then(|bytes| private::write(&folder.join(name), &bytes));
+            copy.map_err(Error::at(folder.join(name)))?;
         }
         let draft = folder.join("log.new");
         self.copy_log(&draft)?;
@@ -56,14 +64,19 @@ impl Store {
         finish().map_err(Error::at(folder))
     }
 
-    /// Copies the checkpoint if it is whole. A missing one is rebuilt.
-    fn copy_checkpoint(&self, folder: &Path) -> std::io::Result<()> {
+    /// Copies the checkpoint if it is whole, and has no text that the `log` has erased. A missing
+    /// one is rebuilt.
+    fn copy_checkpoint(&self, folder: &Path, log: Position) -> std::io::Result<()> {
+        let custody = Custody::of(Some(&self.folder));
         let copy = with_manifest(&self.folder, |manifest| {
+            if manifest.position.erasures < log.erasures {
+                return None;
+            }
             // Once they are mapped, the files stay readable whatever a writer removes.
-            let files = manifest.open_files(&self.folder, |_| true).ok()?;
+            let files = manifest.open_files(&custody, |_| true).ok()?;
             let mut listed = manifest.files.iter().zip(files.iter().flatten());
             let copied = listed.try_for_each(|(listing, file)| {
-                fs::write(folder.join(&listing.name), file.content())
+                private::write(&folder.join(&listing.name), file.content()).map(drop)
             });
             Some(copied.and_then(|()| manifest.write(folder)))
         });
@@ -72,7 +85,16 @@ impl Store {
 
     /// Copies the log page by page, so that checking the copy checks the original too.
     fn copy_log(&self, draft: &Path) -> Result<()> {
-        let mut copy = Connection::open(draft)?;
+        private::write(draft, &[]).map_err(Error::at(draft))?;
+        let mut copy = pages::open(draft, OpenFlags::default())?;
+        if pages::are_sealed(&self.database) {
+            // Its first page is written last, and only that tells that the others are to be sealed.
+            let page_size: i64 =
+                self.database.pragma_query_value(None, "page_size", |row| row.get(0))?;
+            copy.pragma_update(None, "page_size", page_size)?;
+            pages::ask_for_seals(&copy);
+            copy.pragma_update(None, "user_version", 0)?;
+        }
         // One step copies everything, as of one moment.
         Backup::new(&self.database, &mut copy)?.run_to_completion(
             i32::MAX,

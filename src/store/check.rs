@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::checkpoint::{Checkpoint, with_manifest};
-use super::checksums::{CLICKS, FINDINGS, STATE, Summed, VERSIONS};
+use super::checksums::{self, Summed};
 use super::embeddings::EmbeddingsFile;
 use super::log::Store;
 use super::manifest::{CHECKPOINT, Manifest};
@@ -12,9 +12,6 @@ use crate::error::{Error, Result};
 
 /// So many faults are listed for each kind of check.
 const MOST_LISTED: usize = 20;
-
-/// The first format that has clicks.
-const CLICKS_FROM: usize = 2;
 
 /// What a check has found.
 #[derive(Debug, Default, Serialize)]
@@ -51,6 +48,7 @@ impl Store {
         let mut checked = self.check_log()?;
         if checked.damage.is_empty() {
             checked.note(self.check_not_behind())?;
+            checked.note(self.added_feeds().map(drop))?;
             checked.rebuildable.extend(self.checkpoint_fault()?);
         }
         let embeddings = EmbeddingsFile::of(&self.folder);
@@ -63,8 +61,7 @@ impl Store {
     /// Checks the log's structure, and every record that has a checksum.
     pub(super) fn check_log(&self) -> Result<Checked> {
         let mut checked = Checked::default();
-        let has_clicks = schema::format(&self.database)? >= CLICKS_FROM;
-        for summed in [STATE, VERSIONS, FINDINGS].into_iter().chain(has_clicks.then_some(CLICKS)) {
+        for summed in checksums::ALL {
             let outcome = self.check_records(summed, &mut checked);
             checked.note(outcome)?;
         }
@@ -74,6 +71,10 @@ impl Store {
     }
 
     fn check_records(&self, summed: Summed, checked: &mut Checked) -> Result<()> {
+        // A store of an earlier format lacks some tables.
+        if !self.database.table_exists(None, summed.table)? {
+            return Ok(());
+        }
         let mut select = self.database.prepare(&format!("SELECT * FROM {}", summed.table))?;
         let mut rows = select.query([])?;
         let most = checked.damage.len() + MOST_LISTED;
@@ -103,7 +104,7 @@ impl Store {
             && Manifest::read(&self.folder).is_none();
         let mut fault = is_unreadable.then(|| CHECKPOINT.to_owned());
         with_manifest(&self.folder, |manifest| {
-            let opened = manifest.open_files(&self.folder, |_| checkpoint.is_own(manifest));
+            let opened = manifest.open_files(&checkpoint.custody, |_| checkpoint.is_own(manifest));
             fault = opened.err().map(String::from);
             fault.is_none().then_some(())
         });

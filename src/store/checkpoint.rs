@@ -16,14 +16,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::filing::{Filing, Manner};
 use super::log::Store;
 use super::manifest::{CHECKPOINT, Manifest, Part};
-use super::table_file::{Listing, table_files, unlisted_in_use};
+use super::table_file::{Custody, Listing, TableFile, table_files};
 use crate::error::{Error, Result};
 use crate::platform::locked;
 use crate::records::Settings;
 use crate::view::{Counted, Position, Snapshot};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 6;
+const LAYOUT: u32 = 7;
 
 /// A writer may replace the checkpoint while it is read, which is then tried so many times.
 const ATTEMPTS: usize = 10;
@@ -43,6 +43,8 @@ pack_fields!(ResumeState { counted, upkeep; });
 #[derive(Clone)]
 pub struct Checkpoint {
     folder: PathBuf,
+    /// Watches over the table files that are read or written through it.
+    pub custody: Arc<Custody>,
     identity: String,
     stamp: u64,
     last_save: Arc<Mutex<LastSave>>,
@@ -53,6 +55,8 @@ pub struct Checkpoint {
 struct LastSave {
     filing: Filing,
     erasures: Option<u64>,
+    /// The files that it was resumed from, which are held until the next save can verify them.
+    _resumed: Vec<Arc<TableFile>>,
 }
 
 impl Checkpoint {
@@ -63,6 +67,7 @@ impl Checkpoint {
         let is_little_endian = cfg!(target_endian = "little");
         Ok(Self {
             folder: store.folder().into(),
+            custody: Custody::of(Some(store.folder())),
             identity: store.identity()?,
             stamp: fingerprint(&(LAYOUT, EXTRACTOR_VERSION, is_little_endian, counting)),
             last_save: Arc::default(),
@@ -77,7 +82,7 @@ impl Checkpoint {
     /// The saved snapshot, if it is whole, however far behind the log it is.
     pub fn snapshot(&self) -> Option<Snapshot> {
         with_manifest(&self.folder, |manifest| {
-            self.is_own(manifest).then(|| manifest.unpack(&self.folder, &manifest.snapshot))?
+            self.is_own(manifest).then(|| manifest.unpack(&self.custody, &manifest.snapshot))?
         })
     }
 
@@ -93,11 +98,13 @@ impl Checkpoint {
         // read old versions by other rules.
         let fits = |own: &Manifest| self.is_own(own) && own.position.erasures == log.erasures;
         let saved = manifest.filter(fits).and_then(|manifest| {
-            let snapshot: Snapshot = manifest.unpack(&self.folder, &manifest.snapshot)?;
+            let snapshot: Snapshot = manifest.unpack(&self.custody, &manifest.snapshot)?;
             let snapshot = Some(snapshot).filter(|snapshot| *snapshot.rules == rules)?;
-            Some((snapshot, manifest.unpack(&self.folder, &manifest.resume_state)?))
+            Some((snapshot, manifest.unpack(&self.custody, &manifest.resume_state)?))
         });
-        locked(&self.last_save).erasures = saved.as_ref().map(|_| log.erasures);
+        let erasures = saved.as_ref().map(|_| log.erasures);
+        *locked(&self.last_save) =
+            LastSave { erasures, _resumed: self.custody.files(), ..LastSave::default() };
         Ok(saved)
     }
 
@@ -115,15 +122,19 @@ impl Checkpoint {
         let write = || {
             let parts = [Packer::of(snapshot)?, Packer::of(state)?];
             let groups = parts.each_ref().map(|part| &part.columns[..]);
-            let filing = last_save.filing.renewed(&self.folder, &groups, manner)?;
-            let manifest = self.manifest(position, parts, &filing);
-            manifest.write(&self.folder).map(|()| (filing, manifest.files))
+            let filing = last_save.filing.renewed(&self.custody, &groups, manner)?;
+            Ok((self.manifest(position, parts, &filing), filing))
         };
-        let (filing, files) = write().map_err(Error::at(self.folder.join(CHECKPOINT)))?;
-        *last_save = LastSave { filing, erasures: Some(position.erasures) };
+        let failed = |error| Error::at(self.folder.join(CHECKPOINT))(error);
+        let (manifest, filing) = write().map_err(failed)?;
+        // What came of a file outlives it. Those that are listed are verified when they are opened.
+        self.custody.verify_all_but(&manifest.files);
+        self.custody.check()?;
+        manifest.write(&self.folder).map_err(failed)?;
+        *last_save = LastSave { filing, erasures: Some(position.erasures), _resumed: Vec::new() };
         // An older snapshot's files may hold erased text. They stay readable without their names.
-        let spared = if manner.is_thorough { Vec::new() } else { unlisted_in_use() };
-        self.sweep(&files, &spared);
+        let spared = if manner.is_thorough { Vec::new() } else { self.custody.unlisted_in_use() };
+        self.sweep(&manifest.files, &spared);
         Ok(())
     }
 

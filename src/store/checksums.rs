@@ -1,11 +1,11 @@
 //! The checksums of the log's records.
 //!
-//! SQLite notices a broken page, but not a changed value. Each row that holds what a user gave
-//! therefore ends with a hash of its other columns, which is checked whenever the row is read.
+//! A page has a [checksum](super::pages) only once it has left the write-ahead log. So each row has
+//! a hash of its other columns too, which is checked whenever the row is read.
 
 use relflow_core::id::{chain, hash};
 use rusqlite::functions::FunctionFlags;
-use rusqlite::types::ValueRef;
+use rusqlite::types::{FromSql, ValueRef};
 use rusqlite::{Connection, Row};
 
 use crate::error::{Error, Result};
@@ -22,6 +22,14 @@ pub const VERSIONS: Summed = Summed { table: "versions", columns: 12 };
 pub const STATE: Summed = Summed { table: "state", columns: 2 };
 pub const CLICKS: Summed = Summed { table: "clicks", columns: 4 };
 pub const FINDINGS: Summed = Summed { table: "findings", columns: 3 };
+pub const CURSORS: Summed = Summed { table: "cursors", columns: 2 };
+pub const ALERTS: Summed = Summed { table: "alerts", columns: 4 };
+pub const FOLLOWED_FACTS: Summed = Summed { table: "followed_facts", columns: 3 };
+pub const SPANS: Summed = Summed { table: "spans", columns: 4 };
+pub const ENCODINGS: Summed = Summed { table: "encodings", columns: 3 };
+
+pub const ALL: [Summed; 9] =
+    [STATE, VERSIONS, FINDINGS, CLICKS, CURSORS, ALERTS, FOLLOWED_FACTS, SPANS, ENCODINGS];
 
 /// Gives the SQL of `database` the function `checksum(column, ...)`.
 pub fn register(database: &Connection) -> Result<()> {
@@ -45,11 +53,19 @@ fn checksum<'a>(values: impl Iterator<Item = ValueRef<'a>>) -> i64 {
 }
 
 impl Summed {
+    /// One `column` of a `row` that is [verified](Self::verify) first.
+    pub fn read<T: FromSql>(self, row: &Row<'_>, column: usize) -> Result<T> {
+        self.verify(row)?;
+        Ok(row.get(column)?)
+    }
+
     /// Fails unless `row`, which has all columns of the table, is as it was written.
     pub fn verify(self, row: &Row<'_>) -> Result<()> {
         // A store of an earlier format is read before it is migrated, and has no checksums yet.
         let Ok(stored) = row.get_ref(self.columns) else { return Ok(()) };
-        let values = (0..self.columns).map(|place| row.get_ref_unwrap(place));
+        // A column that was added later counts only where it is filled, so old rows stay as they are.
+        let later = row.get_ref(self.columns + 1).ok().filter(|value| *value != ValueRef::Null);
+        let values = (0..self.columns).map(|place| row.get_ref_unwrap(place)).chain(later);
         if stored == ValueRef::Integer(checksum(values)) {
             return Ok(());
         }

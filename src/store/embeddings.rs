@@ -1,11 +1,14 @@
 //! The file of the embeddings that were learned from clicks.
 
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use relflow_clicks::Embeddings;
+use relflow_core::id::hash;
+
+use super::private;
 
 use crate::error::{Error, Invalid, Missing, Result};
 
@@ -13,7 +16,10 @@ use crate::error::{Error, Invalid, Missing, Result};
 pub(super) const EMBEDDINGS: &str = "embeddings";
 
 /// How the file starts. The number is its version.
-const HEADER: &[u8] = b"relflow embeddings 1\n";
+const HEADER: &[u8] = b"relflow embeddings 2\n";
+
+/// How it starts in a store of format 4 or earlier, where no checksum follows.
+const UNSUMMED_HEADER: &[u8] = b"relflow embeddings 1\n";
 
 /// A store's file of embeddings, which need not exist.
 pub struct EmbeddingsFile {
@@ -37,26 +43,22 @@ impl EmbeddingsFile {
             ErrorKind::NotFound => Missing::NoEmbeddings.into(),
             _ => Error::at(&self.path)(error),
         })?;
-        let read = bytes.strip_prefix(HEADER).and_then(|body| postcard::from_bytes(body).ok());
+        let summed = bytes.strip_prefix(HEADER).and_then(<[u8]>::split_last_chunk);
+        let verified = summed.filter(|(body, checksum)| hash(body).to_le_bytes() == **checksum);
+        let body = verified.map(|(body, _)| body).or(bytes.strip_prefix(UNSUMMED_HEADER));
+        let read = body.and_then(|body| postcard::from_bytes(body).ok());
         read.filter(is_whole).ok_or_else(|| Invalid::DamagedEmbeddings(self.path.clone()).into())
     }
 
     /// Replaces it at one stroke. This needs no lock, so training works beside a running engine.
     pub fn save(&self, embeddings: &Embeddings) -> Result<()> {
-        let draft = self.path.with_extension(format!("{:x}.new", rand::random::<u64>()));
         let write = || {
-            let bytes =
+            let mut bytes =
                 postcard::to_extend(embeddings, HEADER.to_vec()).map_err(io::Error::other)?;
-            let mut file = fs::File::create(&draft)?;
-            file.write_all(&bytes)?;
-            file.sync_all()?;
-            fs::rename(&draft, &self.path)
+            bytes.extend(hash(&bytes[HEADER.len()..]).to_le_bytes());
+            private::replace(&self.path, &bytes)
         };
-        let outcome = write();
-        if outcome.is_err() {
-            fs::remove_file(&draft).ok();
-        }
-        outcome.map_err(Error::at(&self.path))
+        write().map_err(Error::at(&self.path))
     }
 }
 

@@ -7,6 +7,7 @@ use relflow_core::id::{PairId, TextId};
 use relflow_facts::FactStatus;
 use serde::{Deserialize, Serialize};
 
+use super::checksums::FOLLOWED_FACTS;
 use super::log::{State, Store};
 use crate::error::{Error, Result};
 
@@ -42,11 +43,11 @@ impl Store {
     pub fn followed_facts(&self, link: PairId) -> Result<Vec<FollowedFact>> {
         let mut select = self
             .database
-            .prepare_cached("SELECT fact FROM followed_facts WHERE link = ? ORDER BY id")?;
+            .prepare_cached("SELECT * FROM followed_facts WHERE link = ? ORDER BY id")?;
         let parse = |json: String| {
             serde_json::from_str(&json).map_err(|cause| Error::Corrupt(format!("facts: {cause}")))
         };
-        select.query_map([link.0 as i64], |row| row.get(0))?.map(|json| parse(json?)).collect()
+        select.query_and_then([link.0 as i64], |row| parse(FOLLOWED_FACTS.read(row, 2)?))?.collect()
     }
 
     /// Every link with a remembered fact.
@@ -58,7 +59,9 @@ impl Store {
     pub fn follow_fact(&self, fact: &FollowedFact) -> Result<()> {
         let row = (&fact.id, fact.pair.link().0 as i64, serde_json::json!(fact).to_string());
         self.database
-            .prepare_cached("INSERT OR REPLACE INTO followed_facts VALUES (?, ?, ?)")?
+            .prepare_cached(
+                "INSERT OR REPLACE INTO followed_facts VALUES (?1, ?2, ?3, checksum(?1, ?2, ?3))",
+            )?
             .execute(row)?;
         Ok(())
     }

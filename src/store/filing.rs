@@ -3,12 +3,12 @@
 //! A column is known by its address, which cannot be reused while a copy of it is held here.
 
 use std::io;
-use std::path::Path;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
-use super::table_file::{Extent, TableFile};
+use super::table_file::{Custody, Extent, TableFile};
 
 /// Columns are gathered into files of about this size.
 const FILE_BYTES: usize = 16 << 20;
@@ -45,15 +45,20 @@ impl Filing {
         self.0.get(&key(column)).map(|(_, extent)| extent)
     }
 
-    /// The filing that has every column of `groups` in a file in `folder`. No new file is shared
+    /// The filing that has every column of `groups` in a file in `custody`. No new file is shared
     /// between groups.
-    pub fn renewed(&self, folder: &Path, groups: &[&[Bytes]], manner: Manner) -> io::Result<Self> {
+    pub fn renewed(
+        &self,
+        custody: &Arc<Custody>,
+        groups: &[&[Bytes]],
+        manner: Manner,
+    ) -> io::Result<Self> {
         let mut next = Self::default();
         for column in groups.iter().copied().flatten().filter(|column| !column.is_empty()) {
             let extent = self.extent(column).cloned().or_else(|| Extent::of(column));
             next.0.extend(extent.map(|extent| (key(column), (column.clone(), extent))));
         }
-        next.drop_wasteful_files(folder, manner);
+        next.drop_wasteful_files(custody, manner);
 
         for group in groups {
             let mut gathered = Vec::new();
@@ -64,17 +69,17 @@ impl Filing {
                     gathered.push(column.clone());
                 }
                 if bytes >= FILE_BYTES {
-                    next.write(folder, std::mem::take(&mut gathered), manner)?;
+                    next.write(custody, std::mem::take(&mut gathered), manner)?;
                     bytes = 0;
                 }
             }
-            next.write(folder, gathered, manner)?;
+            next.write(custody, gathered, manner)?;
         }
         Ok(next)
     }
 
     /// Forgets the columns whose files are not worth keeping, or are gone.
-    fn drop_wasteful_files(&mut self, folder: &Path, manner: Manner) {
+    fn drop_wasteful_files(&mut self, custody: &Arc<Custody>, manner: Manner) {
         let mut used = FxHashMap::<usize, usize>::default();
         for (_, extent) in self.0.values() {
             *used.entry(extent.file.address()).or_default() += extent.padded_length();
@@ -85,16 +90,21 @@ impl Filing {
             *verdicts.entry(file.address()).or_insert_with(|| {
                 let length = file.content().len();
                 let is_used = used[&file.address()] as f64 >= least_use * length as f64;
-                is_used && length >= SMALL_FILE && file.is_in(folder)
+                is_used && length >= SMALL_FILE && file.is_kept_by(custody)
             })
         });
     }
 
-    fn write(&mut self, folder: &Path, columns: Vec<Bytes>, manner: Manner) -> io::Result<()> {
+    fn write(
+        &mut self,
+        custody: &Arc<Custody>,
+        columns: Vec<Bytes>,
+        manner: Manner,
+    ) -> io::Result<()> {
         if columns.is_empty() {
             return Ok(());
         }
-        let extents = TableFile::write(Some(folder), &columns)?;
+        let extents = TableFile::write(custody, &columns)?;
         if manner.is_gentle {
             extents[0].file.sync()?;
         }

@@ -98,18 +98,19 @@ impl Store {
         Ok(self.select_findings("SELECT * FROM findings WHERE id = ?", [id])?.pop())
     }
 
+    /// Remembers `finding`, in place of any with its id.
+    pub(crate) fn put_finding(&self, finding: &Finding) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO findings VALUES (?1, ?2, ?3, checksum(?1, ?2, ?3))";
+        let row = (&finding.id, finding.link.0 as i64, serde_json::json!(finding).to_string());
+        self.database.prepare_cached(sql)?.execute(row)?;
+        Ok(())
+    }
+
     /// Remembers `findings`, and how far alerts have got. No count depends on either, so this
     /// makes no epoch.
     pub fn remember(&self, findings: &[Finding], alerted: Option<Alerted>) -> Result<()> {
         let transaction = self.database.unchecked_transaction()?;
-        for finding in findings {
-            let json = serde_json::to_string(finding)
-                .map_err(|cause| Error::Storage(cause.to_string()))?;
-            let mut upsert = self.database.prepare_cached(
-                "INSERT OR REPLACE INTO findings VALUES (?1, ?2, ?3, checksum(?1, ?2, ?3))",
-            )?;
-            upsert.execute((&finding.id, finding.link.0 as i64, json))?;
-        }
+        findings.iter().try_for_each(|finding| self.put_finding(finding))?;
         if let Some(alerted) = &alerted {
             self.put(alerted)?;
         }

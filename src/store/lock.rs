@@ -5,11 +5,14 @@
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use super::private;
 use crate::error::{Error, Result};
 
-/// The holder is named by so many words of its command line.
-const COMMAND_WORDS: usize = 6;
+/// Whoever looks at the lock holds it for an instant, so a writer tries this often, with this pause.
+const ATTEMPTS: usize = 5;
+const PAUSE: Duration = Duration::from_millis(10);
 
 /// The right to write to one store.
 pub struct Lock {
@@ -28,12 +31,22 @@ impl Lock {
 
     /// Takes the lock, making the folder if need be, or says who holds it.
     pub fn take(folder: &Path) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(Error::at(folder))?;
+        private::make_folder(folder).map_err(Error::at(folder))?;
         let path = folder.join("lock");
         // Not truncated on opening, which would wipe out the name of whoever holds the lock.
-        let mut file =
-            File::options().append(true).create(true).open(&path).map_err(Error::at(&path))?;
-        match file.try_lock() {
+        let mut file = private::options(&path)
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(Error::at(&path))?;
+        let mut outcome = file.try_lock();
+        for _ in 1..ATTEMPTS {
+            if let Err(TryLockError::WouldBlock) = outcome {
+                std::thread::sleep(PAUSE);
+                outcome = file.try_lock();
+            }
+        }
+        match outcome {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(Error::at(path)(error)),
             Err(TryLockError::WouldBlock) => {
@@ -43,9 +56,7 @@ impl Lock {
         }
         // Whatever engine left this has ended.
         fs::remove_file(folder.join(Self::SERVER)).ok();
-        let words = std::env::args_os().take(COMMAND_WORDS);
-        let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
-        let holder = format!("process {} ({})", std::process::id(), words.join(" "));
+        let holder = format!("process {} ({})", std::process::id(), command());
         // A full disk must not keep the store from opening, so the holder may go unnamed.
         file.set_len(0).and_then(|()| file.write_all(holder.as_bytes())).ok();
         Ok(Self { folder: folder.into(), _file: file })
@@ -55,4 +66,15 @@ impl Lock {
     pub fn folder(&self) -> &Path {
         &self.folder
     }
+}
+
+/// This program and its command. The arguments are left out, since they may be ids or keys.
+fn command() -> String {
+    let words: Vec<_> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let is_command = |two: &&[String]| {
+        two[0] != "--store" && two[1].bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let command = words.windows(2).find(is_command).map(|two| &*two[1]);
+    words.first().map(String::as_str).into_iter().chain(command).collect::<Vec<_>>().join(" ")
 }

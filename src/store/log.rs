@@ -2,21 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use relflow_text::{Corrections, Matcher, Watchlist};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use relflow_text::{Corrections, Matcher, OverruledCorrections, Watchlist};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::checksums::STATE;
 use super::lock::Lock;
 use super::manifest::{CHECKPOINT, Manifest};
-use super::schema;
+use super::private::{self, DATABASE};
+use super::{pages, schema};
 use crate::error::{Error, Result};
 use crate::platform::Budget;
-use crate::records::{Finder, LabelSet, NameRules, Settings};
+use crate::records::{Finder, LabelSet, NameRules, RetiredRelations, Settings};
 use crate::view::Position;
-
-pub(super) const DATABASE: &str = "log.sqlite";
 
 /// A value that the store keeps whole, as JSON under a key.
 pub trait State: Serialize + DeserializeOwned + Default {
@@ -34,6 +33,12 @@ impl State for Corrections {
     const KEY: &'static str = "corrections";
 }
 
+impl State for OverruledCorrections {
+    const KEY: &'static str = "overruled corrections";
+}
+impl State for RetiredRelations {
+    const KEY: &'static str = "retired relations";
+}
 impl State for Finder {
     const KEY: &'static str = "finder";
 }
@@ -60,9 +65,16 @@ impl Store {
     /// Opens the log for writing, and makes it if there is none. The lock proves the right to.
     pub fn for_writing(lock: &Lock) -> Result<Self> {
         let folder = lock.folder();
-        let database = connect(folder, OpenFlags::default())?;
-        schema::prepare(&database)?;
-        let store = Self { folder: folder.into(), database };
+        let path = folder.join(DATABASE);
+        // SQLite would make it readable by all, and gives its other files the same permissions.
+        if !Self::exists(folder) {
+            private::write(&path, &[]).map_err(Error::at(&path))?;
+        }
+        let store =
+            Self { folder: folder.into(), database: connect(folder, OpenFlags::default())? };
+        let check = || store.check_log()?.verdict();
+        schema::prepare(&store.database, check, || store.take_keys_out_of_addresses())?;
+        store.check_acknowledged()?;
         store.check_not_behind()?;
         Ok(store)
     }
@@ -73,10 +85,12 @@ impl Store {
             return Err(Error::NoStore(folder.into()));
         }
         let database = connect(folder, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        match schema::format(&database)? {
-            0 => Err(Error::NoStore(folder.into())),
-            _ => Ok(Self { folder: folder.into(), database }),
+        if schema::format(&database)? == 0 {
+            return Err(Error::NoStore(folder.into()));
         }
+        let store = Self { folder: folder.into(), database };
+        store.check_acknowledged()?;
+        Ok(store)
     }
 
     /// Fails if the checkpoint has writes that the log has lost. Going on would hide the loss, and
@@ -112,11 +126,15 @@ impl Store {
         let transaction = self.database.unchecked_transaction()?;
         let (mut position, before) = (self.get::<Position>()?, self.database.total_changes());
         let result = write(&mut position)?;
-        if self.database.total_changes() != before {
+        let has_changed = self.database.total_changes() != before;
+        if has_changed {
             position.epoch += 1;
             self.put(&position)?;
         }
         transaction.commit()?;
+        if has_changed {
+            self.acknowledge(position.epoch);
+        }
         Ok((result, position))
     }
 
@@ -148,6 +166,22 @@ impl Store {
             ON CONFLICT DO UPDATE SET value = ?2, checksum = checksum(?1, ?2) WHERE value <> ?2";
         self.database.prepare_cached(upsert)?.execute((T::KEY, json))?;
         Ok(())
+    }
+
+    /// Has `change` alter a value, unless that fails.
+    pub fn edit<T: State, R>(&self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+        let mut value = self.get()?;
+        let result = change(&mut value)?;
+        self.put(&value)?;
+        Ok(result)
+    }
+
+    /// The same for two values.
+    pub fn edit_both<T: State, U: State, R>(
+        &self,
+        change: impl FnOnce(&mut T, &mut U) -> Result<R>,
+    ) -> Result<R> {
+        self.edit(|one| self.edit(|other| change(one, other)))
     }
 
     /// A random number given to the store when it was made, which ties a checkpoint to it.
@@ -186,7 +220,11 @@ impl Store {
     /// which it cannot while a reader that began earlier goes on for over five seconds.
     pub fn scrub(&self) -> Result<bool> {
         let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
-        Ok(!self.database.query_row(sql, [], |row| row.get::<_, bool>("busy"))?)
+        let is_busy: bool = self.database.query_row(sql, [], |row| row.get("busy"))?;
+        if !is_busy {
+            self.drop_acknowledgement();
+        }
+        Ok(!is_busy)
     }
 
     /// Writes to the disk without changing anything, to learn whether it can.
@@ -207,7 +245,7 @@ fn connect(folder: &Path, flags: OpenFlags) -> Result<Connection> {
     if has_checkpoint(folder) && path.metadata().map_or(true, |about| about.len() == 0) {
         return Err(lost("is missing or empty"));
     }
-    let database = Connection::open_with_flags(path, flags)?;
+    let database = pages::open(&path, flags)?;
     database.pragma_update(None, "cell_size_check", true)?;
     if has_checkpoint(folder) && schema::format(&database)? == 0 {
         return Err(lost("is missing or empty"));
@@ -221,6 +259,12 @@ fn lost(how: &str) -> Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
+        if error
+            .sqlite_error()
+            .is_some_and(|cause| cause.extended_code.get() == ffi::SQLITE_IOERR_DATA)
+        {
+            return Self::Corrupt(format!("a page of {DATABASE} fails its checksum"));
+        }
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
                 Self::Corrupt(error.to_string())

@@ -15,7 +15,8 @@ use relflow_core::parallel;
 use relflow_core::table::{Pack, Unpacker};
 use serde::{Deserialize, Serialize};
 
-use super::table_file::{Extent, Listing, TableFile};
+use super::private;
+use super::table_file::{Custody, Extent, Listing, TableFile};
 use crate::view::Position;
 
 /// The file's name in the store.
@@ -66,8 +67,8 @@ impl Manifest {
         bytes.extend(hash(&bytes[HEADER.len()..]).to_le_bytes());
         let draft = folder.join(CHECKPOINT).with_extension("new");
         // No sync: what a power cut tears, the checksums catch and the log rebuilds.
-        let outcome =
-            fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, folder.join(CHECKPOINT)));
+        let outcome = private::write(&draft, &bytes)
+            .and_then(|_| fs::rename(&draft, folder.join(CHECKPOINT)));
         if outcome.is_err() {
             fs::remove_file(&draft).ok();
         }
@@ -77,13 +78,13 @@ impl Manifest {
     /// The files that are `wanted`, by place. Fails with the name of one that is missing or damaged.
     pub fn open_files(
         &self,
-        folder: &Path,
+        custody: &Arc<Custody>,
         wanted: impl Fn(usize) -> bool + Sync,
     ) -> Result<Vec<Option<Arc<TableFile>>>, &str> {
         let open = |place: usize| {
             let listing = &self.files[place];
             wanted(place)
-                .then(|| TableFile::open(folder, listing).ok_or(&*listing.name))
+                .then(|| TableFile::open(custody, listing).ok_or(&*listing.name))
                 .transpose()
         };
         let bytes: usize = self.files.iter().map(|listing| listing.length).sum();
@@ -93,12 +94,12 @@ impl Manifest {
     }
 
     /// What one of its parts holds, unless a file is missing or damaged.
-    pub fn unpack<T: Pack>(&self, folder: &Path, part: &Part) -> Option<T> {
+    pub fn unpack<T: Pack>(&self, custody: &Arc<Custody>, part: &Part) -> Option<T> {
         let mut is_used = vec![false; self.files.len()];
         for (place, _) in part.columns.iter().flatten() {
             *is_used.get_mut(*place)? = true;
         }
-        let files = self.open_files(folder, |place| is_used[place]).ok()?;
+        let files = self.open_files(custody, |place| is_used[place]).ok()?;
         let column = |column: &Option<(usize, Range<usize>)>| {
             let Some((place, range)) = column.clone() else { return Some(Bytes::new()) };
             let file = files[place].clone().filter(|file| range.end <= file.content().len())?;

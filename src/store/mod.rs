@@ -1,5 +1,6 @@
 //! The store: a folder with a SQLite log of what cannot be recomputed, and a checkpoint of what can.
 
+mod acknowledged;
 mod backup;
 mod check;
 mod checkpoint;
@@ -11,10 +12,15 @@ mod facts;
 mod feeds;
 mod filing;
 mod findings;
+mod forgetting;
 mod live;
 mod lock;
 mod log;
 mod manifest;
+mod old_addresses;
+mod origins;
+mod pages;
+mod private;
 mod rejected;
 mod schema;
 mod spans;
@@ -28,8 +34,9 @@ pub use embeddings::EmbeddingsFile;
 pub use encodings::Encoder;
 pub use facts::{FollowedFact, FollowsFacts};
 pub use findings::{Alerted, Finding, Verdict};
+pub use forgetting::Forgetting;
 pub use lock::Lock;
 pub use log::{State, Store};
-pub use table_file::FileShelf;
+pub use table_file::{Custody, FileShelf, unless_truncated};
 pub use usage::Usage;
-pub use versions::Change;
+pub use versions::{Appended, Change};

@@ -26,6 +26,8 @@ impl Store {
                 document,
                 Time::now().to_the_second().0,
             ))?;
+        }
+        if !records.is_empty() {
             let trim = "DELETE FROM rejected WHERE rowid <= (SELECT max(rowid) FROM rejected) - ?";
             self.database.prepare_cached(trim)?.execute([KEPT_RECORDS])?;
         }

@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 
-use super::checksums;
+use super::{checksums, pages};
 use crate::error::{Error, Result};
 
 /// Step i takes a store from format i to format i + 1. A released step never changes.
@@ -76,15 +76,33 @@ const MIGRATIONS: &[&str] = &["
     UPDATE findings SET checksum = checksum(id, link, finding);
     ALTER TABLE rejected ADD COLUMN document TEXT;
     ALTER TABLE rejected ADD COLUMN time INTEGER;
+", "
+    ALTER TABLE versions ADD COLUMN given TEXT; -- JSON: the fields that had markup, with it
+    CREATE INDEX whole_files ON versions (length(text), substr(text, 1, 32)) WHERE id = source;
+    ALTER TABLE cursors ADD COLUMN checksum INTEGER;
+    UPDATE cursors SET checksum = checksum(key, value);
+    ALTER TABLE alerts ADD COLUMN checksum INTEGER;
+    UPDATE alerts SET checksum = checksum(number, id, time, alert);
+    ALTER TABLE followed_facts ADD COLUMN checksum INTEGER;
+    UPDATE followed_facts SET checksum = checksum(id, link, fact);
+    ALTER TABLE spans ADD COLUMN checksum INTEGER;
+    UPDATE spans SET checksum = checksum(version, model, sentence, spans);
+    ALTER TABLE encodings ADD COLUMN checksum INTEGER;
+    UPDATE encodings SET checksum = checksum(key, version, vector);
 "];
+
+/// The first format whose pages have checksums, and whose addresses hold no keys.
+const SEALED_FROM: usize = 5;
 
 /// The store's format version, which is 0 until its tables exist.
 pub fn format(database: &Connection) -> Result<usize> {
     let format: i64 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    usize::try_from(format)
-        .ok()
-        .filter(|&format| format <= MIGRATIONS.len())
-        .ok_or(Error::TooNew(format))
+    let known = usize::try_from(format).ok().filter(|&format| format <= MIGRATIONS.len());
+    let format = known.ok_or(Error::TooNew(format))?;
+    if format >= SEALED_FROM && !pages::are_sealed(database) {
+        return Err(Error::Corrupt("its pages have lost their checksums".into()));
+    }
+    Ok(format)
 }
 
 /// Whether the store needs no migration.
@@ -92,20 +110,38 @@ pub fn is_current(database: &Connection) -> Result<bool> {
     Ok(format(database)? == MIGRATIONS.len())
 }
 
-/// Sets a writing connection up, and brings the store to the current format.
-pub fn prepare(database: &Connection) -> Result<()> {
+/// Sets a writing connection up, and brings the store to the current format. Before its pages get
+/// checksums it must pass `check`, and afterwards `take_keys_out` runs in the same transaction.
+pub fn prepare(
+    database: &Connection,
+    check: impl FnOnce() -> Result<()>,
+    take_keys_out: impl Fn() -> Result<()>,
+) -> Result<()> {
     let format = format(database)?;
     checksums::register(database)?;
+    database.pragma_update(None, "page_size", 8192)?;
+    if format < SEALED_FROM {
+        pages::ask_for_seals(database);
+    }
+    // Without `fullfsync`, macOS leaves a commit in the drive's cache.
     database.execute_batch(
-        "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
-         PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000;
-         PRAGMA journal_size_limit = 67108864",
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+             PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 8000;
+             PRAGMA journal_size_limit = 67108864",
     )?;
-    for (step, migration) in MIGRATIONS.iter().enumerate().skip(format) {
-        database.execute_batch(&format!(
-            "BEGIN; {migration} PRAGMA user_version = {}; COMMIT",
-            step + 1
-        ))?;
+    if (1..SEALED_FROM).contains(&format) {
+        // Damage from before would get a checksum too, and could never be found again.
+        check()?;
+        database.execute_batch("VACUUM")?;
+    }
+    for (migration, next) in MIGRATIONS.iter().zip(1..).skip(format) {
+        let transaction = database.unchecked_transaction()?;
+        database.execute_batch(migration)?;
+        if next == SEALED_FROM {
+            take_keys_out()?;
+        }
+        database.pragma_update(None, "user_version", next as i64)?;
+        transaction.commit()?;
     }
     Ok(())
 }

@@ -6,7 +6,8 @@ use bytes::Bytes;
 use relflow_core::table::{Pack, Packer};
 
 use super::embeddings::EMBEDDINGS;
-use super::log::{DATABASE, Store};
+use super::log::Store;
+use super::private::DATABASE;
 use super::table_file::Extent;
 use crate::platform::heap_bytes;
 use crate::view::{Footprint, Snapshot};

@@ -10,12 +10,23 @@ use rusqlite::{Params, Row};
 
 use super::checksums::VERSIONS;
 use super::log::Store;
-use crate::error::{Error, Result};
+use crate::error::{Error, Invalid, Result};
 use crate::records::{Dating, Document, Edition};
 use crate::view::Position;
 
 /// An edition that comes (+1) or goes (-1).
 pub type Change = (Edition, i32);
+
+/// What came of a document that was to be logged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Appended {
+    /// Nothing, since it repeats the version before it.
+    Repeat,
+    /// A new document, or an old version of one.
+    Addition,
+    /// It took the place of the current version, or withdrew that.
+    Replacement,
+}
 
 /// A row of the log.
 struct Version {
@@ -38,6 +49,11 @@ impl Version {
             a: row.get(9)?,
             b: row.get(10)?,
             deleted: row.get(11)?,
+            // A store of an earlier format may be read before it is migrated.
+            given: row
+                .get::<_, Option<String>>(13)
+                .unwrap_or_default()
+                .and_then(|json| serde_json::from_str(&json).ok()),
         };
         Ok(Self { number: row.get(0)?, key: row.get(1)?, rank: row.get(2)?, document })
     }
@@ -128,17 +144,24 @@ impl Store {
     }
 
     /// Logs a [checked](Document::checked) document and adds what follows to `changes`.
-    /// Returns false, and does neither, if it repeats the version before it.
     pub fn append(
         &self,
         mut document: Document,
         dating: Dating,
         position: &mut Position,
         changes: &mut Vec<Change>,
-    ) -> Result<bool> {
+    ) -> Result<Appended> {
         let key = key(document.id.as_deref().unwrap_or_default());
         let number = position.version + 1;
         let latest = self.before(key, i64::MAX, number)?;
+        if let Some(other) = latest.as_ref().filter(|latest| latest.document.id != document.id) {
+            let [id, other] =
+                [&document.id, &other.document.id].map(|id| id.as_deref().unwrap_or_default());
+            return Err(Invalid::BadRecord(format!(
+                "the id {id:?} has the hash of {other:?}; give it another"
+            ))
+            .into());
+        }
         let latest_rank = latest.as_ref().map_or(i64::MIN, |latest| latest.rank);
         if dating == Dating::InOrder {
             document.time = document.time.map(|time| time.max(Time(latest_rank)));
@@ -146,7 +169,7 @@ impl Store {
         if dating == Dating::AsCurrent || (dating != Dating::AsGiven && document.time.is_none()) {
             let current = latest.as_ref().map(|latest| &latest.document);
             if current.map_or(document.deleted, |current| document.says_the_same_as(current)) {
-                return Ok(false);
+                return Ok(Appended::Repeat);
             }
             let now = Time(Time::now().0.max(latest_rank.saturating_add(1)));
             document.time = document.time.filter(|_| latest.is_none()).or(Some(now));
@@ -163,30 +186,51 @@ impl Store {
             (self.before(key, new.rank, number)?, self.after(&new, number)?)
         };
         if before.as_ref().is_some_and(|before| before.document == new.document) {
-            return Ok(false);
+            return Ok(Appended::Repeat);
         }
-        let Document { id, time, title, text, url, source, a, b, deleted } = &new.document;
-        let row = (
-            number,
-            key,
-            new.rank,
-            id,
-            time.map(|time| time.0),
-            title,
-            text,
-            url,
-            source,
-            a,
-            b,
-            deleted,
-        );
-        let insert =
-            "INSERT INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
-            checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12))";
-        self.database.prepare_cached(insert)?.execute(row)?;
+        self.write_version(&new)?;
         position.version = number;
         changes.extend(new.arrival(before.as_ref(), after.as_ref()));
-        Ok(true)
+        let replaces = after.is_none() && before.is_some_and(|before| !before.document.deleted);
+        Ok(if replaces { Appended::Replacement } else { Appended::Addition })
+    }
+
+    fn write_version(&self, Version { number, rank, key, document }: &Version) -> Result<()> {
+        let Document { id, time, title, text, url, source, a, b, deleted, given } = document;
+        let time = time.map(|time| time.0);
+        let given = given.as_ref().map(|given| serde_json::json!(given).to_string());
+        let insert =
+            "REPLACE INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
+            iif(?13 IS NULL, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12),
+                checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)), ?13)";
+        let row = (number, key, rank, id, time, title, text, url, source, a, b, deleted, given);
+        self.database.prepare_cached(insert)?.execute(row)?;
+        Ok(())
+    }
+
+    /// Has `change` alter each version whose id is a web address. The checkpoint must be rebuilt.
+    pub(super) fn rewrite_web_versions(&self, mut change: impl FnMut(&mut Document)) -> Result<()> {
+        let mut select =
+            self.database.prepare("SELECT version FROM versions WHERE id GLOB 'http*'")?;
+        let numbers: Vec<i64> =
+            select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        for number in numbers {
+            let Some(mut version) = self.numbered(number)? else { continue };
+            let before = version.document.clone();
+            change(&mut version.document);
+            if version.document != before {
+                version.key = key(version.document.id.as_deref().unwrap_or_default());
+                self.write_version(&version)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every version of the document called `id`, the current one last.
+    pub(super) fn history(&self, id: &str) -> Result<Vec<Document>> {
+        let sql = "SELECT * FROM versions WHERE document = ? ORDER BY rank, version";
+        let mut select = self.database.prepare_cached(sql)?;
+        select.query_and_then([key(id)], |row| Ok(Version::read(row)?.document))?.collect()
     }
 
     /// Gives again the changes of every version that arrived after `number`.
@@ -267,17 +311,14 @@ impl Store {
         Ok(self.numbered(number)?.map(|version| version.document))
     }
 
-    /// Erases every version of a document, rejected ones too, adds what follows to `changes`, and
-    /// counts them.
-    pub fn erase(
+    /// Erases every version of a document, adds what follows to `changes`, and counts them.
+    pub(super) fn erase_versions(
         &self,
         id: &str,
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
-        self.erase_alerts_on(id)?;
-        Ok(self.erase_rejected(id)?
-            + self.erase_where("document = ?1", key(id), position, changes)?)
+        self.erase_where("document = ?1", key(id), position, changes)
     }
 
     /// Erases the versions that had been superseded or withdrawn before `cutoff`. They are the

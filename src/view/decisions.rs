@@ -2,42 +2,27 @@
 //!
 //! Invariant: a decision holds at once and whatever the reader says, so it needs no refit.
 
-use relflow_core::id::PairId;
+use relflow_core::id::{NameId, PairId};
+use relflow_reader::Relation;
 use rustc_hash::FxHashMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
-use crate::records::Label;
+use crate::records::{FactVerdict, Label};
 
-/// What a person has said of a fact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum FactVerdict {
-    /// It was confirmed, or its pair is labelled with its relation
-    Confirmed,
-    /// It was rejected, or its pair is labelled none
-    Rejected,
-}
-
-/// A label or a rejected fact, with the pair that its spellings name.
+/// A label or a verdict, with the pair that its spellings name.
 #[derive(Clone)]
 pub struct Decision {
     /// The pair, in the label's order.
     pub pair: PairId,
-    /// The label as it is stored.
+    /// Its two names.
+    pub names: [NameId; 2],
+    /// The label, or the fact of a verdict, as it is stored.
     pub label: Label,
-    /// Whether it says that the pair does not have the label's relation.
-    pub is_rejection: bool,
+    /// The verdict, unless it is a label.
+    pub verdict: Option<FactVerdict>,
 }
 
 impl Decision {
-    /// Whether it says that the pair has a relation.
-    pub fn confirms(&self) -> bool {
-        !self.is_rejection && !self.label.is_none()
-    }
-
     /// Whether it is about `relation` in the order of `pair`, or in either if that is symmetric.
     pub fn is_about(&self, pair: PairId, relation: &str, is_symmetric: bool) -> bool {
         self.label.relation == relation && (is_symmetric || self.pair == pair)
@@ -45,43 +30,60 @@ impl Decision {
 }
 
 /// The decisions of one snapshot.
-pub struct Decisions(FxHashMap<PairId, Vec<Decision>>);
+pub struct Decisions {
+    by_link: FxHashMap<PairId, Vec<Decision>>,
+    /// The taught relations that the last refit did not know. They can have decided facts alone.
+    pub(super) unlearned: Vec<Relation>,
+}
 
 impl Decisions {
-    /// Joins the labels and rejected facts of `snapshot` to its pairs.
+    /// Joins the labels and verdicts of `snapshot` to its pairs.
     pub fn of(snapshot: &Snapshot) -> Self {
+        let lessons = &snapshot.label_set;
         let mut by_link = FxHashMap::<_, Vec<_>>::default();
-        for (labels, is_rejection) in
-            [(&snapshot.label_set.labels, false), (&snapshot.label_set.rejections, true)]
-        {
+        for (labels, verdict) in [
+            (&lessons.labels, None),
+            (&lessons.confirmations, Some(FactVerdict::Confirmed)),
+            (&lessons.rejections, Some(FactVerdict::Rejected)),
+        ] {
             for label in labels {
-                let pair = snapshot.pair(&label.a, &label.b);
-                by_link.entry(pair.link()).or_default().push(Decision {
-                    pair,
-                    label: label.clone(),
-                    is_rejection,
-                });
+                let names = snapshot.pair_names(&label.a, &label.b);
+                let pair = PairId::new(names[0], names[1]);
+                let decision = Decision { pair, names, label: label.clone(), verdict };
+                by_link.entry(pair.link()).or_default().push(decision);
             }
         }
-        Self(by_link)
+        let is_unlearned = |name: &&str| snapshot.generation.facts.place(name).is_none();
+        let unlearned = lessons.taught().into_iter().filter(is_unlearned).map(|name| Relation {
+            name: name.into(),
+            is_symmetric: lessons.settings(name).symmetric == Some(true),
+            ..Relation::default()
+        });
+        Self { by_link, unlearned: unlearned.collect() }
     }
 
     /// Every link with a decision, in no order.
     pub fn links(&self) -> impl Iterator<Item = PairId> {
-        self.0.keys().copied()
+        self.by_link.keys().copied()
     }
 
     /// The decisions on either order of `pair`.
     pub fn on(&self, pair: PairId) -> &[Decision] {
-        self.0.get(&pair.link()).map_or(&[], Vec::as_slice)
+        self.by_link.get(&pair.link()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The two names of `pair` as a decision on it spells them.
+    pub fn spelled(&self, pair: PairId) -> Option<[String; 2]> {
+        let Decision { pair: decided, label, .. } = self.on(pair).first()?;
+        let [a, b] = [label.a.clone(), label.b.clone()];
+        Some(if *decided == pair { [a, b] } else { [b, a] })
     }
 
     /// The labels of `pair`, in that order.
     pub fn labels(&self, pair: PairId) -> impl Iterator<Item = &Label> {
-        self.on(pair)
-            .iter()
-            .filter(move |own| own.pair == pair && !own.is_rejection)
-            .map(|own| &own.label)
+        let is_label =
+            move |decision: &&Decision| decision.pair == pair && decision.verdict.is_none();
+        self.on(pair).iter().filter(is_label).map(|decision| &decision.label)
     }
 
     /// The label of `pair`, if it has just one and that holds at all times.
@@ -98,7 +100,8 @@ impl Decisions {
         let mut own =
             decisions.iter().filter(|own| own.is_about(pair, relation, is_symmetric)).peekable();
         if own.peek().is_some() {
-            let is_rejected = own.any(|own| own.is_rejection);
+            // A rejection is later than any label that it stands beside.
+            let is_rejected = own.any(|own| own.verdict == Some(FactVerdict::Rejected));
             return Some(if is_rejected { FactVerdict::Rejected } else { FactVerdict::Confirmed });
         }
         // A `none` with dates leaves other times open.

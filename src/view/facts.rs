@@ -7,11 +7,11 @@ use relflow_core::id::{NameId, PairId, chain, hash};
 use relflow_core::time::Time;
 use relflow_facts::{Claim, FactStatus, Story};
 use relflow_reader::Relation;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::decisions::{Decisions, FactVerdict};
+use super::decisions::{Decision, Decisions};
 use super::snapshot::Snapshot;
-use crate::records::OneAtATime;
+use crate::records::{FactVerdict, Label, OneAtATime};
 
 /// About this share of sentences is read in the wrong direction. So a few claims one way count for
 /// less beside many the other way.
@@ -22,7 +22,7 @@ const MISREAD_DIRECTION: f32 = 0.1;
 pub struct Summed {
     /// The pair, in the order in which the relation holds. For a symmetric one, as it is listed.
     pub pair: PairId,
-    /// The relation's place in the fact model.
+    /// The relation's place among [all](Facts::relations).
     pub relation: u16,
     /// Its confidence, history and claims.
     pub story: Story,
@@ -54,16 +54,63 @@ impl<'a> Facts<'a> {
         self.end
     }
 
-    /// The relation at this place.
-    pub fn relation(&self, place: u16) -> &'a Relation {
-        &self.snapshot.generation.facts.relations()[usize::from(place)]
+    /// Every relation: those of the fact model, and then those that it has yet to learn.
+    pub fn relations(&self) -> impl Iterator<Item = &'a Relation> + use<'a> {
+        self.snapshot.generation.facts.relations().iter().chain(&self.decisions.unlearned)
     }
 
-    /// What users call `fact`: 48 bits that follow from its names and its relation alone.
+    /// The relation at this place.
+    pub fn relation(&self, place: u16) -> &'a Relation {
+        self.relations().nth(place.into()).expect("a fact has a relation")
+    }
+
+    /// What users call `fact`.
     pub fn id(&self, fact: &Summed) -> u64 {
         let relation = self.relation(fact.relation);
         let pair = if relation.is_symmetric { fact.pair.link() } else { fact.pair };
-        chain(hash(relation.name.as_bytes()), pair.0) >> 16
+        fact_id(hash(relation.name.as_bytes()), pair)
+    }
+
+    /// The pair and the relation of each of `ids` that a link can have. The reader need not find
+    /// that fact: a refit may have dropped it since it was listed.
+    pub fn locate(&self, ids: &[u64]) -> FxHashMap<u64, (PairId, u16)> {
+        let wanted: FxHashSet<_> = ids.iter().collect();
+        let hashes: Vec<_> =
+            self.relations().map(|relation| hash(relation.name.as_bytes())).collect();
+        let mut found = FxHashMap::default();
+        let likely = std::iter::once_with(|| self.links(&[]));
+        let all = std::iter::once_with(|| self.snapshot.view.ends.keys());
+        for pair in likely.chain(all).flatten().flat_map(|link| [link, link.reverse()]) {
+            for (&relation, place) in hashes.iter().zip(0..) {
+                let id = fact_id(relation, pair);
+                if wanted.contains(&id) {
+                    found.insert(id, (pair, place));
+                }
+            }
+            if found.len() == wanted.len() {
+                break;
+            }
+        }
+        found
+    }
+
+    /// The fact that `pair` has the relation at this place, even if nothing claims it.
+    pub fn get(&self, pair: PairId, relation: u16) -> Summed {
+        let pair = self.filed(pair, relation);
+        let is_it =
+            |fact: &Summed| fact.relation == relation && self.filed(fact.pair, relation) == pair;
+        self.of(pair.link()).into_iter().find(is_it).unwrap_or_else(|| {
+            let story = Story::of(&self.unread_claims(pair, relation, None), self.end);
+            let story = story.unwrap_or(Story::without_claims(FactStatus::Withdrawn, None));
+            let mut fact = Summed { pair, relation, story, verdict: None };
+            self.apply_decisions(&mut fact);
+            fact
+        })
+    }
+
+    /// The order in which the claims on `pair` are kept.
+    fn filed(&self, pair: PairId, relation: u16) -> PairId {
+        if self.relation(relation).is_symmetric { pair.link() } else { pair }
     }
 
     /// Whether `fact` is shown unless the user asks otherwise.
@@ -82,8 +129,8 @@ impl<'a> Facts<'a> {
         };
         let is_wanted = |link: &PairId| {
             let has_name =
-                |ends: [NameId; 2]| names.is_empty() || ends.iter().any(|end| names.contains(end));
-            self.snapshot.ends(*link).is_some_and(has_name)
+                |decision: &Decision| decision.names.iter().any(|end| names.contains(end));
+            names.is_empty() || self.decisions.on(*link).iter().any(has_name)
         };
         links.extend(self.decisions.links().filter(is_wanted));
         links.sort_unstable();
@@ -100,6 +147,19 @@ impl<'a> Facts<'a> {
             }
         }
         facts
+    }
+
+    /// The two names of `pair` as answers show them. A pair in no sentence has those of its label.
+    pub fn spelled(&self, pair: PairId) -> Option<[String; 2]> {
+        let names = &self.snapshot.view.names;
+        let ends = self.snapshot.ends(pair);
+        ends.map(|ends| ends.map(|name| names.spelling(name).into())).or_else(|| {
+            let labelled = self.decisions.spelled(pair)?;
+            Some(labelled.map(|spelling| match self.snapshot.name(&spelling) {
+                name if names.has(name) => names.spelling(name).into(),
+                _ => self.snapshot.matcher.name(&spelling).spelling.to_string(),
+            }))
+        })
     }
 
     /// The name that `pair` shares with the facts that may end its own, if `relation` has one
@@ -120,7 +180,9 @@ impl<'a> Facts<'a> {
 
     /// The facts of `link`, as if no other link had any.
     fn by_own_claims(&self, link: PairId) -> Vec<Summed> {
-        let claims = self.claims(link);
+        let mut claims =
+            self.snapshot.view.claims.by_link.with_row(link, |claims, _| claims.to_vec());
+        claims.sort_unstable();
         let same_fact = |one: &Claim, next: &Claim| {
             one.relation == next.relation && one.pair(link) == next.pair(link)
         };
@@ -139,38 +201,51 @@ impl<'a> Facts<'a> {
                 discount_weaker_direction([&mut one.story, &mut other.story]);
             }
         }
+        for decision in self.decisions.on(link) {
+            self.add_decided(decision, &mut facts);
+        }
         for fact in &mut facts {
             self.apply_decisions(fact);
         }
         facts
     }
 
-    /// The claims of `link`, by relation and direction. Where the reader finds no sentence for a
-    /// labelled fact, all the pair's sentences stand for it, with no confidence of their own.
-    fn claims(&self, link: PairId) -> Vec<Claim> {
-        let view = &self.snapshot.view;
-        let model = &self.snapshot.generation.facts;
-        let mut claims = view.claims.by_link.with_row(link, |claims, _| claims.to_vec());
-        for decision in self.decisions.on(link).iter().filter(|decision| decision.confirms()) {
-            let Some(relation) = model.place(&decision.label.relation) else { continue };
-            let pair = if self.relation(relation).is_symmetric { link } else { decision.pair };
-            if claims.iter().any(|claim| claim.relation == relation && claim.pair(link) == pair) {
-                continue;
+    /// Makes sure that the fact of `decision` is among the `facts` of its link.
+    fn add_decided(&self, decision: &Decision, facts: &mut Vec<Summed>) {
+        let label = &decision.label;
+        let place = self.relations().position(|relation| relation.name == label.relation);
+        let Some(relation) = place.map(|place| place as u16) else { return };
+        let pair = self.filed(decision.pair, relation);
+        let claimed = facts.iter().position(|fact| fact.pair == pair && fact.relation == relation);
+        let story = match claimed {
+            Some(place) => Some(facts.remove(place).story),
+            None => Story::of(&self.unread_claims(pair, relation, Some(label)), self.end),
+        };
+        let has_begun = self.end.is_none_or(|end| label.from.is_some_and(|from| from <= end));
+        let story = match (story, decision.verdict) {
+            (Some(story), _) if story.status() != FactStatus::Withdrawn => Some(story),
+            // A label is a person's own knowledge, which needs no sentence. A verdict is on sentences.
+            (_, None) if has_begun => Some(Story::without_claims(FactStatus::Asserted, label.from)),
+            (None, Some(_)) if has_begun => {
+                Some(Story::without_claims(FactStatus::Withdrawn, None))
             }
-            for (sighting, _) in view.evidence.row(link) {
-                let time = sighting.validity.from();
-                if time >= decision.label.from
-                    && decision.label.until.is_none_or(|until| time < Some(until))
-                {
-                    let snippet = sighting.snippet(pair, view.texts.get(sighting.text).into());
-                    claims.push(Claim::new(
-                        pair,
-                        relation,
-                        model.stance(relation, &snippet),
-                        0.0,
-                        sighting,
-                    ));
-                }
+            (story, _) => story,
+        };
+        facts.extend(story.map(|story| Summed { pair, relation, story, verdict: None }));
+    }
+
+    /// The sentences of `pair`, within the period of `label`, as claims without any confidence. They
+    /// stand for a decided fact in which the reader finds nothing.
+    fn unread_claims(&self, pair: PairId, relation: u16, label: Option<&Label>) -> Vec<Claim> {
+        let view = &self.snapshot.view;
+        let (from, until) = label.map_or((None, None), |label| (label.from, label.until));
+        let mut claims = Vec::new();
+        for (sighting, _) in view.evidence.row(pair.link()) {
+            let time = sighting.validity.from();
+            if time >= from && until.is_none_or(|until| time < Some(until)) {
+                let snippet = sighting.snippet(pair, view.texts.get(sighting.text).into());
+                let stance = self.snapshot.generation.facts.stance(relation, &snippet);
+                claims.push(Claim::new(pair, relation, stance, 0.0, sighting));
             }
         }
         claims.sort_unstable();
@@ -180,9 +255,7 @@ impl<'a> Facts<'a> {
     fn apply_decisions(&self, fact: &mut Summed) {
         let Relation { name, is_symmetric, .. } = self.relation(fact.relation);
         // Either order is right, so the one is listed that does not depend on hashes.
-        if *is_symmetric
-            && self.snapshot.names(fact.pair).is_some_and(|[a, b]| a.spelling > b.spelling)
-        {
+        if *is_symmetric && self.spelled(fact.pair).is_some_and(|[a, b]| a > b) {
             fact.pair = fact.pair.reverse();
         }
         fact.verdict = self.decisions.verdict(fact.pair, name, *is_symmetric);
@@ -190,11 +263,9 @@ impl<'a> Facts<'a> {
             return;
         }
         fact.story.confidence = 1.0;
-        let labels = self
-            .decisions
-            .on(fact.pair)
-            .iter()
-            .filter(|own| own.is_about(fact.pair, name, *is_symmetric));
+        let labels = self.decisions.on(fact.pair).iter().filter(|decision| {
+            decision.verdict.is_none() && decision.is_about(fact.pair, name, *is_symmetric)
+        });
         // One label without an end keeps the fact open.
         let ends: Option<Vec<_>> = labels.map(|own| own.label.until).collect();
         if let Some(until) = ends.and_then(|ends| ends.into_iter().max())
@@ -232,6 +303,11 @@ impl<'a> Facts<'a> {
         self.assertions.borrow_mut().insert((place, name), assertions.clone());
         assertions
     }
+}
+
+/// 48 bits that follow from a pair and the hash of a relation's name alone.
+fn fact_id(relation: u64, pair: PairId) -> u64 {
+    chain(relation, pair.0) >> 16
 }
 
 /// Lowers the confidence of each direction by the chance that its claims are misreadings of the other.

@@ -19,7 +19,7 @@ mod wordings;
 mod words;
 
 pub use claims::{Claims, ClaimsDraft};
-pub use decisions::{Decisions, FactVerdict};
+pub use decisions::Decisions;
 pub use detected::Summary;
 pub use detection::{Detections, Search};
 pub use facts::{Facts, Summed};

@@ -142,7 +142,7 @@ impl Snapshot {
         };
         let example = |label: &Label| self.example(label, place(&label.relation));
 
-        let mut examples: Vec<_> = lessons.labels.iter().map(example).collect();
+        let mut examples: Vec<_> = self.examples(lessons).into_iter().map(example).collect();
         // Two labels may come to be about one pair by a merge, and a relation wins over `none`.
         let link = |example: &Example| PairId::new(example.names[0], example.names[1]).link();
         let related: FxHashSet<_> =

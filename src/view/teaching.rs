@@ -3,11 +3,11 @@
 use relflow_core::id::{PairId, fingerprint};
 use relflow_method::metric::itml::Constraint;
 use relflow_method::metric::{Example, Teaching};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::period::Period;
 use super::snapshot::Snapshot;
-use crate::records::LabelSet;
+use crate::records::{Label, LabelSet};
 
 impl Snapshot {
     /// Identifies what decides the clusters and the weights besides the counts.
@@ -27,12 +27,31 @@ impl Snapshot {
         fingerprint(&(&self.label_set, self.method_fingerprint(), encoders))
     }
 
+    /// The labels and the confirmed facts of `lessons` that teach: none that is rejected, and no
+    /// confirmed fact that another example has taught already.
+    pub(super) fn examples<'a>(&self, lessons: &'a LabelSet) -> Vec<&'a Label> {
+        let fact = |label: &'a Label| (self.pair(&label.a, &label.b), &*label.relation);
+        let mut taken = FxHashSet::default();
+        for rejection in &lessons.rejections {
+            let (pair, relation) = fact(rejection);
+            taken.insert((pair, relation));
+            if lessons.settings(relation).symmetric == Some(true) {
+                taken.insert((pair.reverse(), relation));
+            }
+        }
+        let mut examples: Vec<_> =
+            lessons.labels.iter().filter(|label| !taken.contains(&fact(label))).collect();
+        taken.extend(examples.iter().map(|label| fact(label)));
+        examples.extend(lessons.confirmations.iter().filter(|label| taken.insert(fact(label))));
+        examples
+    }
+
     /// `label_set` with their counts. Pairs without evidence are left out.
     pub fn teaching(&self, label_set: &LabelSet) -> Teaching {
         let mut teaching = Teaching::default();
         // For each pair, the place of its example for all times, if it has one.
         let mut places = FxHashMap::default();
-        for label in &label_set.labels {
+        for label in self.examples(label_set) {
             let pair = self.pair(&label.a, &label.b);
             let period = Period::between(label.from, label.until);
             let place = self.add_example(&mut teaching, pair, period, Some(&label.relation));

@@ -146,3 +146,14 @@ fn a_zstd_archive_may_bring_its_dictionary_plain_or_packed() {
         assert_eq!(ingested("a.warc.zst", file).texts(), ["Acme grew."]);
     }
 }
+
+#[test]
+fn bodies_that_unpack_to_far_more_than_the_file_are_refused() {
+    let page = zstd::encode_all(&*b"<!-- padding -->".repeat(1 << 19), 1).unwrap();
+    let body = response(200, "Content-Encoding: zstd\r\n", &page);
+    let records = (0..200).flat_map(|number| record("response", &number.to_string(), 1, "", &body));
+    let place = Place::new();
+    place.write("a.warc", records.collect::<Vec<_>>());
+    let outcome = place.run("ingest a.warc");
+    assert!(outcome.code != 0 && outcome.err.contains("200 times its size"), "{}", outcome.err);
+}

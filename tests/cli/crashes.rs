@@ -21,7 +21,7 @@ fn versions(numbers: std::ops::Range<usize>) -> String {
         );
         format!(
             "{}\n",
-            json!({"id": n % 150, "time": 1_600_000_000 + n * 40_000, "a": a, "b": b, "text": text, "deleted": n % 13 == 12})
+            json!({"id": n % 150, "time": 900_000_000 + n * 40_000, "a": a, "b": b, "text": text, "deleted": n % 13 == 12})
         )
     };
     numbers.map(version).collect()

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
-use crate::Place;
+use crate::{Place, eventually};
 
 const LOG: &str = ".relflow/log.sqlite";
 
@@ -51,12 +53,11 @@ fn a_flipped_bit_in_a_document_or_a_label_is_reported() {
     assert!(place.ok("check").out.contains("The log is whole"));
     damage_at(&place, "was born in Ulm", |bytes, start| bytes[start] ^= 1);
     assert_reported(&place);
-    place.fails("check", 1, "record 3 of `versions`");
 
     let place = Place::filled();
     place.ok("label Google YouTube purchaser");
     damage_at(&place, "purchaser", |bytes, start| bytes[start] ^= 1);
-    place.fails("check", 1, "record \"labels\" of `state`");
+    place.fails("check", 1, "fails its checksum");
     place.fails("refit", 1, "the store is damaged");
 }
 
@@ -139,10 +140,11 @@ fn a_small_write_leaves_the_large_files_alone_and_status_adds_up() {
 #[test]
 fn a_new_name_or_label_reads_only_the_documents_that_have_it() {
     let place = Place::filled();
-    place.write(
-        "more.jsonl",
-        "{\"text\":\"Tellwick, Inc. sued Google.\"}\n{\"text\":\"Unrelated words.\"}",
-    );
+    // A long text has pages of the log to itself.
+    let filler = "and so on ".repeat(2000);
+    let texts =
+        ["Tellwick, Inc. sued Google.".into(), format!("{filler} Unrelated words. {filler}")];
+    place.write("more.jsonl", texts.map(|text| format!("{}\n", json!({"text": text}))).concat());
     place.ok("ingest more.jsonl");
     // Reading this one would be an error.
     damage_at(&place, "Unrelated", |bytes, start| bytes[start] ^= 1);
@@ -150,4 +152,133 @@ fn a_new_name_or_label_reads_only_the_documents_that_have_it() {
     place.ok("label Tellwick Google suer");
     assert!(place.ok("explain Tellwick Google").out.contains("sued"));
     place.fails("watch add --discover", 1, "the store is damaged");
+}
+
+/// A store with every kind of file, and rows in every table that needs no downloaded model.
+fn with_everything() -> Place {
+    let place = Place::filled();
+    place.write(
+        "clicks.csv",
+        "query,document,clicks\nlost card,d,1\nstolen card,d,2\nrates,e,1\nfees,e,1\n",
+    );
+    place.write("bad.jsonl", r#"{"time":"soon","text":"Late."}"#);
+    place.write("more.jsonl", r#"{"time":"2020-01-01","text":"Adobe bought YouTube."}"#);
+    for line in
+        ["label --starter acquirer", "label Einstein Ulm birthplace", "names type Ulm place"]
+    {
+        place.ok(line);
+    }
+    place.ok("clicks ingest clicks.csv");
+    place.ok("clicks train");
+    place.fails("ingest bad.jsonl", 3, "1 rejected");
+    let server = place.start("[alerts]\nfacts = true\nfile = \"alerts\"");
+    place.ok("ingest more.jsonl");
+    eventually(|| {
+        std::fs::read_to_string(place.path("alerts")).ok().filter(|own| own.contains("began"))
+    });
+    server.stop();
+    place.ok("refit");
+    place
+}
+
+const QUESTIONS: [&str; 8] = [
+    "facts --json",
+    "names --json",
+    "names corrections",
+    "export documents",
+    "export labels",
+    "export counts",
+    "rejected --json",
+    "clicks neighbours card",
+];
+
+fn copy_of(place: &Place) -> Place {
+    let copy = Place::new();
+    for entry in place.path(".relflow").read_dir().unwrap().flatten() {
+        let name = format!(".relflow/{}", entry.file_name().display());
+        copy.write(&name, std::fs::read(entry.path()).unwrap());
+    }
+    copy
+}
+
+#[track_caller]
+fn assert_same_or_refused(place: &Place, answers: &[String], damage: &str) {
+    for (question, answer) in QUESTIONS.iter().zip(answers) {
+        let outcome = place.run(question);
+        let is_refused = outcome.code == 1
+            && ["damaged", "later release"].iter().any(|word| outcome.err.contains(word));
+        assert!(
+            is_refused || outcome.code == 0 && outcome.out == *answer,
+            "{damage}, {question}: {}",
+            outcome.err
+        );
+    }
+}
+
+#[test]
+fn no_damage_to_any_file_changes_an_answer() {
+    let whole = with_everything();
+    let answers = QUESTIONS.map(|question| whole.ok(question).out);
+    let mut random = ChaCha8Rng::seed_from_u64(24);
+    let mut names: Vec<_> =
+        whole.path(".relflow").read_dir().unwrap().flatten().map(|own| own.file_name()).collect();
+    names.sort();
+    for name in names.iter().map(|name| format!(".relflow/{}", name.display())) {
+        let bytes = std::fs::read(whole.path(&name)).unwrap();
+        // Most of the log is free space, where damage would prove nothing.
+        let used: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
+        let rounds = if name == LOG { 24 } else { 3 };
+        for round in (0..rounds).filter(|_| !used.is_empty()) {
+            let (place, mut bytes) = (copy_of(&whole), bytes.clone());
+            let at = used[random.random_range(0..used.len())];
+            match round {
+                0 => bytes.truncate(at),
+                _ => bytes[at] ^= 1 << random.random_range(0..8),
+            }
+            place.write(&name, bytes);
+            assert_same_or_refused(&place, &answers, &format!("{name}, round {round}, byte {at}"));
+        }
+    }
+}
+
+#[test]
+fn damage_to_any_kind_of_row_or_index_fails_the_check() {
+    let whole = with_everything();
+    let pages = std::fs::read(whole.path(LOG)).unwrap().len() / 8192;
+    for page in 0..pages {
+        let place = copy_of(&whole);
+        let mut bytes = std::fs::read(place.path(LOG)).unwrap();
+        // Rows and keys fill a page from its end, up to the page's own checksum.
+        bytes[(page + 1) * 8192 - 9] ^= 1;
+        place.write(LOG, bytes);
+        place.fails("check", 1, "damaged");
+    }
+}
+
+#[test]
+fn a_table_that_is_damaged_under_a_server_is_rebuilt_and_never_saved() {
+    use std::io::{Seek, SeekFrom, Write};
+
+    let damages: [fn(&mut std::fs::File); 2] = [
+        |file| {
+            file.seek(SeekFrom::Start(file.metadata().unwrap().len() / 2)).unwrap();
+            file.write_all(&[0xff; 64]).unwrap();
+        },
+        |file| file.set_len(4096.min(file.metadata().unwrap().len() / 2)).unwrap(),
+    ];
+    let calm = large();
+    let forgetful = copy_of(&calm);
+    forgetful.ok("forget 17");
+    for damage in damages {
+        let place = copy_of(&calm);
+        let server = place.start("");
+        let names = server.json("GET /v1/names?top=500", "")["rows"].clone();
+        for table in tables(&place) {
+            damage(&mut std::fs::File::options().write(true).open(table).unwrap());
+        }
+        assert_eq!(server.json("GET /v1/names?top=500", "")["rows"], names);
+        server.json("DELETE /v1/documents?id=17", "");
+        server.stop();
+        assert_eq!(place.ok("export counts").out, forgetful.ok("export counts").out);
+    }
 }

@@ -98,7 +98,7 @@ fn a_feed_has_its_declared_encoding_and_survives_a_bad_byte() {
         saved("a.xml", [start.as_bytes(), text, b"</description></item></rss>"].concat())[0]["text"]
             .clone()
     };
-    assert_eq!(item("UTF-8", b"Caf\xc3\xa9\x92s bid"), "Café’s bid");
+    assert_eq!(item("UTF-8", b"Caf\xc3\xa9\x92s bid"), "Café\u{fffd}s bid");
     assert_eq!(item("windows-1251", b"\xcc\xe8\xf0"), "Мир");
 }
 

@@ -111,7 +111,7 @@ fn a_folder_gives_one_document_for_each_page_and_a_changed_page_is_an_edit() {
     place.fails("ingest pages --entities names.csv", 0, "passed over 1 file");
     assert_eq!([place.status("documents"), place.status("snippets")], [2, 2]);
     place.write("pages/deep/b.txt", "Acme bought nothing.");
-    place.fails("ingest pages", 0, "1 stored, 1 unchanged");
+    place.fails("ingest pages", 0, "1 stored (1 replaced a document), 1 unchanged");
     assert_eq!([place.status("documents"), place.status("snippets")], [2, 0]);
 }
 

@@ -75,3 +75,33 @@ fn a_name_that_it_alone_had_is_in_no_alert_or_followed_fact() {
     server.stop();
     assert_nowhere(&place, "zorblat");
 }
+
+#[test]
+fn a_name_that_it_alone_had_is_in_no_verdict() {
+    let place = Place::new();
+    place.write("all.jsonl", r#"{"id":"s","text":"Google bought Zorblat Mills."}"#);
+    place.ok("ingest all.jsonl --discover");
+    place.ok("label --starter acquirer");
+    place.ok(&format!("facts confirm {}", place.json("facts")[0]["id"].as_str().unwrap()));
+    place.ok("forget s");
+    assert_nowhere(&place, "zorblat");
+}
+
+#[cfg(unix)]
+#[test]
+fn one_that_is_cut_short_is_finished_by_the_next_command() {
+    for next in ["forget s", "status", "watch add Ulm"] {
+        let place = with_secret();
+        // The erasure fits into the write-ahead log, but the new tables do not fit into a file.
+        let limited =
+            format!("trap '' XFSZ; ulimit -f 400; exec {} forget s", env!("CARGO_BIN_EXE_relflow"));
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &limited]).env("RELFLOW_STORE", place.path(".relflow"));
+        assert_eq!(shell.output().unwrap().status.code(), Some(1));
+        place.ok(next);
+        assert_nowhere(&place, "whispered");
+        if next != "forget s" {
+            place.ok("forget s");
+        }
+    }
+}

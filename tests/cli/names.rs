@@ -93,7 +93,7 @@ fn labels_and_verdicts_follow_a_merge() {
 
     place.ok("names merge Norvane NV_Holdings");
     assert_eq!(place.json("drift Norvane Brantley --kind withdrawn")[0]["verdict"], "confirmed");
-    let fact = &place.json("facts --name Norvane --status withdrawn")[0];
+    let fact = &place.json("facts --name Norvane --verdict confirmed")[0];
     assert_eq!([&fact["b"], &fact["verdict"]], ["Brantley", "confirmed"]);
 }
 

@@ -80,13 +80,18 @@ fn an_articles_lead_is_kept_once() {
 
 #[test]
 fn html_in_a_field_is_read_as_its_text() {
-    let place = Place::new();
-    place.write(
-        "a.csv",
-        "text\n<p>A &amp; <a href=x>B</a>.</p><p>C.</p>\nIf a <b and c> d\nR&D at AT&amp;T\n",
-    );
-    place.ok("ingest a.csv");
-    assert_eq!(place.texts(), ["A & B.\n\nC.", "If a <b and c> d", "R&D at AT&T"]);
+    for (given, shown) in [
+        ("<p>Orm &amp; <a href=x>Vask</a>.</p><p>C.</p>", "Orm & Vask."),
+        ("If Orm <b and c> Vask", "If Orm <b and c> Vask"),
+        ("Orm R&D at Vask &amp; Co", "Orm R&D at Vask & Co"),
+    ] {
+        let place = Place::new();
+        place.write("a.csv", format!("text\n{given}\n"));
+        place.ok("watch add Orm Vask");
+        place.ok("ingest a.csv");
+        assert_eq!(place.texts(), [given]);
+        assert_eq!(place.json("explain Orm Vask")[0]["sentences"][0]["text"], shown);
+    }
 }
 
 #[test]

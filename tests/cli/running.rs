@@ -61,10 +61,6 @@ fn a_mistake_in_a_definition_is_reported_with_its_line_before_anything_starts() 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_is_shown_only_the_end_of_a_burst_of_alerts() {
-    use std::io::Read;
-
-    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
-
     let pages = (0..40).flat_map(|pair| {
         [(2001, "rivals"), (2002, "owns")].map(|(time, verb)| {
             let (a, b) = (format!("A{pair}"), format!("B{pair}"));
@@ -86,17 +82,7 @@ fn a_terminal_is_shown_only_the_end_of_a_burst_of_alerts() {
     let piped = String::from_utf8(run(Stdio::piped()).stdout).unwrap();
     assert_eq!(piped.matches(" changed 2002").count(), 40);
 
-    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-    let screen = openpt(flags).unwrap();
-    let terminal = unlockpt(&screen).and_then(|()| ioctl_tiocgptpeer(&screen, flags)).unwrap();
-    let reader = std::thread::spawn(move || {
-        let mut shown = String::new();
-        // A terminal that is closed ends with an error.
-        std::fs::File::from(screen).read_to_string(&mut shown).ok();
-        shown
-    });
-    assert!(run(terminal.into()).status.success());
-    let shown = reader.join().unwrap();
+    let shown = crate::common::on_terminal(|terminal| assert!(run(terminal).status.success()));
     assert!(shown.contains("alerts came at once"), "{shown}");
     assert!((3..=12).contains(&shown.matches(" changed 2002").count()), "{shown}");
 }

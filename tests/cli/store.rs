@@ -113,3 +113,26 @@ fn a_store_of_format_3_opens_whole_and_gets_its_checksums() {
     place.ok("forget 3");
     assert_eq!(place.status("rejected"), 0);
 }
+
+/// Commit 2cd12d9 wrote it, while it followed a page and a feed whose addresses hold keys.
+#[test]
+fn a_store_of_format_4_opens_whole_and_loses_the_keys_of_its_addresses() {
+    let place = released_store(4);
+    let decided = |verdict: &str| {
+        let facts = place.json(&format!("facts --verdict {verdict} --sort a"));
+        facts.iter().map(|fact| fact["a"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(decided("confirmed"), ["Acme", "Cedar"]);
+    assert_eq!(decided("rejected"), ["Gale"]);
+    let counted = ["documents", "versions", "labels", "rejected", "click_rows"];
+    assert_eq!(counted.map(|key| place.status(key)), [6, 7, 2, 1, 1]);
+    assert_eq!(place.json("names corrections").len(), 2);
+    assert!(place.ok("export labels").out.contains("Cedar,Dunmore,acquirer,,2030-01-01"));
+    assert_eq!(place.json("check")[0]["damage"], serde_json::json!([]));
+
+    let log = std::fs::read(place.path(".relflow/log.sqlite")).unwrap();
+    assert!(!String::from_utf8_lossy(&log).contains("sesame"));
+    assert!(
+        std::fs::read_to_string(place.path(".relflow/feed-keys")).unwrap().contains("sesame88")
+    );
+}

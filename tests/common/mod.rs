@@ -106,3 +106,24 @@ impl Place {
         self.json("status")[0][key].clone()
     }
 }
+
+/// What `run` writes to the terminal that it is given.
+#[cfg(target_os = "linux")]
+#[allow(dead_code, reason = "the tests against real servers use no terminal")]
+pub fn on_terminal(run: impl FnOnce(std::process::Stdio)) -> String {
+    use std::io::Read;
+
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = openpt(flags).unwrap();
+    let terminal = unlockpt(&screen).and_then(|()| ioctl_tiocgptpeer(&screen, flags)).unwrap();
+    let reader = std::thread::spawn(move || {
+        let mut shown = String::new();
+        // A terminal that is closed ends with an error.
+        std::fs::File::from(screen).read_to_string(&mut shown).ok();
+        shown
+    });
+    run(terminal.into());
+    reader.join().unwrap()
+}

@@ -52,7 +52,7 @@ test("a file with other columns and dates needs no command line", async (t) => {
   const { address, get } = await serve(t);
   const { page, visit, shows } = await open(t, address);
   await visit("start");
-  await page.getByText("Other columns or dates").click();
+  await page.getByText("Other columns, dates or ids").click();
   await page.getByLabel("Column with the text").fill("body");
   await page.getByLabel("01/02 means").selectOption("day-first");
   const buffer = Buffer.from("body,time\nGoogle met Oracle.,01/02/2005\n");

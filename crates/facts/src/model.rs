@@ -67,7 +67,8 @@ impl FactModel {
 
     /// What `snippet` says of the relation at this place, if it is about that relation.
     pub fn stance(&self, relation: u16, snippet: &Snippet) -> Stance {
-        Signals::of(snippet).stance(&self.own_wordings[usize::from(relation)])
+        let wordings = self.own_wordings.get(usize::from(relation));
+        Signals::of(snippet).stance(wordings.map_or(&[], Vec::as_slice))
     }
 }
 

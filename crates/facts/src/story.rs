@@ -112,6 +112,11 @@ impl Story {
         })
     }
 
+    /// The story of a fact that no sentence speaks of, and that has had `status` since `time`.
+    pub fn without_claims(status: FactStatus, time: Option<Time>) -> Self {
+        Self { confidence: 0.0, history: vec![Step { time, status }], claims: Vec::new() }
+    }
+
     fn last_step(&self) -> Step {
         *self.history.last().expect("a story has a step")
     }

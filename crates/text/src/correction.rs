@@ -142,8 +142,8 @@ impl Corrections {
         Ok(())
     }
 
-    /// Takes `correction` back, under any spelling of its names. What it overruled does not
-    /// return. For a type, it does not matter which one `correction` gives.
+    /// Takes `correction` back, under any spelling of its names. For a type, it does not matter
+    /// which one `correction` gives.
     pub fn undo(&mut self, correction: &Correction) -> Result<(), CorrectionError> {
         let nodes = Nodes::of(&self.list);
         let before = self.list.len();
@@ -153,6 +153,20 @@ impl Corrections {
             return Err(CorrectionError::NotMade(name.into()));
         }
         Ok(())
+    }
+
+    /// Tells whether a correction is of the kind of `correction`, and about the same names.
+    pub(crate) fn same_subject<'a>(
+        &self,
+        correction: &'a Correction,
+    ) -> impl Fn(&Correction) -> bool + use<'a> {
+        let nodes = Nodes::of(&self.list);
+        move |other| nodes.is_about_the_same(other, correction)
+    }
+
+    /// Puts `correction` back at `place`. The order of merges decides which name is shown.
+    pub(crate) fn insert(&mut self, place: usize, correction: Correction) {
+        self.list.insert(place.min(self.list.len()), correction);
     }
 
     fn merge(&mut self, nodes: &Nodes, keep: &str, other: &str) -> Result<(), CorrectionError> {

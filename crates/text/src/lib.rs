@@ -23,6 +23,7 @@ mod markup;
 mod matcher;
 mod mention;
 mod name;
+mod overruled;
 mod pattern;
 mod people;
 mod phrases;
@@ -47,6 +48,7 @@ pub use markup::without_markup;
 pub use matcher::Matcher;
 pub use mention::{Mention, PairMention, Scan, Standing};
 pub use name::{Name, check_name, check_pair, name_id};
+pub use overruled::OverruledCorrections;
 pub use scanner::{Scanner, finder_texts};
 pub use sentence::sentences;
 pub use snippet::{Class, NameRun, Snippet, Term};
@@ -57,4 +59,4 @@ pub use words::WordLister;
 
 /// Changes whenever the same text could give other mentions, snippets or features, which retires
 /// every checkpoint.
-pub const EXTRACTOR_VERSION: u32 = 3;
+pub const EXTRACTOR_VERSION: u32 = 4;

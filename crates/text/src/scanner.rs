@@ -13,7 +13,7 @@ use crate::document::names::Names;
 use crate::document::pairs::Report;
 use crate::document::spans::{Tagged, find_names, finder_text};
 use crate::document::{acronyms, lists, pronouns, repeats, short_forms};
-use crate::folding::folded_id;
+use crate::folding::{Keys, core, folded_id};
 use crate::lines::line_breaks;
 use crate::markup::Plain;
 use crate::matcher::Matcher;
@@ -88,6 +88,7 @@ impl Scanner {
         let is_in_paragraph = |next| line_breaks(text, &self.tokens, next) < 2;
         candidates.retain(|found| (found.run.start + 1..found.run.end).all(is_in_paragraph));
         let sentences = sentences_around(text, &self.tokens, &candidates, &tagged);
+        let ignored = yield_to_longer_names(matcher, &self.tokens, &tagged, &mut candidates);
         let (listed, passed_over) = settle(matcher, &sentences, candidates);
         self.note_particles(&listed);
 
@@ -102,7 +103,7 @@ impl Scanner {
         }
         let (mut report, placed) = Report::new(&names, &plain);
         report.add_pairs(&placed);
-        report.scan.ignored.extend(passed_over);
+        report.scan.ignored.extend(passed_over.into_iter().chain(ignored));
         report.scan
     }
 
@@ -159,6 +160,47 @@ fn sentences_around(
     let mut runs: Vec<_> = listed.chain(tagged.iter().map(|name| name.run.clone())).collect();
     runs.sort_by_key(|run| run.start);
     sentences(text, tokens, runs.into_iter())
+}
+
+/// Drops the `candidates` that would cut one of the `tagged` names, as "Delta" cuts "Delta Dental".
+/// A name that a correction ignores protects nothing; those are given back.
+fn yield_to_longer_names(
+    matcher: &Matcher,
+    tokens: &Tokens,
+    tagged: &[Tagged],
+    candidates: &mut Vec<Found>,
+) -> Vec<NameId> {
+    // In "Orm bought Vask! Vask rose" the finder has missed the end of a sentence.
+    let opens_sentence = |at: &usize| *at > 0 && matches!(tokens.text(at - 1), "!" | "?");
+    let mut openings: Vec<_> =
+        candidates.iter().map(|found| found.run.start).filter(opens_sentence).collect();
+    openings.sort_unstable();
+    let spans_sentences = |name: &Tagged| {
+        let next = openings.partition_point(|&at| at <= name.run.start);
+        openings.get(next).is_some_and(|at| name.run.contains(at))
+    };
+    let mut ignored = Vec::new();
+    candidates.retain(|found| {
+        let listed = &found.run;
+        let first = tagged.partition_point(|name| name.run.end <= listed.start);
+        let Some(name) = tagged.get(first) else { return true };
+        // An article or a legal suffix makes no other name.
+        let longer = core(tokens, name.run.clone());
+        let is_cut = longer.start <= listed.start
+            && listed.end <= name.run.end
+            && (longer.start < listed.start || listed.end < longer.end);
+        if !is_cut || spans_sentences(name) {
+            return true;
+        }
+        let keys = Keys::of_run(tokens, name.run.clone());
+        let id = matcher.directory.chosen(keys).map_or(keys.folded, |chosen| chosen.id);
+        let is_ignored = matcher.is_ignored(id);
+        if is_ignored {
+            ignored.extend([id, keys.folded]);
+        }
+        is_ignored
+    });
+    ignored
 }
 
 /// Chooses among overlapping `candidates`, sentence by sentence. Gives those that stand, by

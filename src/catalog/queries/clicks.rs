@@ -18,9 +18,7 @@ use crate::sources::{Dialect, Input, read_query_pairs};
 pub struct Similar {
     /// Any query, logged or not
     pub query: String,
-    /// Rank by the cosine, as is done unless --raw is given
-    #[serde(default)]
-    pub cosine: bool,
+
     /// Rank by the inner product, which favours short, common queries
     #[serde(default)]
     pub raw: bool,
@@ -43,8 +41,7 @@ impl Query for Similar {
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows =
-            context.reader.similar_queries(&self.query, self.top.top, self.cosine || !self.raw)?;
+        let rows = context.reader.similar_queries(&self.query, self.top.top, !self.raw)?;
         let cells =
             |row: &SimilarQuery| [row.query.clone(), score(row.score), row.documents.join("\n")];
         answer.give_table(&rows, ["query", "score", "leads to"], cells, "")
@@ -56,9 +53,12 @@ impl Query for Similar {
 pub struct Neighbours {
     /// One word
     pub word: String,
-    /// Rank by cosine, not inner product, which keeps very common words out
+    /// Rank by the cosine, which is the default
     #[serde(default)]
     pub cosine: bool,
+    /// Rank by the inner product, which favours very common words, and not by the cosine
+    #[serde(default)]
+    pub raw: bool,
     /// How many rows are wanted.
     #[serde(flatten)]
     pub top: Top,
@@ -73,7 +73,7 @@ impl Query for Neighbours {
             ..Command::new(
                 &["clicks", "neighbours"],
                 Positional::Required(&["word"]),
-                &["relflow clicks neighbours distance --cosine"],
+                &["relflow clicks neighbours distance"],
             )
         }),
         routes: &["/v1/clicks/neighbours"],
@@ -81,7 +81,7 @@ impl Query for Neighbours {
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.near_words(&self.word, self.top.top, self.cosine)?;
+        let rows = context.reader.near_words(&self.word, self.top.top, self.cosine || !self.raw)?;
         answer.give(&rows, show_words)
     }
 }

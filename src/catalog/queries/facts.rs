@@ -13,8 +13,9 @@ use crate::error::{Missing, Result};
 use crate::query::{
     Edge, Fact, FactFilter, FactOrder, GraphFormat, Reader, RelationReport, USUAL_SENTENCES,
 };
+use crate::records::FactVerdict;
 use crate::records::OneAtATime;
-use crate::view::{FactVerdict, Period};
+use crate::view::Period;
 
 /// Which facts are wanted, and as of when.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]

@@ -189,7 +189,7 @@ pub struct Feeds {}
 /// One of them.
 #[derive(Serialize, JsonSchema)]
 pub struct AddedFeed {
-    /// Its address.
+    /// Its address, with a hash in place of any key.
     url: String,
 }
 
@@ -200,8 +200,8 @@ impl Query for Feeds {
         Declaration { routes: &["/v1/feeds"], ..Declaration::named("feeds") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let feeds = context.reader.log().added_feeds()?;
-        feeds.into_iter().try_for_each(|(url, _)| answer.row(&AddedFeed { url }))
+        let feeds = context.reader.log().added_feed_ids()?;
+        feeds.into_iter().try_for_each(|url| answer.row(&AddedFeed { url }))
     }
 }
 

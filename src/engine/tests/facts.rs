@@ -18,9 +18,9 @@ use super::batch::Log;
 use super::{export, manual};
 use crate::engine::{Engine, Write};
 use crate::query::{Export, FactFilter, NameFilter, Reader};
-use crate::records::{Document, Label, LabelSet};
+use crate::records::{Document, FactVerdict, Label, LabelSet};
 use crate::store::{Lock, Store};
-use crate::view::{Claims, FactVerdict};
+use crate::view::Claims;
 
 /// Some are one name by their spelling, and some only once they are merged.
 const COMPANIES: [&str; 6] = ["Acme", "Acme Inc", "Globex Corp", "Hooli", "Initech", "Wayne Group"];

@@ -63,7 +63,7 @@ pub struct Edge {
     pub from: Option<relflow_core::time::Time>,
     pub until: Option<relflow_core::time::Time>,
     pub documents: usize,
-    pub verdict: Option<crate::view::FactVerdict>,
+    pub verdict: Option<crate::records::FactVerdict>,
     /// The sentence that supports it best.
     pub sentence: Option<String>,
     /// The addresses, or else the ids, of the documents with its best sentences, parted by `|`.

@@ -9,7 +9,7 @@ use crate::catalog::queries::assignment;
 use crate::engine::{Receipt, Write};
 use crate::error::{Invalid, Result};
 use crate::live::Service;
-use crate::records::{Batch, Dating, Document, Rejected};
+use crate::records::{Batch, Dating, Document, Ids, Rejected};
 use crate::server::actions::{Action, BodySchema};
 use crate::server::call::Call;
 use crate::sources::{Dialect, Sample, read_clicks, read_documents, read_in_batches};
@@ -71,6 +71,8 @@ pub struct AddFile {
     field: Vec<String>,
     /// How to read a date such as 01/02/2024
     dates: Option<DateOrder>,
+    /// What its ids stand for, if they only number its rows
+    ids: Option<Ids>,
 }
 
 impl Action for AddFile {
@@ -82,15 +84,13 @@ impl Action for AddFile {
         let fields = self.field.iter().map(|text| assignment(text)).collect::<Result<_, _>>();
         let fields =
             fields.map_err(|cause| Invalid::BadParameter { name: "field".into(), cause })?;
-        let dialect = Dialect { fields, dates: self.dates, has_flags: false };
+        let dialect = Dialect { fields, dates: self.dates, ids: self.ids, has_flags: false };
         let mut sum = BatchReceipt { receipt: Receipt::default(), rejected: Vec::new() };
         // A packed file may be far larger than a body, so it is stored batch by batch.
-        read_in_batches(call.upload(&self.name)?, &dialect, |records| {
-            let batch = Batch::of(records, Dating::AsGiven);
+        read_in_batches(call.upload(&self.name)?, &dialect, |batch| {
             let room = MOST_LISTED.saturating_sub(sum.rejected.len());
             sum.rejected.extend(batch.rejected.iter().take(room).map(RejectedLine::of));
-            let Receipt { epoch, changed } = service.engine.offer(Write::Documents(batch))?;
-            sum.receipt = Receipt { epoch, changed: sum.receipt.changed + changed };
+            sum.receipt += service.engine.offer(Write::Documents(batch))?;
             Ok(())
         })?;
         Ok(sum)

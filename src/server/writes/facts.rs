@@ -7,10 +7,10 @@ use crate::engine::{Receipt, Write};
 use crate::error::Result;
 use crate::live::Service;
 use crate::query::Fact;
+use crate::records::FactVerdict;
 use crate::records::{LabelSet, RelationChange, RelationSettings};
 use crate::server::actions::Action;
 use crate::server::call::Call;
-use crate::view::FactVerdict;
 
 /// Teaches a relation by a phrase, with no example pair
 #[derive(Deserialize, JsonSchema)]
@@ -131,13 +131,17 @@ pub struct Merge {
     keep: String,
     /// A relation whose lessons go to it
     other: Vec<String>,
+    /// Take this merge back
+    #[serde(default)]
+    undo: bool,
 }
 
 impl Action for Merge {
     type Reply = Receipt;
 
     fn perform(self, service: &Service, _: &Call) -> Result<Receipt> {
-        service.engine.offer(Write::Relations(self.other, RelationChange::MergeInto(self.keep)))
+        let change = if self.undo { RelationChange::SplitFrom } else { RelationChange::MergeInto };
+        service.engine.offer(Write::Relations(self.other, change(self.keep)))
     }
 }
 
@@ -160,17 +164,21 @@ impl Action for Set {
     }
 }
 
-/// Forgets all lessons of a relation
+/// Sets a relation aside, with all its lessons
 #[derive(Deserialize, JsonSchema)]
 pub struct Remove {
     /// The relation
     relation: String,
+    /// Bring it back
+    #[serde(default)]
+    undo: bool,
 }
 
 impl Action for Remove {
     type Reply = Receipt;
 
     fn perform(self, service: &Service, _: &Call) -> Result<Receipt> {
-        service.engine.offer(Write::Relations(vec![self.relation], RelationChange::Remove))
+        let change = if self.undo { RelationChange::Restore } else { RelationChange::Remove };
+        service.engine.offer(Write::Relations(vec![self.relation], change))
     }
 }

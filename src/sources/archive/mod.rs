@@ -8,11 +8,12 @@ mod record;
 mod response;
 mod visits;
 
-use std::io::BufRead;
+use std::io;
 
 use self::record::Record;
 use self::visits::Visits;
-use super::fields::Parsed;
+use super::fields::{Parsed, Patience};
+use super::input::Input;
 use crate::error::{Invalid, Result};
 use crate::records::{Document, Rejected};
 
@@ -33,27 +34,35 @@ impl Format {
     }
 }
 
-/// Gives the text of each page in `bytes`, and the withdrawal of each that has gone. Other records
+/// Gives the text of each page in `input`, and the withdrawal of each that has gone. Other records
 /// are passed over.
 pub fn read(
     format: Format,
-    place: &str,
-    mut bytes: impl BufRead,
+    input: Input,
     mut each: impl FnMut(Parsed<Document>) -> Result<()>,
 ) -> Result<()> {
+    let place = &input.name.clone();
+    let allowance = input.allowance.clone();
+    let mut bytes = input.into_bytes();
     let mut visits = Visits::default();
+    let mut patience = Patience::default();
     for number in 1_u64.. {
         let next = match format {
             Format::Warc => Record::read_warc(&mut bytes),
             Format::Arc => Record::read_arc(&mut bytes),
         };
-        let next = next.map_err(|cause| Invalid::BrokenArchive {
+        let broken = |cause: io::Error| Invalid::BrokenArchive {
             place: place.into(),
             record: number,
             cause: cause.to_string(),
-        })?;
-        let Some(record) = next else { break };
-        let Some(document) = visits.document(&record) else { continue };
+        };
+        let Some(record) = next.map_err(broken)? else { break };
+        let document = visits.document(&record, &allowance);
+        // A body may be packed on its own, and a revisit repeats a whole page in a few bytes.
+        let size = document.iter().flatten().map(Document::size).sum::<usize>();
+        allowance.spend(size as u64).map_err(broken)?;
+        let Some(document) = document else { continue };
+        patience.note(document.is_ok(), place, 0)?;
         each(document.map_err(|cause| {
             let rejected =
                 Rejected::new(place, 0, format!("record {number}: {cause}"), record.url());

@@ -9,6 +9,7 @@ use super::response::response;
 use crate::records::{Document, RECORD_LIMIT, too_large};
 use crate::sources::encoding::decode;
 use crate::sources::html;
+use crate::sources::unpack::Allowance;
 
 /// The most bytes in the line that starts a record in ARC.
 const LINE_LIMIT: u64 = 1 << 20;
@@ -71,13 +72,15 @@ impl Record {
     }
 
     /// Its page, or a withdrawal, without id or time. There is none if it holds no text.
-    pub fn page(&self) -> Option<Result<Document, String>> {
+    pub fn page(&self, allowance: &Allowance) -> Option<Result<Document, String>> {
         let (scheme, _) = self.url().split_once(':').unwrap_or(("http", ""));
         let is_on_the_web = SCHEMES.iter().any(|own| own.eq_ignore_ascii_case(scheme));
         let page = match self.head.get("WARC-Type") {
             "conversion" => html::document(&self.block, "text/plain; charset=utf-8")?,
             _ if !is_on_the_web || self.url().ends_with("/robots.txt") => return None,
-            "response" | "revisit" if self.block.starts_with(b"HTTP/") => response(&self.block)?,
+            "response" | "revisit" if self.block.starts_with(b"HTTP/") => {
+                response(&self.block, allowance)?
+            }
             "resource" | "response" => html::document(&self.block, self.head.get("Content-Type"))?,
             _ => return None,
         };

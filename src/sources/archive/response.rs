@@ -8,11 +8,12 @@ use std::borrow::Cow;
 use httparse::Status;
 
 use super::head::Head;
-use crate::records::Document;
+use crate::records::{Document, RECORD_LIMIT, too_large};
+use crate::sources::unpack::Allowance;
 use crate::sources::{codings, html};
 
 /// The page in a response, or a withdrawal if it says that the page has gone.
-pub fn response(mut block: &[u8]) -> Option<Result<Document, String>> {
+pub fn response(mut block: &[u8], allowance: &Allowance) -> Option<Result<Document, String>> {
     let mut head = Head::read(&mut block).ok()??;
     // An interim response, such as 100 Continue, comes before the real one.
     while head.first_line.split_whitespace().nth(1)?.starts_with('1') {
@@ -30,10 +31,14 @@ pub fn response(mut block: &[u8]) -> Option<Result<Document, String>> {
     let transfer = head.get("Transfer-Encoding").to_lowercase();
     let joined = transfer.contains("chunked").then(|| join_chunks(block)).flatten();
     let body = joined.map_or(Cow::Borrowed(block), Cow::Owned);
-    match codings::undo(&format!("{}, {transfer}", head.get("Content-Encoding")), body) {
-        Ok(body) => html::document(&body, content_type),
-        Err(cause) => Some(Err(cause)),
-    }
+    let body = codings::undo(&format!("{}, {transfer}", head.get("Content-Encoding")), body);
+    // A body that was refused may have been unpacked up to the limit first.
+    let unpacked = body.as_ref().map_or_else(
+        |cause| if *cause == too_large() { RECORD_LIMIT } else { 0 },
+        |body| body.len(),
+    );
+    allowance.spend(unpacked.saturating_sub(block.len()) as u64).ok()?;
+    body.map_or_else(|cause| Some(Err(cause)), |body| html::document(&body, content_type))
 }
 
 /// The body that was sent as `chunks`, as far as it goes, unless they are no chunks.
@@ -61,7 +66,7 @@ mod tests {
     use super::*;
 
     fn text(block: &[u8]) -> String {
-        response(block).unwrap().unwrap().text.unwrap()
+        response(block, &Allowance::default()).unwrap().unwrap().text.unwrap()
     }
 
     #[test]

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::record::Record;
 use crate::records::Document;
+use crate::sources::unpack::Allowance;
 
 /// About so much of the latest pages is held.
 const HELD_BYTES: usize = 64 << 20;
@@ -37,8 +38,12 @@ pub struct Visits {
 
 impl Visits {
     /// The version that `record` stands for, unless it holds no text or is no news.
-    pub fn document(&mut self, record: &Record) -> Option<Result<Document, String>> {
-        let page = match record.page() {
+    pub fn document(
+        &mut self,
+        record: &Record,
+        allowance: &Allowance,
+    ) -> Option<Result<Document, String>> {
+        let page = match record.page(allowance) {
             Some(Ok(page)) if page.deleted => page,
             _ if record.is_revisit() => self.revisited(record)?,
             Some(Ok(page)) => {

@@ -59,6 +59,7 @@ impl Topic {
         Dialect {
             fields: self.fields.clone().into_iter().collect(),
             dates: self.dates,
+            ids: None,
             has_flags: false,
         }
     }
@@ -71,9 +72,7 @@ pub(super) fn missing_feature() -> Invalid {
 impl Sasl {
     /// The password. Fails with what is wrong.
     pub fn password(&self) -> Result<String, String> {
-        let variable = &self.password_env;
-        std::env::var(variable)
-            .map_err(|_| format!("the environment variable {variable} must hold the password"))
+        crate::platform::environment::secret_in(&self.password_env, "the password")
     }
 }
 

@@ -5,6 +5,8 @@ mod damage;
 #[cfg(feature = "tables")]
 mod parquet;
 #[cfg(feature = "tables")]
+mod parquet_size;
+#[cfg(feature = "tables")]
 mod workbook;
 
 use std::fs::File;

@@ -13,6 +13,7 @@ use relflow_core::time::{DAY, Time};
 use serde_json::{Map, Value, json};
 
 use super::damage::carefully;
+use super::parquet_size;
 use crate::sources::encoding::decode;
 
 /// The rows of a file, each as a line.
@@ -35,10 +36,13 @@ impl Lines {
             }
         };
         carefully(|| -> Result<Self, ParquetError> {
-            let reader = SerializedFileReader::new(file)?;
+            let reader = SerializedFileReader::new(file.try_clone()?)?;
             let schema = reader.metadata().file_metadata().schema();
             let columns: Vec<_> =
                 schema.get_fields().iter().filter(|own| can_be_field(own)).cloned().collect();
+            parquet_size::check(file, reader.metadata(), |name| {
+                columns.iter().any(|column| column.name() == name)
+            })?;
             let are_nanoseconds = columns.iter().map(|own| is_in_nanoseconds(own)).collect();
             let wanted = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
             let rows = RowIter::from_file_into(Box::new(reader)).project(Some(wanted))?;

@@ -7,6 +7,7 @@ use std::io::{self, Cursor, Read};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::damage::carefully;
+use crate::sources::unpack::Allowance;
 
 /// The most bytes in a workbook, packed or not, and in its text.
 const LIMIT: u64 = 256 << 20;
@@ -31,7 +32,9 @@ pub fn first_sheet(bytes: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
-    check_size(packed)?;
+    let allowance = Allowance::default();
+    allowance.earn(packed.len() as u64);
+    check_size(packed, &allowance)?;
     let mut book = Xlsx::new(Cursor::new(packed))?;
     let sheets = book.sheets_metadata().to_vec();
     for sheet in sheets
@@ -49,7 +52,10 @@ fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
             }
             let row = rows.entry(row).or_default();
             let width = row.len().max(column as usize + 1);
-            size += (text.len() + (width - row.len()) * size_of::<String>()) as u64;
+            // Any number of cells can share one text.
+            let more = (text.len() + (width - row.len()) * size_of::<String>()) as u64;
+            allowance.spend(more)?;
+            size += more;
             if size > LIMIT {
                 return Err(TOO_LARGE.into());
             }
@@ -64,11 +70,16 @@ fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
 }
 
 /// Fails if it unpacks to too much, whatever its own index says.
-fn check_size(packed: &[u8]) -> Result<(), Failure> {
+fn check_size(packed: &[u8], allowance: &Allowance) -> Result<(), Failure> {
     let mut archive = zip::ZipArchive::new(Cursor::new(packed))?;
     let mut room = LIMIT;
     for place in 0..archive.len() {
-        room -= io::copy(&mut archive.by_index(place)?.take(room), &mut io::sink())?;
+        let size = io::copy(
+            &mut archive.by_index(place)?.take(room.min(allowance.left())),
+            &mut io::sink(),
+        )?;
+        allowance.spend(size)?;
+        room -= size;
     }
     if room == 0 { Err(TOO_LARGE.into()) } else { Ok(()) }
 }

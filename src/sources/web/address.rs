@@ -1,12 +1,14 @@
 //! Web addresses, and which of them are private.
 //!
-//! An address holds no password. Its query may hold a key, so messages show it without one.
+//! An address holds no password. It may hold a key, so it is only ever [shown](Address::shown).
 
 use std::net::{IpAddr, Ipv4Addr, ToSocketAddrs};
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use serde::Deserialize;
 use url::{Host, Url};
+
+use crate::records::address;
 
 /// Why a link or redirect is not followed.
 pub const PRIVATE: &str =
@@ -31,22 +33,20 @@ impl TryFrom<String> for Address {
     }
 }
 
-impl std::fmt::Display for Address {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
 impl Address {
-    /// The address without its query, which may hold a key.
-    pub fn shown(&self) -> &str {
-        &self.0[..url::Position::AfterPath]
+    /// The address for a message, without anything that may be a key.
+    pub fn shown(&self) -> String {
+        address::shown(&self.0)
     }
 
-    /// Stands for the address in the store, without showing its query.
+    /// Stands for the address in the store.
     pub fn key(&self) -> String {
-        let Some(query) = self.0.query() else { return self.to_string() };
-        format!("{}?{:x}", self.shown(), relflow_core::id::hash(query.as_bytes()))
+        address::key(&self.0)
+    }
+
+    /// As much of it as is a link without a key.
+    pub fn link(&self) -> String {
+        address::link(&self.0)
     }
 
     /// Where `link` leads from here.

@@ -13,7 +13,7 @@ use super::identity::{Known, identify};
 use super::pages::main_text;
 use super::reply::{Validators, failure};
 use crate::error::{Error, Result};
-use crate::records::{Dating, Document, Interval};
+use crate::records::{Dating, Document, Interval, Rejected};
 use crate::sources::feed::{self, content_hash};
 use crate::sources::outlet::Outlet;
 
@@ -67,6 +67,7 @@ impl Feed {
         let parsed = feed::parse(&reply.body, reply.header("content-type"), Some(&reply.address.0));
         let parsed =
             parsed.map_err(|cause| failure(address, format_args!("this is no feed: {cause}")))?;
+        let bad_dates = parsed.bad_dates(&address.shown());
         let mut items = parsed.into_documents(&address.key());
         let known = identify(&mut items, place.known);
         let mut hashes = BTreeSet::new();
@@ -82,8 +83,18 @@ impl Feed {
         };
         // After a stop some links were not tried, and storing their items would mark them as read.
         if !matches!(followed, Err(Error::Stopped)) {
-            let records =
-                items.into_iter().map(|item| feed::checked(item, address.shown())).collect();
+            // A bad date is reported once, with its item, and not if the linked page had a good one.
+            let is_undated = |report: &Rejected| {
+                let is_it = |item: &&Document| {
+                    item.url
+                        .as_ref()
+                        .or(item.id.as_ref())
+                        .is_some_and(|shown| shown.ends_with(&report.record))
+                };
+                items.iter().filter(is_it).any(|item| item.time.is_none())
+            };
+            let mut records: Vec<_> = bad_dates.into_iter().filter(is_undated).map(Err).collect();
+            records.extend(items.into_iter().map(|item| feed::checked(item, &address.shown())));
             outlet.deliver(records, Dating::AsCurrent, &key, Some(next))?;
         }
         followed

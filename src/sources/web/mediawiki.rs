@@ -30,7 +30,7 @@ pub fn call(web: &Web, api: &Address, parameters: &[(&str, &str)]) -> Result<Val
 
 /// The address of a page of the wiki, by `curid` or `oldid`.
 pub fn link(api: &Address, key: &str, number: u64) -> Option<String> {
-    Some(api.join("index.php").ok()?.with(&[(key, &number.to_string())]).to_string())
+    Some(api.join("index.php").ok()?.with(&[(key, &number.to_string())]).link())
 }
 
 /// Says why no page can have `title`. The API would take "C#" for "C", and "A|B" for two.

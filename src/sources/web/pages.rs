@@ -1,6 +1,6 @@
 //! Watched web pages: a change is an edit, and 404 or 410 a delete.
 //!
-//! A page's address is its id. Any other failure leaves the stored page as it is.
+//! A page's address, without any key, is its id. Any other failure leaves the stored page as it is.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use super::address::Address;
 use super::client::Web;
 use super::reply::{Reply, Validators, failure};
 use crate::error::Result;
-use crate::records::{Dating, Document, Interval};
+use crate::records::{Dating, Document, Interval, address};
 use crate::sources::html;
 use crate::sources::outlet::Outlet;
 
@@ -48,8 +48,8 @@ impl Pages {
 }
 
 fn poll_page(address: &Address, web: &Web, outlet: &dyn Outlet) -> Result<()> {
-    let id = address.to_string();
-    let key = format!("page {address}");
+    let id = address::id(&address.0);
+    let key = format!("page {id}");
     let known: Option<Validators> = outlet.place(&key)?;
     let was_read = known.is_some();
     let reply = web.get(address, false, &known.unwrap_or_default())?;
@@ -58,7 +58,7 @@ fn poll_page(address: &Address, web: &Web, outlet: &dyn Outlet) -> Result<()> {
         // A page that was never there is more likely a mistyped address, which `status` should show.
         404 | 410 if was_read => (Document::deletion(id), Validators::default()),
         _ => {
-            let page = Document { url: Some(id.clone()), ..main_text(&reply)?.with_id(id) };
+            let page = Document { url: Some(address.link()), ..main_text(&reply)?.with_id(id) };
             (page, reply.validators())
         }
     };

@@ -1,6 +1,6 @@
 //! What a server has answered, and what that means for the next request.
 //!
-//! An error names an address without its query, which may hold a key.
+//! An error names an address without anything that may be a key.
 
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::address::Address;
 use crate::error::Error;
 use crate::platform::printable;
+use crate::records::address;
 use crate::sources::encoding::{decode, is_text};
 use crate::sources::html::text_of;
 
@@ -80,12 +81,8 @@ impl Reply {
     /// Its status, and what the server says about that, without any word that holds one of
     /// `secrets` or a key from the address.
     pub fn cause(&self, secrets: &[&str]) -> String {
-        let is_key = |name: &str| {
-            ["key", "token", "secret", "sig", "auth", "pass"].iter().any(|own| name.contains(own))
-        };
-        let keys = self.address.0.query_pairs().filter(|(name, _)| is_key(&name.to_lowercase()));
         let mut secrets: Vec<_> = secrets.iter().map(|own| own.to_lowercase()).collect();
-        secrets.extend(keys.map(|(_, value)| value.to_lowercase()));
+        secrets.extend(address::secrets(&self.address.0).iter().map(|key| key.to_lowercase()));
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         let is_secret =
             |word: &str| secrets.iter().any(|secret| word.to_lowercase().contains(secret));
@@ -179,7 +176,7 @@ fn read_wait(text: &str) -> Option<Duration> {
     Some(Duration::from_secs(microseconds / 1_000_000 + 1))
 }
 
-/// An error at `address`, which is named without its query.
+/// An error at `address`, which is named without its keys.
 pub fn failure(address: &Address, cause: impl std::fmt::Display) -> Error {
     Error::Source(format!("{}: {cause}", address.shown()))
 }

@@ -18,6 +18,7 @@ use super::options::WebOptions;
 use super::services::{Endpoint, GAP, Service};
 use super::setbacks::Setbacks;
 use crate::error::{Error, Missing, Result};
+use crate::platform::environment::secret_in;
 use crate::platform::locked;
 use crate::records::{Dating, Document, Interval, Pair};
 use crate::sources::outlet::Outlet;
@@ -63,12 +64,7 @@ impl Search {
             None if self.service == Service::Brave => "BRAVE_API_KEY",
             None => return Ok(None),
         };
-        match std::env::var(variable) {
-            Ok(key) => Ok(Some(key.trim().into())),
-            Err(_) => {
-                Err(format!("the environment variable {variable} must hold the service's key"))
-            }
-        }
+        Ok(Some(secret_in(variable, "the service's key")?.trim().into()))
     }
 
     fn endpoint(&self) -> Result<Endpoint<'_>, String> {

@@ -11,7 +11,7 @@ use super::client::{Call, Web};
 use super::mediawiki::{self, list};
 use super::reply::failure;
 use crate::error::Result;
-use crate::records::{Document, Pair};
+use crate::records::{Document, Pair, address};
 use crate::sources::html::text_of;
 
 /// The most words between the names in a near hit.
@@ -264,7 +264,10 @@ fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> R
         let stored = &result["_source"];
         let url = match stored["url"].as_str() {
             Some(url) => url.to_owned(),
-            None => index.under("_doc").under(&string(&result["_id"])).to_string(),
+            None => {
+                let document = index.under("_doc").under(&string(&result["_id"]));
+                address::without(&document.0, &address::secrets(&index.0))
+            }
         };
         for passage in list(&result["highlight"][field]) {
             hits.push(hit(string(passage), Some(url.clone()), &stored["title"], &stored["time"]));

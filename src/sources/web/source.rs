@@ -30,7 +30,7 @@ pub enum WebSource {
 impl WebSource {
     /// What `status` calls it.
     pub fn name(&self) -> String {
-        let shown = |address: Option<&Address>| address.map_or("", Address::shown).to_owned();
+        let shown = |address: Option<&Address>| address.map(Address::shown).unwrap_or_default();
         match self {
             Self::Feed(feed) => format!("feed {}", shown(feed.urls.first())),
             Self::Pages(pages) => format!("pages {}", shown(pages.urls.first())),

@@ -47,7 +47,7 @@ impl Web {
             if served.len() > MOST_REMEMBERED {
                 served.clear();
             }
-            served.insert(address.to_string(), Instant::now());
+            served.insert(address.0.to_string(), Instant::now());
             drop(served);
             each(&address, item)
         })

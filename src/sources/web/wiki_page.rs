@@ -183,7 +183,7 @@ impl<'a> Page<'a> {
 
     fn skipped(&self, revision: u64, error: &Error) -> Rejected {
         let cause = format!("revision {revision} cannot be read: {error}");
-        Rejected::new(self.api.shown(), 0, cause, &self.id).of_document(Some(self.id.clone()))
+        Rejected::new(&self.api.shown(), 0, cause, &self.id).of_document(Some(self.id.clone()))
     }
 
     /// The document of `revision`, and its time. The wiki renders it, since only it knows its

@@ -2,6 +2,7 @@
 //!
 //! Invariant: the order of day and month is never guessed, and the local time zone plays no part.
 
+mod months;
 mod worded;
 mod zones;
 
@@ -10,7 +11,7 @@ use std::str::FromStr;
 
 use jiff::fmt::temporal::Pieces;
 use jiff::fmt::{rfc2822, strtime};
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 use jiff::{Timestamp, civil};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,12 @@ pub enum DateError {
     /// It is a date only in the other order.
     #[error("{0:?} does not fit the given order of day and month")]
     WrongOrder(String),
+    /// This word follows its time of day, and may change what that means.
+    #[error("{0:?} has {1} where a time zone goes; write one like +02:00 or Europe/Berlin")]
+    UnknownZone(String, String),
+    /// It is a number that gives these two times, as a date and hour or as Unix time.
+    #[error("{0:?} could be {1} or {2}; write it like 2024-03-31T08:00")]
+    AmbiguousNumber(String, Time, Time),
 }
 
 impl DateError {
@@ -54,7 +61,7 @@ impl DateError {
     pub fn with_flag(&self) -> String {
         match self {
             Self::Ambiguous(..) => format!("{self}: pass --dates day-first or --dates month-first"),
-            Self::Unreadable(_) | Self::WrongOrder(_) => self.to_string(),
+            _ => self.to_string(),
         }
     }
 }
@@ -126,9 +133,9 @@ impl Time {
         Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX)
     }
 
-    /// The instant of `civil` at this offset, or else in UTC.
-    fn at(civil: civil::DateTime, offset: Option<Offset>) -> Option<Self> {
-        let timestamp = offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?;
+    /// The instant of `civil` in this zone, or else in UTC.
+    fn at(civil: civil::DateTime, zone: Option<TimeZone>) -> Option<Self> {
+        let timestamp = zone.unwrap_or(TimeZone::UTC).to_timestamp(civil).ok()?;
         Some(Self(timestamp.as_microsecond()))
     }
 
@@ -136,6 +143,13 @@ impl Time {
     #[doc(hidden)]
     pub fn read(text: &str, order: Option<DateOrder>) -> Result<Self, DateError> {
         let text = text.trim();
+        if let Some(compact) = Self::compact(text) {
+            // Ten digits are as likely to be seconds, but twelve would be milliseconds of 1976.
+            return match Self::standard(text).filter(|_| text.len() == 10) {
+                Some(unix) => Err(DateError::AmbiguousNumber(text.into(), compact, unix)),
+                None => Ok(compact),
+            };
+        }
         if let Some(time) = Self::standard(text).or_else(|| Self::spelled(text, DATES)) {
             return Ok(time);
         }
@@ -149,7 +163,13 @@ impl Time {
             | (None, Some(time), None) => Ok(time),
             (Some(one), Some(other), None) if one == other => Ok(one),
             (Some(one), Some(other), None) => Err(DateError::Ambiguous(text.into(), one, other)),
-            (None, None, _) => Self::worded(text).ok_or_else(|| DateError::Unreadable(text.into())),
+            (None, None, _) => {
+                let (civil, zone) = worded::read(text).map_err(|cause| match cause {
+                    worded::Unread::Form => DateError::Unreadable(text.into()),
+                    worded::Unread::Zone(word) => DateError::UnknownZone(text.into(), word),
+                })?;
+                Self::at(civil, zone).ok_or_else(|| DateError::Unreadable(text.into()))
+            }
             _ => Err(DateError::WrongOrder(text.into())),
         }
     }
@@ -158,7 +178,11 @@ impl Time {
     fn standard(text: &str) -> Option<Self> {
         if let Ok(pieces) = Pieces::parse(text) {
             let civil = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-            return Self::at(civil, pieces.to_numeric_offset());
+            let offset = pieces.to_numeric_offset().map(TimeZone::fixed);
+            return Self::at(
+                civil,
+                if offset.is_some() { offset } else { pieces.to_time_zone().ok()? },
+            );
         }
         // A bare year or month stands for its first day.
         match text.len() {
@@ -173,15 +197,23 @@ impl Time {
                 [1e6, 1e3, 1.0, 1e-3].map(|unit| number * unit).into_iter().find(plausible);
             return micros.map(|micros| Self(micros.round() as i64));
         }
-        let strict = Self(rfc2822::parse(text).ok()?.timestamp().as_microsecond());
         // The RFC knows only America's zones by name, and takes all others for UTC.
-        let has_named_zone = text.ends_with(char::is_alphabetic);
-        has_named_zone.then(|| Self::worded(text)).flatten().or(Some(strict))
+        let has_plain_zone =
+            text.ends_with(|last: char| last.is_ascii_digit()) || text.ends_with(" GMT");
+        let parsed = rfc2822::parse(text).ok().filter(|_| has_plain_zone)?;
+        Some(Self(parsed.timestamp().as_microsecond()))
     }
 
-    fn worded(text: &str) -> Option<Self> {
-        let (civil, offset) = worded::read(text)?;
-        Self::at(civil, offset)
+    /// A date of this century or the last with its hour, or with its minute, in digits alone.
+    fn compact(text: &str) -> Option<Self> {
+        let is_recent = text.starts_with("19") || text.starts_with("20");
+        if !is_recent
+            || !matches!(text.len(), 10 | 12)
+            || !text.bytes().all(|byte| byte.is_ascii_digit())
+        {
+            return None;
+        }
+        Self::in_format(&format!("{text:0<14}"), "%Y%m%d%H%M%S")
     }
 
     /// The time that `text` gives in the first of the `dates` formats that fits.
@@ -214,7 +246,7 @@ impl Time {
         let parts = strtime::parse(format, text).ok()?;
         // `%Y` also takes a short number, which is a day or a two-digit year in another format.
         let civil = parts.to_datetime().ok().filter(|civil| civil.year() >= 1000)?;
-        Self::at(civil, parts.offset())
+        Self::at(civil, parts.offset().map(TimeZone::fixed))
     }
 }
 
@@ -296,6 +328,64 @@ mod tests {
         for text in spellings.split('|') {
             assert_eq!(read(text), "2024-03-05T12:30:00Z", "{text}");
         }
+    }
+
+    #[test]
+    fn words_around_a_date_do_not_change_it() {
+        let spellings = [
+            "5 June 2024 | Markets",
+            "5 June 2024 by Marie",
+            "5 juin 2024, mardi",
+            "June 5, 2024, Politics and Decisions",
+            "May we say 5 June 2024",
+            "5 lipnja 2024.",
+            "5 czerwca 2024 r.",
+            "5. kesäkuuta 2024",
+            "5 июня 2024 г.",
+            "2024. június 5.",
+            "the 5th of June 2024",
+        ];
+        for text in spellings {
+            assert_eq!(read(text), "2024-06-05", "{text}");
+        }
+        // Polish and Croatian have this word for two months.
+        for text in
+            ["5 listopada 2024", "5 Markets 2024", "5 May to June 2024", "2024年6月5日 下午 3:00"]
+        {
+            assert!(read(text).contains("is not a date"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_zone_counts_or_is_refused() {
+        for (text, expected) in [
+            ("March 5, 2024 11:30 PM ET", "2024-03-06T04:30:00Z"),
+            ("July 5, 2024 11:30 p.m. (ET)", "2024-07-06T03:30:00Z"),
+            ("Tue, 05 Mar 2024 21:15:00 PT", "2024-03-06T05:15:00Z"),
+            ("2024-07-05 12:00 Europe/Berlin", "2024-07-05T10:00:00Z"),
+            ("2024-07-05T12:00[Europe/Berlin]", "2024-07-05T10:00:00Z"),
+            ("10:30 GMT +2, 5 July 2024", "2024-07-05T08:30:00Z"),
+            (
+                "Fri Jul 05 2024 12:00:00 GMT+0200 (Central European Summer Time)",
+                "2024-07-05T10:00:00Z",
+            ),
+        ] {
+            assert_eq!(read(text), expected, "{text}");
+        }
+        for text in [
+            "Tue, 05 Mar 2024 21:15:00 XYT",
+            "5 March 2024 9:00 Eastern",
+            "2024-03-05 9:00 Mars/Olympus",
+        ] {
+            assert!(read(text).contains("where a time zone goes"), "{text}");
+        }
+    }
+
+    #[test]
+    fn digits_are_a_date_where_they_spell_one() {
+        assert_eq!(read("202403050815"), "2024-03-05T08:15:00Z");
+        assert_eq!(read("999999999000"), "2001-09-09T01:46:39Z");
+        assert!(read("2024030508").contains("could be 2024-03-05T08:00:00Z or 2034-"));
     }
 
     #[test]

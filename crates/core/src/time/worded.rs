@@ -1,132 +1,138 @@
-//! Dates as publishers write them: in any order, in many languages, with words in between.
+//! Dates as publishers write them: in any order, in many languages, with words around them.
 //!
-//! Invariant: a date is read only if it can mean one day: its month is a word, or its year leads.
+//! Invariant: a date is read only if it can mean one day. Its month is a word that stands next to
+//! its day, or its year leads. No other word changes it, and one that might is an error.
 
 use jiff::civil;
-use jiff::tz::Offset;
+use jiff::tz::TimeZone;
 
+use super::months::month;
 use super::zones;
-
-/// How each month's name starts, in English, German, Dutch, the Nordic and Romance languages,
-/// Polish, Czech, Hungarian, Turkish, Indonesian, Greek, Russian and Ukrainian.
-const MONTHS: [&str; 12] = [
-    "jan jän ene gen ian tammi sty led oca ιαν янв січ",
-    "feb fév fev helmi lut úno şub φεβ фев лют",
-    "mar mär mrz mrt maa már břez μάρ μαρ мар бер",
-    "apr avr abr ápr huhti kwi dub nis απρ апр кві",
-    "may mai mag mei maj máj touko květ μάι μαΐ μαϊ май мая тра",
-    "jun juin giu iun jún kesä cze červen červn haz ιούν ιουν июн чер",
-    "jul juil lug iul júl heinä lip červenec červenc tem ιούλ ιουλ июл лип",
-    "aug aoû aou ago agu ağu elo sie srp αύγ αυγ авг сер",
-    "sep set szep syys wrz zář eyl σεπ сен вер",
-    "oct okt ott out loka paź říj eki οκτ окт жов",
-    "nov noi marras lis kas νοέ νοε ноя лис",
-    "dec dez déc dic des joulu gru pro ara δεκ дек гру",
-];
 
 /// What follows the number of a month in Chinese, Japanese and Korean.
 const MONTH_SIGNS: [char; 2] = ['月', '월'];
 
+/// What their words for the halves of the day have.
+const HALF_DAY_SIGNS: [char; 3] = ['午', '晚', '오'];
+
+/// The words that may stand between a month and its day or its year.
+const CONNECTORS: [&str; 5] = ["de", "del", "of", "the", "m"];
+
+/// The words that may follow a clock, and say nothing of its zone.
+const AFTER_CLOCKS: [&str; 11] = ["|", "-", "–", "·", "•", "by", "on", "h", "hrs", "uhr", "uur"];
+
 /// A text with more words is no date.
 const MOST_WORDS: usize = 14;
 
-/// What has been read of a date.
-#[derive(Default)]
-struct Parts {
-    /// The numbers that are no part of the clock, as they are written.
-    numbers: Vec<String>,
-    month: Option<i8>,
-    clock: Option<civil::Time>,
-    offset: Option<Offset>,
+/// Why a text is no date.
+pub enum Unread {
+    /// It is in no known form.
+    Form,
+    /// This word stands where a zone goes.
+    Zone(String),
 }
 
-/// The date and time in `text`, with its offset if it gives one.
-pub fn read(text: &str) -> Option<(civil::DateTime, Option<Offset>)> {
-    // A browser adds the zone's long name in brackets.
-    let lower = text.split('(').next()?.to_lowercase().replace("a.m.", "am").replace("p.m.", "pm");
-    let separators = |letter: char| letter.is_whitespace() || ",|年日년일".contains(letter);
-    let words = lower.split(separators).flat_map(|word| word.split_inclusive(MONTH_SIGNS));
-    let words: Vec<_> = words.collect();
-    if words.len() > MOST_WORDS {
-        return None;
-    }
-    let mut parts = Parts::default();
-    for word in words {
-        parts.take(word)?;
-    }
-    Some((parts.date()?.to_datetime(parts.clock.unwrap_or_default()), parts.offset))
+/// A part of a date.
+enum Piece<'a> {
+    Number(&'a str),
+    Month(i8),
+    Word,
 }
 
-impl Parts {
-    /// Notes what `word` says. Fails on a clock that shows no time.
-    fn take(&mut self, word: &str) -> Option<()> {
-        if let Some(Ok(month)) = word.strip_suffix(MONTH_SIGNS).map(str::parse) {
-            self.month = Some(month);
-            return Some(());
-        }
-        if let Some(clock) = self.clock {
-            if let Some(offset) = zones::offset(word) {
-                // Of a name and a number, the first stands.
-                self.offset.get_or_insert(offset);
-                return Some(());
-            }
+/// The date and time in `text`, with its zone if it gives one.
+pub fn read(text: &str) -> Result<(civil::DateTime, Option<TimeZone>), Unread> {
+    let lower = text.to_lowercase().replace("a.m.", "am").replace("p.m.", "pm").replace('|', " | ");
+    let separates = |letter: char| letter.is_whitespace() || ",()[]年日년일".contains(letter);
+    let words = lower.split(separates).flat_map(|word| word.split_inclusive(MONTH_SIGNS));
+    let mut words: Vec<_> =
+        words.flat_map(apart_from_clock).filter(|word| !word.is_empty()).collect();
+    if words.len() > MOST_WORDS || text.contains(HALF_DAY_SIGNS) {
+        return Err(Unread::Form);
+    }
+
+    let (mut clock, mut zone) = (None, None);
+    if let Some(start) = words.iter().position(|word| split_clock(word).is_some()) {
+        let mut time = read_clock(words.remove(start)).ok_or(Unread::Form)?;
+        while let Some(&word) = words.get(start) {
             if let "am" | "pm" = word {
-                let hour = clock.hour() % 12 + if word == "pm" { 12 } else { 0 };
-                self.clock = clock.with().hour(hour).build().ok();
-                return Some(());
-            }
-        }
-        // In ISO 8601, a letter joins the date to its clock.
-        if let Some((date, clock)) = word.split_once('t').filter(|(date, _)| date.contains('-'))
-            && clock.contains(':')
-        {
-            return self.take(date).and_then(|()| self.take(clock));
-        }
-        if self.clock.is_none()
-            && let Some((clock, rest)) = split_clock(word)
-        {
-            self.clock = Some(read_clock(clock)?);
-            return if rest.is_empty() { Some(()) } else { self.take(rest) };
-        }
-        for piece in word.split(['-', '/', '.']) {
-            let digits: String = piece.chars().take_while(char::is_ascii_digit).collect();
-            if digits.is_empty() {
-                // A weekday may look like a month, but comes before it.
-                self.month = month(piece).or(self.month);
+                let hour = time.hour() % 12 + if word == "pm" { 12 } else { 0 };
+                time = time.with().hour(hour).build().map_err(|_| Unread::Form)?;
+            } else if let Some(stated) = zones::zone(word.trim_end_matches('.')) {
+                // A number says more than a name, as in "GMT +2".
+                zone = zone.filter(|_| !word.starts_with(['+', '-'])).or(Some(stated));
+            } else if zone.is_some() || AFTER_CLOCKS.contains(&word) || starts_date(word) {
+                // A zone may still follow, as in "12:30 Uhr MEZ".
+                if words.get(start + 1).and_then(|next| zones::zone(next)).is_none() {
+                    break;
+                }
             } else {
-                self.numbers.push(digits);
+                return Err(Unread::Zone(word.to_uppercase()));
             }
+            words.remove(start);
         }
-        Some(())
+        clock = Some(time);
     }
-
-    fn date(&self) -> Option<civil::Date> {
-        let is_year = |number: &str| number.len() == 4;
-        let (year, month, day) = match (&self.numbers[..], self.month) {
-            ([year, month, day], _) if is_year(year) => (year, month.parse().ok()?, day),
-            ([year, day], Some(month)) if is_year(year) => (year, month, day),
-            // RFC 822 has years of two digits, and always a clock.
-            ([day, year], Some(month)) if is_year(year) || self.clock.is_some() => {
-                (year, month, day)
-            }
-            _ => return None,
-        };
-        let year = match year.parse().ok()? {
-            short @ 0..50 if year.len() == 2 => 2000 + short,
-            short @ 50..100 if year.len() == 2 => 1900 + short,
-            year @ 1000.. => year,
-            _ => return None,
-        };
-        civil::Date::new(year, month, day.parse().ok()?).ok()
-    }
+    let date = date(&words, clock.is_some()).ok_or(Unread::Form)?;
+    Ok((date.to_datetime(clock.unwrap_or_default()), zone))
 }
 
-/// The month whose name `word` is. The longest start wins, as Czech June starts its July.
-fn month(word: &str) -> Option<i8> {
-    let starts =
-        MONTHS.iter().zip(1..).flat_map(|(all, month)| all.split(' ').map(move |own| (own, month)));
-    let fitting = starts.filter(|(start, _)| word.starts_with(start));
-    fitting.max_by_key(|(start, _)| start.len()).map(|(_, month)| month)
+fn starts_date(word: &str) -> bool {
+    word.starts_with(|letter: char| letter.is_ascii_digit())
+        || month(word.trim_end_matches('.')).is_some()
+}
+
+/// `word` as the date before its clock, the clock, and what is written against that.
+fn apart_from_clock(word: &str) -> [&str; 3] {
+    // In ISO 8601, a letter joins the date to its clock.
+    let joined = word
+        .split_once('t')
+        .filter(|(date, clock)| date.contains('-') && split_clock(clock).is_some());
+    let (date, rest) = joined.unwrap_or(("", word));
+    let (clock, after) = split_clock(rest).unwrap_or((rest, ""));
+    [date, clock, after]
+}
+
+/// The day that `words` give. A year of two digits is taken only from a date that `has_clock`, as
+/// in RFC 822.
+fn date(words: &[&str], has_clock: bool) -> Option<civil::Date> {
+    let parts = words.iter().flat_map(|word| word.split(['-', '/', '.']));
+    let parts = parts.filter(|part| !part.is_empty() && !CONNECTORS.contains(part));
+    let pieces: Vec<_> = parts.map(piece).collect::<Option<_>>()?;
+    let is_number = |piece: &Piece<'_>| matches!(piece, Piece::Number(_));
+    let first = pieces.iter().position(is_number)?;
+    let last = pieces.iter().rposition(is_number)?;
+
+    use Piece::{Month, Number};
+    let is_year = |number: &str| number.len() == 4;
+    let (year, month, day) = match (pieces[..first].last(), &pieces[first..=last]) {
+        (_, &[Number(year), Number(month), Number(day)]) if is_year(year) => {
+            (year, month.parse().ok()?, day)
+        }
+        (_, &[Number(year), Month(month), Number(day)]) if is_year(year) => (year, month, day),
+        (_, &[Number(day), Month(month), Number(year)])
+        | (Some(&Month(month)), &[Number(day), Number(year)]) => (year, month, day),
+        _ => return None,
+    };
+    let year = match year.parse().ok()? {
+        short @ 0..50 if year.len() == 2 && has_clock => 2000 + short,
+        short @ 50..100 if year.len() == 2 && has_clock => 1900 + short,
+        year @ 1000.. => year,
+        _ => return None,
+    };
+    civil::Date::new(year, month, day.parse().ok()?).ok()
+}
+
+/// What `part` is, unless it has digits that are no number of a date.
+fn piece(part: &str) -> Option<Piece<'_>> {
+    let ending = part.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let digits = &part[..part.len() - ending.len()];
+    match ending {
+        _ if ending.contains(|letter: char| letter.is_ascii_digit()) => None,
+        word if digits.is_empty() => Some(month(word).map_or(Piece::Word, Piece::Month)),
+        sign if sign.starts_with(MONTH_SIGNS) => digits.parse().ok().map(Piece::Month),
+        // An ordinal's ending, or the letter that some languages put after a year.
+        _ => (ending.chars().count() <= 2).then_some(Piece::Number(digits)),
+    }
 }
 
 /// The clock at the start of `word`, such as `14:30` or `14h30`, and what is written against it.

@@ -1,6 +1,6 @@
 //! The names of time zones.
 
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 
 /// Minutes ahead of UTC, and the names for that. A name with several meanings has its commonest:
 /// BST is British, CST American and IST Indian.
@@ -36,8 +36,26 @@ const ZONES: &[(i32, &str)] = &[
     (780, "NZDT"),
 ];
 
+/// The names of zones that keep summer time, and leave open whether it is summer.
+const REGIONS: [(&str, &str); 5] = [
+    ("et", "America/New_York"),
+    ("ct", "America/Chicago"),
+    ("mt", "America/Denver"),
+    ("pt", "America/Los_Angeles"),
+    ("aet", "Australia/Sydney"),
+];
+
+/// The zone that `word`, in lower case, stands for: an [offset], `ET` or `Europe/Berlin`.
+pub fn zone(word: &str) -> Option<TimeZone> {
+    let region = REGIONS.iter().find(|(name, _)| *name == word).map(|&(_, region)| region);
+    let region = region.or(word.contains('/').then_some(word));
+    region
+        .and_then(|region| TimeZone::get(region).ok())
+        .or_else(|| offset(word).map(TimeZone::fixed))
+}
+
 /// The offset that `word` stands for: a name, `+0100`, `-05:00` or `GMT+8`.
-pub fn offset(word: &str) -> Option<Offset> {
+fn offset(word: &str) -> Option<Offset> {
     let number = word.trim_start_matches(char::is_alphabetic);
     let name = &word[..word.len() - number.len()];
     let is_named = |names: &str| names.split(' ').any(|own| own.eq_ignore_ascii_case(name));

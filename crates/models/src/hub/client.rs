@@ -10,8 +10,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use reqwest::blocking::Response;
+use reqwest::header::LOCATION;
 use reqwest::redirect::Policy;
-use reqwest::{Method, StatusCode};
+use reqwest::{Method, StatusCode, Url};
 use ring::digest::{Context, SHA256};
 
 use super::name::is_commit;
@@ -38,14 +39,7 @@ pub struct Metadata {
 /// Asks about the file at `url`.
 pub fn metadata(hub: &Hub, url: &str) -> Result<Metadata, Cause> {
     // The hub sends large files on to a storage service, whose headers mean other things.
-    let within_hub = Policy::custom(|attempt| {
-        let origin = attempt.url().origin();
-        if attempt.previous().iter().any(|earlier| earlier.origin() != origin) {
-            return attempt.stop();
-        }
-        Policy::limited(MOST_REDIRECTS).redirect(attempt)
-    });
-    let response = send(hub, Method::HEAD, url, within_hub)?;
+    let response = send(hub, Method::HEAD, url, false)?;
     let header = |name: &str| response.headers().get(name)?.to_str().ok();
     let is_sha256 = |tag: &&str| tag.len() == 64 && tag.bytes().all(|b| b.is_ascii_hexdigit());
     let tag = header("x-linked-etag").or(header("etag")).map(|tag| tag.trim_matches('"'));
@@ -63,7 +57,7 @@ pub fn download(
     file: &str,
     expected_sha256: Option<&str>,
 ) -> Result<(), Cause> {
-    let mut response = send(hub, Method::GET, url, Policy::limited(MOST_REDIRECTS))?;
+    let mut response = send(hub, Method::GET, url, true)?;
     if !response.status().is_success() {
         return Err(format!("the hub answered {}", response.status()).into());
     }
@@ -102,7 +96,8 @@ pub fn download(
     Ok(())
 }
 
-fn send(hub: &Hub, method: Method, url: &str, redirects: Policy) -> Result<Response, Cause> {
+/// Follows redirects, but out of the hub only if it `may_leave`.
+fn send(hub: &Hub, method: Method, url: &str, may_leave: bool) -> Result<Response, Cause> {
     if hub.offline {
         return Err("it is not in the cache, and HF_HUB_OFFLINE forbids requests".into());
     }
@@ -113,14 +108,31 @@ fn send(hub: &Hub, method: Method, url: &str, redirects: Policy) -> Result<Respo
     let client = reqwest::blocking::Client::builder()
         .user_agent(concat!("relflow/", env!("CARGO_PKG_VERSION")))
         .no_gzip()
-        .redirect(redirects)
+        .redirect(Policy::none())
         .timeout(TIMEOUT)
         .build()?;
-    let mut request = client.request(method, url);
-    if let Some(token) = &hub.token {
-        request = request.bearer_auth(token);
+    let mut url = Url::parse(url)?;
+    let origin = url.origin();
+    // reqwest's own redirects would give the token to the second address at another host.
+    for _ in 0..=MOST_REDIRECTS {
+        let mut request = client.request(method.clone(), url.clone());
+        if let Some(token) = hub.token.as_ref().filter(|_| url.origin() == origin) {
+            request = request.bearer_auth(token);
+        }
+        // A storage service's address is signed, so it is no part of an error.
+        let response = request.send().map_err(reqwest::Error::without_url)?;
+        let location =
+            response.headers().get(LOCATION).filter(|_| response.status().is_redirection());
+        let next = location.and_then(|location| url.join(location.to_str().ok()?).ok());
+        match next.filter(|next| may_leave || next.origin() == origin) {
+            Some(next) => url = next,
+            None => return checked(response),
+        }
     }
-    let response = request.send()?;
+    Err("the hub redirects too often".into())
+}
+
+fn checked(response: Response) -> Result<Response, Cause> {
     match response.status() {
         StatusCode::NOT_FOUND => Err(NotFound.into()),
         status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) => {

@@ -39,14 +39,22 @@ impl Hub {
             .or_else(|| Some(std::env::home_dir()?.join(".cache")))
             .unwrap_or_else(std::env::temp_dir);
         let home = path("HF_HOME").unwrap_or_else(|| user_cache.join("huggingface"));
-        let saved_token = || hf_hub::Cache::new(home.join("hub")).token();
-        let offline = text("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+        let is_on = |name: &str| {
+            ["1", "on", "true", "yes"].contains(&&*text(name).unwrap_or_default().to_lowercase())
+        };
+        let saved_token = || {
+            let file = path("HF_TOKEN_PATH").unwrap_or_else(|| home.join("token"));
+            Some(std::fs::read_to_string(file).ok()?.trim().to_owned())
+                .filter(|token| !token.is_empty())
+        };
         Self {
             endpoint: text("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
-            token: text("HF_TOKEN").or_else(saved_token),
+            token: text("HF_TOKEN")
+                .or_else(saved_token)
+                .filter(|_| !is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")),
             cache: path("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
             own_cache: user_cache.join("relflow/models"),
-            offline: ["1", "on", "true", "yes"].contains(&offline.as_str()),
+            offline: is_on("HF_HUB_OFFLINE"),
             progress: None,
         }
     }
@@ -83,6 +91,8 @@ mod tests {
         assert_eq!(plain.endpoint, "https://huggingface.co");
         assert_eq!(plain.token.as_deref(), Some("saved"));
         assert!(!plain.offline);
+        assert_eq!(hub(&[home, ("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")]).token, None);
+        assert_eq!(hub(&[home, ("HF_TOKEN_PATH", "/nowhere")]).token, None);
 
         let endpoint = ("HF_ENDPOINT", "https://hub.example");
         let set = hub(&[home, endpoint, ("HF_TOKEN", "given"), ("HF_HUB_OFFLINE", "True")]);

@@ -88,8 +88,10 @@ fn the_token_goes_to_the_hub_but_not_to_its_storage() {
     hub.settings.token = Some("sesame".into());
     NameModel::load_from("acme/tiny", &hub.settings).unwrap();
     let mut requests = hub.take_requests();
-    let to_storage = requests.pop().unwrap();
-    assert!(to_storage.starts_with("GET /model.safetensors") && !to_storage.contains("sesame"));
+    for start in ["GET /model.safetensors", "GET /moved/"] {
+        let to_storage = requests.pop().unwrap();
+        assert!(to_storage.starts_with(start) && !to_storage.contains("sesame"), "{to_storage}");
+    }
     assert!(requests.iter().all(|request| request.contains("Bearer sesame")));
 }
 

@@ -23,7 +23,8 @@ pub enum Behaviour {
     HangsUp,
     /// Gives neither commits nor checksums.
     PlainFiles,
-    /// Answers for weights with a redirect to another server, which has tags of its own.
+    /// Answers for weights with a redirect to another server, which has tags of its own and
+    /// redirects once more.
     Redirects,
 }
 
@@ -90,6 +91,9 @@ fn answer(request: &str, folder: &Path, behaviour: Behaviour, storage: &str) -> 
     };
     let path = request.split(' ').nth(1).unwrap();
     let file = path.rsplit('/').next().unwrap();
+    if path.starts_with("/moved/") {
+        return head("302 Found", 0, &format!("location: /{file}\r\n")).into();
+    }
     let Ok(mut body) = std::fs::read(folder.join(file)) else {
         return head("404 Not Found", 0, "").into();
     };
@@ -108,7 +112,7 @@ fn answer(request: &str, folder: &Path, behaviour: Behaviour, storage: &str) -> 
             body.truncate(length / 2);
         }
         (Behaviour::Redirects, "model.safetensors") => {
-            return head("302 Found", 0, &format!("{headers}location: {storage}/{file}\r\n"))
+            return head("302 Found", 0, &format!("{headers}location: {storage}/moved/{file}\r\n"))
                 .into();
         }
         _ => {}

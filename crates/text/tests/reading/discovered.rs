@@ -161,7 +161,7 @@ fn a_sentence_with_too_many_pairs_gives_the_listed_ones_and_the_closest() {
 }
 
 #[test]
-fn the_watchlist_wins_over_the_finder() {
+fn the_watchlist_wins_over_the_finder_but_cuts_no_longer_name() {
     let mut watchlist = discovering(&["Vask Inc", "Ida Dahl"]);
     let mut orm = Entity::new("Ormland");
     orm.aliases = vec!["Orm".into(), "Danish".into()];
@@ -173,7 +173,8 @@ fn the_watchlist_wins_over_the_finder() {
         "{p Ida Dahl} left the {o Orm Savings Bank}. {p Dahl} joined {o Vask}. \
          The {x Danish} {o Orm Corp} grew.",
     );
-    let expected = ["Ida Dahl", "Orm=Ormland", "Dahl=Ida Dahl", "Vask=Vask Inc", "Danish=Ormland"];
+    let expected =
+        ["Ida Dahl", "Orm Savings Bank", "Dahl=Ida Dahl", "Vask=Vask Inc", "Danish=Ormland"];
     assert_eq!(text.mentions(&matcher), expected);
     let scan = text.read(&matcher);
     assert_eq!(scan.mentions[1].name_type, NameType::Place);

@@ -9,7 +9,7 @@ use relflow_core::time::{DAY, Time};
 
 use super::archive::{self, Format};
 use super::fields::{Columns, Dialect, Parsed, Record};
-use super::input::{Input, extension};
+use super::input::{Input, extension, full_path};
 use super::numbering::Numbering;
 use super::record::{is_json, is_object, read_records};
 use super::{delimited, encoding, feed, html};
@@ -139,12 +139,6 @@ pub fn document_in(
     // Of two fields with one name, the first is read.
     let fields = id.map(|id| ("id".into(), id.into())).into_iter().chain(own).collect();
     document(Record { fields, dialect }).map(|own| Document { time: own.time.or(time), ..own })
-}
-
-/// A file is known by its path, so that reading it again after a change is an edit.
-pub(super) fn full_path(name: &str) -> Option<String> {
-    let path = std::fs::canonicalize(name).ok().filter(|path| path.is_file())?;
-    Some(path.display().to_string())
 }
 
 /// Gives the items of the feed called `name`. Its `bytes` are absent if there were too many.

@@ -357,3 +357,9 @@ pub fn extension(name: &str) -> String {
     let plain = name.trim_end_matches(".gz").trim_end_matches(".zst");
     Path::new(plain).extension().unwrap_or_default().to_string_lossy().into()
 }
+
+/// A file is known by its path, so that reading it again after a change is an edit.
+pub(super) fn full_path(name: &str) -> Option<String> {
+    let path = std::fs::canonicalize(name).ok().filter(|path| path.is_file())?;
+    Some(path.display().to_string())
+}

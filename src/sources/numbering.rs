@@ -2,8 +2,8 @@
 
 use relflow_core::id::fingerprint;
 
-use super::documents::full_path;
 use super::fields::{Dialect, Parsed};
+use super::input::full_path;
 use crate::records::{Batch, Dating, Document, FileRows, Ids};
 
 /// What the records of one file have shown so far.

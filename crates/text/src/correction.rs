@@ -164,6 +164,11 @@ impl Corrections {
         move |other| nodes.is_about_the_same(other, correction)
     }
 
+    /// Removes exactly `correction`, and says whether it was in force.
+    pub(crate) fn remove(&mut self, correction: &Correction) -> bool {
+        self.list.extract_if(.., |known| known == correction).count() > 0
+    }
+
     /// Puts `correction` back at `place`. The order of merges decides which name is shown.
     pub(crate) fn insert(&mut self, place: usize, correction: Correction) {
         self.list.insert(place.min(self.list.len()), correction);

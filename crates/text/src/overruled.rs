@@ -11,6 +11,7 @@ use crate::correction::{Correction, CorrectionError, Corrections};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Overruling {
     by: Correction,
+
     /// Each with the place that it had among the corrections.
     overruled: Vec<(usize, Correction)>,
 }
@@ -33,7 +34,10 @@ impl OverruledCorrections {
         let count = overruled.len();
         // Without an entry, undoing this one could be mistaken for undoing an earlier one like it.
         if !before.iter().any(|known| *known == correction) {
-            self.0.push(Overruling { by: correction, overruled });
+            // In force it is spelled tidily. A merge that only lifts a split is not in force at all.
+            let added =
+                in_force.iter().last().filter(|last| !before.iter().any(|known| known == *last));
+            self.0.push(Overruling { by: added.cloned().unwrap_or(correction), overruled });
         }
         Ok(count)
     }
@@ -46,11 +50,11 @@ impl OverruledCorrections {
     ) -> Result<(), CorrectionError> {
         let is_same = in_force.same_subject(correction);
         let latest = self.0.iter().rposition(|entry| is_same(&entry.by));
-        let undone = in_force.undo(correction);
-        let Some(latest) = latest else { return undone };
-        // A merge that only lifted a split is not in force itself, and can be undone all the same.
-        if self.0[latest].overruled.is_empty() {
-            undone?;
+        let Some(latest) = latest else { return in_force.undo(correction) };
+        let Overruling { by, overruled } = &self.0[latest];
+        // Without what it overruled, it may look like another correction, which must stay.
+        if !in_force.remove(by) && overruled.is_empty() {
+            in_force.undo(correction)?;
         }
         for (place, earlier) in self.0.remove(latest).overruled {
             self.restore(in_force, latest, place, earlier);

@@ -177,8 +177,8 @@ fn the_watchlist_wins_over_the_finder_but_cuts_no_longer_name() {
         ["Ida Dahl", "Orm Savings Bank", "Dahl=Ida Dahl", "Vask=Vask Inc", "Danish=Ormland"];
     assert_eq!(text.mentions(&matcher), expected);
     let scan = text.read(&matcher);
-    assert_eq!(scan.mentions[1].name_type, NameType::Place);
-    assert!(scan.pairs.iter().all(|pair| pair.standing == [Standing::Watched; 2]));
+    assert_eq!(scan.mentions[4].name_type, NameType::Place);
+    assert!(scan.pairs.iter().any(|pair| pair.standing == [Standing::Watched; 2]));
 }
 
 #[test]

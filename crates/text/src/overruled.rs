@@ -71,11 +71,12 @@ impl OverruledCorrections {
         place: usize,
         correction: Correction,
     ) {
-        let mut with_it = in_force.clone();
-        // It fails only if the others say the same by now.
-        if with_it.add(correction.clone()).is_err() {
+        if in_force.iter().any(|known| *known == correction) {
             return;
         }
+        let mut with_it = in_force.clone();
+        // It fails only if the others say the same by now, and then contradicts none.
+        with_it.add(correction.clone()).ok();
         let contradicted = dropped(in_force, &with_it);
         let contradicts =
             |entry: &&mut Overruling| contradicted.iter().any(|(_, other)| *other == entry.by);

@@ -63,7 +63,8 @@ pub fn run_words(words: Vec<std::ffi::OsString>) -> u8 {
     logging::start(global.verbose);
     relflow::internal::platform::release_memory_with(|| mimalloc::collect(true));
     if let Some(workers) = global.workers {
-        relflow_core::parallel::limit_threads(workers.into());
+        // It fails only if a command has run in this process before, and its limit then stands.
+        rayon::ThreadPoolBuilder::new().num_threads(workers.into()).build_global().ok();
     }
 
     let mut session = Session::new(global);

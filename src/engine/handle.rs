@@ -1,35 +1,25 @@
-//! The handle of a running engine: opening it, writing through it, asking it and closing it.
+//! The handle of a running engine: opening it, reading its state and closing it.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
+use crossbeam_channel::bounded;
 use relflow_core::id::PairId;
-use relflow_core::time::Time;
-use relflow_text::Watchlist;
 
 use super::command::Command;
-use super::finding::{Finding, Progress};
+use super::finding::Finding;
 use super::options::Options;
 use super::peers::PeerListener;
-use super::pipeline::{Pipeline, QUEUE};
+use super::pipeline::Pipeline;
 use super::published::Published;
 use super::refit::{Depth, Due};
-use super::write::{Receipt, Write};
 use super::writer::Writer;
 use crate::error::{Error, Result};
 use crate::models::EncoderModel;
 use crate::platform::{Budget, locked};
 use crate::query::Reader;
-use crate::records::{Batch, Document, Judgement, Label, LabelSet};
+use crate::records::LabelSet;
 use crate::store::{Lock, Store};
-
-/// The most commands that one write of documents sends.
-const COMMANDS_A_WRITE: usize = 8;
-
-/// How often somebody who waits for the leader looks whether that still makes sense.
-const GLANCE: Duration = Duration::from_millis(200);
 
 /// What the facts were read with when their changes were last logged.
 #[derive(PartialEq)]
@@ -51,7 +41,7 @@ pub struct Engine {
     /// The sentence encoder with its revision, once it has been needed.
     pub(super) encoder: Mutex<Option<(String, EncoderModel)>>,
     /// Held through each write, so that no document slips past a change of name model.
-    finding: Mutex<Finding>,
+    pub(super) finding: Mutex<Finding>,
     /// Held by `forget`, and by whoever may write a snapshot's words to the log.
     pub(super) quoting: Mutex<()>,
     pub(super) published: Arc<Published>,
@@ -96,92 +86,6 @@ impl Engine {
         };
         engine.resume_forgetting()?;
         Ok(engine)
-    }
-
-    /// Stores `write`, waiting if the leader is behind.
-    pub fn write(&self, write: Write) -> Result<Receipt> {
-        self.write_showing(write, &mut |_, _| ())
-    }
-
-    /// As [`write`](Self::write), and tells `progress` how far the name model has got.
-    pub fn write_showing(&self, write: Write, progress: Progress<'_>) -> Result<Receipt> {
-        self.mend()?;
-        self.check_alive()?;
-        if let Write::Forget(id) = write {
-            return self.leave_no_trace(id);
-        }
-        let mut finding = locked(&self.finding);
-        let spans = finding.prepare(&self.writer, &write, progress)?;
-        locked(&self.writer).write(write, &spans)
-    }
-
-    /// As [`write`](Self::write), but refuses rather than wait for a missing process.
-    pub fn offer(&self, write: Write) -> Result<Receipt> {
-        let has_room = self.queue().is_some_and(|queue| queue.len() < QUEUE - COMMANDS_A_WRITE);
-        let awaits_workers =
-            matches!(write, Write::Forget(_) | Write::Correct(_) | Write::Uncorrect(_));
-        if !has_room || awaits_workers {
-            self.available()?;
-        }
-        self.write(write)
-    }
-
-    /// Adds, edits or deletes documents. If one is invalid, none is stored.
-    pub fn ingest(&self, documents: impl IntoIterator<Item = Document>) -> Result<Receipt> {
-        self.write(Write::Documents(Batch {
-            documents: documents.into_iter().collect(),
-            ..Batch::default()
-        }))
-    }
-
-    /// Erases a document and its history from every file of the store.
-    pub fn forget(&self, id: &str) -> Result<Receipt> {
-        self.write(Write::Forget(id.into()))
-    }
-
-    /// Adds labels, in place of earlier ones for the same pair and period.
-    pub fn label(&self, labels: impl IntoIterator<Item = Label>) -> Result<Receipt> {
-        self.write(Write::Teach(LabelSet::of(labels)))
-    }
-
-    /// Adds judgements, in place of earlier ones on the same two pairs.
-    pub fn judge(&self, judgements: impl IntoIterator<Item = Judgement>) -> Result<Receipt> {
-        self.write(Write::Teach(LabelSet {
-            judgements: judgements.into_iter().collect(),
-            ..LabelSet::default()
-        }))
-    }
-
-    /// Removes every label of `a : b`.
-    pub fn unlabel(&self, a: &str, b: &str) -> Result<Receipt> {
-        self.write(Write::Unteach(LabelSet::of([Label::new(a, b, "")])))
-    }
-
-    /// Adds to the watchlist, which applies to stored documents too.
-    pub fn watch(&self, more: Watchlist) -> Result<Receipt> {
-        self.write(Write::Watch(more))
-    }
-
-    /// Removes names, aliases or pairs from the watchlist.
-    pub fn unwatch(&self, less: Watchlist) -> Result<Receipt> {
-        self.write(Write::Unwatch(less))
-    }
-
-    /// Erases the history that the `retention` setting no longer covers.
-    pub fn expire(&self) -> Result<()> {
-        let Some(retention) = self.published.latest().settings.retention else { return Ok(()) };
-        let now = Time::now().0;
-        let age = i64::try_from(retention.0.as_micros()).unwrap_or(i64::MAX).min(now);
-        self.write(Write::Expire(Time(now - age))).map(drop)
-    }
-
-    /// Writes something that no count depends on, which makes no epoch.
-    pub fn keep(&self, write: impl FnOnce(&Store) -> Result<()>) -> Result<()> {
-        let outcome = write(&locked(&self.writer).store);
-        if outcome.is_err() {
-            self.published.note_write(&outcome);
-        }
-        outcome
     }
 
     /// Reclusters and relearns, and returns when the result is in use.
@@ -269,56 +173,6 @@ impl Engine {
         let leader = locked(&self.pipeline).leader.take();
         if let Some(thread) = leader {
             thread.join().ok();
-        }
-    }
-
-    /// The way to the leader, unless the writer has let go of it.
-    fn queue(&self) -> Option<Arc<Sender<Command>>> {
-        locked(&self.pipeline).commands.upgrade()
-    }
-
-    /// Sends the command that `command` makes, and waits for the leader's reply.
-    pub(super) fn ask<R>(&self, command: impl Fn(Sender<R>) -> Command) -> Result<R> {
-        self.ask_while(command, || Ok(()))
-    }
-
-    /// The same, for as long as `patience` holds. A reply from damaged tables is asked for again.
-    fn ask_while<R>(
-        &self,
-        command: impl Fn(Sender<R>) -> Command,
-        patience: impl Fn() -> Result<()>,
-    ) -> Result<R> {
-        self.mend()?;
-        let custody = self.custody();
-        let reply = self.ask_once(&command, &patience);
-        if !custody.is_damaged() {
-            return reply;
-        }
-        self.mend()?;
-        self.ask_once(command, patience)
-    }
-
-    fn ask_once<R>(
-        &self,
-        command: impl Fn(Sender<R>) -> Command,
-        patience: impl Fn() -> Result<()>,
-    ) -> Result<R> {
-        let (reply, answer) = bounded(1);
-        let mut command = command(reply);
-        let queue = self.queue().ok_or_else(|| self.published.why_gone())?;
-        patience()?;
-        while let Err(SendTimeoutError::Timeout(unsent)) = queue.send_timeout(command, GLANCE) {
-            patience()?;
-            command = unsent;
-        }
-        // Holding the queue would keep the leader from ending when the engine is shut.
-        drop(queue);
-        loop {
-            match answer.recv_timeout(GLANCE) {
-                Ok(reply) => return Ok(reply),
-                Err(RecvTimeoutError::Timeout) => patience()?,
-                Err(RecvTimeoutError::Disconnected) => return Err(self.published.why_gone()),
-            }
         }
     }
 }

@@ -34,6 +34,8 @@ pub struct LeaderOptions {
     pub background: bool,
     /// Whether a refit may start because it is due.
     pub refits: bool,
+    /// How many threads its own work may take.
+    pub threads: usize,
     /// Each background refit waits for a message here before it finishes.
     #[cfg(test)]
     pub refit_gate: Option<Receiver<()>>,
@@ -44,6 +46,7 @@ impl Default for LeaderOptions {
         Self {
             background: true,
             refits: true,
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
             #[cfg(test)]
             refit_gate: None,
         }
@@ -74,7 +77,7 @@ pub struct Leader {
     waiters: Waiters,
     /// Where the running refit's result will come.
     running_refit: Option<Receiver<Result<Refit, Crash>>>,
-    /// A refit's result, until a pause between writes lets it be swapped in.
+    /// A refit's result, while the workers prepare it in the pauses between writes.
     finished_refit: Option<Refit>,
 }
 
@@ -96,24 +99,27 @@ impl Leader {
                 give_way(Work::Stream);
             }
             let shelf = workers.shelf.clone();
-            spill_to(shelf.clone());
-            match outcome_of(|| Tracker::new(workers, snapshot, resume_state, options.background)) {
-                Ok(tracker) => {
-                    let leader = Self {
-                        tracker,
-                        published,
-                        saver,
-                        options,
-                        shelf,
-                        open_writes: 0,
-                        waiters: Waiters::default(),
-                        running_refit: None,
-                        finished_refit: None,
-                    };
-                    leader.run(&commands);
+            in_pool("leader", options.threads, shelf.clone(), || {
+                match outcome_of(|| {
+                    Tracker::new(workers, snapshot, resume_state, options.background)
+                }) {
+                    Ok(tracker) => {
+                        let leader = Self {
+                            tracker,
+                            published,
+                            saver,
+                            options,
+                            shelf,
+                            open_writes: 0,
+                            waiters: Waiters::default(),
+                            running_refit: None,
+                            finished_refit: None,
+                        };
+                        leader.run(&commands);
+                    }
+                    Err(error) => published.note_end(error),
                 }
-                Err(error) => published.note_end(error),
-            }
+            });
             // If the leader has given up, dropping what is asked of it tells those who wait.
             for command in commands {
                 drop(command);
@@ -223,7 +229,10 @@ impl Leader {
         if let Some(depth) = self.claim_refit() {
             self.spawn_refit(depth);
         }
-        let next_refit = self.due().filter(|_| self.running_refit.is_none()).map(|due| due.wait);
+        let next_refit = match self.finished_refit {
+            Some(_) => Some(Duration::ZERO),
+            None => self.due().filter(|_| self.running_refit.is_none()).map(|due| due.wait),
+        };
         Ok(next_save.into_iter().chain(next_refit).min())
     }
 
@@ -231,7 +240,10 @@ impl Leader {
     fn renew_generation(&mut self) -> Result<bool> {
         let start = Instant::now();
         if let Some(refit) = self.finished_refit.take() {
-            self.tracker.swap(refit)?;
+            self.finished_refit = self.tracker.advance_to(refit)?;
+            if self.finished_refit.is_some() {
+                return Ok(false);
+            }
         } else if !self.options.background
             && let Some(depth) = self.claim_refit()
         {
@@ -264,7 +276,7 @@ impl Leader {
 
     /// The depth of the refit that should start now, if any. It serves all who have asked so far.
     fn claim_refit(&mut self) -> Option<Depth> {
-        if self.running_refit.is_some() {
+        if self.running_refit.is_some() || self.finished_refit.is_some() {
             return None;
         }
         let (asked, waiters): (Vec<_>, Vec<_>) = self.waiters.next_refit.drain(..).unzip();
@@ -273,7 +285,7 @@ impl Leader {
     }
 
     fn spawn_refit(&mut self, depth: Depth) {
-        let shelf = self.shelf.clone();
+        let (shelf, threads) = (self.shelf.clone(), self.options.threads);
         let snapshot = self.tracker.begin_refit();
         debug!(epoch = snapshot.position.epoch, ?depth, "a refit starts");
         let (done, result) = bounded(1);
@@ -282,8 +294,7 @@ impl Leader {
         let gate = self.options.refit_gate.clone();
         spawn("refit", move || {
             give_way(Work::Chore);
-            spill_to(shelf);
-            let refit = guarded(|| refit(snapshot, depth));
+            let refit = in_pool("refit", threads, shelf, || guarded(|| refit(snapshot, depth)));
             #[cfg(test)]
             if let Some(gate) = gate {
                 gate.recv().ok();
@@ -296,4 +307,18 @@ impl Leader {
 /// What `work` gives, or its panic as an error.
 fn outcome_of<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     guarded(work).map_err(Error::from)?
+}
+
+/// Does `work` among `threads` new ones, which have this one's priority and spill to `shelf`. In the
+/// process's own pool, queries would have to wait for it.
+fn in_pool<R: Send>(
+    name: &'static str,
+    threads: usize,
+    shelf: Arc<dyn Shelf>,
+    work: impl FnOnce() -> R + Send,
+) -> R {
+    let builder =
+        rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(move |_| name.into());
+    let pool = builder.start_handler(move |_| spill_to(shelf.clone())).build();
+    pool.expect("the system refused a thread").install(work)
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use relflow_core::table::Texts;
 use relflow_facts::FactModel;
 
-use super::dataflow::{Control, Restored, Saved};
+use super::dataflow::{Control, Restored};
 use super::workers::Workers;
 use crate::records::NameRules;
-use crate::view::{Counted, View};
+use crate::view::{Counted, LinkTables, View};
 
 /// One tick counts about this many sightings again, which bounds its memory.
 const SIGHTINGS_A_TICK: usize = 40_000;
@@ -31,60 +31,66 @@ impl Rules {
     }
 }
 
-/// Hands each worker its part of what was `counted`, which it uses in place.
-pub fn restore(workers: &mut Workers, view: &View, counted: &Counted) {
+/// Hands each worker its `links` and its part of what was `counted`, which it uses in place.
+pub fn restore(workers: &mut Workers, view: &View, links: &[LinkTables], counted: &Counted) {
     let peers = workers.peers;
-    workers.control(|worker| {
-        Control::Restore(Arc::new(Restored {
-            counted: counted.part(worker, peers),
-            texts: view.texts.clone(),
+    workers.load(|worker| {
+        let (texts, readings) = (view.texts.clone(), view.readings.clone());
+        let mut part = View {
+            texts,
+            readings,
             dimensions: view.dimensions.part(worker, peers),
-        }))
+            ..View::default()
+        };
+        part.set_links(&links[worker..=worker]);
+        Control::Restore(Arc::new(Restored { view: part, counted: counted.part(worker, peers) }))
     });
 }
 
-/// Has the workers count the view's evidence again. Fails if they are lost meanwhile.
+/// Has the workers take in the view's links, and count them again. Fails if they are lost meanwhile.
 pub fn recount(workers: &mut Workers, view: &View) -> Option<()> {
     let peers = workers.peers;
     let ticks = view.evidence.size().div_ceil(SIGHTINGS_A_TICK);
     for tick in 0..ticks {
-        workers.control(|worker| {
-            Control::Load(uncounted(view, worker * ticks + tick, peers * ticks).into())
+        workers.load(|worker| {
+            Control::Load(part_to_send(view, worker * ticks + tick, peers * ticks).into())
         });
         drain(workers, 1)?;
     }
     Some(())
 }
 
-/// One of so many `parts` of the view, with only the texts that it needs: it may be sent far.
-fn uncounted(view: &View, part: usize, parts: usize) -> Saved {
-    let evidence = view.evidence.part(part, parts);
-    let mut texts = Vec::new();
-    evidence.for_each(|_, sightings, _| {
-        texts.extend(
-            sightings.iter().map(|sighting| (sighting.text, view.texts.get(sighting.text), 1)),
-        );
+/// One of the `parts` of the view, with only the texts and readings that it needs: it may be sent far.
+fn part_to_send(view: &View, part: usize, parts: usize) -> View {
+    let mut sent = View { dimensions: view.dimensions.part(part, parts), ..View::default() };
+    sent.set_links(&[view.links().part(part, parts)]);
+    let mut needed = Vec::new();
+    sent.evidence.for_each(|_, sightings, counts| {
+        needed.extend(sightings.iter().map(|sighting| sighting.text).zip(counts.iter().copied()))
     });
-    Saved { evidence, texts: Texts::of(texts), dimensions: view.dimensions.part(part, parts) }
+    let chosen = |all: &Texts<_>| {
+        Texts::of(needed.iter().map(|&(id, count)| (id, all.bytes(id), count)).collect())
+    };
+    View { texts: chosen(&view.texts), readings: chosen(&view.readings), ..sent }
 }
 
 /// Has the workers rebuild the walk from the view's clicks.
 pub fn clicks(workers: &mut Workers, view: &View) {
     let peers = workers.peers;
-    workers.control(|worker| {
+    workers.load(|worker| {
         let mut rows = Vec::new();
         view.clicks.edges.part(worker, peers).for_each(|query, edges, _| {
             rows.extend(edges.iter().map(|edge| (edge.document, query, edge.clicks)));
         });
-        Control::Clicks { rows: rows.into(), are_saved: true }
+        Control::Clicks(rows.into())
     });
 }
 
 /// Tells the workers how to read: the fact model, the previous rules, and the current ones.
 pub fn reading(workers: &mut Workers, rules: &Rules, facts: &Arc<FactModel>) {
-    workers.control(|_| Control::ReadClaims(facts.clone()));
-    for own in [&rules.previous, &rules.current] {
-        workers.control(|_| Control::Watch(own.clone()));
+    workers.load(|_| Control::Model(facts.clone()));
+    for rules in [&rules.previous, &rules.current] {
+        workers.load(|_| Control::Watch(rules.clone()));
     }
 }
 

@@ -11,6 +11,7 @@
 //! in the order of the log, so every thread here can die without losing anything acknowledged.
 
 mod alerts;
+mod asking;
 pub mod benchmarks;
 mod catch_up;
 mod clusters;
@@ -21,6 +22,7 @@ mod encoding;
 mod finding;
 mod following;
 mod forgetting;
+mod generations;
 mod handle;
 mod leader;
 mod load;
@@ -29,7 +31,9 @@ mod options;
 mod peers;
 mod pipeline;
 mod published;
+mod recovery;
 mod refit;
+mod rollout;
 mod saver;
 mod scope;
 mod swap;
@@ -41,6 +45,7 @@ mod worker;
 mod workers;
 mod write;
 mod writer;
+mod writing;
 
 pub use catch_up::open_reader;
 pub use handle::Engine;

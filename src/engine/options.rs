@@ -13,7 +13,6 @@ pub const MOST_WORKERS: usize = 256;
 /// How to open an engine.
 #[derive(Clone, Default)]
 pub struct Options {
-    workers: Option<usize>,
     profile: Option<Profile>,
     settings: Vec<(String, String)>,
     pub(super) leader: LeaderOptions,
@@ -22,8 +21,9 @@ pub struct Options {
 
 impl Options {
     /// Sets the number of worker threads. The default is one for each core.
-    pub fn workers(self, workers: usize) -> Self {
-        Self { workers: Some(workers), ..self }
+    pub fn workers(mut self, workers: usize) -> Self {
+        self.leader.threads = workers.clamp(1, MOST_WORKERS);
+        self
     }
 
     /// Sets the profile of a new store. Opening a store that has another is an error.
@@ -57,8 +57,7 @@ impl Options {
 
     /// How many worker threads this process has.
     pub(super) fn threads(&self) -> usize {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        self.workers.unwrap_or_else(cores).clamp(1, MOST_WORKERS)
+        self.leader.threads.min(MOST_WORKERS)
     }
 
     /// Whether other processes count for this one.

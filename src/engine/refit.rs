@@ -1,33 +1,25 @@
-//! The refit: Algorithm 1, ITML, calibration, the fact model and drift on one snapshot, and when
-//! one is due.
+//! The leader's part of a refit: Algorithm 1, ITML and calibration on one snapshot, and when one is due.
 
 use std::time::Duration;
 
 use relflow_core::id::{FeatureId, PairId};
-use relflow_core::parallel;
+
 use relflow_core::table::Table;
 use relflow_core::time::Time;
-use relflow_facts::FactModel;
+
 use relflow_method::cluster::{Clustering, Moves};
 use relflow_method::metric::{Model, Space};
 
-use crate::view::{Claims, Generation, Snapshot};
+pub use super::rollout::Depth;
+use super::rollout::Rollout;
+use crate::view::{Generation, Snapshot};
 
-/// From so many sightings on, a store is too large to be refitted whole for a small reason.
+/// From this many sightings on, a store is too large to be refitted whole for a small reason.
 #[cfg(not(test))]
 const LARGE: i64 = 100_000;
 /// Few, so that a test can have such a store.
 #[cfg(test)]
 pub const LARGE: i64 = 1000;
-
-/// How much a refit learns anew.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
-    /// What lessons decide: the metric and the reader. The clusters and the weights stay.
-    Lessons,
-    /// Everything.
-    Whole,
-}
 
 /// New clusters, and what they change in the snapshot that they were made from.
 pub struct Reclustered {
@@ -41,10 +33,10 @@ pub struct Reclustered {
 pub struct Refit {
     /// None unless it was whole.
     pub clusters: Option<Reclustered>,
-    /// The models.
-    pub generation: Generation,
-    /// What the new fact model reads in the snapshot's evidence.
-    pub claims: Claims,
+    /// The next generation, but for its fact model and its findings.
+    pub metric: Generation,
+    /// What the workers have yet to do for those.
+    pub rollout: Rollout,
 }
 
 /// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
@@ -55,8 +47,9 @@ pub fn refit(mut snapshot: Snapshot, depth: Depth) -> Refit {
         snapshot.view = snapshot.view.with_moves(&moves);
         Reclustered { clustering, moves, vectors: snapshot.view.vectors.clone() }
     });
-    let (generation, claims) = relearn(&snapshot, depth);
-    Refit { clusters, generation, claims }
+    let (metric, rollout) =
+        rayon::join(|| learn_metric(&snapshot, depth), || Rollout::new(&snapshot, depth, true));
+    Refit { clusters, metric, rollout }
 }
 
 /// Algorithm 1, with the clusters' numbers carried over.
@@ -68,29 +61,8 @@ pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
     clustering
 }
 
-/// The generation that follows from a snapshot which has the new clusters, and the claims that its
-/// fact model reads.
-pub fn relearn(snapshot: &Snapshot, depth: Depth) -> (Generation, Claims) {
-    // The reader and the metric need nothing of each other, and each has steps that use one core.
-    let read = || {
-        let facts = FactModel::train(&snapshot.training(), &snapshot.view);
-        let claims = snapshot.view.read_claims(&facts);
-        (facts, claims)
-    };
-    let ((facts, claims), generation) = parallel::both(read, || learn_metric(snapshot, depth));
-    let generation = Generation { facts: facts.into(), ..generation };
-    let mut next = Snapshot { generation, ..snapshot.clone() };
-    next.view.claims = claims;
-    // Drift comes last, since facts that give way to others are findings too.
-    let drift = match depth {
-        Depth::Whole => next.detect_all(),
-        Depth::Lessons => next.detect_again(&snapshot.view.claims),
-    };
-    (Generation { drift: drift.into(), ..next.generation }, next.view.claims)
-}
-
 /// The next generation, but for its fact model and its findings.
-fn learn_metric(snapshot: &Snapshot, depth: Depth) -> Generation {
+pub fn learn_metric(snapshot: &Snapshot, depth: Depth) -> Generation {
     let Snapshot { settings, view, generation: previous, .. } = snapshot;
     let space = match depth {
         Depth::Whole => Space::fit(settings.counting.profile, &view.vectors),
@@ -118,6 +90,7 @@ fn learn_metric(snapshot: &Snapshot, depth: Depth) -> Generation {
             method_fingerprint: snapshot.method_fingerprint(),
             snippets: snapshot.count_snippets(),
             sightings: view.sightings,
+            editions_read: view.editions_read,
             turnover: snapshot.turnover,
             ..taught
         },
@@ -133,7 +106,7 @@ pub struct Due {
 
 impl Due {
     /// The next refit: at once after new lessons or enough change, else when its time has come.
-    /// There is none if automatic refits are off or there is nothing to fit. In a large store, time
+    /// There is none if automatic refits are off or there is nothing new to fit. In a large store, time
     /// alone counts only for an engine that `is_lasting`, so that a small command stays small.
     pub fn of(snapshot: &Snapshot, is_lasting: bool) -> Option<Self> {
         let schedule = snapshot.settings.schedule;
@@ -156,14 +129,18 @@ impl Due {
             return now(Depth::Whole);
         }
         let is_large = snapshot.view.sightings >= LARGE;
+        let is_idle = changed == 0.0
+            && snapshot.view.editions_read == last.editions_read
+            && snapshot.settings.sensitivity.0 == last.drift.sensitivity;
         if last.training_fingerprint != snapshot.training_fingerprint() {
             // The encoder's results may be newer than the weights, which must then be fitted too.
-            let has_weights = is_large && snapshot.view.encoded.size() == 0;
+            let has_weights = (is_idle && last.failure.is_none())
+                || (is_large && snapshot.view.encoded.size() == 0);
             return now(if has_weights { Depth::Lessons } else { Depth::Whole });
         }
         let age = last.time.map_or(i64::MAX, |time| Time::now().0 - time.0);
         let wait = schedule.refit_every.0.saturating_sub(Duration::from_micros(age.max(0) as u64));
-        (is_lasting || !is_large).then_some(Self { wait, depth: Depth::Whole })
+        (!is_idle && (is_lasting || !is_large)).then_some(Self { wait, depth: Depth::Whole })
     }
 
     /// Its depth, if it is due now.

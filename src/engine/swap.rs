@@ -3,10 +3,9 @@
 //! Invariant: the work here follows that change, and not the size of the store. Only the list of
 //! moves between clusters is read whole, and `max_clustered` bounds it.
 
-use relflow_core::id::{FeatureId, NameId, PairId};
+use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::{Draft, Table};
 use relflow_method::cluster::Moves;
-use rustc_hash::FxHashMap;
 
 use crate::view::View;
 
@@ -19,21 +18,16 @@ pub struct Unseen {
     pub vectors: Table<PairId, FeatureId>,
     /// The assignments of patterns to the old clusters.
     dimensions: Table<FeatureId, FeatureId>,
-    /// The links whose evidence has changed, with their names.
-    pub links: FxHashMap<PairId, [NameId; 2]>,
+    /// For each link, how often its evidence has changed, under the value 0.
+    pub links: Table<PairId, u8>,
 }
 
 impl Unseen {
-    /// Notes a `change` that `view` includes.
-    pub fn add(&mut self, change: &View, view: &View) {
+    /// Notes a `change` to the counts.
+    pub fn add(&mut self, change: &View) {
         self.patterns.add(&change.patterns.counts);
         self.vectors.add(&change.vectors);
         self.dimensions.add(&change.dimensions);
-        change.evidence.for_each(|link, _, _| {
-            // An edit that keeps the pair leaves its count of names as it was.
-            let names = change.ends.with_row(link, |names, _| names.first().copied());
-            self.links.extend(names.or(view.ends.get(link)).map(|names| (link, names)));
-        });
     }
 
     /// The pair vectors of `view` once `moves` are made, from the `vectors` that the refit had once

@@ -5,11 +5,10 @@
 
 use std::sync::Arc;
 
-use crossbeam_channel::Receiver;
 use relflow_clicks::Click;
 use relflow_core::id::{FeatureId, PairId, TextId};
 use relflow_core::table::{Table, Texts};
-use relflow_method::cluster::{Moves, Upkeep};
+use relflow_method::cluster::Moves;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::trace;
 
@@ -17,21 +16,19 @@ use super::clusters::Clusters;
 use super::command::Follower;
 use super::dataflow::{Control, EditionChange, Report};
 use super::load::{self, Rules};
-use super::refit::{Depth, Reclustered, Refit, recluster, relearn};
 use super::swap::Unseen;
 use super::ticks::Waiting;
 use super::worker::Order;
 use super::workers::Workers;
 use crate::error::Result;
-use crate::platform::release_memory;
 use crate::records::NameRules;
 use crate::store::{ResumeState, Usage};
-use crate::view::{Claims, Counted, Encoding, Generation, Snapshot};
+use crate::view::{Counted, Encoding, LinkTables, Snapshot};
 
 /// One tick moves about this many patterns between clusters.
 #[cfg(not(test))]
 const MOVES_A_TICK: usize = 200_000;
-/// Few, for the same reason.
+/// Few in tests, so that one epoch takes several ticks.
 #[cfg(test)]
 pub const MOVES_A_TICK: usize = 24;
 
@@ -43,17 +40,19 @@ type PatternChange = Table<FeatureId, PairId>;
 pub struct Tracker {
     /// The snapshot in the making.
     pub snapshot: Snapshot,
-    workers: Workers,
-    rules: Rules,
+    pub(super) workers: Workers,
+    /// For each worker, the view's tables of its links.
+    links: Vec<LinkTables>,
+    pub(super) rules: Rules,
     waiting: Waiting,
     /// The workers are given the saved clicks only once there are new ones.
-    are_clicks_loaded: bool,
-    clusters: Clusters,
+    pub(super) are_clicks_loaded: bool,
+    pub(super) clusters: Clusters,
     /// What has changed since the clusters were last brought up to date. In a store without
     /// patterns there is none: every count is then a change, and needs no second copy.
-    unassigned: Option<PatternChange>,
+    pub(super) unassigned: Option<PatternChange>,
     /// Kept while a refit runs.
-    unseen_by_refit: Option<Unseen>,
+    pub(super) unseen_by_refit: Option<Unseen>,
     /// For each who has asked, the links whose evidence has changed since.
     touched: FxHashMap<Follower, FxHashSet<PairId>>,
     /// The steps taken in this epoch.
@@ -70,7 +69,9 @@ impl Tracker {
         is_lasting: bool,
     ) -> Result<Self> {
         let budget = workers.budget().unwrap_or(snapshot.settings.budget());
+        let links = snapshot.view.links();
         let mut tracker = Self {
+            links: (0..workers.peers).map(|worker| links.part(worker, workers.peers)).collect(),
             workers,
             rules: Rules::of(&snapshot.rules),
             waiting: Waiting::new(budget),
@@ -84,11 +85,11 @@ impl Tracker {
         };
         tracker.restart_unassigned();
 
-        let Self { workers, snapshot, rules, .. } = &mut tracker;
+        let Self { workers, snapshot, links, rules, .. } = &mut tracker;
         if workers.are_local() {
             load::reading(workers, rules, &snapshot.generation.facts);
             match resume_state.counted {
-                Some(counted) => load::restore(workers, &snapshot.view, &counted),
+                Some(counted) => load::restore(workers, &snapshot.view, links, &counted),
                 None => load::recount(workers, &snapshot.view).unwrap_or_default(),
             }
         } else {
@@ -101,41 +102,6 @@ impl Tracker {
         // If the workers are lost meanwhile, the leader learns it from `life`.
         load::drain(&mut tracker.workers, 0);
         Ok(tracker)
-    }
-
-    /// Closes when the workers are lost, which calls for [`recover`](Self::recover).
-    pub fn life(&self) -> Receiver<()> {
-        self.workers.life()
-    }
-
-    /// Waits for all processes, and brings their new workers to where the old ones were.
-    pub fn recover(&mut self) -> Result<()> {
-        let unfinished = std::mem::take(&mut self.workers.under_way);
-        loop {
-            self.workers.restart()?;
-            if self.load_anew().is_some() {
-                break;
-            }
-        }
-        // With work to redo, the wait counts as over only once some of it is done. A process
-        // that dies on one tick again and again then uses the leader's patience up.
-        if unfinished.is_empty() {
-            self.workers.stuck_since = None;
-        }
-        for order in unfinished {
-            self.workers.order(order);
-        }
-        Ok(())
-    }
-
-    /// Gives empty workers the state of the view. Fails if they are lost meanwhile.
-    fn load_anew(&mut self) -> Option<()> {
-        load::reading(&mut self.workers, &self.rules, &self.snapshot.generation.facts);
-        if self.are_clicks_loaded {
-            load::clicks(&mut self.workers, &self.snapshot.view);
-        }
-        load::recount(&mut self.workers, &self.snapshot.view)?;
-        load::drain(&mut self.workers, 0)
     }
 
     /// Takes editions in.
@@ -236,80 +202,6 @@ impl Tracker {
         self.touched.insert(follower, FxHashSet::default()).map(Vec::from_iter)
     }
 
-    /// Refits with nothing running beside it, in as little memory as it can.
-    pub fn refit(&mut self, depth: Depth) -> Result<()> {
-        match depth {
-            Depth::Lessons => self.settle()?,
-            Depth::Whole => self.recluster()?,
-        }
-        let (generation, claims) = relearn(&self.snapshot, depth);
-        self.snapshot.untested = Table::default();
-        self.begin_generation(generation, claims)
-    }
-
-    fn recluster(&mut self) -> Result<()> {
-        self.give_up_clusters()?;
-        let view = &self.snapshot.view;
-        let clustering = recluster(&self.snapshot);
-        let upkeep = Upkeep { floor: clustering.floor(), ..Upkeep::default() };
-        self.apply(clustering.into_moves_from(&view.dimensions, &view.clusters))?;
-        self.snapshot.view.compact();
-        self.clusters = Clusters::packed(&self.snapshot, upkeep);
-        // The allocator would keep what the clusters took for some seconds more.
-        release_memory();
-        Ok(())
-    }
-
-    /// The snapshot for a refit on another thread. What changes from now on is kept for the swap.
-    pub fn begin_refit(&mut self) -> Snapshot {
-        assert!(self.unseen_by_refit.is_none(), "two refits run at once");
-        self.unseen_by_refit = Some(Unseen::default());
-        self.snapshot.clone()
-    }
-
-    /// Puts a refit's clusters and model in place, with the changes since its snapshot replayed.
-    pub fn swap(&mut self, Refit { clusters, generation, mut claims }: Refit) -> Result<()> {
-        self.count()?;
-        let unseen = self.unseen_by_refit.take().expect("a refit ended that had not begun");
-        if let Some(clusters) = clusters {
-            self.swap_clusters(clusters, &unseen)?;
-        }
-        self.snapshot.view.read_claims_again(&generation.facts, &mut claims, &unseen.links);
-        self.snapshot.untested = unseen.links.keys().map(|&link| (link, 0, 1)).collect();
-        self.begin_generation(generation, claims)
-    }
-
-    fn swap_clusters(&mut self, refitted: Reclustered, unseen: &Unseen) -> Result<()> {
-        let Reclustered { mut clustering, moves: first_moves, vectors } = refitted;
-        self.give_up_clusters()?;
-        let view = &self.snapshot.view;
-        clustering.update(&view.patterns, &unseen.patterns, self.snapshot.position.epoch);
-        // Catching up is the refit's work, not this epoch's.
-        clustering.take_work();
-        let moves = clustering.moves_from(&view.dimensions, &view.clusters);
-        let vectors = unseen.vectors_after(view, &moves, &first_moves, vectors);
-
-        // The view changes last, since lost workers are loaded from it and given this tick again.
-        let peers = self.workers.peers;
-        self.workers.control(|worker| Control::Reassign(moves.members.part(worker, peers)));
-        self.absorb_down_to(0)?;
-        let view = &mut self.snapshot.view;
-        view.dimensions.add(&moves.members);
-        view.clusters.add(&moves.tags);
-        view.vectors = vectors;
-        self.clusters = Clusters::Live(clustering.into());
-        Ok(())
-    }
-
-    /// Puts new models in place, with all the `claims` that they read in the present evidence.
-    fn begin_generation(&mut self, generation: Generation, claims: Claims) -> Result<()> {
-        assert!(self.workers.under_way.is_empty(), "a tick would be read by two fact models");
-        self.snapshot.view.claims = claims;
-        self.snapshot.generation = generation;
-        self.workers.control(|_| Control::ReadClaims(self.snapshot.generation.facts.clone()));
-        self.absorb_down_to(0)
-    }
-
     /// What a checkpoint of the settled snapshot needs besides it.
     pub fn resume_state(&mut self) -> ResumeState {
         assert!(self.workers.under_way.is_empty(), "a checkpoint of half an epoch");
@@ -321,7 +213,11 @@ impl Tracker {
 
     /// All workers' own tables, unless the workers are lost.
     fn dump(&mut self) -> Option<Counted> {
-        self.workers.control(|_| Control::Dump(self.snapshot.view.texts.clone()));
+        let view = &self.snapshot.view;
+        self.workers.control(|_| Control::Dump {
+            texts: view.texts.clone(),
+            readings: view.readings.clone(),
+        });
         let mut all = Counted::default();
         for report in self.workers.collect()? {
             all.stack(&report.counted);
@@ -334,16 +230,8 @@ impl Tracker {
         self.unassigned = has_patterns.then(PatternChange::default);
     }
 
-    /// Frees the old clusters before new ones take their place, which halves the peak.
-    fn give_up_clusters(&mut self) -> Result<()> {
-        self.count()?;
-        self.unassigned = Some(PatternChange::default());
-        self.clusters = Clusters::default();
-        Ok(())
-    }
-
     /// Has the workers move patterns between clusters, which changes the pair vectors.
-    fn apply(&mut self, Moves { members, tags }: Moves) -> Result<()> {
+    pub(super) fn apply(&mut self, Moves { members, tags }: Moves) -> Result<()> {
         let peers = self.workers.peers;
         let ticks = members.size().div_ceil(MOVES_A_TICK);
         for tick in 0..ticks {
@@ -361,19 +249,16 @@ impl Tracker {
         let clicks = std::mem::take(&mut self.waiting.clicks);
         if !clicks.is_empty() {
             let mut shares = clicks.chunks(clicks.len().div_ceil(self.workers.peers));
-            self.workers.control(|_| Control::Clicks {
-                rows: shares.next().unwrap_or_default().into(),
-                are_saved: false,
-            });
+            self.workers.control(|_| Control::Clicks(shares.next().unwrap_or_default().into()));
         }
         if !editions.is_empty() {
             trace!(editions = editions.len(), "ordered a tick");
-            self.workers.order(Order { editions, controls: Vec::new() });
+            self.workers.order(Order { editions, ..Order::default() });
         }
     }
 
-    /// Adds reports to the view until at most so many `ticks` are under way.
-    fn absorb_down_to(&mut self, ticks: usize) -> Result<()> {
+    /// Adds reports to the view until at most `ticks` are under way.
+    pub(super) fn absorb_down_to(&mut self, ticks: usize) -> Result<()> {
         while self.workers.under_way.len() > ticks {
             let Some(reports) = self.workers.collect() else {
                 self.recover()?;
@@ -381,29 +266,44 @@ impl Tracker {
             };
             self.workers.stuck_since = None;
             let read = reports.iter().map(|report| report.read).sum();
-            self.waiting.learn(read, reports.iter().map(|own| own.change.evidence.size()).sum());
-            for report in reports {
-                self.absorb(&report);
-            }
+            self.waiting
+                .learn(read, reports.iter().map(|report| report.change.evidence.size()).sum());
+            self.absorb(reports);
         }
         Ok(())
     }
 
-    fn absorb(&mut self, Report { change, turnover, work, .. }: &Report) {
-        self.snapshot.view.add(change);
-        self.put_encodings(self.snapshot.view.orphaned_encodings(change));
-        self.snapshot.turnover += turnover;
-        self.work += work;
-        let links = change.evidence.keys();
+    /// Adds all `reports` on one tick to the view.
+    pub(super) fn absorb(&mut self, reports: Vec<Report>) {
+        for Report { worker, mut change, links, turnover, work, .. } in reports {
+            self.note_changed_links(change.evidence.keys());
+            match links {
+                Some(shared) => self.links[worker] = shared,
+                None => self.links[worker].add(&change.links()),
+            }
+            change.set_links(&[]);
+            self.snapshot.view.add(&change);
+            self.put_encodings(self.snapshot.view.orphaned_encodings(&change));
+            self.snapshot.turnover += turnover;
+            self.work += work as u64;
+            if let Some(unassigned) = &mut self.unassigned {
+                unassigned.add(&change.patterns.counts);
+            }
+            if let Some(unseen) = &mut self.unseen_by_refit {
+                unseen.add(&change);
+            }
+        }
+        self.snapshot.view.set_links(&self.links);
+    }
+
+    fn note_changed_links(&mut self, links: Vec<PairId>) {
         for touched in self.touched.values_mut() {
             touched.extend(&links);
         }
-        self.snapshot.untested.add(&links.into_iter().map(|link| (link, 0, 1)).collect());
-        if let Some(unassigned) = &mut self.unassigned {
-            unassigned.add(&change.patterns.counts);
-        }
+        let changes = links.into_iter().map(|link| (link, 0, 1)).collect();
+        self.snapshot.untested.add(&changes);
         if let Some(unseen) = &mut self.unseen_by_refit {
-            unseen.add(change, &self.snapshot.view);
+            unseen.links.add(&changes);
         }
     }
 }

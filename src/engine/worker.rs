@@ -3,12 +3,10 @@
 //! Worker 0 takes the leader's orders and feeds them in; each worker's report on a tick travels
 //! back through worker 0. Invariant: the next tick starts only when all reports are through.
 
-use std::cell::Cell;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, never};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, never, unbounded};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Shelf, spill_to};
 use timely::communication::allocator::ProcessBuilder;
@@ -19,7 +17,7 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::Operator;
 use timely::worker::Worker;
 
-use super::dataflow::{Control, Dataflow, EditionChange, Report, Tick};
+use super::dataflow::{Control, EditionChange, Report, Tick, is_loading, wire};
 use super::peers::{Alarm, Hosts, Mesh, PeerListener};
 use crate::error::{Error, Invalid, Result};
 use crate::platform::guarded;
@@ -34,8 +32,10 @@ const GLANCE: Duration = Duration::from_millis(200);
 pub struct Order {
     /// Editions that come or go.
     pub editions: Vec<EditionChange>,
-    /// Everything else, each for the worker with that number.
-    pub controls: Vec<(usize, Control)>,
+    /// Everything else: one for each worker in turn, or none.
+    pub controls: Vec<Control>,
+    /// Whether the view has what follows from it already.
+    pub is_loading: bool,
 }
 
 /// The leader's channels, as the workers hold them. They close when the workers end.
@@ -129,10 +129,18 @@ struct Inputs {
 }
 
 impl Inputs {
-    /// Makes `order` one whole tick.
-    fn feed(&mut self, mut order: Order) {
-        self.controls.send_batch(&mut order.controls);
+    /// Makes `order` one whole tick for `peers` workers.
+    fn feed(&mut self, mut order: Order, peers: usize) {
+        if is_loading(*self.controls.time()) != order.is_loading {
+            self.advance();
+        }
+        order.controls.resize_with(peers, Control::default);
+        self.controls.send_batch(&mut order.controls.into_iter().enumerate().collect());
         self.editions.send_batch(&mut order.editions);
+        self.advance();
+    }
+
+    fn advance(&mut self) {
         let next = self.controls.time() + 1;
         self.controls.advance_to(next);
         self.editions.advance_to(next);
@@ -141,62 +149,38 @@ impl Inputs {
 
 fn work(worker: &mut Worker, counting: Counting, channels: &WorkerChannels) {
     let mut inputs = Inputs { editions: InputHandleVec::new(), controls: InputHandleVec::new() };
-    let mut dataflow = worker.dataflow(|scope| {
-        Dataflow::new(inputs.editions.to_stream(scope), inputs.controls.to_stream(scope), counting)
+    let (delivery, delivered) = unbounded();
+    worker.dataflow(|scope| {
+        let reports =
+            wire(inputs.editions.to_stream(scope), inputs.controls.to_stream(scope), counting);
+        reports.sink(Exchange::new(|_| 0), "Deliver", move |(input, _)| {
+            input.for_each(|_, arrived: &mut Vec<Report>| {
+                arrived.drain(..).for_each(|report| drop(delivery.send(report)))
+            });
+        });
     });
-    let awaited_reports = Rc::new(Cell::new(0));
-    let mut reports = report_delivery(worker, channels.reports.clone(), awaited_reports.clone());
 
     // The other workers close their inputs at once, so that time moves with worker 0 alone.
     let mut inputs = (worker.index() == 0).then_some(inputs);
-    while !dataflow.probe.done() && !channels.alarm.is_raised() {
-        if awaited_reports.get() == 0
+    let mut awaited_reports = 0;
+    while worker.has_dataflows() && !channels.alarm.is_raised() {
+        if awaited_reports == 0
             && let Some(open) = &mut inputs
         {
             match channels.orders.recv_timeout(GLANCE) {
                 Ok(order) => {
-                    awaited_reports.set(worker.peers());
-                    open.feed(order);
+                    awaited_reports = worker.peers();
+                    open.feed(order, worker.peers());
                 }
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => inputs = None,
             }
         }
         worker.step_or_park(Some(GLANCE));
-
-        let tick = *reports.time();
-        let is_complete = !dataflow.probe.less_equal(&tick) && !dataflow.probe.done();
-        if is_complete {
-            reports.send(dataflow.report(tick));
-            reports.advance_to(tick + 1);
+        for report in delivered.try_iter() {
+            awaited_reports -= 1;
+            // The leader may be gone already, which the closed orders will show.
+            channels.reports.send(report).ok();
         }
     }
-
-    // The peers' dataflows end only once ours have said that they are done.
-    drop((inputs, reports, dataflow));
-    while worker.has_dataflows() && !channels.alarm.is_raised() {
-        worker.step_or_park(Some(GLANCE));
-    }
-}
-
-/// A dataflow that carries each worker's reports to worker 0, which hands them to the `leader`
-/// and counts `awaited` down.
-fn report_delivery(
-    worker: &mut Worker,
-    leader: Sender<Report>,
-    awaited: Rc<Cell<usize>>,
-) -> InputHandleVec<Tick, Report> {
-    let mut reports = InputHandleVec::new();
-    worker.dataflow::<Tick, _, _>(|scope| {
-        reports.to_stream(scope).sink(Exchange::new(|_| 0), "Deliver", move |(input, _)| {
-            input.for_each(|_, arrived: &mut Vec<Report>| {
-                awaited.set(awaited.get() - arrived.len());
-                for report in arrived.drain(..) {
-                    // The leader may be gone already, which the closed orders will show.
-                    leader.send(report).ok();
-                }
-            });
-        });
-    });
-    reports
 }

@@ -72,6 +72,8 @@ pub struct Workers {
     pub stuck_since: Option<Instant>,
     /// How many there are in all processes.
     pub peers: usize,
+    /// How often they have been started anew.
+    pub restarts: u64,
     /// The ticks that have been ordered and not yet collected. Where a process can be lost, each
     /// keeps its input, to be ordered again.
     pub under_way: VecDeque<Order>,
@@ -89,6 +91,7 @@ impl Workers {
             shelf,
             stuck_since: None,
             peers,
+            restarts: 0,
             under_way: VecDeque::new(),
         })
     }
@@ -102,6 +105,7 @@ impl Workers {
             shelf,
             stuck_since: None,
             peers,
+            restarts: 0,
             under_way: VecDeque::new(),
         }
     }
@@ -138,6 +142,7 @@ impl Workers {
         }
 
         self.under_way.clear();
+        self.restarts += 1;
         let since = *self.stuck_since.get_or_insert_with(Instant::now);
         let mesh = listener.gather_peers(*threads, *counting, *budget, since, |missing| {
             let note = format!("waiting for {missing}");
@@ -164,9 +169,17 @@ impl Workers {
     }
 
     /// Orders a tick in which each worker gets the control that is made for its number.
-    pub fn control(&mut self, mut control: impl FnMut(usize) -> Control) {
-        let controls = (0..self.peers).map(|worker| (worker, control(worker))).collect();
-        self.order(Order { editions: Vec::new(), controls });
+    pub fn control(&mut self, control: impl FnMut(usize) -> Control) {
+        self.order(Order { controls: (0..self.peers).map(control).collect(), ..Order::default() });
+    }
+
+    /// The same for a tick that loads what the view has already.
+    pub fn load(&mut self, control: impl FnMut(usize) -> Control) {
+        self.order(Order {
+            controls: (0..self.peers).map(control).collect(),
+            is_loading: true,
+            ..Order::default()
+        });
     }
 
     /// Waits for the reports on the oldest tick that is under way. There are none if the workers

@@ -3,9 +3,9 @@
 //! Invariant: scores come from the saved embeddings and evidence from the snapshot's clicks, which
 //! may be newer. A query that the embeddings know nothing of gets no score.
 
+use rayon::prelude::*;
 use relflow_clicks::{Embeddings, TrainingOptions, normalised, words};
 use relflow_core::id::TextId;
-use relflow_core::parallel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,12 +16,6 @@ use crate::store::EmbeddingsFile;
 
 /// The most documents that are shown as evidence.
 const SHOWN: usize = 3;
-
-/// A thread scores this many queries at a time.
-const CHUNK: usize = 4096;
-
-/// About how many steps it takes to score one query.
-const STEPS_A_QUERY: usize = 50;
 
 /// A logged query that means about the same as another.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -135,22 +129,15 @@ impl Reader {
 
         let bag = model.vocabulary.bag(&query);
         let score = model.scorer(&bag);
-        let chunks = others.chunks(CHUNK).collect::<Vec<_>>();
         // Never zero, since it is divided by.
         let length = |bag: &_| model.scorer(bag)(bag).unwrap_or(0.0).max(1e-12).sqrt();
         let own_length = length(&bag);
-        let rank = |chunk: usize| {
-            let scored = |&other| {
-                let theirs = model.vocabulary.bag(graph.texts.get(other));
-                let lengths = if is_cosine { own_length * length(&theirs) } else { 1.0 };
-                Some((score(&theirs)? / lengths, other))
-            };
-            chunks[chunk].iter().filter_map(scored).collect::<Vec<_>>()
+        let scored = |&other| {
+            let theirs = model.vocabulary.bag(graph.texts.get(other));
+            let lengths = if is_cosine { own_length * length(&theirs) } else { 1.0 };
+            Some((score(&theirs)? / lengths, other))
         };
-        let mut ranked = Vec::new();
-        parallel::in_order(chunks.len(), STEPS_A_QUERY * others.len(), rank, |more| {
-            ranked.extend(more)
-        });
+        let mut ranked: Vec<_> = others.par_iter().filter_map(scored).collect();
         if ranked.is_empty() {
             return Err(Missing::NoSharedWord(query).into());
         }

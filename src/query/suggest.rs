@@ -58,7 +58,7 @@ impl Reader {
         };
         let doubtful = match model.relations() {
             [] => Vec::new(),
-            _ => model.reader().suggest(&self.snapshot.view, &is_known, top - novel),
+            _ => model.classifier().suggest(&self.snapshot.view, &is_known, top - novel),
         };
 
         let mut suggestions = Vec::new();

@@ -58,7 +58,9 @@ impl Reader {
         let (cue, typical) = self.witness(pair, weights)?;
         // A period with a start leaves out sentences that a fact keeps.
         let relation = relation.filter(|_| self.period.since.is_none());
-        let place = relation.and_then(|name| self.snapshot.generation.facts.place(name));
+        let place = relation.and_then(|name| {
+            self.snapshot.generation.facts.place(relflow_facts::RelationId::of(name))
+        });
         let fact = place
             .and_then(|place| self.listed(pair).into_iter().find(|fact| fact.relation == place));
         let Some(fact) = fact else { return Ok((cue, typical)) };

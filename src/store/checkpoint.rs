@@ -23,7 +23,7 @@ use crate::records::Settings;
 use crate::view::{Counted, Position, Snapshot};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 7;
+const LAYOUT: u32 = 8;
 
 /// A writer may replace the checkpoint while it is read, which is then tried so many times.
 const ATTEMPTS: usize = 10;

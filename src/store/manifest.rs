@@ -10,8 +10,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use rayon::prelude::*;
 use relflow_core::id::hash;
-use relflow_core::parallel;
 use relflow_core::table::{Pack, Unpacker};
 use serde::{Deserialize, Serialize};
 
@@ -87,10 +87,7 @@ impl Manifest {
                 .then(|| TableFile::open(custody, listing).ok_or(&*listing.name))
                 .transpose()
         };
-        let bytes: usize = self.files.iter().map(|listing| listing.length).sum();
-        let mut files = Vec::new();
-        parallel::in_order(self.files.len(), bytes / 100, open, |file| files.push(file));
-        files.into_iter().collect()
+        (0..self.files.len()).into_par_iter().map(&open).collect()
     }
 
     /// What one of its parts holds, unless a file is missing or damaged.

@@ -1,6 +1,6 @@
 //! What the sentences claim.
 //!
-//! Invariant: the claims are those that the snapshot's own fact model reads in its evidence.
+//! Invariant: the claims are those that the snapshot's own fact model finds in its readings.
 
 use relflow_core::id::{NameId, PairId};
 use relflow_core::table::{Draft, Table, pack_fields};

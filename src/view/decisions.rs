@@ -3,14 +3,16 @@
 //! Invariant: a decision holds at once and whatever the reader says, so it needs no refit.
 
 use relflow_core::id::{NameId, PairId};
+use relflow_facts::RelationId;
 use relflow_reader::Relation;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
 use crate::records::{FactVerdict, Label};
 
 /// A label or a verdict, with the pair that its spellings name.
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {
     /// The pair, in the label's order.
     pub pair: PairId,
@@ -30,6 +32,7 @@ impl Decision {
 }
 
 /// The decisions of one snapshot.
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Decisions {
     by_link: FxHashMap<PairId, Vec<Decision>>,
     /// The taught relations that the last refit did not know. They can have decided facts alone.
@@ -53,7 +56,8 @@ impl Decisions {
                 by_link.entry(pair.link()).or_default().push(decision);
             }
         }
-        let is_unlearned = |name: &&str| snapshot.generation.facts.place(name).is_none();
+        let is_unlearned =
+            |name: &&str| snapshot.generation.facts.place(RelationId::of(name)).is_none();
         let unlearned = lessons.taught().into_iter().filter(is_unlearned).map(|name| Relation {
             name: name.into(),
             is_symmetric: lessons.settings(name).symmetric == Some(true),

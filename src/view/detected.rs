@@ -11,6 +11,7 @@ use relflow_core::time::Time;
 use relflow_drift::{Basis, Direction, DriftKind, Event, Mark, SOURCES, sources};
 use relflow_text::Statement;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::platform::locked;
 
@@ -19,7 +20,9 @@ const KINDS: [DriftKind; 4] =
 const DIRECTIONS: [Option<Direction>; 3] = [None, Some(Direction::Worse), Some(Direction::Better)];
 
 /// An [`Event`] without its evidence, as plain numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
+)]
 #[repr(C)]
 pub struct Summary {
     /// Its place among the events of its link.
@@ -91,7 +94,9 @@ fn place<T: PartialEq>(all: &[T], one: T) -> u16 {
 }
 
 /// A statement that is evidence for an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
+)]
 #[repr(C)]
 struct Citation {
     /// Twice the event's number, and one more if the statement comes after it.
@@ -101,7 +106,7 @@ struct Citation {
 }
 
 /// The events of one link.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Detected {
     /// By time.
     pub summaries: Vec<Summary>,

@@ -1,28 +1,25 @@
-//! Runs the drift detector over a snapshot: on every link at a refit, and between refits on the
-//! links whose evidence has changed.
+//! Drift for a question: what the links' owners found at the last refit, and a new test of the links
+//! whose evidence has changed since.
 //!
 //! Invariant: each link is tested in its own order, whichever order a question uses.
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use relflow_core::id::PairId;
-use relflow_core::parallel;
 use relflow_core::table::SHARDS;
 use relflow_core::time::Time;
 use relflow_drift::Detector;
 use relflow_text::Sighting;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::claims::Claims;
 use super::decisions::Decisions;
 use super::detected::{Detected, Kept, Summary};
 use super::facts::Facts;
-use super::history::LinkHistory;
+use super::history::{LinkHistory, is_followed};
+use super::link_facts::LinkFacts;
 use super::period::Period;
 use super::snapshot::Snapshot;
-
-/// About how many steps of [`parallel::in_order`] it takes to test one sighting.
-const STEPS_A_SIGHTING: usize = 20;
 
 /// Which events are looked for.
 #[derive(Clone, Copy)]
@@ -63,26 +60,6 @@ impl Detections<'_> {
 }
 
 impl Snapshot {
-    /// Tests every link, for a generation to keep.
-    pub fn detect_all(&self) -> Kept {
-        let search = Search { sensitivity: self.settings.sensitivity.0, period: Period::default() };
-        Kept::new(search.sensitivity, self.detect_where(&Decisions::of(self), search, |_, _| true))
-    }
-
-    /// The same after new lessons alone. Only the links that have changed since the last refit
-    /// are tested, and those that have claims, or had among the `earlier` ones.
-    pub fn detect_again(&self, earlier: &Claims) -> Kept {
-        let search = Search { sensitivity: self.settings.sensitivity.0, period: Period::default() };
-        let Some(kept) = self.kept_for(search) else { return self.detect_all() };
-        let changed = [earlier.links(), self.view.claims.links(), self.untested.keys()];
-        let changed: FxHashSet<_> = changed.into_iter().flatten().collect();
-        let mut all =
-            self.detect_where(&Decisions::of(self), search, |link, _| changed.contains(&link));
-        let settled = kept.summaries.keys().into_iter().filter(|link| !changed.contains(link));
-        all.extend(settled.map(|link| (link, kept.at_refit(link))));
-        Kept::new(search.sensitivity, all)
-    }
-
     /// The events of at least the followed links that are `wanted`.
     pub fn detections(
         &self,
@@ -103,7 +80,7 @@ impl Snapshot {
         let mut fresh = FxHashMap::default();
         self.untested.for_each(|link, _, changes| {
             let detected = match wanted(link) && self.follows(link) {
-                true => kept.after(link, changes[0], || self.detect(&detector, &facts, link)),
+                true => kept.after(link, changes[0], || facts.detect(&detector, link)),
                 // What the refit found on it may no longer hold.
                 false if kept.summaries.get(link).is_some() => Arc::default(),
                 false => return,
@@ -127,7 +104,7 @@ impl Snapshot {
                 let end = search.period.end();
                 let calendar = self.view.calendar(end);
                 let detector = Detector { calendar: &calendar, sensitivity: search.sensitivity };
-                self.detect(&detector, &Facts::new(self, decisions, end), link)
+                Facts::new(self, decisions, end).detect(&detector, link)
             }
         };
         Detections { kept: None, fresh: [(link, detected.into())].into_iter().collect() }
@@ -151,22 +128,22 @@ impl Snapshot {
         let in_shard = |shard| {
             let mut links = Vec::new();
             self.view.evidence.for_each_in_shard(shard, |link, sightings, _| {
-                if wanted(link, sightings) && self.is_followed(link, sightings) {
+                if wanted(link, sightings) && is_followed(link, sightings, self.settings.counting) {
                     links.push(link);
                 }
             });
             let facts = Facts::new(self, decisions, period.end());
-            let all = links.into_iter().map(|link| (link, self.detect(&detector, &facts, link)));
+            let all = links.into_iter().map(|link| (link, facts.detect(&detector, link)));
             all.filter(|(_, detected)| !detected.summaries.is_empty()).collect::<Vec<_>>()
         };
-        let mut all = Vec::new();
-        let steps = self.view.dated.unsigned_abs() as usize * STEPS_A_SIGHTING;
-        parallel::in_order(SHARDS, steps, in_shard, |part| all.extend(part));
-        all
+        (0..SHARDS).into_par_iter().flat_map_iter(in_shard).collect()
     }
+}
 
-    fn detect(&self, detector: &Detector<'_>, facts: &Facts<'_>, link: PairId) -> Detected {
-        let history = LinkHistory::of(&self.view, facts, link);
+impl LinkFacts<'_> {
+    /// The events that `detector` finds on `link`.
+    pub fn detect(&self, detector: &Detector<'_>, link: PairId) -> Detected {
+        let history = LinkHistory::of(self, link, self.by_own_claims(link));
         Detected::new(&detector.events(history.borrow()), &history.statements)
     }
 }

@@ -3,13 +3,14 @@
 //! Invariant: all of it follows from the view alone, not from the order in which it was written.
 
 use relflow_core::id::PairId;
+use relflow_core::settings::Counting;
 use relflow_core::time::Time;
 use relflow_core::validity::Validity;
 use relflow_drift::{Calendar, History, Told};
 use relflow_text::{Sighting, Standing, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Facts, Summed};
+use super::link_facts::{LinkFacts, Summed};
 use super::snapshot::Snapshot;
 use super::tables::View;
 
@@ -27,13 +28,13 @@ pub struct LinkHistory {
 }
 
 impl LinkHistory {
-    /// The history of `link` as it was known when `facts` were summed.
-    pub fn of(view: &View, facts: &Facts<'_>, link: PairId) -> Self {
-        let mut statements = view.history(link);
-        if let Some(end) = facts.end() {
+    /// The history of `link`, whose facts were `summed` by `facts`, as it was known then.
+    pub fn of(facts: &LinkFacts<'_>, link: PairId, summed: Vec<Summed>) -> Self {
+        let mut statements = facts.view.history(link);
+        if let Some(end) = facts.end {
             cut(&mut statements, end);
         }
-        let mut listed = facts.of(link);
+        let mut listed = summed;
         listed.retain(|fact| facts.is_listed(fact));
         let claims = told(&statements, &listed);
         Self { statements, facts: listed, claims }
@@ -107,23 +108,25 @@ impl Snapshot {
     /// Whether drift follows `link`: it has dates, and is watched or has had the sentences that a
     /// discovered pair needs.
     pub fn follows(&self, link: PairId) -> bool {
-        self.view.evidence.with_row(link, |sightings, _| self.is_followed(link, sightings))
+        self.view
+            .evidence
+            .with_row(link, |sightings, _| is_followed(link, sightings, self.settings.counting))
     }
+}
 
-    /// As [`follows`](Self::follows), for a link whose `sightings` are at hand.
-    pub(super) fn is_followed(&self, link: PairId, sightings: &[Sighting]) -> bool {
-        if !sightings.iter().any(|own| own.validity.from().or(own.validity.until()).is_some()) {
-            return false;
-        }
-        let is_watched =
-            |pair| sightings.iter().any(|sighting| sighting.standing(pair) == Standing::Watched);
-        if is_watched(link) || is_watched(link.reverse()) {
-            return true;
-        }
-        let fewest = self.settings.counting.min_snippets as usize;
-        // Superseded sentences count too, so that a pair's withdrawal can be found.
-        let mut texts = FxHashSet::default();
-        sightings.len() >= fewest
-            && sightings.iter().any(|own| texts.insert(own.text) && texts.len() >= fewest)
+/// As [`Snapshot::follows`], for a link whose `sightings` are at hand.
+pub fn is_followed(link: PairId, sightings: &[Sighting], counting: Counting) -> bool {
+    if !sightings.iter().any(|own| own.validity.from().or(own.validity.until()).is_some()) {
+        return false;
     }
+    let is_watched =
+        |pair| sightings.iter().any(|sighting| sighting.standing(pair) == Standing::Watched);
+    if is_watched(link) || is_watched(link.reverse()) {
+        return true;
+    }
+    let fewest = counting.min_snippets as usize;
+    // Superseded sentences count too, so that a pair's withdrawal can be found.
+    let mut texts = FxHashSet::default();
+    sightings.len() >= fewest
+        && sightings.iter().any(|own| texts.insert(own.text) && texts.len() >= fewest)
 }

@@ -150,7 +150,7 @@ impl Names {
 pub struct NamesDraft {
     usages: Draft<NameId, Usage>,
     /// How many references each spelling gains. A tick names few things many times.
-    spellings: rustc_hash::FxHashMap<TextId, (Box<str>, i32)>,
+    spellings: rustc_hash::FxHashMap<TextId, (String, i32)>,
     filings: Draft<NameId, Filing>,
     short_forms: Draft<NameId, NameId>,
     keys: Vec<NameId>,

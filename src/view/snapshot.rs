@@ -53,11 +53,13 @@ pub struct Generation {
     pub snippets: u64,
     /// How many sightings it had.
     pub sightings: i64,
+    /// How many editions it had read.
+    pub editions_read: u64,
     /// The [turnover](Snapshot::turnover) at the time.
     pub turnover: u64,
 }
 
-pack_fields!(Generation { model, drift; facts, number, time, fit, failure, training_fingerprint, method_fingerprint, snippets, sightings, turnover });
+pack_fields!(Generation { model, drift; facts, number, time, fit, failure, training_fingerprint, method_fingerprint, snippets, sightings, editions_read, turnover });
 
 /// The size of some tables.
 #[derive(Clone, Copy, Debug, Default)]

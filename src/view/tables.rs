@@ -6,6 +6,7 @@ use bytes::Bytes;
 use relflow_clicks::Graph;
 use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
 use relflow_core::table::{Draft, Pack, Packer, SHARDS, Table, Texts, pack_fields};
+use relflow_facts::{Claim, FactModel, Scratch};
 use relflow_method::cluster::{Moves, Patterns, Tag};
 use relflow_text::{Sighting, encoded_dimension, family_of};
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,8 @@ pub struct View {
     pub claims: Claims,
     /// The snippets that `evidence` refers to.
     pub texts: Texts<TextId>,
+    /// The reading of each of those.
+    pub readings: Texts<TextId>,
     /// For each counted pair, its number of distinct snippets, under the value 0.
     pub snippets: Table<PairId, u8>,
     /// The kept patterns.
@@ -68,11 +71,15 @@ pub struct View {
     pub dated: i64,
     /// How many patterns are kept.
     pub kept_patterns: i64,
+    /// How many editions have ever come or gone.
+    pub editions_read: u64,
+    /// How many readings have ever been made.
+    pub sentences_read: u64,
     /// How many documents are current.
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, names, words, claims, texts, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, dated, kept_patterns, documents });
+pack_fields!(View { evidence, ends, names, words, claims, texts, readings, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, dated, kept_patterns, editions_read, sentences_read, documents });
 
 impl View {
     /// Adds a change.
@@ -83,6 +90,7 @@ impl View {
         self.words.add(&change.words);
         self.claims.add(&change.claims);
         self.texts.add(&change.texts);
+        self.readings.add(&change.readings);
         self.snippets.add(&change.snippets);
         self.patterns.counts.add(&change.patterns.counts);
         self.patterns.texts.add(&change.patterns.texts);
@@ -96,7 +104,40 @@ impl View {
         self.sightings += change.sightings;
         self.dated += change.dated;
         self.kept_patterns += change.kept_patterns;
+        self.editions_read += change.editions_read;
+        self.sentences_read += change.sentences_read;
         self.documents += change.documents;
+    }
+
+    /// Gives what `model` claims of the sightings in one shard of a `change` that has been added,
+    /// or of the view itself: each claim with its link's names and its count.
+    pub fn claim(
+        &self,
+        change: &Self,
+        shard: usize,
+        model: &FactModel,
+        mut each: impl FnMut([NameId; 2], Claim, i32),
+    ) {
+        if model.relations().is_empty() {
+            return;
+        }
+        let mut scratch = Scratch::default();
+        change.evidence.for_each_in_shard(shard, |link, sightings, counts| {
+            let Some(names) = self.names_of(change, link) else { return };
+            for (sighting, &count) in sightings.iter().zip(counts) {
+                let (reading, text) =
+                    (self.readings.bytes(sighting.text), || self.texts.get(sighting.text));
+                model.claims(&mut scratch, names, sighting, reading, text, |claim| {
+                    each(names, claim, count)
+                });
+            }
+        });
+    }
+
+    /// The names of a `link` in a `change` that has been added. The view lacks them once their last
+    /// sighting has gone, and the change if it only edits one.
+    pub fn names_of(&self, change: &Self, link: PairId) -> Option<[NameId; 2]> {
+        change.ends.get(link).or_else(|| self.ends.get(link))
     }
 
     /// This view as it will be once the dataflow has applied `moves`. Patterns that are no longer
@@ -164,6 +205,7 @@ impl View {
     /// Leaves the text of erased documents in no layer.
     pub fn purge(&mut self) {
         self.texts.purge();
+        self.readings.purge();
         self.patterns.texts.purge();
         self.names.purge();
     }
@@ -177,7 +219,7 @@ impl View {
             ("evidence", [of(&self.evidence), of(&self.ends), of(&self.texts)].concat()),
             ("names", of(&self.names)),
             ("words", of(&self.words)),
-            ("claims", of(&self.claims)),
+            ("claims", [of(&self.readings), of(&self.claims)].concat()),
             ("patterns", of(&self.patterns)),
             ("clusters", [of(&self.dimensions), of(&self.clusters)].concat()),
             ("vectors", of(&self.vectors)),

@@ -5,7 +5,7 @@
 pub mod error;
 pub mod id;
 pub mod name_type;
-pub mod parallel;
+
 pub mod settings;
 pub mod subspace;
 pub mod table;

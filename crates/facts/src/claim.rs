@@ -3,14 +3,28 @@
 //! Invariant: a claim is plain numbers, so that a table can hold it and an equal one retract it.
 
 use bytemuck::{Pod, Zeroable};
-use relflow_core::id::PairId;
+use relflow_core::id::{PairId, hash};
 use relflow_text::Sighting;
 use serde::{Deserialize, Serialize};
 
 use crate::stance::Stance;
 
-/// A confidence is held in so many parts of one.
+/// A confidence is held in millionths.
 const PARTS: f32 = 1_000_000.0;
+
+/// The hash of a relation's name. A claim thus stays as it is when other relations come and go.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
+)]
+#[repr(transparent)]
+pub struct RelationId(pub u64);
+
+impl RelationId {
+    /// That of the relation called `name`.
+    pub fn of(name: &str) -> Self {
+        Self(hash(name.as_bytes()))
+    }
+}
 
 /// A sighting that states a relation.
 #[derive(
@@ -18,20 +32,20 @@ const PARTS: f32 = 1_000_000.0;
 )]
 #[repr(C)]
 pub struct Claim {
-    /// The relation's place in the model.
-    pub relation: u16,
-    is_reversed: u8,
-    stance: u8,
+    /// The relation.
+    pub relation: RelationId,
+    is_reversed: u16,
+    stance: u16,
     confidence: u32,
     /// Where and when it was said.
     pub sighting: Sighting,
 }
 
 impl Claim {
-    /// The claim of `sighting` that the relation at this place holds in the order of `pair`.
+    /// The claim of `sighting` that `relation` holds in the order of `pair`.
     pub fn new(
         pair: PairId,
-        relation: u16,
+        relation: RelationId,
         stance: Stance,
         confidence: f32,
         sighting: Sighting,
@@ -39,7 +53,7 @@ impl Claim {
         Self {
             relation,
             is_reversed: pair.is_reversed().into(),
-            stance: stance as u8,
+            stance: stance as u16,
             confidence: (confidence * PARTS).round() as u32,
             sighting,
         }

@@ -10,11 +10,13 @@ mod claim;
 mod clause;
 mod cues;
 mod model;
+mod relearning;
 mod stance;
 mod story;
 
-pub use claim::Claim;
+pub use claim::{Claim, RelationId};
 pub use model::FactModel;
+pub use relearning::{LearnedRelation, Relearning, Revision};
 pub use relflow_reader::Scratch;
 pub use stance::Stance;
 pub use story::{FactStatus, Step, Story};

@@ -1,86 +1,96 @@
 //! All that is learned for reading facts: the reader, and each relation's own wordings.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use relflow_core::id::{NameId, PairId};
-use relflow_reader::{ClaimReader, Corpus, Relation, Scratch, Training};
+use relflow_reader::{Classifier, Lessons, Relation, Scratch};
 use relflow_text::{Sighting, Snippet, Tokens};
 use serde::{Deserialize, Serialize};
 
-use crate::claim::Claim;
+use crate::claim::{Claim, RelationId};
 use crate::stance::{Reversal, Signals, Stance};
 
-/// Reads claims from sightings. The default knows no relation.
+/// Turns readings into claims. The default knows no relation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FactModel {
-    reader: ClaimReader,
-    /// For each relation, the reversals that state it.
-    own_wordings: Vec<Vec<Reversal>>,
+    pub(crate) classifier: Classifier,
+    /// For each relation, what is known of it besides its weights.
+    pub(crate) notes: Vec<RelationNotes>,
+}
+
+/// What is known of a relation besides its weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RelationNotes {
+    pub id: RelationId,
+    /// The fingerprints of what it was learned from.
+    pub lessons: u64,
+    pub sample: u64,
+    /// The reversals that state it.
+    pub own_wordings: Vec<Reversal>,
 }
 
 impl FactModel {
-    /// Learns from `training`, and from the unlabelled sentences of `corpus`.
-    pub fn train(training: &Training, corpus: &dyn Corpus) -> Self {
-        let reader = ClaimReader::train(training, corpus);
-        let own_wordings =
-            (0..reader.relations().len()).map(|place| own_wordings(training, place)).collect();
-        Self { reader, own_wordings }
-    }
-
-    /// The reader of relations.
-    pub fn reader(&self) -> &ClaimReader {
-        &self.reader
+    /// What tells the relations apart.
+    pub fn classifier(&self) -> &Classifier {
+        &self.classifier
     }
 
     /// The relations that it reads, by their place.
     pub fn relations(&self) -> &[Relation] {
-        self.reader.relations()
+        self.classifier.relations()
     }
 
-    /// The place of the relation called `name`.
-    pub fn place(&self, name: &str) -> Option<u16> {
-        self.relations().iter().position(|relation| relation.name == name).map(|place| place as u16)
+    /// The place of `relation`.
+    pub fn place(&self, relation: RelationId) -> Option<u16> {
+        self.notes.iter().position(|notes| notes.id == relation).map(|place| place as u16)
     }
 
-    /// Gives the claims of a sighting, whose snippet has this `text`, of the link with these `names`.
-    pub fn read(
+    /// Gives the claims in the `reading` of a sighting of the link with these `names`. Most claim
+    /// nothing, and then the `text` of their snippet is not asked for.
+    pub fn claims<'a>(
         &self,
         scratch: &mut Scratch,
         names: [NameId; 2],
         sighting: &Sighting,
-        text: Arc<str>,
+        reading: &[u8],
+        text: impl Fn() -> &'a str,
         mut each: impl FnMut(Claim),
     ) {
         let link = PairId::new(names[0], names[1]);
         debug_assert_eq!(link, link.link(), "the names are in the order of their link");
-        let snippet = sighting.snippet(link, text);
-        // Most sightings claim nothing, and need no stance.
         let mut signals = None;
-        self.reader.read(scratch, names, &snippet, |claim| {
-            let signals = signals.get_or_insert_with(|| Signals::of(&snippet));
-            let stance = signals.stance(&self.own_wordings[usize::from(claim.relation)]);
-            let pair = if claim.is_reversed { link.reverse() } else { link };
-            each(Claim::new(pair, claim.relation, stance, claim.confidence, *sighting));
+        self.classifier.predict(scratch, names, reading, sighting.is_flipped(link), |prediction| {
+            let signals =
+                signals.get_or_insert_with(|| Signals::of(&sighting.snippet(link, text().into())));
+            let RelationNotes { id, own_wordings, .. } =
+                &self.notes[usize::from(prediction.relation)];
+            let pair = if prediction.is_reversed { link.reverse() } else { link };
+            each(Claim::new(
+                pair,
+                *id,
+                signals.stance(own_wordings),
+                prediction.confidence,
+                *sighting,
+            ));
         });
     }
 
     /// What `snippet` says of the relation at this place, if it is about that relation.
     pub fn stance(&self, relation: u16, snippet: &Snippet) -> Stance {
-        let wordings = self.own_wordings.get(usize::from(relation));
-        Signals::of(snippet).stance(wordings.map_or(&[], Vec::as_slice))
+        let notes = self.notes.get(usize::from(relation));
+        Signals::of(snippet).stance(notes.map_or(&[], |notes| &notes.own_wordings))
     }
 }
 
-/// The reversals with which most of the lessons of `relation` are worded.
-fn own_wordings(training: &Training, relation: usize) -> Vec<Reversal> {
-    let examples = training.examples.iter().filter(|example| example.relation == Some(relation));
-    let mut lessons: Vec<Vec<Snippet>> = examples
-        .map(|example| example.sentences.iter().map(|sentence| sentence.snippet.clone()).collect())
+/// The reversals with which most of what is `taught` is worded.
+pub(crate) fn own_wordings(taught: &Lessons) -> Vec<Reversal> {
+    let mut lessons: Vec<Vec<Snippet>> = taught
+        .positives
+        .iter()
+        .map(|pair| pair.sentences.iter().map(|sentence| sentence.snippet.clone()).collect())
         .collect();
-    let phrases =
-        training.phrases.iter().filter(|(text, own)| *own == relation && !text.starts_with("not:"));
-    lessons.extend(phrases.map(|(text, _)| vec![phrase_snippet(text)]));
+    let phrases = taught.phrases.iter().filter(|text| !text.starts_with("not:"));
+    lessons.extend(phrases.map(|text| vec![phrase_snippet(text)]));
     lessons.retain(|snippets| !snippets.is_empty());
 
     // A lesson counts for a wording only if all its sentences have it. A pair that bought and
@@ -230,19 +240,12 @@ mod tests {
 
     #[test]
     fn a_reversal_that_most_lessons_have_is_the_relations_own_wording() {
-        let phrases = [
-            ("X sold Y", 0),
-            ("X:organisation sells Y", 0),
-            ("X bought Y", 1),
-            ("X buys Y", 1),
-            ("X sold Y", 1),
-        ];
-        let training = Training {
-            phrases: phrases.map(|(text, own)| (text.into(), own)).into(),
-            ..Training::default()
+        let stance = |phrases: &[&str]| {
+            let phrases = phrases.iter().map(|&text| text.into()).collect();
+            Signals::of(&phrase_snippet("X sold Y."))
+                .stance(&own_wordings(&Lessons { phrases, ..Lessons::default() }))
         };
-        let sold = Signals::of(&phrase_snippet("X sold Y."));
-        assert_eq!(sold.stance(&own_wordings(&training, 0)), Stance::Asserted);
-        assert_eq!(sold.stance(&own_wordings(&training, 1)), Stance::Ended);
+        assert_eq!(stance(&["X sold Y", "X:organisation sells Y"]), Stance::Asserted);
+        assert_eq!(stance(&["X bought Y", "X buys Y", "X sold Y"]), Stance::Ended);
     }
 }

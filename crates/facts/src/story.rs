@@ -231,7 +231,7 @@ mod tests {
             None => Validity::current(Some(Time(from))),
             Some(until) => Validity::superseded(Some(Time(from)), Some(Time(until))).unwrap(),
         };
-        Claim::new(PairId(0), 0, stance, 0.8, sighting)
+        Claim::new(PairId(0), crate::RelationId(0), stance, 0.8, sighting)
     }
 
     fn steps(claims: &[Claim], end: Option<i64>) -> String {

@@ -5,5 +5,6 @@
 
 pub mod cluster;
 pub mod metric;
+mod shards;
 #[cfg(any(test, feature = "testing"))]
 pub mod textbook;

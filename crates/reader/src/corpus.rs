@@ -2,9 +2,12 @@
 
 use relflow_core::id::{DocumentId, NameId, PairId, TextId, chain};
 use relflow_text::Snippet;
+use serde::{Deserialize, Serialize};
+
+use crate::skeleton::Skeleton;
 
 /// A sentence with two names, which may state a relation between them.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Candidate {
     /// The two names.
     pub names: [NameId; 2],
@@ -12,18 +15,30 @@ pub struct Candidate {
     pub snippet: Snippet,
     /// The document that has the sentence.
     pub document: DocumentId,
+    /// The sentence's [reading](crate::SentenceReader::read).
+    pub reading: Vec<u8>,
 }
 
 impl Candidate {
     /// The same sentence with the names the other way round.
     pub fn mirrored(&self) -> Self {
         let [a, b] = self.names;
-        Self { names: [b, a], snippet: self.snippet.mirrored(), document: self.document }
+        Self { names: [b, a], snippet: self.snippet.mirrored(), ..self.clone() }
     }
 
     /// The one of its two orders in which X is named first.
     pub(crate) fn upright(self) -> Self {
-        if self.snippet.flipped { self.mirrored() } else { self }
+        let [a, b] = self.names;
+        if self.snippet.flipped {
+            Self { names: [b, a], snippet: self.snippet.mirrored(), ..self }
+        } else {
+            self
+        }
+    }
+
+    /// Its skeleton, in the memory of `scratch`, unless it lacks a name.
+    pub(crate) fn skeleton<'a>(&self, scratch: &'a mut Skeleton) -> Option<&'a Skeleton> {
+        scratch.load(&self.reading, self.snippet.flipped)
     }
 
     pub(crate) fn pair(&self) -> PairId {

@@ -7,7 +7,7 @@ use relflow_core::id::PairId;
 
 use crate::evidence::Evidence;
 use crate::idiom;
-use crate::material::{Bag, Member, Sentence, Verdict};
+use crate::material::{Bag, BagLabel, Member, Sentence};
 use crate::regression::{Case, sigmoid};
 
 /// The cost of a pair that is labelled with the relation, or whose fact was rejected.
@@ -129,14 +129,12 @@ impl<'a> Costs<'a> {
     }
 
     fn set_negative(&self, bag: &Bag, cases: &mut [Case]) {
-        let own = self.evidence.relation;
         // For the label's order, and for the reverse.
-        let costs = match bag.verdict {
-            Verdict::Holds(relation) if relation == own => [None, Some(NEGATIVE)],
-            Verdict::Holds(_) => [Some(OTHER); 2],
-            Verdict::Rejected(relation) if relation == own => [Some(POSITIVE), None],
-            Verdict::Rejected(_) => return,
-            Verdict::Unrelated => [Some(NEGATIVE); 2],
+        let costs = match bag.label {
+            BagLabel::Holds => [None, Some(NEGATIVE)],
+            BagLabel::HasOther => [Some(OTHER); 2],
+            BagLabel::Rejected => [Some(POSITIVE), None],
+            BagLabel::Unrelated => [Some(NEGATIVE); 2],
         };
         for member in &bag.members {
             for (turn, cost) in costs.into_iter().enumerate() {

@@ -6,7 +6,7 @@ use relflow_core::name_type::NameType;
 use rustc_hash::FxHashSet;
 
 use crate::idiom::{self, Idiom};
-use crate::material::{Bag, Material, Member, Template, Verdict};
+use crate::material::{Bag, BagLabel, Material, Member, Template};
 use crate::skeleton::Skeleton;
 use crate::words::Kind;
 
@@ -15,10 +15,9 @@ const FEWEST_ALIKE: usize = 3;
 
 /// The labels and phrases of one relation.
 pub struct Evidence<'a> {
-    /// What all relations learn from.
+    /// What it learns from.
     pub material: &'a Material,
-    /// The relation's place.
-    pub relation: usize,
+
     /// How many pairs are labelled with it.
     pub labels: usize,
     /// Those that have a sentence.
@@ -28,15 +27,14 @@ pub struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    /// Picks out the lessons of `relation`.
-    pub fn of(material: &'a Material, relation: usize) -> Self {
-        let labelled = material.bags.iter().filter(|bag| bag.verdict == Verdict::Holds(relation));
+    /// Picks out the lessons of `material`.
+    pub fn of(material: &'a Material) -> Self {
+        let labelled = material.bags.iter().filter(|bag| bag.label == BagLabel::Holds);
         Self {
             material,
-            relation,
             labels: labelled.clone().count(),
             positives: labelled.filter(|bag| !bag.members.is_empty()).collect(),
-            templates: material.templates.iter().filter(|own| own.relation == relation).collect(),
+            templates: material.templates.iter().collect(),
         }
     }
 

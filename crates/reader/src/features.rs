@@ -8,7 +8,7 @@ use relflow_core::name_type::NameType;
 
 use crate::idiom;
 use crate::skeleton::Skeleton;
-use crate::table::Cells;
+use crate::weights::Cells;
 use crate::words::{Kind, LEXICON, Word, type_code};
 
 // The value of a feature is how readily it takes on weight.

@@ -5,8 +5,8 @@ use relflow_core::id::PairId;
 use crate::calibration::{Curve, HeldOut, Histogram};
 use crate::costs::{Costs, FOLDS, fold};
 use crate::evidence::Evidence;
-use crate::lesson::RelationSpec;
-use crate::material::{Bag, Material, Verdict};
+use crate::lesson::Lessons;
+use crate::material::{Bag, BagLabel, Material};
 use crate::regression::Regression;
 use crate::relation::Relation;
 
@@ -16,8 +16,8 @@ const FIRST_PASSES: usize = 3;
 /// With fewer labelled pairs than this, precision and recall are not given.
 const FEWEST_TO_MEASURE: usize = 5;
 
-/// A learned relation.
-pub struct Learned {
+/// A relation with the weights of its material's slots.
+pub struct FittedRelation {
     /// Its description.
     pub relation: Relation,
     /// The weight of each slot.
@@ -26,11 +26,11 @@ pub struct Learned {
     pub curve: Option<Curve>,
 }
 
-/// Learns the relation at `place`.
-pub fn learn(material: &Material, spec: &RelationSpec, place: usize) -> Learned {
+/// Learns the relation whose `lessons` are in `material`.
+pub fn learn(material: &Material, lessons: &Lessons) -> FittedRelation {
     let rows = &material.rows;
-    let evidence = Evidence::of(material, place);
-    let is_symmetric = spec.symmetric.unwrap_or_else(|| evidence.seems_symmetric());
+    let evidence = Evidence::of(material);
+    let is_symmetric = lessons.symmetric.unwrap_or_else(|| evidence.seems_symmetric());
     let usual = Curve::usual(evidence.positives.len(), evidence.stating().count());
     let mut costs = Costs::new(&evidence, is_symmetric);
 
@@ -47,9 +47,9 @@ pub fn learn(material: &Material, spec: &RelationSpec, place: usize) -> Learned 
 
     let is_measured = evidence.positives.len() >= FEWEST_TO_MEASURE;
     let mut relation = Relation {
-        name: spec.name.clone(),
+        name: lessons.name.clone(),
         is_symmetric,
-        types: [0, 1].map(|role| spec.types[role].or_else(|| evidence.usual_type(role))),
+        types: [0, 1].map(|role| lessons.types[role].or_else(|| evidence.usual_type(role))),
         labels: evidence.labels,
         labels_with_sentences: evidence.positives.len(),
         phrases: evidence.templates.len(),
@@ -59,7 +59,11 @@ pub fn learn(material: &Material, spec: &RelationSpec, place: usize) -> Learned 
         cutoff,
     };
     relation.needs = relation.greatest_need();
-    Learned { relation, weights: fit.weights, curve: (evidence.count() > 0).then_some(curve) }
+    FittedRelation {
+        relation,
+        weights: fit.weights,
+        curve: (evidence.count() > 0).then_some(curve),
+    }
 }
 
 /// The score of each reading, by a fit that has not seen the label of its pair.
@@ -85,8 +89,8 @@ fn held_out(evidence: &Evidence<'_>, costs: &Costs<'_>, scores: &[f32]) -> HeldO
     let scores_of = |bag: &Bag| -> Vec<f32> {
         bag.members.iter().map(|member| scores[costs.reading(member)]).collect()
     };
-    let negative = [Verdict::Unrelated, Verdict::Rejected(evidence.relation)];
-    let negatives = evidence.material.bags.iter().filter(|bag| negative.contains(&bag.verdict));
+    let negative = [BagLabel::Unrelated, BagLabel::Rejected];
+    let negatives = evidence.material.bags.iter().filter(|bag| negative.contains(&bag.label));
     let best = negatives.filter_map(|bag| scores_of(bag).into_iter().reduce(f32::max));
     let sampled = costs.readings().zip(scores).filter(|((sentence, _), _)| sentence.is_sampled);
     HeldOut {

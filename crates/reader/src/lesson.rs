@@ -1,41 +1,52 @@
-//! What a user has taught. The order of examples and of phrases does not matter.
+//! What a user has taught of one relation, which is all that it is learned from besides the corpus.
+
+use std::sync::Arc;
 
 use relflow_core::id::NameId;
 use relflow_core::name_type::NameType;
+use serde::{Deserialize, Serialize};
 
 use crate::corpus::Candidate;
+use crate::sample::distinct;
 
-/// All lessons. Relations are referred to by their place in `relations`.
-#[derive(Clone, Debug, Default)]
-pub struct Training {
-    /// The relations to learn.
-    pub relations: Vec<RelationSpec>,
-    /// Labelled pairs. A pair with several relations is listed once for each.
-    pub examples: Vec<Example>,
-    /// Rejected facts: pairs that do not have the relation given, in the order given.
-    pub counterexamples: Vec<Example>,
-    /// Phrases and their relations. One that [`check_phrase`](crate::check_phrase) refuses is left out.
-    pub phrases: Vec<(String, usize)>,
-}
+/// How many sentences of a labelled pair are learned from.
+pub const LARGEST_BAG: usize = 40;
 
-/// What the user has set for a relation.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RelationSpec {
-    /// Its name.
+/// The lessons of one relation. Their order does not matter.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Lessons {
+    /// The relation's name.
     pub name: String,
     /// Whether it holds both ways. `None` leaves that to the labels and phrases.
     pub symmetric: Option<bool>,
     /// The type that each name must have. A name of unknown type always passes.
     pub types: [Option<NameType>; 2],
+    /// Its phrases. One that [`check_phrase`](crate::check_phrase) refuses is left out.
+    pub phrases: Vec<String>,
+    /// The pairs that have it.
+    pub positives: Vec<LabelledPair>,
+    /// The pairs that do not have it, in the order given.
+    pub rejected: Vec<LabelledPair>,
+    /// The pairs that have no relation.
+    pub unrelated: Arc<[LabelledPair]>,
+    /// The pairs that have some relation, which need not be this one.
+    pub related: Arc<[LabelledPair]>,
 }
 
 /// A labelled pair.
-#[derive(Clone, Debug)]
-pub struct Example {
-    /// The names, in the order in which the relation holds.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LabelledPair {
+    /// The names, in the label's order.
     pub names: [NameId; 2],
-    /// Its relation, or `None` if it has none of them.
-    pub relation: Option<usize>,
-    /// Its sentences in the label's period, in either order of the names.
+    /// Some of its distinct sentences.
     pub sentences: Vec<Candidate>,
+}
+
+impl LabelledPair {
+    /// The pair of these `names`, whose `sentences` may have them in either order.
+    pub fn new(names: [NameId; 2], sentences: Vec<Candidate>) -> Self {
+        let mut sentences = distinct(sentences);
+        sentences.truncate(LARGEST_BAG);
+        Self { names, sentences }
+    }
 }

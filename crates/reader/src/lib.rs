@@ -1,7 +1,7 @@
 //! The fact reader: which relations one sentence states between two names.
 //!
-//! A snippet is cut down to its skeleton (`words`, `trim`, `skeleton`) and described by `features`. For
-//! each relation a logistic regression (`regression`) learns to tell the sentences of labelled
+//! A snippet is cut down to its skeleton (`words`, `trim`, `skeleton`), which is kept as its
+//! `reading` and described by `features`. For each relation a logistic regression (`regression`) learns to tell the sentences of labelled
 //! pairs and of phrases from the rest of the corpus (`sample`, `rows`, `learn`). Held-out pairs
 //! turn its scores into probabilities (`calibration`). docs/reader.md gives the method.
 //!
@@ -9,6 +9,7 @@
 //! on the number of threads.
 
 mod calibration;
+mod classifier;
 mod corpus;
 mod costs;
 mod evidence;
@@ -19,7 +20,7 @@ mod lesson;
 mod material;
 mod phrase;
 mod profile;
-mod reader;
+mod reading;
 mod regression;
 mod relation;
 mod rows;
@@ -27,16 +28,20 @@ mod sample;
 mod skeleton;
 mod starter;
 mod suggest;
-mod table;
+
 mod train;
 mod trim;
+mod weights;
 mod words;
 
 pub use calibration::combine;
+pub use classifier::{Classifier, FLOOR, Prediction, Scratch};
 pub use corpus::{Candidate, Corpus};
-pub use lesson::{Example, RelationSpec, Training};
+pub use lesson::{LabelledPair, Lessons};
 pub use phrase::check_phrase;
-pub use reader::{Claim, ClaimReader, FLOOR, Scratch};
+pub use reading::SentenceReader;
 pub use relation::{Need, Relation};
+pub use sample::Sample;
 pub use starter::{Side, Starter, starters};
 pub use suggest::Suggestion;
+pub use train::{Learner, RelationWeights};

@@ -1,4 +1,4 @@
-//! All that the relations learn from, in an order that depends on its content alone.
+//! All that one relation learns from, in an order that depends on its content alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,23 +6,14 @@ use std::ops::Range;
 use relflow_core::id::{NameId, PairId, hash};
 use rustc_hash::FxHashMap;
 
-use crate::corpus::{Candidate, Corpus};
-use crate::lesson::{Example, Training};
+use crate::corpus::Candidate;
+use crate::lesson::{LARGEST_BAG, Lessons};
 use crate::phrase::Phrase;
-use crate::profile::{profiles, traits_of};
-use crate::rows::Rows;
-use crate::sample::{distinct, sample};
+use crate::profile::traits_of;
+use crate::rows::{Extent, Rows};
+use crate::sample::{Sample, distinct};
 use crate::skeleton::Skeleton;
-use crate::table::Table;
-
-/// How many unlabelled sentences are learned from.
-const SAMPLE: usize = 16_000;
-
-/// How many sentences the profiles of names are taken from.
-const PROFILED: usize = 60_000;
-
-/// How many sentences of a labelled pair are learned from.
-const LARGEST_BAG: usize = 40;
+use crate::weights::WeightTable;
 
 /// In how many sentences with names of its types each phrase is set.
 const HOSTS: usize = 6;
@@ -47,11 +38,13 @@ pub struct Sentence {
 
 /// What a label says about its pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    /// It has this relation.
-    Holds(usize),
-    /// It does not have this relation.
-    Rejected(usize),
+pub enum BagLabel {
+    /// It has the relation.
+    Holds,
+    /// It has another, and may have this one too.
+    HasOther,
+    /// It does not have the relation.
+    Rejected,
     /// It has no relation.
     Unrelated,
 }
@@ -72,7 +65,7 @@ pub struct Bag {
     /// The pair, in the label's order.
     pub pair: PairId,
     /// Its label.
-    pub verdict: Verdict,
+    pub label: BagLabel,
     /// Its sentences.
     pub members: Vec<Member>,
 }
@@ -81,8 +74,7 @@ pub struct Bag {
 pub struct Template {
     /// The phrase.
     pub phrase: Phrase,
-    /// The relation that it teaches.
-    pub relation: usize,
+
     /// The rows of those sentences.
     pub rows: Range<usize>,
     /// The rows of the same sentences with the phrase's [decoy](Skeleton::decoy).
@@ -97,30 +89,43 @@ pub struct Material {
     /// The sample, and then the other sentences of the labelled pairs.
     pub sentences: Vec<Sentence>,
     /// The traits of the commonest names.
-    pub profiles: Table,
+    profiles: WeightTable,
     /// The labelled pairs.
     pub bags: Vec<Bag>,
     /// The phrases.
     pub templates: Vec<Template>,
     /// The place of each sentence, by its key.
     places: FxHashMap<u64, usize>,
+    /// How many sentences and rows the sample has.
+    sampled: (usize, Extent),
 }
 
 impl Material {
-    /// Samples the corpus, and puts the lessons in order.
-    pub fn gather(training: &Training, corpus: &dyn Corpus) -> Self {
-        let sampled = sample(corpus, PROFILED);
-        let mut material = Self { profiles: profiles(&sampled, corpus), ..Self::default() };
-        for candidate in sampled.iter().take(SAMPLE) {
+    /// The sentences of `sample`, and no lessons yet.
+    pub fn of(sample: &Sample) -> Self {
+        let mut material = Self { profiles: sample.profiles.clone(), ..Self::default() };
+        for candidate in &sample.sentences {
             material.add_sentence(candidate, true);
         }
-        for ((names, verdict), sentences) in labelled(training) {
-            material.add_bag(names, verdict, sentences);
-        }
-        for (text, relation) in training.phrases.iter().collect::<BTreeSet<_>>() {
-            material.add_phrase(text, *relation);
-        }
+        material.sampled = (material.sentences.len(), material.rows.extent());
         material
+    }
+
+    /// Puts `lessons` in the place of the earlier ones, which leave no trace.
+    pub fn set_lessons(&mut self, lessons: &Lessons) {
+        let (sentences, rows) = self.sampled;
+        self.rows.truncate(rows);
+        self.sentences.truncate(sentences);
+        self.places.retain(|_, place| *place < sentences);
+        self.bags.clear();
+        self.templates.clear();
+
+        for ((names, label), sentences) in labelled(lessons) {
+            self.add_bag(names, label, sentences);
+        }
+        for text in lessons.phrases.iter().collect::<BTreeSet<_>>() {
+            self.add_phrase(text);
+        }
     }
 
     /// The place of the sentence, which is added if it is new. `None` if it lacks a name.
@@ -129,9 +134,7 @@ impl Material {
             return Some(*place);
         }
         let mut skeleton = Skeleton::default();
-        if !skeleton.read(&candidate.snippet) {
-            return None;
-        }
+        candidate.skeleton(&mut skeleton)?;
         let names = skeleton.in_text_order(candidate.names);
         let row = self.add_row(&skeleton, names);
         self.places.insert(candidate.key(), self.sentences.len());
@@ -144,18 +147,15 @@ impl Material {
     }
 
     /// Adds a pair with some of its distinct sentences.
-    fn add_bag(&mut self, names: [NameId; 2], verdict: Verdict, sentences: Vec<Candidate>) {
+    fn add_bag(&mut self, names: [NameId; 2], label: BagLabel, sentences: Vec<Candidate>) {
         let mut members = Vec::new();
         for candidate in distinct(sentences).iter().take(LARGEST_BAG) {
             let Some(sentence) = self.add_sentence(candidate, false) else { continue };
             let direction = usize::from(self.sentences[sentence].names != names);
-            let decoy = match verdict {
-                Verdict::Holds(_) => self.add_decoy(sentence),
-                _ => None,
-            };
+            let decoy = if label == BagLabel::Holds { self.add_decoy(sentence) } else { None };
             members.push(Member { sentence, direction, decoy });
         }
-        self.bags.push(Bag { pair: PairId::new(names[0], names[1]), verdict, members });
+        self.bags.push(Bag { pair: PairId::new(names[0], names[1]), label, members });
     }
 
     fn add_decoy(&mut self, sentence: usize) -> Option<usize> {
@@ -167,7 +167,7 @@ impl Material {
         Some(self.add_row(&decoy, *names))
     }
 
-    fn add_phrase(&mut self, text: &str, relation: usize) {
+    fn add_phrase(&mut self, text: &str) {
         let Ok(phrase) = Phrase::parse(text) else { return };
         let hosts = self.hosts(&phrase, hash(text.as_bytes()));
         let rows = self.add_hosted(&hosts, |_| phrase.skeleton.clone());
@@ -176,7 +176,7 @@ impl Material {
         } else {
             0..0
         };
-        self.templates.push(Template { phrase, relation, rows, decoys });
+        self.templates.push(Template { phrase, rows, decoys });
     }
 
     /// The places of a few sentences to set `phrase` in, from a start that `draw` chooses.
@@ -207,17 +207,20 @@ impl Material {
 }
 
 /// The distinct labels, each with its sentences.
-fn labelled(training: &Training) -> BTreeMap<([NameId; 2], Verdict), Vec<Candidate>> {
+fn labelled(lessons: &Lessons) -> BTreeMap<([NameId; 2], BagLabel), Vec<Candidate>> {
     let mut labelled = BTreeMap::<_, Vec<Candidate>>::new();
-    let mut add = |example: &Example, verdict: fn(usize) -> Verdict| {
-        let verdict = example.relation.map_or(Verdict::Unrelated, verdict);
-        labelled.entry((example.names, verdict)).or_default().extend_from_slice(&example.sentences);
-    };
-    for example in &training.examples {
-        add(example, Verdict::Holds);
-    }
-    for example in &training.counterexamples {
-        add(example, Verdict::Rejected);
+    for (pairs, label) in [
+        (&*lessons.positives, BagLabel::Holds),
+        (&*lessons.rejected, BagLabel::Rejected),
+        (&*lessons.unrelated, BagLabel::Unrelated),
+        (&*lessons.related, BagLabel::HasOther),
+    ] {
+        for pair in pairs {
+            if label != BagLabel::HasOther || !labelled.contains_key(&(pair.names, BagLabel::Holds))
+            {
+                labelled.entry((pair.names, label)).or_default().extend_from_slice(&pair.sentences);
+            }
+        }
     }
     labelled
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::corpus::{Candidate, Corpus};
 use crate::skeleton::Skeleton;
-use crate::table::{Cells, Table};
+use crate::weights::{Cells, WeightTable};
 use crate::words::{LEXICON, type_code};
 
 const MOST_NAMES: usize = 20_000;
@@ -54,19 +54,17 @@ struct Seen {
 
 /// The traits of `name` among `profiles`.
 #[inline]
-pub fn traits_of(profiles: &Table, name: NameId) -> Cells<'_> {
+pub fn traits_of(profiles: &WeightTable, name: NameId) -> Cells<'_> {
     let own = profiles.get(name.0);
     if own.is_empty() { profiles.get(UNKNOWN.0) } else { own }
 }
 
 /// The traits of the commonest names in `sample`: a column for each trait, with its strength.
-pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
+pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> WeightTable {
     let mut seen = FxHashMap::<NameId, Seen>::default();
-    let mut skeleton = Skeleton::default();
+    let mut scratch = Skeleton::default();
     for candidate in sample {
-        if !skeleton.read(&candidate.snippet) {
-            continue;
-        }
+        let Some(skeleton) = candidate.skeleton(&mut scratch) else { continue };
         for (name, argument) in
             skeleton.in_text_order(candidate.names).into_iter().zip(skeleton.arguments)
         {
@@ -100,7 +98,7 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> Table {
     }
     means.retain(|_, mean| *mean >= LEAST_MEAN);
     cells.extend(means.into_iter().map(|(own, mean)| (UNKNOWN.0, own, mean)));
-    Table::new(cells)
+    WeightTable::new(cells)
 }
 
 impl Seen {

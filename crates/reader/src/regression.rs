@@ -1,11 +1,11 @@
 //! Logistic regression with a Gaussian prior, by coordinate descent on its dual.
 //!
-//! The weights always equal their priors plus each case's row times its pull. So a fit can go on
+//! The weights always equal their priors plus each case's row times its dual variable. So a fit can go on
 //! from another when the costs of the cases have changed.
 
 use crate::rows::Rows;
 
-/// A change of pull below this share of the case's cost is not worth a pass over its row.
+/// A change of a dual variable below this share of the case's cost is not worth a pass over its row.
 const NEGLIGIBLE: f32 = 2e-3;
 
 /// A negative that is given less than this probability is left as it is.
@@ -31,7 +31,7 @@ pub struct Case {
 pub struct Regression {
     /// The weight of each slot.
     pub weights: Vec<f32>,
-    pulls: Vec<f32>,
+    duals: Vec<f32>,
 }
 
 /// The logistic function.
@@ -42,13 +42,13 @@ pub fn sigmoid(score: f32) -> f32 {
 impl Regression {
     /// The fit before any case is seen.
     pub fn new(rows: &Rows) -> Self {
-        Self { weights: rows.priors.clone(), pulls: Vec::new() }
+        Self { weights: rows.priors.clone(), duals: Vec::new() }
     }
 
     /// Goes over all cases `passes` times, and refines the result. The cases must be the same rows
     /// in every call.
     pub fn fit(&mut self, rows: &Rows, cases: &[Case], passes: usize) {
-        self.pulls.resize(cases.len(), 0.0);
+        self.duals.resize(cases.len(), 0.0);
         for pass in 0..passes {
             for at in scattered(cases.len(), pass) {
                 self.step(rows, &cases[at], at);
@@ -62,7 +62,7 @@ impl Regression {
     pub fn refine(&mut self, rows: &Rows, cases: &[Case]) {
         let is_active = |at: &usize| {
             let Case { positive, negative, .. } = cases[*at];
-            positive > SETTLED * negative || self.pulls[*at].abs() > SETTLED * negative
+            positive > SETTLED * negative || self.duals[*at].abs() > SETTLED * negative
         };
         let active: Vec<_> = (0..cases.len()).filter(is_active).collect();
         for pass in 0..REFINING_PASSES {
@@ -74,8 +74,8 @@ impl Regression {
 
     fn step(&mut self, rows: &Rows, case: &Case, at: usize) {
         let cost = case.positive + case.negative;
-        let pull = self.pulls[at];
-        if cost == 0.0 && pull == 0.0 {
+        let dual = self.duals[at];
+        if cost == 0.0 && dual == 0.0 {
             return;
         }
         let entries = rows.row(case.row);
@@ -85,29 +85,29 @@ impl Regression {
             score += self.weights[entry.slots[case.direction] as usize] * entry.value;
             norm += entry.value * entry.value;
         }
-        let change = best_pull(case, score - norm * pull, norm, score) - pull;
+        let change = best_dual(case, score - norm * dual, norm, score) - dual;
         if change.abs() <= NEGLIGIBLE * cost {
             return;
         }
-        self.pulls[at] += change;
+        self.duals[at] += change;
         for entry in entries {
             self.weights[entry.slots[case.direction] as usize] += change * entry.value;
         }
     }
 }
 
-/// The pull that equals the case's error at the score which that pull leads to, by Newton's method
-/// within a bracket. `unpulled` is its score with no pull of its own.
-fn best_pull(case: &Case, unpulled: f32, norm: f32, guess: f32) -> f32 {
+/// The dual variable that equals the case's error at the score which it leads to, by Newton's method
+/// within a bracket. `without` is the score if the variable were zero.
+fn best_dual(case: &Case, without: f32, norm: f32, guess: f32) -> f32 {
     let cost = case.positive + case.negative;
-    let mut low = unpulled - norm * case.negative;
-    let mut high = unpulled + norm * case.positive;
+    let mut low = without - norm * case.negative;
+    let mut high = without + norm * case.positive;
     let mut score = guess.max(low).min(high);
-    let mut pull = 0.0;
+    let mut dual = 0.0;
     for _ in 0..20 {
         let probability = sigmoid(score);
-        pull = case.positive - cost * probability;
-        let excess = score - unpulled - norm * pull;
+        dual = case.positive - cost * probability;
+        let excess = score - without - norm * dual;
         if excess.abs() < 0.02 {
             break;
         }
@@ -119,7 +119,7 @@ fn best_pull(case: &Case, unpulled: f32, norm: f32, guess: f32) -> f32 {
         let next = score - excess / (1.0 + norm * cost * probability * (1.0 - probability));
         score = if low < next && next < high { next } else { low.midpoint(high) };
     }
-    pull
+    dual
 }
 
 /// Each of `0..count` once, in an order that mixes neighbours and differs from pass to pass.

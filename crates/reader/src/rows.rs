@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::features::{self, Feature, Scope};
 use crate::skeleton::Skeleton;
-use crate::table::Cells;
+use crate::weights::Cells;
 
 static PRIORS: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| features::priors().collect());
 
@@ -33,7 +33,17 @@ pub struct Rows {
     pub slots: FxHashMap<u64, [u32; 2]>,
     /// The weight of each slot before any lesson.
     pub priors: Vec<f32>,
+    /// The key and the id of each feature, in the order in which they were numbered.
+    numbered: Vec<(u64, u64)>,
     scratch: Vec<Feature>,
+}
+
+/// How far the rows have grown.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    rows: usize,
+    slots: usize,
+    features: usize,
 }
 
 impl Rows {
@@ -66,7 +76,26 @@ impl Rows {
             Scope::Name(_) => [first + 1, first],
         };
         self.slots.insert(feature.key(), slots);
+        self.numbered.push((feature.key(), feature.id));
         slots
+    }
+
+    /// How far they have grown.
+    pub fn extent(&self) -> Extent {
+        Extent { rows: self.count(), slots: self.priors.len(), features: self.numbered.len() }
+    }
+
+    /// Forgets all that was added since they had this `extent`.
+    pub fn truncate(&mut self, extent: Extent) {
+        for (key, id) in self.numbered.drain(extent.features..) {
+            self.slots.remove(&key);
+            if self.first_slots.get(&id).is_some_and(|&slot| slot as usize >= extent.slots) {
+                self.first_slots.remove(&id);
+            }
+        }
+        self.priors.truncate(extent.slots);
+        self.ends.truncate(extent.rows);
+        self.entries.truncate(self.ends.last().copied().unwrap_or(0));
     }
 
     /// How many rows there are.

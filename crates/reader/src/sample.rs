@@ -1,26 +1,48 @@
 //! Samples of the corpus. A sentence is drawn by its hash, so a sample depends only on the set of
 //! sentences, and changes little when a few are added.
 
-use relflow_core::parallel;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Candidate, Corpus};
+use crate::profile::profiles;
+use crate::weights::WeightTable;
 
-/// The corpus is drawn from in so many parts, whatever the number of cores.
+/// The number of parts in which the corpus is drawn from, whatever the number of cores.
 const PARTS: usize = 16;
 
-/// About how many steps of [`parallel::in_order`] one sighting is worth.
-const STEPS_A_SIGHTING: usize = 10;
+/// How many unlabelled sentences are learned from.
+const LEARNED_FROM: usize = 16_000;
+
+/// How many sentences the profiles of names are taken from.
+const PROFILED: usize = 60_000;
+
+/// What every relation learns from the corpus.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Sample {
+    pub(crate) sentences: Vec<Candidate>,
+    /// The traits of the commonest names.
+    pub(crate) profiles: WeightTable,
+}
+
+impl Sample {
+    /// Draws it from `corpus`.
+    pub fn of(corpus: &dyn Corpus) -> Self {
+        let mut sentences = sample(corpus, PROFILED);
+        let profiles = profiles(&sentences, corpus);
+        sentences.truncate(LEARNED_FROM);
+        Self { sentences, profiles }
+    }
+}
 
 /// About `count` distinct sentences, upright and in the order of their keys.
 pub fn sample(corpus: &dyn Corpus, count: usize) -> Vec<Candidate> {
     let share = count as f64 / corpus.size().max(1) as f64;
     // The cast saturates, so a small corpus is taken whole.
     let greatest_key = (share * u64::MAX as f64) as u64;
-    let draw = |part| corpus.draw(part, PARTS, greatest_key);
-    let steps = corpus.size().saturating_mul(STEPS_A_SIGHTING);
-    let mut drawn = Vec::new();
-    parallel::in_order(PARTS, steps, draw, |part| drawn.extend(part));
-    distinct(drawn)
+    let parts =
+        (0..PARTS).into_par_iter().flat_map_iter(|part| corpus.draw(part, PARTS, greatest_key));
+    distinct(parts.collect::<Vec<_>>())
 }
 
 /// Each sentence once, with the least of its documents, upright and in the order of their keys.

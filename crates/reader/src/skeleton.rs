@@ -35,7 +35,7 @@ pub struct Skeleton {
     /// Whether Y is the earlier of them.
     pub is_y_first: bool,
     /// How many of the words between the names come before the path, and how many after it.
-    off_path: [usize; 2],
+    pub off_path: [usize; 2],
 }
 
 impl Skeleton {

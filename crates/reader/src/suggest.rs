@@ -5,20 +5,20 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use relflow_core::id::PairId;
-use relflow_core::parallel;
+
 use rustc_hash::FxHashSet;
 
+use crate::classifier::{Classifier, Prediction, Scratch};
 use crate::corpus::{Candidate, Corpus};
-use crate::reader::{Claim, ClaimReader, Scratch};
 use crate::sample::sample;
 
 /// How many sentences are chosen from.
 const POOL: usize = 50_000;
 
-/// A thread reads so many at a time, each in about so many steps of [`parallel::in_order`].
+/// How many a thread weighs at a time.
 const PART: usize = 2000;
-const STEPS_A_SENTENCE: usize = 50;
 
 /// A wording that no lesson has is far under the floor of claims, and still worth asking about.
 const LEAST_CONFIDENCE: f32 = 0.01;
@@ -42,7 +42,7 @@ struct Question<'a> {
     /// The most doubtful of them.
     candidate: &'a Candidate,
     /// What the reader makes of that one.
-    claim: Claim,
+    claim: Prediction,
     /// The sum of the doubts about them all.
     total_doubt: f32,
 }
@@ -53,7 +53,7 @@ impl Question<'_> {
     }
 
     fn suggestion(&self) -> Suggestion {
-        let Claim { relation, is_reversed, confidence } = self.claim;
+        let Prediction { relation, is_reversed, confidence } = self.claim;
         let candidate =
             if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
         Suggestion { candidate, relation, confidence }
@@ -61,11 +61,11 @@ impl Question<'_> {
 }
 
 /// Greatest for a claim that is as likely wrong as right.
-fn doubt(claim: Claim) -> f32 {
+fn doubt(claim: Prediction) -> f32 {
     claim.confidence * (1.0 - claim.confidence)
 }
 
-impl ClaimReader {
+impl Classifier {
     /// The `top` sentences whose labels would teach most, best first, each of another pair. Pairs
     /// that `is_known` in either order are passed over. The relations take turns.
     pub fn suggest(
@@ -96,7 +96,7 @@ impl ClaimReader {
     /// For each relation, its questions by their wording.
     fn questions<'a>(&self, pool: &'a [Candidate]) -> Vec<BTreeMap<u64, Question<'a>>> {
         let mut questions: Vec<_> = self.relations.iter().map(|_| BTreeMap::new()).collect();
-        let note = |(candidate, wording, claim): (&'a Candidate, u64, Claim)| {
+        let note = |(candidate, wording, claim): (&'a Candidate, u64, Prediction)| {
             let question = questions[usize::from(claim.relation)]
                 .entry(wording)
                 .or_insert(Question { candidate, claim, total_doubt: 0.0 });
@@ -106,24 +106,32 @@ impl ClaimReader {
                 question.claim = claim;
             }
         };
-        let parts: Vec<_> = pool.chunks(PART).collect();
-        let mut all = Vec::new();
-        let read = |part: usize| self.faint_claims(parts[part]);
-        parallel::in_order(parts.len(), pool.len() * STEPS_A_SENTENCE, read, |own| all.extend(own));
+        let all: Vec<_> =
+            pool.par_chunks(PART).flat_map_iter(|part| self.faint_claims(part)).collect();
         all.into_iter().for_each(note);
         questions
     }
 
     /// The claims of `candidates` down to [`LEAST_CONFIDENCE`], each with its sentence's wording.
-    fn faint_claims<'a>(&self, candidates: &'a [Candidate]) -> Vec<(&'a Candidate, u64, Claim)> {
+    fn faint_claims<'a>(
+        &self,
+        candidates: &'a [Candidate],
+    ) -> Vec<(&'a Candidate, u64, Prediction)> {
         let mut scratch = Scratch::default();
         let mut claims = Vec::new();
         let mut all = Vec::new();
         for candidate in candidates {
-            let Candidate { names, snippet, .. } = candidate;
-            self.read_down_to(LEAST_CONFIDENCE, &mut scratch, *names, snippet, |claim| {
-                claims.push(claim);
-            });
+            let Candidate { names, snippet, reading, .. } = candidate;
+            self.predict_down_to(
+                LEAST_CONFIDENCE,
+                &mut scratch,
+                *names,
+                reading,
+                snippet.flipped,
+                |claim| {
+                    claims.push(claim);
+                },
+            );
             all.extend(claims.drain(..).map(|own| (candidate, scratch.skeleton.wording(), own)));
         }
         all

@@ -1,16 +1,17 @@
-//! Trains a reader: gathers the material, learns each relation, and joins their weights.
+//! Learns relations one at a time, and joins them into a classifier.
 //!
-//! Relations are learned apart and joined in their order, so the number of threads changes nothing.
+//! Invariant: a relation follows from the sample and its own lessons. So neither where it is
+//! learned nor what else is taught changes it.
 
-use relflow_core::parallel;
+use serde::{Deserialize, Serialize};
 
-use crate::corpus::Corpus;
-use crate::learn::{Learned, learn};
-use crate::lesson::Training;
+use crate::classifier::{Classifier, Judge};
+use crate::learn::learn;
+use crate::lesson::Lessons;
 use crate::material::Material;
-use crate::reader::{ClaimReader, Judge};
-use crate::rows::Rows;
-use crate::table::Table;
+use crate::relation::Relation;
+use crate::sample::Sample;
+use crate::weights::WeightTable;
 
 /// A column of the table is a `u16`, and a relation has two.
 const MOST_RELATIONS: usize = 1 << 15;
@@ -18,48 +19,83 @@ const MOST_RELATIONS: usize = 1 << 15;
 /// Smaller weights are left out of the table.
 const LEAST_WEIGHT: f32 = 0.02;
 
-/// About how many steps of [`parallel::in_order`] it takes to learn a relation from one sentence.
-const STEPS_A_SENTENCE: usize = 100;
+/// One relation's part of a [`Classifier`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RelationWeights {
+    /// Its description.
+    pub relation: Relation,
+    judge: Judge,
+    /// Each feature's key, with a direction and its weight there.
+    weights: Vec<(u64, u16, f32)>,
+}
 
-impl ClaimReader {
-    /// Learns from the lessons, and from the unlabelled sentences of `corpus`.
-    pub fn train(training: &Training, corpus: &dyn Corpus) -> Self {
-        if training.relations.is_empty() {
-            return Self::default();
-        }
-        let material = &Material::gather(training, corpus);
-        let count = training.relations.len().min(MOST_RELATIONS);
-        let steps = count * material.sentences.len() * STEPS_A_SENTENCE;
-        let work = |place| {
-            let learned = learn(material, &training.relations[place], place);
-            let cells = cells(&material.rows, &learned, place);
-            let judge = Judge { curve: learned.curve, filter: training.relations[place].types };
-            (learned.relation, judge, cells)
-        };
-        let mut reader = Self::default();
+/// Learns relations from one sample.
+pub struct Learner(Material);
+
+impl Learner {
+    /// Prepares `sample`, which takes about as long as learning two relations.
+    pub fn new(sample: &Sample) -> Self {
+        Self(Material::of(sample))
+    }
+
+    /// Learns the relation that has these `lessons`.
+    pub fn learn(&mut self, lessons: &Lessons) -> RelationWeights {
+        self.0.set_lessons(lessons);
+        let fitted = learn(&self.0, lessons);
+        let directions = if fitted.relation.is_symmetric { 1 } else { 2 };
         let mut weights = Vec::new();
-        parallel::in_order(count, steps, work, |(relation, judge, cells)| {
-            reader.relations.push(relation);
-            reader.judges.push(judge);
-            weights.extend(cells);
-        });
-        reader.weights = Table::new(weights);
-        reader.profiles = material.profiles.clone();
-        reader
+        for (&key, slots) in &self.0.rows.slots {
+            let by_direction = (0..directions).zip(slots.map(|slot| fitted.weights[slot as usize]));
+            let large = by_direction.filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT);
+            weights.extend(large.map(|(direction, weight)| (key, direction, weight)));
+        }
+        let judge = Judge { curve: fitted.curve, filter: lessons.types };
+        RelationWeights { relation: fitted.relation, judge, weights }
     }
 }
 
-/// The weights of the relation at `place` that are worth keeping, with their keys and columns.
-fn cells(rows: &Rows, learned: &Learned, place: usize) -> Vec<(u64, u16, f32)> {
-    let directions = if learned.relation.is_symmetric { 1 } else { 2 };
-    let mut cells = Vec::new();
-    for (key, slots) in &rows.slots {
-        for (direction, slot) in slots.iter().enumerate().take(directions) {
-            let weight = learned.weights[*slot as usize];
-            if weight.abs() >= LEAST_WEIGHT {
-                cells.push((*key, (2 * place + direction) as u16, weight));
-            }
-        }
+impl Sample {
+    /// The same sentences with the profiles of names that `classifier` has, so that what is learned
+    /// from them can stand beside its relations.
+    pub fn beside(self, classifier: &Classifier) -> Self {
+        Self { profiles: classifier.profiles.clone(), ..self }
     }
-    cells
+}
+
+impl Classifier {
+    /// The classifier of `relations`, in that order, which were learned from `sample`.
+    pub fn new(sample: &Sample, relations: Vec<RelationWeights>) -> Self {
+        Self { profiles: sample.profiles.clone(), ..Self::default() }.with(relations)
+    }
+
+    /// One with the same profiles of names, and these `relations`.
+    pub fn with(&self, relations: Vec<RelationWeights>) -> Self {
+        let mut joined = Self { profiles: self.profiles.clone(), ..Self::default() };
+        let mut cells = Vec::new();
+        for (place, part) in relations.into_iter().take(MOST_RELATIONS).enumerate() {
+            let column = |direction| 2 * place as u16 + direction;
+            cells.extend(
+                part.weights
+                    .iter()
+                    .map(|&(key, direction, weight)| (key, column(direction), weight)),
+            );
+            joined.relations.push(part.relation);
+            joined.judges.push(part.judge);
+        }
+        Self { weights: WeightTable::new(cells), ..joined }
+    }
+
+    /// Its relations, each on its own.
+    pub fn split(&self) -> Vec<RelationWeights> {
+        let part = |(relation, judge): (&Relation, &Judge)| RelationWeights {
+            relation: relation.clone(),
+            judge: judge.clone(),
+            weights: Vec::new(),
+        };
+        let mut parts: Vec<_> = self.relations.iter().zip(&self.judges).map(part).collect();
+        for (key, column, weight) in self.weights.entries() {
+            parts[usize::from(column / 2)].weights.push((key, column % 2, weight));
+        }
+        parts
+    }
 }

@@ -5,8 +5,8 @@ use relflow_core::id::{DocumentId, NameId, PairId, chain};
 use relflow_core::name_type::NameType;
 use relflow_core::testing::seeded;
 use relflow_reader::{
-    Candidate, ClaimReader, Corpus, Example, Need, RelationSpec, Scratch, Training, check_phrase,
-    combine, starters,
+    Candidate, Classifier, Corpus, LabelledPair, Learner, Lessons, Need, Sample, Scratch,
+    SentenceReader, check_phrase, combine, starters,
 };
 use relflow_text::{Class, NameRun, Snippet, Tokens};
 
@@ -49,9 +49,13 @@ fn sentence(number: u64, text: &str) -> Candidate {
         Some(NameRun { run: at..at + 1, mask: Some(mask), name_type, is_pronoun: false })
     };
     let names: Vec<_> = (0..tokens.len()).filter_map(name).collect();
+    let snippet = Snippet::with_names(&tokens, 0..tokens.len(), &names);
+    let mut reading = Vec::new();
+    SentenceReader::default().read(&snippet.text, &mut reading);
     Candidate {
+        reading,
         names: [1, 2].map(|side| NameId(chain(side, number))),
-        snippet: Snippet::with_names(&tokens, 0..tokens.len(), &names),
+        snippet,
         document: DocumentId(number),
     }
 }
@@ -62,25 +66,37 @@ fn corpus() -> Sentences {
     Sentences((0..).zip(texts).map(|(number, text)| sentence(number, text)).collect())
 }
 
-fn lessons(labelled: &[Candidate], phrases: &[&str]) -> Training {
-    let example = |own: &Candidate| Example {
-        names: own.names,
-        relation: Some(0),
-        sentences: vec![own.clone()],
-    };
-    Training {
-        relations: vec![RelationSpec { name: "taught".into(), ..RelationSpec::default() }],
-        examples: labelled.iter().map(example).collect(),
-        phrases: phrases.iter().map(|&text| (text.into(), 0)).collect(),
-        ..Training::default()
+fn lessons(labelled: &[Candidate], phrases: &[&str]) -> Lessons {
+    let pair = |sentence: &Candidate| LabelledPair::new(sentence.names, vec![sentence.clone()]);
+    Lessons {
+        name: "acquirer".into(),
+        positives: labelled.iter().map(pair).collect(),
+        phrases: phrases.iter().map(|&phrase| phrase.into()).collect(),
+        ..Lessons::default()
     }
 }
 
-/// Whether `text` is listed as stating the relation, and if so whether from Y to X.
-fn listed(reader: &ClaimReader, text: &str) -> Option<bool> {
-    let Candidate { names, snippet, .. } = sentence(9999, text);
+fn train(lessons: &Lessons, corpus: &Sentences) -> Classifier {
+    let sample = Sample::of(corpus);
+    Classifier::new(&sample, vec![Learner::new(&sample).learn(lessons)])
+}
+
+#[test]
+fn a_relation_is_the_same_whatever_was_learned_before_it() {
+    let corpus = corpus();
+    let sample = Sample::of(&corpus);
+    let takeovers = lessons(&corpus.0[..8], &["X buys Y"]);
+    let suits = lessons(&[sentence(999, "X took Y to court")], &["X sues Y over patents"]);
+    let mut learner = Learner::new(&sample);
+    let both = Classifier::new(&sample, vec![learner.learn(&suits), learner.learn(&takeovers)]);
+    assert!(both.with(both.split().split_off(1)) == train(&takeovers, &corpus));
+}
+
+/// Whether `text` is listed as reversed, if it is listed.
+fn listed(reader: &Classifier, text: &str) -> Option<bool> {
+    let Candidate { names, snippet, reading, .. } = sentence(9999, text);
     let mut found = None;
-    reader.read(&mut Scratch::default(), names, &snippet, |claim| {
+    reader.predict(&mut Scratch::default(), names, &reading, snippet.flipped, |claim| {
         found = Some(claim).filter(|claim| claim.confidence >= reader.relations()[0].cutoff);
     });
     found.map(|claim| claim.is_reversed)
@@ -89,7 +105,7 @@ fn listed(reader: &ClaimReader, text: &str) -> Option<bool> {
 #[test]
 fn ten_labels_and_no_none_teach_a_relation_with_its_direction() {
     let corpus = corpus();
-    let reader = ClaimReader::train(&lessons(&corpus.0[..10], &[]), &corpus);
+    let reader = train(&lessons(&corpus.0[..10], &[]), &corpus);
     for text in ["X bought Y", "Y was acquired by X", "X is in talks to purchase Y"] {
         assert_eq!(listed(&reader, text), Some(false), "{text}");
     }
@@ -104,7 +120,7 @@ fn ten_labels_and_no_none_teach_a_relation_with_its_direction() {
 
 #[test]
 fn a_phrase_teaches_its_wording_and_not_a_part_of_the_second_name() {
-    let reader = ClaimReader::train(&lessons(&[], &["X agreed to buy Y"]), &corpus());
+    let reader = train(&lessons(&[], &["X agreed to buy Y"]), &corpus());
     assert_eq!(listed(&reader, "X buys Y"), Some(false));
     assert_eq!(listed(&reader, "X buys Y's plant"), None);
     assert_eq!(listed(&reader, "X sued Y"), None);
@@ -113,8 +129,7 @@ fn a_phrase_teaches_its_wording_and_not_a_part_of_the_second_name() {
 
 #[test]
 fn a_relation_worded_as_a_joint_act_is_symmetric() {
-    let reader =
-        ClaimReader::train(&lessons(&[], &["X and Y merge", "X merges with Y"]), &corpus());
+    let reader = train(&lessons(&[], &["X and Y merge", "X merges with Y"]), &corpus());
     assert!(reader.relations()[0].is_symmetric);
     assert_eq!(listed(&reader, "Y merges with X"), Some(false));
 }
@@ -123,7 +138,7 @@ fn a_relation_worded_as_a_joint_act_is_symmetric() {
 fn suggestions_pass_over_known_pairs_and_repeat_no_wording() {
     let corpus = corpus();
     let labelled = &corpus.0[..2];
-    let reader = ClaimReader::train(&lessons(labelled, &[]), &corpus);
+    let reader = train(&lessons(labelled, &[]), &corpus);
     let is_known =
         |pair| labelled.iter().any(|own| PairId::new(own.names[0], own.names[1]) == pair);
     let suggested = reader.suggest(&corpus, &is_known, 3);
@@ -166,8 +181,8 @@ proptest! {
         labelled in Just(corpus().0[..8].to_vec()).prop_shuffle(),
     ) {
         let ordered = corpus();
-        let expected = ClaimReader::train(&lessons(&ordered.0[..8], &["X buys Y"]), &ordered);
-        let shuffled = ClaimReader::train(&lessons(&labelled, &["X buys Y"]), &Sentences(sentences));
+        let expected = train(&lessons(&ordered.0[..8], &["X buys Y"]), &ordered);
+        let shuffled = train(&lessons(&labelled, &["X buys Y"]), &Sentences(sentences));
         prop_assert!(shuffled == expected);
     }
 }

@@ -9,8 +9,6 @@
 //! Invariant: a trace's spans follow each other without a gap, and a span is merged with those
 //! before it only once every reader has moved past it.
 
-use std::rc::Rc;
-
 use differential_dataflow::batcher::{Batcher, Extract};
 use differential_dataflow::operators::arrange::arrangement::arrange_core;
 use differential_dataflow::operators::arrange::{Arranged, TraceAgent};
@@ -18,7 +16,7 @@ use differential_dataflow::trace::{Description, ExertionLogic, Span, Trace, Trac
 use relflow_core::id::Id;
 use relflow_core::table::{Table, Value};
 use timely::PartialOrder;
-use timely::dataflow::StreamVec;
+
 use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::generic::OperatorInfo;
 use timely::dataflow::operators::vec::Map;
@@ -26,32 +24,28 @@ use timely::progress::Antichain;
 use timely::progress::frontier::AntichainRef;
 use timely::scheduling::Activator;
 
-use super::local::{Local, Phase, Tick};
+use super::tick::{Stream, Tick, is_loading};
 
 /// A collection of (key, value) whose updates travel sorted and summed.
-pub type Tables<'s, K, V> = StreamVec<'s, Tick, Table<K, V>>;
+pub type Tables<'s, K, V> = Stream<'s, Table<K, V>>;
 
 /// Such a collection, indexed by key.
 pub type Index<'s, K, V> = Arranged<'s, TraceAgent<TableTrace<K, V>>>;
 
 /// Sends each row to the worker that owns its key, and indexes it there.
-pub fn index<'s, K: Id, V: Value>(tables: Tables<'s, K, V>, local: &Rc<Local>) -> Index<'s, K, V> {
+pub fn index<'s, K: Id, V: Value>(tables: Tables<'s, K, V>) -> Index<'s, K, V> {
     let peers = tables.scope().peers();
     let parts = tables.flat_map(move |table| {
         let parts = (0..peers).map(move |owner| (owner as u64, table.part(owner, peers)));
         parts.filter(|(_, part)| part.size() > 0)
     });
     let owner = Exchange::new(|(owner, _): &(u64, Table<K, V>)| *owner);
-    arrange_core(parts, owner, "Index", |_, _| TableBatcher {
-        arrived: Table::default(),
-        local: local.clone(),
-    })
+    arrange_core(parts, owner, "Index", |_, _| TableBatcher { arrived: Table::default() })
 }
 
 /// What has arrived in the tick that is under way.
 struct TableBatcher<K: Id, V: Value> {
     arrived: Table<K, V>,
-    local: Rc<Local>,
 }
 
 impl<K: Id, V: Value> Batcher<Vec<(u64, Table<K, V>)>> for TableBatcher<K, V> {
@@ -69,10 +63,10 @@ impl<K: Id, V: Value> Extract for TableBatcher<K, V> {
     /// A batch has one layer to a shard, so each of its keys comes once.
     fn extract<'a>(
         &'a mut self,
-        _: AntichainRef<'_, Tick>,
+        upper: AntichainRef<'_, Tick>,
     ) -> (Option<Self::Output>, AntichainRef<'a, Tick>) {
-        // No operator reads what is restored, and merging it would copy the whole checkpoint.
-        if self.local.phase.get() != Phase::Restoring {
+        // No operator reads what is loaded, and merging it would copy the whole checkpoint.
+        if !upper.iter().any(|next| is_loading(next.wrapping_sub(1))) {
             self.arrived.compact_on_heap();
         }
         (Some(std::mem::take(&mut self.arrived)), AntichainRef::new(&[]))
@@ -183,13 +177,9 @@ pub fn advance(trace: &mut impl TraceReader<Time = Tick>, tick: Tick) {
     trace.set_physical_compaction(AntichainRef::new(&[tick]));
 }
 
-/// The sum of `batches`.
-pub fn sum<K: Id, V: Value>(batches: Vec<Table<K, V>>) -> Table<K, V> {
-    let mut sum = Table::default();
-    for batch in &batches {
-        sum.stack(batch);
-    }
-    sum
+/// The sum of the batches of `spans`.
+pub fn sum<K: Id, V: Value>(spans: Vec<Span<Tick, Table<K, V>>>) -> Table<K, V> {
+    Table::stacked(spans.iter().filter_map(|span| span.inner.as_ref()))
 }
 
 /// What `trace` held before `tick`. The caller must not have advanced it past that.
@@ -198,5 +188,5 @@ pub fn before<K: Id, V: Value>(
     tick: Tick,
 ) -> Table<K, V> {
     let batches = trace.batches_through(AntichainRef::new(&[tick]));
-    sum(batches.expect("the trace was advanced too far"))
+    Table::stacked(&batches.expect("the trace was advanced too far"))
 }

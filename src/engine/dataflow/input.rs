@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use relflow_core::id::{FeatureId, PairId, TextId};
-use relflow_core::table::{Table, Texts};
-use relflow_facts::FactModel;
-use relflow_text::Sighting;
+use relflow_core::id::{DayId, FeatureId, PairId, TextId};
+use relflow_core::table::{SHARDS, Table, Texts};
+use relflow_facts::{FactModel, Revision};
+use relflow_reader::{Lessons, Sample};
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Edition, NameRules};
-use crate::view::Counted;
+use crate::view::{Counted, Decisions, View};
 
 /// A document, a query, and how many clicks are added between them.
 pub type ClickRow = (TextId, TextId, i64);
@@ -44,41 +44,67 @@ impl EditionChange {
     }
 }
 
-/// Part of the view's evidence, to be counted again.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Saved {
-    pub evidence: Table<PairId, Sighting>,
-    /// At least the texts of that evidence.
-    pub texts: Texts<TextId>,
-    pub dimensions: Table<FeatureId, FeatureId>,
-}
-
 /// One worker's part of a checkpoint, which it uses in place.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Restored {
+    /// Its links, at least their texts and readings, and its dimensions.
+    pub view: View,
     pub counted: Counted,
-    /// At least the texts of its wordings.
-    pub texts: Texts<TextId>,
-    pub dimensions: Table<FeatureId, FeatureId>,
 }
 
-/// What the leader tells a worker.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The next generation, as the owners of links need it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Proposal {
+    pub revision: Revision,
+    pub decisions: Decisions,
+    /// The days of the drift tests' calendar.
+    pub days: Table<DayId, u8>,
+    pub sensitivity: f64,
+    /// The links to test besides those with claims, unless all are.
+    pub untested: Option<Table<PairId, u8>>,
+}
+
+/// One of several steps through all shards.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub number: usize,
+    pub steps: usize,
+}
+
+impl Step {
+    /// Its shards. Neighbouring ones have one owner, so each owner has a share of every step.
+    pub fn shards(self) -> impl Iterator<Item = usize> {
+        (self.number..SHARDS).step_by(self.steps)
+    }
+}
+
+/// What the leader tells a worker. Each gets one in every tick.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Control {
-    /// Count this again.
-    Load(Arc<Saved>),
+    /// Nothing but that there is a tick.
+    #[default]
+    Proceed,
+    /// Take in these links and dimensions of the view, and count the links again.
+    Load(Arc<View>),
     /// Go on from this.
     Restore(Arc<Restored>),
     /// From the next tick on, read documents by these rules.
     Watch(Arc<NameRules>),
-    /// From the next tick on, read claims with this model.
-    ReadClaims(Arc<FactModel>),
+    /// The claims that are loaded are those of this model.
+    Model(Arc<FactModel>),
+    /// Learn these relations, from this sample or else from the last one.
+    Learn(Option<Arc<Sample>>, Arc<[Lessons]>),
+    /// Begin to prepare this generation, in place of any other that is being prepared.
+    Propose(Arc<Proposal>),
+    /// Work out its claims and findings for the links of this step.
+    Prepare(Step),
+    /// Put its claims in force.
+    Adopt,
     /// These patterns change clusters.
     Assign(Table<FeatureId, FeatureId>),
-    /// The same, but the view has the vectors that follow already.
-    Reassign(Table<FeatureId, FeatureId>),
-    /// Add these clicks, which may only be what the view has already.
-    Clicks { rows: Arc<[ClickRow]>, are_saved: bool },
-    /// Report your tables for a checkpoint, and share these texts of the view in place of your own.
-    Dump(Texts<TextId>),
+    /// Add these clicks.
+    Clicks(Arc<[ClickRow]>),
+    /// Report your tables for a checkpoint, and share the view's texts and readings in place of
+    /// your own.
+    Dump { texts: Texts<TextId>, readings: Texts<TextId> },
 }

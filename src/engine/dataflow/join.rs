@@ -5,84 +5,34 @@
 //!
 //! Invariant: a tick is joined only when both inputs have completed it, and before the next begins.
 
-use std::rc::Rc;
-
-use differential_dataflow::trace::Span;
-use differential_dataflow::{AsCollection, Data};
 use relflow_core::id::Id;
-use relflow_core::table::{Table, Value};
-use timely::container::CapacityContainerBuilder;
-use timely::dataflow::channels::pact::Pipeline;
-use timely::dataflow::operators::Operator;
+use relflow_core::table::{Draft, Table, Value};
 
-use super::index::{Index, advance, before};
-use super::local::{Collection, Local, Phase, Tick};
+use super::index::{Index, Tables, advance, before, sum};
+use super::tick::{Reports, is_loading, reporting};
 
 /// (left, right) for each two values with the same key, with the product of their counts.
-pub fn join<'s, K: Id, L: Value + Data, R: Value + Data>(
+pub fn join<'s, K: Id, L: Id + Value, R: Value>(
     left: Index<'s, K, L>,
     right: Index<'s, K, R>,
-    local: &Rc<Local>,
-) -> Collection<'s, (L, R)> {
-    let local = local.clone();
-    let mut left_trace = left.trace;
-    let mut right_trace = right.trace;
-    let mut left_changes = Table::<K, L>::default();
-    let mut right_changes = Table::<K, R>::default();
-    // The right to give results in the tick that the changes belong to.
-    let mut held = None;
-    let joined = left.stream.binary_frontier::<_, CapacityContainerBuilder<Vec<_>>, _, _, _, _>(
-        right.stream,
-        Pipeline,
-        Pipeline,
-        "Join",
-        |_, _| {
-            move |(lefts, left_frontier), (rights, right_frontier), output| {
-                lefts.for_each(|capability, spans| {
-                    held = Some(capability.retain_stamp(0));
-                    stash(spans, &mut left_changes);
-                });
-                rights.for_each(|capability, spans| {
-                    held = Some(capability.retain_stamp(0));
-                    stash(spans, &mut right_changes);
-                });
-
-                // The first tick in which either input may still change.
-                let frontiers = [left_frontier, right_frontier];
-                let open = frontiers.iter().filter_map(|input| input.frontier().first().copied());
-                let open = open.min().unwrap_or(Tick::MAX);
-                if let Some(held) = held.take_if(|held| *held[0].time() < open) {
-                    let tick = *held[0].time();
-                    let left_change = std::mem::take(&mut left_changes);
-                    let right_change = std::mem::take(&mut right_changes);
-                    let mut session = output.session(&held[0]);
-                    let mut give = |&left: &L, &right: &R, count| {
-                        local.count_work(1);
-                        session.give(((left, right), tick, count));
-                    };
-                    // While saved state is loaded, the view has the results already.
-                    if local.phase.get() == Phase::Running {
-                        let left_after = before(&mut left_trace, tick + 1);
-                        let right_before = before(&mut right_trace, tick);
-                        join_change(&left_change, &right_before, &mut give);
-                        join_change(&right_change, &left_after, |right, left, count| {
-                            give(left, right, count)
-                        });
-                    }
-                }
-                advance(&mut left_trace, open);
-                advance(&mut right_trace, open);
-            }
-        },
-    );
-    joined.as_collection()
-}
-
-/// Moves the batches of `spans` to `changes`.
-fn stash<K: Id, V: Value>(spans: &mut Vec<Span<Tick, Table<K, V>>>, changes: &mut Table<K, V>) {
-    for batch in spans.drain(..).filter_map(|span| span.inner) {
-        changes.stack(&batch);
-    }
+) -> (Tables<'s, L, R>, Reports<'s>) {
+    let (mut left_trace, mut right_trace) = (left.trace, right.trace);
+    reporting("Join", left.stream, right.stream, move |tick, lefts, rights, report| {
+        let mut joined = Draft::default();
+        if !is_loading(tick) {
+            let mut give = |&left: &L, &right: &R, count| {
+                report.work += 1;
+                joined.push(left, right, count);
+            };
+            join_change(&sum(lefts), &before(&mut right_trace, tick), &mut give);
+            join_change(&sum(rights), &before(&mut left_trace, tick + 1), |right, left, count| {
+                give(left, right, count)
+            });
+        }
+        advance(&mut left_trace, tick + 1);
+        advance(&mut right_trace, tick + 1);
+        vec![joined.finish()]
+    })
 }
 
 /// Gives each value of `changes` with each value that `other` has under its key.
@@ -95,11 +45,11 @@ fn join_change<K: Id, A: Value, B: Value>(
         return;
     }
     let mut theirs = Vec::new();
-    changes.for_each_beside(other, |key, own| {
+    changes.for_each_beside(other, |key, row| {
         theirs.clear();
         other.read_row(key, &mut theirs, |_, _| true);
         for &(their_value, their_count) in &theirs {
-            for (value, count) in own.entries() {
+            for (value, count) in row.entries() {
                 give(value, their_value, count * their_count);
             }
         }

@@ -1,22 +1,27 @@
-//! The dataflow: from document editions to pair vectors, and from clicks to like queries.
+//! The dataflow: from document editions to claims, findings and pair vectors, and from clicks to
+//! like queries. `wiring.rs` has the whole flow.
 //!
-//! Time is a tick of the leader's. Only one tick is under way at once. The first ticks load what
-//! was saved, whose consequences are known already and are not worked out again.
+//! An operator owns its state. It hears of anything else through its inputs, and tells the leader
+//! through its report.
 
+mod claims;
 mod distinct;
-mod gather;
+mod features;
+mod findings;
 mod index;
 mod input;
 mod join;
-mod local;
-mod operators;
+mod learning;
+mod readings;
 mod report;
 mod scan;
 mod supported;
+mod tick;
+mod vectors;
 mod walk;
 mod wiring;
 
-pub use input::{ClickRow, Control, EditionChange, Restored, Saved};
-pub use local::Tick;
+pub use input::{ClickRow, Control, EditionChange, Proposal, Restored, Step};
 pub use report::Report;
-pub use wiring::Dataflow;
+pub use tick::{Tick, is_loading};
+pub use wiring::wire;

@@ -1,128 +1,153 @@
-//! The first operator: documents → sentences → names → sightings → claims.
+//! Documents → sentences → names → sightings.
 //!
 //! Invariant: an edition that goes gives exactly what it gave when it came, with the sign turned.
 //! That holds for one which cannot be read too, since the same text panics in the same way.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
-use relflow_core::id::PairId;
+use relflow_core::id::{DayId, Id, NameId};
 use relflow_core::settings::Counting;
-use relflow_facts::Scratch;
+use relflow_core::table::{Draft, Table};
 use relflow_text::{Extractor, Matcher, Scan, Sighting, WordLister};
-use timely::dataflow::StreamVec;
+use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::Exchange;
+use timely::dataflow::operators::vec::Map;
 use tracing::warn;
 
-use super::distinct::Sightings;
 use super::input::{Control, EditionChange};
-use super::local::{Local, Tick};
-use super::operators::expand;
+use super::report::Report;
+use super::tick::{Reports, Stream, reporting};
 use crate::platform::guarded;
 use crate::records::EditionScanner;
-use crate::view::Wording;
+use crate::view::{NamesDraft, View};
 
-/// The sightings of the current versions. Every sighting, current or not, is also reported as
-/// evidence, with its claims.
+/// A sighting that comes or goes.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SightingChange {
+    /// The names, in the order of their link.
+    pub names: [NameId; 2],
+    pub sighting: Sighting,
+    /// Its snippet's text.
+    pub text: Arc<str>,
+    pub sign: i32,
+}
+
+/// The sightings of `editions`, each at the owner of its link. It reports their names and words.
 pub fn sightings<'s>(
-    editions: StreamVec<'s, Tick, EditionChange>,
-    local: &Rc<Local>,
-) -> Sightings<'s> {
-    let local = local.clone();
-    let mut scanner = EditionScanner::default();
-    let mut lister = WordLister::default();
-    let mut scratch = Scratch::default();
-    let spread = editions.exchange(|change| change.edition.document.0);
-    expand(spread, "Sightings", move |change: EditionChange, give| {
-        let EditionChange { edition, sign, .. } = &change;
-        let matcher = if change.is_outdated { &local.previous_matcher } else { &local.matcher };
-        let mut outputs = local.outputs.borrow_mut();
-        // Words that cannot be listed cannot be read for names either, which is reported below.
-        let words = guarded(|| lister.list(&edition.body, edition.pair.as_ref()));
-        outputs.add_edition(edition, words.unwrap_or_default(), *sign);
-
-        let scan = match guarded(|| read(&mut scanner, &matcher.borrow(), &change, local.counting))
-        {
-            Ok(scan) => scan,
-            Err(crash) => {
-                warn!(
-                    "version {} is set aside, as `rejected` shows: {}",
-                    edition.version, crash.cause
-                );
-                scanner = EditionScanner::default();
-                outputs.set_aside(edition, *sign);
-                return;
-            }
-        };
-        local.count_work(scan.pairs.len());
-        outputs.names.add(edition, &scan, *sign);
-        for mention in scan.pairs {
-            let sighting =
-                Sighting::new(edition.document, edition.version, edition.validity, &mention);
-            if let Some(current) = current(mention.link(), &sighting, mention.snippet.text.clone())
-            {
-                give(current, *sign);
-            }
-            let names = mention.names.each_ref().map(|name| name.id);
-            local.facts.borrow().read(
-                &mut scratch,
-                names,
-                &sighting,
-                mention.snippet.text.clone(),
-                |claim| {
-                    outputs.claims.add(names, claim, *sign);
-                },
-            );
-            outputs.add_sighting(mention, sighting, *sign);
-        }
-    })
-}
-
-/// The names and pairs that an edition mentions.
-fn read(
-    scanner: &mut EditionScanner,
-    matcher: &Matcher,
-    change: &EditionChange,
+    editions: Stream<'s, EditionChange>,
+    controls: Stream<'s, Control>,
     counting: Counting,
-) -> Scan {
-    let scan = scanner.read(matcher, &change.edition);
-    // A panic in a later operator ends the engine, and would again at every restart. So the
-    // features of an edition that was met before are tried here, where it can be set aside.
-    // Doing so for new ones too would double the cost of extraction.
-    if change.is_repeat {
-        let mut extractor = Extractor::new(counting);
-        for mention in &scan.pairs {
-            extractor.features(&mention.snippet, |_| ());
-            extractor.features(&mention.snippet.mirrored(), |_| ());
-        }
-    }
-    scan
-}
-
-/// What [`sightings`] had produced when the state was saved.
-pub fn loaded_sightings(controls: StreamVec<'_, Tick, Control>) -> Sightings<'_> {
-    expand(controls, "LoadSightings", move |control, give| {
-        let Control::Load(saved) = control else { return };
-        saved.evidence.for_each(|link, sightings, counts| {
-            for (sighting, &count) in sightings.iter().zip(counts) {
-                if let Some(current) =
-                    current(link, sighting, saved.texts.get(sighting.text).into())
-                {
-                    give(current, count);
+) -> (Stream<'s, Vec<SightingChange>>, Reports<'s>) {
+    let peers = editions.scope().peers();
+    let mut scanning = Scanning { counting, ..Scanning::default() };
+    let spread = editions.exchange(|change| change.edition.document.0);
+    let (by_owner, reports) =
+        reporting("Sightings", spread, controls, move |_, editions, controls, report| {
+            for control in controls {
+                if let Control::Watch(rules) = control {
+                    scanning.previous_matcher =
+                        std::mem::replace(&mut scanning.matcher, rules.matcher());
                 }
             }
+            let by_owner = (0..).zip(scanning.read_all(editions, peers, report));
+            by_owner.filter(|(_, sightings)| !sightings.is_empty()).collect()
         });
-    })
+    (by_owner.exchange(|(owner, _)| *owner).map(|(_, sightings)| sightings), reports)
 }
 
-/// What counting needs of a `sighting` of `link` whose snippet has this `text`, if it is current.
-fn current(
-    link: PairId,
-    sighting: &Sighting,
-    text: Arc<str>,
-) -> Option<(PairId, Wording, Arc<str>)> {
-    sighting.validity.is_current().then(|| {
-        let snippet = sighting.snippet(link, text);
-        (link, Wording::new(link, sighting, &snippet), snippet.text)
-    })
+#[derive(Default)]
+struct Scanning {
+    counting: Counting,
+    /// What is watched, and what was before that.
+    matcher: Matcher,
+    previous_matcher: Matcher,
+    scanner: EditionScanner,
+    lister: WordLister,
+}
+
+impl Scanning {
+    /// The sightings of `editions` for each of `peers` owners.
+    fn read_all(
+        &mut self,
+        editions: Vec<EditionChange>,
+        peers: usize,
+        report: &mut Report,
+    ) -> Vec<Vec<SightingChange>> {
+        let mut by_owner = vec![Vec::new(); peers];
+        let mut names = NamesDraft::default();
+        let mut words = Draft::default();
+        let mut days = Vec::new();
+        let mut set_aside = Vec::new();
+        let mut documents = 0;
+        let editions_read = editions.len() as u64;
+        for change in editions {
+            let (edition, sign) = (&change.edition, change.sign);
+            report.read += edition.size();
+            documents += i64::from(sign) * i64::from(edition.validity.is_current());
+            days.extend(edition.validity.from().map(|from| (DayId::new(from.day()), 0, sign)));
+            // Words that cannot be listed cannot be read for names either, which is reported below.
+            for &word in guarded(|| self.lister.list(&edition.body, edition.pair.as_ref()))
+                .unwrap_or_default()
+            {
+                words.push(word, edition.version as u32, sign);
+            }
+
+            let scan = match guarded(|| self.read(&change)) {
+                Ok(scan) => scan,
+                Err(crash) => {
+                    warn!(
+                        "version {} is set aside, as `rejected` shows: {}",
+                        edition.version, crash.cause
+                    );
+                    self.scanner = EditionScanner::default();
+                    set_aside.push((edition.document, edition.version, sign));
+                    continue;
+                }
+            };
+            report.work += scan.pairs.len();
+            names.add(edition, &scan, sign);
+            for mention in scan.pairs {
+                by_owner[mention.link().part(peers)].push(SightingChange {
+                    sighting: Sighting::new(
+                        edition.document,
+                        edition.version,
+                        edition.validity,
+                        &mention,
+                    ),
+                    names: mention.names.map(|name| name.id),
+                    text: mention.snippet.text,
+                    sign,
+                });
+            }
+        }
+        if editions_read > 0 {
+            report.change = View {
+                names: names.finish(),
+                words: words.finish(),
+                days: Table::of(days),
+                set_aside: Table::of(set_aside),
+                documents,
+                editions_read,
+                ..View::default()
+            };
+        }
+        by_owner
+    }
+
+    /// The names and pairs that an edition mentions.
+    fn read(&mut self, change: &EditionChange) -> Scan {
+        let matcher = if change.is_outdated { &self.previous_matcher } else { &self.matcher };
+        let scan = self.scanner.read(matcher, &change.edition);
+        // A panic in a later operator ends the engine, and would again at every restart. So the
+        // features of an edition that was met before are tried here, where it can be set aside.
+        // Doing so for new ones too would double the cost of extraction.
+        if change.is_repeat {
+            let mut extractor = Extractor::new(self.counting);
+            for mention in &scan.pairs {
+                extractor.features(&mention.snippet, |_| ());
+                extractor.features(&mention.snippet.mirrored(), |_| ());
+            }
+        }
+        scan
+    }
 }

@@ -7,19 +7,8 @@
 //! Invariant: a key's row is left partly unread only if the key is kept both before and after the
 //! tick. So whenever a key crosses the threshold, its whole row is at hand.
 
-use std::rc::Rc;
-
-use differential_dataflow::trace::TraceReader;
-use differential_dataflow::{AsCollection, Data};
 use relflow_core::id::Id;
 use relflow_core::table::{Table, Value};
-use timely::container::CapacityContainerBuilder;
-use timely::dataflow::channels::pact::Pipeline;
-use timely::dataflow::operators::generic::OutputBuilder;
-use timely::dataflow::operators::generic::builder_rc::OperatorBuilder;
-
-use super::index::{Index, advance, sum};
-use super::local::{Collection, Local, Phase};
 
 /// Values with their counts.
 type Row<'a, V> = [(&'a V, i32)];
@@ -69,91 +58,46 @@ pub trait Threshold<K, V>: 'static {
     }
 }
 
-/// Calls `each` on every key of `now`, with its changes, its row in `past`, and whether that row is
-/// whole. The row is read only for as long as there is [doubt](Threshold::doubt).
-fn compare<K: Id, V: Value>(
-    now: &Table<K, V>,
+/// Gives `keep` the change to the records of the kept keys that `change` makes to `past`. Gives `cross`
+/// the keys that come to be kept (+1) or cease to be (-1), each with a value whose change in the same
+/// direction brought that about. Returns how many records it read.
+pub fn supported<K: Id, V: Value>(
+    change: &Table<K, V>,
     past: &Table<K, V>,
     threshold: &impl Threshold<K, V>,
-    mut each: impl FnMut(&K, &Row<'_, V>, &Row<'_, V>, bool),
-) {
+    mut keep: impl FnMut(K, V, i32),
+    mut cross: impl FnMut(K, V, i32),
+) -> usize {
     let mut changes = Vec::new();
     let mut before = Vec::new();
-    now.for_each_beside(past, |key, row| {
+    let mut read = 0;
+    change.for_each_beside(past, |key, row| {
         changes.clear();
         before.clear();
         changes.extend(row.entries());
         let is_whole = past.read_row(key, &mut before, threshold.doubt(&key, &changes));
-        each(&key, &changes, &before, is_whole);
-    });
-}
+        read += changes.len() + before.len();
 
-/// The records of the kept keys; and the keys as they come to be kept (+1) or cease to be (-1),
-/// each with a value whose change in the same direction brought that about.
-pub fn supported<'s, K: Id + Data, V: Value + Data>(
-    arrangement: Index<'s, K, V>,
-    threshold: impl Threshold<K, V>,
-    local: &Rc<Local>,
-) -> [Collection<'s, (K, V)>; 2] {
-    let local = local.clone();
-    let mut trace = arrangement.trace;
-    let mut builder = OperatorBuilder::new("Supported".into(), arrangement.stream.scope());
-    let mut input = builder.new_input(arrangement.stream, Pipeline);
-    let mut new_output = || {
-        let (output, stream) = builder.new_output();
-        (OutputBuilder::<_, CapacityContainerBuilder<Vec<_>>>::from(output), stream)
-    };
-    let (mut records, kept) = new_output();
-    let (mut keys, crossings) = new_output();
-    builder.build(move |_| {
-        move |_| {
-            let mut records = records.activate();
-            let mut keys = keys.activate();
-            input.for_each(|capability, spans| {
-                let Some(&tick) = capability.least() else { return };
-                let mut records = records.session(&capability);
-                let mut keys = keys.session(&capability);
-                let mut judge = |key: &K,
-                                 changes: &Row<'_, V>,
-                                 before: &Row<'_, V>,
-                                 is_whole: bool| {
-                    local.count_work(changes.len() + before.len());
-                    let was_kept = threshold.suffices(key, before);
-                    debug_assert!(is_whole || was_kept, "a row was cut short below the threshold");
-                    let is_kept = !is_whole || threshold.suffices_after(key, before, changes);
-                    let mut give = |row: &Row<'_, V>, sign: i32| {
-                        for &(value, count) in row {
-                            records.give(((*key, *value), tick, sign * count));
-                        }
-                    };
-                    if is_kept != was_kept {
-                        // What the key had comes or goes with it.
-                        let sign = if is_kept { 1 } else { -1 };
-                        give(before, sign);
-                        let cause = changes.iter().find(|(_, count)| count.signum() == sign);
-                        if let Some(&(value, _)) = cause {
-                            keys.give(((*key, *value), tick, sign));
-                        }
-                    }
-                    if is_kept {
-                        give(changes, 1);
-                    }
-                };
-                for span in spans.drain(..) {
-                    let past = trace.batches_through(span.lower().borrow());
-                    let past = past.expect("the trace was advanced too far");
-                    // While saved state is loaded, the view has the results already.
-                    match span.inner.filter(|_| local.phase.get() == Phase::Running) {
-                        Some(now) => compare(&now, &sum(past), &threshold, &mut judge),
-                        // Advancing merges batches, and a copy that is held keeps their memory.
-                        None => drop(past),
-                    }
-                    advance(&mut trace, tick + 1);
-                }
-            });
+        let was_kept = threshold.suffices(&key, &before);
+        debug_assert!(is_whole || was_kept, "a row was cut short below the threshold");
+        let is_kept = !is_whole || threshold.suffices_after(&key, &before, &changes);
+        if is_kept != was_kept {
+            // What the key had comes or goes with it.
+            let sign = if is_kept { 1 } else { -1 };
+            for &(value, count) in &before {
+                keep(key, *value, sign * count);
+            }
+            if let Some(&(value, _)) = changes.iter().find(|(_, count)| count.signum() == sign) {
+                cross(key, *value, sign);
+            }
+        }
+        if is_kept {
+            for &(value, count) in &changes {
+                keep(key, *value, count);
+            }
         }
     });
-    [kept.as_collection(), crossings.as_collection()]
+    read
 }
 
 /// The sum of two rows.

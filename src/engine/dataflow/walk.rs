@@ -3,30 +3,32 @@
 //!
 //! Invariant: the walk uses only edges whose clicks add up to more than zero.
 
-use differential_dataflow::VecCollection;
 use differential_dataflow::operators::CountTotal;
-use relflow_clicks::{Page, Step, positives};
+use differential_dataflow::{AsCollection, VecCollection};
+use relflow_clicks::{Edge, Page, Step, positives};
 use relflow_core::id::TextId;
-use timely::dataflow::StreamVec;
+use timely::dataflow::operators::vec::Map;
 
 use super::input::Control;
-use super::local::{Collection, Tick};
-use super::operators::expand;
+use super::report::Report;
+use super::tick::{Reports, Stream, Tick, collecting};
+
+/// A differential collection over ticks.
+type Collection<'s, D> = VecCollection<'s, Tick, D, i32>;
 
 /// (document, (query, clicks)).
 pub type Edges<'s> = Collection<'s, (TextId, (TextId, i64))>;
 
 /// (document, query), once for each click.
-pub fn clicks(
-    controls: StreamVec<'_, Tick, Control>,
-) -> VecCollection<'_, Tick, (TextId, TextId), i64> {
-    expand(controls, "Clicks", |control, give| {
-        if let Control::Clicks { rows, .. } = control {
-            for &(document, query, clicks) in rows.iter() {
-                give((document, query), clicks);
-            }
-        }
-    })
+pub fn clicks(controls: Stream<'_, Control>) -> VecCollection<'_, Tick, (TextId, TextId), i64> {
+    let rows = controls
+        .flat_map(|control| if let Control::Clicks(rows) = control { Some(rows) } else { None });
+    let nothing = rows.clone().flat_map(|_| None::<()>);
+    let updates = collecting("Clicks", rows, nothing, |tick, rows, _| {
+        let all = rows.iter().flat_map(|rows| rows.iter());
+        all.map(|&(document, query, clicks)| ((document, query), tick, clicks)).collect()
+    });
+    updates.as_collection()
 }
 
 /// The sum of the clicks of each query on each document, unless that is zero.
@@ -50,5 +52,18 @@ pub fn walk(edges: Edges<'_>) -> Collection<'_, (TextId, Step)> {
     paths.reduce(|&query, pages: &[(&(Page, i64), i32)], steps| {
         let pages = pages.iter().map(|((page, clicks), _)| (page, *clicks));
         steps.extend(positives(query, pages).into_iter().map(|step| (step, 1)));
+    })
+}
+
+/// Reports the click graph, and where the walk on it leads.
+pub fn graph<'s>(edges: Edges<'s>, positives: Collection<'s, (TextId, Step)>) -> Reports<'s> {
+    collecting("Graph", edges.inner, positives.inner, |_, edges, positives| {
+        let mut report = Report::default();
+        let edge =
+            |((document, (query, clicks)), _, sign)| (query, Edge { document, clicks }, sign);
+        report.change.clicks.edges = edges.into_iter().map(edge).collect();
+        report.change.clicks.walk =
+            positives.into_iter().map(|((query, step), _, sign)| (query, step, sign)).collect();
+        vec![report]
     })
 }

@@ -20,7 +20,7 @@ use crate::engine::{Engine, Write};
 use crate::query::{Export, FactFilter, NameFilter, Reader};
 use crate::records::{Document, FactVerdict, Label, LabelSet};
 use crate::store::{Lock, Store};
-use crate::view::Claims;
+use crate::view::{Claims, ClaimsDraft, Snapshot};
 
 /// Some are one name by their spelling, and some only once they are merged.
 const COMPANIES: [&str; 6] = ["Acme", "Acme Inc", "Globex Corp", "Hooli", "Initech", "Wayne Group"];
@@ -92,6 +92,29 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     prop::collection::vec(step, 20..50)
 }
 
+/// The claims of all the evidence, from its texts and not from the readings that were kept.
+fn claims_in_batch(snapshot: &Snapshot) -> Claims {
+    let view = &snapshot.view;
+    let mut claims = ClaimsDraft::default();
+    view.evidence.for_each(|link, sightings, counts| {
+        let names = view.ends.get(link).unwrap();
+        for (sighting, &count) in sightings.iter().zip(counts) {
+            let (text, mut reading) = (view.texts.get(sighting.text), Vec::new());
+            relflow_reader::SentenceReader::default().read(text, &mut reading);
+            let add = |claim| claims.add(names, claim, count);
+            snapshot.generation.facts.claims(
+                &mut Default::default(),
+                names,
+                sighting,
+                &reading,
+                || text,
+                add,
+            );
+        }
+    });
+    claims.finish()
+}
+
 fn rows(claims: &Claims) -> BTreeSet<(PairId, Claim, i32)> {
     let row = |link| claims.by_link.row(link).into_iter().map(move |own| (link, own.0, own.1));
     claims.links().into_iter().flat_map(row).collect()
@@ -140,7 +163,7 @@ fn follow(steps: &[Step], folder: &tempfile::TempDir) -> (Reader, Log) {
         }
         // The claims that the workers kept up are those of one reading of all the evidence.
         let snapshot = engine.reader().unwrap().snapshot;
-        let read_at_once = snapshot.view.read_claims(&snapshot.generation.facts);
+        let read_at_once = claims_in_batch(&snapshot);
         assert_eq!(rows(&snapshot.view.claims), rows(&read_at_once), "after {step:?}");
     }
     (engine.reader().unwrap(), log)

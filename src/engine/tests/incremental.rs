@@ -5,6 +5,7 @@ use std::time::Duration;
 use relflow_core::settings::Profile;
 
 use super::{export, manual};
+use crate::engine::refit::Due;
 use crate::engine::{Engine, Options};
 use crate::query::{Export, Reader};
 use crate::records::{Document, Judgement, Label};
@@ -104,9 +105,14 @@ fn epochs_and_queries_advance_while_a_refit_is_held_open() {
 }
 
 #[test]
-fn the_timer_alone_produces_generations() {
-    let (_folder, engine) = start(Options::default().set("refit_every", "50ms"));
-    await_generation(&engine, 3);
+fn the_timer_refits_a_store_that_has_changed_and_leaves_an_idle_one_alone() {
+    let (_folder, engine) =
+        start(Options::default().set("refit_every", "50ms").set("refit_change", 1000));
+    engine.refit().unwrap();
+    let idle = engine.reader().unwrap().snapshot;
+    assert!(Due::of(&idle, true).is_none());
+    engine.ingest([says(9, 9, "has bought")]).unwrap();
+    await_generation(&engine, idle.generation.number);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod equivalence;
 mod facts;
 mod incremental;
 mod large;
+mod readings;
 mod steps;
 
 use crate::engine::Options;

@@ -68,7 +68,8 @@ impl Shown {
 impl Reader {
     /// The history of `link`, as it was known at the end of the reader's period.
     pub fn link_history(&self, link: PairId) -> LinkHistory {
-        LinkHistory::of(&self.snapshot.view, &self.summing(), link)
+        let facts = self.summing();
+        LinkHistory::of(&facts, link, facts.of(link))
     }
 
     /// The reports on `found`, in the same order.

@@ -100,6 +100,16 @@ impl<L: Layer> Layers<L> {
         }
     }
 
+    /// The sum of `tables`, whose layers it shares.
+    pub fn stacked<'a>(tables: impl IntoIterator<Item = &'a Self>) -> Self
+    where
+        L: 'a,
+    {
+        let mut sum = Self::default();
+        tables.into_iter().for_each(|table| sum.stack(table));
+        sum
+    }
+
     /// How many entries the layers hold, counting those that cancel.
     pub fn size(&self) -> usize {
         self.shards.iter().flatten().map(|layer| layer.size()).sum()

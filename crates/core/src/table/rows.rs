@@ -172,16 +172,6 @@ impl<K: Id, V: Value> Table<K, V> {
         }
     }
 
-    /// Calls `each` on every entry of the keys in one of `parts` equal ranges, layer by layer.
-    #[cfg(any(test, feature = "testing"))]
-    pub fn for_each_in_part(&self, part: usize, parts: usize, mut each: impl FnMut(K, V, i32)) {
-        self.part(part, parts).for_each_share(|key, row| {
-            for (&value, count) in row.entries() {
-                each(key, value, count);
-            }
-        });
-    }
-
     /// The rows of the keys in one of `parts` equal ranges. Only a layer that an end of the range
     /// cuts through is copied.
     pub fn part(&self, part: usize, parts: usize) -> Self {

@@ -3,6 +3,8 @@
 //! Invariant: one identifier has one text, so of the layers that hold it any will do. No layer has
 //! an entry with zero references.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::column::Column;
@@ -79,7 +81,7 @@ impl<K: Id> TextRunBuilder<K> {
 #[derive(Clone, Copy)]
 struct Entry<'a, K> {
     key: K,
-    text: &'a str,
+    text: &'a [u8],
     references: i32,
 }
 
@@ -94,7 +96,7 @@ fn layer_of<K: Id>(entries: &[Entry<'_, K>]) -> Option<TextRun<K>> {
         // Entries that take references back may have left the text empty.
         let text = same.iter().map(|entry| entry.text).max_by_key(|text| text.len());
         let references = same.iter().map(|entry| entry.references).sum();
-        run.push(same[0].key, text.unwrap_or_default().as_bytes(), references);
+        run.push(same[0].key, text.unwrap_or_default(), references);
     }
     Some(run.finish())
 }
@@ -133,7 +135,7 @@ impl<K: Id> Layer for TextRun<K> {
 
 impl<K: Id> Texts<K> {
     /// The texts of `entries`, with their references summed.
-    pub fn of<S: AsRef<str>>(entries: Vec<(K, S, i32)>) -> Self {
+    pub fn of<S: AsRef<[u8]>>(entries: Vec<(K, S, i32)>) -> Self {
         // The sort copies its items, so it is given borrowed texts.
         let mut sorted: Vec<_> = entries
             .iter()
@@ -170,9 +172,36 @@ impl<K: Id> Texts<K> {
 
     /// The text of `key`, or `""`.
     pub fn get(&self, key: K) -> &str {
+        str::from_utf8(self.bytes(key)).unwrap_or("")
+    }
+
+    /// The bytes of `key`, which need not be text, or none.
+    pub fn bytes(&self, key: K) -> &[u8] {
         let layers = self.layers_for(key).iter();
         let mut texts = layers.filter_map(|run| Some(run.text(run.keys.find(key)?)));
-        let text = texts.find(|text| !text.is_empty()).unwrap_or_default();
-        str::from_utf8(text).unwrap_or("")
+        texts.find(|text| !text.is_empty()).unwrap_or_default()
+    }
+
+    /// The same keys and references, with what `write` makes of each text that gains any.
+    pub fn map(&self, mut write: impl FnMut(K, &str, &mut Vec<u8>)) -> Self {
+        let mut map = |run: &Arc<TextRun<K>>| {
+            let mut ends = Vec::with_capacity(run.size());
+            let mut bytes = Vec::with_capacity(run.bytes.len());
+            for (place, &key) in run.keys.iter().enumerate() {
+                if run.references[place] > 0 {
+                    write(key, str::from_utf8(run.text(place)).unwrap_or(""), &mut bytes);
+                }
+                ends.push(bytes.len() as u64);
+            }
+            let (keys, references) = (run.keys.to_vec().into(), run.references.to_vec().into());
+            Arc::new(TextRun { keys, references, ends: ends.into(), bytes: bytes.into() })
+        };
+        Self {
+            shards: self
+                .shards
+                .iter()
+                .map(|layers| layers.iter().map(&mut map).collect())
+                .collect(),
+        }
     }
 }

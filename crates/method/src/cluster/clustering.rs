@@ -2,8 +2,8 @@
 //!
 //! Invariant: each centroid is the sum of its members' current vectors.
 
+use crate::shards::by_shard;
 use relflow_core::id::{FeatureId, Id, PairId, chain};
-use relflow_core::parallel;
 use relflow_core::table::{Draft, SHARDS, Table};
 use rustc_hash::FxHashMap;
 
@@ -119,12 +119,12 @@ impl Clustering {
             });
             (found, vectors)
         };
-        parallel::in_order(SHARDS, counts.size(), read_shard, |(found, vectors)| {
+        for (found, vectors) in by_shard(read_shard) {
             for ((_, member), vector) in found.iter().zip(vectors.iter()) {
                 this.centroids.add(member.age, vector);
             }
             this.members.extend(found);
-        });
+        }
         moved.for_each(|pattern, _, _| {
             if this.members.get(&pattern).is_none_or(Member::has_moved_materially) {
                 this.overdue.push(pattern);
@@ -265,22 +265,29 @@ impl Clustering {
         let chunks: Vec<_> = waiting.chunks(CHUNK).collect();
         // Other threads read the ranks while this one changes the rest of `self`.
         let ranks = std::mem::take(&mut self.ranks);
-        let read = |at: usize| (chunks[at], read_vectors(patterns, &ranks, chunks[at]));
-        // Each assignment depends on those before it, so only the reading is parallel.
-        parallel::in_order(chunks.len(), 50 * waiting.len(), read, |(chunk, vectors)| {
-            let mut ahead = vectors.iter();
-            let mut members = Vec::with_capacity(chunk.len());
-            for (&Unassigned { pattern, total }, vector) in chunk.iter().zip(vectors.iter()) {
-                if members.len().is_multiple_of(AHEAD) {
-                    self.centroids.prefetch_postings(ahead.by_ref().take(AHEAD));
+        let read = |chunk: Option<&&[Unassigned]>| {
+            chunk.map(|chunk| read_vectors(patterns, &ranks, chunk))
+        };
+        let mut next = read(chunks.first());
+        for (at, chunk) in chunks.iter().enumerate() {
+            let vectors = next.take().unwrap_or_default();
+            // Each assignment depends on those before it, so only the next chunk is read beside it.
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next = read(chunks.get(at + 1)));
+                let mut ahead = vectors.iter();
+                let mut members = Vec::with_capacity(chunk.len());
+                for (&Unassigned { pattern, total }, vector) in chunk.iter().zip(vectors.iter()) {
+                    if members.len().is_multiple_of(AHEAD) {
+                        self.centroids.prefetch_postings(ahead.by_ref().take(AHEAD));
+                    }
+                    let nearest = self.centroids.nearest(vector);
+                    let age = nearest.unwrap_or_else(|| otherwise(self, pattern));
+                    self.centroids.add(age, vector);
+                    members.push((pattern, Member { age, total, moved: 0 }));
                 }
-                let nearest = self.centroids.nearest(vector);
-                let age = nearest.unwrap_or_else(|| otherwise(self, pattern));
-                self.centroids.add(age, vector);
-                members.push((pattern, Member { age, total, moved: 0 }));
-            }
-            self.members.extend(members);
-        });
+                self.members.extend(members);
+            });
+        }
         self.ranks = ranks;
     }
 

@@ -6,8 +6,8 @@
 //! Invariant: estimates only choose candidates. Every distance returned is measured in full.
 
 use ndarray::{Array2, Axis};
+use rayon::prelude::*;
 use relflow_core::id::{FeatureId, Id, PairId};
-use relflow_core::parallel;
 use relflow_core::settings::Profile;
 use relflow_core::table::{SHARDS, Table};
 use relflow_text::{FAMILIES, encoded_dimension, family_of};
@@ -87,14 +87,10 @@ impl Model {
                 }
             });
             summaries.extend(self.summaries_of(&m, batch));
-            (pairs, summaries)
+            pairs.into_iter().zip(summaries)
         };
-        let mut pairs = Vec::new();
-        let mut all = Vec::new();
-        parallel::in_order(SHARDS, vectors.size(), summarise_shard, |(more_pairs, summaries)| {
-            pairs.extend(more_pairs);
-            all.extend(summaries);
-        });
+        let (pairs, all): (Vec<_>, Vec<_>) =
+            (0..SHARDS).into_par_iter().flat_map_iter(summarise_shard).unzip();
         debug_assert!(pairs.is_sorted(), "a search walks the summaries in step with the table");
         Summaries { pairs: pairs.into(), all: all.into() }
     }
@@ -135,10 +131,10 @@ impl Model {
         let mut ranked = Vec::new();
         let mut changed = Vec::new();
         let scan = |shard| self.scan(vectors, shard, &query, &admit);
-        parallel::in_order(SHARDS, vectors.size(), scan, |scanned| {
+        for scanned in (0..SHARDS).into_par_iter().map(scan).collect::<Vec<_>>() {
             ranked.extend(scanned.estimates);
             changed.extend(scanned.changed);
-        });
+        }
 
         // Estimates can swap close pairs, so more are kept than were asked for.
         let candidates = top.saturating_mul(2).saturating_add(16);

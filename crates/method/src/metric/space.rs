@@ -6,11 +6,12 @@
 
 use std::sync::LazyLock;
 
+use crate::shards::by_shard;
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use relflow_core::id::{FeatureId, Id, PairId, chain, hash};
-use relflow_core::parallel;
 use relflow_core::settings::Profile;
-use relflow_core::table::{Column, Keys, SHARDS, Table, pack_fields};
+use relflow_core::table::{Column, Keys, Table, pack_fields};
 use relflow_text::{FAMILIES, family_of};
 use rustc_hash::FxHashMap;
 
@@ -103,7 +104,7 @@ impl Space {
         let mut dimensions = Vec::new();
         let mut axes = Vec::new();
         let count_range = |range| frequencies(vectors, range);
-        parallel::in_order(RANGES, vectors.size(), count_range, |frequencies| {
+        for frequencies in (0..RANGES).into_par_iter().map(count_range).collect::<Vec<_>>() {
             for (dimension, Frequency { pairs, total }) in frequencies {
                 let axis = if family_of(dimension).is_encoded() {
                     // The encoder's dimensions are dense, so rarity says nothing about them.
@@ -114,7 +115,7 @@ impl Space {
                 dimensions.push(dimension);
                 axes.push(axis);
             }
-        });
+        }
         (dimensions.into(), axes)
     }
 
@@ -144,12 +145,12 @@ impl Space {
         let mut sums = vec![0.0; axes.len()];
         let mut candidates = Vec::new();
         // The sums are taken in one order, so their rounding does not depend on the cores.
-        parallel::in_order(SHARDS, vectors.size(), weigh_shard, |(values, more)| {
+        for (values, more) in by_shard(weigh_shard) {
             candidates.extend(more);
             for (place, value) in values {
                 sums[place] += value;
             }
-        });
+        }
         for (axis, sum) in axes.iter_mut().zip(sums) {
             axis.centre = (sum / (self.pairs as f64 + PRIOR_PAIRS)) as f32;
             self.centre_squared_length += f64::from(axis.centre).powi(2);

@@ -3,7 +3,7 @@
 //! Invariant: a held-out distance comes from a metric that was fitted without the held-out pair.
 
 use ndarray::{Array2, Axis};
-use relflow_core::parallel;
+use rayon::prelude::*;
 use relflow_core::settings::{Learning, Profile};
 
 use super::constraints::{self, among};
@@ -135,10 +135,10 @@ impl Tuning {
             self.try_on(learning, &held, size)
         };
         let mut all = HeldOut::default();
-        parallel::in_order(FOLDS, size.pow(3), try_fold, |fold| {
+        for fold in (0..FOLDS).into_par_iter().map(try_fold).collect::<Vec<_>>() {
             all.distances.extend(fold.distances);
             all.ballots.extend(fold.ballots);
-        });
+        }
         all
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use candle_core::{Device, Module, Tensor};
 use candle_nn::{Embedding, LayerNorm, VarBuilder, embedding, layer_norm};
-use relflow_core::parallel;
+use rayon::prelude::*;
 
 use super::config::Config;
 use super::dense::{Gelu, add};
@@ -63,15 +63,16 @@ impl Bert {
             return Err("a text has no tokens".into());
         }
         let batches = batches(sequences);
-        let run_batch = |number: usize| {
-            let batch = &batches[number];
+        let run_batch = |batch: &std::ops::Range<usize>| {
             on_one_thread::<Vec<R>>(|| {
                 let states = self.forward(&sequences[batch.clone()])?;
                 batch.clone().zip(&states).map(|(index, state)| reduce(index, state)).collect()
             })
         };
-        let mut by_batch = Vec::new();
-        parallel::in_order(batches.len(), usize::MAX, run_batch, |more| by_batch.push(more));
+        // A thread that waits for a batch takes on more work, so there is only one share for each.
+        let share = batches.len().div_ceil(rayon::current_num_threads()).max(1);
+        let by_batch: Vec<_> =
+            batches.par_chunks(share).flat_map_iter(|share| share.iter().map(run_batch)).collect();
 
         let mut results = Vec::with_capacity(sequences.len());
         for batch in by_batch {

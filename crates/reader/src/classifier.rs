@@ -1,8 +1,9 @@
-//! A trained reader. What it reads depends only on the snippet, the two names and the reader.
+//! Weighs a reading for each relation. The result depends only on the reading, the two names and
+//! the weights.
 
 use relflow_core::id::NameId;
 use relflow_core::name_type::NameType;
-use relflow_text::Snippet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::Curve;
@@ -10,15 +11,15 @@ use crate::features::{self, Feature};
 use crate::profile::traits_of;
 use crate::relation::Relation;
 use crate::skeleton::Skeleton;
-use crate::table::Table;
+use crate::weights::WeightTable;
 
 /// No claim has a lower confidence than this.
 pub const FLOOR: f32 = 0.1;
 
 /// What one sentence says about its two names.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Claim {
-    /// The relation's place in [`ClaimReader::relations`].
+pub struct Prediction {
+    /// The relation's place in [`Classifier::relations`].
     pub relation: u16,
     /// Whether it holds from the second name to the first. Never so for a symmetric relation.
     pub is_reversed: bool,
@@ -57,48 +58,52 @@ impl Judge {
     }
 }
 
-/// Reads relations from sentences. The default knows none.
+/// Tells which relations a reading states. The default knows none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ClaimReader {
+pub struct Classifier {
     pub(crate) relations: Vec<Relation>,
     pub(crate) judges: Vec<Judge>,
     /// Column `2 * relation + direction` holds a relation's weights for that direction.
-    pub(crate) weights: Table,
+    pub(crate) weights: WeightTable,
     /// The traits of the commonest names.
-    pub(crate) profiles: Table,
+    pub(crate) profiles: WeightTable,
 }
 
-impl ClaimReader {
+impl Classifier {
     /// The relations, in the order in which they were given.
     pub fn relations(&self) -> &[Relation] {
         &self.relations
     }
 
-    /// Gives the claims of a sentence in which X is the first of `names`: at most one for each
-    /// relation, in its likelier direction.
-    pub fn read(
+    /// Gives the predictions for the sentence with this `reading`: at most one for each relation,
+    /// in its likelier direction. X is the first of `names`, and is named second if it `is_flipped`.
+    pub fn predict(
         &self,
         scratch: &mut Scratch,
         names: [NameId; 2],
-        snippet: &Snippet,
-        each: impl FnMut(Claim),
+        reading: &[u8],
+        is_flipped: bool,
+        each: impl FnMut(Prediction),
     ) {
-        self.read_down_to(FLOOR, scratch, names, snippet, each);
+        self.predict_down_to(FLOOR, scratch, names, reading, is_flipped, each);
     }
 
-    /// As [`read`](Self::read), with another floor.
-    pub(crate) fn read_down_to(
+    /// As [`predict`](Self::predict), with another floor.
+    pub(crate) fn predict_down_to(
         &self,
         floor: f32,
         scratch: &mut Scratch,
         names: [NameId; 2],
-        snippet: &Snippet,
-        mut each: impl FnMut(Claim),
+        reading: &[u8],
+        is_flipped: bool,
+        mut each: impl FnMut(Prediction),
     ) {
         let Scratch { skeleton, features, scores } = scratch;
-        if self.relations.is_empty() || names[0] == names[1] || !skeleton.read(snippet) {
+        let can_relate = !self.relations.is_empty() && names[0] != names[1];
+        let Some(skeleton) = can_relate.then(|| skeleton.load(reading, is_flipped)).flatten()
+        else {
             return;
-        }
+        };
         let traits = skeleton.in_text_order(names).map(|name| traits_of(&self.profiles, name));
         features::extract(skeleton, traits, features);
         scores.clear();
@@ -119,7 +124,7 @@ impl ClaimReader {
             let is_admitted = judge.admits(skeleton, direction)
                 || (relation.is_symmetric && judge.admits(skeleton, 1));
             if is_admitted {
-                each(Claim {
+                each(Prediction {
                     relation: place as u16,
                     is_reversed: !relation.is_symmetric && skeleton.is_y_first != (direction == 1),
                     confidence,

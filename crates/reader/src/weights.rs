@@ -9,7 +9,7 @@ const UNIT: f32 = 1.0 / 128.0;
 
 /// For each key, weights in a few columns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Table {
+pub struct WeightTable {
     /// Where the keys of each of equal ranges start, and where the last ends.
     ranges: Vec<u32>,
     /// The upper halves of the keys, in ascending order, each with the end of its cells.
@@ -42,7 +42,7 @@ fn range_of(key: u32, ranges: usize) -> usize {
     ((u64::from(key) * ranges as u64) >> 32) as usize
 }
 
-impl Table {
+impl WeightTable {
     /// The table of these keys, columns and weights, in any order.
     pub fn new(weights: Vec<(u64, u16, f32)>) -> Self {
         let rounded = |(key, column, weight): (u64, u16, f32)| {
@@ -60,6 +60,15 @@ impl Table {
         let start = |range| table.keys.partition_point(|(key, _)| range_of(*key, count) < range);
         table.ranges = (0..=count).map(|range| start(range) as u32).collect();
         table
+    }
+
+    /// Every key, column and weight, as [`new`](Self::new) takes them.
+    pub fn entries(&self) -> impl Iterator<Item = (u64, u16, f32)> {
+        let starts = std::iter::once(0).chain(self.keys.iter().map(|&(_, end)| end));
+        self.keys.iter().zip(starts).flat_map(|(&(key, end), start)| {
+            let cells = Cells(&self.cells[start as usize..end as usize]);
+            cells.iter().map(move |(column, weight)| (u64::from(key) << 32, column, weight))
+        })
     }
 
     /// The cells of `key`: none if it is not in the table.

@@ -1,0 +1,67 @@
+//! Claims → facts → drift findings, for a generation to keep. Each owner tests its own links.
+
+use std::sync::Arc;
+
+use relflow_core::id::PairId;
+use relflow_core::settings::Counting;
+use relflow_drift::Detector;
+
+use super::claims::Claimed;
+use super::input::{Control, Proposal, Step};
+use super::report::Report;
+use super::tick::{Reports, Stream, collecting};
+use crate::view::{Detected, LinkFacts, View, is_followed};
+
+/// Reports the findings on the links that are prepared in a tick.
+pub fn findings<'s>(
+    claimed: Stream<'s, Claimed>,
+    controls: Stream<'s, Control>,
+    counting: Counting,
+) -> Reports<'s> {
+    let mut proposed: Option<Arc<Proposal>> = None;
+    collecting("Findings", claimed, controls, move |_, claimed, controls| {
+        match (&controls[..], &claimed[..], &proposed) {
+            ([Control::Propose(proposal)], ..) => proposed = Some(proposal.clone()),
+            ([Control::Adopt], ..) => proposed = None,
+            ([Control::Prepare(step)], [claimed], Some(proposal)) => {
+                return vec![Report {
+                    detected: test(claimed, proposal, *step, counting),
+                    ..Report::default()
+                }];
+            }
+            _ => {}
+        }
+        Vec::new()
+    })
+}
+
+/// The events on the links of `step`. Unless all links are tested, those without any are listed too,
+/// since they may have had some before.
+fn test(
+    claimed: &Claimed,
+    proposal: &Proposal,
+    step: Step,
+    counting: Counting,
+) -> Vec<(PairId, Detected)> {
+    let Proposal { revision, decisions, days, sensitivity, untested } = proposal;
+    let view = &claimed.proposed;
+    let calendar = View { days: days.clone(), ..View::default() }.calendar(None);
+    let detector = Detector { calendar: &calendar, sensitivity: *sensitivity };
+    let facts = LinkFacts { view, model: &revision.model, decisions, end: None };
+    let may_differ = |link| {
+        let has_claims = claimed.in_force.row_size(link) + view.claims.by_link.row_size(link) > 0;
+        untested.as_ref().is_none_or(|untested| has_claims || untested.row_size(link) > 0)
+    };
+    let mut found = Vec::new();
+    for shard in step.shards() {
+        view.evidence.for_each_in_shard(shard, |link, sightings, _| {
+            if is_followed(link, sightings, counting) && may_differ(link) {
+                let detected = facts.detect(&detector, link);
+                if untested.is_some() || !detected.summaries.is_empty() {
+                    found.push((link, detected));
+                }
+            }
+        });
+    }
+    found
+}

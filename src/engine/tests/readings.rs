@@ -1,0 +1,68 @@
+//! A sentence is read once, and a lesson changes the claims of its own relation alone.
+
+use relflow_facts::{Claim, RelationId};
+use relflow_text::Watchlist;
+
+use crate::engine::{Engine, Options, Write};
+use crate::records::{Document, Label, LabelSet};
+
+fn open(folder: &tempfile::TempDir, workers: usize) -> Engine {
+    Engine::open(folder, Options::default().workers(workers).one_shot()).unwrap()
+}
+
+fn article(id: usize, last_sentence: &str) -> Document {
+    let text = format!("Acme bought Birch for w{id}. Cedar sued Birch over w{id}. {last_sentence}");
+    Document { id: Some(id.to_string()), ..Document::new(text) }
+}
+
+fn filled(folder: &tempfile::TempDir) -> Engine {
+    let engine = open(folder, 2);
+    engine.watch(Watchlist::of(["Acme", "Birch", "Cedar"])).unwrap();
+    engine.ingest((0..30).map(|id| article(id, "It rained."))).unwrap();
+    engine
+}
+
+#[test]
+fn no_lesson_restart_or_edit_to_another_sentence_reads_one_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let sentences_read = |engine: &Engine| engine.reader().unwrap().snapshot.view.sentences_read;
+    let engine = filled(&folder);
+    assert_eq!(sentences_read(&engine), 60);
+    engine.write(Write::Teach(LabelSet::of_starters(&["acquirer"]).unwrap())).unwrap();
+    engine.refit().unwrap();
+    engine.close().unwrap();
+
+    let engine = open(&folder, 3);
+    engine.ingest([article(7, "Acme thanked Cedar.")]).unwrap();
+    engine.refit().unwrap();
+    assert_eq!(sentences_read(&engine), 61);
+}
+
+#[test]
+fn a_lesson_has_only_its_own_relation_learned_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = filled(&folder);
+    engine.write(Write::Teach(LabelSet::of_starters(&["acquirer", "sued"]).unwrap())).unwrap();
+    let takeovers = |engine: &Engine| {
+        let claims = engine.reader().unwrap().snapshot.view.claims.by_link.clone();
+        let mut all = Vec::<Claim>::new();
+        claims.for_each(|_, claims, _| {
+            all.extend(claims.iter().filter(|claim| claim.relation == RelationId::of("acquirer")))
+        });
+        all
+    };
+    let before = takeovers(&engine);
+    assert_eq!(before.len(), 30);
+
+    let mut snapshot = (*engine.reader().unwrap().snapshot).clone();
+    let mut label_set = LabelSet::of([Label::new("Cedar", "Birch", "foe")]);
+    label_set.phrases = LabelSet::of_phrase("X took Y to court", "sued").phrases;
+    engine.write(Write::Teach(label_set)).unwrap();
+    snapshot.label_set = engine.reader().unwrap().snapshot.label_set.clone();
+    let relearning = snapshot.generation.facts.relearning(snapshot.lessons(), &snapshot.view, true);
+    assert_eq!(
+        relearning.lessons.iter().map(|lessons| &*lessons.name).collect::<Vec<_>>(),
+        ["foe", "sued"]
+    );
+    assert_eq!(takeovers(&engine), before);
+}

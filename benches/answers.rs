@@ -1,6 +1,4 @@
 //! How long `like` takes beside a server that is idle, and one that is ingesting and refitting.
-//!
-//! `RELEASED` names another binary to measure in the same run.
 
 mod common;
 
@@ -64,12 +62,11 @@ fn percentiles(
 
 fn main() {
     let [documents, unseen] = [2009, 2010].map(|seed| generate(SNIPPETS, seed).collect::<Vec<_>>());
-    let of = |binary: &str| {
-        percentiles(binary, tempfile::tempdir().unwrap().path(), &documents, &unseen)
-    };
-    let own = of(BINARY);
-    let released = std::env::var("RELEASED").map_or(own, |binary| of(&binary));
-    println!("the 99th percentile of {QUERIES} queries, and its speed against RELEASED");
-    report("idle", own[0], released[0]);
-    report("during ingest and refits", own[1], released[1]);
+    let [idle, busy] =
+        percentiles(BINARY, tempfile::tempdir().unwrap().path(), &documents, &unseen);
+    println!(
+        "the 99th percentile of {QUERIES} queries, and its speed against that of an idle server"
+    );
+    report("idle", idle, idle);
+    report("during ingest and refits", busy, idle);
 }

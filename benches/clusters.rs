@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Corpus, report, timed};
-use relflow::internal::{self, Pattern};
+use relflow::probes::{self, Pattern};
 use rustc_hash::FxHashMap;
 
 const THETA: f64 = 0.905;
@@ -62,13 +62,12 @@ fn main() {
     let corpus = Corpus::asked(1_000_000);
     let folder = tempfile::tempdir().unwrap();
     let engine =
-        internal::ingest_without_refit(folder.path(), &corpus.documents, &corpus.watched, 2)
-            .unwrap();
+        probes::ingest_without_refit(folder.path(), &corpus.documents, &corpus.watched, 2).unwrap();
     let reader = engine.reader().unwrap();
     drop(engine);
-    let (pruned, founder) = timed(|| internal::algorithm_1(&reader, THETA));
+    let (pruned, founder) = timed(|| probes::algorithm_1(&reader, THETA));
 
-    let mut patterns = internal::patterns(&reader);
+    let mut patterns = probes::patterns(&reader);
     let mut numbers = FxHashMap::default();
     let (plain, founders) = timed(|| {
         let total = |pattern: &Pattern| pattern.counts.iter().map(|entry| entry.1).sum::<i32>();

@@ -3,9 +3,8 @@
 mod common;
 
 use common::{Corpus, report, timed};
-use relflow::internal;
-use relflow::internal::engine::benchmarks;
-use relflow::internal::records::{Edition, EditionScanner};
+use relflow::probes;
+use relflow::probes::{Edition, EditionScanner};
 use relflow_core::settings::Counting;
 use relflow_core::table::by_hash;
 use relflow_core::validity::Validity;
@@ -72,14 +71,12 @@ fn main() {
     let round = || {
         let (plain, patterns) = timed(|| count_plainly(&corpus));
         let [one, two] = [1, 2].map(|workers| {
-            let (seconds, counted) =
-                timed(|| benchmarks::count(documents, watched, workers).unwrap());
+            let (seconds, counted) = timed(|| probes::count(documents, watched, workers).unwrap());
             assert_eq!(counted, patterns);
             seconds
         });
         let folder = tempfile::tempdir().unwrap();
-        let ingest =
-            || internal::ingest_without_refit(folder.path(), documents, watched, 2).unwrap();
+        let ingest = || probes::ingest_without_refit(folder.path(), documents, watched, 2).unwrap();
         let (stored, _) = timed(ingest);
         [plain, one, two, stored]
     };

@@ -27,7 +27,7 @@ fn main() {
         .into_iter()
         .flat_map(|(apart, similar)| (0..POINTS).map(move |i| (i, (i + apart) % POINTS, similar)))
         .collect();
-    let fit = || relflow::internal::itml(points.view(), &constraints, AIM, SWEEPS);
+    let fit = || relflow::probes::itml(points.view(), &constraints, AIM, SWEEPS);
     let ours = quantile((0..9).map(|_| timed(fit).0), 0.5);
     let distances = fit();
 

@@ -5,7 +5,7 @@
 mod common;
 
 use common::{arguments, fastest, raw_text, report, timed};
-use relflow::internal::models::{NameModel, finder_named};
+use relflow::probes::{NameModel, finder_named};
 use relflow_core::name_type::Span;
 use relflow_core::settings::Counting;
 use relflow_finder::Finder;

@@ -4,15 +4,14 @@ mod common;
 
 use common::process::relflow;
 use common::{Corpus, quantile, timed, write_lines};
-use relflow::internal;
+use relflow::probes;
 
 /// The seconds up to the refit and of the refit; then those of the whole command, and its memory.
 fn costs(corpus: &Corpus, folder: &std::path::Path) -> [f64; 4] {
     let (_, whole) = corpus.build(folder);
     let scratch = tempfile::tempdir().unwrap();
     let (counting, engine) = timed(|| {
-        internal::ingest_without_refit(scratch.path(), &corpus.documents, &corpus.watched, 2)
-            .unwrap()
+        probes::ingest_without_refit(scratch.path(), &corpus.documents, &corpus.watched, 2).unwrap()
     });
     [counting, timed(|| engine.refit().unwrap()).0, whole.seconds, whole.gibibytes]
 }

@@ -9,7 +9,7 @@ mod common;
 use common::Corpus;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use relflow::{Engine, Label, Options, Reader, internal};
+use relflow::{Engine, Label, Options, Reader, probes};
 use rustc_hash::FxHashMap;
 
 const FOLDS: usize = 5;
@@ -18,7 +18,7 @@ const ORDERS: usize = 2;
 /// The overlap of each pattern's cluster in one reader with its cluster in the other, as a share
 /// of their union, averaged over the patterns.
 fn agreement(readers: [&Reader; 2]) -> f64 {
-    let [one, other] = readers.map(internal::patterns);
+    let [one, other] = readers.map(probes::patterns);
     let both = || one.iter().zip(&other).map(|(a, b)| [Some(a.cluster), Some(b.cluster)]);
     let mut sizes = FxHashMap::<_, f64>::default();
     for key in both().flat_map(|[a, b]| [[a, b], [a, None], [None, b]]) {

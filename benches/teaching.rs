@@ -11,7 +11,7 @@ use common::arguments;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use relflow::{Engine, Label, Options, Watchlist, internal};
+use relflow::{Engine, Label, Options, Watchlist, probes};
 use tempfile::TempDir;
 
 /// How many labels of each relation a run starts with.
@@ -82,7 +82,7 @@ impl Task<'_> {
         let (asking, _folder) = store_of(&[self.teaching]);
         let (measured, _folder) = store_of(&[self.teaching, self.unseen]);
         let mut labels = self.first_labels(&mut random);
-        let mut links = internal::links(&asking.reader().unwrap());
+        let mut links = probes::links(&asking.reader().unwrap());
         links.shuffle(&mut random);
 
         let mut figures = Vec::new();
@@ -91,7 +91,7 @@ impl Task<'_> {
                 engine.add_labels(labels.clone()).unwrap();
                 engine.refit().unwrap();
             }
-            figures.push(internal::f1_of_facts(&measured.reader().unwrap(), self.gold).unwrap());
+            figures.push(probes::f1_of_facts(&measured.reader().unwrap(), self.gold).unwrap());
             let questions: Vec<_> = match choice {
                 Choice::Random => links.drain(..QUESTIONS_A_ROUND).collect(),
                 Choice::Suggested => {
@@ -113,7 +113,7 @@ fn main() {
             "Usage: cargo bench --bench teaching -- DOCUMENTS LABELS OTHER_DOCUMENTS GOLD"
         );
     };
-    let task = Task { teaching, labels: internal::labels_in(labels).unwrap(), unseen, gold };
+    let task = Task { teaching, labels: probes::labels_in(labels).unwrap(), unseen, gold };
     println!("F1 after 0, {QUESTIONS_A_ROUND}, … answers; the mean of {RUNS} runs");
     for choice in [Choice::Suggested, Choice::Random] {
         let runs: Vec<_> = (0..RUNS).map(|seed| task.run(choice, seed)).collect();

@@ -34,7 +34,7 @@ const VIEWS = new Map(
     changes,
     briefing,
     search,
-    relations: clusters,
+    clusters,
     teach,
     watchlist,
     status,

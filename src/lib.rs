@@ -37,18 +37,33 @@
 //! | `tables` (default) | Reading Parquet and workbooks |
 //! | `mcp` (default) | `relflow mcp`, with `cli` |
 //! | `kafka` | Kafka in definitions |
-//! | `models` (default) | Running a downloaded name model or sentence encoder; `encoder` is another name for it |
+//! | `models` (default) | Running a downloaded name model or sentence encoder |
 //!
 //! Warnings and progress are [`tracing`] events. `ARCHITECTURE.md` walks through the modules.
 
-mod api;
+#![cfg_attr(
+    not(all(feature = "mcp", feature = "tables")),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "some of the layers serve only the faces that are left out"
+    )
+)]
+
+#[cfg(feature = "server")]
+pub mod bindings;
 mod catalog;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod engine;
 mod error;
 mod eval;
 mod live;
 mod models;
 mod platform;
+#[cfg(feature = "probes")]
+#[doc(hidden)]
+pub mod probes;
 mod query;
 mod records;
 #[cfg(feature = "server")]
@@ -56,30 +71,30 @@ mod server;
 mod sources;
 mod store;
 mod view;
+mod writes;
 
-#[doc(hidden)]
-pub mod internal;
-
-#[cfg(feature = "server")]
-pub use api::Server;
-pub use api::{Engine, Ingested, Options, Reader, Setting, Source, Subscription};
-pub use engine::Receipt;
-pub use live::Alert;
+pub use engine::{Engine, Options, Receipt, Setting};
+pub use error::{Error, Result};
+pub use live::{Alert, Source, Subscription};
 pub use query::{
     Analogy, Bucket, ChangeKind, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter,
     Every, Explanation, Export, Fact, FactChange, FactFilter, FactSentence, GraphFormat, Health,
-    Instance, KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, RelationReport, Sentence,
-    SimilarQuery, Similarity, Status, Suggestion, Tie, Trained,
+    Instance, KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, Reader, RelationReport,
+    Sentence, SimilarQuery, Similarity, Status, Suggestion, Tie, Trained,
 };
-pub use records::FactVerdict;
+#[cfg(feature = "server")]
+pub use server::Server;
+pub use writes::Ingested;
+
 pub use records::{
-    Document, Ids, Judgement, Label, OneAtATime, Rejected, RelationSettings, RequiredType,
+    Document, FactVerdict, Ids, Judgement, Label, OneAtATime, Rejected, RelationSettings,
+    RequiredType,
 };
 pub use relflow_clicks::TrainingOptions;
-pub use relflow_core::error::{Error, Result};
+
 pub use relflow_core::name_type::NameType;
 pub use relflow_core::settings::Profile;
-pub use relflow_core::time::Time;
+pub use relflow_core::time::{DateError, DateOrder, Time};
 pub use relflow_drift::{Direction, DriftKind};
 pub use relflow_facts::{FactStatus, Stance, Step};
 pub use relflow_text::{Correction, Entity, Watchlist};

@@ -28,7 +28,9 @@ fn typed_settings_are_stored_and_checked() {
     assert!(relflow::Reader::open(&folder).unwrap().settings().contains(&kept));
 
     let refused = Engine::open(&folder, Options::default().with(Setting::Theta(2.0)));
-    assert!(matches!(refused, Err(Error::Invalid(cause)) if cause.contains("0 to 1")));
+    assert!(
+        matches!(refused, Err(error) if error.reason() == "bad_setting" && error.to_string().contains("0 to 1"))
+    );
 }
 
 #[test]

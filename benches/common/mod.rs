@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use relflow::{Document, Label, Watchlist, internal};
+use relflow::{Document, Label, Watchlist, probes};
 
 use self::process::{Cost, relflow};
 
@@ -59,7 +59,7 @@ pub fn raw_text() -> Corpus {
     let path = arguments().into_iter().next().unwrap_or("dataflows/demo/documents.jsonl".into());
     let mut watched = Watchlist::default();
     watched.discover = true;
-    let documents = internal::documents_in(Path::new(&path)).unwrap();
+    let documents = probes::documents_in(Path::new(&path)).unwrap();
     Corpus { documents, watched, labels: Vec::new(), is_generated: false }
 }
 
@@ -79,14 +79,14 @@ impl Corpus {
         let Some(path) = words.first().filter(|word| word.parse::<usize>().is_err()) else {
             return Self::generated(words.first().map_or(snippets, |word| word.parse().unwrap()));
         };
-        let mut documents = internal::documents_in(Path::new(path)).unwrap();
+        let mut documents = probes::documents_in(Path::new(path)).unwrap();
         // Edits need an id to name their document by.
         for (place, document) in documents.iter_mut().enumerate() {
             document.id.get_or_insert(place.to_string());
         }
         let mut watched = Watchlist::default();
         watched.discover = documents.iter().all(|document| document.a.is_none());
-        let labels = words.get(1).map(|path| internal::labels_in(Path::new(path)).unwrap());
+        let labels = words.get(1).map(|path| probes::labels_in(Path::new(path)).unwrap());
         Self { documents, watched, labels: labels.unwrap_or_default(), is_generated: false }
     }
 

@@ -29,7 +29,7 @@ function list(title, items) {
 
 /** @param {number} cluster @param {Child} text @returns {HTMLElement} */
 function link(cluster, text) {
-  return h("a", { href: address("relations", { number: cluster }) }, text);
+  return h("a", { href: address("clusters", { number: cluster }) }, text);
 }
 
 /** @param {Cluster} found @returns {HTMLElement} */

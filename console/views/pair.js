@@ -30,7 +30,7 @@ function evidence(found, top) {
     return h(
       "li",
       {},
-      cue.cluster ? h("a", { href: address("relations", { number: cue.cluster }) }, text) : text,
+      cue.cluster ? h("a", { href: address("clusters", { number: cue.cluster }) }, text) : text,
     );
   });
   return [

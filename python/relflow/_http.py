@@ -2,40 +2,20 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date
+
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
+from relflow._calls import texts
 from relflow._errors import InvalidError, error
 
 _CONNECT_SECONDS = 30
 
-# A server whose queue is full is asked again so often, a second apart.
+# A server whose queue is full is asked again this many times, a second apart.
 _BUSY_TRIES = 60
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value.isoformat() if isinstance(value, date) else str(value)
-
-
-def _several(value: Any) -> Iterable[Any]:
-    is_many = isinstance(value, Iterable) and not isinstance(value, str)
-    return value if is_many else [value]
-
-
-def _query(parameters: Mapping[str, Any]) -> str:
-    pairs = [
-        (name, _text(one))
-        for name, value in parameters.items()
-        for one in _several(value)
-        if one is not None
-    ]
-    return urlencode(pairs)
 
 
 class Server:
@@ -70,7 +50,11 @@ class Server:
         headers: Mapping[str, str] | None = None,
     ) -> tuple[HTTPConnection, HTTPResponse]:
         """Make a request that the server accepts. The caller closes the connection."""
-        target = f"{self._url.path.rstrip('/')}/v1/{route}?{_query(parameters)}"
+        given = texts(parameters)
+        if "{id}" in route:
+            route = route.replace("{id}", quote(dict(given).get("id", ""), safe=""))
+            given = [pair for pair in given if pair[0] != "id"]
+        target = f"{self._url.path.rstrip('/')}/v1/{route}?{urlencode(given)}"
         kind = HTTPSConnection if self._url.scheme == "https" else HTTPConnection
         for tries_left in reversed(range(_BUSY_TRIES)):
             connection = kind(self._url.netloc, timeout=_CONNECT_SECONDS)
@@ -102,11 +86,11 @@ class Server:
         route: str,
         parameters: Mapping[str, Any],
         body: bytes | None = None,
-    ) -> Any:
-        """Give the answer to a request."""
+    ) -> bytes:
+        """Give the body of the answer to a request."""
         connection, response = self.send(method, route, parameters, body)
         try:
             with self.failures():
-                return json.load(response)
+                return response.read()
         finally:
             connection.close()

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 VERSION: str
+WRITES: str
 
 class Engine:
     def __init__(
@@ -9,7 +10,12 @@ class Engine:
     def ingest(
         self, path: Path, fields: list[tuple[str, str]], dates: str | None, ids: str | None
     ) -> tuple[int, int, int, list[tuple[str, int, str]]]: ...
-    def look_for_alerts(self) -> None: ...
+    def call(
+        self, method: str, route: str, parameters: list[tuple[str, str]], body: bytes
+    ) -> bytes: ...
+    def next_alert(
+        self, position: int | None, seconds: float
+    ) -> tuple[str | None, int]: ...
     def close(self) -> None: ...
 
 def find(folder: Path) -> tuple[str, str] | None: ...

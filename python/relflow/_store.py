@@ -4,13 +4,14 @@ import atexit
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from relflow import _engines, _native
-from relflow._changes import Changes
+from relflow._calls import Direct
+from relflow._changes import Changes, DirectChanges, ServerChanges
 from relflow._errors import InvalidError, RejectedWarning, error
 from relflow._http import Server
 from relflow._records import batches, line, named, paths_or_records, records
@@ -24,6 +25,8 @@ from relflow._types import (
     Neighbour,
     Rejected,
 )
+
+from relflow._writes import add_writes
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -71,13 +74,18 @@ class Store:
     Every answer includes this object's writes, and what has been learned from them.
     """
 
-    def __init__(self, server: Server, engine: _native.Engine | None = None) -> None:
-        """Use `server`, which is that of `engine` if this process has one."""
-        self._server = server
-        self._engine = engine
+    def __init__(self, backend: Direct | Server) -> None:
+        """Make every call through `backend`."""
+        self._backend = backend
+        self._engine = backend.engine if isinstance(backend, Direct) else None
         self._is_closed = False
         self._epoch = 0
-        self._may_need_refit = engine is not None
+        self._may_need_refit = self._engine is not None
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Callable[..., Any]:
+            """Stand for the methods that `add_writes` makes."""
 
     def __enter__(self) -> "Self":
         """Give the store, which is closed at the end of the block."""
@@ -94,17 +102,36 @@ class Store:
             atexit.unregister(self.close)
             _engines.release(self._engine)
 
+    def _call(
+        self,
+        method: str,
+        route: str,
+        parameters: Mapping[str, Any],
+        body: bytes | None = None,
+    ) -> Any:
+        answer = self._backend.call(method, route, parameters, body)
+        try:
+            return json.loads(answer)
+        except ValueError as cause:
+            message = "the server does not answer as relflow does"
+            raise error("unreachable", "unreachable", message) from cause
+
     def _write(
-        self, route: str, parameters: Mapping[str, Any], body: bytes | None = None
+        self,
+        route: str,
+        parameters: Mapping[str, Any],
+        body: bytes | None = None,
+        method: str = "POST",
     ) -> Any:
         self._may_need_refit = True
-        receipt = self._server.call("POST", route, parameters, body)
-        self._epoch = max(self._epoch, receipt["epoch"])
-        return receipt
+        reply = self._call(method, route, parameters, body)
+        if isinstance(reply, dict):
+            self._epoch = max(self._epoch, reply.get("epoch", 0))
+        return reply
 
     def _learn(self) -> None:
         if self._may_need_refit:
-            self._server.call("POST", "refit", {"if_due": True})
+            self._epoch = self._call("POST", "refit", {"if_due": True})["epoch"]
             self._may_need_refit = False
 
     def _rows(
@@ -115,7 +142,7 @@ class Store:
         body: bytes | None = None,
     ) -> Rows[Any]:
         self._learn()
-        answer = self._server.call(
+        answer = self._call(
             "POST" if body else "GET", route, {**parameters, "epoch": self._epoch}, body
         )
         return Rows(answer["rows"], row.__annotations__)
@@ -138,7 +165,7 @@ class Store:
         """
         if discover or (
             discover is None
-            and not self._server.call("GET", "status", {"epoch": self._epoch})[
+            and not self._call("GET", "status", {"epoch": self._epoch})[
                 "watched"
             ]
         ):
@@ -256,6 +283,7 @@ class Store:
         name: Texts = None,
         status: Texts = None,
         min_confidence: float | None = None,
+        verdict: Literal["confirmed", "rejected"] | None = None,
         since: Day = None,
         at: Day = None,
         sentences: int | None = None,
@@ -267,6 +295,7 @@ class Store:
             "name": name,
             "status": status,
             "min_confidence": min_confidence,
+            "verdict": verdict,
         }
         return self._rows(
             Fact,
@@ -339,16 +368,45 @@ class Store:
         It ends once nothing has come for `timeout` seconds, and without one never.
         """
         self._learn()
-        if self._engine:
-            self._engine.look_for_alerts()
-        return Changes(self._server, after, timeout)
+        if isinstance(self._backend, Direct):
+            return DirectChanges(self._backend.engine, after, timeout)
+        return ServerChanges(self._backend, after, timeout)
+
+    def relations(self) -> list[dict[str, Any]]:
+        """List the taught relations, with how well each is read."""
+        return self._plain_rows("relations")
+
+    def corrections(self) -> list[dict[str, Any]]:
+        """List the corrections of names that are in force, the oldest first."""
+        return self._plain_rows("names/corrections")
+
+    def _plain_rows(self, route: str) -> list[dict[str, Any]]:
+        self._learn()
+        return list(self._call("GET", route, {"epoch": self._epoch})["rows"])
+
+    def digest(
+        self,
+        *,
+        since: Day = None,
+        until: Day = None,
+        name: Texts = None,
+        html: bool = False,
+    ) -> str:
+        """Write a briefing on what changed in a period, in Markdown or as a page."""
+        self._learn()
+        wanted = {"since": since, "until": until, "name": name, "html": html}
+        parameters = {**wanted, "epoch": self._epoch}
+        return self._backend.call("GET", "digest", parameters).decode()
 
     def status(self) -> dict[str, Any]:
         """Give the store's sizes and state."""
-        answer: dict[str, Any] = self._server.call(
+        answer: dict[str, Any] = self._call(
             "GET", "status", {"epoch": self._epoch}
         )
         return answer
+
+
+add_writes(Store)
 
 
 def open(
@@ -365,15 +423,15 @@ def open(
     ]
     if workers is not None and workers < 1:
         raise InvalidError("`workers` must be at least 1")
-    engine = _engines.hold(folder, workers, texts)
+    if engine := _engines.hold(folder, workers, texts):
+        store = Store(Direct(engine))
+        atexit.register(store.close)
+        return store
     found = _native.find(folder)
     if not found:
         raise error("stopped", "stopped", f"the engine on {folder} has just stopped")
     address, token = found
-    store = Store(Server(f"http://{address}", token), engine)
-    if engine:
-        atexit.register(store.close)
-    return store
+    return Store(Server(f"http://{address}", token))
 
 
 def connect(url: str, *, token: str | None = None) -> Store:

@@ -1,58 +1,32 @@
 //! The engine and the command, for the Python package.
-//!
-//! An engine serves the HTTP API on loopback, so the package has one client for its own engine and
-//! for any other. Only opening, closing and reading files are calls into this module.
 
-#[path = "../../src/cli/main.rs"]
-#[expect(dead_code, reason = "the program's `main` is not called here")]
-mod cli;
 mod waiting;
 
 use std::ffi::OsString;
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use pyo3::prelude::*;
-use relflow::Receipt;
-use relflow::internal::engine::{self, Options, Write};
-use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::live::{AlertFinder, AlertRules, Alerting, Service};
-use relflow::internal::platform::{Stop, locked};
-use relflow::internal::server::relay::Announcement;
-use relflow::internal::server::{self, Access, Serving};
-use relflow::internal::sources::{self, Dialect, Input, read_in_batches};
-use serde_json::{Value, json};
+use relflow::bindings::{self, Embedded};
+use relflow::{DriftFilter, Options};
 
-use self::waiting::interruptible;
+use self::waiting::{exception, interruptible};
 
-/// An answer lists at most so many rejected records.
-const MOST_LISTED: usize = 10_000;
+/// The workers allocate and free many short-lived buffers across threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Names with their values.
+type Texts = Vec<(String, String)>;
 
 /// A record's place, line and cause.
 type Rejection = (String, u32, String);
 
 /// An engine in this process.
 #[pyclass(frozen)]
-struct Engine(Arc<Mutex<Option<Running>>>);
-
-struct Running {
-    service: Arc<Service>,
-    _serving: Serving,
-    is_alerting: bool,
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.service.stop.raise();
-    }
-}
-
-impl Engine {
-    fn weak_service(&self) -> Weak<Service> {
-        locked(&self.0).as_ref().map(|own| Arc::downgrade(&own.service)).unwrap_or_default()
-    }
-}
+struct Engine(Arc<Embedded>);
 
 #[pymethods]
 impl Engine {
@@ -61,21 +35,26 @@ impl Engine {
         py: Python<'_>,
         folder: PathBuf,
         workers: Option<usize>,
-        settings: Vec<(String, String)>,
+        settings: Texts,
     ) -> PyResult<Self> {
         let options = settings
             .into_iter()
             .fold(Options::default(), |all, (name, value)| all.set(name, value));
         let options = workers.into_iter().fold(options, Options::workers);
-        interruptible(py, move |_| {
-            let service = Service::new(engine::Engine::open(folder, options)?);
-            let listener = server::listen(SocketAddr::from((Ipv4Addr::LOCALHOST, 0)))?;
-            let serving = server::start(service.clone(), listener, Access::new(None)?)?;
-            service.start_chores();
-            Ok(Self(Arc::new(
-                Some(Running { service, _serving: serving, is_alerting: false }).into(),
-            )))
-        })
+        interruptible(py, move |_| Ok(Self(Embedded::open(&folder, options)?.into())))
+    }
+
+    /// Answers a request of the HTTP API.
+    fn call(
+        &self,
+        py: Python<'_>,
+        method: String,
+        route: String,
+        parameters: Texts,
+        body: &[u8],
+    ) -> PyResult<Vec<u8>> {
+        let (embedded, body) = (self.0.clone(), body.to_vec());
+        interruptible(py, move |_| embedded.call(&method, &route, parameters, body))
     }
 
     /// Stores the documents of a file or a folder. Gives their number, how many replaced
@@ -84,125 +63,88 @@ impl Engine {
         &self,
         py: Python<'_>,
         path: PathBuf,
-        fields: Vec<(String, String)>,
+        fields: Texts,
         dates: Option<String>,
         ids: Option<String>,
     ) -> PyResult<(usize, usize, u64, Vec<Rejection>)> {
-        // After Ctrl-C a read may block for ever, and must not keep the store from closing.
-        let service = self.weak_service();
-        interruptible(py, move |stop| {
-            let dialect = Dialect {
-                fields,
-                dates: choice("dates", dates)?,
-                ids: choice("ids", ids)?,
-                has_flags: false,
-            };
-            ingest(&service, &path, &dialect, stop)
-        })
+        let (embedded, dates, ids) =
+            (self.0.clone(), choice(py, "dates", dates)?, choice(py, "ids", ids)?);
+        let ingested = interruptible(py, move |is_interrupted| {
+            embedded.ingest(&path, fields, dates, ids, || !is_interrupted.load(Ordering::Relaxed))
+        })?;
+        let rejected =
+            ingested.rejected.into_iter().map(|record| (record.place, record.line, record.cause));
+        Ok((ingested.stored, ingested.replaced, ingested.epoch, rejected.collect()))
     }
 
-    /// Has alerts looked for from now on. What the store's past supports is logged first.
-    fn look_for_alerts(&self, py: Python<'_>) -> PyResult<()> {
-        let running = self.0.clone();
+    /// The next alert after `position` as JSON, if one comes within `seconds`, and the position then.
+    /// Without a position it passes over all that the writes so far support.
+    fn next_alert(
+        &self,
+        py: Python<'_>,
+        position: Option<i64>,
+        seconds: f64,
+    ) -> PyResult<(Option<String>, i64)> {
+        let embedded = self.0.clone();
         interruptible(py, move |_| {
-            let mut running = locked(&running);
-            let Some(running) = running.as_mut().filter(|own| !own.is_alerting) else {
-                return Ok(());
+            let engine = embedded.engine()?;
+            let mut alerts = engine.subscribe(&DriftFilter::default())?.facts(&[])?;
+            let Some(position) = position else {
+                while alerts.next(Duration::ZERO)?.is_some() {}
+                return Ok((None, alerts.position()));
             };
-            AlertFinder::new(&running.service, AlertRules::default())?
-                .look_now(&running.service)?;
-            Alerting::start(&running.service, AlertRules::default(), Vec::new())?;
-            running.is_alerting = true;
-            Ok(())
+            let mut alerts = alerts.after(position);
+            let alert = alerts.next(Duration::try_from_secs_f64(seconds).unwrap_or_default())?;
+            Ok((alert.map(|alert| serde_json::json!(alert).to_string()), alerts.position()))
         })
     }
 
     /// Saves, and lets go of the store.
     fn close(&self, py: Python<'_>) -> PyResult<()> {
-        let running = self.0.clone();
-        interruptible(py, move |_| {
-            let Some(running) = locked(&running).take() else { return Ok(()) };
-            let service = running.service.clone();
-            drop(running);
-            service.engine.shut()?;
-            // The store is free once the last task has noticed the stop.
-            while Arc::strong_count(&service) > 1 {
-                std::thread::sleep(std::time::Duration::from_millis(2));
-            }
-            Ok(())
-        })
+        let embedded = self.0.clone();
+        interruptible(py, move |_| embedded.close())
     }
-}
-
-fn ingest(
-    service: &Weak<Service>,
-    path: &std::path::Path,
-    dialect: &Dialect,
-    stop: &Stop,
-) -> Result<(usize, usize, u64, Vec<Rejection>)> {
-    let mut receipt = Receipt::default();
-    let mut rejected = Vec::new();
-    for file in sources::files_in(path)?.0 {
-        read_in_batches(Input::open(&file)?, dialect, |batch| {
-            stop.sleep(std::time::Duration::ZERO)?;
-            let listed = batch.rejected.iter().take(MOST_LISTED - rejected.len());
-            rejected.extend(listed.map(|own| (own.place.clone(), own.line, own.cause.clone())));
-            let service = service.upgrade().ok_or(Error::Stopped)?;
-            receipt += service.engine.write(Write::Documents(batch))?;
-            Ok(())
-        })?;
-    }
-    Ok((receipt.changed, receipt.replaced, receipt.epoch, rejected))
 }
 
 /// The value that `word` stands for in the argument called `name`.
-fn choice<T: serde::de::DeserializeOwned>(name: &str, word: Option<String>) -> Result<Option<T>> {
-    let refused = |cause: serde_json::Error| Invalid::BadParameter {
-        name: name.into(),
-        cause: cause.to_string(),
-    };
-    Ok(serde_json::from_value(word.into()).map_err(refused)?)
+fn choice<T: serde::de::DeserializeOwned>(
+    py: Python<'_>,
+    name: &str,
+    word: Option<String>,
+) -> PyResult<Option<T>> {
+    serde_json::from_value(word.into())
+        .map_err(|cause| exception(py, "invalid", "bad_parameter", &format!("`{name}`: {cause}")))
 }
 
 /// The address and the token of the engine that is running on the store in `folder`, if one is.
 #[pyfunction]
 fn find(folder: PathBuf) -> Option<(String, String)> {
-    Announcement::find(&folder).map(|own| (own.address.to_string(), own.secret))
+    bindings::find_running(&folder).map(|(address, token)| (address.to_string(), token))
 }
 
 /// `path` if it is a file; else the files under it that `ingest` reads.
 #[pyfunction]
 fn files_in(py: Python<'_>, path: PathBuf) -> PyResult<Vec<PathBuf>> {
-    interruptible(py, move |_| Ok(sources::files_in(&path)?.0))
+    interruptible(py, move |_| bindings::files_in(&path))
 }
 
 /// The labels and judgements in a file, as a JSON list. One that cannot be read fails all.
 #[pyfunction]
 fn labels_in(py: Python<'_>, path: PathBuf) -> PyResult<String> {
-    interruptible(py, move |_| {
-        let (lessons, rejected) =
-            sources::read_label_set(Input::open(&path)?, &Dialect::default())?;
-        if let Some(record) = rejected.first() {
-            return Err(Invalid::BadRecord(record.to_string()).into());
-        }
-        let all = lessons
-            .labels
-            .iter()
-            .map(|own| json!(own))
-            .chain(lessons.judgements.iter().map(|own| json!(own)));
-        Ok(all.collect::<Value>().to_string())
-    })
+    interruptible(py, move |_| Ok(bindings::labels_in(&path)?.to_string()))
 }
 
 /// Runs the command, and gives its exit status.
 #[pyfunction]
 fn main(py: Python<'_>, words: Vec<OsString>) -> u8 {
-    py.detach(|| cli::run_words(words))
+    py.detach(|| relflow::cli::run(words))
 }
 
 #[pymodule(name = "_native")]
 fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    relflow::cli::release_memory_with(|| mimalloc::collect(true));
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("WRITES", bindings::writes().to_string())?;
     module.add_class::<Engine>()?;
     module.add_function(wrap_pyfunction!(find, module)?)?;
     module.add_function(wrap_pyfunction!(files_in, module)?)?;

@@ -1,42 +1,46 @@
 //! Long calls, during which other Python threads run and Ctrl-C is heard.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use relflow::internal::error::{Error, Result};
-use relflow::internal::platform::{Stop, guarded, spawn};
 
 /// How often Python is asked whether a signal has come.
 const GLANCE: Duration = Duration::from_millis(50);
 
-/// Does `work` on another thread. On Ctrl-C this returns at once, and `work` gets its stop.
+/// Does `work` on another thread. On Ctrl-C this returns at once, and raises the flag that `work` has.
 pub fn interruptible<T: Send + 'static>(
     py: Python<'_>,
-    work: impl FnOnce(&Stop) -> Result<T> + Send + 'static,
+    work: impl FnOnce(&AtomicBool) -> relflow::Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let stop = Stop::default();
-    let own = stop.clone();
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    let flag = is_interrupted.clone();
     let (sender, outcomes) = channel();
-    spawn("python", move || {
-        drop(sender.send(guarded(|| work(&own)).unwrap_or_else(|crash| Err(Error::Crashed(crash)))))
-    });
+    std::thread::Builder::new()
+        .name("python".into())
+        .spawn(move || drop(sender.send(work(&flag))))?;
     let outcome = py.detach(move || {
         loop {
             match outcomes.recv_timeout(GLANCE) {
                 Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())?,
-                outcome => return PyResult::Ok(outcome.unwrap_or(Err(Error::Stopped))),
+                outcome => return PyResult::Ok(outcome.ok()),
             }
         }
     });
-    outcome.inspect_err(|_| stop.raise())?.map_err(|error| exception(py, &error))
+    match outcome.inspect_err(|_| is_interrupted.store(true, Ordering::Relaxed))? {
+        Some(outcome) => {
+            outcome.map_err(|error| exception(py, error.code(), error.reason(), &error.to_string()))
+        }
+        None => Err(exception(py, "internal", "internal", "relflow failed on this call")),
+    }
 }
 
-/// The package's exception for `error`.
-fn exception(py: Python<'_>, error: &Error) -> PyErr {
-    let report = error.report();
+/// The package's exception for an error.
+pub fn exception(py: Python<'_>, code: &str, reason: &str, message: &str) -> PyErr {
     let made = py
         .import("relflow._errors")
-        .and_then(|own| own.call_method1("error", (report.code, report.reason, report.message)));
+        .and_then(|errors| errors.call_method1("error", (code, reason, message)));
     made.map_or_else(|failure| failure, PyErr::from_value)
 }

@@ -1,17 +1,19 @@
-//! How a query is reached: what its parameters alone cannot say.
+//! How a query or a write is reached: what its parameters alone cannot say.
 
 use serde_json::{Map, Value};
 
 use crate::error::{Invalid, Result};
 
-/// A query's command, routes and input.
+/// A query's or a write's command, route and input.
 pub struct Declaration {
-    /// Tells it from every other query when it is handed to a running engine.
+    /// Tells it from every other when it is handed to a running engine. A write's is its Python method.
     pub name: &'static str,
     /// Its command, if it has one of its own.
     pub command: Option<Command>,
-    /// The paths that answer it.
-    pub routes: &'static [&'static str],
+    /// The path of its route, if it has one.
+    pub route: Option<&'static str>,
+    /// Whether that takes DELETE. Any other write takes POST.
+    pub deletes: bool,
     /// The form of a route's answer.
     pub reply: Reply,
     /// The file that it reads. Over HTTP, that is the body of a POST.
@@ -31,12 +33,36 @@ impl Declaration {
         Self {
             name,
             command: None,
-            routes: &[],
+            route: None,
+            deletes: false,
             reply: Reply::Rows,
             file: None,
             command_only: &[],
             exclusive: &[],
             is_heavy: false,
+        }
+    }
+
+    /// The same with a route at `path`.
+    pub const fn at(self, path: &'static str) -> Self {
+        Self { route: Some(path), ..self }
+    }
+
+    /// The same with a route that takes DELETE at `path`.
+    pub const fn deleting_at(self, path: &'static str) -> Self {
+        Self { route: Some(path), deletes: true, ..self }
+    }
+
+    /// The same with a command of these `words`, which takes the `positional` parameters without flags.
+    pub const fn command(
+        self,
+        words: &'static [&'static str],
+        positional: &'static [&'static str],
+        examples: &'static [&'static str],
+    ) -> Self {
+        Self {
+            command: Some(Command::new(words, Positional::AsTyped(positional), examples)),
+            ..self
         }
     }
 
@@ -92,6 +118,8 @@ pub enum Positional {
     Required(&'static [&'static str]),
     /// One value for each, or none at all.
     Optional(&'static [&'static str]),
+    /// One value for each, but none for an optional one, and one or more for a list.
+    AsTyped(&'static [&'static str]),
     /// One parameter, whose words need no quotes around them.
     Words(&'static str),
 }
@@ -101,7 +129,7 @@ impl Positional {
     pub fn names(&self) -> &[&'static str] {
         match self {
             Self::None => &[],
-            Self::Required(names) | Self::Optional(names) => names,
+            Self::Required(names) | Self::Optional(names) | Self::AsTyped(names) => names,
             Self::Words(name) => std::slice::from_ref(name),
         }
     }

@@ -14,7 +14,7 @@ mod query;
 
 pub use declaration::{Command, Declaration, FileInput, FilePlace, Positional, Reply};
 pub use output::{Answer, Block, Format, Piece};
-pub use parameters::{Parameter, ValueKind, arguments, choices, parameters, summary, typed};
+pub use parameters::{Parameter, ValueKind, arguments, choices, parameters, typed};
 pub use query::{Context, Entry, Query, Question};
 
 use self::queries::{clicks, drift, eval, evidence, export, facts, names, similarity, status};

@@ -65,6 +65,11 @@ impl Parameter {
         self.schema["title"].as_str()
     }
 
+    /// The value that its flag stands for if it is given without one.
+    pub fn bare_value(&self) -> Option<&str> {
+        self.schema["x-bare"].as_str()
+    }
+
     /// Whether one text may hold several values, with commas between them. Free text may have
     /// commas of its own.
     pub fn splits_at_commas(&self) -> bool {

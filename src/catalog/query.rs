@@ -75,11 +75,6 @@ pub trait Question: Send {
         })?;
         Ok(pieces)
     }
-
-    /// The rows of its answer.
-    fn rows(&self, context: &Context) -> Result<Vec<Value>> {
-        Ok(self.pieces(context, Format::Json)?.into_iter().filter_map(Piece::into_row).collect())
-    }
 }
 
 impl<Q: Query> Question for Q {
@@ -112,28 +107,32 @@ impl<Q: Query> Question for Q {
     }
 }
 
-type Parse = fn(&Map<String, Value>) -> Result<Box<dyn Question>>;
+pub type Parse = fn(&Map<String, Value>) -> Result<Box<dyn Question>>;
 
-/// A query as the catalog lists it.
-pub struct Entry {
+/// A query as the catalog lists it, or with another `Handler` a write.
+pub struct Entry<Handler = Parse> {
     /// How it is reached.
     pub declaration: Declaration,
     /// Gives the schema of one row of its answer.
     pub row_schema: fn(&mut SchemaGenerator) -> Schema,
     summary: fn() -> String,
     parameters: fn() -> Vec<Parameter>,
-    parse: Parse,
+    /// What is done with its arguments.
+    pub handler: Handler,
 }
 
-impl Entry {
-    /// The entry of `Q`.
-    pub const fn of<Q: Query>() -> Self {
+impl<Handler> Entry<Handler> {
+    /// The entry whose parameters are the fields of `T`, and whose rows are `Row`.
+    pub const fn new<T: JsonSchema, Row: JsonSchema>(
+        declaration: Declaration,
+        handler: Handler,
+    ) -> Self {
         Self {
-            declaration: Q::DECLARATION,
-            row_schema: SchemaGenerator::subschema_for::<Q::Row>,
-            summary: summary::<Q>,
-            parameters: parameters::<Q>,
-            parse: |arguments| Ok(Box::new(typed::<Q>(arguments)?)),
+            declaration,
+            row_schema: SchemaGenerator::subschema_for::<Row>,
+            summary: summary::<T>,
+            parameters: parameters::<T>,
+            handler,
         }
     }
 
@@ -146,9 +145,16 @@ impl Entry {
     pub fn parameters(&self) -> Vec<Parameter> {
         (self.parameters)()
     }
+}
+
+impl Entry {
+    /// The entry of `Q`.
+    pub const fn of<Q: Query>() -> Self {
+        Self::new::<Q, Q::Row>(Q::DECLARATION, |arguments| Ok(Box::new(typed::<Q>(arguments)?)))
+    }
 
     /// The question that an object of `arguments` asks.
     pub fn question(&self, arguments: &Map<String, Value>) -> Result<Box<dyn Question>> {
-        (self.parse)(arguments)
+        (self.handler)(arguments)
     }
 }

@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 
 use clap::{Args, FromArgMatches, Subcommand};
+use serde_json::{Map, Value};
 
 use super::commands::Command;
+use super::declared::{self, Asked};
 use super::global::Global;
-use super::questions::{self, Asked};
+use crate::writes::WriteEntry;
 
 /// In the help, the commands that get a user started come first. Then come the queries, and then
 /// the commands that look after a store.
@@ -17,6 +19,7 @@ const PLACE_OF_THE_REST: usize = 200;
 /// What a command line asks for.
 pub enum Invocation {
     Query(Asked),
+    Write(&'static WriteEntry, Map<String, Value>),
     Command(Box<Command>),
 }
 
@@ -35,7 +38,7 @@ pub fn definition() -> clap::Command {
                 command.display_order(PLACE_OF_THE_REST + order)
             }
         });
-    Global::augment_args(questions::add_commands(root, PLACE_OF_QUERIES))
+    Global::augment_args(declared::add_commands(root, PLACE_OF_QUERIES))
         .about("Tracks how named things relate as text changes")
         .version(env!("CARGO_PKG_VERSION"))
         .max_term_width(100)
@@ -51,8 +54,11 @@ pub fn definition() -> clap::Command {
 pub fn parse(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> (Global, Invocation) {
     let matches = definition().get_matches_from(words);
     let global = Global::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    if let Some(asked) = questions::asked(&matches) {
+    if let Some(asked) = declared::asked(&matches) {
         return (global, Invocation::Query(asked));
+    }
+    if let Some((entry, arguments, _)) = declared::named(&matches, crate::writes::all()) {
+        return (global, Invocation::Write(entry, arguments));
     }
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     (global, Invocation::Command(command.into()))

@@ -1,11 +1,11 @@
 //! Asking a query, and writing its answer.
 
-use relflow::internal::catalog::Question;
-use relflow::internal::error::Result;
-use relflow::internal::sources::Input;
+use crate::catalog::Question;
+use crate::error::Result;
+use crate::sources::Input;
 
 use super::connection::ReadConnection;
-use super::questions::Asked;
+use super::declared::Asked;
 use super::session::Session;
 
 impl Session {

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::catalog::prose::count;
+use crate::catalog::queries::clicks::Aliases;
+use crate::error::{Missing, Result};
+use crate::query::Alias;
+use crate::records::Batch;
+use crate::sources::{Dialect, Input, Parsed, UnreadClicks, logs_in, read_clicks};
+use crate::store::Store;
+use crate::writes::documents::Append;
+use crate::writes::watchlist::Watch;
 use clap::Subcommand;
-use relflow::internal::catalog::prose::count;
-use relflow::internal::catalog::queries::clicks::Aliases;
-use relflow::internal::engine::Write;
-use relflow::internal::error::{Missing, Result};
-use relflow::internal::query::Alias;
-use relflow::internal::records::Batch;
-use relflow::internal::sources::{Dialect, Input, Parsed, UnreadClicks, logs_in, read_clicks};
-use relflow::internal::store::Store;
 use relflow_clicks::{Click, TrainingOptions, normalised};
 use relflow_text::{Entity, Watchlist};
 use serde_json::json;
@@ -95,7 +96,7 @@ impl Session {
         }
         let mut stored = 0;
         for batch in batches {
-            stored += connection.write(Write::Documents(batch))?.changed;
+            stored += connection.write(Append { batch })?.changed;
         }
 
         let repeated = match unread.repeated {
@@ -166,7 +167,7 @@ impl Session {
             watchlist.entities.push(entity);
         }
         let connection = self.connect()?;
-        connection.write(Write::Watch(watchlist))?;
+        connection.write(Watch { watchlist })?;
         for (name, alias) in chosen {
             self.terminal.note(format_args!("{alias:?} now names {name}."));
         }

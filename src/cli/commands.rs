@@ -1,18 +1,17 @@
-//! The commands that write or run, and their help. Those that only ask come from the catalog.
+//! The commands that read files or run, and their help. The others follow from queries and writes.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use crate::catalog::queries::assignment;
 use clap::Subcommand;
-use relflow::internal::catalog::queries::assignment;
 
 use super::clicks::ClicksCommand;
-use super::facts::{FactsCommand, RelationsCommand};
+
 use super::fetch::FetchArguments;
 use super::flags::{HostFlags, SettingFlags, address};
 use super::ingest::IngestArguments;
-use super::names::NamesCommand;
-use super::review::ReviewCommand;
+
 use super::teach::LabelArguments;
 use super::watch::WatchCommand;
 
@@ -72,27 +71,6 @@ pub enum Command {
         #[command(flatten)]
         settings: SettingFlags,
     },
-    // The help and the flags of the next four are those of the query with the same word.
-    #[command(disable_help_subcommand = true)]
-    Facts {
-        #[command(subcommand)]
-        command: FactsCommand,
-    },
-    #[command(disable_help_subcommand = true)]
-    Relations {
-        #[command(subcommand)]
-        command: RelationsCommand,
-    },
-    #[command(disable_help_subcommand = true)]
-    Names {
-        #[command(subcommand)]
-        command: NamesCommand,
-    },
-    #[command(disable_help_subcommand = true)]
-    Drift {
-        #[command(subcommand)]
-        review: ReviewCommand,
-    },
     /// Learn what words mean from search clicks
     #[command(subcommand)]
     Clicks(ClicksCommand),
@@ -105,12 +83,6 @@ pub enum Command {
         /// Settings to change
         #[arg(value_name = "NAME=VALUE", value_parser = assignment)]
         changes: Vec<(String, String)>,
-    },
-    /// Erase a document and its history
-    #[command(after_help = "Example:\n  relflow forget 17")]
-    Forget {
-        /// The document's id
-        id: String,
     },
     /// Search the web once for snippets that name A and B, and store them
     #[command(after_help = "Example:\n  relflow fetch Google YouTube --contact you@example.org")]

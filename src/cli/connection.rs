@@ -3,18 +3,21 @@
 use std::path::Path;
 use std::time::Duration;
 
-use relflow::FactVerdict;
-use relflow::internal::catalog::queries::status::{self, WhyNoPairs};
-use relflow::internal::catalog::{Context, Format, Piece, Question};
-use relflow::internal::engine::{Engine, Options, Receipt, Write, open_reader};
-use relflow::internal::error::{Error, Result};
-use relflow::internal::query::{Fact, Reader, Status};
-use relflow::internal::records::BATCH_BYTES;
-use relflow::internal::server::relay::{self, Announcement, ErrorBody, Request};
-use relflow::internal::sources::web::{client, describe};
-use relflow::internal::store::Store;
-use relflow_text::Correction;
+use crate::catalog::queries::status::{self, WhyNoPairs};
+use crate::catalog::{Context, Format, Piece, Question};
+use crate::engine::{Engine, Options, Receipt, Transaction, open_reader};
+use crate::error::{Error, Result};
+use crate::query::{Reader, Status};
+use crate::records::{BATCH_BYTES, Batch, Finder};
+use crate::server::relay::{self, Announcement, ErrorBody, Request};
+use crate::sources::web::{client, describe};
+use crate::store::Store;
+use crate::writes::documents::Append;
+use crate::writes::learning::{Refit, Save};
+use crate::writes::watchlist::SetFinder;
+use crate::writes::{Write, WriteEntry};
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 use tracing::warn;
 
 use super::session::Session;
@@ -57,25 +60,32 @@ impl Remote {
                     }
                     std::thread::sleep(BUSY_PAUSE);
                 }
-                "cluster" => return Err(Error::Peers(error.message)),
+                "cluster" => return Err(Error::Cluster(error.message)),
                 _ => return Err(Error::Relayed(error.into())),
             }
         }
     }
 
-    /// Sends a request that is of no use while one of the engine's processes is missing, and says
+    fn write<W: Write>(&self, write: W) -> Result<W::Reply> {
+        let Value::Object(arguments) = serde_json::json!(write) else {
+            unreachable!("a write is a struct")
+        };
+        self.send(&Request::Write { name: W::DECLARATION.name.into(), arguments })
+    }
+
+    /// Sends a write that is of no use while one of the engine's processes is missing, and says
     /// whether it was done.
-    fn send_unless_stalled(&self, request: &Request) -> Result<bool> {
-        match self.send::<()>(request) {
-            Err(Error::Peers(_)) => Ok(false),
-            outcome => outcome.map(|()| true),
+    fn write_unless_stalled(&self, write: impl Write) -> Result<bool> {
+        match self.write(write) {
+            Err(Error::Cluster(_)) => Ok(false),
+            outcome => outcome.map(|_| true),
         }
     }
 }
 
 /// Takes writes.
 pub enum WriteConnection {
-    Own(Box<Engine>),
+    Own(Engine),
     Running {
         remote: Remote,
         /// Whether a refit that is due should be waited for.
@@ -84,10 +94,25 @@ pub enum WriteConnection {
 }
 
 impl WriteConnection {
-    pub fn write(&self, write: Write) -> Result<Receipt> {
+    pub fn write<W: Write>(&self, write: W) -> Result<W::Reply> {
         match self {
-            Self::Own(engine) => engine.write(write),
-            Self::Running { remote, .. } => remote.send(&Request::Write(write)),
+            Self::Own(engine) => write.perform(engine),
+            Self::Running { remote, .. } => remote.write(write),
+        }
+    }
+
+    /// The same for the write of `entry` with these `arguments`.
+    pub fn write_declared(
+        &self,
+        entry: &WriteEntry,
+        arguments: &Map<String, Value>,
+    ) -> Result<Value> {
+        match self {
+            Self::Own(engine) => (entry.handler.perform)(engine, arguments, None),
+            Self::Running { remote, .. } => remote.send(&Request::Write {
+                name: entry.declaration.name.into(),
+                arguments: arguments.clone(),
+            }),
         }
     }
 
@@ -99,32 +124,11 @@ impl WriteConnection {
         }
     }
 
-    pub fn correct(&self, corrections: Vec<Correction>, undo: bool) -> Result<Receipt> {
-        match self {
-            Self::Own(engine) => engine.correct(corrections, undo),
-            Self::Running { remote, .. } => remote.send(&Request::Correct(corrections, undo)),
-        }
-    }
-
-    pub fn decide(&self, ids: Vec<String>, verdict: Option<FactVerdict>) -> Result<Vec<Fact>> {
-        match self {
-            Self::Own(engine) => engine.decide_all(&ids, verdict),
-            Self::Running { remote, .. } => remote.send(&Request::Decide(ids, verdict)),
-        }
-    }
-
-    pub fn refit(&self) -> Result<()> {
-        match self {
-            Self::Own(engine) => engine.refit(),
-            Self::Running { remote, .. } => remote.send(&Request::Refit),
-        }
-    }
-
     pub fn refit_if_due(&self) -> Result<()> {
         match self {
             Self::Own(engine) => engine.refit_if_due(),
             Self::Running { remote, .. } => {
-                remote.send_unless_stalled(&Request::RefitIfDue).map(drop)
+                remote.write_unless_stalled(Refit { if_due: true }).map(drop)
             }
         }
     }
@@ -138,7 +142,7 @@ impl WriteConnection {
             }
             Self::Running { remote, awaits_refit } => {
                 if awaits_refit {
-                    remote.send_unless_stalled(&Request::RefitIfDue)?;
+                    remote.write_unless_stalled(Refit { if_due: true })?;
                 }
                 Ok(ReadConnection::Running(remote))
             }
@@ -217,7 +221,7 @@ impl Session {
                 });
             }
         }
-        Ok(WriteConnection::Own(Engine::open(self.store(), options)?.into()))
+        Ok(WriteConnection::Own(Engine::open(self.store(), options)?))
     }
 
     /// A connection for one command's questions.
@@ -231,7 +235,7 @@ impl Session {
     /// A reader in this process, for answers too large to send. A running engine saves first.
     pub fn reader(&self) -> Result<Reader> {
         let is_saved = match Remote::find(&self.store()) {
-            Some(remote) => remote.send_unless_stalled(&Request::Save)?,
+            Some(remote) => remote.write_unless_stalled(Save {})?,
             None => false,
         };
         let reader = open_reader(&self.store(), self.options())?;
@@ -255,24 +259,28 @@ impl Session {
         Ok(connection)
     }
 
-    /// Stores `write`, with a bar for as long as the name model reads.
-    pub fn write_showing(&mut self, connection: &WriteConnection, write: Write) -> Result<Receipt> {
-        let WriteConnection::Own(engine) = connection else { return connection.write(write) };
-        engine.write_showing(write, &mut |done, all| {
-            self.terminal.advance("finding names", done, all)
-        })
+    /// Stores `batch`, with a bar for as long as the name model reads.
+    pub fn append(&mut self, connection: &WriteConnection, batch: Batch) -> Result<Receipt> {
+        let WriteConnection::Own(engine) = connection else {
+            return connection.write(Append { batch });
+        };
+        self.commit_showing(engine, Transaction::Documents(batch))
     }
 
-    /// Stores one write, and says what the store holds then.
-    pub fn write_one(
+    /// Sets the name model, with a bar for as long as it reads the stored documents.
+    pub fn set_finder(
         &mut self,
-        write: Write,
-        describe: impl FnOnce(usize) -> String,
-    ) -> Result<()> {
-        let connection = self.connect()?;
-        let changed = self.write_showing(&connection, write)?.changed;
-        self.terminal.note(describe(changed));
-        self.finish(connection).map(drop)
+        connection: &WriteConnection,
+        write: SetFinder,
+    ) -> Result<Receipt> {
+        let WriteConnection::Own(engine) = connection else { return connection.write(write) };
+        self.commit_showing(engine, Transaction::Finder(Finder(write.model)))
+    }
+
+    fn commit_showing(&mut self, engine: &Engine, write: Transaction<'_>) -> Result<Receipt> {
+        engine.commit_showing(write, &mut |done, all| {
+            self.terminal.advance("finding names", done, all)
+        })
     }
 
     /// If no pair counts, says why and what to do.

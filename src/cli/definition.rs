@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use relflow::internal::engine::Options;
-use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::records::{LabelSet, Settings, too_large};
-use relflow::internal::sources::kafka::{Brokers, Topic};
-use relflow::internal::sources::web::{WebOptions, WebSource};
-use relflow::internal::sources::{Input, LocalKind, LocalSource};
+use crate::engine::Options;
+use crate::error::{Error, Invalid, Result};
+use crate::records::{LabelSet, Settings, too_large};
+use crate::sources::kafka::{Brokers, Topic};
+use crate::sources::web::{WebOptions, WebSource};
+use crate::sources::{Input, LocalKind, LocalSource};
 use relflow_text::Entity;
 use serde::Deserialize;
 use toml::Spanned;

@@ -3,15 +3,16 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use relflow::internal::engine::Write;
-use relflow::internal::error::{Invalid, Result};
-use relflow::internal::records::{Batch, Dating};
-use relflow::internal::sources::Sample;
-use relflow::internal::store::Store;
+use crate::error::{Invalid, Result};
+use crate::writes::documents::AddSample;
+use crate::writes::learning::Refit;
+
+use crate::sources::Sample;
+use crate::store::Store;
 
 use super::args::{self, Invocation};
 use super::definition::Definition;
-use super::ingest::Tally;
+
 use super::session::Session;
 
 /// The questions that the demo asks, with their commands.
@@ -86,7 +87,7 @@ impl Session {
             })?;
         }
 
-        let Sample { watchlist, label_set, documents } = Sample::load()?;
+        let Sample { label_set, documents, .. } = Sample::load()?;
         self.narrate(&format!(
             "This sample has {} dated sentences about well-known facts, and {} labelled pairs. It is\n\
              model-written and model-labelled: it shows what relflow does, not how well.\n",
@@ -95,15 +96,8 @@ impl Session {
         ))?;
 
         let connection = self.connect()?;
-        connection.write(Write::Watch(watchlist))?;
-        connection.write(Write::Teach(label_set))?;
-        self.store_records(
-            &connection,
-            Batch::of(documents, Dating::AsGiven),
-            None,
-            &mut Tally::default(),
-        )?;
-        connection.refit()?;
+        connection.write(AddSample {})?;
+        connection.write(Refit { if_due: false })?;
         connection.close()?;
         self.terminal.flush()?;
         Ok(store)

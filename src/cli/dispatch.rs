@@ -1,10 +1,12 @@
 //! Leads each command to the code that does it. The shortest are done here.
 
-use relflow::internal::catalog::prose::count;
-use relflow::internal::engine::Write;
-use relflow::internal::error::Result;
+use crate::catalog::prose::count;
+use crate::error::Result;
+use crate::writes::WriteEntry;
+use crate::writes::learning::Refit;
+use serde_json::{Map, Value};
 
-use relflow::internal::store::{Forgetting, Store};
+use crate::store::{Forgetting, Store};
 
 use super::args::Invocation;
 use super::commands::Command;
@@ -15,6 +17,7 @@ impl Session {
     pub fn execute(&mut self, invocation: Invocation) -> Result<()> {
         let command = match invocation {
             Invocation::Query(asked) => return self.answer(asked),
+            Invocation::Write(entry, arguments) => return self.write_declared(entry, &arguments),
             Invocation::Command(command) => *command,
         };
         match command {
@@ -35,25 +38,14 @@ impl Session {
             #[cfg(not(feature = "mcp"))]
             Command::Mcp { .. } => {
                 let task = "serving an agent".into();
-                Err(relflow::internal::error::Invalid::FeatureMissing { feature: "mcp", task }
-                    .into())
+                Err(crate::error::Invalid::FeatureMissing { feature: "mcp", task }.into())
             }
             Command::Ingest(arguments) => self.ingest(&arguments),
             Command::Label(arguments) => self.label(&arguments),
             Command::Refit { settings } => self.refit(&settings.changes),
-            Command::Facts { command } => self.decide(command),
-            Command::Relations { command } => self.change_relation(command),
-            Command::Names { command } => self.correct(command),
-            Command::Drift { review } => self.review(review),
             Command::Clicks(command) => self.clicks(command),
             Command::Watch(command) => self.watch(command),
             Command::Settings { changes } => self.settings(&changes),
-            Command::Forget { id } => {
-                self.require_store()?;
-                self.write_one(Write::Forget(id), |erased| {
-                    format!("Erased {}.", count(erased, "version"))
-                })
-            }
             Command::Fetch(arguments) => self.fetch(arguments),
             Command::Serve { listen } => self.run(Definition::serving(listen), None),
             Command::Backup { folder } => {
@@ -69,10 +61,33 @@ impl Session {
         }
     }
 
+    /// Does a write whose command follows from its declaration.
+    fn write_declared(&mut self, entry: &WriteEntry, arguments: &Map<String, Value>) -> Result<()> {
+        self.require_store()?;
+        // A refit waits until the write is stored, since it changes what is listed.
+        let connection = self.connect_with(self.options().refits(false), &[])?;
+        let reply = connection.write_declared(entry, arguments)?;
+        let told = (entry.handler.tell)(arguments, &reply).unwrap_or_default();
+        let replaced = reply["replaced"].as_u64();
+        match reply {
+            // A receipt says little, so the command's result is what the store holds then.
+            _ if replaced.is_some() => self.terminal.note(told),
+            Value::Array(rows) if self.terminal.json => {
+                rows.into_iter().try_for_each(|row| self.terminal.result(row, String::new()))?
+            }
+            row => self.terminal.result(row, told)?,
+        }
+        self.terminal.flush()?;
+        self.terminal.while_spinning("learning", || connection.refit_if_due())?;
+        let Some(replaced) = replaced else { return connection.close().map(drop) };
+        self.terminal.replaced = replaced as usize;
+        self.finish(connection).map(drop)
+    }
+
     fn refit(&mut self, changes: &[(String, String)]) -> Result<()> {
         self.require_store()?;
         let connection = self.connect_with(self.options(), changes)?;
-        self.terminal.while_spinning("refitting", || connection.refit())?;
+        self.terminal.while_spinning("refitting", || connection.write(Refit { if_due: false }))?;
         self.finish(connection).map(drop)
     }
 

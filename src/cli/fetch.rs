@@ -1,12 +1,12 @@
 //! `fetch`.
 
+use crate::catalog::prose::count;
 use clap::Args;
-use relflow::internal::catalog::prose::count;
-use relflow::internal::engine::Write;
-use relflow::internal::error::{Invalid, Result};
-use relflow::internal::platform::Stop;
-use relflow::internal::records::{Batch, Dating};
-use relflow::internal::sources::web::{Address, Search, SearchService, Web, WebOptions};
+
+use crate::error::{Invalid, Result};
+use crate::platform::Stop;
+use crate::records::{Batch, Dating};
+use crate::sources::web::{Address, Search, SearchService, Web, WebOptions};
 use relflow_text::{Matcher, check_pair};
 
 use super::flags::{PairArguments, choice};
@@ -54,8 +54,9 @@ impl Session {
 
         let found = count(documents.len(), "snippet");
         let batch = Batch { documents, dating: Dating::AsCurrent, ..Batch::default() };
-        self.write_one(Write::Documents(batch), |new| {
-            format!("Found {found} that name both; {new} new.")
-        })
+        let connection = self.connect()?;
+        let new = self.append(&connection, batch)?.changed;
+        self.terminal.note(format_args!("Found {found} that name both; {new} new."));
+        self.finish(connection).map(drop)
     }
 }

@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
+use crate::catalog::choices;
+use crate::catalog::queries::assignment;
+use crate::sources::Dialect;
 use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use relflow::internal::catalog::choices;
-use relflow::internal::catalog::queries::assignment;
-use relflow::internal::sources::Dialect;
 use relflow_core::time::DateOrder;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;

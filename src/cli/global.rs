@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::engine::MOST_WORKERS;
 use clap::{ArgAction, Args};
-use relflow::internal::engine::MOST_WORKERS;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Global options")]

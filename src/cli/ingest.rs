@@ -3,17 +3,20 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::catalog::prose::count;
+use crate::engine::Receipt;
+use crate::error::{Error, Result};
+use crate::models::{encoder_named, finder_named};
+use crate::platform::{guarded, spawn};
+use crate::records::{BATCH_BYTES, Batch, Ids, Rejected};
+use crate::sources::{Dialect, Input, files_in, read_in_batches};
+use crate::writes::documents::Append;
+use crate::writes::learning::SetEncoder;
+use crate::writes::watchlist::{SetFinder, Watch};
 use clap::Args;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use indicatif::ProgressBar;
-use relflow::internal::catalog::prose::count;
-use relflow::internal::engine::{Receipt, Write};
-use relflow::internal::error::{Error, Result};
-use relflow::internal::models::{encoder_named, finder_named};
-use relflow::internal::platform::{guarded, spawn};
-use relflow::internal::records::{BATCH_BYTES, Batch, Finder, Ids, Rejected};
-use relflow::internal::sources::{Dialect, Input, files_in, read_in_batches};
-use relflow::internal::store::Encoder;
+
 use relflow_core::settings::Profile;
 use relflow_core::time::Time;
 
@@ -60,7 +63,7 @@ pub struct IngestArguments {
 
 /// How many records were read, and how many of them were news to the store.
 #[derive(Default)]
-pub struct Tally {
+struct Tally {
     read: usize,
     receipt: Receipt,
 }
@@ -80,10 +83,14 @@ impl Session {
             options = options.profile(profile);
         }
         let connection = self.connect_with(options, &arguments.settings.changes)?;
-        let lists = [Write::Watch(watchlist), Write::rejecting(rejected)];
-        for write in encoder.into_iter().chain(finder).chain(lists) {
-            self.write_showing(&connection, write)?;
+        if let Some(encoder) = encoder {
+            connection.write(encoder)?;
         }
+        if let Some(finder) = finder {
+            self.set_finder(&connection, finder)?;
+        }
+        connection.write(Watch { watchlist })?;
+        connection.write(Append::rejecting(rejected))?;
 
         let bar = self.terminal.progress(total_size(&files));
         let mut tally = Tally::default();
@@ -122,22 +129,22 @@ impl Session {
     }
 
     /// The write that sets the encoder called `name`, once that has proved to load.
-    pub fn encoder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
+    pub fn encoder(&mut self, name: Option<&str>) -> Result<Option<SetEncoder>> {
         let Some(name) = name else { return Ok(None) };
         let model = self.terminal.while_spinning("fetching the encoder", || encoder_named(name))?;
-        Ok(Some(Write::Encoder(Encoder(model))))
+        Ok(Some(SetEncoder { model }))
     }
 
     /// The write that sets the finder called `name`, once that has proved to load.
-    pub fn finder(&mut self, name: Option<&str>) -> Result<Option<Write>> {
+    pub fn finder(&mut self, name: Option<&str>) -> Result<Option<SetFinder>> {
         let Some(name) = name else { return Ok(None) };
         let model =
             self.terminal.while_spinning("fetching the name model", || finder_named(name))?;
-        Ok(Some(Write::Finder(Finder(model))))
+        Ok(Some(SetFinder { model }))
     }
 
     /// Stores documents, giving `time` to the undated, and keeps and reports the other records.
-    pub fn store_records(
+    fn store_records(
         &mut self,
         connection: &WriteConnection,
         mut batch: Batch,
@@ -151,7 +158,7 @@ impl Session {
             document.time = document.time.or(time);
         }
         let read = batch.documents.len();
-        tally.receipt += self.write_showing(connection, Write::Documents(batch))?;
+        tally.receipt += self.append(connection, batch)?;
         tally.read += read;
         Ok(())
     }

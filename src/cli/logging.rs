@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Instant;
 
-use relflow::internal::platform::printable;
+use crate::platform::printable;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::Writer;

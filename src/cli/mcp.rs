@@ -4,8 +4,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use relflow::internal::error::{Invalid, Result};
-use relflow::internal::platform::locked;
+use crate::error::{Invalid, Result};
+use crate::platform::locked;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,

@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::time::Duration;
 
-use relflow::internal::engine::{Hosts, serve_leader};
-use relflow::internal::error::{Invalid, Result};
-use relflow::internal::platform::{Stop, printable};
+use crate::engine::{Hosts, serve_leader};
+use crate::error::{Invalid, Result};
+use crate::platform::{Stop, printable};
 
 use super::flags::HostFlags;
 use super::usage::misuse;

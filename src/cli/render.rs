@@ -1,10 +1,10 @@
 //! Blocks, settings and alerts as text for a terminal.
 
+use crate::catalog::Block;
+use crate::live::Alert;
+use crate::platform::printable;
+use crate::records::Settings;
 use comfy_table::{ContentArrangement, Table, presets};
-use relflow::internal::catalog::Block;
-use relflow::internal::live::Alert;
-use relflow::internal::platform::printable;
-use relflow::internal::records::Settings;
 use serde_json::Value;
 
 /// The width of tables when the output is not a terminal.

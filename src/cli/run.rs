@@ -6,16 +6,18 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use relflow::internal::catalog::queries::status;
-use relflow::internal::engine::{Engine, Hosts, Write};
-use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::live::{Alerting, Service, Sink};
-use relflow::internal::platform::{inert_json, spawn};
-use relflow::internal::records::LabelSet;
-use relflow::internal::server::{self, Access};
-use relflow::internal::sources::kafka::Producer;
-use relflow::internal::sources::web::Web;
-use relflow::internal::sources::{Dialect, LocalKind};
+use crate::catalog::queries::status;
+use crate::engine::{Engine, Hosts};
+use crate::error::{Error, Invalid, Result};
+use crate::live::{Alerting, Sink};
+use crate::platform::{inert_json, spawn};
+use crate::records::LabelSet;
+use crate::server::{self, Access};
+use crate::sources::kafka::Producer;
+use crate::sources::web::Web;
+use crate::sources::{Dialect, LocalKind};
+use crate::writes::Write;
+use crate::writes::documents::Append;
 use relflow_text::Entity;
 
 use super::connection::{ReadConnection, warn_unencoded};
@@ -42,7 +44,7 @@ enum Event {
 
 /// A definition at work.
 struct Running {
-    service: Arc<Service>,
+    engine: Engine,
     alerting: Alerting,
     events: Receiver<Event>,
     tell: Sender<Event>,
@@ -54,7 +56,7 @@ impl Session {
     /// Runs `definition` until it is stopped, or until standard input ends if that is all it does.
     pub fn run(&mut self, definition: Definition, hosts: Option<Hosts>) -> Result<()> {
         let running = self.start(definition, hosts)?;
-        let engine = &running.service.engine;
+        let engine = &running.engine;
         let event = loop {
             match running.events.recv_timeout(GLANCE) {
                 Ok(event) => break event,
@@ -72,7 +74,7 @@ impl Session {
 
     fn start(&mut self, definition: Definition, hosts: Option<Hosts>) -> Result<Running> {
         // Whatever can be wrong with the definition is found before a store is made or changed.
-        let writes = self.preparations(&definition)?;
+        let prepare = self.preparations(&definition)?;
         let access = Access::new(definition.listen)?;
         // Without an address the server still listens, for the commands on this machine.
         let listener = server::listen(
@@ -82,23 +84,20 @@ impl Session {
         on_interrupt(tell.clone(), hosts.as_ref())?;
 
         let engine = Engine::open(self.store(), definition.configure(self.options().hosts(hosts)))?;
-        for write in writes {
-            engine.write(write)?;
-        }
-        let service = Service::new(engine);
+        prepare(&engine)?;
         let alerting =
-            Alerting::start(&service, definition.alerts.rules(), self.sinks(&definition)?)?;
-        service.start_chores();
-        service.start_added_feeds(definition.web.clone(), access.is_shared(), service.stop.clone());
+            Alerting::start(&engine, definition.alerts.rules(), self.sinks(&definition)?)?;
+        engine.start_chores();
+        engine.start_added_feeds(definition.web.clone(), access.is_shared(), engine.stop.clone());
         if let Some(digest) = &definition.digest {
             // It is on the same pairs as the alerts, but on findings of every kind.
             let mut filter = definition.alerts.rules().findings;
             filter.kinds.clear();
             for recipient in digest.recipients()? {
-                service.start_digests(digest.every.get_ref().0, filter.clone(), recipient);
+                engine.start_digests(digest.every.get_ref().0, filter.clone(), recipient);
             }
         }
-        let serving = server::start(service.clone(), listener, access)?;
+        let serving = server::start(engine.clone(), listener, access)?;
         let console = match definition.listen {
             Some(_) => format!(" The console is at http://{} .", serving.address),
             None => String::new(),
@@ -110,20 +109,20 @@ impl Session {
         ));
 
         let is_finite = definition.is_finite();
-        start_sources(&service, definition, is_finite.then(|| tell.clone()))?;
-        Ok(Running { service, alerting, events, tell, is_finite })
+        start_sources(&engine, definition, is_finite.then(|| tell.clone()))?;
+        Ok(Running { engine, alerting, events, tell, is_finite })
     }
 
     /// Waits at most `patience` for the last alerts, saves, and gives the run's `outcome`.
     fn stop(&mut self, running: Running, outcome: Result<()>, patience: Duration) -> Result<()> {
-        let Running { service, alerting, events, tell, is_finite } = running;
-        service.stop.raise();
+        let Running { engine, alerting, events, tell, is_finite } = running;
+        engine.stop.raise();
         spawn("alerts", move || tell.send(Event::Delivered(alerting.finish())).ok());
         let delivery = events.recv_timeout(patience);
 
-        let reader = match service.engine.shut() {
+        let reader = match engine.shut() {
             // A user who stops a run that waits for a process has lost nothing by it.
-            Err(Error::Peers(why)) if patience == LAST_DELIVERY => {
+            Err(Error::Cluster(why)) if patience == LAST_DELIVERY => {
                 self.terminal.note(format_args!("cluster: {why}"));
                 return Ok(());
             }
@@ -139,7 +138,7 @@ impl Session {
         // Rejections decide the exit status only of a run that came to its end.
         if is_finite {
             self.terminal.rejections +=
-                service.health().iter().map(|source| source.rejected).sum::<usize>();
+                engine.health().iter().map(|source| source.rejected).sum::<usize>();
         }
         self.terminal.note(status::summary(&reader.status()?));
         if reader.snapshot.position.clicks == 0 {
@@ -148,8 +147,11 @@ impl Session {
         alerted.and(outcome)
     }
 
-    /// The writes that give the store a definition's watchlist and labels.
-    fn preparations(&mut self, definition: &Definition) -> Result<Vec<Write>> {
+    /// What gives an engine a definition's models, watchlist and labels, once those have been read.
+    fn preparations(
+        &mut self,
+        definition: &Definition,
+    ) -> Result<impl FnOnce(&Engine) -> Result<()> + use<>> {
         let watch = &definition.watch;
         let dialect = Dialect::default();
         let path = |file: &toml::Spanned<std::path::PathBuf>| file.get_ref().clone();
@@ -169,18 +171,19 @@ impl Session {
         let (label_set, unread) = labels.transpose()?.unwrap_or_default();
         rejected.extend(unread);
 
-        let mut writes = Vec::from_iter(self.encoder(definition.encoder.as_deref())?);
-        writes.extend(self.finder(watch.finder.as_deref())?);
-        writes.extend([
-            Write::Watch(watchlist),
-            Write::Teach(label_set),
-            Write::rejecting(rejected),
-        ]);
-        if !definition.starters.is_empty() {
-            let names: Vec<_> = definition.starters.iter().map(|name| name.get_ref()).collect();
-            writes.push(Write::Teach(LabelSet::of_starters(&names)?));
-        }
-        Ok(writes)
+        let encoder = self.encoder(definition.encoder.as_deref())?;
+        let finder = self.finder(watch.finder.as_deref())?;
+        let names: Vec<_> = definition.starters.iter().map(|name| name.get_ref()).collect();
+        let starters =
+            if names.is_empty() { LabelSet::default() } else { LabelSet::of_starters(&names)? };
+        Ok(move |engine: &Engine| {
+            encoder.map(|write| write.perform(engine)).transpose()?;
+            finder.map(|write| write.perform(engine)).transpose()?;
+            engine.watch(watchlist)?;
+            engine.teach(label_set, false)?;
+            engine.teach(starters, false)?;
+            Append::rejecting(rejected).perform(engine).map(drop)
+        })
     }
 
     /// Where the alerts of `definition` go.
@@ -222,28 +225,28 @@ fn on_interrupt(tell: Sender<Event>, hosts: Option<&Hosts>) -> Result<()> {
 
 /// Starts a thread for each source. The end of standard input is told to `tell_end`, if given.
 fn start_sources(
-    service: &Arc<Service>,
+    engine: &Engine,
     definition: Definition,
     tell_end: Option<Sender<Event>>,
 ) -> Result<()> {
-    let web = Arc::new(Web::new(definition.web, service.stop.clone()));
+    let web = Arc::new(Web::new(definition.web, engine.stop.clone()));
     for source in definition.sources {
         match source {
             Source::Local(source) if source.kind == LocalKind::Stdin => {
                 let tell_end = tell_end.clone();
-                service.follow_stdin(source, move |outcome| {
+                engine.follow_stdin(source, move |outcome| {
                     if let Some(tell) = tell_end {
                         tell.send(Event::InputEnded(outcome)).ok();
                     }
                 });
             }
-            Source::Local(source) => service.start_local_source(source),
-            Source::Web(source) => service.start_web_source(source, web.clone()),
+            Source::Local(source) => engine.start_local_source(source),
+            Source::Web(source) => engine.start_web_source(source, web.clone()),
             Source::Kafka(topic) => {
                 definition
                     .kafka
                     .iter()
-                    .try_for_each(|brokers| service.start_topic(brokers.get_ref(), &topic))?;
+                    .try_for_each(|brokers| engine.start_topic(brokers.get_ref(), &topic))?;
             }
         }
     }

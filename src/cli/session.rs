@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use relflow::internal::engine::Options;
-use relflow::internal::error::{Error, Result};
-use relflow::internal::store::Store;
+use crate::engine::Options;
+use crate::error::{Error, Result};
+use crate::store::Store;
 use relflow_text::Watchlist;
 
 use super::global::Global;

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use relflow::internal::catalog::prose::count;
-use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::records::too_large;
-use relflow::internal::sources::web::Address;
-use relflow::internal::sources::{Input, listed_in_opml};
+use crate::catalog::prose::count;
+use crate::error::{Error, Invalid, Result};
+use crate::records::too_large;
+use crate::sources::web::Address;
+use crate::sources::{Input, listed_in_opml};
 
 use super::args;
 use super::session::Session;

@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
+use crate::RelationReport;
+use crate::catalog::prose::count;
+use crate::catalog::queries::Top;
+use crate::catalog::queries::facts::Relations;
+use crate::catalog::queries::similarity::Suggest;
+use crate::catalog::queries::status::UnseenPairs;
+use crate::error::Result;
+use crate::records::{Label, LabelSet, Rejected};
+use crate::sources::{Dialect, Input, read_label_set};
+use crate::store::Store;
+use crate::writes::documents::Append;
+use crate::writes::lessons::{Teach, Unteach};
 use clap::Args;
-use relflow::RelationReport;
-use relflow::internal::catalog::prose::count;
-use relflow::internal::catalog::queries::Top;
-use relflow::internal::catalog::queries::facts::Relations;
-use relflow::internal::catalog::queries::similarity::Suggest;
-use relflow::internal::catalog::queries::status::UnseenPairs;
-use relflow::internal::engine::Write;
-use relflow::internal::error::Result;
-use relflow::internal::records::{Label, LabelSet, Rejected};
-use relflow::internal::sources::{Dialect, Input, read_label_set};
-use relflow::internal::store::Store;
 use relflow_core::time::Time;
 use tracing::warn;
 
@@ -67,18 +68,17 @@ impl Session {
             self.require_store()?;
         }
         let connection = self.connect_with(self.options().refits(!arguments.no_refit), &[])?;
-        connection.write(Write::rejecting(rejected))?;
+        connection.write(Append::rejecting(rejected))?;
         let noun = if label_set.phrases.is_empty() { "label" } else { "phrase" };
         if arguments.remove {
-            let removed = connection.write(Write::Unteach(label_set))?.changed;
+            let removed = connection.write(Unteach { lessons: label_set })?.changed;
             self.terminal.note(format_args!("Removed {}.", count(removed, noun)));
             return self.finish(connection).map(drop);
         }
 
         let replaced = if arguments.add { String::new() } else { self.replaced_by(&label_set)? };
         let pairs = label_set.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
-        let write = if arguments.add { Write::TeachBeside } else { Write::Teach };
-        let receipt = connection.write(write(label_set))?;
+        let receipt = connection.write(Teach { lessons: label_set, add: arguments.add })?;
         let stored = receipt.changed;
         self.terminal.replaced = receipt.replaced;
         self.terminal.note(format_args!("Stored {}{replaced}.", count(stored, noun)));

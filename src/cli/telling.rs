@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use relflow::internal::error::Result;
-use relflow::internal::live::{AlertRules, FactRule, LikeRule, Recipient, Webhook, WebhookFormat};
-use relflow::internal::platform::environment::lacks;
-use relflow::internal::query::DriftFilter;
-use relflow::internal::records::Interval;
-use relflow::internal::sources::web::Address;
+use crate::error::Result;
+use crate::live::{AlertRules, FactRule, LikeRule, Recipient, Webhook, WebhookFormat};
+use crate::platform::environment::lacks;
+use crate::query::DriftFilter;
+use crate::records::Interval;
+use crate::sources::web::Address;
 use relflow_drift::DriftKind;
 use serde::Deserialize;
 use toml::Spanned;

@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::time::Duration;
 
+use crate::catalog::queries::status;
+use crate::catalog::{Format, Piece};
+use crate::error::{Error, Invalid, Result};
+use crate::platform::{inert_json, printable};
+use crate::query::Status;
+use crate::records::{Rejected, Settings};
 use indicatif::{ProgressBar, ProgressStyle};
-use relflow::internal::catalog::queries::status;
-use relflow::internal::catalog::{Format, Piece};
-use relflow::internal::error::{Error, Invalid, Result};
-use relflow::internal::platform::{inert_json, printable};
-use relflow::internal::query::Status;
-use relflow::internal::records::{Rejected, Settings};
 use serde_json::{Value, json};
 
 use super::render;

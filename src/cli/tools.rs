@@ -1,11 +1,12 @@
 //! The tools that an agent is given. Those that read are queries of the catalog, with fewer
 //! parameters and a bounded reply.
 
-use relflow::internal::catalog::{self, Format, Parameter, Piece};
-use relflow::internal::engine::Write;
-use relflow::internal::error::{Invalid, Result};
-use relflow::internal::records::{Batch, Dating};
-use relflow::{Document, Label};
+use crate::catalog::{self, Format, Parameter, Piece};
+use crate::error::{Invalid, Result};
+use crate::records::{Batch, Dating};
+use crate::writes::documents::Append;
+use crate::writes::lessons::TeachAsAgent;
+use crate::{Document, Label};
 use serde_json::{Map, Value, json};
 
 use super::session::Session;
@@ -140,22 +141,35 @@ impl Tool {
 
     /// Its reply.
     pub fn call(&self, session: &Session, arguments: Arguments) -> Result<Value> {
-        let write = match self.kind {
+        match self.kind {
             Kind::Query(query, offered) => {
-                return ask(session, query, &parameters(query, offered), arguments);
+                ask(session, query, &parameters(query, offered), arguments)
             }
-            Kind::AddLabels => Write::TeachAsAgent(listed::<Label>(arguments, "labels")?),
+            Kind::AddLabels => {
+                store(session, TeachAsAgent { labels: listed::<Label>(arguments, "labels")? })
+            }
             Kind::AddDocuments => {
                 let documents =
                     listed(arguments, "documents")?.into_iter().map(as_an_agents).collect();
-                Write::Documents(Batch { documents, dating: Dating::OnArrival, ..Batch::default() })
+                store(
+                    session,
+                    Append {
+                        batch: Batch { documents, dating: Dating::OnArrival, ..Batch::default() },
+                    },
+                )
             }
-        };
-        let connection = session.connect()?;
-        let stored = connection.write(write)?.changed;
-        connection.close()?;
-        Ok(json!({"stored": stored}))
+        }
     }
+}
+
+fn store(
+    session: &Session,
+    write: impl crate::writes::Write<Reply = crate::engine::Receipt>,
+) -> Result<Value> {
+    let connection = session.connect()?;
+    let stored = connection.write(write)?.changed;
+    connection.close()?;
+    Ok(json!({"stored": stored}))
 }
 
 fn parameters(query: &str, offered: &str) -> Vec<Parameter> {

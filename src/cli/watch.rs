@@ -1,10 +1,12 @@
 //! `watch add` and `watch remove`.
 
+use crate::error::Result;
+use crate::records::Rejected;
+use crate::sources::{Dialect, Input, keep_readable, read_entities, read_pairs};
+use crate::writes::Write;
+use crate::writes::documents::Append;
+use crate::writes::watchlist::{Unwatch, Watch};
 use clap::{Args, Subcommand};
-use relflow::internal::engine::Write;
-use relflow::internal::error::Result;
-use relflow::internal::records::Rejected;
-use relflow::internal::sources::{Dialect, Input, keep_readable, read_entities, read_pairs};
 use relflow_core::name_type::NameType;
 use relflow_text::{Entity, Watchlist, check_pair};
 
@@ -66,21 +68,21 @@ impl Session {
                 details.exclude = exclude;
                 details.group = group;
                 details.name_type = name_type;
-                self.change_watchlist(&what, &details, Write::Watch)
+                self.change_watchlist(&what, &details, |watchlist| Watch { watchlist })
             }
             WatchCommand::Remove(what) => {
                 self.require_store()?;
-                self.change_watchlist(&what, &Entity::default(), Write::Unwatch)
+                self.change_watchlist(&what, &Entity::default(), |watchlist| Unwatch { watchlist })
             }
         }
     }
 
     /// Stores the `write` of everything in `what`. Each of its names gets the `details`.
-    fn change_watchlist(
+    fn change_watchlist<W: Write>(
         &mut self,
         what: &Watched,
         details: &Entity,
-        write: fn(Watchlist) -> Write,
+        write: fn(Watchlist) -> W,
     ) -> Result<()> {
         let (mut watchlist, rejected) = self.read_lists(&what.lists, &what.dialect.dialect())?;
         for name in &what.names {
@@ -94,7 +96,7 @@ impl Session {
 
         let connection = self.connect()?;
         connection.write(write(watchlist))?;
-        connection.write(Write::rejecting(rejected))?;
+        connection.write(Append::rejecting(rejected))?;
         self.finish(connection).map(drop)
     }
 

@@ -9,10 +9,10 @@ use relflow_drift::{Detector, Sourced, leaders, sources};
 
 use super::command::{Command, Follower, Touched};
 use super::handle::Engine;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::platform::locked;
 use crate::query::{Drift, DriftFilter, Found, Reader};
-use crate::store::{Alerted, Finding, Verdict};
+use crate::store::{Alerted, Finding};
 
 impl Engine {
     /// Gives `deliver` each finding that the writes so far support, that passes `filter`, and
@@ -20,11 +20,11 @@ impl Engine {
     ///
     /// A finding is remembered once `deliver` returns. If that fails, or the process dies first,
     /// it is given again.
-    pub fn alerts<E: From<Error>>(
+    pub fn alerts(
         &self,
         filter: &DriftFilter,
-        mut deliver: impl FnMut(&Drift) -> Result<(), E>,
-    ) -> Result<(), E> {
+        mut deliver: impl FnMut(&Drift) -> Result<()>,
+    ) -> Result<()> {
         let waiting = &mut *locked(&self.unalerted);
         let Touched { snapshot, links: touched } =
             self.ask(|reply| Command::Touched(Follower::Drift, reply))?;
@@ -48,13 +48,7 @@ impl Engine {
         // Only now are the links done with: after a failure above they are tested again.
         links.clear();
         let tested = Alerted(reader.snapshot.position.version, scope(&reader, filter));
-        Ok(self.keep(|store| store.remember(&[], Some(tested)))?)
-    }
-
-    /// Remembers what a user says of the finding called `id`, or with none, forgets that.
-    pub fn review(&self, id: &str, verdict: Option<Verdict>) -> Result<()> {
-        let finding = self.reader()?.reviewed(id, verdict)?;
-        self.keep(|store| store.remember(&[finding], None))
+        self.keep(|store| store.remember(&[], Some(tested)))
     }
 }
 

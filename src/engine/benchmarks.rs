@@ -1,14 +1,11 @@
 //! The stages of an ingest on their own, for the benchmarks.
 
-use std::path::Path;
-
 use relflow_core::validity::Validity;
 use relflow_text::Watchlist;
 
 use super::command::Command;
 use super::dataflow::EditionChange;
 use super::handle::Engine;
-use super::options::Options;
 use super::tracker::Tracker;
 use super::workers::Workers;
 use crate::error::Result;
@@ -35,18 +32,7 @@ pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Res
     Ok(tracker.snapshot.view.kept_patterns as usize)
 }
 
-/// Stores and counts `documents` as `ingest` does, and stops where the refit would start.
-pub fn ingest(
-    folder: &Path,
-    documents: &[Document],
-    watched: &Watchlist,
-    workers: usize,
-) -> Result<Engine> {
-    let engine = Engine::open(folder, Options::default().workers(workers).one_shot())?;
-    engine.watch(watched.clone())?;
-    for batch in documents.chunks(20_000) {
-        engine.ingest(batch.to_vec())?;
-    }
-    engine.ask(Command::Count)?;
-    Ok(engine)
+/// Waits until `engine` has counted what it was told, and does nothing else.
+pub fn await_counts(engine: &Engine) -> Result<()> {
+    engine.ask(Command::Count)
 }

@@ -11,10 +11,17 @@ use crate::records::NameRules;
 use crate::store::{Checkpoint, Forgetting, Store};
 use crate::view::{Position, Snapshot};
 
-/// Reads the store in `folder` from its checkpoint.
-///
-/// If the checkpoint is behind the log, it is first brought up to date, unless another process is
-/// writing: then the answers are those of that process's last checkpoint.
+impl Reader {
+    /// Reads the store in `folder` from its checkpoint.
+    ///
+    /// If the checkpoint is behind the log, it is first brought up to date, unless another process
+    /// is writing: then the answers are those of that process's last checkpoint.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        open_reader(folder.as_ref(), Options::default())
+    }
+}
+
+/// As [`Reader::open`], with the `options` for catching up.
 pub fn open_reader(folder: &Path, options: Options) -> Result<Reader> {
     let log = Store::for_reading(folder)?;
     let saved = Checkpoint::of(&log)?.snapshot();

@@ -21,12 +21,12 @@ const CHUNK: usize = 128;
 impl Engine {
     /// Encodes the pairs whose evidence has changed, the labelled ones first. `progress` is told
     /// how many of how many are done, and may stop it.
-    pub fn encode(&self, progress: impl FnMut(usize, usize) -> Result<()>) -> Result<()> {
+    pub(crate) fn encode(&self, progress: impl FnMut(usize, usize) -> Result<()>) -> Result<()> {
         self.encode_with(true, progress)
     }
 
     /// Does the part of [`encode`](Self::encode) that needs no model.
-    pub fn encode_from_cache(&self) -> Result<()> {
+    pub(crate) fn encode_from_cache(&self) -> Result<()> {
         self.encode_with(false, |_, _| Ok(()))
     }
 

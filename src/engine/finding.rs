@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use relflow_core::id::TextId;
 use relflow_text::finder_texts;
 
-use super::write::Write;
+use super::transaction::Transaction;
 use super::writer::Writer;
 use crate::error::Result;
 use crate::models::NameModel;
@@ -38,11 +38,11 @@ impl Finding {
     pub fn prepare(
         &mut self,
         writer: &Mutex<Writer>,
-        write: &Write,
+        write: &Transaction<'_>,
         progress: Progress<'_>,
     ) -> Result<Vec<FoundSpans>> {
         match write {
-            Write::Documents(batch) => {
+            Transaction::Documents(batch) => {
                 let Finder(Some(model)) = locked(writer).store.get()? else {
                     return Ok(Vec::new());
                 };
@@ -52,7 +52,7 @@ impl Finding {
                 let documents: Vec<_> = batch.documents.iter().map(stored).collect();
                 self.find(writer, &model, &documents, progress)
             }
-            Write::Finder(finder @ Finder(Some(model))) => {
+            Transaction::Finder(finder @ Finder(Some(model))) => {
                 if locked(writer).store.get::<Finder>()? != *finder {
                     self.read_stored(writer, model, progress)?;
                 }

@@ -17,7 +17,7 @@ const LINKS_A_STEP: usize = 2048;
 impl Engine {
     /// Has changes of facts logged from now on, in this and every later run. The facts that the
     /// store has already are no news.
-    pub fn follow_facts(&self) -> Result<()> {
+    pub(crate) fn follow_facts(&self) -> Result<()> {
         let mut followed = locked(&self.followed);
         if self.follows_facts()? {
             return Ok(());
@@ -27,7 +27,7 @@ impl Engine {
     }
 
     /// Logs the changes of facts that the writes so far bring, if anybody has asked for them.
-    pub fn log_fact_changes(&self) -> Result<()> {
+    pub(crate) fn log_fact_changes(&self) -> Result<()> {
         let mut followed = locked(&self.followed);
         if self.follows_facts()? { self.update_facts(&mut followed, true) } else { Ok(()) }
     }

@@ -9,7 +9,7 @@ use tracing::warn;
 
 use super::command::Command;
 use super::handle::Engine;
-use super::write::{Receipt, Write};
+use super::transaction::{Receipt, Transaction};
 use crate::error::{Error, Result};
 use crate::platform::locked;
 use crate::store::{Finding, Forgetting, Store};
@@ -20,7 +20,7 @@ const SCRUBS: usize = 12;
 
 impl Engine {
     /// Does `work` while no document is forgotten. It must take its own reader.
-    pub fn while_quoting<R>(&self, work: impl FnOnce() -> R) -> R {
+    pub(crate) fn while_quoting<R>(&self, work: impl FnOnce() -> R) -> R {
         let _quoting = locked(&self.quoting);
         work()
     }
@@ -29,7 +29,7 @@ impl Engine {
     pub(super) fn leave_no_trace(&self, id: String) -> Result<Receipt> {
         let id = tidy(id);
         self.while_quoting(|| {
-            let receipt = locked(&self.writer).write(Write::Forget(id.clone()), &[])?;
+            let receipt = locked(&self.writer).write(Transaction::Forget(id.clone()), &[])?;
             self.remove_traces()?;
             self.keep(|store| store.finish_forgetting(Some(&id)))?;
             Ok(receipt)
@@ -55,7 +55,12 @@ impl Engine {
         let mut verdicts = locked(&self.log).verdicts_on_erased()?;
         verdicts.retain(|verdict| is_gone(&snapshot, &verdict.a) || is_gone(&snapshot, &verdict.b));
         if !verdicts.is_empty() {
-            locked(&self.writer).write(Write::ForgetVerdicts(verdicts), &[])?;
+            locked(&self.writer).write(
+                Transaction::Edit(Box::new(|store| {
+                    store.erase_verdicts(&verdicts).map(Receipt::of)
+                })),
+                &[],
+            )?;
         }
         self.ask(Command::Save)??;
         for _ in 0..SCRUBS {

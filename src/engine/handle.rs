@@ -1,5 +1,7 @@
 //! The handle of a running engine: opening it, reading its state and closing it.
 
+use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -16,8 +18,8 @@ use super::refit::{Depth, Due};
 use super::writer::Writer;
 use crate::error::{Error, Result};
 use crate::models::EncoderModel;
-use crate::platform::{Budget, locked};
-use crate::query::Reader;
+use crate::platform::{Budget, Stop, locked};
+use crate::query::{Health, Reader};
 use crate::records::LabelSet;
 use crate::store::{Lock, Store};
 
@@ -30,9 +32,27 @@ pub(super) struct Followed {
 
 /// A running engine, which alone may write to its store.
 ///
-/// Every write is on disk when its method returns. After a panic on one of its threads, every
-/// method that needs that thread fails with [`Error::Crashed`].
+/// Every write is on disk when its method returns. Clones are the same engine, which runs until the
+/// last is dropped. If one of its own threads panics, its methods fail with [`Error::Crashed`]; drop
+/// it and open the store again.
+#[derive(Clone)]
 pub struct Engine {
+    pub(crate) shared: Arc<Shared>,
+    /// Whether a call waits for a missing process of the group, or is refused meanwhile.
+    pub(super) is_patient: bool,
+}
+
+#[doc(hidden)]
+impl Deref for Engine {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.shared
+    }
+}
+
+/// What the clones of an engine share.
+pub struct Shared {
     pub(super) writer: Mutex<Writer>,
     pub(super) pipeline: Mutex<Pipeline>,
     /// The links whose new evidence alerts have yet to test; unknown until the first call.
@@ -49,7 +69,14 @@ pub struct Engine {
     pub(super) log: Arc<Mutex<Store>>,
     pub(super) options: Options,
     /// This process's share of the memory.
-    pub budget: Budget,
+    pub(crate) budget: Budget,
+    /// Ends the next wait of each task that runs beside it.
+    pub(crate) stop: Stop,
+    /// How each of those tasks is doing.
+    pub(crate) tasks: Mutex<BTreeMap<String, Health>>,
+    /// How added feeds are fetched, once they are.
+    #[cfg(feature = "web")]
+    pub(crate) web_options: std::sync::OnceLock<crate::sources::web::WebOptions>,
     _lock: Lock,
 }
 
@@ -70,7 +97,11 @@ impl Engine {
         let published = Arc::new(Published::new(settings));
         let mut writer = Writer::new(store, published.clone())?;
         let pipeline = Pipeline::start(&mut writer, &options, budget, listener, &published)?;
-        let engine = Self {
+        let shared = Shared {
+            stop: Stop::default(),
+            tasks: Mutex::default(),
+            #[cfg(feature = "web")]
+            web_options: Default::default(),
             writer: writer.into(),
             pipeline: pipeline.into(),
             unalerted: Mutex::default(),
@@ -84,17 +115,32 @@ impl Engine {
             budget,
             _lock: lock,
         };
+        let engine = Self { shared: shared.into(), is_patient: true };
         engine.resume_forgetting()?;
         Ok(engine)
     }
 
-    /// Reclusters and relearns, and returns when the result is in use.
+    /// The same engine for a server, whose clients are refused rather than left waiting for a
+    /// missing process.
+    pub(crate) fn impatient(&self) -> Self {
+        Self { shared: self.shared.clone(), is_patient: false }
+    }
+
+    /// Fails if waiting for the workers could take for ever, and the caller would not wait so long.
+    pub(crate) fn require_workers(&self) -> Result<()> {
+        if self.is_patient { Ok(()) } else { self.available() }
+    }
+
+    /// Reclusters and relearns, and returns when the result is in use. Writes and queries from
+    /// other threads go on meanwhile.
     pub fn refit(&self) -> Result<()> {
+        self.require_workers()?;
         self.ask(|reply| Command::Refit(Depth::Whole, reply))
     }
 
     /// Waits for a refit, if the schedule calls for one now.
-    pub fn refit_if_due(&self) -> Result<()> {
+    pub(crate) fn refit_if_due(&self) -> Result<()> {
+        self.require_workers()?;
         let snapshot = self.ask(Command::Publish)?;
         let Some(depth) = Due::of(&snapshot, self.options.leader.background).and_then(Due::now)
         else {
@@ -107,7 +153,7 @@ impl Engine {
     /// of the latest finished epoch, with a warning.
     pub fn reader(&self) -> Result<Reader> {
         match self.ask_while(Command::Publish, || self.available()) {
-            Err(Error::Peers(_)) => Ok(self.latest()),
+            Err(Error::Cluster(_)) => Ok(self.latest()),
             snapshot => Ok(Reader::new(snapshot?, self.log.clone(), self.published.warning())),
         }
     }
@@ -118,12 +164,12 @@ impl Engine {
     }
 
     /// Fails while a process is missing, and names it.
-    pub fn available(&self) -> Result<()> {
+    pub(crate) fn available(&self) -> Result<()> {
         self.published.check_available()
     }
 
     /// Fails while it cannot take writes, or a process is missing. It never waits for a write.
-    pub fn check_health(&self) -> Result<()> {
+    pub(crate) fn check_health(&self) -> Result<()> {
         self.available()?;
         // The disk may have room again, with nobody writing to find out.
         if self.published.refusal().is_some()
@@ -136,19 +182,21 @@ impl Engine {
     }
 
     /// Brings the checkpoint up to date.
-    pub fn save(&self) -> Result<()> {
+    pub(crate) fn save(&self) -> Result<()> {
+        self.require_workers()?;
         self.ask(Command::Save)??;
         locked(&self.writer).store.scrub().map(drop)
     }
 
-    /// Saves the checkpoint and stops.
+    /// Saves the checkpoint and drops it. Dropping alone loses nothing either, but the next to open
+    /// the store then has to catch up.
     pub fn close(self) -> Result<()> {
         self.save()
     }
 
     /// Saves, takes no more writes, and gives the last state. A failure to save loses nothing, so
     /// it is only the reader's warning.
-    pub fn shut(&self) -> Result<Reader> {
+    pub(crate) fn shut(&self) -> Result<Reader> {
         self.mend()?;
         let mut writer = locked(&self.writer);
         let (publish_reply, published) = bounded(1);
@@ -168,7 +216,9 @@ impl Engine {
         });
         Ok(Reader::new(snapshot, self.log.clone(), warning))
     }
+}
 
+impl Shared {
     fn join_leader(&self) {
         let leader = locked(&self.pipeline).leader.take();
         if let Some(thread) = leader {
@@ -177,7 +227,7 @@ impl Engine {
     }
 }
 
-impl Drop for Engine {
+impl Drop for Shared {
     fn drop(&mut self) {
         locked(&self.writer).disconnect();
         // The leader may be waiting for a process that never comes.

@@ -23,7 +23,7 @@ impl Engine {
     }
 
     /// Returns once the tables are whole.
-    pub fn mend(&self) -> Result<()> {
+    pub(crate) fn mend(&self) -> Result<()> {
         if self.custody().check().is_ok() {
             return Ok(());
         }
@@ -65,7 +65,7 @@ impl Engine {
     }
 
     /// Fails once one of the engine's threads has panicked, unless damage made it.
-    pub fn check_alive(&self) -> Result<()> {
+    pub(crate) fn check_alive(&self) -> Result<()> {
         if self.published.check_alive().is_err() {
             self.custody().verify_all_but(&[]);
             self.mend()?;

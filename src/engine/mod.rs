@@ -12,12 +12,13 @@
 
 mod alerts;
 mod asking;
+#[cfg(feature = "probes")]
 pub mod benchmarks;
 mod catch_up;
 mod clusters;
 mod command;
 mod dataflow;
-mod decisions;
+
 mod encoding;
 mod finding;
 mod following;
@@ -36,14 +37,15 @@ mod refit;
 mod rollout;
 mod saver;
 mod scope;
+mod setting;
 mod swap;
 #[cfg(test)]
 mod tests;
 mod ticks;
 mod tracker;
+mod transaction;
 mod worker;
 mod workers;
-mod write;
 mod writer;
 mod writing;
 
@@ -51,5 +53,6 @@ pub use catch_up::open_reader;
 pub use handle::Engine;
 pub use options::{MOST_WORKERS, Options};
 pub use peers::Hosts;
+pub use setting::Setting;
+pub use transaction::{Receipt, Transaction};
 pub use worker::serve as serve_leader;
-pub use write::{Receipt, Write};

@@ -39,18 +39,18 @@ impl Options {
 
     /// For a process that writes and exits: all its writes make one epoch, and a refit that is
     /// due runs at the end instead of in the background.
-    pub fn one_shot(mut self) -> Self {
+    pub(crate) fn one_shot(mut self) -> Self {
         self.leader.background = false;
         self
     }
 
     /// Leads these processes, each with as many worker threads as this one.
-    pub fn hosts(self, hosts: Option<Hosts>) -> Self {
+    pub(crate) fn hosts(self, hosts: Option<Hosts>) -> Self {
         Self { hosts: hosts.filter(|hosts| hosts.addresses.len() > 1), ..self }
     }
 
     /// Whether refits that are due may run, whatever the store's settings allow.
-    pub fn refits(mut self, allowed: bool) -> Self {
+    pub(crate) fn refits(mut self, allowed: bool) -> Self {
         self.leader.refits = allowed;
         self
     }
@@ -61,17 +61,17 @@ impl Options {
     }
 
     /// Whether other processes count for this one.
-    pub fn leads(&self) -> bool {
+    pub(crate) fn leads(&self) -> bool {
         self.hosts.is_some()
     }
 
     /// See [`refits`](Self::refits).
-    pub fn allows_refits(&self) -> bool {
+    pub(crate) fn allows_refits(&self) -> bool {
         self.leader.refits
     }
 
     /// The settings that a store with `stored` ones is to have.
-    pub fn settings(&self, stored: Option<Settings>) -> Result<Settings> {
+    pub(crate) fn settings(&self, stored: Option<Settings>) -> Result<Settings> {
         let mut settings = stored.unwrap_or_default();
         settings.counting.profile = self.profile.unwrap_or(settings.counting.profile);
         for (name, value) in &self.settings {

@@ -100,7 +100,7 @@ impl Published {
     /// Fails while no epoch can finish.
     pub fn check_available(&self) -> Result<()> {
         self.check_alive()?;
-        locked(&self.stall).clone().map_or(Ok(()), |stall| Err(Error::Peers(stall)))
+        locked(&self.stall).clone().map_or(Ok(()), |stall| Err(Error::Cluster(stall)))
     }
 
     /// Why the leader does not answer.

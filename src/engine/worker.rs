@@ -65,7 +65,7 @@ pub fn start(
 /// Starts this process's share of the workers of several. They end early if a peer is lost.
 pub fn start_on(mesh: Mesh, process: usize, channels: WorkerChannels) -> Result<WorkerGuards<()>> {
     let Mesh { links, plan, .. } = mesh;
-    let failed = |cause| Error::Peers(format!("cannot start {} workers: {cause}", plan.threads));
+    let failed = |cause| Error::Cluster(format!("cannot start {} workers: {cause}", plan.threads));
     let hooks = Hooks::default();
     let own = ProcessBuilder::new_typed_vector(plan.threads, hooks.refill.clone(), None);
     let (builders, transport) =

@@ -12,7 +12,7 @@ use super::command::Command;
 use super::dataflow::EditionChange;
 use super::published::Published;
 use super::scope::Scope;
-use super::write::{Receipt, Write};
+use super::transaction::{Receipt, Transaction};
 use crate::error::{Error, Result};
 use crate::records::{Edition, FoundSpans, LabelSet, NameRules};
 use crate::store::{Change, Store};
@@ -67,7 +67,7 @@ impl Writer {
     }
 
     /// Stores `write`, with the name model's `spans` for each of its documents.
-    pub fn write(&mut self, write: Write, spans: &[FoundSpans]) -> Result<Receipt> {
+    pub fn write(&mut self, write: Transaction<'_>, spans: &[FoundSpans]) -> Result<Receipt> {
         if self.leader.is_none() {
             return Err(Error::Stopped);
         }

@@ -8,7 +8,6 @@ use relflow_core::time::Time;
 /// What is not as it must be. Renaming a variant would change a reason that programs match on.
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "each variant's message says what it is")]
 pub enum Invalid {
     // Settings.
     #[error("there is no setting {name:?}; the settings are {known}")]

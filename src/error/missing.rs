@@ -3,7 +3,6 @@
 /// What the store lacks. Renaming a variant would change a reason that programs match on.
 #[derive(Debug, thiserror::Error, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
-#[expect(missing_docs, reason = "each variant's message says what it is")]
 pub enum Missing {
     // Evidence.
     #[error("no evidence for {a} : {b}: {why}")]

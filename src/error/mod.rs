@@ -14,14 +14,15 @@ use std::path::{Path, PathBuf};
 
 pub use invalid::Invalid;
 pub use missing::{Missing, NoEvidence};
-use relflow_core::error::Error as PublicError;
+use relflow_core::time::DateError;
 use serde::{Deserialize, Serialize};
 
-/// The result of anything inside relflow that can fail.
+/// The result of anything in relflow that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A failure. The library hands it out as the coarser [`relflow::Error`](PublicError).
+/// A failure. Its [`code`](Self::code) and its [`reason`](Self::reason) are stable; its wording is not.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// A file, setting or request is not as it must be.
     #[error(transparent)]
@@ -57,7 +58,7 @@ pub enum Error {
     Source(String),
     /// The processes of a group cannot work together.
     #[error("{0}")]
-    Peers(String),
+    Cluster(String),
     /// The engine is no longer running.
     #[error("the engine has stopped")]
     Stopped,
@@ -95,7 +96,6 @@ pub struct ErrorReport {
     /// The kind of failure, such as `invalid` or `not_found`.
     pub code: String,
     /// What exactly failed, such as `unknown_setting`.
-    #[serde(default)]
     pub reason: String,
     /// The place and the cause, for people. Its wording may change.
     pub message: String,
@@ -107,7 +107,7 @@ pub struct ErrorReport {
 
 impl Error {
     /// For `map_err`: blames an I/O failure on `path`.
-    pub fn at(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Self {
+    pub(crate) fn at(path: impl AsRef<Path>) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Io { path: path.as_ref().to_owned(), source }
     }
 
@@ -123,7 +123,7 @@ impl Error {
             Self::Storage(_) => "storage",
             Self::Io { .. } => "io",
             Self::Source(_) => "source",
-            Self::Peers(_) => "cluster",
+            Self::Cluster(_) => "cluster",
             Self::Stopped => "stopped",
             Self::Crashed(_) => "crashed",
             Self::Relayed(report) => &report.code,
@@ -141,7 +141,7 @@ impl Error {
     }
 
     /// What a user of the command line can do about it.
-    pub fn hint(&self) -> Option<String> {
+    pub(crate) fn hint(&self) -> Option<String> {
         match self {
             Self::Invalid(invalid) => invalid.hint(),
             Self::NotFound(missing) => missing.hint().map(String::from),
@@ -154,7 +154,7 @@ impl Error {
     }
 
     /// The message, followed by the hint if there is one.
-    pub fn with_hint(&self) -> String {
+    pub(crate) fn with_hint(&self) -> String {
         match self.hint() {
             Some(hint) => format!("{self}; {hint}"),
             None => self.to_string(),
@@ -162,7 +162,7 @@ impl Error {
     }
 
     /// The error as data, without its hint.
-    pub fn report(&self) -> ErrorReport {
+    pub(crate) fn report(&self) -> ErrorReport {
         ErrorReport {
             code: self.code().into(),
             reason: self.reason().into(),
@@ -172,23 +172,9 @@ impl Error {
     }
 }
 
-impl From<Error> for PublicError {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Invalid(invalid) => Self::Invalid(invalid.to_string()),
-            Error::NotFound(missing) => Self::NotFound(missing.to_string()),
-            Error::NoStore(folder) => Self::NoStore(folder),
-            Error::Locked(holder) => Self::Locked(holder),
-            Error::TooNew(format) => Self::TooNew(format),
-            Error::Corrupt(cause) => Self::Corrupt(cause),
-            Error::Storage(cause) => Self::Storage(cause),
-            Error::Io { path, source } => Self::Io { path, source },
-            Error::Source(cause) => Self::Source(cause),
-            Error::Peers(cause) => Self::Cluster(cause),
-            Error::Stopped => Self::Stopped,
-            Error::Crashed(crash) => Self::Crashed(crash.to_string()),
-            Error::Relayed(report) => Self::Source(report.message),
-        }
+impl From<DateError> for Error {
+    fn from(cause: DateError) -> Self {
+        Invalid::BadValue(cause.to_string()).into()
     }
 }
 

@@ -94,7 +94,7 @@ impl AnalogyScore {
 
 impl Reader {
     /// The score of each named set of questions.
-    pub fn eval_analogies(
+    pub(crate) fn eval_analogies(
         &self,
         sets: &[(String, Vec<AnalogyQuestion>)],
     ) -> Result<Vec<AnalogyScore>> {

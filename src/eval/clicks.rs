@@ -33,7 +33,7 @@ pub struct ClickScore {
 impl Reader {
     /// Trains without a fifth of the queries, which then have no part in the walk, the vocabulary
     /// or the idf, and tests on their triples in the whole graph. The store's embeddings stay.
-    pub fn eval_clicks(&self, options: TrainingOptions) -> Result<Vec<ClickScore>> {
+    pub(crate) fn eval_clicks(&self, options: TrainingOptions) -> Result<Vec<ClickScore>> {
         self.require_clicks()?;
         let graph = &self.snapshot.view.clicks;
         let is_held_out = |query: TextId| chain(options.seed, query.0).is_multiple_of(HELD_OUT);

@@ -108,7 +108,7 @@ fn is_change(event: &Event) -> bool {
 
 impl Reader {
     /// Scores the store's findings. One counts if it is within `tolerance` days of a true change.
-    pub fn eval_drift(
+    pub(crate) fn eval_drift(
         &self,
         known: &[KnownChange],
         tolerance: u32,

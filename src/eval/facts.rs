@@ -60,7 +60,11 @@ pub struct FactScores {
 
 impl Reader {
     /// Scores the facts that pass `filter` on the documents of `gold`.
-    pub fn eval_facts(&self, gold: &[GoldDocument], filter: &FactFilter) -> Result<FactScores> {
+    pub(crate) fn eval_facts(
+        &self,
+        gold: &[GoldDocument],
+        filter: &FactFilter,
+    ) -> Result<FactScores> {
         let mut known = FxHashMap::<_, Vec<&GoldFact>>::default();
         let mut missing = FxHashSet::default();
         for GoldDocument { id, facts } in gold {

@@ -1,13 +1,13 @@
 //! Follows the feeds that are added while the engine runs, as the console does it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::service::{Schedule, Service};
+use super::tasks::Schedule;
+use crate::engine::Engine;
 use crate::error::{Error, Invalid, Result};
 use crate::platform::Stop;
 use crate::sources::web::{Address, Feed, Web, WebOptions, WebSource};
@@ -25,9 +25,9 @@ struct Followed {
     due: Instant,
 }
 
-impl Service {
+impl Engine {
     /// Stores a feed to follow from now on, also after a restart.
-    pub fn add_feed(&self, url: &str, contact: &str) -> Result<()> {
+    pub(crate) fn add_feed(&self, url: &str, contact: &str) -> Result<()> {
         let address = Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?;
         let options = self.options_with(contact);
         if options.contact.is_none() && !address.is_private() {
@@ -37,13 +37,13 @@ impl Service {
             .into());
         }
         options.check(&address).map_err(Invalid::BadSource)?;
-        self.engine.keep(|store| store.add_feed(&address.0, contact.trim()))
+        self.keep(|store| store.add_feed(&address.0, contact.trim()))
     }
 
     /// Stops following the feed that has this address, or is listed so. Its documents stay.
-    pub fn remove_feed(&self, url: &str) -> Result<()> {
+    pub(crate) fn remove_feed(&self, url: &str) -> Result<()> {
         Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?;
-        self.engine.keep(|store| store.remove_feed(url))
+        self.keep(|store| store.remove_feed(url))
     }
 
     fn options_with(&self, contact: &str) -> WebOptions {
@@ -55,8 +55,8 @@ impl Service {
 
     /// Polls the added feeds until `stop`. If `are_strangers_in`, others than the operator may
     /// add one, so its address counts as a link's does.
-    pub fn start_added_feeds(
-        self: &Arc<Self>,
+    pub(crate) fn start_added_feeds(
+        &self,
         options: WebOptions,
         are_strangers_in: bool,
         stop: Stop,
@@ -64,12 +64,12 @@ impl Service {
         self.web_options.get_or_init(|| options);
         let mut followed = BTreeMap::<Url, Followed>::new();
         let mut clients = BTreeMap::new();
-        self.repeat_until(stop.clone(), "added feeds", SCHEDULE, move |service| {
-            let feeds = service.engine.latest().log().added_feeds()?;
+        self.repeat_until(stop.clone(), "added feeds", SCHEDULE, move |engine| {
+            let feeds = engine.latest().log().added_feeds()?;
             for (_, gone) in
                 followed.extract_if(.., |url, _| feeds.iter().all(|(own, _)| own != url))
             {
-                service.drop_health(&gone.name);
+                engine.drop_health(&gone.name);
             }
             for (url, contact) in feeds {
                 if followed.get(&url).is_some_and(|own| Instant::now() < own.due) {
@@ -80,9 +80,9 @@ impl Service {
                     WebSource::Feed(Feed { urls, is_guarded: are_strangers_in, ..Feed::default() });
                 let web = clients
                     .entry(contact)
-                    .or_insert_with_key(|own| Web::new(service.options_with(own), stop.clone()));
+                    .or_insert_with_key(|own| Web::new(engine.options_with(own), stop.clone()));
                 let name = format!("added {}", source.name());
-                let pause = match service.poll(&name, |outlet| source.poll(web, outlet)) {
+                let pause = match engine.poll_as(&name, |outlet| source.poll(web, outlet)) {
                     Ok(()) => source.pause(),
                     Err(Error::Stopped) => return Err(Error::Stopped),
                     Err(_) => RETRY,

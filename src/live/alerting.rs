@@ -9,8 +9,9 @@ use tracing::warn;
 
 use super::alert::Alert;
 use super::fact_rule::FactRule;
-use super::service::{Schedule, Service};
 use super::sinks::Sink;
+use super::tasks::Schedule;
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::platform::locked;
 use crate::platform::priority::{Work, give_way};
@@ -66,48 +67,48 @@ pub struct AlertFinder {
 
 impl AlertFinder {
     /// A finder that repeats no alert in the store's log.
-    pub fn new(service: &Service, rules: AlertRules) -> Result<Self> {
+    pub fn new(engine: &Engine, rules: AlertRules) -> Result<Self> {
         if rules.facts.is_some() {
-            service.engine.follow_facts()?;
+            engine.follow_facts()?;
         }
-        let ids = service.engine.latest().log().alert_ids()?;
+        let ids = engine.latest().log().alert_ids()?;
         let alerted = ids.iter().filter_map(|id| u64::from_str_radix(id, 16).ok()).collect();
         Ok(Self { rules, seen: None, alerted, is_like_due: false, like_not_before: Instant::now() })
     }
 
     /// Logs every alert that the writes so far support.
-    pub fn look_now(&mut self, service: &Service) -> Result<()> {
+    pub fn look_now(&mut self, engine: &Engine) -> Result<()> {
         self.like_not_before = Instant::now();
-        service.engine.while_quoting(|| self.look(service, &service.engine.reader()?))
+        engine.while_quoting(|| self.look(engine, &engine.reader()?))
     }
 
-    fn look(&mut self, service: &Service, reader: &Reader) -> Result<()> {
+    fn look(&mut self, engine: &Engine, reader: &Reader) -> Result<()> {
         let state = Some((reader.snapshot.position.epoch, reader.snapshot.generation.number));
         if state != self.seen {
-            service.engine.alerts(&self.rules.findings, |drift| {
-                log(service, &Alert::Drift(drift.clone().into()))
+            engine.alerts(&self.rules.findings, |drift| {
+                log(engine, &Alert::Drift(drift.clone().into()))
             })?;
-            service.engine.log_fact_changes()?;
+            engine.log_fact_changes()?;
             self.seen = state;
             self.is_like_due = !self.rules.like.is_empty();
         }
         if self.is_like_due && Instant::now() >= self.like_not_before {
-            self.look_for_like(service, reader)?;
+            self.look_for_like(engine, reader)?;
         }
         Ok(())
     }
 
-    fn look_for_like(&mut self, service: &Service, reader: &Reader) -> Result<()> {
+    fn look_for_like(&mut self, engine: &Engine, reader: &Reader) -> Result<()> {
         let start = Instant::now();
         let mut lacking = None;
         for rule in &self.rules.like {
-            match log_like(service, reader, rule, &mut self.alerted) {
+            match log_like(engine, reader, rule, &mut self.alerted) {
                 // An example without evidence may get some later, and must not hold up the others.
                 Err(Error::NotFound(why)) => lacking = Some(why.to_string()),
                 outcome => outcome?,
             }
         }
-        service.note("alerts on examples", |health| {
+        engine.note("alerts on examples", |health| {
             health.failures = lacking.is_some().into();
             health.error = lacking;
         });
@@ -117,14 +118,14 @@ impl AlertFinder {
     }
 }
 
-fn log(service: &Service, alert: &Alert) -> Result<()> {
+fn log(engine: &Engine, alert: &Alert) -> Result<()> {
     let json = serde_json::json!(alert).to_string();
-    service.engine.keep(|store| store.log_alert(alert.id(), &json))
+    engine.keep(|store| store.log_alert(alert.id(), &json))
 }
 
 /// Logs each pair that is like the rule's example and not yet `alerted`.
 fn log_like(
-    service: &Service,
+    engine: &Engine,
     reader: &Reader,
     rule: &LikeRule,
     alerted: &mut FxHashSet<u64>,
@@ -141,7 +142,7 @@ fn log_like(
             let id = id_of(matcher.pair(&pair.a, &pair.b));
             let example = [rule.a.clone(), rule.b.clone()];
             log(
-                service,
+                engine,
                 &Alert::Like {
                     id: format!("{id:012x}"),
                     kind: "like".into(),
@@ -157,9 +158,9 @@ fn log_like(
     }
 }
 
-/// The finding and the delivery of alerts, which go on until the service stops.
+/// The finding and the delivery of alerts, which go on until the engine stops.
 pub struct Alerting {
-    service: Arc<Service>,
+    engine: Engine,
     finder: Arc<Mutex<AlertFinder>>,
     sinks: Vec<Arc<Mutex<Sink>>>,
     facts: Option<FactRule>,
@@ -167,25 +168,25 @@ pub struct Alerting {
 
 impl Alerting {
     /// Starts a thread that finds alerts, and one for each of `sinks`.
-    pub fn start(service: &Arc<Service>, rules: AlertRules, sinks: Vec<Sink>) -> Result<Self> {
+    pub fn start(engine: &Engine, rules: AlertRules, sinks: Vec<Sink>) -> Result<Self> {
         let facts = rules.facts.clone();
-        let finder = Arc::new(Mutex::new(AlertFinder::new(service, rules)?));
+        let finder = Arc::new(Mutex::new(AlertFinder::new(engine, rules)?));
         let shared = finder.clone();
-        service.repeat("alerts", SCHEDULE, move |service| {
+        engine.repeat("alerts", SCHEDULE, move |engine| {
             give_way(Work::Chore);
             let mut finder = locked(&shared);
-            service.engine.while_quoting(|| finder.look(service, &service.engine.latest()))
+            engine.while_quoting(|| finder.look(engine, &engine.latest()))
         });
 
-        let mut alerting = Self { service: service.clone(), finder, sinks: Vec::new(), facts };
+        let mut alerting = Self { engine: engine.clone(), finder, sinks: Vec::new(), facts };
         for sink in sinks {
-            sink.enrol(service)?;
+            sink.enrol(engine)?;
             let name = sink.name();
             let sink = Arc::new(Mutex::new(sink));
             alerting.sinks.push(sink.clone());
             let facts = alerting.facts.clone();
-            service.repeat(name, SCHEDULE, move |service| {
-                locked(&sink).catch_up(service, facts.as_ref())
+            engine.repeat(name, SCHEDULE, move |engine| {
+                locked(&sink).catch_up(engine, facts.as_ref())
             });
         }
         Ok(alerting)
@@ -193,10 +194,10 @@ impl Alerting {
 
     /// Finds and delivers alerts one last time.
     pub fn finish(self) -> Result<()> {
-        locked(&self.finder).look_now(&self.service)?;
+        locked(&self.finder).look_now(&self.engine)?;
         for sink in &self.sinks {
             let sink = locked(sink);
-            if let Err(error) = sink.catch_up(&self.service, self.facts.as_ref()) {
+            if let Err(error) = sink.catch_up(&self.engine, self.facts.as_ref()) {
                 warn!("some {} wait in the store for the next run: {error}", sink.name());
             }
         }

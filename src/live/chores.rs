@@ -1,10 +1,10 @@
 //! What a running engine does for itself, beside counting: encoding, learning and retention.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::learning::learn_from_clicks;
-use super::service::{Schedule, Service};
+use super::tasks::Schedule;
+use crate::engine::Engine;
 use crate::platform::priority::{Work, give_way};
 
 /// The longest pause between the rounds of a chore.
@@ -14,30 +14,30 @@ fn every(pause: Duration) -> Schedule {
     Schedule { pause, longest: LONGEST_PAUSE }
 }
 
-impl Service {
+impl Engine {
     /// Starts all chores.
-    pub fn start_chores(self: &Arc<Self>) {
+    pub(crate) fn start_chores(&self) {
         self.start_retention();
         self.start_encoder();
         self.start_learning();
     }
 
     /// Keeps erasing the history that the retention setting no longer covers.
-    fn start_retention(self: &Arc<Self>) {
-        let Some(retention) = self.engine.latest().snapshot.settings.retention else { return };
+    fn start_retention(&self) {
+        let Some(retention) = self.latest().snapshot.settings.retention else { return };
         let pause = (retention.0 / 10).clamp(Duration::from_millis(100), LONGEST_PAUSE);
-        self.repeat("retention", every(pause), |service| service.engine.expire());
+        self.repeat("retention", every(pause), |engine| engine.expire());
     }
 
     /// Keeps encoding new evidence, whenever the store has an encoder.
-    fn start_encoder(self: &Arc<Self>) {
+    fn start_encoder(&self) {
         let mut encoded_through = None;
-        self.repeat("encoder", every(Duration::from_secs(1)), move |service| {
-            let position = Some(service.engine.latest().snapshot.position);
+        self.repeat("encoder", every(Duration::from_secs(1)), move |engine| {
+            let position = Some(engine.latest().snapshot.position);
             if position != encoded_through {
                 give_way(Work::Chore);
                 // Sleeping for no time fails once the stop has come, which ends a long run early.
-                service.engine.encode(|_, _| service.stop.sleep(Duration::ZERO))?;
+                engine.encode(|_, _| engine.stop.sleep(Duration::ZERO))?;
             }
             encoded_through = position;
             Ok(())
@@ -45,10 +45,10 @@ impl Service {
     }
 
     /// Keeps the word embeddings learning as clicks arrive. Each round rewrites their file.
-    fn start_learning(self: &Arc<Self>) {
+    fn start_learning(&self) {
         let mut learned_through = 0;
-        self.repeat("embeddings", every(Duration::from_secs(2)), move |service| {
-            let reader = service.engine.latest();
+        self.repeat("embeddings", every(Duration::from_secs(2)), move |engine| {
+            let reader = engine.latest();
             let clicks = reader.snapshot.position.clicks;
             if clicks > learned_through && learn_from_clicks(&reader)? {
                 learned_through = clicks;

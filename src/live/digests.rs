@@ -4,15 +4,15 @@
 //! is the end of the last period that it has had.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use relflow_core::time::Time;
 
-use super::service::{Schedule, Service};
+use super::tasks::Schedule;
 #[cfg(feature = "web")]
 use super::webhook::Webhook;
 use crate::catalog::briefing::{Briefing, USUAL_STORIES, html, markdown};
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::platform::priority::{Work, give_way};
 use crate::query::DriftFilter;
@@ -42,7 +42,7 @@ impl Recipient {
 
     /// Delivers the `briefing` whose period ends at `end`.
     #[cfg_attr(not(feature = "web"), expect(unused_variables, reason = "a webhook needs it"))]
-    fn deliver(&self, service: &Service, briefing: &Briefing, end: Time) -> Result<()> {
+    fn deliver(&self, engine: &Engine, briefing: &Briefing, end: Time) -> Result<()> {
         let name = format!("digest-{}", end.to_the_second()).replace(':', "");
         match self {
             Self::Folder(folder) => {
@@ -62,7 +62,7 @@ impl Recipient {
                     "html": html(briefing),
                 });
                 hook.post(
-                    service,
+                    engine,
                     self.name(),
                     &name,
                     &crate::catalog::briefing::plain(briefing),
@@ -73,18 +73,13 @@ impl Recipient {
     }
 }
 
-impl Service {
+impl Engine {
     /// Sends `recipient` a briefing on the pairs of `filter` whenever `every` has passed.
-    pub fn start_digests(
-        self: &Arc<Self>,
-        every: Duration,
-        filter: DriftFilter,
-        recipient: Recipient,
-    ) {
+    pub(crate) fn start_digests(&self, every: Duration, filter: DriftFilter, recipient: Recipient) {
         let key = recipient.name();
-        self.repeat(key, SCHEDULE, move |service| {
+        self.repeat(key, SCHEDULE, move |engine| {
             let now = Time::now();
-            let cursor = service.engine.latest().log().cursor(key)?;
+            let cursor = engine.latest().log().cursor(key)?;
             // The first period begins with the first run.
             if let Some(last) = cursor.and_then(|micros| micros.parse().ok()).map(Time) {
                 if Duration::from_micros(now.0.saturating_sub(last.0).max(0) as u64) < every {
@@ -94,10 +89,10 @@ impl Service {
                 // A document that has only a date counts from midnight, whenever it came that day.
                 let since = Some(Time::midnight(last.date()));
                 let filter = DriftFilter { since, until: Some(now), ..filter.clone() };
-                let briefing = Briefing::of(&service.engine.reader()?, &filter, USUAL_STORIES)?;
-                recipient.deliver(service, &briefing, now)?;
+                let briefing = Briefing::of(&engine.reader()?, &filter, USUAL_STORIES)?;
+                recipient.deliver(engine, &briefing, now)?;
             }
-            service.engine.keep(|store| store.set_cursor(key, Some(&now.0.to_string())))
+            engine.keep(|store| store.set_cursor(key, Some(&now.0.to_string())))
         });
     }
 }

@@ -11,16 +11,19 @@ mod digests;
 mod fact_rule;
 mod learning;
 mod polling;
-mod service;
 mod sinks;
+mod source;
+mod subscription;
+mod tasks;
 #[cfg(feature = "web")]
 mod webhook;
 
 pub use alert::Alert;
-pub use alerting::{AlertFinder, AlertRules, Alerting, LikeRule};
+pub use alerting::{AlertRules, Alerting, LikeRule};
 pub use digests::Recipient;
 pub use fact_rule::FactRule;
-pub use service::Service;
 pub use sinks::Sink;
+pub use source::Source;
+pub use subscription::Subscription;
 #[cfg(feature = "web")]
 pub use {chat::WebhookFormat, webhook::Webhook};

@@ -7,8 +7,9 @@ use crossbeam_channel::bounded;
 use relflow_text::Matcher;
 use tracing::{debug, warn};
 
-use super::service::{Schedule, Service};
-use crate::engine::Write;
+use super::tasks::Schedule;
+use crate::engine::Engine;
+use crate::engine::Transaction;
 use crate::error::{Error, Result};
 use crate::platform::spawn;
 use crate::records::{BATCH_BYTES, Batch, Dating, Rejected, size};
@@ -22,21 +23,21 @@ const REPORTED: usize = 20;
 
 /// The store as the source called `name` sees it.
 struct SourceOutlet<'a> {
-    service: &'a Service,
+    engine: &'a Engine,
     name: &'a str,
 }
 
 impl Outlet for SourceOutlet<'_> {
     fn cursor(&self, key: &str) -> Result<Option<String>> {
-        self.service.engine.latest().log().cursor(key)
+        self.engine.latest().log().cursor(key)
     }
 
     fn cursors_under(&self, prefix: &str) -> Result<Vec<String>> {
-        self.service.engine.latest().log().cursors_under(prefix)
+        self.engine.latest().log().cursors_under(prefix)
     }
 
     fn matcher(&self) -> Result<Arc<Matcher>> {
-        Ok(self.service.engine.reader()?.snapshot.matcher.clone())
+        Ok(self.engine.reader()?.snapshot.matcher.clone())
     }
 
     fn put(&self, mut batch: Batch) -> Result<()> {
@@ -54,9 +55,9 @@ impl Outlet for SourceOutlet<'_> {
             warn!("rejected {record}");
         }
         let rejected = batch.rejected.len();
-        let stored = self.service.engine.write(Write::Documents(batch))?.changed;
+        let stored = self.engine.commit(Transaction::Documents(batch))?.changed;
         debug!(stored, rejected, "read from {}", self.name);
-        self.service.note(self.name, |health| {
+        self.engine.note(self.name, |health| {
             health.stored += stored;
             health.rejected += rejected;
         });
@@ -64,38 +65,42 @@ impl Outlet for SourceOutlet<'_> {
     }
 }
 
-impl Service {
+impl Engine {
     /// Runs one `poll` of the source called `name` on this thread.
-    pub fn poll(&self, name: &str, poll: impl FnOnce(&dyn Outlet) -> Result<()>) -> Result<()> {
-        let outcome = poll(&SourceOutlet { service: self, name });
+    pub(crate) fn poll_as(
+        &self,
+        name: &str,
+        poll: impl FnOnce(&dyn Outlet) -> Result<()>,
+    ) -> Result<()> {
+        let outcome = poll(&SourceOutlet { engine: self, name });
         self.note_round(name, &outcome);
         outcome
     }
 
     /// Stores standard input on a thread of its own, and calls `ended` with the outcome.
-    pub fn follow_stdin(
-        self: &Arc<Self>,
+    pub(crate) fn follow_stdin(
+        &self,
         source: LocalSource,
         ended: impl FnOnce(Result<()>) + Send + 'static,
     ) {
-        let service = self.clone();
+        let engine = self.clone();
         spawn("stdin", move || {
-            ended(service.poll(&source.name(), |outlet| follow(source.dialect(), outlet)))
+            ended(engine.poll_as(&source.name(), |outlet| follow(source.dialect(), outlet)))
         });
     }
 
     /// Polls a file or folder until the stop.
-    pub fn start_local_source(self: &Arc<Self>, source: LocalSource) {
+    pub(crate) fn start_local_source(&self, source: LocalSource) {
         self.start_source(source.name(), source.pause(), move |outlet| source.poll(outlet));
     }
 
     /// Polls a source on the web until the stop.
     #[cfg(feature = "web")]
-    pub fn start_web_source(self: &Arc<Self>, source: WebSource, web: Arc<Web>) {
+    pub(crate) fn start_web_source(&self, source: WebSource, web: Arc<Web>) {
         self.start_source(source.name(), source.pause(), move |outlet| {
             let cost = source.cost(outlet)?;
             let known = outlet
-                .service
+                .engine
                 .note(outlet.name, |health| std::mem::replace(&mut health.cost, cost.clone()));
             if let (None, Some(cost)) = (known, cost) {
                 warn!("{}: {cost}", outlet.name);
@@ -105,20 +110,20 @@ impl Service {
     }
 
     /// Reads a topic until the stop.
-    pub fn start_topic(self: &Arc<Self>, brokers: &Brokers, topic: &Topic) -> Result<()> {
+    pub(crate) fn start_topic(&self, brokers: &Brokers, topic: &Topic) -> Result<()> {
         let mut consumer = Consumer::new(brokers, topic)?;
         let name = format!("kafka {}", topic.topic);
         // A poll itself waits for messages.
         let schedule =
             Schedule { pause: Duration::from_millis(10), longest: Duration::from_secs(30) };
-        self.repeat(&name.clone(), schedule, move |service| {
-            consumer.poll(&SourceOutlet { service, name: &name })
+        self.repeat(&name.clone(), schedule, move |engine| {
+            consumer.poll(&SourceOutlet { engine, name: &name })
         });
         Ok(())
     }
 
     fn start_source(
-        self: &Arc<Self>,
+        &self,
         mut name: String,
         pause: Duration,
         poll: impl Fn(&SourceOutlet<'_>) -> Result<()> + Send + 'static,
@@ -129,8 +134,8 @@ impl Service {
         while self.health().iter().any(|other| other.name == name) {
             name += " again";
         }
-        self.repeat(&name.clone(), schedule, move |service| {
-            poll(&SourceOutlet { service, name: &name })
+        self.repeat(&name.clone(), schedule, move |engine| {
+            poll(&SourceOutlet { engine, name: &name })
         });
     }
 }

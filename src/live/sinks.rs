@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use super::alert::Alert;
 use super::fact_rule::FactRule;
-use super::service::Service;
 #[cfg(feature = "web")]
 use super::webhook::Webhook;
 use crate::catalog::prose::grouped;
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::sources::kafka::Producer;
 
@@ -49,52 +49,52 @@ impl Sink {
     }
 
     /// Gives it a cursor, which keeps retention from erasing what it has not had.
-    pub(super) fn enrol(&self, service: &Service) -> Result<()> {
-        self.advance(service, self.last(service)?)
+    pub(super) fn enrol(&self, engine: &Engine) -> Result<()> {
+        self.advance(engine, self.last(engine)?)
     }
 
     /// The number of the last alert that it has had.
-    fn last(&self, service: &Service) -> Result<i64> {
-        let cursor = service.engine.latest().log().cursor(self.name())?;
+    fn last(&self, engine: &Engine) -> Result<i64> {
+        let cursor = engine.latest().log().cursor(self.name())?;
         Ok(cursor.and_then(|number| number.parse().ok()).unwrap_or(0))
     }
 
-    fn advance(&self, service: &Service, number: i64) -> Result<()> {
-        service.engine.keep(|store| store.set_cursor(self.name(), Some(&number.to_string())))
+    fn advance(&self, engine: &Engine, number: i64) -> Result<()> {
+        engine.keep(|store| store.set_cursor(self.name(), Some(&number.to_string())))
     }
 
     /// Delivers what it has not had yet, but of changes of facts only those that `facts` asks for.
-    pub(super) fn catch_up(&self, service: &Service, facts: Option<&FactRule>) -> Result<()> {
-        let through = if let Self::Show(_) = self { self.skip_burst(service)? } else { i64::MAX };
+    pub(super) fn catch_up(&self, engine: &Engine, facts: Option<&FactRule>) -> Result<()> {
+        let through = if let Self::Show(_) = self { self.skip_burst(engine)? } else { i64::MAX };
         loop {
-            let last = self.last(service)?;
-            let mut waiting = service.engine.latest().log().alerts_after(last)?;
+            let last = self.last(engine)?;
+            let mut waiting = engine.latest().log().alerts_after(last)?;
             waiting.retain(|(number, _)| *number <= through);
             if waiting.is_empty() {
                 return Ok(());
             }
-            let snapshot = service.engine.latest().snapshot;
+            let snapshot = engine.latest().snapshot;
             let latest = waiting.last().map_or(last, |&(number, _)| number);
             for (number, json) in waiting {
                 let alert = Alert::from_log(&json)?;
                 if FactRule::admits(facts, &alert, &snapshot) {
-                    self.deliver(service, &alert, &json)?;
-                    self.advance(service, number)?;
+                    self.deliver(engine, &alert, &json)?;
+                    self.advance(engine, number)?;
                 }
             }
-            self.advance(service, latest)?;
+            self.advance(engine, latest)?;
         }
     }
 
     /// Waits for a lull, and returns the number of the latest alert by then. If many have come,
     /// it says so and passes over all but the last.
-    fn skip_burst(&self, service: &Service) -> Result<i64> {
-        let last = self.last(service)?;
+    fn skip_burst(&self, engine: &Engine) -> Result<i64> {
+        let last = self.last(engine)?;
         let mut latest = last;
         for _ in 0..LULLS {
             let before = latest;
-            latest = service.engine.latest().log().last_alert()?;
-            if latest == before || service.stop.sleep(LULL).is_err() {
+            latest = engine.latest().log().last_alert()?;
+            if latest == before || engine.stop.sleep(LULL).is_err() {
                 break;
             }
         }
@@ -104,12 +104,12 @@ impl Sink {
                  `relflow facts`\nlist what they are about; a pipe or `[alerts] file` gets every alert.\n",
                 grouped(latest - last)
             ))?;
-            self.advance(service, latest - SHOWN)?;
+            self.advance(engine, latest - SHOWN)?;
         }
         Ok(latest)
     }
 
-    fn deliver(&self, service: &Service, alert: &Alert, json: &str) -> Result<()> {
+    fn deliver(&self, engine: &Engine, alert: &Alert, json: &str) -> Result<()> {
         match self {
             Self::Print(render) | Self::Show(render) => print(&render(alert)),
             Self::File(path) => append_line(path, json).map_err(Error::at(path)),
@@ -118,11 +118,11 @@ impl Sink {
                 let key =
                     if let Alert::Fact(change) = alert { &change.fact.id } else { alert.id() };
                 let refusal = producer.send(key, json)?;
-                refusal.map_or(Ok(()), |cause| service.set_aside(self.name(), alert.id(), cause))
+                refusal.map_or(Ok(()), |cause| engine.set_aside(self.name(), alert.id(), cause))
             }
             #[cfg(feature = "web")]
             Self::Webhook(hook) => {
-                hook.post(service, self.name(), alert.id(), &alert.text(), serde_json::json!(alert))
+                hook.post(engine, self.name(), alert.id(), &alert.text(), serde_json::json!(alert))
             }
         }
     }

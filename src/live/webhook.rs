@@ -9,7 +9,7 @@ use reqwest::blocking::Client;
 use serde_json::Value;
 
 use super::chat::WebhookFormat;
-use super::service::Service;
+use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::platform::locked;
 use crate::sources::web::{Address, Reply, client, describe};
@@ -45,7 +45,7 @@ impl Webhook {
     /// is refused for good is set aside, so that it holds up no other. Any other failure is an error.
     pub(super) fn post(
         &self,
-        service: &Service,
+        engine: &Engine,
         name: &str,
         key: &str,
         text: &str,
@@ -53,7 +53,7 @@ impl Webhook {
     ) -> Result<()> {
         let wait = locked(&self.not_before).saturating_duration_since(Instant::now());
         if !wait.is_zero() {
-            service.stop.sleep(wait)?;
+            engine.stop.sleep(wait)?;
         }
         let reply = self.send(key, &self.format.body(text, data))?;
         // The connectors of Teams say with status 200 that they are busy.
@@ -69,7 +69,7 @@ impl Webhook {
                 Instant::now() + reply.asked_wait().unwrap_or_default().min(LONGEST_PAUSE);
             return Err(Error::Source(cause));
         }
-        service.set_aside(name, key, cause)
+        engine.set_aside(name, key, cause)
     }
 
     fn send(&self, key: &str, body: &Value) -> Result<Reply> {

@@ -22,11 +22,6 @@ impl EncoderModel {
     }
 
     /// Cannot be called.
-    pub fn name(&self) -> &str {
-        match *self {}
-    }
-
-    /// Cannot be called.
     pub fn encode(&self, _: &[&Passage]) -> Result<Vec<Vec<i8>>> {
         match *self {}
     }

@@ -16,11 +16,6 @@ impl EncoderModel {
         relflow_models::Encoder::load(name).map(Self).map_err(translated)
     }
 
-    /// What the store calls it.
-    pub fn name(&self) -> &str {
-        self.0.name()
-    }
-
     /// The vector of each passage.
     pub fn encode(&self, passages: &[&Passage]) -> Result<Vec<Vec<i8>>> {
         let passages: Vec<_> = passages.iter().map(|own| (own.text.as_str(), &own.names)).collect();

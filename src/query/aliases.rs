@@ -47,7 +47,7 @@ struct Common {
 
 impl Reader {
     /// Short queries that lead where a watched name does, without holding it; the likeliest first.
-    pub fn aliases(&self) -> Result<Vec<Alias>> {
+    pub(crate) fn aliases(&self) -> Result<Vec<Alias>> {
         self.require_clicks()?;
         let graph = &self.snapshot.view.clicks;
         let matcher = &self.snapshot.matcher;

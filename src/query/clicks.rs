@@ -69,13 +69,13 @@ pub struct Trained {
 
 impl Reader {
     /// The store's word embeddings.
-    pub fn embeddings(&self) -> Result<Embeddings> {
+    pub(crate) fn embeddings(&self) -> Result<Embeddings> {
         self.require_clicks()?;
         EmbeddingsFile::of(&self.folder()).open()
     }
 
     /// Fails if the store has no clicks.
-    pub fn require_clicks(&self) -> Result<()> {
+    pub(crate) fn require_clicks(&self) -> Result<()> {
         match self.snapshot.position.clicks {
             0 => Err(Missing::NoClicks.into()),
             _ => Ok(()),
@@ -83,7 +83,7 @@ impl Reader {
     }
 
     /// Learns embeddings anew from all clicks, and saves them.
-    pub fn train(
+    pub(crate) fn train(
         &self,
         options: TrainingOptions,
         progress: impl FnMut(usize, usize),
@@ -110,7 +110,7 @@ impl Reader {
 
     /// The `top` logged queries that score highest with `query`, which need not be logged; or those
     /// whose embeddings have the greatest cosine with its own.
-    pub fn similar_queries(
+    pub(crate) fn rank_queries(
         &self,
         query: &str,
         top: usize,
@@ -162,7 +162,12 @@ impl Reader {
     }
 
     /// The `top` words nearest to `word`, by the inner product of their means or by its cosine.
-    pub fn near_words(&self, word: &str, top: usize, is_cosine: bool) -> Result<Vec<NearWord>> {
+    pub(crate) fn rank_words(
+        &self,
+        word: &str,
+        top: usize,
+        is_cosine: bool,
+    ) -> Result<Vec<NearWord>> {
         let model = self.embeddings()?;
         let own = match &words(&normalised(word))[..] {
             [only] => model.vocabulary.place(only),
@@ -183,7 +188,7 @@ impl Reader {
     }
 
     /// The score of each two queries.
-    pub fn score_queries(&self, pairs: &[Pair]) -> Result<Vec<Scored>> {
+    pub(crate) fn score_pairs(&self, pairs: &[Pair]) -> Result<Vec<Scored>> {
         let model = self.embeddings()?;
         let score = |(left, right): &Pair| {
             let [one, other] = [left, right].map(|query| model.vocabulary.bag(&normalised(query)));

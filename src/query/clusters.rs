@@ -39,12 +39,10 @@ pub struct Cluster {
     /// Its leading patterns.
     pub patterns: Vec<String>,
     /// Those that read as whole phrases, run the way that the first does, and repeat no other.
-    #[serde(default)]
     pub wordings: Vec<String>,
     /// Its leading pairs, each in one order: that of its first pattern, if the pair has it.
     pub examples: Vec<[String; 2]>,
     /// For one cluster alone: a sentence of each of those pairs.
-    #[serde(default)]
     pub evidence: Vec<Instance>,
     /// The clusters that the learned metric ties it to, the closest first.
     pub ties: Vec<Tie>,

@@ -26,14 +26,12 @@ pub struct Counterpart {
     /// The chance that it is right.
     pub confidence: Option<f64>,
     /// Whether that relation fits, as in a [`Classification`](super::Classification).
-    #[serde(default)]
     pub fits: Option<bool>,
     /// The pair's leading pattern.
     pub pattern: Option<String>,
     /// Its most typical sentence.
     pub sentence: Option<Sentence>,
     /// The facts between the two, the surest first.
-    #[serde(default)]
     pub facts: Vec<Fact>,
 }
 

@@ -51,10 +51,8 @@ pub struct Explanation {
     /// The chance that it is the right one.
     pub confidence: Option<f64>,
     /// Whether that relation fits, as in a [`Classification`](super::Classification).
-    #[serde(default)]
     pub fits: Option<bool>,
     /// The facts between the two, the surest first.
-    #[serde(default)]
     pub facts: Vec<Fact>,
     /// The most telling patterns.
     pub patterns: Vec<Cue>,

@@ -98,7 +98,7 @@ type Each<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
 impl Reader {
     /// Gives the rows of `what`, in an order that depends on their content alone. Documents and
     /// their mentions come in order of arrival.
-    pub fn export(&self, what: Export, each: Each<'_>) -> Result<()> {
+    pub(crate) fn export_rows(&self, what: Export, each: Each<'_>) -> Result<()> {
         match what {
             Export::Counts => self.export_counts(each),
             Export::Clusters => self.export_clusters(each),

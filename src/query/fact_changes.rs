@@ -53,7 +53,7 @@ pub struct FactUpdate {
 
 impl Reader {
     /// `links`, and those whose facts theirs may end or have ended.
-    pub fn with_successions(&self, mut links: Vec<PairId>) -> Result<Vec<PairId>> {
+    pub(crate) fn with_successions(&self, mut links: Vec<PairId>) -> Result<Vec<PairId>> {
         let facts = self.summing();
         let mut names = Vec::new();
         for &link in &links {
@@ -74,7 +74,7 @@ impl Reader {
     }
 
     /// The updates for the facts of `links`. Without `tells`, none has a change.
-    pub fn fact_updates(&self, links: &[PairId], tells: bool) -> Result<Vec<FactUpdate>> {
+    pub(crate) fn fact_updates(&self, links: &[PairId], tells: bool) -> Result<Vec<FactUpdate>> {
         let facts = self.summing();
         let mut updates = Vec::new();
         for &link in links {

@@ -32,7 +32,7 @@ pub enum FactOrder {
 
 impl Reader {
     /// Puts `chosen`, which has the surest first, in `order`.
-    pub fn sort_facts(&self, facts: &Facts<'_>, chosen: &mut [Summed], order: FactOrder) {
+    pub(crate) fn sort_facts(&self, facts: &Facts<'_>, chosen: &mut [Summed], order: FactOrder) {
         let name = |fact: &Summed, end: usize| {
             facts.spelled(fact.pair).map(|names| names[end].to_lowercase())
         };

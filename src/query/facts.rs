@@ -77,6 +77,9 @@ impl Reader {
     ///
     /// With a period, they are the facts as they stood at its end that began or changed status
     /// since its start.
+    ///
+    /// [During](Self::during) a period, they are the facts as they stood at its end that began or
+    /// changed status since its start.
     pub fn facts(&self, filter: &FactFilter, top: usize, sentences: usize) -> Result<Vec<Fact>> {
         let facts = self.summing();
         let chosen = self.choose_facts(&facts, filter)?;
@@ -84,7 +87,11 @@ impl Reader {
     }
 
     /// All the facts that pass `filter`, the surest first.
-    pub fn choose_facts(&self, facts: &Facts<'_>, filter: &FactFilter) -> Result<Vec<Summed>> {
+    pub(crate) fn choose_facts(
+        &self,
+        facts: &Facts<'_>,
+        filter: &FactFilter,
+    ) -> Result<Vec<Summed>> {
         for relation in &filter.relations {
             self.snapshot.label_set.require(relation)?;
         }
@@ -145,7 +152,7 @@ impl Reader {
     }
 
     /// `fact` with its names spelled, and with at most so many `sentences`.
-    pub fn describe_fact(
+    pub(crate) fn describe_fact(
         &self,
         facts: &Facts<'_>,
         fact: &Summed,

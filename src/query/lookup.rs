@@ -18,12 +18,12 @@ const LONGEST_MISSPELLING: usize = 200;
 
 impl Reader {
     /// The names of `pair` as answers show them.
-    pub fn spelled(&self, pair: PairId) -> Option<[String; 2]> {
+    pub(crate) fn spelled(&self, pair: PairId) -> Option<[String; 2]> {
         Some(self.snapshot.ends(pair)?.map(|name| self.snapshot.view.names.spelling(name).into()))
     }
 
     /// The thing that `spelling` names. Fails if no document has ever mentioned it.
-    pub fn known_name(&self, spelling: &str) -> Result<NameId> {
+    pub(crate) fn known_name(&self, spelling: &str) -> Result<NameId> {
         match self.unknown(spelling) {
             Some(why) => Err(Missing::UnknownName(why).into()),
             None => Ok(self.snapshot.name(spelling)),
@@ -92,7 +92,7 @@ impl Reader {
 
     /// Fails if `correction` is about a name that no document has, which is likely a slip. The
     /// name that a merge keeps may be a new one.
-    pub fn check_correction(&self, correction: &Correction) -> Result<()> {
+    pub(crate) fn check_correction(&self, correction: &Correction) -> Result<()> {
         let is_merge = matches!(correction, Correction::Merge { .. });
         for spelling in correction.spellings().skip(is_merge.into()) {
             let id = self.snapshot.matcher.name(spelling).id;
@@ -107,7 +107,7 @@ impl Reader {
     }
 
     /// Says why `a : b` has no answer.
-    pub fn no_evidence(&self, a: &str, b: &str) -> Error {
+    pub(crate) fn no_evidence(&self, a: &str, b: &str) -> Error {
         let pair = self.snapshot.pair(a, b);
         let unknown: Vec<_> = [a, b].iter().filter_map(|name| self.unknown(name)).collect();
         let why = if !unknown.is_empty() {

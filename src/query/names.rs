@@ -59,7 +59,7 @@ impl Reader {
 
     /// The same among the names that start with `prefix`, and then those of which a later word or
     /// another spelling does.
-    pub fn complete(&self, prefix: &str, filter: &NameFilter, top: usize) -> Vec<KnownName> {
+    pub(crate) fn complete(&self, prefix: &str, filter: &NameFilter, top: usize) -> Vec<KnownName> {
         let prefix = composed(prefix.trim_start()).to_lowercase();
         let later_word = format!(" {prefix}");
         self.ranked_names(filter, top, |name| {
@@ -73,7 +73,7 @@ impl Reader {
     }
 
     /// The thing that `spelling` names, unless only superseded documents have it.
-    pub fn named(&self, spelling: &str) -> crate::error::Result<Vec<KnownName>> {
+    pub(crate) fn named(&self, spelling: &str) -> crate::error::Result<Vec<KnownName>> {
         let meant = self.known_name(spelling)?;
         Ok(self.ranked_names(&NameFilter::default(), 1, |name| (name == meant).then_some(0)))
     }

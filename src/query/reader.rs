@@ -12,18 +12,22 @@ use crate::view::{Decisions, Facts, Period, Snapshot};
 #[derive(Clone)]
 pub struct Reader {
     /// The epoch.
-    pub snapshot: Arc<Snapshot>,
+    pub(crate) snapshot: Arc<Snapshot>,
     log: Arc<Mutex<Store>>,
     /// Made when first needed, since most questions need none.
     decisions: Arc<OnceLock<Decisions>>,
     pub(super) period: Period,
     /// Something that the user should know about these answers.
-    pub warning: Option<String>,
+    pub(crate) warning: Option<String>,
 }
 
 impl Reader {
     /// A reader of `snapshot`, whose documents are in `log`.
-    pub fn new(snapshot: Arc<Snapshot>, log: Arc<Mutex<Store>>, warning: Option<String>) -> Self {
+    pub(crate) fn new(
+        snapshot: Arc<Snapshot>,
+        log: Arc<Mutex<Store>>,
+        warning: Option<String>,
+    ) -> Self {
         Self { snapshot, log, decisions: Arc::default(), period: Period::default(), warning }
     }
 
@@ -39,7 +43,7 @@ impl Reader {
     }
 
     /// A reader that can hold the log for long, as an export does, without holding up others.
-    pub fn with_own_connection(&self) -> Result<Self> {
+    pub(crate) fn with_own_connection(&self) -> Result<Self> {
         let log = Store::for_reading(&self.folder())?;
         Ok(Self { log: Arc::new(Mutex::new(log)), ..self.clone() })
     }
@@ -50,17 +54,17 @@ impl Reader {
     }
 
     /// Sums the facts as they stood at the end of the reader's period.
-    pub fn summing(&self) -> Facts<'_> {
+    pub(crate) fn summing(&self) -> Facts<'_> {
         Facts::new(&self.snapshot, self.decisions(), self.period.end())
     }
 
     /// The log. Other readers wait while it is held.
-    pub fn log(&self) -> MutexGuard<'_, Store> {
+    pub(crate) fn log(&self) -> MutexGuard<'_, Store> {
         locked(&self.log)
     }
 
     /// The store's folder.
-    pub fn folder(&self) -> std::path::PathBuf {
+    pub(crate) fn folder(&self) -> std::path::PathBuf {
         self.log().folder().into()
     }
 }

@@ -85,7 +85,7 @@ impl Reader {
     }
 
     /// Why no fact is listed, though relations are taught.
-    pub fn why_no_facts(&self) -> &'static str {
+    pub(crate) fn why_no_facts(&self) -> &'static str {
         let snapshot = &self.snapshot;
         if snapshot.view.sightings == 0 {
             "No sentence has two known names; ingest text with --discover, or with a watchlist."

@@ -34,7 +34,7 @@ pub struct Sentence {
 
 impl Reader {
     /// The text of `statements`, without any whose document has been forgotten meanwhile.
-    pub fn sentences<'a>(
+    pub(crate) fn sentences<'a>(
         &self,
         statements: impl IntoIterator<Item = &'a Statement>,
     ) -> Result<Vec<Sentence>> {

@@ -122,7 +122,7 @@ impl Reader {
     }
 
     /// As [`like`](Self::like), among the pairs that `admit` lets in.
-    pub fn like_among(
+    pub(crate) fn like_among(
         &self,
         examples: &[(&str, &str)],
         top: usize,
@@ -229,7 +229,7 @@ impl Reader {
     }
 
     /// As [`classify`](Self::classify). Only if `suggest` is a misspelt name looked for.
-    pub fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
+    pub(crate) fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
         let pair = self.snapshot.pair(a, b);
         let asked = Classification { a: a.into(), b: b.into(), ..Default::default() };
         let Some(point) = self.snapshot.point(pair, self.period) else {

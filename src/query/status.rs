@@ -53,10 +53,8 @@ pub struct Status {
     /// Whether other names are discovered.
     pub discover: bool,
     /// The name model that discovers them, or `builtin`.
-    #[serde(default)]
     pub finder: String,
     /// Phrases that teach relations.
-    #[serde(default)]
     pub phrases: usize,
     /// Unreadable records that are kept for inspection.
     pub rejected: u32,
@@ -71,7 +69,6 @@ pub struct Status {
     /// How many refits there have been.
     pub generation: u64,
     /// Whether there are lessons that the last one did not have.
-    #[serde(default)]
     pub learning: bool,
     /// When the last one finished.
     pub refitted: Option<Time>,
@@ -80,13 +77,10 @@ pub struct Status {
     /// How many records and weights the engine handled for the latest epoch.
     pub work: u64,
     /// The bytes of heap that an engine aims to stay within.
-    #[serde(default)]
     pub memory_budget: u64,
     /// The bytes of heap of the process that answers, by part.
-    #[serde(default)]
     pub memory: BTreeMap<String, u64>,
     /// The bytes of the store's files, by part.
-    #[serde(default)]
     pub disk: BTreeMap<String, u64>,
     /// In a running engine: how its sources and alerts are doing.
     pub sources: Vec<Health>,
@@ -111,16 +105,14 @@ pub struct Health {
     /// Why the last one did.
     pub error: Option<String>,
     /// Why a webhook or a broker last refused a message for good. `rejected` counts those.
-    #[serde(default)]
     pub refusal: Option<String>,
     /// How many requests a search takes.
-    #[serde(default)]
     pub cost: Option<String>,
 }
 
 impl Reader {
-    /// The records that could not be read, or so many of the `latest`; the oldest first.
-    pub fn rejected(&self, latest: Option<u32>) -> Result<Vec<Rejected>> {
+    /// The records that could not be read, or only the `latest`; the oldest first.
+    pub(crate) fn latest_rejected(&self, latest: Option<u32>) -> Result<Vec<Rejected>> {
         let mut versions = Vec::new();
         self.snapshot.view.set_aside.for_each(|_, own, _| versions.extend_from_slice(own));
         versions.sort_unstable();
@@ -194,7 +186,7 @@ impl Reader {
     }
 
     /// A warning if some of `pairs` are in no sentence.
-    pub fn unseen(&self, pairs: &[Pair]) -> Option<String> {
+    pub(crate) fn unseen(&self, pairs: &[Pair]) -> Option<String> {
         let is_unseen =
             |(a, b): &&Pair| self.snapshot.view.ends.total(self.snapshot.pair(a, b).link()) == 0;
         let (a, b) = pairs.iter().find(is_unseen)?;
@@ -206,7 +198,7 @@ impl Reader {
     }
 
     /// Why no pair counts, and what to do about it.
-    pub fn why_no_pairs(&self) -> Result<String> {
+    pub(crate) fn why_no_pairs(&self) -> Result<String> {
         let snapshot = &self.snapshot;
         let watchlist = snapshot.matcher.watchlist();
         let mut given = 0;

@@ -36,7 +36,7 @@ impl Reader {
 
     /// What must be stored to give the facts with these `ids` this `verdict`, and those facts as
     /// they will then be.
-    pub fn ruling(
+    pub(crate) fn ruling(
         &self,
         ids: &[String],
         verdict: Option<FactVerdict>,
@@ -78,7 +78,7 @@ impl Reader {
     }
 
     /// The finding called `id` with this `verdict`, under the names that most of its sentences have.
-    pub fn reviewed(&self, id: &str, verdict: Option<Verdict>) -> Result<Finding> {
+    pub(crate) fn reviewed(&self, id: &str, verdict: Option<Verdict>) -> Result<Finding> {
         let mut finding = Finding { verdict, ..self.finding(id)? };
         let Some([a, b]) = &finding.names else { return Ok(finding) };
         let pair = self.snapshot.pair(a, b);

@@ -37,7 +37,7 @@ pub struct Watched {
 
 impl Reader {
     /// The watchlist, with how often each spelling occurs. This reads every current document.
-    pub fn watched(&self) -> Result<Vec<Watched>> {
+    pub(crate) fn watched(&self) -> Result<Vec<Watched>> {
         // The scan is long, so it does not hold the connection that other answers share.
         let reader = self.with_own_connection()?;
         let log = reader.log();

@@ -15,7 +15,7 @@ mod settings;
 mod verdicts;
 
 pub use batch::{BATCH_BYTES, Batch, Dating, FileRows, Ids, size};
-pub use document::{Document, Given, RECORD_LIMIT, too_large};
+pub use document::{Document, RECORD_LIMIT, too_large};
 pub use edition::{Edition, EditionScanner, FoundSpans};
 pub use gold::{AnalogyQuestion, FoldLabel, GoldDocument, GoldFact, KnownChange};
 pub use label::{Judgement, Label, Pair, near_twins};

@@ -89,12 +89,16 @@ impl RequiredType {
 #[non_exhaustive]
 pub struct RelationSettings {
     /// Whether it holds both ways, and is listed once
+    #[schemars(title = "BOOL", extend("x-bare" = "true"))]
     pub symmetric: Option<bool>,
     /// The type that the first name must have
+    #[schemars(title = "TYPE")]
     pub a_type: Option<RequiredType>,
     /// The type that the second name must have
+    #[schemars(title = "TYPE")]
     pub b_type: Option<RequiredType>,
     /// Whether a new fact ends an older one that shares a name with it
+    #[schemars(title = "SIDE", extend("x-bare" = "a"))]
     pub one_at_a_time: Option<OneAtATime>,
 }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::news::PAUSE;
 use super::refusal::Refusal;
-use super::state::{Server, Turn, blocking};
+use super::state::{ServerState, Turn, blocking};
 use crate::catalog;
 use crate::error::{Invalid, Result};
 use crate::live::Alert;
@@ -37,7 +37,7 @@ impl Wanted {
 
 /// The current state, unless the client resumes; then every alert after it.
 pub async fn stream(
-    State(server): State<Arc<Server>>,
+    State(server): State<Arc<ServerState>>,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, Refusal> {
@@ -62,7 +62,7 @@ fn last_event(headers: &HeaderMap) -> Result<Option<i64>> {
 
 /// One client's stream.
 struct Feed {
-    server: Arc<Server>,
+    server: Arc<ServerState>,
     wanted: Wanted,
     /// The number of the last alert that has been read for it.
     last: i64,
@@ -71,18 +71,23 @@ struct Feed {
 }
 
 impl Feed {
-    fn open(server: Arc<Server>, wanted: Wanted, resumed: Option<i64>, turn: Turn) -> Result<Self> {
+    fn open(
+        server: Arc<ServerState>,
+        wanted: Wanted,
+        resumed: Option<i64>,
+        turn: Turn,
+    ) -> Result<Self> {
         if wanted.facts {
-            server.service.engine.follow_facts()?;
+            server.engine.follow_facts()?;
         }
-        let latest = server.service.engine.latest().log().last_alert()?;
+        let latest = server.engine.latest().log().last_alert()?;
         let mut feed = Self { server, wanted, last: latest, waiting: VecDeque::new(), _turn: turn };
         // An id beyond the log comes from another store, so that client starts afresh.
         if let Some(last) = resumed.filter(|&last| last <= latest) {
             feed.last = last;
             return Ok(feed);
         }
-        let state = feed.server.news.state(&feed.server.service.engine)?;
+        let state = feed.server.news.state(&feed.server.engine)?;
         feed.waiting.push_back(event("state", latest, state.to_string()));
         Ok(feed)
     }
@@ -102,7 +107,7 @@ impl Feed {
 
     /// Takes the next alerts from the log, unless it cannot be read.
     async fn read_log(&mut self) -> Option<()> {
-        let reader = self.server.service.engine.latest();
+        let reader = self.server.engine.latest();
         let last = self.last;
         for (number, alert) in blocking(move || reader.log().alerts_after(last)).await.ok()? {
             let is_fact = matches!(Alert::from_log(&alert), Ok(Alert::Fact(_)));

@@ -8,9 +8,9 @@ use axum::response::IntoResponse;
 use serde_json::json;
 
 use super::refusal::Refusal;
-use super::state::{Server, blocking};
+use super::state::{ServerState, blocking};
+use crate::engine::Engine;
 use crate::error::Result;
-use crate::live::Service;
 use crate::query::Health;
 
 /// The keys of the status that are gauges.
@@ -29,22 +29,22 @@ const GAUGES: &[&str] = &[
 ];
 
 /// The store's status and each source's health, in Prometheus's text format.
-pub async fn text(State(server): State<Arc<Server>>) -> Result<impl IntoResponse, Refusal> {
-    let text = blocking(move || exposition(&server.service)).await?;
+pub async fn text(State(server): State<Arc<ServerState>>) -> Result<impl IntoResponse, Refusal> {
+    let text = blocking(move || exposition(&server.engine)).await?;
     Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text))
 }
 
-fn exposition(service: &Service) -> Result<String> {
-    service.engine.mend()?;
-    let status = json!(service.engine.latest().status()?);
+fn exposition(engine: &Engine) -> Result<String> {
+    engine.mend()?;
+    let status = json!(engine.latest().status()?);
     let mut text = String::new();
     for name in GAUGES {
         text += &format!("# TYPE relflow_{name} gauge\nrelflow_{name} {}\n", status[name]);
     }
-    let is_stalled = u8::from(service.engine.available().is_err());
+    let is_stalled = u8::from(engine.available().is_err());
     text += &format!("# TYPE relflow_stalled gauge\nrelflow_stalled {is_stalled}\n");
 
-    let sources = service.health();
+    let sources = engine.health();
     text += &by_source(&sources, "stored_total", "counter", |source| source.stored);
     text += &by_source(&sources, "rejected_total", "counter", |source| source.rejected);
     text += &by_source(&sources, "failures", "gauge", |source| source.failures as usize);

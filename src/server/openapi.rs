@@ -5,8 +5,8 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
 use super::changes::Wanted;
+use super::reads;
 use super::refusal::ErrorBody;
-use super::{reads, writes};
 use crate::catalog::{Entry, Parameter, QUERIES, Reply};
 use crate::live::Alert;
 
@@ -45,7 +45,7 @@ struct Description {
 impl Description {
     fn add_query(&mut self, entry: &Entry) {
         let declaration = &entry.declaration;
-        for &path in declaration.routes {
+        if let Some(path) = declaration.route {
             let content = self.answer_content(entry);
             if reads::answers_get(entry) {
                 let operation = self.add(path, "get", &entry.summary(), content.clone());
@@ -82,14 +82,16 @@ impl Description {
     }
 
     fn add_writes(&mut self) {
-        for route in writes::ROUTES {
-            let content = json!({JSON: {"schema": (route.reply_schema)(&mut self.schemas)}});
-            let body = route.body.as_ref().map(|body| {
+        for entry in crate::writes::all() {
+            let Some(path) = entry.declaration.route else { continue };
+            let content = json!({JSON: {"schema": (entry.row_schema)(&mut self.schemas)}});
+            let body = entry.handler.body.as_ref().map(|body| {
                 let schema = (body.schema)(&mut self.schemas);
                 json!({"description": body.description, "required": true, "content": {JSON: {"schema": schema}}})
             });
-            let operation = self.add(route.path, route.verb.key(), &(route.summary)(), content);
-            operation["parameters"] = parameters(route.path, &(route.parameters)());
+            let method = if entry.declaration.deletes { "delete" } else { "post" };
+            let operation = self.add(path, method, &entry.summary(), content);
+            operation["parameters"] = parameters(path, &entry.parameters());
             if let Some(body) = body {
                 operation["requestBody"] = body;
             }

@@ -17,12 +17,12 @@ use tokio::sync::mpsc;
 
 use super::call::Call;
 use super::refusal::Refusal;
-use super::state::{Server, Turn, blocking};
+use super::state::{ServerState, Turn, blocking};
 use crate::catalog::{
     self, Block, Context, Entry, FilePlace, Format, Parameter, Piece, Question, Reply,
 };
+use crate::engine::Engine;
 use crate::error::{Error, Invalid, Result};
-use crate::live::Service;
 use crate::query::Reader;
 use crate::sources::Dialect;
 
@@ -72,7 +72,7 @@ pub fn parameters(entry: &Entry, has_body: bool) -> Vec<Parameter> {
 
 /// Answers a request for the query of `entry`.
 pub async fn handle(
-    server: Arc<Server>,
+    server: Arc<ServerState>,
     entry: &'static Entry,
     request: Request,
 ) -> Result<Response, Refusal> {
@@ -80,11 +80,25 @@ pub async fn handle(
     let call = Call::receive(request, &server.bodies).await?;
     let turn = server.reads.enter()?;
     let read =
-        blocking(move || Read::prepare(&server.service, entry, &call, has_body, turn)).await?;
+        blocking(move || Read::prepare(&server.engine, entry, &call, has_body, Some(turn))).await?;
     match entry.declaration.reply {
         Reply::Text(_) => read.stream().await,
         reply => Ok(Json(blocking(move || read.rows(reply)).await?).into_response()),
     }
+}
+
+/// The bytes that the route of `entry` would answer `call` with.
+pub fn answer(engine: &Engine, entry: &Entry, call: &Call) -> Result<Vec<u8>> {
+    let read = Read::prepare(engine, entry, call, !call.body.0.is_empty(), None)?;
+    let mut bytes = Vec::new();
+    match entry.declaration.reply {
+        Reply::Text(_) => read.write_chunks(|chunk| {
+            bytes.extend(chunk);
+            Ok(())
+        })?,
+        reply => bytes = read.rows(reply)?.to_string().into(),
+    }
+    Ok(bytes)
 }
 
 /// A question, and what it is to be answered from.
@@ -92,16 +106,16 @@ struct Read {
     question: Box<dyn Question>,
     context: Context,
     wants_json: bool,
-    _turn: Turn,
+    _turn: Option<Turn>,
 }
 
 impl Read {
     fn prepare(
-        service: &Service,
+        engine: &Engine,
         entry: &Entry,
         call: &Call,
         has_body: bool,
-        turn: Turn,
+        turn: Option<Turn>,
     ) -> Result<Self> {
         let arguments = catalog::arguments(&parameters(entry, has_body), &call.parameters)?;
         entry.declaration.check_exclusive(&arguments)?;
@@ -110,16 +124,17 @@ impl Read {
 
         let mut question = entry.question(&arguments)?;
         if has_body
-            && let Some(record) = question.read_file(call.file()?, &Dialect::default())?.first()
+            && let Some(record) =
+                question.read_file(call.body.file()?, &Dialect::default())?.first()
         {
             return Err(Invalid::BadRecord(record.to_string()).into());
         }
 
-        let mut reader = reader_at(service, epoch.unwrap_or(0))?;
+        let mut reader = reader_at(engine, epoch.unwrap_or(0))?;
         if entry.declaration.is_heavy {
             reader = reader.with_own_connection()?;
         }
-        Ok(Self { question, context: service.context(reader), wants_json, _turn: turn })
+        Ok(Self { question, context: engine.context(reader), wants_json, _turn: turn })
     }
 
     /// The whole answer as one JSON object, with its epoch.
@@ -171,7 +186,7 @@ impl Read {
     }
 
     /// Sends the answer's bytes, in at least one chunk.
-    fn write_chunks(self, send: impl Fn(Vec<u8>) -> Result<()>) -> Result<()> {
+    fn write_chunks(self, mut send: impl FnMut(Vec<u8>) -> Result<()>) -> Result<()> {
         let format = if self.wants_json { Format::Json } else { Format::Text };
         let mut chunk = Vec::new();
         self.question.ask(&self.context, format, &mut |piece| {
@@ -188,15 +203,15 @@ impl Read {
 }
 
 /// The latest state, or the first that includes `epoch`.
-fn reader_at(service: &Service, epoch: u64) -> Result<Reader> {
+fn reader_at(engine: &Engine, epoch: u64) -> Result<Reader> {
     let start = Instant::now();
-    service.engine.mend()?;
-    let latest = service.engine.latest();
+    engine.mend()?;
+    let latest = engine.latest();
     if latest.snapshot.position.epoch >= epoch {
         return Ok(latest);
     }
     loop {
-        let reader = service.engine.reader()?;
+        let reader = engine.reader()?;
         let latest = reader.snapshot.position.epoch;
         if latest >= epoch {
             return Ok(reader);
@@ -204,6 +219,6 @@ fn reader_at(service: &Service, epoch: u64) -> Result<Reader> {
         if start.elapsed() > PATIENCE {
             return Err(Invalid::EpochNotReached { wanted: epoch, latest }.into());
         }
-        service.stop.sleep(Duration::from_millis(50))?;
+        engine.stop.sleep(Duration::from_millis(50))?;
     }
 }

@@ -71,7 +71,9 @@ impl From<Error> for Refusal {
         let status = match error {
             Error::Invalid(_) => StatusCode::BAD_REQUEST,
             Error::NotFound(_) => StatusCode::NOT_FOUND,
-            Error::Stopped | Error::Peers(_) | Error::Crashed(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Error::Stopped | Error::Cluster(_) | Error::Crashed(_) => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
         Self { status, report: error.report().into() }

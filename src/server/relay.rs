@@ -10,20 +10,21 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
-use relflow_text::Correction;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::call::Call;
 pub use super::refusal::ErrorBody;
 use super::refusal::Refusal;
-use super::state::{Server, blocking};
+use super::state::{ServerState, blocking};
 use crate::catalog::{self, Format};
-use crate::engine::Write;
+
+use crate::engine::Engine;
 use crate::error::{Error, Invalid, Result};
-use crate::live::Service;
-use crate::records::FactVerdict;
-use crate::store::{Lock, Verdict};
+
+use crate::store::Lock;
+use crate::writes;
 
 /// The route that takes [`Request`]s.
 pub const PATH: &str = "/internal/request";
@@ -41,20 +42,13 @@ pub enum Request {
         /// Whom the answer is for.
         format: Format,
     },
-    /// Gives a [`Receipt`](crate::engine::Receipt).
-    Write(Write),
-    /// Makes corrections, or with `true` takes them back. Gives a receipt.
-    Correct(Vec<Correction>, bool),
-    /// Decides on the facts with these ids, or takes the decisions back. Gives the facts.
-    Decide(Vec<String>, Option<FactVerdict>),
-    /// Refits.
-    Refit,
-    /// Refits if the schedule calls for it.
-    RefitIfDue,
-    /// Brings the checkpoint up to date.
-    Save,
-    /// Remembers a verdict on the finding with this id, or forgets it.
-    Review(String, Option<Verdict>),
+    /// Gives the reply to a write.
+    Write {
+        /// The write's name.
+        name: String,
+        /// Its fields.
+        arguments: Map<String, Value>,
+    },
 }
 
 /// Where a running engine listens.
@@ -101,40 +95,30 @@ pub(super) fn announce(folder: &Path, mut address: SocketAddr, secret: &str) -> 
 }
 
 pub(super) async fn handle(
-    State(server): State<Arc<Server>>,
+    State(server): State<Arc<ServerState>>,
     request: axum::extract::Request,
 ) -> Result<Json<Value>, Refusal> {
     let call = Call::receive(request, &server.bodies).await?;
     let turn = server.writes.enter()?;
     let work = move || {
         let _turn = turn;
-        Ok(call.json().and_then(|request| serve(&server.service, request)))
+        Ok(call.body.json().and_then(|request| serve(&server.engine, request)))
     };
     blocking(work).await?.map(Json).map_err(Refusal::with_hint)
 }
 
-fn serve(service: &Service, request: Request) -> Result<Value> {
-    let engine = &service.engine;
-    // These wait for the workers, which could be for ever while a process is missing.
-    if matches!(
-        request,
-        Request::Refit | Request::RefitIfDue | Request::Save | Request::Correct(..)
-    ) {
-        engine.available()?;
-    }
-    Ok(match request {
+fn serve(engine: &Engine, request: Request) -> Result<Value> {
+    let unknown = |name: &str| Invalid::BadBody(format!("this release has no {name:?}"));
+    match request {
         Request::Query { name, arguments, format } => {
-            let entry = catalog::find(&name)
-                .ok_or_else(|| Invalid::BadBody(format!("there is no query {name:?}")))?;
-            let context = service.context(engine.reader()?);
-            json!(entry.question(&arguments)?.pieces(&context, format)?)
+            let entry = catalog::find(&name).ok_or_else(|| unknown(&name))?;
+            Ok(json!(
+                entry.question(&arguments)?.pieces(&engine.context(engine.reader()?), format)?
+            ))
         }
-        Request::Write(write) => json!(engine.offer(write)?),
-        Request::Correct(corrections, undo) => json!(engine.correct(corrections, undo)?),
-        Request::Decide(ids, verdict) => json!(engine.decide_all(&ids, verdict)?),
-        Request::Refit => json!(engine.refit()?),
-        Request::RefitIfDue => json!(engine.refit_if_due()?),
-        Request::Save => json!(engine.save()?),
-        Request::Review(id, verdict) => json!(engine.review(&id, verdict)?),
-    })
+        Request::Write { name, arguments } => (writes::find(&name)
+            .ok_or_else(|| unknown(&name))?
+            .handler
+            .perform)(engine, &arguments, None),
+    }
 }

@@ -1,4 +1,4 @@
-//! What all requests share: the service, and the limits on how many may be under way.
+//! What all requests share: the engine, and the limits on how many may be under way.
 
 use std::sync::Arc;
 
@@ -6,8 +6,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::news::News;
 use super::refusal::Refusal;
+use crate::engine::Engine;
 use crate::error::Result;
-use crate::live::Service;
 
 /// How many writes, and how many reads, may be under way before more are answered 429.
 const WRITES: usize = 16;
@@ -18,8 +18,8 @@ pub const ROOM_UNIT: usize = 1 << 20;
 const ROOM: usize = 1024;
 
 /// The server's state.
-pub struct Server {
-    pub service: Arc<Service>,
+pub struct ServerState {
+    pub engine: Engine,
     pub writes: Queue,
     pub reads: Queue,
     /// Streams of changes stay open, so they must not take the places of reads.
@@ -30,10 +30,10 @@ pub struct Server {
     pub news: News,
 }
 
-impl Server {
-    pub fn new(service: Arc<Service>) -> Self {
+impl ServerState {
+    pub fn new(engine: Engine) -> Self {
         Self {
-            service,
+            engine,
             writes: Queue::new(WRITES),
             reads: Queue::new(READS),
             streams: Queue::new(READS),

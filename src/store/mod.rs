@@ -28,7 +28,6 @@ mod table_file;
 mod usage;
 mod versions;
 
-pub use check::Checked;
 pub use checkpoint::{Checkpoint, ResumeState};
 pub use embeddings::EmbeddingsFile;
 pub use encodings::Encoder;
@@ -36,7 +35,7 @@ pub use facts::{FollowedFact, FollowsFacts};
 pub use findings::{Alerted, Finding, Verdict};
 pub use forgetting::Forgetting;
 pub use lock::Lock;
-pub use log::{State, Store};
+pub use log::Store;
 pub use table_file::{Custody, FileShelf, unless_truncated};
 pub use usage::Usage;
 pub use versions::{Appended, Change};

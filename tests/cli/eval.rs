@@ -134,12 +134,6 @@ fn analogies_are_answered_from_inflected_common_words_in_either_format() {
 }
 
 #[test]
-#[cfg(not(feature = "models"))]
-fn a_build_without_the_encoder_says_how_to_get_one() {
-    Place::filled().fails("ingest news.csv --encoder some/model", 1, "--features encoder");
-}
-
-#[test]
 fn a_suggestion_shows_the_sentences_that_relate_its_names() {
     let place = Place::new();
     let texts = ["Rain hit Peru, Fiji, Chile and Cuba.", "Peru sued Chile.", "Peru warned Chile."];

@@ -43,7 +43,7 @@ fn status_keeps_a_services_own_words_while_it_backs_off() {
 fn secure_site() -> (String, String) {
     let own = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
-    let config = ServerConfig::builder_with_provider(relflow::internal::platform::tls_provider())
+    let config = ServerConfig::builder_with_provider(relflow::probes::tls_provider())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()

@@ -187,7 +187,7 @@ test("a cluster leads to its sentences, and lists no pair both ways", async (t) 
   for (const { examples } of (await get("clusters?top=30")).rows) {
     assert.equal(new Set(examples.map((pair) => pair.toSorted().join())).size, examples.length);
   }
-  await visit("relations");
+  await visit("clusters");
   await page.locator("article h2 a").first().click();
   await page.locator("td blockquote mark").first().waitFor();
 });

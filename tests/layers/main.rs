@@ -9,8 +9,8 @@ use imports::{Crate, Module};
 
 /// The library's layers, from the top. Each may import only from those after it.
 const LAYERS: &[&str] = &[
-    "internal", "api", "server", "live", "engine", "catalog", "eval", "query", "sources", "models",
-    "store", "view", "records", "platform", "error",
+    "probes", "bindings", "cli", "server", "writes", "live", "engine", "catalog", "eval", "query",
+    "sources", "models", "store", "view", "records", "platform", "error",
 ];
 
 /// What the plain crates must not depend on.
@@ -66,7 +66,7 @@ fn the_search_for_circles_finds_one_and_only_where_there_is_one() {
 
 #[test]
 fn no_two_files_import_each_other_even_through_others() {
-    let mut roots = vec![root().join("src/lib.rs"), root().join("src/cli/main.rs")];
+    let mut roots = vec![root().join("src/lib.rs")];
     roots.extend(crates().iter().map(|folder| folder.join("src/lib.rs")));
     let mut circles = Vec::new();
     for file in roots {

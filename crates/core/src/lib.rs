@@ -2,7 +2,6 @@
 //!
 //! This crate is a part of `relflow`, whose API is the stable one. It does no I/O.
 
-pub mod error;
 pub mod id;
 pub mod name_type;
 

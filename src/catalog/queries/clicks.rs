@@ -36,12 +36,12 @@ impl Query for Similar {
             Positional::Words("query"),
             &[r#"relflow clicks similar "how far is a marathon""#],
         )),
-        routes: &["/v1/clicks/similar"],
+        route: Some("/v1/clicks/similar"),
         ..Declaration::named("clicks similar")
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.similar_queries(&self.query, self.top.top, !self.raw)?;
+        let rows = context.reader.rank_queries(&self.query, self.top.top, !self.raw)?;
         let cells =
             |row: &SimilarQuery| [row.query.clone(), score(row.score), row.documents.join("\n")];
         answer.give_table(&rows, ["query", "score", "leads to"], cells, "")
@@ -76,12 +76,12 @@ impl Query for Neighbours {
                 &["relflow clicks neighbours distance"],
             )
         }),
-        routes: &["/v1/clicks/neighbours"],
+        route: Some("/v1/clicks/neighbours"),
         ..Declaration::named("clicks neighbours")
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.near_words(&self.word, self.top.top, self.cosine || !self.raw)?;
+        let rows = context.reader.rank_words(&self.word, self.top.top, self.cosine || !self.raw)?;
         answer.give(&rows, show_words)
     }
 }
@@ -121,7 +121,7 @@ impl Query for Score {
                 "relflow clicks score --from pairs.tsv --json",
             ],
         )),
-        routes: &["/v1/clicks/score"],
+        route: Some("/v1/clicks/score"),
         file: Some(FileInput {
             help: "A table with columns left and right",
             place: FilePlace::From,
@@ -136,7 +136,7 @@ impl Query for Score {
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let pairs = zipped(("left", &self.left), ("right", &self.right))?;
-        let rows = context.reader.score_queries(&pairs)?;
+        let rows = context.reader.score_pairs(&pairs)?;
 
         let cells = |row: &Scored| {
             let shown = row.score.map_or("no evidence".into(), |score| format!("{score:.3}"));
@@ -155,7 +155,7 @@ impl Query for Aliases {
 
     // Its command can also accept the aliases, which is a write.
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/clicks/aliases"], ..Declaration::named("clicks aliases") };
+        Declaration { route: Some("/v1/clicks/aliases"), ..Declaration::named("clicks aliases") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let rows = context.reader.aliases()?;
@@ -192,7 +192,7 @@ impl Query for Vectors {
             Positional::None,
             &["relflow clicks export > vectors.txt"],
         )),
-        routes: &["/v1/clicks/export"],
+        route: Some("/v1/clicks/export"),
         reply: Reply::Text(&["text/plain"]),
         is_heavy: true,
         ..Declaration::named("clicks export")

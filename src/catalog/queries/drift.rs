@@ -105,7 +105,7 @@ impl Query for Findings {
                 "relflow drift dismiss 3fa2c81b09de",
             ],
         )),
-        routes: &["/v1/drift"],
+        route: Some("/v1/drift"),
         ..Declaration::named("drift")
     };
 
@@ -147,7 +147,7 @@ impl Query for Digest {
                 "relflow digest --since 2024-04-08 --html > briefing.html",
             ],
         )),
-        routes: &["/v1/digest"],
+        route: Some("/v1/digest"),
         reply: Reply::Text(&["text/markdown", "text/html"]),
         is_heavy: true,
         ..Declaration::named("digest")
@@ -186,7 +186,7 @@ impl Query for Stories {
     type Row = Briefing;
 
     const DECLARATION: Declaration = Declaration {
-        routes: &["/v1/briefing"],
+        route: Some("/v1/briefing"),
         reply: Reply::Row,
         ..Declaration::named("briefing")
     };
@@ -239,7 +239,7 @@ impl Query for NameTimeline {
     type Row = Bucket;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/names/timeline"], ..Declaration::named("name timeline") };
+        Declaration { route: Some("/v1/names/timeline"), ..Declaration::named("name timeline") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let buckets =
@@ -271,7 +271,7 @@ impl Query for Timeline {
             Positional::Required(&["a", "b"]),
             &["relflow timeline Russia Ukraine --every year"],
         )),
-        routes: &["/v1/timeline"],
+        route: Some("/v1/timeline"),
         command_only: &["csv"],
         ..Declaration::named("timeline")
     };

@@ -42,7 +42,7 @@ impl Query for Facts {
             Positional::None,
             &["relflow eval facts gold.csv"],
         )),
-        routes: &["/v1/eval/facts"],
+        route: Some("/v1/eval/facts"),
         file: Some(FileInput {
             help: "A table of document,a,relation,b; or JSON Lines of id and facts",
             place: FilePlace::One("GOLD"),
@@ -164,7 +164,7 @@ impl Query for Relations {
                 "relflow eval relations labels.csv --theta 0.8,0.9,0.95 --set gamma=1",
             ],
         )),
-        routes: &["/v1/eval/relations"],
+        route: Some("/v1/eval/relations"),
         file: Some(FileInput {
             help: "A table of a,b,relation, and optionally fold",
             place: FilePlace::One("LABELS"),
@@ -229,7 +229,7 @@ impl Query for Analogies {
             Positional::None,
             &["relflow eval analogies sat.txt"],
         )),
-        routes: &["/v1/eval/analogies"],
+        route: Some("/v1/eval/analogies"),
         file: Some(FileInput {
             help: "JSON Lines of stem, choice and answer; or Turney's SAT text",
             place: FilePlace::Several("QUESTIONS"),
@@ -272,7 +272,7 @@ impl Query for Clicks {
             Positional::None,
             &["relflow clicks ingest clicks.tsv && relflow eval clicks"],
         )),
-        routes: &["/v1/eval/clicks", "/v1/clicks/eval"],
+        route: Some("/v1/eval/clicks"),
         is_heavy: true,
         ..Declaration::named("eval clicks")
     };
@@ -312,7 +312,7 @@ impl Query for Drift {
             Positional::None,
             &["relflow eval drift truth.csv"],
         )),
-        routes: &["/v1/eval/drift"],
+        route: Some("/v1/eval/drift"),
         file: Some(FileInput {
             help: "A table of a,b,changed; `changed` is a date, or empty for a steady pair",
             place: FilePlace::One("TRUTH.csv"),

@@ -44,7 +44,7 @@ impl Query for Explain {
                 "relflow explain T-Mobile Sprint --compare 2020-04-01",
             ],
         )),
-        routes: &["/v1/explain"],
+        route: Some("/v1/explain"),
         reply: Reply::Row,
         // These give two rows, so over HTTP comparing is a query of its own.
         command_only: &["compare", "versus"],
@@ -84,7 +84,7 @@ impl Query for Compare {
     type Row = Explanation;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/compare"], ..Declaration::named("compare") };
+        Declaration { route: Some("/v1/compare"), ..Declaration::named("compare") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let (a, b) = self.pair.names();
@@ -152,7 +152,7 @@ impl Query for Clusters {
             Positional::Optional(&["number"]),
             &["relflow clusters --top 20"],
         )),
-        routes: &["/v1/clusters"],
+        route: Some("/v1/clusters"),
         ..Declaration::named("clusters")
     };
 

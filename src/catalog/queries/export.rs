@@ -51,7 +51,7 @@ impl Query for Export {
                 "relflow export mentions --format parquet > mentions.parquet",
             ],
         )),
-        routes: &["/v1/export"],
+        route: Some("/v1/export"),
         reply: Reply::Text(&["text/csv", "application/jsonl", "application/vnd.apache.parquet"]),
         is_heavy: true,
         ..Declaration::named("export")
@@ -68,16 +68,18 @@ impl Query for Export {
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         if self.format == ExportFormat::Parquet {
             let mut file = self.what.parquet_file();
-            context.reader.export(self.what, &mut |row| {
+            context.reader.export_rows(self.what, &mut |row| {
                 file.push(row).map_or(Ok(()), |bytes| answer.bytes(bytes))
             })?;
             return answer.bytes(file.finish());
         }
         if answer.format() == Format::Json || !self.is_table() {
-            return context.reader.export(self.what, &mut |row| answer.row(&self.what.object(row)));
+            return context
+                .reader
+                .export_rows(self.what, &mut |row| answer.row(&self.what.object(row)));
         }
         let header = self.what.columns().iter().map(|&column| column.into());
         answer.block(Block::Text(csv_record(header)))?;
-        context.reader.export(self.what, &mut |row| answer.block(Block::Text(csv_record(row))))
+        context.reader.export_rows(self.what, &mut |row| answer.block(Block::Text(csv_record(row))))
     }
 }

@@ -99,7 +99,7 @@ impl Query for Facts {
                 "relflow facts --at 2020-06-30 --json",
             ],
         )),
-        routes: &["/v1/facts"],
+        route: Some("/v1/facts"),
         ..Declaration::named("facts")
     };
 
@@ -195,7 +195,7 @@ impl Query for Relations {
 
     const DECLARATION: Declaration = Declaration {
         command: Some(Command::new(&["relations"], Positional::None, &["relflow relations"])),
-        routes: &["/v1/relations"],
+        route: Some("/v1/relations"),
         ..Declaration::named("relations")
     };
 
@@ -250,7 +250,7 @@ impl Query for Starters {
     type Row = Starter;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/starters"], ..Declaration::named("starters") };
+        Declaration { route: Some("/v1/starters"), ..Declaration::named("starters") };
 
     fn answer(&self, _: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         relflow_reader::starters().iter().try_for_each(|own| {
@@ -289,7 +289,7 @@ impl Query for Graph {
                 ],
             )
         }),
-        routes: &["/v1/export/graph"],
+        route: Some("/v1/export/graph"),
         reply: Reply::Text(&[
             "text/csv",
             "application/graphml+xml",

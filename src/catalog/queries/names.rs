@@ -33,7 +33,7 @@ impl Query for Entity {
             Positional::Required(&["name"]),
             &["relflow entity Google"],
         )),
-        routes: &["/v1/entity"],
+        route: Some("/v1/entity"),
         ..Declaration::named("entity")
     };
 
@@ -170,7 +170,7 @@ impl Query for Completions {
     type Row = KnownName;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/names"], ..Declaration::named("completions") };
+        Declaration { route: Some("/v1/names"), ..Declaration::named("completions") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let rows = match &self.name {
@@ -193,7 +193,7 @@ impl Query for Merges {
     type Row = LikelyMerge;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/names/suggest"], ..Declaration::named("merges") };
+        Declaration { route: Some("/v1/names/suggest"), ..Declaration::named("merges") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         answer.give(&context.reader.likely_merges(self.top.top), |rows| [show_merges(rows)])
@@ -213,7 +213,7 @@ impl Query for Corrections {
             Positional::None,
             &["relflow names corrections"],
         )),
-        routes: &["/v1/names/corrections"],
+        route: Some("/v1/names/corrections"),
         ..Declaration::named("corrections")
     };
 
@@ -241,7 +241,7 @@ impl Query for Watchlist {
             Positional::None,
             &["relflow watch list --json"],
         )),
-        routes: &["/v1/watchlist"],
+        route: Some("/v1/watchlist"),
         ..Declaration::named("watchlist")
     };
 

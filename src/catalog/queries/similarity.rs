@@ -44,7 +44,7 @@ impl Query for Sim {
             Positional::Required(&["a", "b", "c", "d"]),
             &["relflow sim Google YouTube Microsoft GitHub"],
         )),
-        routes: &["/v1/sim"],
+        route: Some("/v1/sim"),
         reply: Reply::Row,
         ..Declaration::named("sim")
     };
@@ -98,7 +98,7 @@ impl Query for Like {
             Positional::Required(&["a", "b"]),
             &["relflow like Google YouTube --also Facebook Instagram --top 20"],
         )),
-        routes: &["/v1/like"],
+        route: Some("/v1/like"),
         command_only: &["also"],
         ..Declaration::named("like")
     };
@@ -151,7 +151,7 @@ impl Query for Classify {
             Positional::Required(&["a", "b"]),
             &["relflow classify Google YouTube", "relflow classify --from pairs.csv --json"],
         )),
-        routes: &["/v1/classify"],
+        route: Some("/v1/classify"),
         file: Some(FileInput {
             help: "A table of pairs, with columns a and b",
             place: FilePlace::From,
@@ -220,7 +220,7 @@ impl Query for Analogy {
             Positional::Required(&["a", "b", "c"]),
             &["relflow analogy Google YouTube Microsoft"],
         )),
-        routes: &["/v1/analogy"],
+        route: Some("/v1/analogy"),
         ..Declaration::named("analogy")
     };
 
@@ -254,7 +254,7 @@ impl Query for Suggest {
 
     // On the command line it is a flag of `label`.
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/suggest"], ..Declaration::named("suggest") };
+        Declaration { route: Some("/v1/suggest"), ..Declaration::named("suggest") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let rows = context.reader.suggest(self.top.top)?;

@@ -23,7 +23,7 @@ impl Query for Status {
 
     const DECLARATION: Declaration = Declaration {
         command: Some(Command::new(&["status"], Positional::None, &["relflow status --json"])),
-        routes: &["/v1/status"],
+        route: Some("/v1/status"),
         reply: Reply::Row,
         ..Declaration::named("status")
     };
@@ -140,12 +140,12 @@ impl Query for Rejected {
 
     const DECLARATION: Declaration = Declaration {
         command: Some(Command::new(&["rejected"], Positional::None, &["relflow rejected --json"])),
-        routes: &["/v1/rejected"],
+        route: Some("/v1/rejected"),
         ..Declaration::named("rejected")
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.rejected(self.top)?;
+        let rows = context.reader.latest_rejected(self.top)?;
 
         let header = ["place", "line", "cause", "record"];
         let cells = |row: &records::Rejected| {
@@ -169,8 +169,11 @@ impl Query for Labels {
     type Row = LabelSet;
 
     // On the command line, `export labels` gives them.
-    const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/labels"], reply: Reply::Row, ..Declaration::named("labels") };
+    const DECLARATION: Declaration = Declaration {
+        route: Some("/v1/labels"),
+        reply: Reply::Row,
+        ..Declaration::named("labels")
+    };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let snapshot = &context.reader.snapshot;
@@ -197,7 +200,7 @@ impl Query for Feeds {
     type Row = AddedFeed;
 
     const DECLARATION: Declaration =
-        Declaration { routes: &["/v1/feeds"], ..Declaration::named("feeds") };
+        Declaration { route: Some("/v1/feeds"), ..Declaration::named("feeds") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let feeds = context.reader.log().added_feed_ids()?;

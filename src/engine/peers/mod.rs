@@ -94,8 +94,9 @@ impl PeerListener {
             listener.set_nonblocking(true)?;
             Ok(listener)
         });
-        let refused =
-            |cause| Error::Peers(format!("process {process} cannot listen on {address}: {cause}"));
+        let refused = |cause| {
+            Error::Cluster(format!("process {process} cannot listen on {address}: {cause}"))
+        };
         Ok(Self { listener: listener.map_err(refused)?, hosts })
     }
 
@@ -203,7 +204,7 @@ impl PeerListener {
             }
             Ok(_) | Err(Refusal::Temporary) => Ok(None),
             Err(Refusal::Permanent(why)) => {
-                Err(Error::Peers(format!("cannot join {}: {why}", self.name(process))))
+                Err(Error::Cluster(format!("cannot join {}: {why}", self.name(process))))
             }
         }
     }
@@ -255,7 +256,7 @@ impl PeerListener {
                 // With none missing, the time went on processes that joined and were lost again.
                 let whom =
                     if missing.is_empty() { "the processes to stay connected" } else { &missing };
-                return Err(Error::Peers(format!(
+                return Err(Error::Cluster(format!(
                     "gave up waiting for {whom}; everything stored so far is kept"
                 )));
             }

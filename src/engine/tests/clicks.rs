@@ -8,7 +8,7 @@ use relflow_core::id::{TextId, chain};
 use relflow_core::testing::seeded;
 
 use super::manual;
-use crate::engine::{Engine, Write};
+use crate::engine::Engine;
 use crate::records::Batch;
 
 /// For each query, the chance of ending at each of its positives.
@@ -26,7 +26,7 @@ fn write(engine: &Engine, rows: &[(u32, u32, i64)]) {
         clicks,
     };
     let batch = Batch { clicks: rows.iter().map(click).collect(), ..Batch::default() };
-    engine.write(Write::Documents(batch)).unwrap();
+    engine.append(batch).unwrap();
 }
 
 /// Every path of two steps, by the definition.

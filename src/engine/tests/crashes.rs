@@ -39,7 +39,7 @@ fn a_panic_in_a_worker_is_an_error_and_its_document_is_set_aside_at_the_next_sta
     let reader = engine.reader().unwrap();
     let status = reader.status().unwrap();
     assert_eq!((status.documents, status.snippets, status.rejected), (2, 1, 1));
-    assert_eq!(reader.rejected(None).unwrap()[0].place, "document bad");
+    assert_eq!(reader.latest_rejected(None).unwrap()[0].place, "document bad");
 
     // A correction takes the failed version back without meeting the panic again.
     engine.ingest([says("bad", "sells")]).unwrap();

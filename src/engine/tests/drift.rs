@@ -270,7 +270,7 @@ fn an_alert_comes_once_whatever_refits_and_restarts_there_are() {
 fn a_verdict_follows_its_finding_when_the_date_moves() {
     let (_folder, engine, reader) = read(takeover());
     let id = drift(&reader).remove(0).id;
-    engine.review(&id, Some(Verdict::Dismissed)).unwrap();
+    engine.review(&id, Verdict::Dismissed).unwrap();
     engine.ingest(news(0, 18..20, OWNER)).unwrap();
     let reader = engine.reader().unwrap();
     let all = reader.drift(&DriftFilter { dismissed: true, ..DriftFilter::default() }).unwrap();

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::batch::Log;
 use super::{export, manual};
-use crate::engine::{Engine, Write};
+use crate::engine::Engine;
 use crate::query::{Export, FactFilter, NameFilter, Reader};
 use crate::records::{Document, FactVerdict, Label, LabelSet};
 use crate::store::{Lock, Store};
@@ -128,13 +128,13 @@ fn take(step: &Step, engine: &Engine, log: &mut Log) {
             log.versions.push(document.clone());
             engine.ingest([document]).unwrap();
         }
-        Step::Correct(correction) => _ = engine.correct(vec![correction], false),
+        Step::Correct(correction) => _ = engine.correct([correction]),
         Step::Undo => {
-            let oldest = reader.snapshot.rules.corrections.iter().take(1).cloned().collect();
-            engine.correct(oldest, true).unwrap();
+            let oldest = reader.snapshot.rules.corrections.iter().next().cloned();
+            engine.uncorrect(oldest).unwrap();
         }
         Step::Watch(name) => _ = engine.watch(Watchlist::of([name])),
-        Step::Label(label) => _ = engine.write(Write::TeachBeside(LabelSet::of([label]))),
+        Step::Label(label) => _ = engine.add_labels([label]),
         Step::Decide(place, verdict) => {
             if let Some(fact) = reader.facts(&FactFilter::default(), 9, 0).unwrap().get(place) {
                 engine.decide(&fact.id, Some(verdict)).unwrap();
@@ -152,7 +152,7 @@ fn follow(steps: &[Step], folder: &tempfile::TempDir) -> (Reader, Log) {
     discovery.discover = true;
     engine.watch(discovery).unwrap();
     let starters = LabelSet::of_starters(&["acquirer", "chief_executive"]).unwrap();
-    engine.write(Write::Teach(starters)).unwrap();
+    engine.teach(starters, false).unwrap();
 
     let mut log = Log::default();
     for step in [&Step::Refit].into_iter().chain(steps).chain([&Step::Refit]) {

@@ -27,6 +27,6 @@ fn export(reader: &Reader, what: Export) -> Vec<Vec<String>> {
         rows.push(row.into_iter().map(plain).collect());
         Ok(())
     };
-    reader.export(what, &mut keep).unwrap();
+    reader.export_rows(what, &mut keep).unwrap();
     rows
 }

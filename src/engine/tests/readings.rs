@@ -3,7 +3,7 @@
 use relflow_facts::{Claim, RelationId};
 use relflow_text::Watchlist;
 
-use crate::engine::{Engine, Options, Write};
+use crate::engine::{Engine, Options};
 use crate::records::{Document, Label, LabelSet};
 
 fn open(folder: &tempfile::TempDir, workers: usize) -> Engine {
@@ -28,7 +28,7 @@ fn no_lesson_restart_or_edit_to_another_sentence_reads_one_again() {
     let sentences_read = |engine: &Engine| engine.reader().unwrap().snapshot.view.sentences_read;
     let engine = filled(&folder);
     assert_eq!(sentences_read(&engine), 60);
-    engine.write(Write::Teach(LabelSet::of_starters(&["acquirer"]).unwrap())).unwrap();
+    engine.teach(LabelSet::of_starters(&["acquirer"]).unwrap(), false).unwrap();
     engine.refit().unwrap();
     engine.close().unwrap();
 
@@ -42,7 +42,7 @@ fn no_lesson_restart_or_edit_to_another_sentence_reads_one_again() {
 fn a_lesson_has_only_its_own_relation_learned_again() {
     let folder = tempfile::tempdir().unwrap();
     let engine = filled(&folder);
-    engine.write(Write::Teach(LabelSet::of_starters(&["acquirer", "sued"]).unwrap())).unwrap();
+    engine.teach(LabelSet::of_starters(&["acquirer", "sued"]).unwrap(), false).unwrap();
     let takeovers = |engine: &Engine| {
         let claims = engine.reader().unwrap().snapshot.view.claims.by_link.clone();
         let mut all = Vec::<Claim>::new();
@@ -57,7 +57,7 @@ fn a_lesson_has_only_its_own_relation_learned_again() {
     let mut snapshot = (*engine.reader().unwrap().snapshot).clone();
     let mut label_set = LabelSet::of([Label::new("Cedar", "Birch", "foe")]);
     label_set.phrases = LabelSet::of_phrase("X took Y to court", "sued").phrases;
-    engine.write(Write::Teach(label_set)).unwrap();
+    engine.teach(label_set, false).unwrap();
     snapshot.label_set = engine.reader().unwrap().snapshot.label_set.clone();
     let relearning = snapshot.generation.facts.relearning(snapshot.lessons(), &snapshot.view, true);
     assert_eq!(

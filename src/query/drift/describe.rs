@@ -67,13 +67,13 @@ impl Shown {
 
 impl Reader {
     /// The history of `link`, as it was known at the end of the reader's period.
-    pub fn link_history(&self, link: PairId) -> LinkHistory {
+    pub(crate) fn link_history(&self, link: PairId) -> LinkHistory {
         let facts = self.summing();
         LinkHistory::of(&facts, link, facts.of(link))
     }
 
     /// The reports on `found`, in the same order.
-    pub fn reports(&self, found: Vec<Found>) -> Result<Vec<Drift>> {
+    pub(crate) fn reports(&self, found: Vec<Found>) -> Result<Vec<Drift>> {
         // Reading a history is the costly part, so the findings of one pair are taken together.
         let mut found: Vec<_> = found.into_iter().enumerate().collect();
         found.sort_by_key(|(_, found)| found.link);

@@ -61,7 +61,7 @@ impl Reader {
     }
 
     /// The `top` strongest findings for one pair or for all.
-    pub fn findings(
+    pub(crate) fn findings(
         &self,
         asked: Option<&Pair>,
         filter: &DriftFilter,
@@ -71,7 +71,7 @@ impl Reader {
     }
 
     /// The same in any `order`.
-    pub fn findings_by(
+    pub(crate) fn findings_by(
         &self,
         order: FindingOrder,
         asked: Option<&Pair>,
@@ -118,7 +118,7 @@ impl Reader {
 
     /// The findings of the filter's period as they were known at its end, and how many each group
     /// has. Of those that `group` puts together, the `top` are given.
-    pub fn findings_in_period<G: Copy + Eq + std::hash::Hash>(
+    pub(crate) fn findings_in_period<G: Copy + Eq + std::hash::Hash>(
         &self,
         filter: &DriftFilter,
         top: usize,

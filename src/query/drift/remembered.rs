@@ -25,7 +25,13 @@ fn first_half(link: PairId) -> u64 {
 
 impl Reader {
     /// A finding that the store does not know yet.
-    pub fn new_finding(&self, link: PairId, mark: Mark, basis: Basis, score: f64) -> Finding {
+    pub(crate) fn new_finding(
+        &self,
+        link: PairId,
+        mark: Mark,
+        basis: Basis,
+        score: f64,
+    ) -> Finding {
         let second_half =
             fingerprint(&(link, mark.kind.family(), mark.time.0)) >> (u64::BITS - HALF);
         Finding {
@@ -39,7 +45,7 @@ impl Reader {
     }
 
     /// The stored findings of `link`, under any names that its things have had.
-    pub fn remembered_findings(&self, link: PairId) -> Result<Vec<Finding>> {
+    pub(crate) fn remembered_findings(&self, link: PairId) -> Result<Vec<Finding>> {
         let log = self.log();
         let mut findings = Vec::new();
         for link in self.snapshot.former_links(link) {
@@ -74,7 +80,7 @@ impl Reader {
     }
 
     /// The finding called `id`, as the store would remember it.
-    pub fn finding(&self, id: &str) -> Result<Finding> {
+    pub(crate) fn finding(&self, id: &str) -> Result<Finding> {
         if let Some(stored) = self.log().finding(id)? {
             return Ok(stored);
         }

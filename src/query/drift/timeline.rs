@@ -92,7 +92,6 @@ pub struct Bucket {
     /// The findings whose likeliest time is in it.
     pub changes: Vec<Drift>,
     /// The tone of its sentences, from −1 for hostile to 1 for friendly; none without any.
-    #[serde(default)]
     pub tone: Option<f64>,
 }
 
@@ -103,7 +102,7 @@ impl Reader {
     }
 
     /// The same for what was first said within `period`.
-    pub fn timeline_within(
+    pub(crate) fn timeline_within(
         &self,
         a: &str,
         b: &str,
@@ -134,7 +133,7 @@ impl Reader {
 
     /// The same for all pairs of `name`, without findings. Its mix is by the other name, and a
     /// sentence counts once, for the one that stands with `name` most often.
-    pub fn name_timeline(
+    pub(crate) fn name_timeline(
         &self,
         name: &str,
         every: Option<Every>,

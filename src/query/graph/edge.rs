@@ -42,7 +42,6 @@ pub const FIRST_PROPERTY: usize = 8;
 
 /// One fact. The fields that a fact has too mean the same.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-#[expect(missing_docs, reason = "they are documented on `Fact`")]
 pub struct Edge {
     pub id: String,
     pub a: String,
@@ -104,7 +103,7 @@ pub fn nodes(edges: &[Edge]) -> BTreeMap<&str, (&str, NameType)> {
 
 impl Reader {
     /// The facts that pass `filter`, the surest first.
-    pub fn edges(&self, filter: &FactFilter) -> Result<Vec<Edge>> {
+    pub(crate) fn edges(&self, filter: &FactFilter) -> Result<Vec<Edge>> {
         let facts = self.summing();
         self.choose_facts(&facts, filter)?.iter().map(|fact| self.edge(&facts, fact)).collect()
     }

@@ -8,6 +8,10 @@ mod client;
 mod consumer;
 #[cfg(feature = "kafka")]
 mod producer;
+#[cfg_attr(
+    not(feature = "kafka"),
+    expect(dead_code, reason = "a definition is checked all the same")
+)]
 mod settings;
 
 #[cfg(not(feature = "kafka"))]

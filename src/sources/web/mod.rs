@@ -31,7 +31,6 @@ pub use reply::Reply;
 pub use search::Search;
 pub use services::Service as SearchService;
 pub use source::WebSource;
-#[cfg(feature = "encoder")]
-pub use transport::trust_ring;
+
 pub use transport::{client, describe};
 pub use wiki::Wiki;

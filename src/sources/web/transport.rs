@@ -24,7 +24,7 @@ pub fn describe(error: &(dyn std::error::Error + 'static)) -> String {
 }
 
 /// Has TLS use ring. It must be called before any client is built.
-pub fn trust_ring() {
+fn trust_ring() {
     std::sync::Arc::unwrap_or_clone(tls_provider()).install_default().ok();
 }
 

@@ -16,8 +16,6 @@ use jiff::{Timestamp, civil};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
-
 /// Microseconds in a day.
 pub const DAY: i64 = 86_400_000_000;
 
@@ -257,10 +255,10 @@ fn without_ending(word: &str) -> &str {
 }
 
 impl FromStr for Time {
-    type Err = Error;
+    type Err = DateError;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
-        Self::read(text, None).map_err(|cause| Error::Invalid(cause.to_string()))
+    fn from_str(text: &str) -> Result<Self, DateError> {
+        Self::read(text, None)
     }
 }
 
@@ -285,9 +283,9 @@ impl fmt::Display for Time {
 }
 
 impl TryFrom<String> for Time {
-    type Error = Error;
+    type Error = DateError;
 
-    fn try_from(text: String) -> Result<Self, Error> {
+    fn try_from(text: String) -> Result<Self, DateError> {
         text.parse()
     }
 }

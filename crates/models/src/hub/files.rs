@@ -27,13 +27,6 @@ impl<'a> Files<'a> {
         }
         let hub_name = HubName::parse(name)?;
 
-        // Stores may hold vectors from this very copy, whichever revision it is.
-        let own_copy = Self { name, folder: hub.own_cache.join(name), snapshot: None };
-        let is_whole = [CONFIG, "tokenizer.json", WEIGHTS].iter().all(|file| own_copy.has(file));
-        if is_whole && hub_name.given_revision.is_none() {
-            return Ok(own_copy);
-        }
-
         let snapshot = Snapshot::find(hub, hub_name)
             .map_err(|cause| Error::cannot_download(name, CONFIG, cause))?;
         Ok(Self { name, folder: snapshot.folder.clone(), snapshot: Some(snapshot) })

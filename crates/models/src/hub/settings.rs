@@ -16,8 +16,6 @@ pub struct Hub {
     pub token: Option<String>,
     /// The folder of Hugging Face's cache.
     pub cache: PathBuf,
-    /// A folder with whole models under their names, which is looked in first and never written.
-    pub own_cache: PathBuf,
     /// Whether requests are forbidden.
     pub offline: bool,
     /// Follows each download.
@@ -53,7 +51,6 @@ impl Hub {
                 .or_else(saved_token)
                 .filter(|_| !is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")),
             cache: path("HF_HUB_CACHE").unwrap_or_else(|| home.join("hub")),
-            own_cache: user_cache.join("relflow/models"),
             offline: is_on("HF_HUB_OFFLINE"),
             progress: None,
         }
@@ -78,7 +75,6 @@ mod tests {
         assert_eq!(hub(&variables[..1]).cache, Path::new("/x/huggingface/hub"));
         assert_eq!(hub(&variables[..2]).cache, Path::new("/h/hub"));
         assert_eq!(hub(&variables).cache, Path::new("/c"));
-        assert_eq!(hub(&variables).own_cache, Path::new("/x/relflow/models"));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use relflow_models::{Encoder, Error, Hub, NameModel};
 
 use crate::mock_hub::{Behaviour, COMMIT, MockHub};
-use crate::tiny::{self, Family};
+use crate::tiny::Family;
 
 fn download_failure(name: &str, hub: &Hub) -> String {
     match NameModel::load_from(name, hub) {
@@ -104,15 +104,6 @@ fn progress_reaches_the_size_of_the_weights() {
     NameModel::load_from("acme/tiny", &hub.settings).unwrap();
     let size = hub.model.path().join("model.safetensors").metadata().unwrap().len();
     assert_eq!(last.load(Ordering::Relaxed), size);
-}
-
-#[test]
-fn a_model_in_relflows_own_cache_is_used() {
-    let hub = MockHub::new(Family::DistilBert, Behaviour::Sound);
-    let name = "sentence-transformers/all-MiniLM-L6-v2";
-    tiny::write(Family::DistilBert, &hub.settings.own_cache.join(name));
-    assert_eq!(Encoder::load_from(name, &hub.settings).unwrap().name(), name);
-    assert_eq!(hub.take_requests(), [""; 0]);
 }
 
 #[test]

@@ -46,7 +46,6 @@ impl MockHub {
             endpoint: serve(model.path(), behaviour, storage, &requests),
             token: None,
             cache: caches.path().join("hub"),
-            own_cache: caches.path().join("own"),
             offline: false,
             progress: None,
         };

@@ -1,13 +1,14 @@
-//! The commands of the catalog's queries: built from their declarations, and read back into them.
+//! The commands of queries and writes: built from their declarations, and read back into them.
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, ValueParser};
-use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches};
-use relflow::internal::catalog::{
+use crate::catalog::{
     self, Entry, FileInput, FilePlace, Parameter, Positional, QUERIES, Question, ValueKind,
 };
-use relflow::internal::sources::Dialect;
+use crate::sources::Dialect;
+use clap::builder::{PossibleValue, PossibleValuesParser, ValueParser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches};
+use serde_json::{Map, Value};
 
 use super::flags::DialectFlags;
 use super::usage::misuse;
@@ -23,20 +24,28 @@ pub struct Asked {
     pub dialect: Dialect,
 }
 
-/// Adds the command of every query to `root`. In the help they stand at `place`, in order.
-pub fn add_commands(mut root: Command, place: usize) -> Command {
-    for (order, entry) in QUERIES.iter().enumerate() {
-        if let Some(declared) = &entry.declaration.command {
-            root = add_command(root, declared.words, entry, place + order);
-        }
-    }
-    root
+/// Adds the command of every query and write to `root`. In the help they stand at `place`, in order.
+pub fn add_commands(root: Command, place: usize) -> Command {
+    let root = QUERIES
+        .iter()
+        .zip(place..)
+        .fold(root, |root, (entry, place)| add_declared(root, entry, place));
+    crate::writes::all()
+        .zip(place + QUERIES.len()..)
+        .fold(root, |root, (entry, place)| add_declared(root, entry, place))
 }
 
-fn add_command(
+fn add_declared<H>(root: Command, entry: &Entry<H>, place: usize) -> Command {
+    match &entry.declaration.command {
+        Some(declared) => add_command(root, declared.words, entry, place),
+        None => root,
+    }
+}
+
+fn add_command<H>(
     mut parent: Command,
     words: &[&'static str],
-    entry: &Entry,
+    entry: &Entry<H>,
     place: usize,
 ) -> Command {
     let [word, rest @ ..] = words else { return describe(parent, entry).display_order(place) };
@@ -47,13 +56,14 @@ fn add_command(
     parent.mut_subcommand(word, |command| add_command(command, rest, entry, place))
 }
 
-/// Gives `command` the help and the arguments of a query.
-fn describe(mut command: Command, entry: &Entry) -> Command {
+/// Gives `command` the help and the arguments of `entry`.
+fn describe<H>(mut command: Command, entry: &Entry<H>) -> Command {
     let declaration = &entry.declaration;
     let Some(declared) = &declaration.command else { return command };
     let heading = if declared.examples.len() == 1 { "Example" } else { "Examples" };
     // The query is what the word means on its own, even if it also has subcommands.
     command = command
+        .disable_help_subcommand(true)
         .subcommand_required(false)
         .subcommand_negates_reqs(true)
         .arg_required_else_help(false)
@@ -102,6 +112,8 @@ fn positional(parameter: &Parameter, place: usize, positional: &Positional) -> A
         Positional::Optional(names) => {
             argument.requires_all(names.iter().filter(|&&other| other != parameter.name))
         }
+        Positional::AsTyped(_) if parameter.is_list => argument.required(true).num_args(1..),
+        Positional::AsTyped(_) => argument.required(parameter.is_required),
         Positional::Words(_) => argument.required(true).num_args(1..),
         Positional::None | Positional::Required(_) => argument.required(true),
     }
@@ -109,6 +121,12 @@ fn positional(parameter: &Parameter, place: usize, positional: &Positional) -> A
 
 fn flag(parameter: &Parameter) -> Arg {
     let long = parameter.name.replace('_', "-");
+    if let Some(value) = parameter.bare_value() {
+        return argument(parameter)
+            .long(long)
+            .num_args(0..=1)
+            .default_missing_value(value.to_owned());
+    }
     if parameter.kind == ValueKind::Switch {
         let switch =
             Arg::new(&parameter.name).long(long).help(&parameter.help).action(ArgAction::SetTrue);
@@ -122,7 +140,7 @@ fn flag(parameter: &Parameter) -> Arg {
     if parameter.splits_at_commas() {
         flag = flag.value_delimiter(',');
     }
-    // A value's name such as `C D` says that the flag takes so many at once.
+    // A value's name such as `C D` says that the flag takes that many at once.
     let words: Vec<_> =
         parameter.value_name().unwrap_or_default().split(' ').map(String::from).collect();
     if words.len() > 1 { flag.num_args(words.len()).value_names(words) } else { flag }
@@ -150,22 +168,29 @@ fn parser(parameter: &Parameter) -> ValueParser {
     })
 }
 
-/// The query that `root` names, if it names one.
-pub fn asked(root: &ArgMatches) -> Option<Asked> {
+/// The one of `entries` that `root` names, if any, with its arguments and its part of the command line.
+pub fn named<H>(
+    root: &ArgMatches,
+    mut entries: impl Iterator<Item = &'static Entry<H>>,
+) -> Option<(&'static Entry<H>, Map<String, Value>, &ArgMatches)> {
     let mut words = Vec::new();
     let mut matches = root;
     while let Some((word, inner)) = matches.subcommand() {
         words.push(word);
         matches = inner;
     }
-    let is_named = |entry: &&Entry| {
+    let entry = entries.find(|entry| {
         entry.declaration.command.as_ref().is_some_and(|command| command.words == words)
-    };
-    let entry = QUERIES.iter().find(is_named)?;
-
+    })?;
     let parameters = entry.parameters();
-    let question = catalog::arguments(&parameters, &given(entry, &parameters, matches))
-        .and_then(|arguments| entry.question(&arguments));
+    let arguments = catalog::arguments(&parameters, &given(entry, &parameters, matches));
+    Some((entry, arguments.unwrap_or_else(|error| misuse(&error.to_string())), matches))
+}
+
+/// The query that `root` names, if it names one.
+pub fn asked(root: &ArgMatches) -> Option<Asked> {
+    let (entry, arguments, matches) = named(root, QUERIES.iter())?;
+    let question = entry.question(&arguments);
     let mut asked = Asked {
         question: question.unwrap_or_else(|error| misuse(&error.to_string())),
         files: Vec::new(),
@@ -183,11 +208,15 @@ pub fn asked(root: &ArgMatches) -> Option<Asked> {
 }
 
 /// Each parameter's name with each of its values, as an address would give them.
-fn given(entry: &Entry, parameters: &[Parameter], matches: &ArgMatches) -> Vec<(String, String)> {
+fn given<H>(
+    entry: &Entry<H>,
+    parameters: &[Parameter],
+    matches: &ArgMatches,
+) -> Vec<(String, String)> {
     let positional = entry.declaration.command.as_ref().map(|command| &command.positional);
     let mut given = Vec::new();
-    for Parameter { name, kind, .. } in parameters {
-        if *kind == ValueKind::Switch {
+    for parameter @ Parameter { name, kind, .. } in parameters {
+        if *kind == ValueKind::Switch && parameter.bare_value().is_none() {
             given.push((name.clone(), matches.get_flag(name).to_string()));
             continue;
         }

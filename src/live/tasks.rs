@@ -1,9 +1,7 @@
-//! What the threads of a running engine share, and how each of its tasks is repeated.
+//! The tasks that run beside an engine: how each is repeated, and how it is doing.
 //!
 //! Invariant: a task that fails or panics shows in `status`, is tried again, and stops no other.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -11,11 +9,11 @@ use relflow_core::time::Time;
 use tracing::warn;
 
 use crate::catalog::Context;
-use crate::engine::{Engine, Write};
+use crate::engine::{Engine, Transaction};
 use crate::error::{Error, Result};
 use crate::platform::{Stop, guarded, locked, spawn};
 use crate::query::{Health, Reader};
-use crate::records::Rejected;
+use crate::records::{Batch, Rejected};
 
 /// However long its usual pause, a task that has failed is first tried again after this.
 const FIRST_RETRY: Duration = Duration::from_secs(30);
@@ -40,44 +38,21 @@ impl Schedule {
     }
 }
 
-/// An engine, and how the tasks around it are doing.
-pub struct Service {
-    /// The engine.
-    pub engine: Engine,
-    /// Ends every thread's next wait.
-    pub stop: Stop,
-    health: Mutex<BTreeMap<String, Health>>,
-    /// How added feeds are fetched, once they are.
-    #[cfg(feature = "web")]
-    pub(super) web_options: std::sync::OnceLock<crate::sources::web::WebOptions>,
-}
-
-impl Service {
-    /// A service with nothing running yet but the engine.
-    pub fn new(engine: Engine) -> Arc<Self> {
-        Arc::new(Self {
-            engine,
-            stop: Stop::default(),
-            health: Mutex::default(),
-            #[cfg(feature = "web")]
-            web_options: Default::default(),
-        })
-    }
-
+impl Engine {
     /// How each source and each of the alerts' destinations is doing.
-    pub fn health(&self) -> Vec<Health> {
+    pub(crate) fn health(&self) -> Vec<Health> {
         let is_shown = |task: &&Health| task.error.is_some() || !QUIET.contains(&&*task.name);
-        locked(&self.health).values().filter(is_shown).cloned().collect()
+        locked(&self.tasks).values().filter(is_shown).cloned().collect()
     }
 
     /// What queries need in order to answer from `reader`.
-    pub fn context(&self, reader: Reader) -> Context {
+    pub(crate) fn context(&self, reader: Reader) -> Context {
         Context { reader, sources: self.health() }
     }
 
     /// Changes the health of the task called `name`, which is listed from then on.
     pub(super) fn note<R>(&self, name: &str, change: impl FnOnce(&mut Health) -> R) -> R {
-        let mut all = locked(&self.health);
+        let mut all = locked(&self.tasks);
         change(
             all.entry(name.into())
                 .or_insert_with(|| Health { name: name.into(), ..Health::default() }),
@@ -87,13 +62,14 @@ impl Service {
     /// Lists the task called `name` no longer.
     #[cfg(feature = "web")]
     pub(super) fn drop_health(&self, name: &str) {
-        locked(&self.health).remove(name);
+        locked(&self.tasks).remove(name);
     }
 
     /// Notes that the task called `name` has given up on the message called `key`.
     pub(super) fn set_aside(&self, name: &str, key: &str, cause: String) -> Result<()> {
         // The record is only the key, since the message may quote a document that is forgotten later.
-        self.engine.write(Write::rejecting(vec![Rejected::new(name, 0, &cause, key)]))?;
+        let rejected = vec![Rejected::new(name, 0, &cause, key)];
+        self.commit(Transaction::Documents(Batch { rejected, ..Batch::default() }))?;
         self.note(name, |health| {
             health.rejected += 1;
             health.refusal = Some(cause);
@@ -128,7 +104,7 @@ impl Service {
 
     /// Runs `round` again and again on a thread of its own, until the stop.
     pub(super) fn repeat(
-        self: &Arc<Self>,
+        &self,
         name: &str,
         schedule: Schedule,
         round: impl FnMut(&Self) -> Result<()> + Send + 'static,
@@ -138,27 +114,27 @@ impl Service {
 
     /// The same until another `stop`. The thread holds the store until it ends.
     pub(super) fn repeat_until(
-        self: &Arc<Self>,
+        &self,
         stop: Stop,
         name: &str,
         schedule: Schedule,
         mut round: impl FnMut(&Self) -> Result<()> + Send + 'static,
     ) -> JoinHandle<()> {
         self.note(name, |_| ());
-        let service = self.clone();
+        let engine = self.clone();
         let name = name.to_owned();
         spawn("task", move || {
             loop {
-                let outcome = guarded(|| round(&service))
+                let outcome = guarded(|| round(&engine))
                     .unwrap_or_else(|_| Err(Error::Source("it failed on what it was sent".into())));
                 let wait = match outcome {
                     Err(Error::Stopped) => return,
                     // Having nothing to do is shown, but is no reason to wait longer.
                     Err(Error::NotFound(_)) => {
-                        service.note_round(&name, &outcome);
+                        engine.note_round(&name, &outcome);
                         schedule.pause
                     }
-                    _ => schedule.wait_after(service.note_round(&name, &outcome)),
+                    _ => schedule.wait_after(engine.note_round(&name, &outcome)),
                 };
                 if stop.sleep(wait).is_err() {
                     return;

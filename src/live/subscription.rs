@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use relflow_core::error::Result;
-
-use super::engine::Engine;
-use crate::live::{Alert, AlertFinder, AlertRules, FactRule, LikeRule};
+use super::alert::Alert;
+use super::alerting::{AlertFinder, AlertRules, LikeRule};
+use super::fact_rule::FactRule;
+use crate::engine::Engine;
+use crate::error::Result;
 use crate::query::DriftFilter;
 
 /// How often a subscription that waits looks for new writes.
@@ -31,8 +32,8 @@ impl Engine {
         let rules = AlertRules { findings: filter.clone(), ..AlertRules::default() };
         Ok(Subscription {
             engine: self,
-            finder: AlertFinder::new(&self.service, rules)?,
-            position: self.inner().latest().log().last_alert()?,
+            finder: AlertFinder::new(self, rules)?,
+            position: self.latest().log().last_alert()?,
             waiting: VecDeque::new(),
         })
     }
@@ -49,7 +50,7 @@ impl Subscription<'_> {
     /// Also gives each fact of these `relations`, or of any, that begins, changes status or is
     /// withdrawn. From then on the store logs such changes whenever alerts are looked for.
     pub fn facts(mut self, relations: &[&str]) -> Result<Self> {
-        self.engine.inner().follow_facts()?;
+        self.engine.follow_facts()?;
         let relations = relations.iter().map(|&relation| relation.into()).collect();
         self.finder.rules.facts = Some(FactRule { relations, ..FactRule::default() });
         Ok(self)
@@ -72,13 +73,13 @@ impl Subscription<'_> {
             while let Some((position, json)) = self.waiting.pop_front() {
                 self.position = position;
                 let alert = Alert::from_log(&json)?;
-                let snapshot = self.engine.inner().latest().snapshot;
+                let snapshot = self.engine.latest().snapshot;
                 if FactRule::admits(self.finder.rules.facts.as_ref(), &alert, &snapshot) {
                     return Ok(Some(alert));
                 }
             }
-            self.finder.look_now(&self.engine.service)?;
-            self.waiting = self.engine.inner().latest().log().alerts_after(self.position)?.into();
+            self.finder.look_now(self.engine)?;
+            self.waiting = self.engine.latest().log().alerts_after(self.position)?.into();
             if self.waiting.is_empty() {
                 if start.elapsed() >= patience {
                     return Ok(None);

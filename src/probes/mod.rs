@@ -1,4 +1,4 @@
-//! Parts of the library on their own, for the benchmarks.
+//! Parts of the library on their own, for the benchmarks and tests. It is no part of the API.
 
 use std::path::Path;
 
@@ -8,10 +8,14 @@ use relflow_method::cluster::{Clustering, Rule};
 use relflow_method::metric::itml::{self, Aim, Constraint};
 use relflow_text::Watchlist;
 
-use crate::api::{Engine, Reader};
+pub use crate::engine::benchmarks::count;
+use crate::engine::{Engine, Options};
 use crate::error::Result;
-use crate::query::FactFilter;
+pub use crate::models::{NameModel, finder_named};
+pub use crate::platform::tls_provider;
+use crate::query::{FactFilter, Reader};
 use crate::records::{Document, Label};
+pub use crate::records::{Edition, EditionScanner};
 use crate::sources::{Dialect, Input, files_in, read_documents, read_gold_facts, read_label_set};
 
 /// The readable documents in a file or folder.
@@ -38,14 +42,20 @@ pub fn ingest_without_refit(
     watched: &Watchlist,
     workers: usize,
 ) -> Result<Engine> {
-    crate::engine::benchmarks::ingest(folder, documents, watched, workers).map(Engine::new)
+    let engine = Engine::open(folder, Options::default().workers(workers).one_shot())?;
+    engine.watch(watched.clone())?;
+    for batch in documents.chunks(20_000) {
+        engine.ingest(batch.to_vec())?;
+    }
+    crate::engine::benchmarks::await_counts(&engine)?;
+    Ok(engine)
 }
 
 /// Every two names that share a sentence, in no particular order.
 pub fn links(reader: &Reader) -> Vec<[String; 2]> {
     let mut links = Vec::new();
-    let evidence = &reader.inner.snapshot.view.evidence;
-    evidence.for_each(|link, _, _| links.extend(reader.inner.spelled(link)));
+    let evidence = &reader.snapshot.view.evidence;
+    evidence.for_each(|link, _, _| links.extend(reader.spelled(link)));
     links
 }
 
@@ -53,7 +63,7 @@ pub fn links(reader: &Reader) -> Vec<[String; 2]> {
 pub fn f1_of_facts(reader: &Reader, gold: &Path) -> Result<f64> {
     let gold = read_gold_facts(Input::open(gold)?, &Dialect::default())?;
     let gold: Vec<_> = gold.into_iter().flatten().collect();
-    let scores = reader.inner.eval_facts(&gold, &FactFilter::default())?.scores;
+    let scores = reader.eval_facts(&gold, &FactFilter::default())?.scores;
     Ok(scores.last().map_or(0.0, |all| all.f1))
 }
 
@@ -71,7 +81,7 @@ pub struct Pattern {
 
 /// The kept patterns, by identifier.
 pub fn patterns(reader: &Reader) -> Vec<Pattern> {
-    let view = &reader.inner.snapshot.view;
+    let view = &reader.snapshot.view;
     let mut all = Vec::new();
     view.patterns.counts.for_each(|id, pairs, counts| {
         all.push(Pattern {
@@ -87,7 +97,7 @@ pub fn patterns(reader: &Reader) -> Vec<Pattern> {
 /// Runs Algorithm 1 on all kept patterns. The result gives each pattern the first of its cluster.
 pub fn algorithm_1(reader: &Reader, theta: f64) -> impl Fn(u64) -> u64 + use<> {
     let rule = Rule { theta, most_patterns: None };
-    let clustering = Clustering::exact(&reader.inner.snapshot.view.patterns, rule);
+    let clustering = Clustering::exact(&reader.snapshot.view.patterns, rule);
     move |pattern| clustering.cluster_of(FeatureId(pattern)).unwrap_or_default().0
 }
 

@@ -1,36 +1,23 @@
-//! How an engine is opened, and the settings that its store remembers.
+//! The settings that a store remembers, as typed values.
 
 use std::time::Duration;
 
-use relflow_core::settings::Profile;
-
-use crate::engine;
+use super::options::Options;
+use crate::query::Reader;
 use crate::records::{Interval, Settings};
 
-/// How to open an [`Engine`](crate::Engine).
-#[derive(Clone, Default)]
-pub struct Options(pub(super) engine::Options);
-
 impl Options {
-    /// Sets the number of worker threads. The default is one for each core.
-    pub fn workers(self, workers: usize) -> Self {
-        Self(self.0.workers(workers))
-    }
-
-    /// Sets the profile of a new store. Opening a store that has another is an error.
-    pub fn profile(self, profile: Profile) -> Self {
-        Self(self.0.profile(profile))
-    }
-
     /// Changes a stored setting. Opening fails if the value is out of its range.
     pub fn with(self, setting: Setting) -> Self {
         let (name, value) = setting.written();
         self.set(name, value)
     }
+}
 
-    /// Changes a stored setting, named and written as in `docs/settings.md`.
-    pub fn set(self, name: impl Into<String>, value: impl ToString) -> Self {
-        Self(self.0.set(name, value))
+impl Reader {
+    /// The value of every setting.
+    pub fn settings(&self) -> Vec<Setting> {
+        Setting::all(&self.snapshot.settings)
     }
 }
 
@@ -75,7 +62,7 @@ pub enum Setting {
 }
 
 impl Setting {
-    pub(super) fn all(settings: &Settings) -> Vec<Self> {
+    fn all(settings: &Settings) -> Vec<Self> {
         vec![
             Self::MaxLength(settings.counting.max_length),
             Self::MaxGap(settings.counting.max_gap),
@@ -138,6 +125,6 @@ mod tests {
         // The profile is fixed when a store is made, and has a method of its own.
         assert_eq!(all.len() + 1, wanted.list().len());
         let options = all.into_iter().fold(Options::default(), Options::with);
-        assert_eq!(options.0.settings(None).unwrap(), wanted);
+        assert_eq!(options.settings(None).unwrap(), wanted);
     }
 }

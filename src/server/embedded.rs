@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 use std::net::SocketAddr;
 use std::thread::JoinHandle;
 
-use relflow_core::error::Result;
-
-use super::engine::Engine;
+use super::access::Access;
+use super::serving::{self, Serving};
+use crate::engine::Engine;
+use crate::error::Result;
 use crate::platform::Stop;
-use crate::server::{self, Access, Serving};
 
 /// A running HTTP server. Dropping it stops it, once the requests under way are done.
 #[must_use = "the server stops when this is dropped"]
@@ -31,9 +31,9 @@ impl Engine {
     /// the environment variable `RELFLOW_TOKEN`.
     pub fn serve(&self, address: SocketAddr) -> Result<Server<'_>> {
         let access = Access::new(Some(address))?;
-        let listener = server::listen(address)?;
+        let listener = serving::listen(address)?;
         let feeds = Feeds::start(self, &access);
-        let serving = server::start(self.service.clone(), listener, access)?;
+        let serving = serving::start(self.clone(), listener, access)?;
         Ok(Server { serving, _feeds: feeds, engine: PhantomData })
     }
 }
@@ -49,8 +49,7 @@ impl Feeds {
     #[cfg(feature = "web")]
     fn start(engine: &Engine, access: &Access) -> Self {
         let stop = Stop::default();
-        let task =
-            engine.service.start_added_feeds(Default::default(), access.is_shared(), stop.clone());
+        let task = engine.start_added_feeds(Default::default(), access.is_shared(), stop.clone());
         Self { stop, task: Some(task) }
     }
 

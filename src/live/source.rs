@@ -1,29 +1,14 @@
-//! Documents from files, folders and the web.
+//! Sources that the library's user polls.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 #[cfg(feature = "web")]
 use std::sync::Arc;
 
-use relflow_core::error::{Error, Result};
-
-use super::engine::Engine;
-use crate::engine::Write;
-use crate::records::{Ids, Rejected};
+use crate::engine::Engine;
+use crate::error::{Invalid, Result};
 #[cfg(feature = "web")]
 use crate::sources::web::{Address, Feed, Pages, Web, WebOptions, WebSource, Wiki};
-use crate::sources::{Dialect, Input, LocalKind, LocalSource, files_in, read_in_batches};
-
-/// What came of reading files.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Ingested {
-    /// How many document versions were new to the store.
-    pub stored: usize,
-    /// How many of those took the place of a stored document.
-    pub replaced: usize,
-    /// The records that could not be read. The store keeps them too.
-    pub rejected: Vec<Rejected>,
-}
+use crate::sources::{LocalKind, LocalSource};
 
 /// A place that is [polled](Engine::poll) for what is new. The store remembers how far it has been
 /// read, so a poll after a restart repeats nothing.
@@ -84,14 +69,14 @@ impl Source {
     fn on_the_web(source: WebSource, contact: &str) -> Result<Self> {
         let mut options = WebOptions::default();
         options.contact = Some(contact.into());
-        source.check(&options).map_err(Error::Invalid)?;
+        source.check(&options).map_err(Invalid::BadSource)?;
         Ok(Self(Kind::Web(source, Web::new(options, Default::default()).into())))
     }
 }
 
 #[cfg(feature = "web")]
 fn address(url: &str) -> Result<Address> {
-    Address::try_from(url.to_owned()).map_err(Error::Invalid)
+    Ok(Address::try_from(url.to_owned()).map_err(Invalid::BadSource)?)
 }
 
 #[cfg(feature = "web")]
@@ -104,41 +89,13 @@ impl Engine {
     pub fn poll(&self, source: &Source) -> Result<()> {
         match &source.0 {
             Kind::Local(source) => {
-                source.check().map_err(Error::Invalid)?;
-                Ok(self.service.poll(&source.name(), |outlet| source.poll(outlet))?)
+                source.check().map_err(Invalid::BadSource)?;
+                self.poll_as(&source.name(), |outlet| source.poll(outlet))
             }
             #[cfg(feature = "web")]
             Kind::Web(source, web) => {
-                Ok(self.service.poll(&source.name(), |outlet| source.poll(web, outlet))?)
+                self.poll_as(&source.name(), |outlet| source.poll(web, outlet))
             }
         }
-    }
-
-    /// Stores the documents of a file or a folder, in any form that `relflow ingest` reads. A
-    /// record that cannot be read costs no other.
-    ///
-    /// It fails on a file whose ids only number its rows, if documents from another file have them.
-    pub fn ingest_path(&self, path: impl AsRef<Path>) -> Result<Ingested> {
-        self.ingest_in(path.as_ref(), &Dialect::default())
-    }
-
-    /// The same for files whose `ids` stand for what is said here.
-    pub fn ingest_path_with(&self, path: impl AsRef<Path>, ids: Ids) -> Result<Ingested> {
-        self.ingest_in(path.as_ref(), &Dialect { ids: Some(ids), ..Dialect::default() })
-    }
-
-    fn ingest_in(&self, path: &Path, dialect: &Dialect) -> Result<Ingested> {
-        let mut ingested = Ingested::default();
-        let (files, _unknown) = files_in(path)?;
-        for file in files {
-            read_in_batches(Input::open(&file)?, dialect, |batch| {
-                ingested.rejected.extend_from_slice(&batch.rejected);
-                let receipt = self.inner().write(Write::Documents(batch))?;
-                ingested.stored += receipt.changed;
-                ingested.replaced += receipt.replaced;
-                Ok(())
-            })?;
-        }
-        Ok(ingested)
     }
 }

@@ -1,8 +1,4 @@
-//! The `relflow` command: a thin face over the engine and the catalog of queries.
-//!
-//! It is a crate of its own, so that a change here does not rebuild the library. The Python package
-//! has it as a module, so its files name each other by `super`.
-
+//! The `relflow` command: a thin face over the engine with its writes and its queries.
 mod args;
 mod ask;
 mod clicks;
@@ -11,7 +7,7 @@ mod connection;
 mod definition;
 mod demo;
 mod dispatch;
-mod facts;
+
 mod fetch;
 mod flags;
 mod global;
@@ -20,11 +16,11 @@ mod logging;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod mistake;
-mod names;
+
+mod declared;
 mod peers;
-mod questions;
 mod render;
-mod review;
+
 mod run;
 mod session;
 mod setup;
@@ -37,15 +33,10 @@ mod usage;
 mod watch;
 
 use std::io::ErrorKind;
-use std::process::ExitCode;
 
-use relflow::internal::error::Error;
+use crate::error::Error;
 
 use self::session::Session;
-
-/// The workers allocate and free many short-lived buffers across threads.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const DONE: u8 = 0;
 const FAILED: u8 = 1;
@@ -53,15 +44,16 @@ const FAILED: u8 = 1;
 /// The exit status of a command that was done, though some records could not be read.
 const SOME_REJECTED: u8 = 3;
 
-fn main() -> ExitCode {
-    run_words(std::env::args_os().collect()).into()
+/// Has `release` called when the engine has freed much memory, for an allocator that would keep it.
+pub fn release_memory_with(release: fn()) {
+    crate::platform::release_memory_with(release);
 }
 
 /// Runs the command that `words` give, the program's name first, and returns its exit status.
-pub fn run_words(words: Vec<std::ffi::OsString>) -> u8 {
+pub fn run(words: Vec<std::ffi::OsString>) -> u8 {
     let (global, invocation) = args::parse(words);
     logging::start(global.verbose);
-    relflow::internal::platform::release_memory_with(|| mimalloc::collect(true));
+
     if let Some(workers) = global.workers {
         // It fails only if a command has run in this process before, and its limit then stands.
         rayon::ThreadPoolBuilder::new().num_threads(workers.into()).build_global().ok();

@@ -80,7 +80,9 @@ fn main() {
             patterns.iter().map(|p| p.counts.iter().map(&mut number).collect()).collect();
         unpruned(&vectors, numbers.len())
     });
-    assert!(patterns.iter().zip(founders).all(|(own, at)| founder(own.id) == patterns[at].id));
+    assert!(
+        patterns.iter().zip(founders).all(|(pattern, at)| founder(pattern.id) == patterns[at].id)
+    );
     println!("{} patterns, in the same clusters either way", patterns.len());
     report("unpruned inverted index", plain, plain);
     report("Algorithm 1", pruned, plain);

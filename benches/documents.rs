@@ -9,7 +9,7 @@ use std::process::Command;
 use common::process::relflow;
 use common::{raw_text, write_lines};
 
-/// spaCy reads so many of the documents, evenly spread.
+/// spaCy reads this many of the documents, evenly spread.
 const SAMPLE: usize = 3000;
 
 fn main() {

@@ -8,7 +8,7 @@ use relflow::{DriftFilter, Reader, Time};
 const SNIPPETS: usize = 200_000;
 const ROUNDS: usize = 3;
 
-/// The generated snippets are spread over so many days.
+/// The generated snippets are spread over this many days.
 const DAYS: usize = 1000;
 
 fn main() {

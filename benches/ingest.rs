@@ -38,9 +38,9 @@ fn count_plainly(corpus: &Corpus) -> usize {
 
     let mut extractor = Extractor::new(counting);
     let mut parts = vec![Vec::new(); PARTS];
-    for (own, pair) in snippets.chunk_by(|one, other| one.0.0 == other.0.0).zip(0_u32..) {
-        if own.len() >= counting.min_snippets as usize || own[0].2 == Standing::Watched {
-            for (_, snippet, _) in own {
+    for (of_pair, pair) in snippets.chunk_by(|one, other| one.0.0 == other.0.0).zip(0_u32..) {
+        if of_pair.len() >= counting.min_snippets as usize || of_pair[0].2 == Standing::Watched {
+            for (_, snippet, _) in of_pair {
                 extractor.features(snippet, |f| parts[(f.id.0 >> 54) as usize].push((f.id, pair)));
             }
         }

@@ -9,7 +9,7 @@ use std::path::Path;
 use common::process::{BINARY, Cost, command, measure, relflow};
 use common::{arguments, generate, write_lines};
 
-/// `ingest` of so many generated snippets.
+/// `ingest` of this many generated snippets.
 fn ingest(snippets: usize, folder: &Path, options: &[&str]) -> std::process::Command {
     let file = folder.join("documents.jsonl");
     write_lines(&file, generate(snippets, 2009));

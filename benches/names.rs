@@ -34,7 +34,8 @@ fn extract(bodies: &[String], matcher: &Matcher, spans: &[Vec<Span>]) -> usize {
 
 fn main() {
     let corpus = raw_text();
-    let bodies: Vec<_> = corpus.documents.iter().map(|own| own.body().into_owned()).collect();
+    let bodies: Vec<_> =
+        corpus.documents.iter().map(|document| document.body().into_owned()).collect();
     let sentences: Vec<_> = bodies.iter().flat_map(|body| finder_texts(body)).collect();
     let matcher = Matcher::new(corpus.watched);
 

@@ -42,8 +42,8 @@ fn trial(corpus: &Corpus, growth: f64, fold: usize) -> [f64; 3] {
     let folder = tempfile::tempdir().unwrap();
     let engine = Engine::open(&folder, Options::default().set("auto_refit", false)).unwrap();
     let labels = |held: bool| {
-        let own = corpus.labels.iter().zip(0..).filter(|(_, at)| (at % FOLDS == fold) == held);
-        own.map(|(label, _)| label.clone()).collect::<Vec<_>>()
+        let chosen = corpus.labels.iter().zip(0..).filter(|(_, at)| (at % FOLDS == fold) == held);
+        chosen.map(|(label, _)| label.clone()).collect::<Vec<_>>()
     };
     let (first, later) =
         corpus.documents.split_at((corpus.documents.len() as f64 / (1.0 + growth)) as usize);

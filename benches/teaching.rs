@@ -56,9 +56,11 @@ impl Task<'_> {
     fn answer(&self, [a, b]: [String; 2]) -> Vec<Label> {
         let mut answers = Vec::new();
         for (a, b) in [(&a, &b), (&b, &a)] {
-            let own =
-                self.labels.iter().filter(|own| is_same_name(&own.a, a) && is_same_name(&own.b, b));
-            answers.extend(own.map(|own| Label::new(a, b, &own.relation)));
+            let known = self
+                .labels
+                .iter()
+                .filter(|label| is_same_name(&label.a, a) && is_same_name(&label.b, b));
+            answers.extend(known.map(|label| Label::new(a, b, &label.relation)));
         }
         if answers.is_empty() {
             answers.push(Label::new(a, b, "none"));
@@ -72,7 +74,7 @@ impl Task<'_> {
         labels.shuffle(random);
         labels.sort_by(|one, other| one.relation.cmp(&other.relation));
         let relations = labels.chunk_by(|one, next| one.relation == next.relation);
-        relations.flat_map(|own| own.iter().take(FIRST_LABELS).cloned()).collect()
+        relations.flat_map(|labels| labels.iter().take(FIRST_LABELS).cloned()).collect()
     }
 
     /// The F1 at the start, and after each round.

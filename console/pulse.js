@@ -6,7 +6,7 @@ import { get, stored, writes } from "./api.js";
 
 const PAUSE = 1000;
 
-/** So many statuses are kept. */
+/** This many statuses are kept. */
 const KEPT = 60;
 
 /** @type {Set<{owner: Node, listener: (status: Status) => void}>} */

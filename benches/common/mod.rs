@@ -73,7 +73,7 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// What the arguments ask for, or else so many generated `snippets`.
+    /// What the arguments ask for, or else this many generated `snippets`.
     pub fn asked(snippets: usize) -> Self {
         let words = arguments();
         let Some(path) = words.first().filter(|word| word.parse::<usize>().is_err()) else {
@@ -90,7 +90,7 @@ impl Corpus {
         Self { documents, watched, labels: labels.unwrap_or_default(), is_generated: false }
     }
 
-    /// So many snippets, with labels for pairs that have about five each.
+    /// This many snippets, with labels for pairs that have about five each.
     pub fn generated(snippets: usize) -> Self {
         let label = |pair: usize| {
             Label::new(format!("A{pair}"), format!("B{pair}"), format!("r{}", pair % RELATIONS))
@@ -142,7 +142,7 @@ pub fn write_lines(file: &Path, records: impl IntoIterator<Item = impl serde::Se
     lines.flush().unwrap();
 }
 
-/// The `round`th lot of so many edits. Each gives one document the words of one of `others`, with
+/// The `round`th lot of this many edits. Each gives one document the words of one of `others`, with
 /// its own names.
 pub fn edits(
     documents: &[Document],
@@ -151,14 +151,14 @@ pub fn edits(
     round: usize,
 ) -> Vec<Document> {
     let edit = |at: usize| {
-        let mut own = documents[at].clone();
+        let mut edited = documents[at].clone();
         let other = &others[(at + 1) % others.len()];
         let mut text = format!("Edit {round}: {}", other.text.as_deref().unwrap_or_default());
-        for (theirs, ours) in other.a.iter().chain(&other.b).zip(own.a.iter().chain(&own.b)) {
+        for (theirs, ours) in other.a.iter().chain(&other.b).zip(edited.a.iter().chain(&edited.b)) {
             text = text.replace(theirs, ours);
         }
-        own.text = Some(text);
-        own
+        edited.text = Some(text);
+        edited
     };
     (round * count..).take(count).map(|at| edit(at * 7919 % documents.len())).collect()
 }
@@ -170,7 +170,7 @@ pub fn timed<R>(run: impl FnOnce() -> R) -> (f64, R) {
     (start.elapsed().as_secs_f64(), result)
 }
 
-/// The least seconds that `run` takes in so many `rounds`.
+/// The least seconds that `run` takes in a number of `rounds`.
 pub fn fastest<R>(rounds: usize, mut run: impl FnMut() -> R) -> f64 {
     (0..rounds).map(|_| timed(&mut run).0).fold(f64::INFINITY, f64::min)
 }

@@ -11,10 +11,10 @@ import { latestStatus } from "../pulse.js";
 
 /** @import { Label, Suggestion } from "../types.js" */
 
-/** So many are asked for at once, which lets the next ones follow what has been learned. */
+/** This many are asked for at once, which lets the next ones follow what has been learned. */
 const BATCH = 6;
 
-/** More are asked for when only so many are left. */
+/** More are asked for when only this many are left. */
 const LOW = 5;
 
 /** @typedef {{suggestion: Suggestion, labels: Label[], isStored: boolean, epoch: number}} Step */

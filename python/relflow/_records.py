@@ -11,7 +11,7 @@ from typing import Any
 
 from relflow._errors import InvalidError
 
-# About so many bytes are sent at once, and so many rows of a frame are converted.
+# About how many bytes are sent at once, and how many rows of a frame are converted.
 _BATCH_BYTES = 4 << 20
 _BATCH_ROWS = 10_000
 

@@ -9,7 +9,7 @@ pub struct Declaration {
     /// Tells it from every other when it is handed to a running engine. A write's is its Python method.
     pub name: &'static str,
     /// Its command, if it has one of its own.
-    pub command: Option<Command>,
+    pub command: Option<CommandDeclaration>,
     /// The path of its route, if it has one.
     pub route: Option<&'static str>,
     /// Whether that takes DELETE. Any other write takes POST.
@@ -61,7 +61,11 @@ impl Declaration {
         examples: &'static [&'static str],
     ) -> Self {
         Self {
-            command: Some(Command::new(words, Positional::AsTyped(positional), examples)),
+            command: Some(CommandDeclaration::new(
+                words,
+                Positional::AsTyped(positional),
+                examples,
+            )),
             ..self
         }
     }
@@ -70,7 +74,8 @@ impl Declaration {
     pub fn is_replaced_by_file(&self, parameter: &str) -> bool {
         let has_optional_file =
             self.file.as_ref().is_some_and(|file| file.place == FilePlace::From);
-        let is_positional = |command: &Command| command.positional.names().contains(&parameter);
+        let is_positional =
+            |command: &CommandDeclaration| command.positional.names().contains(&parameter);
         has_optional_file && self.command.as_ref().is_some_and(is_positional)
     }
 
@@ -88,7 +93,7 @@ impl Declaration {
 }
 
 /// A query's command. Every parameter that is not positional is a flag of the same name.
-pub struct Command {
+pub struct CommandDeclaration {
     /// Its name, after those of its parents: `["clicks", "similar"]`.
     pub words: &'static [&'static str],
     /// Another spelling of its last word.
@@ -99,7 +104,7 @@ pub struct Command {
     pub examples: &'static [&'static str],
 }
 
-impl Command {
+impl CommandDeclaration {
     /// A command without an alias.
     pub const fn new(
         words: &'static [&'static str],

@@ -12,7 +12,7 @@ pub mod prose;
 pub mod queries;
 mod query;
 
-pub use declaration::{Command, Declaration, FileInput, FilePlace, Positional, Reply};
+pub use declaration::{CommandDeclaration, Declaration, FileInput, FilePlace, Positional, Reply};
 pub use output::{Answer, Block, Format, Piece};
 pub use parameters::{Parameter, ValueKind, arguments, choices, parameters, typed};
 pub use query::{Context, Entry, Query, Question};
@@ -21,46 +21,46 @@ use self::queries::{clicks, drift, eval, evidence, export, facts, names, similar
 
 /// Every query, in the order of the command line's help.
 pub static QUERIES: &[Entry] = &[
-    Entry::of::<facts::Facts>(),
-    Entry::of::<facts::Relations>(),
+    Entry::of::<facts::FactsQuery>(),
+    Entry::of::<facts::RelationsQuery>(),
     Entry::of::<facts::Starters>(),
     Entry::of::<similarity::Sim>(),
-    Entry::of::<similarity::Like>(),
+    Entry::of::<similarity::LikeQuery>(),
     Entry::of::<similarity::Classify>(),
-    Entry::of::<similarity::Analogy>(),
+    Entry::of::<similarity::AnalogyQuery>(),
     Entry::of::<similarity::Suggest>(),
     Entry::of::<evidence::Explain>(),
     Entry::of::<evidence::Compare>(),
-    Entry::of::<evidence::Clusters>(),
-    Entry::of::<names::Entity>(),
-    Entry::of::<names::Names>(),
+    Entry::of::<evidence::ClustersQuery>(),
+    Entry::of::<names::EntityQuery>(),
+    Entry::of::<names::NamesQuery>(),
     Entry::of::<names::Completions>(),
     Entry::of::<names::Merges>(),
-    Entry::of::<names::Corrections>(),
-    Entry::of::<names::Watchlist>(),
-    Entry::of::<drift::Findings>(),
+    Entry::of::<names::CorrectionsQuery>(),
+    Entry::of::<names::WatchlistQuery>(),
+    Entry::of::<drift::FindingsQuery>(),
     Entry::of::<drift::Timeline>(),
     Entry::of::<drift::NameTimeline>(),
-    Entry::of::<drift::Digest>(),
+    Entry::of::<drift::DigestQuery>(),
     Entry::of::<drift::Stories>(),
-    Entry::of::<export::Export>(),
-    Entry::of::<facts::Graph>(),
-    Entry::of::<status::Status>(),
-    Entry::of::<status::Rejected>(),
+    Entry::of::<export::ExportQuery>(),
+    Entry::of::<facts::GraphQuery>(),
+    Entry::of::<status::StatusQuery>(),
+    Entry::of::<status::RejectedQuery>(),
     Entry::of::<status::Labels>(),
     Entry::of::<status::Feeds>(),
     Entry::of::<status::WhyNoPairs>(),
     Entry::of::<status::UnseenPairs>(),
     Entry::of::<clicks::Similar>(),
     Entry::of::<clicks::Neighbours>(),
-    Entry::of::<clicks::Score>(),
+    Entry::of::<clicks::ScoreQuery>(),
     Entry::of::<clicks::Aliases>(),
-    Entry::of::<clicks::Vectors>(),
-    Entry::of::<eval::Facts>(),
-    Entry::of::<eval::Relations>(),
+    Entry::of::<clicks::VectorsQuery>(),
+    Entry::of::<eval::EvalFacts>(),
+    Entry::of::<eval::EvalRelations>(),
     Entry::of::<eval::Analogies>(),
     Entry::of::<eval::Clicks>(),
-    Entry::of::<eval::Drift>(),
+    Entry::of::<eval::EvalDrift>(),
 ];
 
 /// The query with this [name](Declaration::name).
@@ -79,12 +79,16 @@ mod tests {
             assert!(std::ptr::eq(find(declaration.name).unwrap(), entry), "{}", declaration.name);
             assert!(!entry.summary().is_empty(), "{}", declaration.name);
 
-            let own = entry.parameters();
-            assert!(own.iter().all(|parameter| !parameter.help.is_empty()), "{}", declaration.name);
+            let parameters = entry.parameters();
+            assert!(
+                parameters.iter().all(|parameter| !parameter.help.is_empty()),
+                "{}",
+                declaration.name
+            );
             let positional = declaration.command.iter().flat_map(|c| c.positional.names());
             let exclusive = declaration.exclusive.iter().copied().flatten();
             for name in positional.chain(declaration.command_only).chain(exclusive) {
-                assert!(own.iter().any(|parameter| parameter.name == *name), "{name}");
+                assert!(parameters.iter().any(|parameter| parameter.name == *name), "{name}");
             }
         }
     }

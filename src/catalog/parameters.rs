@@ -187,17 +187,17 @@ fn inlined<T: JsonSchema>() -> Value {
 
 /// `schema` without the `null` that an `Option` adds. A parameter is left out, and is never null.
 fn without_null(schema: &Value) -> Value {
-    let mut own = schema.as_object().cloned().unwrap_or_default();
-    if let Some(Value::Array(alternatives)) = own.shift_remove("anyOf") {
+    let mut keywords = schema.as_object().cloned().unwrap_or_default();
+    if let Some(Value::Array(alternatives)) = keywords.shift_remove("anyOf") {
         for (key, value) in alternatives[0].as_object().into_iter().flatten() {
-            own.entry(key).or_insert_with(|| value.clone());
+            keywords.entry(key).or_insert_with(|| value.clone());
         }
     }
-    if let Some(Value::Array(types)) = own.get("type") {
-        own.insert("type".into(), types[0].clone());
+    if let Some(Value::Array(types)) = keywords.get("type") {
+        keywords.insert("type".into(), types[0].clone());
     }
-    own.retain(|_, value| !value.is_null());
-    own.into()
+    keywords.retain(|_, value| !value.is_null());
+    keywords.into()
 }
 
 fn kind(schema: &Value) -> ValueKind {

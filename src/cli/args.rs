@@ -67,9 +67,9 @@ pub fn parse(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> (G
 #[cfg(test)]
 mod tests {
     fn lacking(command: &clap::Command) -> Vec<String> {
-        let own = !command.has_subcommands() && command.get_after_help().is_none();
+        let lacks_example = !command.has_subcommands() && command.get_after_help().is_none();
         let below = command.get_subcommands().flat_map(lacking);
-        below.chain(own.then(|| command.get_name().into())).collect()
+        below.chain(lacks_example.then(|| command.get_name().into())).collect()
     }
 
     #[test]

@@ -8,7 +8,7 @@ use crate::catalog::{Context, Format, Piece, Question};
 use crate::engine::{Engine, Options, Receipt, Transaction, open_reader};
 use crate::error::{Error, Result};
 use crate::query::{Reader, Status};
-use crate::records::{BATCH_BYTES, Batch, Finder};
+use crate::records::{BATCH_BYTES, Batch, FinderName};
 use crate::server::relay::{self, Announcement, ErrorBody, Request};
 use crate::sources::web::{client, describe};
 use crate::store::Store;
@@ -253,7 +253,7 @@ impl Session {
         }
         let connection =
             self.terminal.while_spinning("counting and clustering", || connection.close())?;
-        for status in connection.rows::<Status>(&status::Status {})? {
+        for status in connection.rows::<Status>(&status::StatusQuery {})? {
             self.terminal.summary(&status)?;
         }
         Ok(connection)
@@ -274,7 +274,7 @@ impl Session {
         write: SetFinder,
     ) -> Result<Receipt> {
         let WriteConnection::Own(engine) = connection else { return connection.write(write) };
-        self.commit_showing(engine, Transaction::Finder(Finder(write.model)))
+        self.commit_showing(engine, Transaction::Finder(FinderName(write.model)))
     }
 
     fn commit_showing(&mut self, engine: &Engine, write: Transaction<'_>) -> Result<Receipt> {

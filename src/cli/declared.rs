@@ -222,7 +222,7 @@ fn given<H>(
         }
         let mut values: Vec<_> =
             matches.get_many::<String>(name).into_iter().flatten().cloned().collect();
-        if matches!(positional, Some(Positional::Words(own)) if own == name) {
+        if matches!(positional, Some(Positional::Words(words)) if words == name) {
             values = vec![values.join(" ")];
         }
         given.extend(values.into_iter().map(|value| (name.clone(), value)));

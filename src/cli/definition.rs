@@ -16,7 +16,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 
 use super::mistake::Mistake;
-use super::telling::{Alerts, Digest};
+use super::telling::{Alerts, DigestTable};
 
 const NO_BROKERS: &str = "a topic needs a [kafka] table with `brokers`";
 
@@ -33,7 +33,7 @@ pub struct Definition {
     /// Where the HTTP API listens.
     pub listen: Option<SocketAddr>,
     /// What is watched.
-    pub watch: Watch,
+    pub watch: WatchTable,
     /// How the web is fetched.
     pub web: WebOptions,
     /// How Kafka is reached.
@@ -41,10 +41,10 @@ pub struct Definition {
     /// What is alerted, and where to.
     pub alerts: Alerts,
     /// The briefing that is sent on a schedule, if any.
-    pub digest: Option<Digest>,
+    pub digest: Option<DigestTable>,
     /// Where documents come from.
     #[serde(skip)]
-    pub sources: Vec<Source>,
+    pub sources: Vec<SourceTable>,
     settings: BTreeMap<String, Spanned<toml::Value>>,
     #[serde(skip)]
     origin: Origin,
@@ -53,7 +53,7 @@ pub struct Definition {
 /// The `[watch]` table.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Watch {
+pub struct WatchTable {
     /// Names, given in place.
     pub names: Vec<Spanned<String>>,
     /// A file of names with aliases.
@@ -68,13 +68,13 @@ pub struct Watch {
 
 /// A `[[source]]` table.
 #[derive(Debug)]
-pub enum Source {
+pub enum SourceTable {
     Local(LocalSource),
     Web(WebSource),
     Kafka(Topic),
 }
 
-impl Source {
+impl SourceTable {
     fn is_stdin(&self) -> bool {
         matches!(self, Self::Local(local) if local.kind == LocalKind::Stdin)
     }
@@ -206,28 +206,26 @@ impl Definition {
         Ok(())
     }
 
-    fn add_source(&mut self, mut source: Source, folder: &Path) -> Result<(), String> {
-        if source.is_stdin() && self.sources.iter().any(Source::is_stdin) {
+    fn add_source(&mut self, mut source: SourceTable, folder: &Path) -> Result<(), String> {
+        if source.is_stdin() && self.sources.iter().any(SourceTable::is_stdin) {
             return Err("standard input can be read only once".into());
         }
         match &mut source {
-            Source::Local(local) if local.kind == LocalKind::Stdin => local.check()?,
-            Source::Local(local) if local.path.as_os_str().is_empty() => {
+            SourceTable::Local(local) if local.kind == LocalKind::Stdin => local.check()?,
+            SourceTable::Local(local) if local.path.as_os_str().is_empty() => {
                 return Err("`path` is missing".into());
             }
-            Source::Local(local) => {
+            SourceTable::Local(local) => {
                 local.path = folder.join(&local.path);
                 local.check()?;
             }
-            Source::Web(web) => web.check(&self.web)?,
-            Source::Kafka(_) if self.kafka.is_none() => return Err(NO_BROKERS.into()),
-            Source::Kafka(new) => {
+            SourceTable::Web(web) => web.check(&self.web)?,
+            SourceTable::Kafka(_) if self.kafka.is_none() => return Err(NO_BROKERS.into()),
+            SourceTable::Kafka(new) => {
                 // Two would share their cursors.
-                if self
-                    .sources
-                    .iter()
-                    .any(|own| matches!(own, Source::Kafka(own) if own.topic == new.topic))
-                {
+                if self.sources.iter().any(
+                    |known| matches!(known, SourceTable::Kafka(known) if known.topic == new.topic),
+                ) {
                     return Err("a topic can be read only once".into());
                 }
             }
@@ -238,23 +236,29 @@ impl Definition {
 }
 
 /// Reads a source by its `kind`. Serde's own tagged enums would lose the lines of mistakes.
-fn read_source(mut table: Spanned<DeValue<'_>>) -> Result<Source, Mistake> {
+fn read_source(mut table: Spanned<DeValue<'_>>) -> Result<SourceTable, Mistake> {
     let kind = match table.get_mut() {
         DeValue::Table(fields) => fields.remove("kind"),
         _ => None,
     };
     let offset = kind.as_ref().map_or(table.span(), Spanned::span).start;
     let fields = ValueDeserializer::from(table);
-    let local = |kind| move |source| Source::Local(LocalSource { kind, ..source });
+    let local = |kind| move |source| SourceTable::Local(LocalSource { kind, ..source });
     let source = match kind.as_ref().and_then(|kind| kind.get_ref().as_str()) {
         Some("stdin") => Deserialize::deserialize(fields).map(local(LocalKind::Stdin)),
         Some("files") => Deserialize::deserialize(fields).map(local(LocalKind::Files)),
         Some("clicks") => Deserialize::deserialize(fields).map(local(LocalKind::Clicks)),
-        Some("feed") => Deserialize::deserialize(fields).map(WebSource::Feed).map(Source::Web),
-        Some("kafka") => Deserialize::deserialize(fields).map(Source::Kafka),
-        Some("pages") => Deserialize::deserialize(fields).map(WebSource::Pages).map(Source::Web),
-        Some("mediawiki") => Deserialize::deserialize(fields).map(WebSource::Wiki).map(Source::Web),
-        Some("search") => Deserialize::deserialize(fields).map(WebSource::Search).map(Source::Web),
+        Some("feed") => Deserialize::deserialize(fields).map(WebSource::Feed).map(SourceTable::Web),
+        Some("kafka") => Deserialize::deserialize(fields).map(SourceTable::Kafka),
+        Some("pages") => {
+            Deserialize::deserialize(fields).map(WebSource::Pages).map(SourceTable::Web)
+        }
+        Some("mediawiki") => {
+            Deserialize::deserialize(fields).map(WebSource::Wiki).map(SourceTable::Web)
+        }
+        Some("search") => {
+            Deserialize::deserialize(fields).map(WebSource::Search).map(SourceTable::Web)
+        }
         _ => {
             let cause = "a source's `kind` must be stdin, files, clicks, feed, pages, mediawiki, search or kafka";
             return Err(Mistake { offset, cause: cause.into() });

@@ -7,7 +7,7 @@ use crate::error::{Invalid, Result};
 use crate::writes::documents::AddSample;
 use crate::writes::learning::Refit;
 
-use crate::sources::Sample;
+use crate::sources::DemoSample;
 use crate::store::Store;
 
 use super::args::{self, Invocation};
@@ -82,12 +82,12 @@ impl Session {
         let store = self.global.store.get_or_insert_with(|| ".relflow-demo".into()).clone();
         if Store::exists(&store) {
             Store::for_reading(&store)?.current(|document| match document.source.as_deref() {
-                Some(Sample::SOURCE) => Ok(()),
+                Some(DemoSample::SOURCE) => Ok(()),
                 _ => Err(Invalid::NotDemoStore(store.clone()).into()),
             })?;
         }
 
-        let Sample { label_set, documents, .. } = Sample::load()?;
+        let DemoSample { label_set, documents, .. } = DemoSample::load()?;
         self.narrate(&format!(
             "This sample has {} dated sentences about well-known facts, and {} labelled pairs. It is\n\
              model-written and model-labelled: it shows what relflow does, not how well.\n",

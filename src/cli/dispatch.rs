@@ -24,8 +24,8 @@ impl Session {
             Command::Demo { serve: false, .. } => self.demo(),
             Command::Demo { serve: true, listen } => self.serve_demo(listen),
             Command::Init { file, opml: None }
-                if file.extension().is_some_and(|own| {
-                    own.eq_ignore_ascii_case("opml") || own.eq_ignore_ascii_case("xml")
+                if file.extension().is_some_and(|extension| {
+                    extension.eq_ignore_ascii_case("opml") || extension.eq_ignore_ascii_case("xml")
                 }) =>
             {
                 self.init("relflow.toml".as_ref(), Some(&file))

@@ -21,7 +21,7 @@ use crate::writes::documents::Append;
 use relflow_text::Entity;
 
 use super::connection::{ReadConnection, warn_unencoded};
-use super::definition::{Definition, Source};
+use super::definition::{Definition, SourceTable};
 use super::flags::ListFlags;
 use super::render;
 use super::session::Session;
@@ -232,7 +232,7 @@ fn start_sources(
     let web = Arc::new(Web::new(definition.web, engine.stop.clone()));
     for source in definition.sources {
         match source {
-            Source::Local(source) if source.kind == LocalKind::Stdin => {
+            SourceTable::Local(source) if source.kind == LocalKind::Stdin => {
                 let tell_end = tell_end.clone();
                 engine.follow_stdin(source, move |outcome| {
                     if let Some(tell) = tell_end {
@@ -240,9 +240,9 @@ fn start_sources(
                     }
                 });
             }
-            Source::Local(source) => engine.start_local_source(source),
-            Source::Web(source) => engine.start_web_source(source, web.clone()),
-            Source::Kafka(topic) => {
+            SourceTable::Local(source) => engine.start_local_source(source),
+            SourceTable::Web(source) => engine.start_web_source(source, web.clone()),
+            SourceTable::Kafka(topic) => {
                 definition
                     .kafka
                     .iter()

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::RelationReport;
 use crate::catalog::prose::count;
 use crate::catalog::queries::Top;
-use crate::catalog::queries::facts::Relations;
+use crate::catalog::queries::facts::RelationsQuery;
 use crate::catalog::queries::similarity::Suggest;
 use crate::catalog::queries::status::UnseenPairs;
 use crate::error::Result;
@@ -87,7 +87,7 @@ impl Session {
             warn!("{warning}");
         }
         let facts: usize = connection
-            .rows::<RelationReport>(&Relations {})?
+            .rows::<RelationReport>(&RelationsQuery {})?
             .iter()
             .map(|relation| relation.facts)
             .sum();

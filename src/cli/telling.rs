@@ -26,7 +26,7 @@ pub struct Alerts {
     /// Only the facts of these relations; naming any asks for facts.
     relations: Vec<String>,
     /// Examples whose like is alerted.
-    pub like: Vec<Like>,
+    pub like: Vec<LikeTable>,
     /// Whether standard output goes without alerts.
     pub quiet: bool,
     /// A file that alerts are appended to.
@@ -44,7 +44,7 @@ pub struct Alerts {
 /// The `[digest]` table.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Digest {
+pub struct DigestTable {
     /// The length of a period.
     pub every: Spanned<Interval>,
     /// A folder that briefings are written to.
@@ -60,7 +60,7 @@ pub struct Digest {
 /// An `[[alerts.like]]` table.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Like {
+pub struct LikeTable {
     pub a: String,
     pub b: String,
     /// The least similarity that is alerted.
@@ -74,7 +74,7 @@ impl Alerts {
         findings.names = self.names.clone();
         findings.kinds = self.kinds.clone();
         findings.groups = self.groups.iter().map(|group| group.get_ref().clone()).collect();
-        let rule = |like: &Like| LikeRule {
+        let rule = |like: &LikeTable| LikeRule {
             a: like.a.clone(),
             b: like.b.clone(),
             similarity: like
@@ -117,7 +117,7 @@ impl Alerts {
     }
 }
 
-impl Digest {
+impl DigestTable {
     /// Where its briefings go.
     pub fn recipients(&self) -> Result<Vec<Recipient>> {
         let mut all = Vec::from_iter(self.folder.clone().map(Recipient::Folder));
@@ -129,7 +129,7 @@ impl Digest {
 
     /// Checks the table, and makes its folder and its webhook ready for use.
     pub fn resolve(&mut self, folder: &Path) -> Result<(), Mistake> {
-        self.folder = self.folder.take().map(|own| folder.join(own));
+        self.folder = self.folder.take().map(|relative| folder.join(relative));
         if let Some(variable) = &self.webhook_env {
             self.webhook = Some(address_in(variable)?);
         }

@@ -79,7 +79,7 @@ impl Terminal {
         }
     }
 
-    /// A bar for reading so many bytes, or an unknown number. It shows only on a terminal.
+    /// A bar for reading this many bytes, or an unknown number. It shows only on a terminal.
     pub fn progress(&mut self, bytes: Option<u64>) -> ProgressBar {
         let template = if bytes.is_some() {
             "reading {wide_bar} {bytes}/{total_bytes}, {eta} left"
@@ -95,7 +95,7 @@ impl Terminal {
         self.show(ProgressBar::new(0).with_message(doing.to_owned()), template)
     }
 
-    /// Shows that so many steps of `doing` are done, on a new bar unless one says that already.
+    /// Shows that this many steps of `doing` are done, on a new bar unless one says that already.
     pub fn advance(&mut self, doing: &str, done: usize, all: usize) {
         if self.bar.is_finished() || self.bar.message() != doing {
             self.steps(doing);

@@ -109,7 +109,7 @@ impl Tool {
     pub fn schema(&self) -> Arguments {
         let list_of = |key: &str, fields: &[&str], required: &[&str]| {
             let properties: Map<_, _> =
-                fields.iter().map(|&own| (own.into(), json!({"type": "string"}))).collect();
+                fields.iter().map(|&field| (field.into(), json!({"type": "string"}))).collect();
             let item = json!({"type": "object", "properties": properties, "required": required});
             (
                 Map::from_iter([(
@@ -126,9 +126,15 @@ impl Tool {
             Kind::AddLabels => list_of("labels", &["a", "relation", "b"], &["a", "relation", "b"]),
             Kind::Query(query, offered) => {
                 let all = parameters(query, offered);
-                let required =
-                    all.iter().filter(|own| own.is_required).map(|own| own.name.clone()).collect();
-                (all.into_iter().map(|own| (own.name, own.schema)).collect(), required)
+                let required = all
+                    .iter()
+                    .filter(|parameter| parameter.is_required)
+                    .map(|parameter| parameter.name.clone())
+                    .collect();
+                (
+                    all.into_iter().map(|parameter| (parameter.name, parameter.schema)).collect(),
+                    required,
+                )
             }
         };
         let parts = [
@@ -174,8 +180,8 @@ fn store(
 
 fn parameters(query: &str, offered: &str) -> Vec<Parameter> {
     let mut all = catalog::find(query).map(catalog::Entry::parameters).unwrap_or_default();
-    all.retain(|own| offered.split(' ').any(|name| name == own.name));
-    for top in all.iter_mut().filter(|own| own.name == "top") {
+    all.retain(|parameter| offered.split(' ').any(|name| name == parameter.name));
+    for top in all.iter_mut().filter(|parameter| parameter.name == "top") {
         top.schema = json!({"type": "integer", "minimum": 1, "maximum": MOST_ROWS, "default": USUAL_ROWS, "description": "How many to give"});
     }
     all
@@ -194,7 +200,7 @@ fn ask(
             .as_array()
             .map_or(std::slice::from_ref(value), Vec::as_slice)
             .iter()
-            .filter(|own| !own.is_null())
+            .filter(|item| !item.is_null())
         {
             texts.push((name.clone(), one.as_str().map_or_else(|| one.to_string(), String::from)));
         }
@@ -229,13 +235,13 @@ fn ask(
 /// `value` without what is empty or of no use, and with long texts and lists cut.
 fn trimmed(value: Value) -> Value {
     let is_wanted = |(key, value): &(String, Value)| {
-        !value.is_null() && *value != json!([]) && LEFT_OUT.split(' ').all(|own| own != key)
+        !value.is_null() && *value != json!([]) && LEFT_OUT.split(' ').all(|useless| useless != key)
     };
     match value {
         Value::String(text) => shortened(&text).into(),
         Value::Array(items) => items.into_iter().take(LONGEST_LIST).map(trimmed).collect(),
         Value::Object(fields) => {
-            fields.into_iter().filter(is_wanted).map(|(key, own)| (key, trimmed(own))).collect()
+            fields.into_iter().filter(is_wanted).map(|(key, field)| (key, trimmed(field))).collect()
         }
         other => other,
     }

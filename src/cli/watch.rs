@@ -22,7 +22,7 @@ pub enum WatchCommand {
     )]
     Add {
         #[command(flatten)]
-        what: Watched,
+        what: WatchedArguments,
         /// Another name for the one thing added
         #[arg(long, value_name = "NAME", requires = "names")]
         alias: Vec<String>,
@@ -38,12 +38,12 @@ pub enum WatchCommand {
     },
     /// Stop watching names, aliases, pairs or discovered names
     #[command(after_help = "Example:\n  relflow watch remove Google")]
-    Remove(Watched),
+    Remove(WatchedArguments),
 }
 
 #[derive(Args)]
 #[command(arg_required_else_help = true)]
-pub struct Watched {
+pub struct WatchedArguments {
     /// Names
     #[arg(value_name = "NAME")]
     pub names: Vec<String>,
@@ -80,7 +80,7 @@ impl Session {
     /// Stores the `write` of everything in `what`. Each of its names gets the `details`.
     fn change_watchlist<W: Write>(
         &mut self,
-        what: &Watched,
+        what: &WatchedArguments,
         details: &Entity,
         write: fn(Watchlist) -> W,
     ) -> Result<()> {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use relflow_core::id::{PairId, fingerprint};
 use relflow_drift::{Detector, Sourced, leaders, sources};
 
-use super::command::{Command, Follower, Touched};
+use super::command::{Follower, LeaderCommand, Touched};
 use super::handle::Engine;
 use crate::error::Result;
 use crate::platform::locked;
@@ -27,7 +27,7 @@ impl Engine {
     ) -> Result<()> {
         let waiting = &mut *locked(&self.unalerted);
         let Touched { snapshot, links: touched } =
-            self.ask(|reply| Command::Touched(Follower::Drift, reply))?;
+            self.ask(|reply| LeaderCommand::Touched(Follower::Drift, reply))?;
         let reader = Reader::new(snapshot, self.log.clone(), None);
         let links = match waiting.take().zip(touched) {
             Some((links, touched)) => waiting.insert([links, touched].concat()),

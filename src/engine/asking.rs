@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{RecvTimeoutError, SendTimeoutError, Sender, bounded};
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::handle::Engine;
 use crate::error::Result;
 use crate::platform::locked;
@@ -15,19 +15,19 @@ const GLANCE: Duration = Duration::from_millis(200);
 
 impl Engine {
     /// The way to the leader, unless the writer has let go of it.
-    pub(super) fn queue(&self) -> Option<Arc<Sender<Command>>> {
+    pub(super) fn queue(&self) -> Option<Arc<Sender<LeaderCommand>>> {
         locked(&self.pipeline).commands.upgrade()
     }
 
     /// Sends the command that `command` makes, and waits for the leader's reply.
-    pub(super) fn ask<R>(&self, command: impl Fn(Sender<R>) -> Command) -> Result<R> {
+    pub(super) fn ask<R>(&self, command: impl Fn(Sender<R>) -> LeaderCommand) -> Result<R> {
         self.ask_while(command, || Ok(()))
     }
 
     /// The same, for as long as `patience` holds. A reply from damaged tables is asked for again.
     pub(super) fn ask_while<R>(
         &self,
-        command: impl Fn(Sender<R>) -> Command,
+        command: impl Fn(Sender<R>) -> LeaderCommand,
         patience: impl Fn() -> Result<()>,
     ) -> Result<R> {
         self.mend()?;
@@ -42,7 +42,7 @@ impl Engine {
 
     fn ask_once<R>(
         &self,
-        command: impl Fn(Sender<R>) -> Command,
+        command: impl Fn(Sender<R>) -> LeaderCommand,
         patience: impl Fn() -> Result<()>,
     ) -> Result<R> {
         let (reply, answer) = bounded(1);

@@ -3,14 +3,14 @@
 use relflow_core::validity::Validity;
 use relflow_text::Watchlist;
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::dataflow::EditionChange;
 use super::handle::Engine;
 use super::tracker::Tracker;
 use super::workers::Workers;
 use crate::error::Result;
 use crate::records::{Document, Edition, NameRules, Settings};
-use crate::store::{Custody, FileShelf, ResumeState};
+use crate::store::{Custody, FileSpillStore, ResumeState};
 use crate::view::Snapshot;
 
 /// Extracts and counts `documents` in the dataflow, with no store and no clusters, and returns
@@ -20,7 +20,7 @@ pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Res
     let workers = Workers::start(
         workers,
         settings.counting,
-        FileShelf::shared(Custody::of(None), settings.budget()),
+        FileSpillStore::shared(Custody::of(None), settings.budget()),
     )?;
     let empty = Snapshot::empty(settings, NameRules::watching(watched.clone()));
     let mut tracker = Tracker::new(workers, empty, ResumeState::default(), false)?;
@@ -34,5 +34,5 @@ pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Res
 
 /// Waits until `engine` has counted what it was told, and does nothing else.
 pub fn await_counts(engine: &Engine) -> Result<()> {
-    engine.ask(Command::Count)
+    engine.ask(LeaderCommand::Count)
 }

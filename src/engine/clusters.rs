@@ -6,20 +6,20 @@ use crate::view::Snapshot;
 
 /// The clusters. They take much more memory while they can assign, so that is put off until a
 /// pattern changes.
-pub enum Clusters {
+pub enum LeaderClusters {
     /// Tables that are shared with the view.
     Packed(Box<Assignment>),
     /// Centroids and their index.
     Live(Box<Clustering>),
 }
 
-impl Default for Clusters {
+impl Default for LeaderClusters {
     fn default() -> Self {
         Self::Packed(Box::default())
     }
 }
 
-impl Clusters {
+impl LeaderClusters {
     /// The clusters that `snapshot` has, with their `upkeep`.
     pub fn packed(snapshot: &Snapshot, upkeep: Upkeep) -> Self {
         let view = &snapshot.view;

@@ -13,7 +13,7 @@ use crate::records::{LabelSet, NameRules};
 use crate::view::{Encoding, Position, Snapshot};
 
 /// A message to the leader. Those about writes come in the order of the log.
-pub enum Command {
+pub enum LeaderCommand {
     /// A write begins. Nothing is published until every one that has begun has ended.
     Begin,
     /// Editions come or go.
@@ -44,7 +44,7 @@ pub enum Command {
     Save(Sender<Result<()>>),
 }
 
-impl Command {
+impl LeaderCommand {
     /// Whether its sender waits for a finished epoch.
     pub fn awaits_epoch(&self) -> bool {
         matches!(self, Self::Publish(_) | Self::Touched(..) | Self::Refit(..) | Self::Save(_))
@@ -60,7 +60,7 @@ pub enum Follower {
     Facts,
 }
 
-/// The reply to [`Command::Touched`].
+/// The reply to [`LeaderCommand::Touched`].
 pub struct Touched {
     /// Everything told so far.
     pub snapshot: Arc<Snapshot>,

@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 
 use relflow_core::id::{PairId, fingerprint, hash};
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::handle::Engine;
 use crate::error::Result;
 use crate::models::{EncoderModel, Passage, SAMPLE, mean};
 use crate::platform::locked;
 use crate::query::Reader;
-use crate::store::Encoder;
+use crate::store::EncoderName;
 use crate::view::{Encoding, Period, Snapshot, Stamp};
 
 /// Results are stored and shown for this many pairs at a time.
@@ -35,8 +35,8 @@ impl Engine {
         may_run: bool,
         mut progress: impl FnMut(usize, usize) -> Result<()>,
     ) -> Result<()> {
-        let Some(Encoder(name)) = locked(&self.log).find()? else { return Ok(()) };
-        let reader = Reader::new(self.ask(Command::Publish)?, self.log.clone(), None);
+        let Some(EncoderName(name)) = locked(&self.log).find()? else { return Ok(()) };
+        let reader = Reader::new(self.ask(LeaderCommand::Publish)?, self.log.clone(), None);
         if name.is_none() && reader.snapshot.view.encoded.count_keys() == 0 {
             return Ok(());
         }
@@ -71,7 +71,7 @@ impl Engine {
                 Some(Encoding { pair: stale.pair, stamp: stale.stamp, values: values? })
             };
             let encodings = chunk.iter().zip(vectors).filter_map(encoding).collect();
-            locked(&self.writer).tell(Command::Encoded(encodings))?;
+            locked(&self.writer).tell(LeaderCommand::Encoded(encodings))?;
         }
         failure.map_or(Ok(()), Err)
     }

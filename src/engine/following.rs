@@ -4,14 +4,14 @@
 
 use relflow_core::id::PairId;
 
-use super::command::{Command, Follower, Touched};
+use super::command::{Follower, LeaderCommand, Touched};
 use super::handle::{Engine, Followed};
 use crate::error::Result;
 use crate::platform::locked;
 use crate::query::{FactUpdate, Reader};
 use crate::store::{FollowsFacts, Store};
 
-/// So many links are looked at for one transaction, which bounds memory and the writer's wait.
+/// This many links are looked at for one transaction, which bounds memory and the writer's wait.
 const LINKS_A_STEP: usize = 2048;
 
 impl Engine {
@@ -38,7 +38,7 @@ impl Engine {
 
     fn update_facts(&self, followed: &mut Option<Followed>, tells: bool) -> Result<()> {
         let Touched { snapshot, links } =
-            self.ask(|reply| Command::Touched(Follower::Facts, reply))?;
+            self.ask(|reply| LeaderCommand::Touched(Follower::Facts, reply))?;
         let now = Followed {
             generation: snapshot.generation.number,
             lessons: snapshot.label_set.clone(),
@@ -53,7 +53,9 @@ impl Engine {
             let updates = reader.fact_updates(links, tells)?;
             if !updates.is_empty() {
                 self.keep(|store| {
-                    store.atomically(|| updates.iter().try_for_each(|own| store_update(store, own)))
+                    store.atomically(|| {
+                        updates.iter().try_for_each(|update| store_update(store, update))
+                    })
                 })?;
             }
         }

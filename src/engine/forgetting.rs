@@ -7,7 +7,7 @@ use relflow_core::id::PairId;
 use relflow_text::tidy;
 use tracing::warn;
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::handle::Engine;
 use super::transaction::{Receipt, Transaction};
 use crate::error::{Error, Result};
@@ -50,7 +50,7 @@ impl Engine {
     }
 
     fn remove_traces(&self) -> Result<()> {
-        let snapshot = self.ask(Command::Publish)?;
+        let snapshot = self.ask(LeaderCommand::Publish)?;
         self.keep(|store| store.atomically(|| drop_nameless(store, &snapshot)))?;
         let mut verdicts = locked(&self.log).verdicts_on_erased()?;
         verdicts.retain(|verdict| is_gone(&snapshot, &verdict.a) || is_gone(&snapshot, &verdict.b));
@@ -62,7 +62,7 @@ impl Engine {
                 &[],
             )?;
         }
-        self.ask(Command::Save)??;
+        self.ask(LeaderCommand::Save)??;
         for _ in 0..SCRUBS {
             if locked(&self.writer).store.scrub()? {
                 return Ok(());

@@ -4,9 +4,9 @@ use relflow_core::id::PairId;
 use relflow_core::table::Table;
 use relflow_method::cluster::Upkeep;
 
-use super::clusters::Clusters;
+use super::clusters::LeaderClusters;
 use super::dataflow::Control;
-use super::refit::{Depth, Reclustered, Refit, learn_metric, recluster};
+use super::refit::{Depth, Reclustered, RefitOutcome, learn_metric, recluster};
 use super::rollout::Rollout;
 use super::swap::Unseen;
 use super::tracker::Tracker;
@@ -45,7 +45,7 @@ impl Tracker {
         let upkeep = Upkeep { floor: clustering.floor(), ..Upkeep::default() };
         self.apply(clustering.into_moves_from(&view.dimensions, &view.clusters))?;
         self.snapshot.view.compact();
-        self.clusters = Clusters::packed(&self.snapshot, upkeep);
+        self.clusters = LeaderClusters::packed(&self.snapshot, upkeep);
         // The allocator would keep what the clusters took for some seconds more.
         release_memory();
         Ok(())
@@ -59,7 +59,7 @@ impl Tracker {
     }
 
     /// Takes one step towards the generation of `refit`, and gives that back unless it is in place.
-    pub fn advance_to(&mut self, mut refit: Refit) -> Result<Option<Refit>> {
+    pub fn advance_to(&mut self, mut refit: RefitOutcome) -> Result<Option<RefitOutcome>> {
         if !self.roll_out(&mut refit.rollout)? {
             return Ok(Some(refit));
         }
@@ -107,7 +107,7 @@ impl Tracker {
         view.dimensions.add(&moves.members);
         view.clusters.add(&moves.tags);
         view.vectors = vectors;
-        self.clusters = Clusters::Live(clustering.into());
+        self.clusters = LeaderClusters::Live(clustering.into());
         Ok(())
     }
 
@@ -122,7 +122,7 @@ impl Tracker {
     fn give_up_clusters(&mut self) -> Result<()> {
         self.count()?;
         self.unassigned = Some(Table::default());
-        self.clusters = Clusters::default();
+        self.clusters = LeaderClusters::default();
         Ok(())
     }
 }

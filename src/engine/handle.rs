@@ -8,8 +8,8 @@ use std::sync::{Arc, Mutex};
 use crossbeam_channel::bounded;
 use relflow_core::id::PairId;
 
-use super::command::Command;
-use super::finding::Finding;
+use super::command::LeaderCommand;
+use super::name_model::LoadedNameModel;
 use super::options::Options;
 use super::peers::PeerListener;
 use super::pipeline::Pipeline;
@@ -61,7 +61,7 @@ pub struct Shared {
     /// The sentence encoder with its revision, once it has been needed.
     pub(super) encoder: Mutex<Option<(String, EncoderModel)>>,
     /// Held through each write, so that no document slips past a change of name model.
-    pub(super) finding: Mutex<Finding>,
+    pub(super) finding: Mutex<LoadedNameModel>,
     /// Held by `forget`, and by whoever may write a snapshot's words to the log.
     pub(super) quoting: Mutex<()>,
     pub(super) published: Arc<Published>,
@@ -135,24 +135,24 @@ impl Engine {
     /// other threads go on meanwhile.
     pub fn refit(&self) -> Result<()> {
         self.require_workers()?;
-        self.ask(|reply| Command::Refit(Depth::Whole, reply))
+        self.ask(|reply| LeaderCommand::Refit(Depth::Whole, reply))
     }
 
     /// Waits for a refit, if the schedule calls for one now.
     pub(crate) fn refit_if_due(&self) -> Result<()> {
         self.require_workers()?;
-        let snapshot = self.ask(Command::Publish)?;
+        let snapshot = self.ask(LeaderCommand::Publish)?;
         let Some(depth) = Due::of(&snapshot, self.options.leader.background).and_then(Due::now)
         else {
             return Ok(());
         };
-        self.ask(|reply| Command::Refit(depth, reply))
+        self.ask(|reply| LeaderCommand::Refit(depth, reply))
     }
 
     /// A reader of the state that includes every write so far. While a process is missing, that
     /// of the latest finished epoch, with a warning.
     pub fn reader(&self) -> Result<Reader> {
-        match self.ask_while(Command::Publish, || self.available()) {
+        match self.ask_while(LeaderCommand::Publish, || self.available()) {
             Err(Error::Cluster(_)) => Ok(self.latest()),
             snapshot => Ok(Reader::new(snapshot?, self.log.clone(), self.published.warning())),
         }
@@ -184,7 +184,7 @@ impl Engine {
     /// Brings the checkpoint up to date.
     pub(crate) fn save(&self) -> Result<()> {
         self.require_workers()?;
-        self.ask(Command::Save)??;
+        self.ask(LeaderCommand::Save)??;
         locked(&self.writer).store.scrub().map(drop)
     }
 
@@ -202,8 +202,8 @@ impl Engine {
         let (publish_reply, published) = bounded(1);
         let (save_reply, saved) = bounded(1);
         // If the leader is gone, the missing replies say so below.
-        writer.tell(Command::Publish(publish_reply)).ok();
-        writer.tell(Command::Save(save_reply)).ok();
+        writer.tell(LeaderCommand::Publish(publish_reply)).ok();
+        writer.tell(LeaderCommand::Save(save_reply)).ok();
         writer.disconnect();
         self.join_leader();
 

@@ -8,12 +8,12 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, after, bounded, never, select};
-use relflow_core::table::{Shelf, spill_to};
+use relflow_core::table::{SpillStore, spill_to};
 use tracing::{debug, trace};
 
-use super::command::{Command, Follower, Touched};
+use super::command::{Follower, LeaderCommand, Touched};
 use super::published::Published;
-use super::refit::{Depth, Due, Refit, refit};
+use super::refit::{Depth, Due, RefitOutcome, refit};
 use super::saver::Saver;
 use super::tracker::Tracker;
 use super::workers::Workers;
@@ -71,14 +71,14 @@ pub struct Leader {
     published: Arc<Published>,
     saver: Saver,
     options: LeaderOptions,
-    shelf: Arc<dyn Shelf>,
+    spill_store: Arc<dyn SpillStore>,
     /// How many writes have begun and not ended.
     open_writes: usize,
     waiters: Waiters,
     /// Where the running refit's result will come.
-    running_refit: Option<Receiver<Result<Refit, Crash>>>,
+    running_refit: Option<Receiver<Result<RefitOutcome, Crash>>>,
     /// A refit's result, while the workers prepare it in the pauses between writes.
-    finished_refit: Option<Refit>,
+    finished_refit: Option<RefitOutcome>,
 }
 
 impl Leader {
@@ -91,15 +91,15 @@ impl Leader {
         saver: Saver,
         published: Arc<Published>,
         options: LeaderOptions,
-        commands: Receiver<Command>,
+        commands: Receiver<LeaderCommand>,
     ) -> JoinHandle<()> {
         spawn("leader", move || {
             // Queries share these cores, and a person is waiting for them.
             if options.background {
                 give_way(Work::Stream);
             }
-            let shelf = workers.shelf.clone();
-            in_pool("leader", options.threads, shelf.clone(), || {
+            let spill_store = workers.spill_store.clone();
+            in_pool("leader", options.threads, spill_store.clone(), || {
                 match outcome_of(|| {
                     Tracker::new(workers, snapshot, resume_state, options.background)
                 }) {
@@ -109,7 +109,7 @@ impl Leader {
                             published,
                             saver,
                             options,
-                            shelf,
+                            spill_store,
                             open_writes: 0,
                             waiters: Waiters::default(),
                             running_refit: None,
@@ -127,7 +127,7 @@ impl Leader {
         })
     }
 
-    fn run(mut self, commands: &Receiver<Command>) {
+    fn run(mut self, commands: &Receiver<LeaderCommand>) {
         // The cause is noted while the waiters still wait, so that they find it when they wake.
         if let Err(error) = outcome_of(|| self.follow(commands)) {
             self.published.note_end(error);
@@ -135,7 +135,7 @@ impl Leader {
         self.saver.finish();
     }
 
-    fn follow(&mut self, commands: &Receiver<Command>) -> Result<()> {
+    fn follow(&mut self, commands: &Receiver<LeaderCommand>) -> Result<()> {
         let mut timer = never();
         loop {
             select! {
@@ -162,7 +162,7 @@ impl Leader {
     }
 
     /// Obeys `first`, and what else has come, so that a stream of small writes makes few epochs.
-    fn gather(&mut self, first: Command, commands: &Receiver<Command>) -> Result<()> {
+    fn gather(&mut self, first: LeaderCommand, commands: &Receiver<LeaderCommand>) -> Result<()> {
         let start = Instant::now();
         self.obey(first)?;
         while self.open_writes > 0 || start.elapsed() < GATHERING {
@@ -172,38 +172,40 @@ impl Leader {
         Ok(())
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
+    fn obey(&mut self, command: LeaderCommand) -> Result<()> {
         self.waiters.are_new |= command.awaits_epoch();
         match command {
-            Command::Begin => self.open_writes += 1,
-            Command::Read(changes) => self.tracker.read(changes)?,
-            Command::Click(clicks) => self.tracker.click(&clicks)?,
-            Command::Watch(rules) => self.tracker.watch(rules)?,
-            Command::Teach(label_set) => self.tracker.snapshot.label_set = label_set,
-            Command::Encoded(encodings) => self.tracker.encode(encodings),
-            Command::Reached(position) => {
+            LeaderCommand::Begin => self.open_writes += 1,
+            LeaderCommand::Read(changes) => self.tracker.read(changes)?,
+            LeaderCommand::Click(clicks) => self.tracker.click(&clicks)?,
+            LeaderCommand::Watch(rules) => self.tracker.watch(rules)?,
+            LeaderCommand::Teach(label_set) => self.tracker.snapshot.label_set = label_set,
+            LeaderCommand::Encoded(encodings) => self.tracker.encode(encodings),
+            LeaderCommand::Reached(position) => {
                 assert!(
                     position.epoch >= self.tracker.snapshot.position.epoch,
                     "the log went back"
                 );
                 self.tracker.snapshot.position = position;
             }
-            Command::End => {
+            LeaderCommand::End => {
                 assert!(self.open_writes > 0, "a write ended that had not begun");
                 self.open_writes -= 1;
             }
-            Command::Count(reply) => {
+            LeaderCommand::Count(reply) => {
                 self.tracker.count()?;
                 reply.send(()).ok();
             }
-            Command::Versions(keys, reply) => {
+            LeaderCommand::Versions(keys, reply) => {
                 self.tracker.count()?;
                 reply.send(self.tracker.snapshot.view.names.versions(&keys)).ok();
             }
-            Command::Publish(reply) => self.waiters.readers.push(reply),
-            Command::Touched(follower, reply) => self.waiters.followers.push((follower, reply)),
-            Command::Refit(depth, reply) => self.waiters.next_refit.push((depth, reply)),
-            Command::Save(reply) => self.saver.waiters.push(reply),
+            LeaderCommand::Publish(reply) => self.waiters.readers.push(reply),
+            LeaderCommand::Touched(follower, reply) => {
+                self.waiters.followers.push((follower, reply))
+            }
+            LeaderCommand::Refit(depth, reply) => self.waiters.next_refit.push((depth, reply)),
+            LeaderCommand::Save(reply) => self.saver.waiters.push(reply),
         }
         Ok(())
     }
@@ -285,7 +287,7 @@ impl Leader {
     }
 
     fn spawn_refit(&mut self, depth: Depth) {
-        let (shelf, threads) = (self.shelf.clone(), self.options.threads);
+        let (spill_store, threads) = (self.spill_store.clone(), self.options.threads);
         let snapshot = self.tracker.begin_refit();
         debug!(epoch = snapshot.position.epoch, ?depth, "a refit starts");
         let (done, result) = bounded(1);
@@ -294,7 +296,8 @@ impl Leader {
         let gate = self.options.refit_gate.clone();
         spawn("refit", move || {
             give_way(Work::Chore);
-            let refit = in_pool("refit", threads, shelf, || guarded(|| refit(snapshot, depth)));
+            let refit =
+                in_pool("refit", threads, spill_store, || guarded(|| refit(snapshot, depth)));
             #[cfg(test)]
             if let Some(gate) = gate {
                 gate.recv().ok();
@@ -309,16 +312,16 @@ fn outcome_of<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     guarded(work).map_err(Error::from)?
 }
 
-/// Does `work` among `threads` new ones, which have this one's priority and spill to `shelf`. In the
+/// Does `work` among `threads` new ones, which have this one's priority and spill to `spill_store`. In the
 /// process's own pool, queries would have to wait for it.
 fn in_pool<R: Send>(
     name: &'static str,
     threads: usize,
-    shelf: Arc<dyn Shelf>,
+    spill_store: Arc<dyn SpillStore>,
     work: impl FnOnce() -> R + Send,
 ) -> R {
     let builder =
         rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(move |_| name.into());
-    let pool = builder.start_handler(move |_| spill_to(shelf.clone())).build();
+    let pool = builder.start_handler(move |_| spill_to(spill_store.clone())).build();
     pool.expect("the system refused a thread").install(work)
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crossbeam_channel::bounded;
 use tracing::warn;
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::handle::Engine;
 use super::pipeline::Pipeline;
 use super::published::Published;
@@ -55,10 +55,10 @@ impl Engine {
         let options = self.options.clone().one_shot();
         let pipeline = Pipeline::start(writer, &options, self.budget, None, &unseen)?;
         if latest.generation.number > 0 {
-            writer.tell(Command::Refit(Depth::Whole, bounded(1).0))?;
+            writer.tell(LeaderCommand::Refit(Depth::Whole, bounded(1).0))?;
         }
         let (reply, saved) = bounded(1);
-        writer.tell(Command::Save(reply))?;
+        writer.tell(LeaderCommand::Save(reply))?;
         writer.disconnect();
         pipeline.leader.map(std::thread::JoinHandle::join);
         saved.try_recv().map_err(|_| unseen.why_gone())?

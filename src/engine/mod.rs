@@ -20,7 +20,6 @@ mod command;
 mod dataflow;
 
 mod encoding;
-mod finding;
 mod following;
 mod forgetting;
 mod generations;
@@ -28,6 +27,7 @@ mod handle;
 mod leader;
 mod load;
 mod mending;
+mod name_model;
 mod options;
 mod peers;
 mod pipeline;

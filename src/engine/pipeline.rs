@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 use crossbeam_channel::{Sender, bounded};
 use tracing::debug;
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::leader::Leader;
 use super::options::Options;
 use super::peers::PeerListener;
@@ -17,7 +17,7 @@ use super::writer::Writer;
 use crate::error::Result;
 use crate::platform::{Budget, priority};
 use crate::records::Settings;
-use crate::store::{Checkpoint, Custody, FileShelf, ResumeState};
+use crate::store::{Checkpoint, Custody, FileSpillStore, ResumeState};
 use crate::view::Snapshot;
 
 /// How many commands may wait for the leader before writers wait too.
@@ -26,7 +26,7 @@ pub const QUEUE: usize = 32;
 /// The threads that turn the log into snapshots. They end when their writer lets go of them.
 pub struct Pipeline {
     /// The writer's way to the leader, for questions that should not wait for a write to be stored.
-    pub commands: Weak<Sender<Command>>,
+    pub commands: Weak<Sender<LeaderCommand>>,
     /// Watches over their table files.
     pub custody: Arc<Custody>,
     /// None once somebody has waited for its end.
@@ -56,18 +56,21 @@ impl Pipeline {
         debug!(epoch = position.epoch, "starting from the checkpoint");
         published.begin(&snapshot);
 
-        let shelf = FileShelf::shared(custody.clone(), budget);
+        let spill_store = FileSpillStore::shared(custody.clone(), budget);
         let (threads, counting) = (options.threads(), settings.counting);
         let workers = match listener {
             Some(listener) => {
                 let published = published.clone();
-                Workers::of(PeerGroup { listener, threads, counting, budget, published }, shelf)
+                Workers::of(
+                    PeerGroup { listener, threads, counting, budget, published },
+                    spill_store,
+                )
             }
             // Queries share these cores, and a person is waiting for them.
             None if options.leader.background => {
-                priority::giving_way(|| Workers::start(threads, counting, shelf))?
+                priority::giving_way(|| Workers::start(threads, counting, spill_store))?
             }
-            None => Workers::start(threads, counting, shelf)?,
+            None => Workers::start(threads, counting, spill_store)?,
         };
         let (commands, inbox) = bounded(QUEUE);
         let leader = Leader::spawn(

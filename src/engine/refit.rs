@@ -30,7 +30,7 @@ pub struct Reclustered {
 }
 
 /// What a refit on another thread gives.
-pub struct Refit {
+pub struct RefitOutcome {
     /// None unless it was whole.
     pub clusters: Option<Reclustered>,
     /// The next generation, but for its fact model and its findings.
@@ -40,7 +40,7 @@ pub struct Refit {
 }
 
 /// Refits `snapshot`. It reads nothing else, so the stream can go on meanwhile.
-pub fn refit(mut snapshot: Snapshot, depth: Depth) -> Refit {
+pub fn refit(mut snapshot: Snapshot, depth: Depth) -> RefitOutcome {
     let clusters = (depth == Depth::Whole).then(|| {
         let clustering = recluster(&snapshot);
         let moves = clustering.moves_from(&snapshot.view.dimensions, &snapshot.view.clusters);
@@ -49,7 +49,7 @@ pub fn refit(mut snapshot: Snapshot, depth: Depth) -> Refit {
     });
     let (metric, rollout) =
         rayon::join(|| learn_metric(&snapshot, depth), || Rollout::new(&snapshot, depth, true));
-    Refit { clusters, metric, rollout }
+    RefitOutcome { clusters, metric, rollout }
 }
 
 /// Algorithm 1, with the clusters' numbers carried over.

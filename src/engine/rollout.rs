@@ -11,7 +11,7 @@ use relflow_core::table::SHARDS;
 use relflow_facts::{FactModel, LearnedRelation, Relearning};
 use rustc_hash::FxHashSet;
 
-use super::dataflow::{Control, Proposal, Report, Step};
+use super::dataflow::{Control, Proposal, Report, ShardStep};
 use crate::view::{Decisions, Detected, Kept, Snapshot};
 
 /// Beside a stream, each worker prepares about this many sightings in a tick.
@@ -50,7 +50,7 @@ struct Progress {
     restarts: u64,
     has_sample: bool,
     /// The next step to prepare, once the generation is proposed.
-    step: Option<Step>,
+    step: Option<ShardStep>,
     detected: Vec<(PairId, Detected)>,
     is_adopting: bool,
 }
@@ -87,7 +87,7 @@ impl Rollout {
                 let share = self.snapshot.view.evidence.size() / peers;
                 let steps = if self.shares_workers { share.div_ceil(SIGHTINGS_A_STEP) } else { 1 };
                 self.progress.step =
-                    Some(Step { number: 0, steps: steps.min(SHARDS / peers).max(1) });
+                    Some(ShardStep { number: 0, steps: steps.min(SHARDS / peers).max(1) });
                 Control::Propose(self.proposal())
             }
             Some(next) if next.number < next.steps => {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::records::{Document, NameRules};
 
 /// The documents that are read again.
-pub enum Scope {
+pub enum Rescan {
     /// All of them.
     Everything,
     /// Those whose text has a changed name.
@@ -16,7 +16,7 @@ pub enum Scope {
     Names(Vec<NameId>),
 }
 
-impl Scope {
+impl Rescan {
     /// What may read otherwise by the `new` rules than by the `old`.
     pub fn between(old: &NameRules, new: &NameRules) -> Self {
         if old.finder != new.finder {

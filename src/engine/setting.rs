@@ -103,7 +103,9 @@ impl Setting {
             Self::Sensitivity(value) => ("sensitivity", value.to_string()),
             Self::MaxPatterns(value) => ("max_patterns", value.to_string()),
             Self::MaxClustered(value) => ("max_clustered", value.to_string()),
-            Self::Memory(value) => ("memory", value.map_or("auto".into(), |own| own.to_string())),
+            Self::Memory(value) => {
+                ("memory", value.map_or("auto".into(), |bytes| bytes.to_string()))
+            }
             Self::Retention(value) => {
                 ("retention", value.map_or("forever".into(), |kept| Interval(kept).into()))
             }

@@ -4,7 +4,7 @@
 //! moves between clusters is read whole, and `max_clustered` bounds it.
 
 use relflow_core::id::{FeatureId, PairId};
-use relflow_core::table::{Draft, Table};
+use relflow_core::table::{Table, TableBuilder};
 use relflow_method::cluster::Moves;
 
 use crate::view::View;
@@ -47,7 +47,7 @@ impl Unseen {
         touched.sort_unstable();
         touched.dedup();
 
-        let mut correction = Draft::default();
+        let mut correction = TableBuilder::default();
         let mut join =
             |counts: &Table<FeatureId, PairId>, pattern, clusters: &[(FeatureId, i32)]| {
                 for &(cluster, sign) in clusters {

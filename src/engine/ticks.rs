@@ -10,10 +10,10 @@ use crate::platform::Budget;
 #[cfg(test)]
 pub const TICK_BYTES: usize = 2048;
 
-/// A tick should bring at most one sighting for so many bytes of its greatest size.
+/// A tick should bring at most one sighting for this many bytes of its greatest size.
 const BYTES_A_SIGHTING: usize = 80;
 
-/// The first tick, and the smallest, is so many times smaller than the greatest.
+/// The first tick, and the smallest, is this many times smaller than the greatest.
 const SMALLEST_SHARE: usize = 64;
 
 /// What has been taken in and not yet ordered.
@@ -55,7 +55,7 @@ impl Waiting {
         std::mem::take(&mut self.editions)
     }
 
-    /// Sizes the next ticks by one in which so many `bytes` brought so many `sightings`.
+    /// Sizes the next ticks by the `bytes` and the `sightings` of the last.
     pub fn learn(&mut self, bytes: usize, sightings: usize) {
         // A small tick says little about a full one.
         if 8 * bytes < self.full {

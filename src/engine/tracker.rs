@@ -12,7 +12,7 @@ use relflow_method::cluster::Moves;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracing::trace;
 
-use super::clusters::Clusters;
+use super::clusters::LeaderClusters;
 use super::command::Follower;
 use super::dataflow::{Control, EditionChange, Report};
 use super::load::{self, Rules};
@@ -47,7 +47,7 @@ pub struct Tracker {
     waiting: Waiting,
     /// The workers are given the saved clicks only once there are new ones.
     pub(super) are_clicks_loaded: bool,
-    pub(super) clusters: Clusters,
+    pub(super) clusters: LeaderClusters,
     /// What has changed since the clusters were last brought up to date. In a store without
     /// patterns there is none: every count is then a change, and needs no second copy.
     pub(super) unassigned: Option<PatternChange>,
@@ -76,7 +76,7 @@ impl Tracker {
             rules: Rules::of(&snapshot.rules),
             waiting: Waiting::new(budget),
             are_clicks_loaded: false,
-            clusters: Clusters::packed(&snapshot, resume_state.upkeep),
+            clusters: LeaderClusters::packed(&snapshot, resume_state.upkeep),
             unassigned: None,
             unseen_by_refit: None,
             touched: FxHashMap::default(),
@@ -179,8 +179,8 @@ impl Tracker {
         let patterns = &self.snapshot.view.patterns;
         let change = self.unassigned.take().unwrap_or_else(|| patterns.counts.clone());
         let is_deferred = match &mut self.clusters {
-            Clusters::Packed(assignment) => assignment.defer(patterns, &change),
-            Clusters::Live(_) => false,
+            LeaderClusters::Packed(assignment) => assignment.defer(patterns, &change),
+            LeaderClusters::Live(_) => false,
         };
         if change.size() > 0 && !is_deferred {
             let clustering = self.clusters.live();

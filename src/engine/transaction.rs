@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, Result};
-use crate::records::{Batch, Dating, Finder, FoundSpans};
+use crate::records::{Batch, Dating, FinderName, FoundSpans};
 use crate::store::{Appended, Change, Store};
 use crate::view::Position;
 
@@ -20,7 +20,7 @@ pub enum Transaction<'a> {
     /// Erases the versions that had been superseded or withdrawn before this time.
     Expire(Time),
     /// Sets or removes the name model, which reads the stored documents first.
-    Finder(Finder),
+    Finder(FinderName),
     /// Changes how documents are read or what is learned from them. The engine finds out what follows.
     Edit(Edit<'a>),
 }
@@ -93,7 +93,7 @@ fn append(
     store.reject(&batch.rejected)?;
     store.append_clicks(&batch.clicks, position)?;
 
-    let Finder(model) = store.get()?;
+    let FinderName(model) = store.get()?;
     let mut receipt = Receipt { changed: batch.clicks.len(), ..Receipt::default() };
     for (document, number) in batch.documents.into_iter().zip(1..) {
         let mut checked =

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, never, unbounded};
 use relflow_core::settings::Counting;
-use relflow_core::table::{Shelf, spill_to};
+use relflow_core::table::{SpillStore, spill_to};
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
 use timely::communication::{AllocatorBuilder, Hooks, WorkerGuards};
@@ -21,7 +21,7 @@ use super::dataflow::{Control, EditionChange, Report, Tick, is_loading, wire};
 use super::peers::{Alarm, Hosts, Mesh, PeerListener};
 use crate::error::{Error, Invalid, Result};
 use crate::platform::guarded;
-use crate::store::{Custody, FileShelf};
+use crate::store::{Custody, FileSpillStore};
 
 /// How often an idle worker looks at the alarm. Timely itself would wait for ever for a worker
 /// that has panicked or a process that is gone.
@@ -45,7 +45,7 @@ pub struct WorkerChannels {
     /// Says why the workers must end early.
     pub alarm: Arc<Alarm>,
     /// Where the workers spill their large layers.
-    pub shelf: Arc<dyn Shelf>,
+    pub spill_store: Arc<dyn SpillStore>,
     pub _life: Sender<()>,
 }
 
@@ -67,9 +67,9 @@ pub fn start_on(mesh: Mesh, process: usize, channels: WorkerChannels) -> Result<
     let Mesh { links, plan, .. } = mesh;
     let failed = |cause| Error::Cluster(format!("cannot start {} workers: {cause}", plan.threads));
     let hooks = Hooks::default();
-    let own = ProcessBuilder::new_typed_vector(plan.threads, hooks.refill.clone(), None);
+    let threads = ProcessBuilder::new_typed_vector(plan.threads, hooks.refill.clone(), None);
     let (builders, transport) =
-        initialize_networking_from_sockets(own, links, process, plan.threads, hooks)
+        initialize_networking_from_sockets(threads, links, process, plan.threads, hooks)
             .map_err(|cause| failed(cause.to_string()))?;
     timely::execute::execute_from(
         builders.into_iter().map(AllocatorBuilder::Tcp).collect(),
@@ -96,7 +96,7 @@ pub fn serve(hosts: Hosts) -> Result<()> {
             orders: never(),
             reports: bounded(0).0,
             alarm: alarm.clone(),
-            shelf: FileShelf::shared(Custody::of(None), mesh.plan.budget),
+            spill_store: FileSpillStore::shared(Custody::of(None), mesh.plan.budget),
             _life: bounded(0).0,
         };
         // Dropping the guards waits for the workers to end.
@@ -112,7 +112,7 @@ pub fn serve(hosts: Hosts) -> Result<()> {
 
 /// The whole life of one worker thread.
 fn run(worker: &mut Worker, counting: Counting, channels: &WorkerChannels) {
-    spill_to(channels.shelf.clone());
+    spill_to(channels.spill_store.clone());
     if let Err(crash) = guarded(|| work(worker, counting, channels)) {
         channels.alarm.raise_crash(crash);
     }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use relflow_core::settings::Counting;
-use relflow_core::table::Shelf;
+use relflow_core::table::SpillStore;
 use timely::communication::WorkerGuards;
 
 use super::dataflow::{Control, Report};
@@ -44,7 +44,7 @@ struct WorkerThreads {
 impl WorkerThreads {
     fn start(
         alarm: Arc<Alarm>,
-        shelf: Arc<dyn Shelf>,
+        spill_store: Arc<dyn SpillStore>,
         threads: impl FnOnce(WorkerChannels) -> Result<WorkerGuards<()>>,
     ) -> Result<Self> {
         // The leader keeps at most two ticks under way, which bounds orders and reports.
@@ -55,7 +55,7 @@ impl WorkerThreads {
             orders: inbox,
             reports: outbox,
             alarm: alarm.clone(),
-            shelf,
+            spill_store,
             _life,
         })?;
         Ok(Self { orders, reports, life, alarm, _threads })
@@ -67,7 +67,7 @@ pub struct Workers {
     threads: Option<WorkerThreads>,
     group: Option<PeerGroup>,
     /// Where this process spills its large layers.
-    pub shelf: Arc<dyn Shelf>,
+    pub spill_store: Arc<dyn SpillStore>,
     /// Since when they have not reported anything new, for want of a process.
     pub stuck_since: Option<Instant>,
     /// How many there are in all processes.
@@ -81,14 +81,18 @@ pub struct Workers {
 
 impl Workers {
     /// Starts `peers` threads in this process.
-    pub fn start(peers: usize, counting: Counting, shelf: Arc<dyn Shelf>) -> Result<Self> {
-        let threads = WorkerThreads::start(Arc::default(), shelf.clone(), |channels| {
+    pub fn start(
+        peers: usize,
+        counting: Counting,
+        spill_store: Arc<dyn SpillStore>,
+    ) -> Result<Self> {
+        let threads = WorkerThreads::start(Arc::default(), spill_store.clone(), |channels| {
             worker::start(peers, counting, channels)
         })?;
         Ok(Self {
             threads: Some(threads),
             group: None,
-            shelf,
+            spill_store,
             stuck_since: None,
             peers,
             restarts: 0,
@@ -97,12 +101,12 @@ impl Workers {
     }
 
     /// The workers of `group`, which count as lost until they are [started](Self::restart).
-    pub fn of(group: PeerGroup, shelf: Arc<dyn Shelf>) -> Self {
+    pub fn of(group: PeerGroup, spill_store: Arc<dyn SpillStore>) -> Self {
         let peers = group.threads * group.listener.hosts.addresses.len();
         Self {
             threads: None,
             group: Some(group),
-            shelf,
+            spill_store,
             stuck_since: None,
             peers,
             restarts: 0,
@@ -153,7 +157,7 @@ impl Workers {
         tell(&format!("all {} processes have joined", mesh.links.len()));
         published.note_stall(None);
         self.threads =
-            Some(WorkerThreads::start(mesh.alarm.clone(), self.shelf.clone(), |channels| {
+            Some(WorkerThreads::start(mesh.alarm.clone(), self.spill_store.clone(), |channels| {
                 worker::start_on(mesh, 0, channels)
             })?);
         Ok(())

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use crossbeam_channel::{Sender, bounded};
 use tracing::debug;
 
-use super::command::Command;
+use super::command::LeaderCommand;
 use super::dataflow::EditionChange;
 use super::published::Published;
-use super::scope::Scope;
+use super::scope::Rescan;
 use super::transaction::{Receipt, Transaction};
 use crate::error::{Error, Result};
 use crate::records::{Edition, FoundSpans, LabelSet, NameRules};
@@ -24,7 +24,7 @@ const CHUNK: usize = 2048;
 /// The one connection that writes.
 pub struct Writer {
     pub store: Store,
-    leader: Option<Arc<Sender<Command>>>,
+    leader: Option<Arc<Sender<LeaderCommand>>>,
     published: Arc<Published>,
     /// The rules that the leader was last told.
     rules: Arc<NameRules>,
@@ -47,7 +47,7 @@ impl Writer {
     /// Tells `leader`, which has reached `saved`, everything that was logged after it.
     pub fn connect(
         &mut self,
-        leader: Arc<Sender<Command>>,
+        leader: Arc<Sender<LeaderCommand>>,
         published: Arc<Published>,
         saved: Position,
     ) -> Result<()> {
@@ -55,7 +55,7 @@ impl Writer {
         self.published = published;
         self.rules = self.store.rules()?.into();
         debug!(versions = self.position.version - saved.version, "replaying the log");
-        self.tell(Command::Begin)?;
+        self.tell(LeaderCommand::Begin)?;
         self.tell_labels()?;
         self.tell_editions(|give| {
             self.store.replay(saved.version, |(edition, sign)| {
@@ -95,7 +95,7 @@ impl Writer {
     }
 
     /// Sends a command, waiting while the leader's queue is full.
-    pub fn tell(&self, command: Command) -> Result<()> {
+    pub fn tell(&self, command: LeaderCommand) -> Result<()> {
         let leader = self.leader.as_ref().ok_or(Error::Stopped)?;
         leader.send(command).map_err(|_| Error::Stopped)
     }
@@ -115,14 +115,14 @@ impl Writer {
                 EditionChange::again(edition, sign)
             });
         }
-        self.tell(Command::Begin)?;
-        self.tell(Command::Read(editions))?;
+        self.tell(LeaderCommand::Begin)?;
+        self.tell(LeaderCommand::Read(editions))?;
         self.tell_clicks(before.clicks)?;
         self.tell_end()
     }
 
     fn announce_teaching(&mut self) -> Result<()> {
-        self.tell(Command::Begin)?;
+        self.tell(LeaderCommand::Begin)?;
         self.tell_labels()?;
         self.reread()?;
         self.tell_end()
@@ -135,9 +135,9 @@ impl Writer {
             return Ok(());
         }
         let old = std::mem::replace(&mut self.rules, rules.clone());
-        let scope = Scope::between(&old, &rules);
+        let scope = Rescan::between(&old, &rules);
         let (listed, after) = self.candidates(&scope)?;
-        self.tell(Command::Watch(rules))?;
+        self.tell(LeaderCommand::Watch(rules))?;
         self.tell_editions(|give| {
             let replace = |edition: Edition| {
                 give(EditionChange::outdated(
@@ -150,20 +150,20 @@ impl Writer {
     }
 
     /// The versions that may be in `scope`: some that are listed, and all after a number.
-    fn candidates(&self, scope: &Scope) -> Result<(Vec<i64>, i64)> {
+    fn candidates(&self, scope: &Rescan) -> Result<(Vec<i64>, i64)> {
         match scope {
-            Scope::Texts(affected) if let Some(words) = affected.words() => {
+            Rescan::Texts(affected) if let Some(words) = affected.words() => {
                 // Words do not depend on the rules, so any snapshot will do, and nobody waits.
                 let snapshot = self.published.latest();
                 let filed = snapshot.position.version;
                 Ok((versions_with(&snapshot.view.words, words, filed), filed))
             }
-            Scope::Names(keys) => {
+            Rescan::Names(keys) => {
                 let (reply, versions) = bounded(1);
-                self.tell(Command::Versions(keys.clone(), reply))?;
+                self.tell(LeaderCommand::Versions(keys.clone(), reply))?;
                 Ok((versions.recv().map_err(|_| Error::Stopped)?, self.position.version))
             }
-            Scope::Texts(_) | Scope::Everything => Ok((Vec::new(), 0)),
+            Rescan::Texts(_) | Rescan::Everything => Ok((Vec::new(), 0)),
         }
     }
 
@@ -172,11 +172,11 @@ impl Writer {
     }
 
     fn tell_labels(&self) -> Result<()> {
-        self.tell(Command::Teach(self.store.get::<LabelSet>()?.into()))
+        self.tell(LeaderCommand::Teach(self.store.get::<LabelSet>()?.into()))
     }
 
     fn tell_clicks(&self, after: i64) -> Result<()> {
-        self.store.clicks_after(after, |clicks| self.tell(Command::Click(clicks)))
+        self.store.clicks_after(after, |clicks| self.tell(LeaderCommand::Click(clicks)))
     }
 
     /// Tells what `read` gives, a chunk at a time, so that a long log is never in memory whole.
@@ -190,14 +190,14 @@ impl Writer {
             if chunk.len() < CHUNK {
                 Ok(())
             } else {
-                self.tell(Command::Read(std::mem::take(&mut chunk)))
+                self.tell(LeaderCommand::Read(std::mem::take(&mut chunk)))
             }
         })?;
-        self.tell(Command::Read(chunk))
+        self.tell(LeaderCommand::Read(chunk))
     }
 
     fn tell_end(&self) -> Result<()> {
-        self.tell(Command::Reached(self.position))?;
-        self.tell(Command::End)
+        self.tell(LeaderCommand::Reached(self.position))?;
+        self.tell(LeaderCommand::End)
     }
 }

@@ -2,8 +2,8 @@
 
 use relflow_core::time::Time;
 
-use super::finding::Progress;
 use super::handle::Engine;
+use super::name_model::ReportProgress;
 use super::pipeline::QUEUE;
 use super::transaction::{Receipt, Transaction};
 use crate::error::Result;
@@ -24,7 +24,7 @@ impl Engine {
     pub(crate) fn commit_showing(
         &self,
         write: Transaction<'_>,
-        progress: Progress<'_>,
+        progress: ReportProgress<'_>,
     ) -> Result<Receipt> {
         let has_room = self.queue().is_some_and(|queue| queue.len() < QUEUE - COMMANDS_A_WRITE);
         if !has_room || matches!(write, Transaction::Forget(_)) {

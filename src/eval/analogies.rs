@@ -4,7 +4,7 @@
 //! pairs that are found get patterns, clusters and weights of their own. No answer is learned from.
 
 use relflow_core::id::{FeatureId, PairId};
-use relflow_core::table::{Draft, Table, Texts};
+use relflow_core::table::{Table, TableBuilder, Texts};
 use relflow_method::cluster::{Clustering, Patterns};
 use relflow_method::metric::{Model, Space, Teaching};
 use relflow_text::Extractor;
@@ -131,7 +131,7 @@ impl Reader {
     /// The vectors of the pairs that `finder` found, in features that two pairs share.
     fn vectors_of(&self, finder: &PairFinder) -> Vectors {
         let mut extractor = Extractor::new(self.snapshot.settings.counting);
-        let mut counts = Draft::default();
+        let mut counts = TableBuilder::default();
         for (pair, snippet) in finder.snippets() {
             extractor.features(snippet, |feature| counts.push(feature.id, pair, 1));
         }
@@ -160,7 +160,7 @@ impl Reader {
             Patterns { counts: counts.filter(|id, _| id.is_pattern()), texts: Texts::of(texts) };
         let clustering = Clustering::exact(&patterns, self.snapshot.settings.cluster_rule());
 
-        let mut vectors = Draft::default();
+        let mut vectors = TableBuilder::default();
         counts.for_each(|feature, pairs, counts| {
             // Only patterns are clustered; any other feature is a dimension of its own.
             let dimension = clustering.cluster_of(feature).unwrap_or(feature);

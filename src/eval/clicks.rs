@@ -16,7 +16,7 @@ use super::scores::mean;
 use crate::error::{Missing, Result};
 use crate::query::Reader;
 
-/// One query in so many is held out.
+/// One query in this many is held out.
 const HELD_OUT: u64 = 5;
 
 /// How often a positive scored above its negative, on one kind of triple. A tie counts as half.

@@ -89,14 +89,15 @@ impl Reader {
             let relation = summing.relation(fact.relation);
             let documents: FxHashSet<_> =
                 fact.story.claims.iter().map(|(claim, _)| claim.sighting.document).collect();
-            for (document, own) in
+            for (document, of_document) in
                 documents.into_iter().filter_map(|document| Some((document, known.get(&document)?)))
             {
                 let is_it = |gold: &&GoldFact| {
                     gold.relation == relation.name
                         && self.is_same_pair(&fact, gold, relation.is_symmetric)
                 };
-                let hits: Vec<_> = (0..own.len()).filter(|&place| is_it(&own[place])).collect();
+                let hits: Vec<_> =
+                    (0..of_document.len()).filter(|&place| is_it(&of_document[place])).collect();
                 let new = hits.iter().filter(|&&place| found.insert((document, place))).count();
                 let score = scores.entry(&relation.name).or_default();
                 score.wrong += usize::from(hits.is_empty());
@@ -107,9 +108,9 @@ impl Reader {
 
         let sum = |field: fn(&FactScore) -> usize| scores.values().map(field).sum();
         let all = FactScore {
-            gold: sum(|own| own.gold),
-            found: sum(|own| own.found),
-            wrong: sum(|own| own.wrong),
+            gold: sum(|score| score.gold),
+            found: sum(|score| score.found),
+            wrong: sum(|score| score.wrong),
             ..FactScore::default()
         };
         let by_relation =

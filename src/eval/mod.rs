@@ -19,5 +19,5 @@ pub use drift::DriftScore;
 pub use facts::FactScore;
 pub use left_out::LeftOut;
 pub use relations::Trial;
-pub use scores::Score;
-pub use suggestions::Progress;
+pub use scores::MethodScore;
+pub use suggestions::AccuracyByLabels;

@@ -13,7 +13,7 @@ use relflow_method::metric::{Ballot, Example, Model, Point, Space, Teaching};
 use rustc_hash::FxHashSet;
 
 use super::baselines::{self, Counts};
-use super::scores::{Outcome, Score, average_precision};
+use super::scores::{MethodScore, Outcome, average_precision};
 use crate::error::{Invalid, Missing, Result};
 use crate::query::Reader;
 use crate::records::FoldLabel;
@@ -192,7 +192,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Each method's score, for each limit on the labels of a relation.
-    pub fn scores(&self, limits: &[Option<usize>]) -> Result<Vec<Score>> {
+    pub fn scores(&self, limits: &[Option<usize>]) -> Result<Vec<MethodScore>> {
         let counts: Vec<_> =
             self.pairs.iter().map(|&pair| baselines::counts(&self.snapshot, pair)).collect();
         let paper = self.method(Profile::Paper);
@@ -220,7 +220,7 @@ impl<'a> Trial<'a> {
                         outcomes.push(self.by_cosine(cosines, training, label));
                     }
                 }
-                scores.push(Score::of(name, theta, shots, &outcomes));
+                scores.push(MethodScore::of(name, theta, shots, &outcomes));
             }
             for (name, method) in &learned {
                 let mut outcomes = Vec::new();
@@ -230,7 +230,7 @@ impl<'a> Trial<'a> {
                         outcomes.push(self.by_model(method, &model, training, label));
                     }
                 }
-                scores.push(Score::of(name, theta, shots, &outcomes));
+                scores.push(MethodScore::of(name, theta, shots, &outcomes));
             }
         }
         Ok(scores)

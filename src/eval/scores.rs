@@ -25,7 +25,7 @@ pub struct Outcome<'a> {
 
 /// How one method did.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Score {
+pub struct MethodScore {
     pub method: &'static str,
     pub theta: f64,
     /// The most labels of one relation that it learned from, if that was limited.
@@ -144,7 +144,7 @@ fn confusions(all: &[Outcome<'_>]) -> Vec<Confusion> {
     confusions
 }
 
-impl Score {
+impl MethodScore {
     /// The score of these outcomes.
     pub fn of(method: &'static str, theta: f64, shots: Option<usize>, all: &[Outcome<'_>]) -> Self {
         let precisions = all.iter().map(|outcome| outcome.average_precision);
@@ -181,7 +181,7 @@ mod tests {
             confidence,
             average_precision: 0.0,
         };
-        let score = Score::of(
+        let score = MethodScore::of(
             "",
             0.0,
             None,

@@ -9,16 +9,16 @@ use super::relations::{Method, Trial};
 use super::scores::mean;
 use crate::error::Result;
 
-/// Labels are added this many at a time, for so many rounds.
+/// Labels are added this many at a time, for this many rounds.
 const STEP: usize = 5;
 const ROUNDS: usize = 8;
 
 /// How many random orders are tried on each fold.
 const DRAWS: u64 = 4;
 
-/// The held-out accuracy with so many labels, by how they were chosen from the training folds.
+/// The held-out accuracy with this many labels, by how they were chosen from the training folds.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Progress {
+pub struct AccuracyByLabels {
     pub labels: usize,
     pub suggested: f64,
     pub random: f64,
@@ -26,7 +26,7 @@ pub struct Progress {
 
 impl Trial<'_> {
     /// Starts without labels, and reveals those that are suggested, or as many at random.
-    pub fn follow_suggestions(&self) -> Result<Vec<Progress>> {
+    pub fn follow_suggestions(&self) -> Result<Vec<AccuracyByLabels>> {
         let method = self.own_method();
         let mut suggested = Vec::new();
         let mut random = Vec::new();
@@ -41,7 +41,7 @@ impl Trial<'_> {
         // Once a fold has run out of labels, a round would claim more than were used.
         let available = self.folds.iter().map(|fold| fold.training.len()).min().unwrap_or(0);
         let rounds = ROUNDS.min(available.div_ceil(STEP));
-        let progress = |round| Progress {
+        let progress = |round| AccuracyByLabels {
             labels: (round + 1) * STEP,
             suggested: mean_after(round, &suggested),
             random: mean_after(round, &random),

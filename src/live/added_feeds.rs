@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 
 use url::Url;
 
-use super::tasks::Schedule;
+use super::tasks::TaskSchedule;
 use crate::engine::Engine;
 use crate::error::{Error, Invalid, Result};
 use crate::platform::Stop;
 use crate::sources::web::{Address, Feed, Web, WebOptions, WebSource};
 
 /// How often the list is looked at.
-const SCHEDULE: Schedule =
-    Schedule { pause: Duration::from_millis(500), longest: Duration::from_secs(60) };
+const SCHEDULE: TaskSchedule =
+    TaskSchedule { pause: Duration::from_millis(500), longest: Duration::from_secs(60) };
 
 /// The pause after a poll that has failed.
 const RETRY: Duration = Duration::from_secs(30);
@@ -49,7 +49,7 @@ impl Engine {
     fn options_with(&self, contact: &str) -> WebOptions {
         let mut options = self.web_options.get().cloned().unwrap_or_default();
         options.contact =
-            Some(contact.trim().to_owned()).filter(|own| !own.is_empty()).or(options.contact);
+            Some(contact.trim().to_owned()).filter(|given| !given.is_empty()).or(options.contact);
         options
     }
 
@@ -67,20 +67,20 @@ impl Engine {
         self.repeat_until(stop.clone(), "added feeds", SCHEDULE, move |engine| {
             let feeds = engine.latest().log().added_feeds()?;
             for (_, gone) in
-                followed.extract_if(.., |url, _| feeds.iter().all(|(own, _)| own != url))
+                followed.extract_if(.., |url, _| feeds.iter().all(|(listed, _)| listed != url))
             {
                 engine.drop_health(&gone.name);
             }
             for (url, contact) in feeds {
-                if followed.get(&url).is_some_and(|own| Instant::now() < own.due) {
+                if followed.get(&url).is_some_and(|known| Instant::now() < known.due) {
                     continue;
                 }
                 let urls = vec![Address(url.clone())];
                 let source =
                     WebSource::Feed(Feed { urls, is_guarded: are_strangers_in, ..Feed::default() });
-                let web = clients
-                    .entry(contact)
-                    .or_insert_with_key(|own| Web::new(engine.options_with(own), stop.clone()));
+                let web = clients.entry(contact).or_insert_with_key(|contact| {
+                    Web::new(engine.options_with(contact), stop.clone())
+                });
                 let name = format!("added {}", source.name());
                 let pause = match engine.poll_as(&name, |outlet| source.poll(web, outlet)) {
                     Ok(()) => source.pause(),

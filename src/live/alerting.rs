@@ -10,7 +10,7 @@ use tracing::warn;
 use super::alert::Alert;
 use super::fact_rule::FactRule;
 use super::sinks::Sink;
-use super::tasks::Schedule;
+use super::tasks::TaskSchedule;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::platform::locked;
@@ -18,8 +18,8 @@ use crate::platform::priority::{Work, give_way};
 use crate::query::{DriftFilter, Reader};
 
 /// How often new epochs and new alerts are looked for, and how long a failure may put that off.
-const SCHEDULE: Schedule =
-    Schedule { pause: Duration::from_millis(50), longest: Duration::from_secs(60) };
+const SCHEDULE: TaskSchedule =
+    TaskSchedule { pause: Duration::from_millis(50), longest: Duration::from_secs(60) };
 
 /// Pairs like an example are looked for this many at a time.
 const PAGE: usize = 20;

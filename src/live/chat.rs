@@ -85,7 +85,7 @@ fn teams(text: &str) -> Value {
     let line = |line: &str| json!({"type": "RichTextBlock", "inlines": [{"type": "TextRun", "text": line}]});
     let text = shortened(text, TEAMS_MESSAGE);
     let lines: Vec<_> =
-        text.lines().filter(|own| !own.trim().is_empty()).take(100).map(line).collect();
+        text.lines().filter(|line| !line.trim().is_empty()).take(100).map(line).collect();
     let card = json!({"type": "AdaptiveCard", "version": "1.2", "body": lines});
     json!({
         "type": "message",
@@ -99,7 +99,7 @@ fn without_markdown(text: &str) -> String {
     let mut escaped = String::new();
     for word in text.split_inclusive(char::is_whitespace) {
         let is_plain = |letter: char| letter.is_alphanumeric() || ":/.-_~?=&%#+".contains(letter);
-        let is_address = ["http://", "https://"].iter().any(|own| word.starts_with(own))
+        let is_address = ["http://", "https://"].iter().any(|scheme| word.starts_with(scheme))
             && word.trim_end().chars().all(is_plain);
         for letter in word.chars() {
             if !is_address && r"\*_~`|<>[]#-@".contains(letter) {
@@ -111,7 +111,7 @@ fn without_markdown(text: &str) -> String {
     escaped
 }
 
-/// `text`, cut to at most so many UTF-16 units, which is how the services count.
+/// `text`, cut to at most this many UTF-16 units, which is how the services count.
 fn shortened(text: &str, most: usize) -> String {
     if text.encode_utf16().count() <= most {
         return text.into();
@@ -152,7 +152,7 @@ mod tests {
                 .as_array()
                 .unwrap()
                 .iter()
-                .all(|own| length(&own["text"]["text"]) <= 3000)
+                .all(|block| length(&block["text"]["text"]) <= 3000)
         );
         assert!(WebhookFormat::Teams.body(&text, Value::Null).to_string().len() < 28_000);
     }

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use super::learning::learn_from_clicks;
-use super::tasks::Schedule;
+use super::tasks::TaskSchedule;
 use crate::engine::Engine;
 use crate::platform::priority::{Work, give_way};
 
 /// The longest pause between the rounds of a chore.
 const LONGEST_PAUSE: Duration = Duration::from_hours(1);
 
-fn every(pause: Duration) -> Schedule {
-    Schedule { pause, longest: LONGEST_PAUSE }
+fn every(pause: Duration) -> TaskSchedule {
+    TaskSchedule { pause, longest: LONGEST_PAUSE }
 }
 
 impl Engine {

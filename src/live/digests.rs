@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use relflow_core::time::Time;
 
-use super::tasks::Schedule;
+use super::tasks::TaskSchedule;
 #[cfg(feature = "web")]
 use super::webhook::Webhook;
 use crate::catalog::briefing::{Briefing, USUAL_STORIES, html, markdown};
@@ -18,8 +18,8 @@ use crate::platform::priority::{Work, give_way};
 use crate::query::DriftFilter;
 
 /// How often the clock is looked at, and how long a failure may put that off.
-const SCHEDULE: Schedule =
-    Schedule { pause: Duration::from_secs(1), longest: Duration::from_secs(300) };
+const SCHEDULE: TaskSchedule =
+    TaskSchedule { pause: Duration::from_secs(1), longest: Duration::from_secs(300) };
 
 /// Where briefings go.
 pub enum Recipient {

@@ -7,7 +7,7 @@ use crossbeam_channel::bounded;
 use relflow_text::Matcher;
 use tracing::{debug, warn};
 
-use super::tasks::Schedule;
+use super::tasks::TaskSchedule;
 use crate::engine::Engine;
 use crate::engine::Transaction;
 use crate::error::{Error, Result};
@@ -115,7 +115,7 @@ impl Engine {
         let name = format!("kafka {}", topic.topic);
         // A poll itself waits for messages.
         let schedule =
-            Schedule { pause: Duration::from_millis(10), longest: Duration::from_secs(30) };
+            TaskSchedule { pause: Duration::from_millis(10), longest: Duration::from_secs(30) };
         self.repeat(&name.clone(), schedule, move |engine| {
             consumer.poll(&SourceOutlet { engine, name: &name })
         });
@@ -129,7 +129,7 @@ impl Engine {
         poll: impl Fn(&SourceOutlet<'_>) -> Result<()> + Send + 'static,
     ) {
         // One bad file or address must not slow the others down, so failures lengthen no wait.
-        let schedule = Schedule { pause, longest: pause };
+        let schedule = TaskSchedule { pause, longest: pause };
         // Health is kept by name, so two sources at one address need two names.
         while self.health().iter().any(|other| other.name == name) {
             name += " again";

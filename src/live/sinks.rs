@@ -14,10 +14,10 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::sources::kafka::Producer;
 
-/// Of more than twice so many alerts that come together, a person is shown only so many.
+/// How many alerts a person is shown of a burst that has over twice as many.
 const SHOWN: i64 = 3;
 
-/// Alerts come together until none has for this long, but for at most so many such spans.
+/// Alerts come together until none has for this long, but for at most this many such spans.
 const LULL: Duration = Duration::from_millis(500);
 const LULLS: usize = 60;
 

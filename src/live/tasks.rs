@@ -23,14 +23,14 @@ const QUIET: [&str; 3] = ["encoder", "embeddings", "added feeds"];
 
 /// When a task runs.
 #[derive(Clone, Copy)]
-pub(super) struct Schedule {
+pub(super) struct TaskSchedule {
     /// The wait between rounds that went well.
     pub pause: Duration,
     /// After each failure the wait doubles, up to this.
     pub longest: Duration,
 }
 
-impl Schedule {
+impl TaskSchedule {
     fn wait_after(self, failures: u32) -> Duration {
         let Some(doublings) = failures.checked_sub(1) else { return self.pause };
         let doubled = self.pause.min(FIRST_RETRY).saturating_mul(1 << doublings.min(20));
@@ -106,7 +106,7 @@ impl Engine {
     pub(super) fn repeat(
         &self,
         name: &str,
-        schedule: Schedule,
+        schedule: TaskSchedule,
         round: impl FnMut(&Self) -> Result<()> + Send + 'static,
     ) {
         self.repeat_until(self.stop.clone(), name, schedule, round);
@@ -117,7 +117,7 @@ impl Engine {
         &self,
         stop: Stop,
         name: &str,
-        schedule: Schedule,
+        schedule: TaskSchedule,
         mut round: impl FnMut(&Self) -> Result<()> + Send + 'static,
     ) -> JoinHandle<()> {
         self.note(name, |_| ());

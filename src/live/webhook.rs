@@ -12,7 +12,7 @@ use super::chat::WebhookFormat;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::platform::locked;
-use crate::sources::web::{Address, Reply, client, describe};
+use crate::sources::web::{Address, WebReply, client, describe};
 
 /// How much of a reply is read.
 const REPLY_BYTES: u64 = 64 << 10;
@@ -72,7 +72,7 @@ impl Webhook {
         engine.set_aside(name, key, cause)
     }
 
-    fn send(&self, key: &str, body: &Value) -> Result<Reply> {
+    fn send(&self, key: &str, body: &Value) -> Result<WebReply> {
         let request =
             self.client.post(self.address.0.clone()).header("Idempotency-Key", key).json(body);
         let mut response =
@@ -81,7 +81,7 @@ impl Webhook {
         // Its status is the answer, whatever becomes of its body.
         response.by_ref().take(REPLY_BYTES).read_to_end(&mut body).ok();
         let headers = std::mem::take(response.headers_mut());
-        Ok(Reply { status: response.status(), body, address: self.address.clone(), headers })
+        Ok(WebReply { status: response.status(), body, address: self.address.clone(), headers })
     }
 }
 

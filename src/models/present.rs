@@ -18,7 +18,8 @@ impl EncoderModel {
 
     /// The vector of each passage.
     pub fn encode(&self, passages: &[&Passage]) -> Result<Vec<Vec<i8>>> {
-        let passages: Vec<_> = passages.iter().map(|own| (own.text.as_str(), &own.names)).collect();
+        let passages: Vec<_> =
+            passages.iter().map(|passage| (passage.text.as_str(), &passage.names)).collect();
         self.0.encode(&passages).map_err(translated)
     }
 }

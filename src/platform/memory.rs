@@ -45,12 +45,12 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// What each of so many `processes` of one engine has.
+    /// What each of the `processes` of one engine has.
     pub fn for_each_of(self, processes: usize) -> Self {
         Self(self.0 / processes as u64)
     }
 
-    /// So many parts of it, within bounds.
+    /// A share of it, within bounds.
     fn share(self, parts: u64, least: usize, most: usize) -> usize {
         usize::try_from(self.0 / parts).unwrap_or(most).clamp(least, most)
     }

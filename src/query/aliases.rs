@@ -142,6 +142,6 @@ fn could_be_a_name(query: &str) -> bool {
 
 /// Whether `query` has all words of one of the names of `entity`.
 fn holds(query: &str, entity: &Entity) -> bool {
-    let own: FxHashSet<_> = words(query).into_iter().collect();
-    entity.spellings().any(|name| words(name).iter().all(|word| own.contains(word)))
+    let query_words: FxHashSet<_> = words(query).into_iter().collect();
+    entity.spellings().any(|name| words(name).iter().all(|word| query_words.contains(word)))
 }

@@ -119,10 +119,10 @@ impl Reader {
         let model = self.embeddings()?;
         let graph = &self.snapshot.view.clicks;
         let query = normalised(query);
-        let own = TextId::of(&query);
+        let asked = TextId::of(&query);
         let mut others = Vec::new();
         graph.for_each_query(|other, _| {
-            if other != own {
+            if other != asked {
                 others.push(other);
             }
         });
@@ -143,9 +143,9 @@ impl Reader {
         }
         ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
 
-        let steps = graph.walk.row(own);
+        let steps = graph.walk.row(asked);
         let describe = |(score, other)| {
-            let mut documents = graph.shared(own, other);
+            let mut documents = graph.shared(asked, other);
             if documents.is_empty() {
                 // What a query shares with itself is all that it leads to.
                 documents = graph.shared(other, other);
@@ -169,20 +169,20 @@ impl Reader {
         is_cosine: bool,
     ) -> Result<Vec<NearWord>> {
         let model = self.embeddings()?;
-        let own = match &words(&normalised(word))[..] {
+        let known = match &words(&normalised(word))[..] {
             [only] => model.vocabulary.place(only),
             _ => return Err(Invalid::NotOneWord(word.into()).into()),
         };
-        let own = own.ok_or_else(|| Missing::UnknownWord(word.into()))?;
-        let others = (0..model.vocabulary.words.len()).filter(|&other| other != own);
+        let asked = known.ok_or_else(|| Missing::UnknownWord(word.into()))?;
+        let others = (0..model.vocabulary.words.len()).filter(|&other| other != asked);
         let mut ranked: Vec<_> =
-            others.map(|other| (model.likeness(own, other, is_cosine), other)).collect();
+            others.map(|other| (model.likeness(asked, other, is_cosine), other)).collect();
         ranked.sort_by(|(one, _), (other, _)| other.total_cmp(one));
         let describe = |(score, other): (f64, usize)| NearWord {
             word: model.vocabulary.words[other].0.clone(),
             score,
             variance: model.variance(other),
-            own_variance: model.variance(own),
+            own_variance: model.variance(asked),
         };
         Ok(ranked.into_iter().take(top).map(describe).collect())
     }

@@ -245,7 +245,7 @@ fn wordings<'a>(
     })
 }
 
-/// How well a pattern with so many `pairs` stands for its cluster. Legibility weighs most, because
+/// How well a pattern with a number of `pairs` stands for its cluster. Legibility weighs most, because
 /// the commonest patterns say the least.
 fn prominence(text: &str, pairs: usize) -> f64 {
     legibility(text).powi(3) * pairs as f64

@@ -71,12 +71,12 @@ impl Reader {
 
     /// `pair` or its reverse: the one that counts, or else the one nearer to a labelled pair.
     fn best_order(&self, pair: PairId) -> PairId {
-        let [own, reverse] = [pair, pair.reverse()].map(|pair| {
+        let [forward, reverse] = [pair, pair.reverse()].map(|pair| {
             let is_uncounted = self.snapshot.view.snippets.total(pair) == 0;
             let point = self.snapshot.point(pair, self.period);
             let nearest = point.and_then(|point| self.snapshot.model().classify(&point));
             (is_uncounted, nearest.map_or(f64::MAX, |(verdict, _)| verdict.distance))
         });
-        if reverse < own { pair.reverse() } else { pair }
+        if reverse < forward { pair.reverse() } else { pair }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::drift::{Drift, DriftFilter};
 use super::mentions::PlacedMention;
-use super::parquet::{Kind, ParquetFile};
+use super::parquet::{ColumnKind, ParquetFile};
 use super::reader::Reader;
 use crate::error::Result;
 use crate::records::{Document, Judgement, Label};
@@ -37,7 +37,7 @@ pub enum Export {
 }
 
 /// The values of one row, under [`Export::columns`].
-pub type Row = Vec<Value>;
+pub type ExportRow = Vec<Value>;
 
 impl Export {
     /// The names of the columns.
@@ -72,17 +72,17 @@ impl Export {
     /// An empty Parquet file with its columns.
     pub(crate) fn parquet_file(self) -> ParquetFile {
         let kind = |column| match column {
-            "count" | "cluster" | "start" | "end" => Kind::Count,
-            "weight" | "score" => Kind::Number,
-            "time" | "from" | "until" => Kind::Time,
-            "pronoun" | "similar" => Kind::Switch,
-            _ => Kind::Text,
+            "count" | "cluster" | "start" | "end" => ColumnKind::Count,
+            "weight" | "score" => ColumnKind::Number,
+            "time" | "from" | "until" => ColumnKind::Time,
+            "pronoun" | "similar" => ColumnKind::Switch,
+            _ => ColumnKind::Text,
         };
         ParquetFile::new(self.columns().iter().map(|&column| (column, kind(column))))
     }
 
     /// `row` under the names of its columns, without the empty ones.
-    pub(crate) fn object(self, row: Row) -> Map<String, Value> {
+    pub(crate) fn object(self, row: ExportRow) -> Map<String, Value> {
         let fields = self.columns().iter().map(ToString::to_string).zip(row);
         fields.filter(|(_, value)| !value.is_null()).collect()
     }
@@ -93,7 +93,7 @@ macro_rules! row {
 }
 
 /// Takes the rows of an export.
-type Each<'a> = &'a mut dyn FnMut(Row) -> Result<()>;
+type Each<'a> = &'a mut dyn FnMut(ExportRow) -> Result<()>;
 
 impl Reader {
     /// Gives the rows of `what`, in an order that depends on their content alone. Documents and
@@ -131,7 +131,8 @@ impl Reader {
         for finding in self.drift(&DriftFilter { dismissed: true, ..DriftFilter::default() })? {
             let Drift { id, a, b, kind, time, score, direction, before, after, verdict, .. } =
                 finding;
-            let (headline, url) = finding.headline.map(|own| (own.text, own.url)).unzip();
+            let (headline, url) =
+                finding.headline.map(|sentence| (sentence.text, sentence.url)).unzip();
             each(row![
                 id, a, b, kind, time, score, direction, before, after, headline, url, verdict
             ])?;

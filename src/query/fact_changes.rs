@@ -81,8 +81,10 @@ impl Reader {
             let mut told = self.log().followed_facts(link)?;
             for fact in facts.of(link) {
                 let id = format!("{:012x}", facts.id(&fact));
-                let before =
-                    told.iter().position(|own| own.id == id).map(|place| told.swap_remove(place));
+                let before = told
+                    .iter()
+                    .position(|known| known.id == id)
+                    .map(|place| told.swap_remove(place));
                 updates.extend(self.update_of(&facts, &fact, before, tells)?);
             }
             updates.extend(told.into_iter().filter_map(|told| self.update_of_vanished(told)));
@@ -144,7 +146,9 @@ impl Reader {
     /// The update for a fact of which no claim is left, not even in a superseded version.
     fn update_of_vanished(&self, told: FollowedFact) -> Option<FactUpdate> {
         let stands = self.snapshot.view.evidence.with_row(told.pair.link(), |sightings, _| {
-            sightings.iter().any(|own| own.text == told.snippet && own.validity.is_current())
+            sightings
+                .iter()
+                .any(|sighting| sighting.text == told.snippet && sighting.validity.is_current())
         });
         // The reader has changed its mind, and may again. That is no news of the world.
         if stands {

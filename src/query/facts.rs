@@ -73,7 +73,7 @@ pub struct FactFilter {
 }
 
 impl Reader {
-    /// The `top` facts that pass `filter`, the surest first, each with at most so many `sentences`.
+    /// The `top` facts that pass `filter`, the surest first, each with at most that many `sentences`.
     ///
     /// With a period, they are the facts as they stood at its end that began or changed status
     /// since its start.
@@ -151,7 +151,7 @@ impl Reader {
             })
     }
 
-    /// `fact` with its names spelled, and with at most so many `sentences`.
+    /// `fact` with its names spelled, and with at most that many `sentences`.
     pub(crate) fn describe_fact(
         &self,
         facts: &Facts<'_>,

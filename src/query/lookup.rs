@@ -84,7 +84,7 @@ impl Reader {
         // Of two that are equally alike, the one with more mentions is offered.
         let (_, (_, spelling)) = known
             .into_iter()
-            .map(|own @ (_, spelling)| (likeness(spelling), own))
+            .map(|entry @ (_, spelling)| (likeness(spelling), entry))
             .filter(|&(likeness, _)| likeness >= LEAST_LIKENESS)
             .max_by(|(one, first), (other, second)| one.total_cmp(other).then(first.cmp(second)))?;
         Some(spelling)

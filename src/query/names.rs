@@ -67,7 +67,8 @@ impl Reader {
             if spellings[0].starts_with(&prefix) {
                 return Some(0);
             }
-            let fits = |own: &String| own.starts_with(&prefix) || own.contains(&later_word);
+            let fits =
+                |spelling: &String| spelling.starts_with(&prefix) || spelling.contains(&later_word);
             spellings.iter().any(fits).then_some(1)
         })
     }
@@ -91,7 +92,7 @@ impl Reader {
         let meant = filter.text.as_deref().map(|text| self.snapshot.name(text));
         let has_text = |name, text: &String| {
             meant == Some(name)
-                || self.spellings_in_lower_case(name).iter().any(|own| own.contains(text))
+                || self.spellings_in_lower_case(name).iter().any(|spelling| spelling.contains(text))
         };
 
         let mut ranked = Vec::new();

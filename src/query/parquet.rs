@@ -15,7 +15,7 @@ const SURE: &str = "the schema is fixed, and memory takes any file";
 
 /// What the values of a column are. Any may be missing.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum ColumnKind {
     Text,
     Number,
     Count,
@@ -26,12 +26,12 @@ pub enum Kind {
 /// A file in the making.
 pub struct ParquetFile {
     writer: SerializedFileWriter<Vec<u8>>,
-    kinds: Vec<Kind>,
+    kinds: Vec<ColumnKind>,
     rows: Vec<Vec<Value>>,
 }
 
 impl ParquetFile {
-    pub(super) fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Kind)>) -> Self {
+    pub(super) fn new<'a>(columns: impl IntoIterator<Item = (&'a str, ColumnKind)>) -> Self {
         let (fields, kinds): (String, _) =
             columns.into_iter().map(|(name, kind)| (field(name, kind), kind)).unzip();
         let schema = parse_message_type(&format!("message rows {{ {fields} }}")).expect(SURE);
@@ -69,24 +69,24 @@ impl ParquetFile {
     }
 }
 
-fn field(name: &str, kind: Kind) -> String {
+fn field(name: &str, kind: ColumnKind) -> String {
     match kind {
-        Kind::Text => format!("optional binary {name} (STRING);"),
-        Kind::Number => format!("optional double {name};"),
-        Kind::Count => format!("optional int64 {name};"),
-        Kind::Switch => format!("optional boolean {name};"),
-        Kind::Time => format!("optional int64 {name} (TIMESTAMP(MICROS,true));"),
+        ColumnKind::Text => format!("optional binary {name} (STRING);"),
+        ColumnKind::Number => format!("optional double {name};"),
+        ColumnKind::Count => format!("optional int64 {name};"),
+        ColumnKind::Switch => format!("optional boolean {name};"),
+        ColumnKind::Time => format!("optional int64 {name} (TIMESTAMP(MICROS,true));"),
     }
 }
 
 fn write_column<'a>(
     column: SerializedColumnWriter<'_>,
-    kind: Kind,
+    kind: ColumnKind,
     values: impl Iterator<Item = &'a Value>,
 ) -> Result<()> {
     let microseconds = |value: &Value| value.as_str()?.parse().ok().map(|Time(time)| time);
     match kind {
-        Kind::Text => {
+        ColumnKind::Text => {
             let text = |value: &Value| match value {
                 Value::Null => None,
                 Value::String(text) => Some(text.as_str().into()),
@@ -94,10 +94,10 @@ fn write_column<'a>(
             };
             write::<ByteArrayType>(column, values.map(text))
         }
-        Kind::Number => write::<DoubleType>(column, values.map(Value::as_f64)),
-        Kind::Count => write::<Int64Type>(column, values.map(Value::as_i64)),
-        Kind::Switch => write::<BoolType>(column, values.map(Value::as_bool)),
-        Kind::Time => write::<Int64Type>(column, values.map(microseconds)),
+        ColumnKind::Number => write::<DoubleType>(column, values.map(Value::as_f64)),
+        ColumnKind::Count => write::<Int64Type>(column, values.map(Value::as_i64)),
+        ColumnKind::Switch => write::<BoolType>(column, values.map(Value::as_bool)),
+        ColumnKind::Time => write::<Int64Type>(column, values.map(microseconds)),
     }
 }
 

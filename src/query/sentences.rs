@@ -59,12 +59,14 @@ impl Reader {
 
         let mut spellings = [BTreeSet::new(), BTreeSet::new()];
         let names = self.snapshot.names(pair).into_iter().flatten();
-        for ((own, name), place) in spellings.iter_mut().zip(names).zip(sighting.places(pair)) {
+        for ((spelling, name), place) in spellings.iter_mut().zip(names).zip(sighting.places(pair))
+        {
             let places = self.snapshot.matcher.places(&text, &name);
-            own.extend(places.into_iter().map(|place| text[place].to_owned()));
+            spelling.extend(places.into_iter().map(|place| text[place].to_owned()));
             // A search for the name misses its short forms and pronouns.
-            if own.is_empty() {
-                own.extend(body.get(place).map(on_one_line).filter(|written| !written.is_empty()));
+            if spelling.is_empty() {
+                spelling
+                    .extend(body.get(place).map(on_one_line).filter(|written| !written.is_empty()));
             }
         }
         Ok(Some(Sentence {

@@ -205,10 +205,10 @@ impl Reader {
         examples: &[Point],
         relation: Option<u16>,
     ) -> Result<Neighbour> {
-        let own = self.snapshot.point(pair, self.period);
-        let shared: Vec<_> = own
+        let forward = self.snapshot.point(pair, self.period);
+        let shared: Vec<_> = forward
             .iter()
-            .flat_map(|own| examples.iter().flat_map(|example| own.shared(example)))
+            .flat_map(|counterpart| examples.iter().flat_map(|example| counterpart.shared(example)))
             .collect();
         let [a, b] = self.spelled(pair).unwrap_or_default();
         let relation = relation.map(|place| self.summing().relation(place).name.as_str());
@@ -256,7 +256,7 @@ impl Reader {
         let model = self.snapshot.model();
         let (verdict, nearest) = model.classify(point)?;
         let (relation, confidence, fits) = match self.own_label(pair) {
-            Some(own) => (own, 1.0, true),
+            Some(labelled) => (labelled, 1.0, true),
             None => (
                 &*model.relations[verdict.relation],
                 verdict.confidence,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::reader::Reader;
 use crate::error::Result;
 use crate::records::{Pair, Rejected, near_twins};
-use crate::store::{Encoder, Usage};
+use crate::store::{EncoderName, Usage};
 use crate::view::Position;
 
 /// The size and state of a store.
@@ -114,7 +114,10 @@ impl Reader {
     /// The records that could not be read, or only the `latest`; the oldest first.
     pub(crate) fn latest_rejected(&self, latest: Option<u32>) -> Result<Vec<Rejected>> {
         let mut versions = Vec::new();
-        self.snapshot.view.set_aside.for_each(|_, own, _| versions.extend_from_slice(own));
+        self.snapshot
+            .view
+            .set_aside
+            .for_each(|_, of_document, _| versions.extend_from_slice(of_document));
         versions.sort_unstable();
 
         let log = self.log();
@@ -135,7 +138,7 @@ impl Reader {
         let view = &self.snapshot.view;
         let generation = &self.snapshot.generation;
         let watchlist = snapshot.matcher.watchlist();
-        let Encoder(encoder) = self.log().get()?;
+        let EncoderName(encoder) = self.log().get()?;
         let logged: Position = self.log().get()?;
         let Usage { memory, disk } = self.log().usage(snapshot);
         let failure = generation

@@ -15,7 +15,7 @@ use crate::error::Result;
 /// The choice is made among at most this many pairs.
 const MOST_CANDIDATES: usize = 1200;
 
-/// One in so many suggestions is kept for a pair that is unlike the labelled ones.
+/// One in this many suggestions is kept for a pair that is unlike the labelled ones.
 const SHARE_OF_NOVEL: usize = 4;
 
 /// A suggestion shows this many sentences.
@@ -76,7 +76,7 @@ impl Reader {
     fn ask_about_sentence(
         &self,
         pair: PairId,
-        doubt: &relflow_reader::Suggestion,
+        doubt: &relflow_reader::DoubtfulSentence,
     ) -> Result<Suggestion> {
         let mut statements = self.snapshot.view.history(pair);
         statements.retain(|statement| statement.last.validity.is_current());

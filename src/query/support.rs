@@ -27,7 +27,10 @@ impl Reader {
             self.listed(pair).iter().map(|fact| (fact.relation, is_backwards(fact))).collect()
         };
         let all: Vec<_> = examples.iter().map(relations).collect();
-        all.first()?.iter().copied().find(|own| all.iter().all(|others| others.contains(own)))
+        all.first()?
+            .iter()
+            .copied()
+            .find(|candidate| all.iter().all(|others| others.contains(candidate)))
     }
 
     /// The order of `pair` that has a [shared relation](Self::shared_relation) as the examples do.

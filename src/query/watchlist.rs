@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::records::Document;
 use crate::store::Store;
 
-/// So many documents go to the thread that matches at a time.
+/// This many documents go to the thread that matches at a time.
 const BATCH: usize = 64;
 
 /// One entry of the watchlist.

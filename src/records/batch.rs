@@ -91,7 +91,7 @@ impl Batch {
     pub fn goes_on_with(&self, next: &Self) -> bool {
         match (&self.file, &next.file) {
             (Some(_), Some(file)) => !file.is_start,
-            (own, other) => own.is_none() && other.is_none(),
+            (file, other) => file.is_none() && other.is_none(),
         }
     }
 

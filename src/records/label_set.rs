@@ -57,7 +57,8 @@ impl LabelSet {
     /// The built-in phrases of the sets and relations with these `names`, or of all.
     pub fn of_starters(names: &[impl AsRef<str>]) -> Result<Self> {
         let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-        let known: Vec<_> = starters().iter().flat_map(|own| [own.set, own.relation]).collect();
+        let known: Vec<_> =
+            starters().iter().flat_map(|starter| [starter.set, starter.relation]).collect();
         if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
             let known = BTreeSet::from_iter(known).into_iter().collect::<Vec<_>>().join(", ");
             return Err(Invalid::UnknownStarter { name: unknown.to_string(), known }.into());
@@ -74,7 +75,7 @@ impl LabelSet {
             let phrase =
                 |text: &String| Phrase { relation: starter.relation.into(), phrase: text.clone() };
             lessons.phrases.extend(starter.phrases.iter().map(phrase));
-            let [a_type, b_type] = starter.types.map(|own| Some(RequiredType::of(own)));
+            let [a_type, b_type] = starter.types.map(|name_type| Some(RequiredType::of(name_type)));
             let one_at_a_time = starter.one_at_a_time.map(|side| match side {
                 Side::A => OneAtATime::A,
                 Side::B => OneAtATime::B,
@@ -253,7 +254,7 @@ impl LabelSet {
 
         self.withdraw(&less.judgements, names);
         let phrases: BTreeSet<_> =
-            less.phrases.iter().filter_map(|own| own.clone().checked().ok()).collect();
+            less.phrases.iter().filter_map(|phrase| phrase.clone().checked().ok()).collect();
         self.phrases.retain(|phrase| !phrases.contains(phrase));
 
         self.drop_untaught();
@@ -291,7 +292,7 @@ impl LabelSet {
     ) -> Result<usize> {
         let stored: Vec<_> = self.between(pair, names).cloned().collect();
         let meaning = |all: &[Label]| -> BTreeSet<_> {
-            all.iter().map(|own| (own.subject(names), tidy(own.relation.clone()))).collect()
+            all.iter().map(|label| (label.subject(names), tidy(label.relation.clone()))).collect()
         };
         if meaning(&stored) != meaning(before) {
             let relations: Vec<_> = stored.iter().map(|label| &*label.relation).collect();
@@ -331,7 +332,10 @@ impl LabelSet {
 
     /// Every pair that is labelled or judged.
     pub fn pairs(&self) -> impl Iterator<Item = (&String, &String)> {
-        let judged = self.judgements.iter().flat_map(|own| [(&own.a, &own.b), (&own.c, &own.d)]);
+        let judged = self
+            .judgements
+            .iter()
+            .flat_map(|judgement| [(&judgement.a, &judgement.b), (&judgement.c, &judgement.d)]);
         self.labels.iter().map(|label| (&label.a, &label.b)).chain(judged)
     }
 }
@@ -339,11 +343,13 @@ impl LabelSet {
 /// Removes `less` from `labels`, as [`LabelSet::remove`] says.
 fn remove_labels(labels: &mut Vec<Label>, less: &[Label], names: &Matcher) {
     let unwanted: FxHashSet<_> =
-        less.iter().map(|own| (own.subject(names), &*own.relation)).collect();
+        less.iter().map(|label| (label.subject(names), &*label.relation)).collect();
     labels.retain(|label| {
-        let own @ (pair, ..) = label.subject(names);
+        let about @ (pair, ..) = label.subject(names);
         let is_unwanted = |relation| {
-            [own, (pair, None, None)].iter().any(|&subject| unwanted.contains(&(subject, relation)))
+            [about, (pair, None, None)]
+                .iter()
+                .any(|&subject| unwanted.contains(&(subject, relation)))
         };
         !is_unwanted("") && !is_unwanted(&label.relation)
     });

@@ -23,6 +23,6 @@ pub use label_set::LabelSet;
 pub use rejected::Rejected;
 pub use relation::{OneAtATime, RelationSettings, RequiredType};
 pub use relation_changes::{RelationChange, RetiredRelations};
-pub use rules::{Finder, NameRules};
+pub use rules::{FinderName, NameRules};
 pub use settings::{Interval, Settings};
 pub use verdicts::{FactVerdict, Ruling};

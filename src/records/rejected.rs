@@ -53,8 +53,8 @@ impl Rejected {
     /// Whether it is a version of the document called `id`. If it was too broken to tell, its text
     /// does: by the first key `id` in JSON, or else by its first cell.
     pub(crate) fn is_version_of(&self, id: &str) -> bool {
-        if let Some(own) = &self.document {
-            return own == id;
+        if let Some(document) = &self.document {
+            return document == id;
         }
         let Some((_, rest)) = self.record.split_once("\"id\"") else {
             let first_cell = self.record.split([',', ';', '\t']).next().unwrap_or_default();
@@ -62,8 +62,8 @@ impl Rejected {
         };
         let rest = rest.trim_start().strip_prefix(':').unwrap_or_default();
         match serde_json::Deserializer::from_str(rest).into_iter().next() {
-            Some(Ok(Value::String(own))) => own.trim() == id,
-            Some(Ok(Value::Number(own))) => own.to_string() == id,
+            Some(Ok(Value::String(given))) => given.trim() == id,
+            Some(Ok(Value::Number(given))) => given.to_string() == id,
             _ => false,
         }
     }

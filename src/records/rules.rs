@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// The name model's name on Hugging Face, or its folder. Without one, the built-in finder reads.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Finder(pub Option<String>);
+pub struct FinderName(pub Option<String>);
 
 /// How names are found and told apart. A document is read again when its part of this changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct NameRules {
     /// What a person has decided about names.
     pub corrections: Corrections,
     /// What discovers names.
-    pub finder: Finder,
+    pub finder: FinderName,
 }
 
 impl NameRules {

@@ -41,8 +41,9 @@ impl News {
         let moment = (reader.snapshot.position.epoch, reader.snapshot.generation.number);
         let mut strongest = locked(&self.strongest);
         // A verdict makes no epoch, so they serve only for as long as it pays.
-        let serves = |own: &Strongest| {
-            own.made >= asked || (own.moment == moment && own.made.elapsed() < 10 * own.cost)
+        let serves = |known: &Strongest| {
+            known.made >= asked
+                || (known.moment == moment && known.made.elapsed() < 10 * known.cost)
         };
         let strongest = match strongest.take().filter(serves) {
             Some(known) => strongest.insert(known),

@@ -13,7 +13,7 @@ use crate::error::Result;
 const WRITES: usize = 16;
 const READS: usize = 64;
 
-/// Bodies take their room in units of so many bytes, of which there are so many.
+/// Bodies take their room in units: the bytes in one, and how many there are.
 pub const ROOM_UNIT: usize = 1 << 20;
 const ROOM: usize = 1024;
 

@@ -31,7 +31,7 @@ const MARKS: usize = 32;
 /// About how many bytes of JSON a click takes besides its texts.
 const CLICK_OVERHEAD: usize = 50;
 
-/// So many equal first rows tell that a file is the same log.
+/// This many equal first rows tell that a file is the same log.
 const HEAD: usize = 3;
 
 /// Gives each row of a table of `query,document,clicks`.
@@ -107,7 +107,7 @@ impl UnreadClicks {
         })
     }
 
-    /// The new ones among the `rows` of one log, in batches of about so many `bytes`. Each carries
+    /// The new ones among the `rows` of one log, in batches of about that many `bytes`. Each carries
     /// its own mark, so reading the log again after an interruption stores just what is missing.
     pub fn batches(&mut self, rows: Vec<Parsed<Click>>, bytes: usize) -> Vec<Batch> {
         let mut digests = vec![0];

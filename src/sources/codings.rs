@@ -16,7 +16,7 @@ const MOST_CODINGS: usize = 4;
 pub fn undo<'a>(codings: &str, mut body: Cow<'a, [u8]>) -> Result<Cow<'a, [u8]>, String> {
     let listed = codings.rsplit(',').map(|coding| coding.trim().to_lowercase());
     for coding in
-        listed.filter(|own| !matches!(&**own, "" | "identity" | "chunked")).take(MOST_CODINGS)
+        listed.filter(|coding| !matches!(&**coding, "" | "identity" | "chunked")).take(MOST_CODINGS)
     {
         let mut plain = Vec::new();
         let outcome = decoder(&coding, &body)

@@ -57,7 +57,7 @@ fn by_weekday(text: &str) -> Option<Time> {
     let (weekday, date) = text.split_once(", ")?;
     let date = date.replace(" - ", " ");
     let readings =
-        [DateOrder::DayFirst, DateOrder::MonthFirst].map(|own| Time::read(&date, Some(own)));
+        [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| Time::read(&date, Some(order)));
     let falls_on_it = |time: &Time| weekday.starts_with(&time.date().strftime("%a").to_string());
     let mut fitting = readings.into_iter().flatten().filter(falls_on_it);
     fitting.next().filter(|first| fitting.all(|other| other == *first))
@@ -100,12 +100,14 @@ fn in_elements(dom: &Dom, selector: &str) -> Option<Time> {
     /// A page's own date is among its first.
     const MOST_TRIED: usize = 20;
     let all = dom.select(selector);
-    let mut own = all.nodes().iter().take(MOST_TRIED).filter(|element| {
+    let mut candidates = all.nodes().iter().take(MOST_TRIED).filter(|element| {
         // A class of the whole page says nothing of its parts.
-        let mut around = element.ancestors_it(None).take_while(|own| !own.is("body, html, main"));
-        !around.any(|own| own.is(ELSEWHERE)) && (selector == MARKED || !is_in_prose(element))
+        let mut around =
+            element.ancestors_it(None).take_while(|ancestor| !ancestor.is("body, html, main"));
+        !around.any(|ancestor| ancestor.is(ELSEWHERE))
+            && (selector == MARKED || !is_in_prose(element))
     });
-    own.find_map(|element| {
+    candidates.find_map(|element| {
         let mut stated =
             ["datetime", "content", "title"].into_iter().filter_map(|key| element.attr(key));
         stated.find_map(|text| published(&text)).or_else(|| published(&element.text()))
@@ -114,9 +116,12 @@ fn in_elements(dom: &Dom, selector: &str) -> Option<Time> {
 
 /// Whether `date` is part of a sentence on something else than the page's publication.
 fn is_in_prose(date: &NodeRef<'_>) -> bool {
-    let Some(paragraph) = date.parent().filter(|own| own.is("p, li, td")) else { return false };
+    let Some(paragraph) = date.parent().filter(|parent| parent.is("p, li, td")) else {
+        return false;
+    };
     let around = paragraph.text().replace(&*date.text(), "").to_lowercase();
-    let is_byline = ["published", "posted", "by "].iter().any(|own| around.trim().starts_with(own));
+    let is_byline =
+        ["published", "posted", "by "].iter().any(|opening| around.trim().starts_with(opening));
     around.trim_end().ends_with(['.', '!', '?'])
         && around.contains(char::is_alphabetic)
         && !is_byline

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use relflow_core::time::{DAY, Time};
 
-use super::archive::{self, Format};
+use super::archive::{self, ArchiveFormat};
 use super::fields::{Columns, Dialect, Parsed, Record};
 use super::input::{Input, extension, full_path};
 use super::numbering::Numbering;
@@ -32,8 +32,8 @@ const KNOWN: &[&str] = &[
 pub fn files_in(path: &Path) -> Result<(Vec<PathBuf>, usize)> {
     files_where(path, |file| match &*extension(&file.to_string_lossy()) {
         "xml" | "rdf" => Input::open(file)
-            .and_then(|mut own| own.start())
-            .is_ok_and(|own| feed::starts_as_feed(&own)),
+            .and_then(|mut input| input.start())
+            .is_ok_and(|start| feed::starts_as_feed(&start)),
         ending => KNOWN.contains(&ending),
     })
 }
@@ -70,7 +70,7 @@ pub fn read_documents(
     dialect: &Dialect,
     mut each: impl FnMut(Parsed<Document>) -> Result<()>,
 ) -> Result<()> {
-    for format in [Format::Warc, Format::Arc] {
+    for format in [ArchiveFormat::Warc, ArchiveFormat::Arc] {
         if input.starts_with(format.magic())? {
             return archive::read(format, input, each);
         }
@@ -135,10 +135,10 @@ pub fn document_in(
 ) -> Result<Document, String> {
     let object: serde_json::Map<_, _> =
         serde_json::from_str(json).map_err(|cause| format!("this is no JSON object: {cause}"))?;
-    let own = object.into_iter().map(|(name, value)| (dialect.field(name), value));
+    let named = object.into_iter().map(|(name, value)| (dialect.field(name), value));
     // Of two fields with one name, the first is read.
-    let fields = id.map(|id| ("id".into(), id.into())).into_iter().chain(own).collect();
-    document(Record { fields, dialect }).map(|own| Document { time: own.time.or(time), ..own })
+    let fields = id.map(|id| ("id".into(), id.into())).into_iter().chain(named).collect();
+    document(Record { fields, dialect }).map(|read| Document { time: read.time.or(time), ..read })
 }
 
 /// Gives the items of the feed called `name`. Its `bytes` are absent if there were too many.
@@ -167,7 +167,9 @@ fn is_json_feed(input: &mut Input) -> Result<bool> {
         let value = text
             .split_once("\"version\"")
             .map(|(_, after)| after.trim_start_matches([':', ' ', '"']));
-        value.and_then(|own| own.split('"').next()).is_some_and(|own| own.contains("jsonfeed.org"))
+        value
+            .and_then(|quoted| quoted.split('"').next())
+            .is_some_and(|version| version.contains("jsonfeed.org"))
     };
     Ok(lines.iter().any(|line| states_version(&line.text)))
 }

@@ -9,7 +9,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::xml::{Tag, tags};
+use super::xml::{XmlTag, tags};
 
 /// A page's `meta` element is looked for in this many bytes.
 const META_WITHIN: usize = 64 << 10;
@@ -60,7 +60,7 @@ pub fn of_xml(body: &[u8], content_type: &str) -> Option<&'static Encoding> {
 
 /// The same for a page, which may also have a `meta` element. That of a script does not count.
 pub fn of_page(body: &[u8], content_type: &str) -> Option<&'static Encoding> {
-    let of_meta = |meta: Tag<'_>| match meta.attribute("charset") {
+    let of_meta = |meta: XmlTag<'_>| match meta.attribute("charset") {
         Some(label) => Encoding::for_label(label.as_bytes()),
         None => meta
             .attribute("http-equiv")

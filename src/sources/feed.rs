@@ -13,7 +13,7 @@ use super::dates::read_published;
 use super::encoding::{self, decode};
 use super::fields::Parsed;
 use super::html::{plain, starts_as_page, text_of};
-use super::xml::{CDATA, Element, Tag, elements, root, tags};
+use super::xml::{CDATA, Element, XmlTag, elements, root, tags};
 use crate::records::{Document, Rejected, address};
 
 /// The names of a feed's outermost element.
@@ -93,8 +93,8 @@ pub fn listed_in_opml(bytes: &[u8]) -> Vec<String> {
     let text = decode(bytes, encoding::of_xml(bytes, ""));
     let outlines = tags(&text).filter(|tag| tag.is("outline"));
     let mut seen = rustc_hash::FxHashSet::default();
-    let address = |tag: Tag<'_>| {
-        let is_feed = tag.attribute("type").is_some_and(|own| own.eq_ignore_ascii_case("rss"));
+    let address = |tag: XmlTag<'_>| {
+        let is_feed = tag.attribute("type").is_some_and(|kind| kind.eq_ignore_ascii_case("rss"));
         filled(tag.attribute("xmlUrl").or(tag.attribute("url").filter(|_| is_feed))?.into())
     };
     let addresses = outlines.filter_map(address);
@@ -124,7 +124,7 @@ fn json_feed(feed: &Value, address: Option<&Url>) -> Result<ParsedFeed, String> 
             .or_else(|| text(&item["summary"]).map(plain)),
         url: text(&item["url"])
             .or_else(|| text(&item["external_url"]))
-            .map(|own| resolve(address, &own)),
+            .map(|listed| resolve(address, &listed)),
         source: text(&feed["title"]),
         ..Document::default()
     };
@@ -147,7 +147,7 @@ fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
     let prefix = if root.is("feed") { root.split_name().0 } else { "" };
     let (items, children): (Vec<_>, Vec<_>) = elements(text, &["rss", "feed", "rdf", "channel"])
         .into_iter()
-        .partition(|own| own.tag.is("item") || own.tag.is("entry"));
+        .partition(|element| element.tag.is("item") || element.tag.is("entry"));
 
     let head = Fields { children, prefix };
     let source = head.title();
@@ -157,8 +157,8 @@ fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
         let prefix = element.tag.split_name().0;
         let mut children = elements(element.content, &["group"]);
         // A medium's description may stand inside it.
-        let media = children.iter().filter(|own| own.tag.name == "media:content");
-        children.extend(media.flat_map(|own| elements(own.content, &[])).collect::<Vec<_>>());
+        let media = children.iter().filter(|child| child.tag.name == "media:content");
+        children.extend(media.flat_map(|group| elements(group.content, &[])).collect::<Vec<_>>());
         let (item, bad_date) = Fields { children, prefix }.item(base.as_ref());
         (Document { source: source.clone(), ..item }, bad_date)
     };
@@ -167,7 +167,7 @@ fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
 }
 
 fn rebased(base: Option<Url>, stated: Option<&str>) -> Option<Url> {
-    stated.and_then(|own| Url::options().base_url(base.as_ref()).parse(own).ok()).or(base)
+    stated.and_then(|written| Url::options().base_url(base.as_ref()).parse(written).ok()).or(base)
 }
 
 /// The children of a feed or of an item.
@@ -181,23 +181,25 @@ impl Fields<'_> {
     /// The children with this name and `prefix`, where an empty one is the format's own.
     fn all<'s>(&'s self, prefix: &'s str, name: &'s str) -> impl Iterator<Item = &'s Element<'s>> {
         let prefix = if prefix.is_empty() { self.prefix } else { prefix };
-        self.children.iter().filter(move |own| own.tag.is(name) && own.tag.split_name().0 == prefix)
+        self.children
+            .iter()
+            .filter(move |child| child.tag.is(name) && child.tag.split_name().0 == prefix)
     }
 
     fn text(&self, prefix: &str, name: &str) -> Option<String> {
-        self.all(prefix, name).find_map(|own| filled(own.text()))
+        self.all(prefix, name).find_map(|element| filled(element.text()))
     }
 
     fn item(&self, base: Option<&Url>) -> Item {
         let guid = self.text("", "guid");
         // A guid is the item's address unless it says otherwise.
         let is_address =
-            |own: &Element<'_>| own.tag.attribute("isPermaLink").as_deref() != Some("false");
+            |guid: &Element<'_>| guid.tag.attribute("isPermaLink").as_deref() != Some("false");
         let permalink = guid
             .clone()
-            .filter(|own| own.starts_with("http") && self.all("", "guid").any(is_address));
+            .filter(|guid| guid.starts_with("http") && self.all("", "guid").any(is_address));
         let dates =
-            DATES.iter().flat_map(|name| self.children.iter().filter(|own| own.tag.is(name)));
+            DATES.iter().flat_map(|name| self.children.iter().filter(|child| child.tag.is(name)));
         let mut texts = TEXTS.iter().flat_map(|(prefix, name)| self.all(prefix, name));
         let item = Document {
             id: guid.or_else(|| self.text("", "id")),
@@ -223,14 +225,14 @@ impl Fields<'_> {
     }
 
     fn link_with(&self, relation: &str) -> Option<String> {
-        let has_relation = |own: &&Element<'_>| {
-            own.tag.is("link")
-                && own.tag.attribute("rel").as_deref().unwrap_or("alternate") == relation
+        let has_relation = |link: &&Element<'_>| {
+            link.tag.is("link")
+                && link.tag.attribute("rel").as_deref().unwrap_or("alternate") == relation
         };
         self.children
             .iter()
             .filter(has_relation)
-            .find_map(|own| filled(own.tag.attribute("href")?.into()))
+            .find_map(|link| filled(link.tag.attribute("href")?.into()))
     }
 }
 
@@ -259,7 +261,7 @@ fn prose(element: &Element<'_>) -> Option<String> {
         }
         _ => {
             // Some publishers escape the marks of character data too.
-            let data = text.strip_prefix(CDATA[0]).and_then(|own| own.strip_suffix(CDATA[1]));
+            let data = text.strip_prefix(CDATA[0]).and_then(|rest| rest.strip_suffix(CDATA[1]));
             plain(data.unwrap_or(&text).into())
         }
     })

@@ -38,7 +38,7 @@ impl Patience {
     /// The store keeps as many bad records.
     const MOST_BAD: usize = 100_000;
 
-    /// Past that, the file is read on only while one record in so many is good.
+    /// Past that, the file is read on only while one record in this many is good.
     const LEAST_SHARE: usize = 10;
 
     /// Notes the record at `line` of `place`, and fails if it is one bad record too many.
@@ -110,7 +110,7 @@ impl Record<'_> {
         for field in ["id", "document"] {
             let Some(Value::String(id)) = self.value(field) else { continue };
             let Some((whole, rest)) =
-                id.trim().split_once(['.', ',']).filter(|own| is_digits(own.0))
+                id.trim().split_once(['.', ',']).filter(|parts| is_digits(parts.0))
             else {
                 continue;
             };

@@ -6,7 +6,7 @@
 use dom_query::Document as Dom;
 use dom_smoothie::{Config, Readability, TextMode};
 
-use super::xml::{Tag, root, tags, unescape};
+use super::xml::{XmlTag, root, tags, unescape};
 use super::{dates, encoding};
 use crate::records::Document;
 
@@ -46,7 +46,7 @@ const NOTE_LINKS: &str = "a[role=doc-noteref], a[rel=footnote], a[href^='#fn'], 
 /// Where a lead paragraph stands apart from the body of an article.
 const LEADS: &str = "article header p, .standfirst, .lead, .lede, .dek";
 
-/// A lead has at least so many words, and is among the first so many of [`LEADS`].
+/// The fewest words in a lead, and how many matches of [`LEADS`] are tried.
 const LEAD_WORDS: usize = 8;
 const MOST_LEADS: usize = 4;
 
@@ -72,8 +72,11 @@ pub fn page(html: &str) -> Result<Document, String> {
 /// The sentence above the article that sums it up, which the search for the article often drops.
 fn lead(dom: &Dom) -> Option<String> {
     let all = dom.select(LEADS);
-    let mut texts = all.nodes().iter().take(MOST_LEADS).map(|own| own.formatted_text().to_string());
-    texts.find(|own| own.split_whitespace().count() >= LEAD_WORDS && own.ends_with(['.', '!', '?']))
+    let mut texts =
+        all.nodes().iter().take(MOST_LEADS).map(|node| node.formatted_text().to_string());
+    texts.find(|text| {
+        text.split_whitespace().count() >= LEAD_WORDS && text.ends_with(['.', '!', '?'])
+    })
 }
 
 /// The text of the page's article, if one can be told from the rest.
@@ -90,13 +93,13 @@ fn article(dom: Dom) -> Option<String> {
 /// and ordinals stay.
 fn remove_footnote_marks(dom: &Dom) {
     for raised in dom.select("sup").nodes() {
-        let before = raised.prev_sibling().map(|own| own.text()).unwrap_or_default();
+        let before = raised.prev_sibling().map(|sibling| sibling.text()).unwrap_or_default();
         let text = raised.text();
         let text = text.trim();
         // A unit, as in "km2", is shorter.
         let follows_word =
-            before.chars().rev().take(3).filter(|own| own.is_alphabetic()).count() == 3;
-        let is_mark = raised.descendants_it().any(|own| own.is("a[href*='#']"))
+            before.chars().rev().take(3).filter(|letter| letter.is_alphabetic()).count() == 3;
+        let is_mark = raised.descendants_it().any(|node| node.is("a[href*='#']"))
             || text.starts_with('[')
             || before.ends_with(['.', ',', ';', ':', '!', '?', '"', '”', '’'])
             || (follows_word && !text.contains(char::is_lowercase));
@@ -127,16 +130,16 @@ fn text_in(dom: &Dom, unwanted: &str) -> String {
 
 /// `text` without markup and entities, for a field that may or may not hold HTML.
 pub fn plain(text: String) -> String {
-    let is_among = |names: &str, tag: &Tag<'_>| is_listed(names, &tag.name.to_ascii_lowercase());
+    let is_among = |names: &str, tag: &XmlTag<'_>| is_listed(names, &tag.name.to_ascii_lowercase());
     // A start tag alone may be prose about it, as in "use the <table> element".
-    let is_block = |tag: Tag<'_>| tag.is_end() && is_among(BLOCKS, &tag);
+    let is_block = |tag: XmlTag<'_>| tag.is_end() && is_among(BLOCKS, &tag);
     let opens_with_block =
         text.starts_with('<') && root(&text).is_some_and(|tag| is_among(OPEN_ENDED, &tag));
-    let is_inline = |tag: Tag<'_>| match tag.is_end() {
+    let is_inline = |tag: XmlTag<'_>| match tag.is_end() {
         true => is_among(INLINE, &tag) || is_among(EMBEDDED, &tag),
         false => {
             is_among(EMBEDDED, &tag)
-                && tag.attribute("src").is_some_and(|own| own.contains(['.', '/']))
+                && tag.attribute("src").is_some_and(|source| source.contains(['.', '/']))
         }
     };
     let html = if opens_with_block
@@ -276,7 +279,7 @@ fn element_name(tag: &str) -> &str {
 /// Whether `tag` is a shape or one of SVG's `fe` filters, and closes itself.
 fn is_closed_shape(name: &str, tag: &str) -> bool {
     let is_shape = name.starts_with("fe") || is_listed(SHAPES, name);
-    is_shape && tag.split('<').next().is_some_and(|own| own.contains("/>"))
+    is_shape && tag.split('<').next().is_some_and(|opening| opening.contains("/>"))
 }
 
 fn is_listed(names: &str, name: &str) -> bool {

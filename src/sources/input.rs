@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::encoding::{decode, detect, without_byte_order_mark};
-use super::tables::Table;
+use super::tables::BinaryTable;
 use super::unpack::{Allowance, unpacked};
 use crate::error::{Error, Invalid, Result};
 use crate::records::RECORD_LIMIT;
@@ -17,7 +17,7 @@ use crate::records::RECORD_LIMIT;
 /// Looking ahead keeps fewer blank lines in a row than this, so that they cannot fill its memory.
 const BLANKS_KEPT: usize = 1000;
 
-/// So many bytes are read at a time.
+/// This many bytes are read at a time.
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// How much of a file tells what markup it is.
@@ -136,7 +136,7 @@ impl Input {
         let mut bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
         let allowance = Allowance::default();
         let plain: Box<dyn Read + Send> =
-            match Table::of(bytes.fill_buf().map_err(Error::at(name))?, &extension) {
+            match BinaryTable::of(bytes.fill_buf().map_err(Error::at(name))?, &extension) {
                 Some(table) => {
                     extension = table.text_extension().into();
                     table.text(bytes, file).map_err(Error::at(name))?

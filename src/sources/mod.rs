@@ -47,5 +47,5 @@ pub use lists::{
 pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;
 pub use questions::read_questions;
-pub use sample::Sample;
-pub use tables::Table;
+pub use sample::DemoSample;
+pub use tables::BinaryTable;

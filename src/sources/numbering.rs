@@ -20,7 +20,7 @@ pub struct Numbering {
 }
 
 impl Numbering {
-    /// That of the file called `name`, of which so many `rows` are passed over.
+    /// That of the file called `name`, whose first `rows` are passed over.
     pub fn of(name: &str, dialect: &Dialect, rows: u64) -> Self {
         let path = full_path(name);
         let file = FileRows {

@@ -14,7 +14,7 @@ const ENTITIES: &str = include_str!("../../dataflows/demo/entities.csv");
 const LABELS: &str = include_str!("../../dataflows/demo/labels.csv");
 
 /// Dated sentences about well-known facts, with their names and some labels.
-pub struct Sample {
+pub struct DemoSample {
     /// Its names.
     pub watchlist: Watchlist,
     /// Its labels.
@@ -23,7 +23,7 @@ pub struct Sample {
     pub documents: Vec<Parsed<Document>>,
 }
 
-impl Sample {
+impl DemoSample {
     /// The `source` of its documents, which tells them from a user's.
     pub const SOURCE: &str = "demo";
 

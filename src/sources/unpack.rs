@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// This many bytes are unpacked whatever their packed size.
 const FREELY_UNPACKED: u64 = 32 << 20;
 
-/// Past that, the input may be at most so many times its packed size. Text seldom shrinks more
+/// Past that, the input may be at most this many times its packed size. Text seldom shrinks more
 /// than tenfold.
 const MOST_RATIO: u64 = 200;
 
@@ -28,7 +28,7 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// Allows for so many more `bytes` of the file itself.
+    /// Allows for more `bytes` of the file itself.
     pub fn earn(&self, bytes: u64) {
         self.packed.fetch_add(bytes, Ordering::Relaxed);
     }
@@ -39,7 +39,7 @@ impl Allowance {
         allowed.saturating_sub(self.unpacked.load(Ordering::Relaxed))
     }
 
-    /// Notes that so many `bytes` come out, and fails if that is too much.
+    /// Notes the `bytes` that come out, and fails if that is too much.
     pub fn spend(&self, bytes: u64) -> io::Result<()> {
         let left = self.left();
         self.unpacked.fetch_add(bytes.min(left), Ordering::Relaxed);

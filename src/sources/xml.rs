@@ -19,12 +19,12 @@ const OPAQUE: [[&str; 2]; 5] =
 /// The elements that hold one item of a feed.
 const ITEMS: [&str; 2] = ["item", "entry"];
 
-/// Among the children of one element, an end tag is sought in vain at most so many times.
+/// Among the children of one element, an end tag is sought in vain at most this many times.
 const MOST_UNCLOSED: usize = 64;
 
 /// A start tag or an end tag.
 #[derive(Clone, Copy)]
-pub struct Tag<'a> {
+pub struct XmlTag<'a> {
     /// With any prefix.
     pub name: &'a str,
     is_end: bool,
@@ -35,7 +35,7 @@ pub struct Tag<'a> {
     end: usize,
 }
 
-impl<'a> Tag<'a> {
+impl<'a> XmlTag<'a> {
     /// Its prefix, which may be empty, and the rest of its name.
     pub fn split_name(&self) -> (&'a str, &'a str) {
         self.name.split_once(':').unwrap_or(("", self.name))
@@ -63,7 +63,7 @@ impl<'a> Tag<'a> {
             if before
                 .split_whitespace()
                 .next_back()
-                .is_some_and(|own| own.eq_ignore_ascii_case(name))
+                .is_some_and(|actual| actual.eq_ignore_ascii_case(name))
             {
                 return Some(unescape(value.trim()));
             }
@@ -88,9 +88,9 @@ pub fn tags(text: &str) -> Tags<'_> {
 }
 
 impl<'a> Iterator for Tags<'a> {
-    type Item = Tag<'a>;
+    type Item = XmlTag<'a>;
 
-    fn next(&mut self) -> Option<Tag<'a>> {
+    fn next(&mut self) -> Option<XmlTag<'a>> {
         loop {
             let start = self.at + self.text[self.at..].find('<')?;
             let rest = &self.text[start..];
@@ -111,7 +111,7 @@ impl<'a> Iterator for Tags<'a> {
             let (name, attributes) =
                 within[..close].split_at(within.find(is_delimiter).unwrap_or(close));
             self.at = self.text.len() - named.len() + close + 1;
-            return Some(Tag { name, is_end, attributes, start, end: self.at });
+            return Some(XmlTag { name, is_end, attributes, start, end: self.at });
         }
     }
 }
@@ -122,8 +122,8 @@ impl Tags<'_> {
     fn opaque_length(&mut self, text: &str) -> Option<usize> {
         let text = text.as_bytes();
         let has_at = |at: usize, word: &str| {
-            let own = text.get(at..at + word.len());
-            own.is_some_and(|own| own.eq_ignore_ascii_case(word.as_bytes()))
+            let ahead = text.get(at..at + word.len());
+            ahead.is_some_and(|letters| letters.eq_ignore_ascii_case(word.as_bytes()))
         };
         let kind = OPAQUE.iter().position(|[start, _]| has_at(0, start))?;
         if self.is_endless[kind] {
@@ -170,7 +170,7 @@ fn tag_end(tag: &str) -> Option<usize> {
 /// An element, with its content as it is written.
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
-    pub tag: Tag<'a>,
+    pub tag: XmlTag<'a>,
     pub content: &'a str,
 }
 
@@ -186,9 +186,11 @@ pub fn elements<'a>(text: &'a str, wrappers: &[&str]) -> Vec<Element<'a>> {
         }
         let may_close = !tag.attributes.ends_with('/') && unclosed < MOST_UNCLOSED;
         // The next of its kind ends an element too, since none that is read here holds its own kind.
-        let is_same = |other: &Tag<'_>| other.name.eq_ignore_ascii_case(tag.name);
+        let is_same = |other: &XmlTag<'_>| other.name.eq_ignore_ascii_case(tag.name);
         let end = match may_close.then(|| tags.find(is_same)) {
-            Some(Some(other)) if other.is_end || ITEMS.iter().any(|own| tag.is(own)) => other.start,
+            Some(Some(other)) if other.is_end || ITEMS.iter().any(|item| tag.is(item)) => {
+                other.start
+            }
             sought => {
                 unclosed += usize::from(sought.is_some());
                 text[tag.end..].find('<').map_or(text.len(), |length| tag.end + length)
@@ -216,7 +218,7 @@ impl Element<'_> {
 }
 
 /// The first tag of a text that starts as XML does.
-pub fn root(text: &str) -> Option<Tag<'_>> {
+pub fn root(text: &str) -> Option<XmlTag<'_>> {
     tags(text).next().filter(|_| text.trim_start().starts_with('<'))
 }
 

@@ -3,14 +3,14 @@
 use serde::Serialize;
 
 use super::checkpoint::{Checkpoint, with_manifest};
-use super::checksums::{self, Summed};
+use super::checksums::{self, SummedTable};
 use super::embeddings::EmbeddingsFile;
 use super::log::Store;
 use super::manifest::{CHECKPOINT, Manifest};
 use super::schema;
 use crate::error::{Error, Result};
 
-/// So many faults are listed for each kind of check.
+/// This many faults are listed for each kind of check.
 const MOST_LISTED: usize = 20;
 
 /// What a check has found.
@@ -70,7 +70,7 @@ impl Store {
         Ok(checked)
     }
 
-    fn check_records(&self, summed: Summed, checked: &mut Checked) -> Result<()> {
+    fn check_records(&self, summed: SummedTable, checked: &mut Checked) -> Result<()> {
         // A store of an earlier format lacks some tables.
         if !self.database.table_exists(None, summed.table)? {
             return Ok(());

@@ -25,7 +25,7 @@ use crate::view::{Counted, Position, Snapshot};
 /// Changes whenever anything that is packed changes shape.
 const LAYOUT: u32 = 8;
 
-/// A writer may replace the checkpoint while it is read, which is then tried so many times.
+/// A writer may replace the checkpoint while it is read, which is then tried this many times.
 const ATTEMPTS: usize = 10;
 
 /// What an engine needs in order to go on from a snapshot, and a query does not.
@@ -92,11 +92,13 @@ impl Checkpoint {
         let log = store.get::<Position>()?;
         let rules = store.rules()?;
         let manifest = Manifest::read(&self.folder);
-        self.sweep(manifest.as_ref().map_or(&[], |own| &own.files), &[]);
+        self.sweep(manifest.as_ref().map_or(&[], |manifest| &manifest.files), &[]);
 
         // Replaying only adds later versions: it cannot take back versions that have been erased, nor
         // read old versions by other rules.
-        let fits = |own: &Manifest| self.is_own(own) && own.position.erasures == log.erasures;
+        let fits = |manifest: &Manifest| {
+            self.is_own(manifest) && manifest.position.erasures == log.erasures
+        };
         let saved = manifest.filter(fits).and_then(|manifest| {
             let snapshot: Snapshot = manifest.unpack(&self.custody, &manifest.snapshot)?;
             let snapshot = Some(snapshot).filter(|snapshot| *snapshot.rules == rules)?;

@@ -12,23 +12,23 @@ use crate::error::{Error, Result};
 
 /// A table whose rows have checksums.
 #[derive(Clone, Copy)]
-pub struct Summed {
+pub struct SummedTable {
     pub table: &'static str,
     /// How many columns come before the checksum.
     columns: usize,
 }
 
-pub const VERSIONS: Summed = Summed { table: "versions", columns: 12 };
-pub const STATE: Summed = Summed { table: "state", columns: 2 };
-pub const CLICKS: Summed = Summed { table: "clicks", columns: 4 };
-pub const FINDINGS: Summed = Summed { table: "findings", columns: 3 };
-pub const CURSORS: Summed = Summed { table: "cursors", columns: 2 };
-pub const ALERTS: Summed = Summed { table: "alerts", columns: 4 };
-pub const FOLLOWED_FACTS: Summed = Summed { table: "followed_facts", columns: 3 };
-pub const SPANS: Summed = Summed { table: "spans", columns: 4 };
-pub const ENCODINGS: Summed = Summed { table: "encodings", columns: 3 };
+pub const VERSIONS: SummedTable = SummedTable { table: "versions", columns: 12 };
+pub const STATE: SummedTable = SummedTable { table: "state", columns: 2 };
+pub const CLICKS: SummedTable = SummedTable { table: "clicks", columns: 4 };
+pub const FINDINGS: SummedTable = SummedTable { table: "findings", columns: 3 };
+pub const CURSORS: SummedTable = SummedTable { table: "cursors", columns: 2 };
+pub const ALERTS: SummedTable = SummedTable { table: "alerts", columns: 4 };
+pub const FOLLOWED_FACTS: SummedTable = SummedTable { table: "followed_facts", columns: 3 };
+pub const SPANS: SummedTable = SummedTable { table: "spans", columns: 4 };
+pub const ENCODINGS: SummedTable = SummedTable { table: "encodings", columns: 3 };
 
-pub const ALL: [Summed; 9] =
+pub const ALL: [SummedTable; 9] =
     [STATE, VERSIONS, FINDINGS, CLICKS, CURSORS, ALERTS, FOLLOWED_FACTS, SPANS, ENCODINGS];
 
 /// Gives the SQL of `database` the function `checksum(column, ...)`.
@@ -52,7 +52,7 @@ fn checksum<'a>(values: impl Iterator<Item = ValueRef<'a>>) -> i64 {
     hashes.fold(0, chain) as i64
 }
 
-impl Summed {
+impl SummedTable {
     /// One `column` of a `row` that is [verified](Self::verify) first.
     pub fn read<T: FromSql>(self, row: &Row<'_>, column: usize) -> Result<T> {
         self.verify(row)?;

@@ -14,9 +14,9 @@ use crate::error::Result;
 
 /// The model's name on Hugging Face, or its folder.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Encoder(pub Option<String>);
+pub struct EncoderName(pub Option<String>);
 
-impl State for Encoder {
+impl State for EncoderName {
     const KEY: &'static str = "encoder";
 }
 

@@ -14,7 +14,7 @@ use super::private::{self, DATABASE};
 use super::{pages, schema};
 use crate::error::{Error, Result};
 use crate::platform::Budget;
-use crate::records::{Finder, LabelSet, NameRules, RetiredRelations, Settings};
+use crate::records::{FinderName, LabelSet, NameRules, RetiredRelations, Settings};
 use crate::view::Position;
 
 /// A value that the store keeps whole, as JSON under a key.
@@ -39,7 +39,7 @@ impl State for OverruledCorrections {
 impl State for RetiredRelations {
     const KEY: &'static str = "retired relations";
 }
-impl State for Finder {
+impl State for FinderName {
     const KEY: &'static str = "finder";
 }
 

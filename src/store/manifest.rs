@@ -58,7 +58,8 @@ impl Manifest {
         let mut rest = Vec::new();
         file.read_to_end(&mut rest).ok()?;
         let (body, checksum) = rest.split_last_chunk()?;
-        postcard::from_bytes(Some(body).filter(|own| hash(own).to_le_bytes() == *checksum)?).ok()
+        postcard::from_bytes(Some(body).filter(|bytes| hash(bytes).to_le_bytes() == *checksum)?)
+            .ok()
     }
 
     /// Puts it in place of the one in `folder`.

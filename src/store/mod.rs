@@ -30,12 +30,12 @@ mod versions;
 
 pub use checkpoint::{Checkpoint, ResumeState};
 pub use embeddings::EmbeddingsFile;
-pub use encodings::Encoder;
+pub use encodings::EncoderName;
 pub use facts::{FollowedFact, FollowsFacts};
 pub use findings::{Alerted, Finding, Verdict};
 pub use forgetting::Forgetting;
 pub use lock::Lock;
 pub use log::Store;
-pub use table_file::{Custody, FileShelf, unless_truncated};
+pub use table_file::{Custody, FileSpillStore, unless_truncated};
 pub use usage::Usage;
 pub use versions::{Appended, Change};

@@ -9,7 +9,7 @@ use super::log::Store;
 use crate::error::{Invalid, Result};
 use crate::records::{Batch, Document, FileRows, Ids};
 
-/// A file that was read before is another one now if so many of its rows differ, and none is left.
+/// A file that was read before is another one now if this many of its rows differ, and none is left.
 const REWRITTEN_FROM: usize = 3;
 
 /// How a file's rows compare with the stored documents that have their ids.

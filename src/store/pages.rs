@@ -59,7 +59,7 @@ pub fn ask_for_seals(database: &Connection) {
     reserve(database, SEAL as c_int);
 }
 
-/// Asks for so many reserved `bytes` unless that is negative, and gives the earlier number.
+/// Asks for this many reserved `bytes` unless that is negative, and gives the earlier number.
 fn reserve(database: &Connection, mut bytes: c_int) -> c_int {
     let operation = ffi::SQLITE_FCNTL_RESERVE_BYTES;
     // SAFETY: the connection is open, and this operation takes a pointer to one integer.

@@ -34,7 +34,7 @@ impl Store {
         Ok(())
     }
 
-    /// The kept records, or so many of the `latest`; the oldest first.
+    /// The kept records, or only the `latest`; the oldest first.
     pub fn rejected(&self, latest: Option<u32>) -> Result<Vec<Rejected>> {
         let sql = "SELECT * FROM rejected WHERE rowid > (SELECT max(rowid) FROM rejected) - ? ORDER BY rowid";
         let mut select = self.database.prepare(sql)?;
@@ -46,15 +46,15 @@ impl Store {
     pub(super) fn erase_rejected(&self, id: &str) -> Result<usize> {
         let sql = "SELECT *, rowid FROM rejected WHERE document = ? OR document IS NULL";
         let mut select = self.database.prepare(sql)?;
-        let mut own = Vec::new();
+        let mut of_document = Vec::new();
         for row in select.query_map([id], |row| Ok((read(row)?, row.get::<_, i64>("rowid")?)))? {
             let (record, number) = row?;
-            own.extend(record.is_version_of(id).then_some(number));
+            of_document.extend(record.is_version_of(id).then_some(number));
         }
-        for number in &own {
+        for number in &of_document {
             self.database.execute("DELETE FROM rejected WHERE rowid = ?", [number])?;
         }
-        Ok(own.len())
+        Ok(of_document.len())
     }
 
     /// How many records are kept.

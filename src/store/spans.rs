@@ -6,7 +6,7 @@
 use super::checksums::SPANS;
 use super::log::Store;
 use crate::error::{Error, Result};
-use crate::records::{Edition, Finder, FoundSpans};
+use crate::records::{Edition, FinderName, FoundSpans};
 use relflow_core::id::TextId;
 use relflow_core::name_type::Span;
 
@@ -41,8 +41,8 @@ impl Store {
     }
 
     /// `edition` with the spans that `finder` has for it.
-    pub fn with_spans(&self, mut edition: Edition, finder: &Finder) -> Result<Edition> {
-        let Finder(Some(model)) = finder else { return Ok(edition) };
+    pub fn with_spans(&self, mut edition: Edition, finder: &FinderName) -> Result<Edition> {
+        let FinderName(Some(model)) = finder else { return Ok(edition) };
         let sql = "SELECT * FROM spans WHERE version = ? AND model = ?";
         let mut select = self.database.prepare_cached(sql)?;
         let mut rows = select.query((edition.version, model_key(model)))?;

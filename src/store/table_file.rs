@@ -16,7 +16,7 @@ use std::time::SystemTime;
 use bytes::Bytes;
 use memmap2::{Mmap, MmapOptions};
 use relflow_core::id::hash;
-use relflow_core::table::Shelf;
+use relflow_core::table::SpillStore;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
@@ -330,19 +330,19 @@ pub fn table_files(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> 
 }
 
 /// Where an engine spills its large layers, each to a file of its own.
-pub struct FileShelf {
+pub struct FileSpillStore {
     custody: Arc<Custody>,
     budget: Budget,
 }
 
-impl FileShelf {
-    /// The shelf whose files are in `custody`.
-    pub fn shared(custody: Arc<Custody>, budget: Budget) -> Arc<dyn Shelf> {
+impl FileSpillStore {
+    /// The spill store whose files are in `custody`.
+    pub fn shared(custody: Arc<Custody>, budget: Budget) -> Arc<dyn SpillStore> {
         Arc::new(Self { custody, budget })
     }
 }
 
-impl Shelf for FileShelf {
+impl SpillStore for FileSpillStore {
     fn largest_on_heap(&self) -> usize {
         self.budget.layer_bytes()
     }

@@ -44,9 +44,9 @@ impl Store {
     pub fn usage(&self, snapshot: &Snapshot) -> Usage {
         let mut usage = Usage { memory: BTreeMap::new(), disk: BTreeMap::new() };
         let tables = snapshot.view.parts().map(|(name, columns)| (name, footprint(&columns)));
-        for (name, own) in tables.into_iter().chain([("counts", snapshot.counted)]) {
-            usage.memory.insert(name.into(), own.on_heap);
-            usage.disk.insert(name.into(), own.bytes);
+        for (name, of_part) in tables.into_iter().chain([("counts", snapshot.counted)]) {
+            usage.memory.insert(name.into(), of_part.on_heap);
+            usage.disk.insert(name.into(), of_part.bytes);
         }
 
         let mut unassigned = 0;

@@ -109,7 +109,8 @@ impl Store {
         // Beside a writer, the table and its index must be read as of one moment.
         let is_alone = self.database.is_autocommit();
         let _moment = is_alone.then(|| self.database.unchecked_transaction()).transpose()?;
-        let term = |values: [i64; 3]| values.into_iter().fold(0, |sum, own| chain(sum, own as u64));
+        let term =
+            |values: [i64; 3]| values.into_iter().fold(0, |sum, value| chain(sum, value as u64));
         let mut difference = 0_u64;
         self.each(sql, [i64::MIN], |version| {
             difference ^= term([version.key, version.rank, version.number]);

@@ -3,7 +3,7 @@
 //! Invariant: the claims are those that the snapshot's own fact model finds in its readings.
 
 use relflow_core::id::{NameId, PairId};
-use relflow_core::table::{Draft, Table, pack_fields};
+use relflow_core::table::{Table, TableBuilder, pack_fields};
 use relflow_facts::Claim;
 use serde::{Deserialize, Serialize};
 
@@ -38,13 +38,13 @@ impl Claims {
 
 /// A change to the [`Claims`] in the making.
 #[derive(Default)]
-pub struct ClaimsDraft {
-    by_link: Draft<PairId, Claim>,
-    by_name: Draft<NameId, PairId>,
+pub struct ClaimsBuilder {
+    by_link: TableBuilder<PairId, Claim>,
+    by_name: TableBuilder<NameId, PairId>,
 }
 
-impl ClaimsDraft {
-    /// Notes so many copies of a claim on the link of `names`.
+impl ClaimsBuilder {
+    /// Notes this many copies of a claim on the link of `names`.
     pub fn add(&mut self, names: [NameId; 2], claim: Claim, count: i32) {
         let link = PairId::new(names[0], names[1]).link();
         self.by_link.push(link, claim, count);

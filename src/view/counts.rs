@@ -3,7 +3,7 @@
 //! Invariant: counting a pair's current statements here gives the vector that the dataflow has.
 
 use relflow_core::id::{FeatureId, PairId, chain};
-use relflow_core::table::{Draft, Table};
+use relflow_core::table::{Table, TableBuilder};
 use relflow_method::metric::Point;
 use relflow_text::{Extractor, Snippet, Standing, Statement};
 
@@ -79,10 +79,10 @@ impl Snapshot {
         let mut all = Vec::new();
         for Statement { snippet, .. } in statements {
             // A snippet and its mirror image give their features in the same order.
-            let own = dimensions_of(snippet);
+            let forward = dimensions_of(snippet);
             let originals = dimensions_of(&snippet.mirrored());
-            for (own, original) in own.into_iter().zip(originals) {
-                all.extend(own.or(original.map(image)));
+            for (forward, original) in forward.into_iter().zip(originals) {
+                all.extend(forward.or(original.map(image)));
             }
         }
         tally(all)
@@ -97,7 +97,7 @@ impl Snapshot {
     /// The vectors within `period` of the pairs that had enough evidence then to count.
     pub fn vectors_during(&self, period: Period) -> Table<PairId, FeatureId> {
         let least = self.settings.counting.min_snippets as usize;
-        let mut vectors = Draft::default();
+        let mut vectors = TableBuilder::default();
         self.view.evidence.for_each(|link, sightings, _| {
             for pair in [link, link.reverse()] {
                 let needed = match sightings.iter().map(|sighting| sighting.standing(pair)).max() {

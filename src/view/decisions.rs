@@ -101,16 +101,19 @@ impl Decisions {
     /// What has been said of the fact that `pair` has `relation`.
     pub fn verdict(&self, pair: PairId, relation: &str, is_symmetric: bool) -> Option<FactVerdict> {
         let decisions = self.on(pair);
-        let mut own =
-            decisions.iter().filter(|own| own.is_about(pair, relation, is_symmetric)).peekable();
-        if own.peek().is_some() {
+        let mut about = decisions
+            .iter()
+            .filter(|decision| decision.is_about(pair, relation, is_symmetric))
+            .peekable();
+        if about.peek().is_some() {
             // A rejection is later than any label that it stands beside.
-            let is_rejected = own.any(|own| own.verdict == Some(FactVerdict::Rejected));
+            let is_rejected = about.any(|decision| decision.verdict == Some(FactVerdict::Rejected));
             return Some(if is_rejected { FactVerdict::Rejected } else { FactVerdict::Confirmed });
         }
         // A `none` with dates leaves other times open.
-        let is_unrelated =
-            |own: &Decision| own.label.is_none() && own.label.from.or(own.label.until).is_none();
+        let is_unrelated = |decision: &Decision| {
+            decision.label.is_none() && decision.label.from.or(decision.label.until).is_none()
+        };
         decisions.iter().any(is_unrelated).then_some(FactVerdict::Rejected)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::PairId;
-use relflow_core::table::{Draft, Pack, Packer, Table, Unpacker};
+use relflow_core::table::{Pack, Packer, Table, TableBuilder, Unpacker};
 use relflow_core::time::Time;
 use relflow_drift::{Basis, Direction, DriftKind, Event, Mark, SOURCES, sources};
 use relflow_text::Statement;
@@ -42,17 +42,17 @@ pub struct Summary {
 impl Summary {
     fn new(number: usize, event: &Event, statements: &[Statement]) -> Self {
         let Mark { kind, time, earliest, latest } = event.mark;
-        let own = sources(event, statements);
+        let cited = sources(event, statements);
         let mut summary = Self {
             number: number as u32,
             times: [time.0, earliest.0, latest.0],
             score_bits: event.score.to_bits(),
-            source_count: own.len() as u32,
+            source_count: cited.len() as u32,
             kind: place(&KINDS, kind),
             direction: place(&DIRECTIONS, event.direction),
             ..Self::zeroed()
         };
-        summary.sources[..own.len()].copy_from_slice(&own);
+        summary.sources[..cited.len()].copy_from_slice(&cited);
         match event.basis {
             Basis::Test(p) => summary.p_bits = p.to_bits(),
             Basis::Pages(pages) => summary.pages = pages as u32,
@@ -90,7 +90,7 @@ impl Summary {
 }
 
 fn place<T: PartialEq>(all: &[T], one: T) -> u16 {
-    all.iter().position(|own| *own == one).expect("every value is listed") as u16
+    all.iter().position(|listed| *listed == one).expect("every value is listed") as u16
 }
 
 /// A statement that is evidence for an event.
@@ -132,8 +132,8 @@ impl Detected {
     /// The whole event that one of its `summary` stands for.
     pub fn event(&self, summary: &Summary) -> Event {
         let cited = |side: u32| {
-            let own = self.citations.iter().filter(|citation| citation.side == side);
-            own.map(|citation| citation.statement as usize).collect()
+            let of_side = self.citations.iter().filter(|citation| citation.side == side);
+            of_side.map(|citation| citation.statement as usize).collect()
         };
         Event {
             mark: summary.mark(),
@@ -146,7 +146,7 @@ impl Detected {
     }
 }
 
-/// The events of a link that has changed since the refit, as they were after so many changes.
+/// The events of a link that has changed since the refit, with the number of changes that they reflect.
 struct Retested {
     changes: i32,
     detected: Arc<Detected>,
@@ -166,8 +166,8 @@ pub struct Kept {
 impl Kept {
     /// Keeps what was detected on `links` at this `sensitivity`.
     pub fn new(sensitivity: f64, links: Vec<(PairId, Detected)>) -> Self {
-        let mut summaries = Draft::default();
-        let mut citations = Draft::default();
+        let mut summaries = TableBuilder::default();
+        let mut citations = TableBuilder::default();
         for (link, detected) in links {
             for summary in detected.summaries {
                 summaries.push(link, summary, 1);
@@ -187,12 +187,12 @@ impl Kept {
     /// The events of `link` at the refit.
     pub fn at_refit(&self, link: PairId) -> Detected {
         Detected {
-            summaries: self.summaries.with_row(link, |own, _| own.to_vec()),
-            citations: self.citations.with_row(link, |own, _| own.to_vec()),
+            summaries: self.summaries.with_row(link, |row, _| row.to_vec()),
+            citations: self.citations.with_row(link, |row, _| row.to_vec()),
         }
     }
 
-    /// The events of `link` after so many `changes` since the refit. Only the first who asks for
+    /// The events of `link` after a number of `changes` since the refit. Only the first who asks for
     /// them has to `detect` them.
     pub fn after(
         &self,
@@ -200,7 +200,8 @@ impl Kept {
         changes: i32,
         detect: impl FnOnce() -> Detected,
     ) -> Arc<Detected> {
-        if let Some(known) = locked(&self.retested).get(&link).filter(|own| own.changes == changes)
+        if let Some(known) =
+            locked(&self.retested).get(&link).filter(|retested| retested.changes == changes)
         {
             return known.detected.clone();
         }

@@ -23,7 +23,7 @@ use super::snapshot::Snapshot;
 
 /// Which events are looked for.
 #[derive(Clone, Copy)]
-pub struct Search {
+pub struct DriftSearch {
     /// The accepted chance of a false change for one pair.
     pub sensitivity: f64,
     /// Nothing after its end is read, and links without news in it may be passed over.
@@ -64,14 +64,14 @@ impl Snapshot {
     pub fn detections(
         &self,
         decisions: &Decisions,
-        search: Search,
+        search: DriftSearch,
         wanted: impl Fn(PairId) -> bool + Sync,
     ) -> Detections<'_> {
         let Some(kept) = self.kept_for(search) else {
             let is_wanted =
                 |link, sightings: &[Sighting]| has_news(sightings, search.period) && wanted(link);
             let all = self.detect_where(decisions, search, is_wanted);
-            let fresh = all.into_iter().map(|(link, own)| (link, own.into())).collect();
+            let fresh = all.into_iter().map(|(link, detected)| (link, detected.into())).collect();
             return Detections { kept: None, fresh };
         };
         let calendar = self.view.calendar(None);
@@ -94,7 +94,7 @@ impl Snapshot {
     pub fn detections_of(
         &self,
         decisions: &Decisions,
-        search: Search,
+        search: DriftSearch,
         link: PairId,
     ) -> Detections<'_> {
         let is_settled = self.untested.total(link) == 0 && self.follows(link);
@@ -111,7 +111,7 @@ impl Snapshot {
     }
 
     /// What the last refit found, if that answers `search`.
-    fn kept_for(&self, search: Search) -> Option<&Kept> {
+    fn kept_for(&self, search: DriftSearch) -> Option<&Kept> {
         let kept = &*self.generation.drift;
         let fits = kept.sensitivity == search.sensitivity;
         (fits && search.period.end().is_none()).then_some(kept)
@@ -120,7 +120,7 @@ impl Snapshot {
     fn detect_where(
         &self,
         decisions: &Decisions,
-        Search { sensitivity, period }: Search,
+        DriftSearch { sensitivity, period }: DriftSearch,
         wanted: impl Fn(PairId, &[Sighting]) -> bool + Sync,
     ) -> Vec<(PairId, Detected)> {
         let calendar = self.view.calendar(period.end());
@@ -152,6 +152,7 @@ impl LinkFacts<'_> {
 fn has_news(sightings: &[Sighting], period: Period) -> bool {
     let is_within =
         |time: Time| Some(time) >= period.since && period.end().is_none_or(|end| time <= end);
-    let times = sightings.iter().flat_map(|own| [own.validity.from(), own.validity.until()]);
+    let times =
+        sightings.iter().flat_map(|sighting| [sighting.validity.from(), sighting.validity.until()]);
     times.flatten().any(is_within)
 }

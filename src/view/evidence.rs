@@ -12,7 +12,7 @@ impl View {
         self.some_statements(pair, usize::MAX)
     }
 
-    /// The same, but of a pair with more than `most` sightings only about so many, drawn by text.
+    /// The same, but of a pair with more than `most` sightings only about `most`, drawn by text.
     pub fn some_statements(&self, pair: PairId, most: usize) -> Vec<Statement> {
         let counts = |sighting: &Sighting| sighting.standing(pair) != Standing::Uncounted;
         self.evidence.with_row(pair.link(), |sightings, _| {

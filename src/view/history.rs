@@ -116,7 +116,10 @@ impl Snapshot {
 
 /// As [`Snapshot::follows`], for a link whose `sightings` are at hand.
 pub fn is_followed(link: PairId, sightings: &[Sighting], counting: Counting) -> bool {
-    if !sightings.iter().any(|own| own.validity.from().or(own.validity.until()).is_some()) {
+    if !sightings
+        .iter()
+        .any(|sighting| sighting.validity.from().or(sighting.validity.until()).is_some())
+    {
         return false;
     }
     let is_watched =
@@ -128,5 +131,5 @@ pub fn is_followed(link: PairId, sightings: &[Sighting], counting: Counting) -> 
     // Superseded sentences count too, so that a pair's withdrawal can be found.
     let mut texts = FxHashSet::default();
     sightings.len() >= fewest
-        && sightings.iter().any(|own| texts.insert(own.text) && texts.len() >= fewest)
+        && sightings.iter().any(|sighting| texts.insert(sighting.text) && texts.len() >= fewest)
 }

@@ -30,12 +30,15 @@ impl Corpus for View {
         for shard in (part..SHARDS).step_by(parts) {
             self.evidence.for_each_in_shard(shard, |link, sightings, _| {
                 let Some(names) = self.ends.get(link) else { return };
-                let is_drawn = |own: &&Sighting| {
-                    let key = Candidate::key_of(names, own.is_flipped(link), own.text);
-                    own.validity.is_current() && key <= greatest
+                let is_drawn = |sighting: &&Sighting| {
+                    let key = Candidate::key_of(names, sighting.is_flipped(link), sighting.text);
+                    sighting.validity.is_current() && key <= greatest
                 };
                 drawn.extend(
-                    sightings.iter().filter(is_drawn).map(|own| self.candidate(names, own)),
+                    sightings
+                        .iter()
+                        .filter(is_drawn)
+                        .map(|sighting| self.candidate(names, sighting)),
                 );
             });
         }
@@ -44,7 +47,7 @@ impl Corpus for View {
 
     fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {
         self.evidence.with_row(PairId::new(a, b).link(), |sightings, _| {
-            let current = sightings.iter().filter(|own| own.validity.is_current());
+            let current = sightings.iter().filter(|sighting| sighting.validity.is_current());
             current.map(|sighting| self.candidate([a, b], sighting)).collect()
         })
     }
@@ -75,15 +78,11 @@ impl Snapshot {
         let mut all: BTreeMap<_, _> =
             label_set.taught().into_iter().map(|name| (name, untaught(name))).collect();
 
-        let mut related = Vec::new();
         let mut unrelated = Vec::new();
         for label in self.examples(label_set) {
             let pair = self.labelled_pair(label);
             match all.get_mut(&*label.relation) {
-                Some(lessons) => {
-                    related.push(pair.clone());
-                    lessons.positives.push(pair);
-                }
+                Some(lessons) => lessons.positives.push(pair),
                 None => unrelated.push(pair),
             }
         }
@@ -100,16 +99,13 @@ impl Snapshot {
 
         // Two labels may come to be about one pair by a merge, and a relation wins over `none`.
         let link = |pair: &LabelledPair| PairId::new(pair.names[0], pair.names[1]).link();
-        let related_links: FxHashSet<_> = related.iter().map(link).collect();
+        let related_links: FxHashSet<_> =
+            all.values().flat_map(|lessons| &lessons.positives).map(link).collect();
         unrelated.retain(|pair| !related_links.contains(&link(pair)));
-        let [related, unrelated] = [related, unrelated].map(Arc::<[_]>::from);
-        for lessons in all.values_mut() {
-            lessons.unrelated = unrelated.clone();
-            if !lessons.positives.is_empty() && std::env::var("NO_OTHER").is_err() {
-                lessons.related = related.clone();
-            }
-        }
-        all.into_values().collect()
+        let unrelated: Arc<[_]> = unrelated.into();
+        all.into_values()
+            .map(|lessons| Lessons { unrelated: unrelated.clone(), ..lessons })
+            .collect()
     }
 
     fn labelled_pair(&self, label: &Label) -> LabelledPair {

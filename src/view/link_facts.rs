@@ -160,7 +160,7 @@ impl<'a> LinkFacts<'a> {
             decision.verdict.is_none() && decision.is_about(fact.pair, name, *is_symmetric)
         });
         // One label without an end keeps the fact open.
-        let ends: Option<Vec<_>> = labels.map(|own| own.label.until).collect();
+        let ends: Option<Vec<_>> = labels.map(|decision| decision.label.until).collect();
         if let Some(until) = ends.and_then(|ends| ends.into_iter().max())
             && until <= self.end.unwrap_or_else(Time::now)
         {
@@ -177,9 +177,9 @@ fn discount_weaker_direction(stories: [&mut Story; 2]) {
     };
     let weights = [weight(stories[0]), weight(stories[1])];
     for (side, story) in stories.into_iter().enumerate() {
-        let own: f32 = weights[side];
-        if own > 0.0 && own < weights[1 - side] {
-            story.confidence *= own / (own + MISREAD_DIRECTION * weights[1 - side]);
+        let weight_here: f32 = weights[side];
+        if weight_here > 0.0 && weight_here < weights[1 - side] {
+            story.confidence *= weight_here / (weight_here + MISREAD_DIRECTION * weights[1 - side]);
         }
     }
 }

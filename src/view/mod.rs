@@ -21,15 +21,15 @@ mod teaching;
 mod wordings;
 mod words;
 
-pub use claims::{Claims, ClaimsDraft};
+pub use claims::{Claims, ClaimsBuilder};
 pub use decisions::Decisions;
 pub use detected::{Detected, Kept, Summary};
-pub use detection::{Detections, Search};
+pub use detection::{Detections, DriftSearch};
 pub use facts::Facts;
 pub use history::{LinkHistory, is_followed};
 pub use link_facts::{LinkFacts, Summed};
 pub use links::LinkTables;
-pub use names::NamesDraft;
+pub use names::NamesBuilder;
 pub use period::Period;
 pub use snapshot::{Footprint, Generation, Position, Snapshot};
 pub use tables::{Encoding, Stamp, View};

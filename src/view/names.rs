@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::{NameId, TextId};
 use relflow_core::name_type::NameType;
-use relflow_core::table::{Draft, Table, Texts, pack_fields};
+use relflow_core::table::{Table, TableBuilder, Texts, pack_fields};
 use relflow_text::Scan;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ use crate::records::Edition;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
 )]
 #[repr(C)]
-pub struct Usage {
+pub struct NameUsage {
     /// What the document as a whole calls the thing.
     shown: TextId,
     /// What stands in the text.
@@ -31,9 +31,9 @@ pub struct Usage {
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable, Serialize, Deserialize,
 )]
 #[repr(transparent)]
-pub struct Filing(i64);
+pub struct FiledVersion(i64);
 
-impl Filing {
+impl FiledVersion {
     fn new(version: i64, is_counted: bool) -> Self {
         Self(version << 1 | i64::from(is_counted))
     }
@@ -51,11 +51,11 @@ impl Filing {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names {
     /// For each name, its mentions other than pronouns.
-    usages: Table<NameId, Usage>,
+    usages: Table<NameId, NameUsage>,
     /// The texts that `usages` refers to.
     spellings: Texts<TextId>,
     /// For each [key](Scan::keys), the versions that have it.
-    filings: Table<NameId, Filing>,
+    filings: Table<NameId, FiledVersion>,
     /// For each spelling that a document used for another name, such as a surname, those names.
     short_forms: Table<NameId, NameId>,
 }
@@ -108,7 +108,7 @@ impl Names {
 
     /// The values of `aspect` among the usages of `name`, the commonest first. Superseded versions
     /// count only if no current one has the name, so that history leaves today's answers alone.
-    fn tally<T: Copy + Ord>(&self, name: NameId, aspect: impl Fn(&Usage) -> T) -> Vec<T> {
+    fn tally<T: Copy + Ord>(&self, name: NameId, aspect: impl Fn(&NameUsage) -> T) -> Vec<T> {
         let mut usages = self.usages.row(name);
         if usages.iter().any(|(usage, _)| usage.is_current == 1) {
             usages.retain(|(usage, _)| usage.is_current == 1);
@@ -126,8 +126,9 @@ impl Names {
 
     /// How many current documents mention `name`.
     pub fn documents(&self, name: NameId) -> usize {
-        self.filings
-            .with_row(name, |filings, _| filings.iter().filter(|own| own.is_counted()).count())
+        self.filings.with_row(name, |filings, _| {
+            filings.iter().filter(|filing| filing.is_counted()).count()
+        })
     }
 
     /// The versions that have any of `keys`, in order of arrival.
@@ -147,22 +148,22 @@ impl Names {
 
 /// A change to the [`Names`] in the making.
 #[derive(Default)]
-pub struct NamesDraft {
-    usages: Draft<NameId, Usage>,
+pub struct NamesBuilder {
+    usages: TableBuilder<NameId, NameUsage>,
     /// How many references each spelling gains. A tick names few things many times.
     spellings: rustc_hash::FxHashMap<TextId, (String, i32)>,
-    filings: Draft<NameId, Filing>,
-    short_forms: Draft<NameId, NameId>,
+    filings: TableBuilder<NameId, FiledVersion>,
+    short_forms: TableBuilder<NameId, NameId>,
     keys: Vec<NameId>,
 }
 
-impl NamesDraft {
+impl NamesBuilder {
     /// Notes the names of an edition that comes or goes.
     pub fn add(&mut self, edition: &Edition, scan: &Scan, sign: i32) {
         let is_current = edition.validity.is_current();
         for mention in scan.mentions.iter().filter(|mention| !mention.is_pronoun) {
             let [start, end] = mention.span.map(|offset| offset as usize);
-            let usage = Usage {
+            let usage = NameUsage {
                 shown: self.refer_to(&mention.name.spelling, sign),
                 written: self.refer_to(&edition.body[start..end], sign),
                 name_type: mention.name_type as u32,
@@ -182,7 +183,7 @@ impl NamesDraft {
         self.keys.dedup();
         for &key in &self.keys {
             let is_counted = is_current && named.binary_search(&key).is_ok();
-            self.filings.push(key, Filing::new(edition.version, is_counted), sign);
+            self.filings.push(key, FiledVersion::new(edition.version, is_counted), sign);
         }
     }
 

@@ -14,13 +14,13 @@ const MOST_FULL_NAMES: usize = 64;
 impl Snapshot {
     /// The thing that `spelling` names.
     pub fn name(&self, spelling: &str) -> NameId {
-        let own = self.matcher.name(spelling).id;
-        if self.view.names.has(own) {
-            return own;
+        let as_spelled = self.matcher.name(spelling).id;
+        if self.view.names.has(as_spelled) {
+            return as_spelled;
         }
         match self.view.names.full_names(folded_id(spelling))[..] {
             [only] => only,
-            _ => own,
+            _ => as_spelled,
         }
     }
 
@@ -33,21 +33,21 @@ impl Snapshot {
     /// The names of that pair. Of the things that two short forms may mean, those are taken that
     /// share the most sentences.
     pub fn pair_names(&self, a: &str, b: &str) -> [NameId; 2] {
-        let own = self.matcher.names(a, b).map(|name| name.id);
+        let as_spelled = self.matcher.names(a, b).map(|name| name.id);
         let sentences = |&[a, b]: &[NameId; 2]| self.view.ends.total(PairId::new(a, b).link());
-        if sentences(&own) > 0 {
-            return own;
+        if sentences(&as_spelled) > 0 {
+            return as_spelled;
         }
-        let [firsts, seconds] = [(a, own[0]), (b, own[1])].map(|(spelling, own)| {
+        let [firsts, seconds] = [(a, as_spelled[0]), (b, as_spelled[1])].map(|(spelling, id)| {
             let mut names = self.view.names.full_names(folded_id(spelling));
             if names.len() > MOST_FULL_NAMES {
                 names.clear();
             }
-            names.push(own);
+            names.push(id);
             names
         });
         let pairs = firsts.iter().flat_map(|&a| seconds.iter().map(move |&b| [a, b]));
-        pairs.filter(|pair| sentences(pair) > 0).max_by_key(sentences).unwrap_or(own)
+        pairs.filter(|pair| sentences(pair) > 0).max_by_key(sentences).unwrap_or(as_spelled)
     }
 
     /// The two names of `pair`, if it has ever had evidence.
@@ -79,8 +79,9 @@ impl Snapshot {
         let corrected = self.matcher.corrections().iter().flat_map(Correction::spellings);
         let spellings = self.view.names.written(name).into_iter().chain(corrected);
         // A surname that one document used for this thing may be another thing's name.
-        let own = spellings.filter(|spelling| self.matcher.name(spelling).id == name);
-        let mut names: Vec<_> = own.flat_map(|own| [name_id(own), folded_id(own)]).collect();
+        let of_name = spellings.filter(|spelling| self.matcher.name(spelling).id == name);
+        let mut names: Vec<_> =
+            of_name.flat_map(|spelling| [name_id(spelling), folded_id(spelling)]).collect();
         names.push(name);
         names.sort_unstable();
         names.dedup();

@@ -5,7 +5,7 @@
 use bytes::Bytes;
 use relflow_clicks::Graph;
 use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
-use relflow_core::table::{Draft, Pack, Packer, SHARDS, Table, Texts, pack_fields};
+use relflow_core::table::{Pack, Packer, SHARDS, Table, TableBuilder, Texts, pack_fields};
 use relflow_facts::{Claim, FactModel, Scratch};
 use relflow_method::cluster::{Moves, Patterns, Tag};
 use relflow_text::{Sighting, encoded_dimension, family_of};
@@ -147,17 +147,17 @@ impl View {
         moved.dimensions.add(&moves.members);
         moved.clusters.add(&moves.tags);
         moved.vectors = self.vectors.filter(|_, dimension| !dimension.is_pattern());
-        let mut draft = Draft::default();
+        let mut builder = TableBuilder::default();
         for shard in 0..SHARDS {
             self.patterns.counts.for_each_in_shard(shard, |pattern, pairs, counts| {
                 let Some(cluster) = moved.dimensions.get(pattern) else { return };
                 for (&pair, &count) in pairs.iter().zip(counts) {
-                    draft.push(pair, cluster, count);
+                    builder.push(pair, cluster, count);
                 }
             });
-            // A draft of everything would take several times the memory of the table.
+            // A builder of everything would take several times the memory of the table.
             if shard % 8 == 7 {
-                moved.vectors.add(&draft.finish());
+                moved.vectors.add(&builder.finish());
             }
         }
         moved.vectors.compact();
@@ -167,8 +167,8 @@ impl View {
     /// Puts these encoded parts in place of the pairs' earlier ones. A pair that does not count
     /// gets none. Gives the change to the vectors.
     pub fn encode(&mut self, encodings: Vec<Encoding>) -> Table<PairId, FeatureId> {
-        let mut vectors = Draft::default();
-        let mut stamps = Draft::default();
+        let mut vectors = TableBuilder::default();
+        let mut stamps = TableBuilder::default();
         for Encoding { pair, stamp, values } in encodings {
             if let Some(old) = self.encoded.get(pair) {
                 stamps.push(pair, old, -1);

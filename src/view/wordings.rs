@@ -27,7 +27,8 @@ pub struct Wording {
 impl Wording {
     /// That of a `sighting` of `link`, whose snippet in the link's own order is given.
     pub fn new(link: PairId, sighting: &Sighting, snippet: &Snippet) -> Self {
-        let [forward, backward] = [link, link.reverse()].map(|own| sighting.standing(own) as u64);
+        let [forward, backward] =
+            [link, link.reverse()].map(|order| sighting.standing(order) as u64);
         let flipped = if snippet.flipped { FLIPPED } else { 0 };
         let bits = snippet.wording() & !FLAGS | flipped | backward << 2 | forward;
         Self { bits, text: sighting.text }
@@ -71,7 +72,7 @@ pub struct Counted {
 pack_fields!(Counted { wordings, counts; });
 
 impl Counted {
-    /// The rows of one of so many workers.
+    /// The rows of one `worker` among its `peers`.
     pub fn part(&self, worker: usize, peers: usize) -> Self {
         Self {
             wordings: self.wordings.part(worker, peers),

@@ -15,7 +15,7 @@ use crate::engine::{Engine, Receipt, Transaction};
 use crate::error::{Invalid, Result};
 use crate::records::{Batch, Dating, Document, Ids, Rejected};
 use crate::sources::{
-    Dialect, Input, Sample, files_in, read_clicks, read_documents, read_in_batches,
+    DemoSample, Dialect, Input, files_in, read_clicks, read_documents, read_in_batches,
 };
 
 pub(super) const WRITES: &[WriteEntry] = &[
@@ -288,7 +288,7 @@ impl Write for AddSample {
     const DECLARATION: Declaration = Declaration::named("add_sample").at("/v1/sample");
 
     fn perform(self, engine: &Engine) -> Result<Receipt> {
-        let Sample { watchlist, label_set, documents } = Sample::load()?;
+        let DemoSample { watchlist, label_set, documents } = DemoSample::load()?;
         engine.watch(watchlist)?;
         engine.teach(label_set, true)?;
         engine.append(Batch::of(documents, Dating::AsGiven))

@@ -11,7 +11,7 @@ use crate::engine::{Engine, Receipt};
 use crate::error::{Invalid, Result};
 use crate::query::{Status, Trained};
 use crate::records::Settings;
-use crate::store::Encoder;
+use crate::store::EncoderName;
 
 pub(super) const WRITES: &[WriteEntry] =
     &[entry::<Refit>(), entry::<Save>(), entry::<TrainEmbeddings>(), entry::<SetEncoder>()];
@@ -87,7 +87,7 @@ impl Write for SetEncoder {
             if store.get::<Settings>()?.counting.profile == Profile::Paper {
                 return Err(Invalid::EncoderWithPaperProfile.into());
             }
-            store.put(&Encoder(self.model)).map(|()| Receipt::of(1))
+            store.put(&EncoderName(self.model)).map(|()| Receipt::of(1))
         })
     }
 }

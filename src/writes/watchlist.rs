@@ -9,7 +9,7 @@ use crate::catalog::Declaration;
 use crate::engine::{Engine, Receipt, Transaction};
 use crate::error::{Invalid, Result};
 use crate::models::finder_named;
-use crate::records::Finder;
+use crate::records::FinderName;
 
 pub(super) const WRITES: &[WriteEntry] =
     &[entry::<Watch>(), entry::<Unwatch>(), entry::<RemoveAlias>(), entry::<SetFinder>()];
@@ -123,6 +123,6 @@ impl Write for SetFinder {
     const DECLARATION: Declaration = Declaration::named("set_finder");
 
     fn perform(self, engine: &Engine) -> Result<Receipt> {
-        engine.commit(Transaction::Finder(Finder(self.model)))
+        engine.commit(Transaction::Finder(FinderName(self.model)))
     }
 }

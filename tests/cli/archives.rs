@@ -57,7 +57,8 @@ fn pages_become_documents_and_a_crawlers_own_records_do_not() {
         ),
         record("conversion", "3", 1, "", b"Text with\nWARC/1.0\ninside."),
     ];
-    let packed = records.map(|own| all_of(GzEncoder::new(&own[..], Compression::fast()))).concat();
+    let packed =
+        records.map(|record| all_of(GzEncoder::new(&record[..], Compression::fast()))).concat();
     let place = ingested("crawl.warc.gz", packed.clone());
     assert_eq!(
         place.texts(),
@@ -91,7 +92,7 @@ fn a_body_may_have_any_content_coding() {
     };
     let place = ingested(
         "a.warc",
-        bodies.iter().enumerate().flat_map(|(number, own)| coded(number, own)).collect(),
+        bodies.iter().enumerate().flat_map(|(number, body)| coded(number, body)).collect(),
     );
     assert_eq!(place.texts(), ["Acme grew."; 5]);
     place.write("b.warc", coded(9, &("compress", vec![0x1f, 0x9d, 0, 1, 2])));

@@ -34,7 +34,7 @@ fn tables(place: &Place) -> Vec<PathBuf> {
 /// Has `change` alter the log's bytes from where `text` is.
 fn damage_at(place: &Place, text: &str, change: impl FnOnce(&mut [u8], usize)) {
     let mut bytes = std::fs::read(place.path(LOG)).unwrap();
-    let start = bytes.windows(text.len()).position(|own| own == text.as_bytes()).unwrap();
+    let start = bytes.windows(text.len()).position(|window| window == text.as_bytes()).unwrap();
     change(&mut bytes, start);
     place.write(LOG, bytes);
 }
@@ -123,13 +123,13 @@ fn a_small_write_leaves_the_large_files_alone_and_status_adds_up() {
     place.write("one.jsonl", r#"{"a":"A1","b":"B1","text":"A1 r1 w7 B1 in w1."}"#);
     place.ok("ingest one.jsonl");
     let (old, new): (Vec<_>, Vec<_>) =
-        tables(&place).into_iter().partition(|own| before.contains(own));
+        tables(&place).into_iter().partition(|file| before.contains(file));
     let [old, new] = [old, new].map(|files| files.iter().map(size).sum::<u64>());
     assert!(10 * new < old, "{new} bytes were written beside {old}");
 
     let status = &place.json("status")[0];
     let disk: u64 =
-        status["disk"].as_object().unwrap().values().map(|own| own.as_u64().unwrap()).sum();
+        status["disk"].as_object().unwrap().values().map(|bytes| bytes.as_u64().unwrap()).sum();
     let files =
         std::fs::read_dir(place.path(".relflow")).unwrap().map(|entry| entry.unwrap().path());
     assert_eq!(disk, files.map(|file| size(&file)).sum::<u64>());
@@ -174,7 +174,7 @@ fn with_everything() -> Place {
     let server = place.start("[alerts]\nfacts = true\nfile = \"alerts\"");
     place.ok("ingest more.jsonl");
     eventually(|| {
-        std::fs::read_to_string(place.path("alerts")).ok().filter(|own| own.contains("began"))
+        std::fs::read_to_string(place.path("alerts")).ok().filter(|alerts| alerts.contains("began"))
     });
     server.stop();
     place.ok("refit");
@@ -220,8 +220,13 @@ fn no_damage_to_any_file_changes_an_answer() {
     let whole = with_everything();
     let answers = QUESTIONS.map(|question| whole.ok(question).out);
     let mut random = ChaCha8Rng::seed_from_u64(24);
-    let mut names: Vec<_> =
-        whole.path(".relflow").read_dir().unwrap().flatten().map(|own| own.file_name()).collect();
+    let mut names: Vec<_> = whole
+        .path(".relflow")
+        .read_dir()
+        .unwrap()
+        .flatten()
+        .map(|entry| entry.file_name())
+        .collect();
     names.sort();
     for name in names.iter().map(|name| format!(".relflow/{}", name.display())) {
         let bytes = std::fs::read(whole.path(&name)).unwrap();

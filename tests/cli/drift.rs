@@ -18,7 +18,7 @@ fn findings_are_filtered_reviewed_and_scored() {
     assert_eq!(place.json("drift --kind changed --group person")[0]["a"], "Jeff Bezos");
     assert_eq!(place.json("drift --kind changed --name sprint --since 2018").len(), 1);
     assert_eq!(place.json("drift --kind changed --name sprint --until 2017").len(), 0);
-    let latest = changed.iter().max_by_key(|own| own["time"].as_str()).unwrap();
+    let latest = changed.iter().max_by_key(|finding| finding["time"].as_str()).unwrap();
     assert_eq!(&place.json("drift --kind changed --sort date --top 1")[0], latest);
     place.fails("drift --group planets", 1, "no watched name is in the group");
     place.fails("drift --sensitivity 2", 1, "at most 0.5");

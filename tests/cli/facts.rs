@@ -218,7 +218,8 @@ fn changes_of_facts_reach_only_those_who_ask() {
 
     server.json("POST /v1/documents", &lines(&[("last", "10-05", "Orbix Ltd bought Kelda Corp.")]));
     let posted = eventually(|| {
-        let alerts = hook.requests("").into_iter().map(|own| own.body.parse::<Value>().unwrap());
+        let alerts =
+            hook.requests("").into_iter().map(|request| request.body.parse::<Value>().unwrap());
         let facts: Vec<_> = alerts.filter(|alert| alert["kind"] == "fact").collect();
         (facts.len() == 4).then_some(facts)
     });

@@ -43,8 +43,10 @@ fn a_date_may_name_its_zone_lack_one_or_be_foreign() {
     ];
     let items =
         dates.map(|date| format!("<item><title>{date}</title><pubDate>{date}</pubDate></item>"));
-    let times: Vec<_> =
-        saved("a.rss", rss(&items.concat())).iter().map(|own| own["time"].clone()).collect();
+    let times: Vec<_> = saved("a.rss", rss(&items.concat()))
+        .iter()
+        .map(|document| document["time"].clone())
+        .collect();
     assert_eq!(times, ["2024-07-01T09:00:00Z"; 6]);
 }
 
@@ -71,7 +73,11 @@ fn what_is_left_open_in_one_item_costs_no_other() {
         let hidden = format!("<!-- {} -->", item("Hidden", ""));
         let items = [item("A", open), hidden, item("B", "<![CDATA[b]]><script></script>")];
         let all = saved("a.xml", rss(&items.concat()));
-        assert_eq!(all.iter().map(|own| &own["title"]).collect::<Vec<_>>(), ["A", "B"], "{open}");
+        assert_eq!(
+            all.iter().map(|document| &document["title"]).collect::<Vec<_>>(),
+            ["A", "B"],
+            "{open}"
+        );
     }
 }
 

@@ -8,7 +8,10 @@ use crate::{Place, eventually};
 fn assert_nowhere(place: &Place, word: &str) {
     for file in std::fs::read_dir(place.path(".relflow")).unwrap().flatten() {
         let bytes = std::fs::read(file.path()).unwrap_or_default().to_ascii_lowercase();
-        assert!(!bytes.windows(word.len()).any(|own| own == word.as_bytes()), "{word} in {file:?}");
+        assert!(
+            !bytes.windows(word.len()).any(|window| window == word.as_bytes()),
+            "{word} in {file:?}"
+        );
     }
 }
 
@@ -69,7 +72,9 @@ fn a_name_that_it_alone_had_is_in_no_alert_or_followed_fact() {
     let server = place.start("[watch]\ndiscover = true\n[alerts]\nfacts = true\nfile = \"alerts\"");
     place.ok("ingest all.jsonl");
     eventually(|| {
-        std::fs::read_to_string(place.path("alerts")).ok().filter(|own| own.contains("Zorblat"))
+        std::fs::read_to_string(place.path("alerts"))
+            .ok()
+            .filter(|alerts| alerts.contains("Zorblat"))
     });
     place.ok("forget s");
     server.stop();

@@ -41,13 +41,13 @@ fn status_keeps_a_services_own_words_while_it_backs_off() {
 
 /// Serves one page through TLS. Gives its address, and its certificate in PEM.
 fn secure_site() -> (String, String) {
-    let own = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
-    let key = PrivatePkcs8KeyDer::from(own.signing_key.serialize_der());
+    let certified = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
+    let key = PrivatePkcs8KeyDer::from(certified.signing_key.serialize_der());
     let config = ServerConfig::builder_with_provider(relflow::probes::tls_provider())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()
-        .with_single_cert(vec![own.cert.der().clone()], key.into());
+        .with_single_cert(vec![certified.cert.der().clone()], key.into());
     let config = Arc::new(config.unwrap());
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("https://localhost:{}/a", listener.local_addr().unwrap().port());
@@ -60,7 +60,7 @@ fn secure_site() -> (String, String) {
             stream.write_all(reply.as_bytes()).and_then(|()| stream.flush()).ok();
         }
     });
-    (url, own.cert.pem())
+    (url, certified.cert.pem())
 }
 
 /// Follows `sources` on a machine whose only authorities are in `trusted`.

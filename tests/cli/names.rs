@@ -46,7 +46,8 @@ fn mentions_are_placed_by_code_points_in_their_own_field() {
     let documents: Vec<Value> = NEWS.lines().map(|line| line.parse().unwrap()).collect();
     let mentions = place.json("export mentions");
     for mention in &mentions {
-        let document = documents.iter().find(|own| own["id"] == mention["document"]).unwrap();
+        let document =
+            documents.iter().find(|document| document["id"] == mention["document"]).unwrap();
         let field = document[mention["field"].as_str().unwrap()].as_str().unwrap();
         let [start, end] = ["start", "end"].map(|key| mention[key].as_u64().unwrap() as usize);
         assert_eq!(mention["text"], field.chars().take(end).skip(start).collect::<String>());

@@ -20,7 +20,7 @@ fn a_new_store_and_its_backup_are_their_owners_alone() {
     for folder in [".relflow", "copy"].map(|name| place.path(name)) {
         let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
         for path in files.chain([folder]) {
-            let mode = path.metadata().map_or(0, |own| own.permissions().mode());
+            let mode = path.metadata().map_or(0, |about| about.permissions().mode());
             assert_eq!(mode & 0o077, 0, "{path:?}");
         }
     }
@@ -48,7 +48,8 @@ fn a_key_in_an_address_goes_to_its_source_alone() {
         hook.url, site.url
     ));
     server.json(&format!("POST /v1/feeds?url={}/{KEY}/feed%3Fkey={KEY}", site.url), "");
-    let delivered = || hook.requests("").iter().map(|own| own.body.clone()).collect::<String>();
+    let delivered =
+        || hook.requests("").iter().map(|request| request.body.clone()).collect::<String>();
     eventually(|| {
         ["Tellwick", "Kelda"].iter().all(|name| delivered().contains(name)).then_some(())
     });

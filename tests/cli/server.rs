@@ -127,7 +127,9 @@ fn a_full_queue_answers_429() {
                 [(); 40].map(|()| scope.spawn(|| server.send("POST /v1/documents", "", &body).0));
             posts.map(|post| post.join().unwrap())
         });
-        assert!(statuses.contains(&200) && statuses.iter().all(|own| [200, 429].contains(own)));
+        assert!(
+            statuses.contains(&200) && statuses.iter().all(|status| [200, 429].contains(status))
+        );
         statuses.contains(&429).then_some(())
     });
     assert_eq!(place.status("documents"), 3004);

@@ -23,7 +23,9 @@ const OTHERS_REVISION: &str = "1000";
 
 fn answer(page: &Page, target: &str) -> Value {
     let parameter = |name: &str| {
-        target.split(['?', '&']).find_map(|own| own.strip_prefix(name)?.strip_prefix('='))
+        target
+            .split(['?', '&'])
+            .find_map(|parameter| parameter.strip_prefix(name)?.strip_prefix('='))
     };
     if parameter("oldid") == Some(OTHERS_REVISION) {
         return json!({"parse": {"text": OTHER}});

@@ -20,7 +20,7 @@ pub enum Reply {
     Whole(u16, String, Vec<u8>),
     /// Promises more than it sends.
     CutOff,
-    /// Sends so many bytes a millisecond until the client gives up, or for half a minute.
+    /// Sends this many bytes a millisecond until the client gives up, or for half a minute.
     Endless(usize),
 }
 

@@ -58,7 +58,7 @@ impl Place {
         running
     }
 
-    /// Waits until the store has so many current documents.
+    /// Waits until the store has this many current documents.
     #[track_caller]
     pub fn await_documents(&self, count: u64) {
         eventually(|| (self.status("documents") == count).then_some(()));

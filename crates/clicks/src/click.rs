@@ -13,7 +13,7 @@ const LONGEST: usize = 8192;
 /// The most clicks in one row, either way.
 const MOST_CLICKS: f64 = 1e9;
 
-/// So many clicks on a document from a query. A negative number takes clicks back.
+/// A number of clicks on a document from a query. A negative number takes clicks back.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Click {
     /// What was searched for, [normalised].

@@ -18,7 +18,7 @@ use crate::words::{Bag, Vocabulary};
 /// Means start at random with this deviation, since all zeros would never move.
 const START_DEVIATION: f64 = 0.3;
 
-/// Progress is reported after every so many triples.
+/// Progress is reported after every this many triples.
 const PROGRESS_STEP: usize = 4096;
 
 /// A negative may share this many words with its query.
@@ -159,14 +159,14 @@ impl Embeddings {
 
     /// A word's mean variance: 1 before any learning, and less the more is known of it.
     pub fn variance(&self, word: usize) -> f64 {
-        let sum: f64 = self.beliefs.word(word).iter().map(|own| own.variance).sum();
+        let sum: f64 = self.beliefs.word(word).iter().map(|belief| belief.variance).sum();
         sum / self.beliefs.dimensions as f64
     }
 
     /// The means in word2vec's text format, line by line.
     pub fn word2vec(&self) -> impl Iterator<Item = String> {
         let lines = self.vocabulary.words.iter().enumerate().map(|(at, (word, _))| {
-            let means = self.beliefs.word(at).iter().map(|own| format!(" {:.6}", own.mean));
+            let means = self.beliefs.word(at).iter().map(|belief| format!(" {:.6}", belief.mean));
             word.clone() + &means.collect::<String>()
         });
         let header = format!("{} {}", self.vocabulary.words.len(), self.beliefs.dimensions);

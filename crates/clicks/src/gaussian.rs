@@ -91,9 +91,9 @@ impl Beliefs {
     pub fn sum(&self, query: impl IntoIterator<Item = (usize, f64)>) -> Vec<Gaussian> {
         let mut sums = vec![Gaussian::default(); self.dimensions];
         for (word, x) in query.into_iter().filter(|&(_, x)| x != 0.0) {
-            for (sum, own) in sums.iter_mut().zip(self.word(word)) {
-                sum.mean += x * own.mean;
-                sum.variance += x * x * own.variance;
+            for (sum, belief) in sums.iter_mut().zip(self.word(word)) {
+                sum.mean += x * belief.mean;
+                sum.variance += x * x * belief.variance;
             }
         }
         sums
@@ -128,10 +128,10 @@ impl Beliefs {
             let damping = 1.0 - beta * product.variance;
             let pi = beta / damping;
             let tau = (alpha + beta * product.mean) / damping;
-            let message = |own: &Gaussian, other: &Gaussian| {
+            let message = |belief: &Gaussian, other: &Gaussian| {
                 let precision = pi * (other.mean.powi(2) + other.variance);
-                let shift = tau * other.mean - precision * own.mean;
-                Message { variance: own.variance, precision, shift }
+                let shift = tau * other.mean - precision * belief.mean;
+                Message { variance: belief.variance, precision, shift }
             };
             [message(a, b), message(b, a)]
         });
@@ -148,20 +148,20 @@ impl Beliefs {
     #[inline]
     fn update_word(&mut self, Term { word, x, y }: Term, messages: &[[Message; 2]]) {
         debug_assert_eq!(messages.len(), self.dimensions);
-        for (own, messages) in self.words[word * self.dimensions..].iter_mut().zip(messages) {
+        for (belief, messages) in self.words[word * self.dimensions..].iter_mut().zip(messages) {
             let mut precision = 0.0;
             let mut shift = 0.0;
             for (weight, message) in [x, y].into_iter().zip(messages) {
                 if weight != 0.0 {
                     // Uncertainty about the sum's other words weakens the message to this one.
-                    let others_variance = message.variance - weight * weight * own.variance;
+                    let others_variance = message.variance - weight * weight * belief.variance;
                     let share = weight / (1.0 + message.precision * others_variance);
                     precision += share * weight * message.precision;
                     shift += share * message.shift;
                 }
             }
-            own.variance /= 1.0 + own.variance * precision;
-            own.mean += own.variance * shift;
+            belief.variance /= 1.0 + belief.variance * precision;
+            belief.mean += belief.variance * shift;
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::TextId;
-use relflow_core::table::{Draft, Table, Texts, pack_fields};
+use relflow_core::table::{Table, TableBuilder, Texts, pack_fields};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -56,15 +56,15 @@ impl Graph {
 
     /// The documents that both queries lead to.
     pub fn shared(&self, one: TextId, other: TextId) -> Vec<TextId> {
-        let mut own = Vec::new();
-        self.edges.read_row(one, &mut own, |_, _| true);
+        let mut of_query = Vec::new();
+        self.edges.read_row(one, &mut of_query, |_, _| true);
         self.edges.with_row(other, |theirs, _| {
             // Edges sort by their document first, so a row can be searched by it.
             let is_theirs = |document: &TextId| {
                 let place = theirs.binary_search_by_key(document, |edge| edge.document);
                 place.is_ok_and(|at| theirs[at].clicks > 0)
             };
-            let clicked = own.iter().filter(|(edge, _)| edge.clicks > 0);
+            let clicked = of_query.iter().filter(|(edge, _)| edge.clicks > 0);
             clicked.map(|(edge, _)| edge.document).filter(is_theirs).collect()
         })
     }
@@ -83,7 +83,7 @@ impl Graph {
         });
         let pages: FxHashMap<_, _> =
             by_document.into_iter().map(|(id, queries)| (id, Page::new(id, queries))).collect();
-        let mut walk = Draft::default();
+        let mut walk = TableBuilder::default();
         part.for_each_query(|query, edges| {
             let clicked = edges.iter().map(|edge| (&pages[&edge.document], edge.clicks));
             for step in positives(query, clicked) {

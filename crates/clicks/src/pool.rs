@@ -13,7 +13,7 @@ use relflow_core::table::Keys;
 use crate::graph::Graph;
 use crate::words::{Bag, Vocabulary};
 
-/// A triple is dropped if so many draws give no negative.
+/// A triple is dropped if this many draws give no negative.
 const DRAWS: usize = 200;
 
 /// The queries that have clicks, known by their places. Each is read when it is first needed.

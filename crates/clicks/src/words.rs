@@ -125,7 +125,7 @@ impl Vocabulary {
         self.places.take();
     }
 
-    /// The idf of a word that so many `queries` have.
+    /// The idf of a word, given how many `queries` have it.
     fn idf(&self, queries: usize) -> f64 {
         // A later word can be in more queries than the vocabulary was made from.
         ((1.0 + self.queries as f64) / (1.0 + queries as f64)).ln().max(0.0)

@@ -128,7 +128,7 @@ impl DocumentId {
 }
 
 impl DayId {
-    /// The day so many days after 1970-01-01.
+    /// The day with this number, counted from 1970-01-01.
     pub fn new(number: i64) -> Self {
         Self(number as u64 ^ 1 << 63)
     }

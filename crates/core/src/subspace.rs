@@ -15,7 +15,7 @@ pub fn length(vector: ArrayView1<'_, f64>) -> f64 {
 }
 
 /// Up to `rank` orthonormal columns that span about what the leading right singular vectors of
-/// `rows` do, after so many `rounds`.
+/// `rows` do, after a number of `rounds`.
 pub fn leading_subspace(
     rows: &[SparseRow],
     columns: usize,

@@ -4,7 +4,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-/// A property test of so many cases, the same on every run.
+/// A property test of this many cases, the same on every run.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,

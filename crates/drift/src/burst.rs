@@ -19,14 +19,14 @@ const BASELINE: i64 = 365;
 /// A store that has read for fewer days than this says little about what is usual.
 const SHORTEST_BASELINE: i64 = 14;
 
-/// A burst is also so many times as loud as the latest days, or it only continues an earlier one.
+/// A burst is also this many times as loud as the latest days, or it only continues an earlier one.
 const LEAST_RISE: f64 = 2.0;
 const LATEST_DAYS: i64 = 45;
 
 /// Added to a baseline's volume, so that a pair that was silent still has a usual rate.
 const PRIOR_VOLUME: f64 = 2.0;
 
-/// News comes in clumps, so even the longest past fixes the rate no better than so many sentences.
+/// News comes in clumps, so even the longest past fixes the rate no better than this many sentences.
 const MOST_CERTAINTY: f64 = 3.0;
 
 /// A sentence with one grave word has about half of the full tone, and should count as one.
@@ -88,8 +88,8 @@ impl<'a> Volumes<'a> {
 
         let baseline = preceding(BASELINE);
         let past = self.of(&baseline, direction) + PRIOR_VOLUME;
-        let own = during(self.observations, window.start, window.end).len();
-        let growth = self.calendar.growth(&baseline, window, own);
+        let in_window = during(self.observations, window.start, window.end).len();
+        let growth = self.calendar.growth(&baseline, window, in_window);
         let expected = past / length(&baseline) * length(window) * growth;
         Some(negative_binomial_tail(volume, expected, past.min(MOST_CERTAINTY)))
     }

@@ -39,18 +39,23 @@ impl Calendar {
     /// How many documents there are on these `days`.
     pub(crate) fn documents(&self, days: &Range<i64>) -> f64 {
         let before = |day: i64| {
-            let end = self.days.partition_point(|own| own.number < day);
-            self.days[..end].last().map_or(0, |own| own.running_total)
+            let end = self.days.partition_point(|counted| counted.number < day);
+            self.days[..end].last().map_or(0, |counted| counted.running_total)
         };
         (before(days.end) - before(days.start)) as f64
     }
 
     /// By how much every pair is expected to be louder in `window` than in `baseline`, as when a
     /// source is added. The pair's `own` documents in the window are no part of that.
-    pub(crate) fn growth(&self, baseline: &Range<i64>, window: &Range<i64>, own: usize) -> f64 {
+    pub(crate) fn growth(
+        &self,
+        baseline: &Range<i64>,
+        window: &Range<i64>,
+        observed: usize,
+    ) -> f64 {
         let length = |days: &Range<i64>| (days.end - days.start) as f64;
         let usual = (self.documents(baseline) + 1.0) / length(baseline);
-        let now = (self.documents(window) - own as f64) / length(window);
+        let now = (self.documents(window) - observed as f64) / length(window);
         (now / usual / TOLERATED_GROWTH).max(1.0)
     }
 }

@@ -43,13 +43,13 @@ struct Claim {
 
 /// What some sentences assert.
 #[derive(Default)]
-pub struct Claims {
+pub struct Assertions {
     all: BTreeSet<Claim>,
     /// Those of each predicate's first and last word, one of which is its verb or head noun.
     heads: BTreeSet<Claim>,
 }
 
-impl Claims {
+impl Assertions {
     /// The claims of the statements at `places`.
     pub fn of(statements: &[Statement], places: &[usize]) -> Self {
         let mut claims = Self::default();
@@ -58,11 +58,11 @@ impl Claims {
             let is_forward = gist.is_forward() != gist.is_passive();
             let is_negated = gist.is_negated();
             let words = gist.predicate().into_iter().filter(|word| !is_adverb(word.text));
-            let own: Vec<_> =
+            let claiming: Vec<_> =
                 words.map(|word| Claim { root: root(word.text), is_forward, is_negated }).collect();
-            claims.heads.extend(own.first());
-            claims.heads.extend(own.last());
-            claims.all.extend(own);
+            claims.heads.extend(claiming.first());
+            claims.heads.extend(claiming.last());
+            claims.all.extend(claiming);
         }
         claims
     }

@@ -93,10 +93,10 @@ impl Contrast {
 
     /// The first of some of its `words` that `statement` has a form of, in its predicate if any is.
     pub fn leading_word<'a>(&self, statement: &Statement, words: &[&'a str]) -> Option<&'a str> {
-        let ranks = stems(statement).into_iter().filter_map(|(hash, own)| {
+        let ranks = stems(statement).into_iter().filter_map(|(hash, stem)| {
             let word = &self.stems.get(&hash)?.word;
             let rank = words.iter().position(|known| known == word)?;
-            let is_elsewhere = own.weight < IN_PREDICATE;
+            let is_elsewhere = stem.weight < IN_PREDICATE;
             Some((is_elsewhere, rank))
         });
         ranks.min().map(|(_, rank)| words[rank])
@@ -104,7 +104,7 @@ impl Contrast {
 
     /// How well `statement` shows the contrast for its length.
     pub fn typicality(&self, statement: &Statement) -> f64 {
-        let product = |(hash, own): (u64, Stem)| Some(own.weight * self.stems.get(&hash)?.weight);
+        let product = |(hash, stem): (u64, Stem)| Some(stem.weight * self.stems.get(&hash)?.weight);
         let shown: f64 = stems(statement).into_iter().filter_map(product).sum();
         shown / (statement.snippet.text.len() as f64).sqrt()
     }

@@ -85,7 +85,7 @@ impl Detector<'_> {
         // Where several show one change, the finding that rests on a test is the one that stays.
         for others in [successions(statements, claims), rewrites(statements)] {
             let is_apart =
-                |other: &Event| !changes.iter().any(|own| own.mark.could_be(&other.mark));
+                |other: &Event| !changes.iter().any(|change| change.mark.could_be(&other.mark));
             let apart: Vec<_> = others.into_iter().filter(is_apart).collect();
             changes.extend(apart);
         }

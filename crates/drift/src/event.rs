@@ -56,7 +56,7 @@ pub struct Mark {
 pub enum Basis {
     /// A test, with the chance of so strong a result if nothing had happened.
     Test(f64),
-    /// A fact about so many pages.
+    /// A fact about this many pages.
     Pages(usize),
 }
 

@@ -43,7 +43,7 @@ pub fn focus(terms: &[Term<'_>], first: usize, second: usize) -> f64 {
 /// How many other bodies and places `terms` name. People speak for those, and so do not count.
 fn third_parties(terms: &[Term<'_>]) -> f64 {
     let is_party = |term: &&Term<'_>| {
-        let is_impersonal = term.name_type.is_some_and(|own| own != NameType::Person);
+        let is_impersonal = term.name_type.is_some_and(|name_type| name_type != NameType::Person);
         is_impersonal && !is_own(term) && !term.continues_name
     };
     terms.iter().filter(is_party).count() as f64
@@ -56,5 +56,6 @@ fn is_setting(terms: &[Term<'_>], at: usize) -> bool {
     };
     let preposition = terms[..at].iter().rev().take(3).find(|term| !is_filler(term));
     let is_modifier = terms.get(at + 1).is_some_and(|next| is_content_word(next.text));
-    !is_modifier && preposition.is_some_and(|own| matches!(own.text, "in" | "near" | "from" | "of"))
+    !is_modifier
+        && preposition.is_some_and(|word| matches!(word.text, "in" | "near" | "from" | "of"))
 }

@@ -30,8 +30,9 @@ pub fn headline(event: &Event, statements: &[Statement]) -> Option<usize> {
         // A slow change has few sentences, and the first need not show it.
         let patience = HALF_AT_DAYS + (event.mark.time.day() - event.mark.earliest.day()) as f64;
         let promptness = patience / (patience + days_late.abs() as f64);
-        let agreement =
-            event.direction.map_or(1.0, |own| (0.3 + own.sign() * gist.tone()).max(0.1));
+        let agreement = event
+            .direction
+            .map_or(1.0, |direction| (0.3 + direction.sign() * gist.tone()).max(0.1));
         let prominence = HALF_AT_TERMS / (HALF_AT_TERMS + gist.names_end() as f64);
         let wholeness = if gist.is_finished() { 1.0 } else { 0.3 };
         // A later sentence of a report leans on the first: "It also says that".

@@ -96,7 +96,7 @@ fn is_copy(one: &Observation, other: &Observation) -> bool {
     let most = one.features.len().max(other.features.len());
     let tolerated = ((1.0 - COPIED_SHARE) * most as f64) as usize;
     let is_missing = |&&(feature, _): &&(u64, f64)| {
-        other.features.binary_search_by_key(&feature, |&(own, _)| own).is_err()
+        other.features.binary_search_by_key(&feature, |&(known, _)| known).is_err()
     };
     one.features.len() + tolerated >= most
         && one.features.iter().filter(is_missing).nth(tolerated).is_none()

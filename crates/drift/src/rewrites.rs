@@ -9,7 +9,7 @@ use relflow_core::id::DocumentId;
 use relflow_core::time::{DAY, Time};
 use relflow_text::Statement;
 
-use crate::claims::Claims;
+use crate::claims::Assertions;
 use crate::event::{Basis, DriftKind, Event, Mark};
 use crate::presence::end_of;
 
@@ -32,14 +32,14 @@ struct Replacement {
     time: Time,
     edit: Edit,
     /// What the added statements claim.
-    claims: Claims,
+    claims: Assertions,
 }
 
 /// The replacements of several pages that tell of one change.
 struct Change {
     mark: Mark,
     edit: Edit,
-    claims: Claims,
+    claims: Assertions,
     pages: BTreeSet<DocumentId>,
 }
 
@@ -122,9 +122,9 @@ fn replacements(statements: &[Statement]) -> Vec<Replacement> {
             && !removed.is_empty()
             && !added.is_empty()
         {
-            let old = Claims::of(statements, &removed);
-            let new = Claims::of(statements, &added);
-            let kept = Claims::of(statements, &standing);
+            let old = Assertions::of(statements, &removed);
+            let new = Assertions::of(statements, &added);
+            let kept = Assertions::of(statements, &standing);
             // A page that said the new thing already, or still says the old, shows no change.
             if old.go_beyond([&new, &kept]) && new.go_beyond([&old, &kept]) {
                 let edit = Edit { removed, added: added.clone() };

@@ -55,8 +55,8 @@ pub fn scan(units: ArrayView2<'_, f64>, volumes: &[usize]) -> Option<Split> {
 
     // Only a peak counts. A split that would be better still nearer to an end has too little
     // evidence beyond it yet.
-    let peaks = candidates.array_windows().filter_map(|&[before, own, after]| {
-        (own.chi_square >= before.chi_square.max(after.chi_square)).then_some(own)
+    let peaks = candidates.array_windows().filter_map(|&[before, middle, after]| {
+        (middle.chi_square >= before.chi_square.max(after.chi_square)).then_some(middle)
     });
     let best = peaks.max_by(|one, other| one.chi_square.total_cmp(&other.chi_square))?;
     // Within one standard deviation of the mean, it is not worth a p-value.
@@ -66,9 +66,9 @@ pub fn scan(units: ArrayView2<'_, f64>, volumes: &[usize]) -> Option<Split> {
     }
 
     let allowed = &candidates[1..candidates.len() - 1];
-    let mut likely = allowed.iter().filter(|own| own.chi_square >= best.chi_square - LIKELY);
+    let mut likely = allowed.iter().filter(|split| split.chi_square >= best.chi_square - LIKELY);
     let first = likely.next()?.at;
-    let last = likely.next_back().map_or(first, |own| own.at);
+    let last = likely.next_back().map_or(first, |split| split.at);
     Some(Split { p: tail(best.chi_square, degrees, z.nrows()), at: best.at, first, last })
 }
 

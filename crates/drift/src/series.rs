@@ -13,7 +13,7 @@ use relflow_core::time::Time;
 use crate::event::{Basis, DriftKind, Event, Mark, NEAREST};
 use crate::observation::Observation;
 use crate::scan::{SIDE, Split, scan};
-use crate::space::Space;
+use crate::space::Projection;
 
 /// With fewer units than this, a pair is too thin to test.
 pub const FEWEST_UNITS: usize = 2 * SIDE;
@@ -58,7 +58,7 @@ impl Series {
             return Self { units: Vec::new(), means: Array2::zeros((0, 0)) };
         }
 
-        let space = Space::fit(&observations);
+        let space = Projection::fit(&observations);
         let mut means = Array2::zeros((groups.len(), space.width()));
         let mut units = Vec::with_capacity(groups.len());
         for (mut mean, group) in means.rows_mut().into_iter().zip(groups) {

@@ -20,12 +20,12 @@ struct Usage {
 }
 
 /// A projection of one pair's observations.
-pub struct Space {
+pub struct Projection {
     /// The coordinate of each feature that has one.
     coordinates: FxHashMap<u64, usize>,
 }
 
-impl Space {
+impl Projection {
     /// The space of the features that weigh most in `observations`.
     pub fn fit(observations: &[&Observation]) -> Self {
         let mut usages = FxHashMap::default();
@@ -36,7 +36,8 @@ impl Space {
             usage.weight += weight;
         }
         // A feature of one sentence makes it like no other.
-        let mut shared: Vec<_> = usages.into_values().filter(|own| own.sentences >= 2).collect();
+        let mut shared: Vec<_> =
+            usages.into_values().filter(|usage| usage.sentences >= 2).collect();
         shared.sort_unstable_by(|one, other| {
             other.weight.total_cmp(&one.weight).then(one.feature.cmp(&other.feature))
         });
@@ -49,7 +50,7 @@ impl Space {
         self.coordinates.len()
     }
 
-    /// Adds the point of `observation`, which has length one, to `sum`, so many `times`.
+    /// Adds the point of `observation`, which has length one, to `sum`, weighted by `times`.
     pub fn add(&self, observation: &Observation, times: f64, mut sum: ArrayViewMut1<'_, f64>) {
         let placed =
             |(feature, weight): &(u64, f64)| Some((*self.coordinates.get(feature)?, *weight));

@@ -26,9 +26,11 @@ const VAGUE: f64 = 0.55;
 /// The gravest sentence of a turn adds up to this share to its strength.
 const GRAVITY_BONUS: f64 = 0.5;
 
-/// A pair is tested on every day, so with so many days it must pass a stricter test, up to so many
-/// times.
+/// A pair is tested on each of its days, so its p-value gets a Bonferroni correction. Neighbouring
+/// days give nearly the same test, and this many of them count as one.
 const DAYS_FOR_A_TEST: f64 = 4.0;
+
+/// The cap on that correction, without which a pair that is always in the news could never turn.
 const MOST_TESTS: f64 = 10.0;
 
 /// The tone before a turn is that of the nearest sentences within this many days.
@@ -51,7 +53,7 @@ impl Candidate {
     fn is_explained_by(&self, stronger: &Self) -> bool {
         let gap = self.window.start - stronger.window.start;
         let directions = self.direction.zip(stronger.direction);
-        if directions.is_some_and(|(own, other)| own != other) {
+        if directions.is_some_and(|(one, other)| one != other) {
             // The first reports of one event come in both tones, and last talks come before a war.
             return (-2 * WEEK..=WEEK).contains(&gap);
         }
@@ -85,7 +87,8 @@ impl<'a> Turns<'a> {
         let starts = days.iter().skip(1);
         let windows = starts.flat_map(|&start| [SHORT, WEEK, LONG].map(|days| start..start + days));
         let mut candidates: Vec<_> = windows.flat_map(|window| self.candidates(&window)).collect();
-        candidates.retain(|own| own.p <= self.sensitivity && own.score >= least_score);
+        candidates
+            .retain(|candidate| candidate.p <= self.sensitivity && candidate.score >= least_score);
         candidates.sort_by(|one, other| other.score.total_cmp(&one.score));
 
         let mut kept = Vec::<Candidate>::new();

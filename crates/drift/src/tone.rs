@@ -60,14 +60,18 @@ pub fn tone(terms: &[Term<'_>]) -> f64 {
     let mut balance = 0.0;
     let mut total = 0.0_f64;
     for (at, term) in terms.iter().enumerate() {
-        let Effect::Tone(own) = effect(term) else { continue };
+        let Effect::Tone(stated) = effect(term) else { continue };
         let before = terms[..at].iter().rev().take(REACH).take_while(is_in_clause);
         let after = terms[at + 1..].iter().take(REACH).take_while(is_in_clause);
         let is_undone = before.map(effect).any(|effect| effect == Effect::Undoing);
-        let has_failed = own > 0.0 && after.map(effect).any(|effect| effect == Effect::Failing);
+        let has_failed = stated > 0.0 && after.map(effect).any(|effect| effect == Effect::Failing);
         // To break off something is news, however mild the thing itself.
-        let own = if is_undone || has_failed { -own.signum() * own.abs().max(UNDONE) } else { own };
-        let weighted = own * HALF_WEIGHT_AT / (HALF_WEIGHT_AT + at as f64);
+        let signed = if is_undone || has_failed {
+            -stated.signum() * stated.abs().max(UNDONE)
+        } else {
+            stated
+        };
+        let weighted = signed * HALF_WEIGHT_AT / (HALF_WEIGHT_AT + at as f64);
         balance += weighted;
         total += weighted.abs();
     }

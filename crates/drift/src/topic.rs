@@ -12,7 +12,7 @@ const LEAST_SHARE: f64 = 0.25;
 /// What the other side has too counts this much against a theme or a word.
 const SHARED_DISCOUNT: f64 = 0.6;
 
-/// At most so many of a theme's words are named.
+/// At most this many of a theme's words are named.
 const MOST_WORDS: usize = 2;
 
 /// The share of some statements that have each theme, and each word of a theme.
@@ -42,23 +42,24 @@ impl<'a> Shares<'a> {
 
 /// The keys of `own` that are `wanted`, those that set it apart from `other` first.
 fn ranked<K: Copy + Ord>(
-    own: &BTreeMap<K, f64>,
+    shares: &BTreeMap<K, f64>,
     other: &BTreeMap<K, f64>,
     wanted: impl Fn(K, f64) -> bool,
 ) -> Vec<K> {
-    let merit = |key: &K| own[key] - SHARED_DISCOUNT * other.get(key).copied().unwrap_or(0.0);
-    let mut keys: Vec<_> = own.keys().copied().filter(|&key| wanted(key, own[&key])).collect();
+    let merit = |key: &K| shares[key] - SHARED_DISCOUNT * other.get(key).copied().unwrap_or(0.0);
+    let mut keys: Vec<_> =
+        shares.keys().copied().filter(|&key| wanted(key, shares[&key])).collect();
     keys.sort_by(|one, other| merit(other).total_cmp(&merit(one)));
     keys
 }
 
 /// The theme that best sets `side` apart from `other`, with its words: "sanctions (tariffs)".
 pub fn leading_theme(side: &[&Statement], other: &[&Statement]) -> Option<String> {
-    let own = Shares::of(side);
+    let of_side = Shares::of(side);
     let other = Shares::of(other);
-    let theme = *ranked(&own.themes, &other.themes, |_, share| share >= LEAST_SHARE).first()?;
+    let theme = *ranked(&of_side.themes, &other.themes, |_, share| share >= LEAST_SHARE).first()?;
     let words =
-        ranked(&own.words, &other.words, |(title, word), _| title == theme && word != theme);
+        ranked(&of_side.words, &other.words, |(title, word), _| title == theme && word != theme);
     let words: Vec<_> = words.into_iter().take(MOST_WORDS).map(|(_, word)| word).collect();
     Some(if words.is_empty() { theme.into() } else { format!("{theme} ({})", words.join(", ")) })
 }

@@ -133,8 +133,8 @@ mod tests {
         let stance = |sentence: &&str| Signals::of(&phrase_snippet(sentence)).stance(&[]);
         let wrong: Vec<_> = sentences
             .iter()
-            .map(|own| (own, stance(own)))
-            .filter(|own| own.1 != expected)
+            .map(|sentence| (sentence, stance(sentence)))
+            .filter(|judged| judged.1 != expected)
             .collect();
         assert!(wrong.is_empty(), "not {expected:?}: {wrong:#?}");
     }

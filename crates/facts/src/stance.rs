@@ -82,8 +82,8 @@ impl Signals {
     }
 
     /// The stance towards a relation that has these `own` wordings.
-    pub fn stance(self, own: &[Reversal]) -> Stance {
-        match self.reversal.filter(|reversal| !own.contains(reversal)) {
+    pub fn stance(self, own_wordings: &[Reversal]) -> Stance {
+        match self.reversal.filter(|reversal| !own_wordings.contains(reversal)) {
             // "X does not rule out a bid for Y."
             Some(Reversal::Refusal) if self.is_negated => Stance::Planned,
             Some(Reversal::Refusal) => Stance::Denied,

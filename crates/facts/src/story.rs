@@ -188,7 +188,7 @@ impl<'a> EarlierVersions<'a> {
     /// Since when the document of `claim` has had that very sentence.
     fn first_said(&self, claim: &Claim) -> Option<Time> {
         let has_it = |version: &&Vec<&Claim>| {
-            version.iter().any(|own| own.sighting.text == claim.sighting.text)
+            version.iter().any(|earlier| earlier.sighting.text == claim.sighting.text)
         };
         self.before(claim).take_while(has_it).last().map_or(from(claim), |version| from(version[0]))
     }

@@ -5,7 +5,7 @@
 
 use crate::hash::combine;
 use crate::model::ROW_BITS;
-use crate::reading::{MARGIN, Reading, Style, Word};
+use crate::reading::{MARGIN, Reading, Style, TaggerWord};
 use crate::token::Shape;
 
 /// How many features a word has.
@@ -112,12 +112,12 @@ fn pack<const N: usize>(values: [u8; N]) -> u64 {
     values.iter().fold(0, |packed, &value| packed << 8 | u64::from(value))
 }
 
-fn key(word: &Word) -> u64 {
+fn key(word: &TaggerWord) -> u64 {
     word.token.key
 }
 
 /// 0 without a capital, 1 with a capital that marks a name, 2 with one that the style explains.
-fn capital(word: &Word, style: Style) -> u8 {
+fn capital(word: &TaggerWord, style: Style) -> u8 {
     match (word.token.shape.stands_out(), style) {
         (false, _) => 0,
         (true, Style::Prose) => 1,
@@ -126,7 +126,7 @@ fn capital(word: &Word, style: Style) -> u8 {
 }
 
 /// The shape, or a mark's last character, and whether a space comes before it.
-fn look(word: &Word) -> u8 {
+fn look(word: &TaggerWord) -> u8 {
     let shape = match word.token.shape {
         Shape::Mark => word.token.suffix as u8,
         shape => shape as u8,
@@ -135,7 +135,7 @@ fn look(word: &Word) -> u8 {
 }
 
 /// How often a capitalised word has its capital elsewhere; for any other token, its shape.
-fn usual_case(word: &Word) -> u8 {
+fn usual_case(word: &TaggerWord) -> u8 {
     if word.token.shape.stands_out() {
         16 + word.entry.usual_case()
     } else {

@@ -4,7 +4,7 @@ use relflow_core::name_type::Span;
 
 use crate::chain::{self, Chain};
 use crate::features;
-use crate::model::{BUILT_IN, Model};
+use crate::model::{BUILT_IN, TaggerModel};
 use crate::reading::{MARGIN, Reading};
 
 /// The built-in name finder. It holds scratch memory only, so keep one for each thread.
@@ -22,7 +22,7 @@ impl Finder {
         self.find_with(&BUILT_IN, sentence)
     }
 
-    pub(crate) fn find_with(&mut self, model: &Model, sentence: &str) -> Vec<Span> {
+    pub(crate) fn find_with(&mut self, model: &TaggerModel, sentence: &str) -> Vec<Span> {
         let sentence = &sentence[..sentence.floor_char_boundary(u32::MAX as usize)];
         self.reading.read(sentence, &model.lexicon);
 

@@ -12,7 +12,7 @@ const SLOTS: usize = 8;
 /// The statistics of a word. All are 0 for a word that is unknown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Entry {
+pub struct WordStatistics {
     /// One of many groups of words that stand in like surroundings.
     pub fine_cluster: u8,
     /// One of few such groups.
@@ -23,7 +23,7 @@ pub struct Entry {
     pub role: u8,
 }
 
-impl Entry {
+impl WordStatistics {
     /// Its [`UsualCase`], or 0 if it is unknown.
     pub fn usual_case(self) -> u8 {
         self.casing & 0xf
@@ -67,7 +67,7 @@ pub enum UsualCase {
 struct Bucket {
     /// Bits of each key that did not choose the bucket; 0 marks a free slot.
     checks: [u16; SLOTS],
-    entries: [Entry; SLOTS],
+    entries: [WordStatistics; SLOTS],
 }
 
 /// A table of entries by the hash of a word or of a pair.
@@ -79,15 +79,15 @@ pub struct Lexicon {
 
 impl Lexicon {
     /// The entry under `key`, or that of an unknown word.
-    pub fn get(&self, key: u64) -> Entry {
+    pub fn get(&self, key: u64) -> WordStatistics {
         let bucket = &self.buckets[bucket_of(key)];
         let slot = bucket.checks.iter().position(|&check| check == check_of(key));
-        slot.map_or(Entry::default(), |slot| bucket.entries[slot])
+        slot.map_or(WordStatistics::default(), |slot| bucket.entries[slot])
     }
 
     /// Adds an entry unless its bucket is full, so insert the commonest words first.
     #[cfg(any(test, feature = "train"))]
-    pub fn insert(&mut self, key: u64, entry: Entry) {
+    pub fn insert(&mut self, key: u64, entry: WordStatistics) {
         let bucket = &mut self.buckets[bucket_of(key)];
         if let Some(slot) = bucket.checks.iter().position(|&check| check == 0) {
             bucket.checks[slot] = check_of(key);
@@ -112,12 +112,12 @@ mod tests {
     #[test]
     fn a_full_bucket_keeps_its_first_entries() {
         let mut lexicon = bytemuck::zeroed_box::<Lexicon>();
-        let entry = |role| Entry { role, ..Entry::default() };
+        let entry = |role| WordStatistics { role, ..WordStatistics::default() };
         for number in 1..=9 {
             lexicon.insert(u64::from(number), entry(number));
         }
         assert_eq!(lexicon.get(1), entry(1));
         assert_eq!(lexicon.get(8), entry(8));
-        assert_eq!(lexicon.get(9), Entry::default());
+        assert_eq!(lexicon.get(9), WordStatistics::default());
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that the finder has learned, in the layout of its files.
 //!
-//! The files under `weights/`, end to end, are the bytes of one [`Model`].
+//! The files under `weights/`, end to end, are the bytes of one [`TaggerModel`].
 
 use std::sync::LazyLock;
 
@@ -24,19 +24,19 @@ const PARTS: [&[u8]; 7] = [
 ];
 
 /// The model that ships with the crate.
-pub static BUILT_IN: LazyLock<Box<Model>> = LazyLock::new(|| Model::from_parts(&PARTS));
+pub static BUILT_IN: LazyLock<Box<TaggerModel>> = LazyLock::new(|| TaggerModel::from_parts(&PARTS));
 
 /// Word statistics and weights.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Model {
+pub struct TaggerModel {
     /// A row for each hashed feature, with a weight for each tag of a name.
     pub weights: [[i8; NAME_TAGS]; 1 << ROW_BITS],
     /// The statistics of words.
     pub lexicon: Lexicon,
 }
 
-impl Model {
+impl TaggerModel {
     /// Joins the parts. Their size is not checked, so that the trainer builds after a change of
     /// layout; a test checks it.
     pub fn from_parts(parts: &[&[u8]]) -> Box<Self> {
@@ -74,6 +74,6 @@ mod tests {
 
     #[test]
     fn the_files_hold_exactly_one_model() {
-        assert_eq!(PARTS.iter().map(|part| part.len()).sum::<usize>(), size_of::<Model>());
+        assert_eq!(PARTS.iter().map(|part| part.len()).sum::<usize>(), size_of::<TaggerModel>());
     }
 }

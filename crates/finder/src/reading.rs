@@ -5,8 +5,8 @@
 use std::ops::Range;
 
 use crate::hash;
-use crate::lexicon::{Entry, Lexicon};
-use crate::token::{Shape, Token, tokenise};
+use crate::lexicon::{Lexicon, WordStatistics};
+use crate::token::{Shape, TaggerToken, tokenise};
 
 /// How far a feature may look to either side.
 pub const MARGIN: usize = 3;
@@ -25,7 +25,7 @@ pub enum Style {
 
 impl Style {
     /// The style of a sentence with these tokens.
-    pub fn of(tokens: &[Token]) -> Self {
+    pub fn of(tokens: &[TaggerToken]) -> Self {
         let mut capitals = 0;
         let mut capitalised = 0;
         let mut lower = 0;
@@ -52,7 +52,7 @@ impl Style {
 }
 
 /// Whether Title Case may leave this word without a capital, by one house style or another.
-pub fn stays_small_in_titles(token: &Token) -> bool {
+pub fn stays_small_in_titles(token: &TaggerToken) -> bool {
     const SMALL: [u64; 18] = {
         let words = [
             "the", "and", "for", "its", "via", "but", "per", "von", "van", "del", "der", "with",
@@ -71,11 +71,11 @@ pub fn stays_small_in_titles(token: &Token) -> bool {
 
 /// A token with what is known about it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Word {
+pub struct TaggerWord {
     /// Its spelling.
-    pub token: Token,
+    pub token: TaggerToken,
     /// Its statistics.
-    pub entry: Entry,
+    pub entry: WordStatistics,
     /// The `role` of the pair that it forms with the word before.
     pub pair_role: u8,
     /// The first word of the run of capitalised words that it is in; itself if it is in none.
@@ -91,9 +91,9 @@ pub struct Word {
 /// One sentence. It is reused for the next, to keep its memory.
 #[derive(Default)]
 pub struct Reading {
-    tokens: Vec<Token>,
+    tokens: Vec<TaggerToken>,
     /// The words, with padding.
-    pub words: Vec<Word>,
+    pub words: Vec<TaggerWord>,
     /// The sentence's style.
     pub style: Style,
 }
@@ -107,8 +107,8 @@ impl Reading {
         self.pass_over_other_scripts();
 
         self.words.clear();
-        self.words.resize(self.tokens.len() + 2 * MARGIN, Word::default());
-        let mut previous = Token::default();
+        self.words.resize(self.tokens.len() + 2 * MARGIN, TaggerWord::default());
+        let mut previous = TaggerToken::default();
         for (word, &token) in self.words[MARGIN..].iter_mut().zip(&self.tokens) {
             word.token = token;
             word.entry = lexicon.get(token.key);

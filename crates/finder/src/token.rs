@@ -48,7 +48,7 @@ impl Shape {
 
 /// A word or a mark.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Token {
+pub struct TaggerToken {
     /// The byte at which it starts.
     pub start: u32,
     /// The byte after its last.
@@ -70,7 +70,7 @@ pub struct Token {
 }
 
 /// Appends the tokens of `sentence`, which must be shorter than 4 GiB.
-pub fn tokenise(sentence: &str, tokens: &mut Vec<Token>) {
+pub fn tokenise(sentence: &str, tokens: &mut Vec<TaggerToken>) {
     let mut at = 0;
     let mut attached = false;
     while let Some(first) = sentence[at..].chars().next() {
@@ -88,7 +88,12 @@ pub fn tokenise(sentence: &str, tokens: &mut Vec<Token>) {
             let bytes = first.len_utf8() + usize::from(attached && is_possessive(rest));
             (&rest[..bytes], bytes)
         };
-        tokens.push(Token { start: at as u32, end: (at + bytes) as u32, attached, ..spell(spelt) });
+        tokens.push(TaggerToken {
+            start: at as u32,
+            end: (at + bytes) as u32,
+            attached,
+            ..spell(spelt)
+        });
         at += bytes;
         attached = true;
     }
@@ -126,12 +131,12 @@ fn is_abbreviation(word: &str) -> bool {
     let is_initial =
         |part: &str| part.chars().count() == 1 && part.starts_with(char::is_alphabetic);
     word.split('.').all(is_initial)
-        || ABBREVIATIONS.iter().any(|own| own.eq_ignore_ascii_case(word))
+        || ABBREVIATIONS.iter().any(|abbreviation| abbreviation.eq_ignore_ascii_case(word))
 }
 
 /// Everything about a token that its spelling decides.
-fn spell(text: &str) -> Token {
-    let mut token = Token { key: hash::EMPTY, ..Token::default() };
+fn spell(text: &str) -> TaggerToken {
+    let mut token = TaggerToken { key: hash::EMPTY, ..TaggerToken::default() };
     let mut capitals = 0;
     let mut small = 0;
     for character in text.chars().filter(|&character| character != SOFT_HYPHEN) {
@@ -183,14 +188,14 @@ fn fold(character: char) -> char {
 mod tests {
     use super::*;
 
-    fn tokens(sentence: &str) -> Vec<Token> {
+    fn tokens(sentence: &str) -> Vec<TaggerToken> {
         let mut tokens = Vec::new();
         tokenise(sentence, &mut tokens);
         tokens
     }
 
     fn cut(sentence: &str) -> String {
-        let text = |token: &Token| &sentence[token.start as usize..token.end as usize];
+        let text = |token: &TaggerToken| &sentence[token.start as usize..token.end as usize];
         tokens(sentence).iter().map(text).collect::<Vec<_>>().join("|")
     }
 

@@ -79,7 +79,7 @@ pub fn commonest<P: Clone>(
     let total = |row: &BTreeMap<P, i32>| row.values().sum::<i32>();
     let mut totals: Vec<_> = patterns.values().map(total).collect();
     totals.sort_unstable();
-    let reaching = |own: i32| totals.len() - totals.partition_point(|&other| other < own);
+    let reaching = |least: i32| totals.len() - totals.partition_point(|&other| other < least);
     let mut taken = patterns.clone();
     taken.retain(|_, row| most.is_none_or(|most| reaching(total(row)) <= most));
     taken

@@ -10,7 +10,7 @@ use crate::error::{Cause, Error, Result};
 use crate::hub::{Files, Hub};
 use crate::tokenizer;
 
-/// A block has length one, and is stored in bytes as so many units.
+/// A block has length one, and is stored in bytes as this many units.
 const UNITS: f32 = 200.0;
 
 /// The most tokens that are read of a passage.

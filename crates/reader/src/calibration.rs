@@ -20,7 +20,7 @@ const MIDDLE_SPREAD: f32 = 1.0;
 const USUAL_CEILING: f32 = 0.88;
 const CEILING_SPREAD: f32 = 0.05;
 
-/// So many labels are trusted in full, and fewer by their share of that.
+/// The number of labels that is trusted in full. Fewer are trusted in proportion.
 const TRUSTED_LABELS: f32 = 100.0;
 const LEAST_TRUST: f32 = 0.15;
 
@@ -60,7 +60,7 @@ impl Histogram {
 }
 
 /// Scores that the model was not fitted to.
-pub struct HeldOut {
+pub struct HeldOutScores {
     /// The scores of the sentences of each pair that has the relation.
     pub positives: Vec<Vec<f32>>,
     /// The best score of each pair that does not.
@@ -69,7 +69,7 @@ pub struct HeldOut {
     pub corpus: Histogram,
 }
 
-impl HeldOut {
+impl HeldOutScores {
     /// How far the labels may make a curve stricter, up to 1. A few are mostly the clear cases or
     /// the suggested ones, which score high, and would hide every claim that is worded otherwise.
     fn trust(&self) -> f32 {
@@ -78,7 +78,7 @@ impl HeldOut {
 }
 
 impl Curve {
-    /// The curve to expect of a relation with so many labelled pairs and phrases, before any pair
+    /// The curve to expect of a relation with this many labelled pairs and phrases, before any pair
     /// is held out.
     pub fn usual(labels: usize, phrases: usize) -> Self {
         let phrased = phrases as f32 / (labels + phrases).max(1) as f32;
@@ -92,9 +92,10 @@ impl Curve {
     }
 
     /// The likeliest curve near this one, by a search along each parameter in shrinking steps.
-    pub fn fitted(self, held_out: &HeldOut) -> Self {
+    pub fn fitted(self, held_out: &HeldOutScores) -> Self {
         let trust = held_out.trust();
-        let merit = |curve: &Self| curve.likelihood(held_out) - curve.distance(&self, trust);
+        let merit =
+            |curve: &Self| curve.likelihood(held_out) - curve.negative_log_prior(&self, trust);
         let mut best = self;
         let mut best_merit = merit(&best);
         for step in [1.0, 0.5, 0.25, 0.1].into_iter().flat_map(|step| [step; 6]) {
@@ -119,9 +120,10 @@ impl Curve {
         })
     }
 
-    /// How unlikely this curve is, as a negative logarithm, where `usual` was expected. A stricter
-    /// one is the less likely the less [`trust`](HeldOut::trust) there is.
-    fn distance(&self, usual: &Self, trust: f32) -> f32 {
+    /// The negative log prior of this curve: a Gaussian around `usual`. With little
+    /// [`trust`](HeldOutScores::trust) it is narrower on the strict side, since the first labels that
+    /// people give are easy cases.
+    fn negative_log_prior(&self, usual: &Self, trust: f32) -> f32 {
         let spread = if self.middle > usual.middle { trust * MIDDLE_SPREAD } else { MIDDLE_SPREAD };
         let deviations = [
             (self.middle - usual.middle) / spread,
@@ -133,7 +135,7 @@ impl Curve {
 
     /// How likely the held-out scores are, as a logarithm, if one sentence of each positive pair
     /// was drawn from the right claims of the corpus, and each negative from the wrong ones.
-    fn likelihood(&self, held_out: &HeldOut) -> f32 {
+    fn likelihood(&self, held_out: &HeldOutScores) -> f32 {
         let right = held_out.corpus.sum(|score| self.confidence(score));
         // One right claim is added, or a relation that the sample lacks would seem certain.
         let right_share = (right + 1.0) / (held_out.corpus.total + 2.0);

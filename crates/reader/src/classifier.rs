@@ -7,7 +7,7 @@ use relflow_core::name_type::NameType;
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::Curve;
-use crate::features::{self, Feature};
+use crate::features::{self, SkeletonFeature};
 use crate::profile::traits_of;
 use crate::relation::Relation;
 use crate::skeleton::Skeleton;
@@ -31,7 +31,7 @@ pub struct Prediction {
 #[derive(Default)]
 pub struct Scratch {
     pub(crate) skeleton: Skeleton,
-    features: Vec<Feature>,
+    features: Vec<SkeletonFeature>,
     scores: Vec<f32>,
 }
 
@@ -48,7 +48,7 @@ impl Judge {
     /// Whether the names of `skeleton` pass the filter, when it is read in `direction`.
     fn admits(&self, skeleton: &Skeleton, direction: usize) -> bool {
         // Listed names whose type nobody stated are of the type `Other`.
-        if skeleton.arguments.iter().all(|own| own.name_type == Some(NameType::Other)) {
+        if skeleton.arguments.iter().all(|argument| argument.name_type == Some(NameType::Other)) {
             return true;
         }
         (0..2).all(|role| {

@@ -7,17 +7,14 @@ use relflow_core::id::PairId;
 
 use crate::evidence::Evidence;
 use crate::idiom;
-use crate::material::{Bag, BagLabel, Member, Sentence};
-use crate::regression::{Case, sigmoid};
+use crate::regression::{TrainingCase, sigmoid};
+use crate::training_set::{BagLabel, LabelledBag, Member, TrainingSentence};
 
 /// The cost of a pair that is labelled with the relation, or whose fact was rejected.
 const POSITIVE: f32 = 2.0;
 
 /// The cost of its reverse, and of a pair that has no relation.
 const NEGATIVE: f32 = 1.0;
-
-/// The cost of a pair that is labelled with another relation, and may have this one too.
-const OTHER: f32 = 0.5;
 
 /// The cost of a phrase.
 const PHRASE: f32 = 2.0;
@@ -64,13 +61,15 @@ impl<'a> Costs<'a> {
     /// The costs before anything is fitted.
     pub fn new(evidence: &'a Evidence<'a>, is_symmetric: bool) -> Self {
         let directions = if is_symmetric { 1 } else { 2 };
-        let sentences = &evidence.material.sentences;
+        let sentences = &evidence.training.sentences;
         let readings = directions * sentences.len();
         let mut beliefs = vec![0.0; readings];
         let usual = evidence.usual_idiom();
         for (place, sentence) in sentences.iter().enumerate() {
             for direction in (0..directions).filter(|_| usual.is_some()) {
-                if idiom::whole(&sentence.skeleton).any(|own| Some(own.read(direction)) == usual) {
+                if idiom::whole(&sentence.skeleton)
+                    .any(|idiom| Some(idiom.read(direction)) == usual)
+                {
                     beliefs[place * directions + direction] = MATCHED;
                 }
             }
@@ -84,9 +83,9 @@ impl<'a> Costs<'a> {
     }
 
     /// Each reading: a sentence and a direction.
-    pub fn readings(&self) -> impl Iterator<Item = (&'a Sentence, usize)> + use<'a> {
+    pub fn readings(&self) -> impl Iterator<Item = (&'a TrainingSentence, usize)> + use<'a> {
         let directions = self.directions;
-        let sentences = self.evidence.material.sentences.iter();
+        let sentences = self.evidence.training.sentences.iter();
         sentences.flat_map(move |sentence| (0..directions).map(move |way| (sentence, way)))
     }
 
@@ -106,10 +105,10 @@ impl<'a> Costs<'a> {
 
     /// The cases, as if nobody had labelled the pairs of the fold `left_out`. They are the same rows
     /// in the same order in every call.
-    pub fn cases(&self, left_out: Option<usize>) -> Vec<Case> {
-        let is_kept = |bag: &&Bag| Some(fold(bag.pair)) != left_out;
+    pub fn cases(&self, left_out: Option<usize>) -> Vec<TrainingCase> {
+        let is_kept = |bag: &&LabelledBag| Some(fold(bag.pair)) != left_out;
         let mut cases = self.unlabelled();
-        for bag in self.evidence.material.bags.iter().filter(is_kept) {
+        for bag in self.evidence.training.bags.iter().filter(is_kept) {
             self.set_negative(bag, &mut cases);
         }
         // Positives come last, since a pair may have several labels.
@@ -120,19 +119,19 @@ impl<'a> Costs<'a> {
         cases
     }
 
-    fn unlabelled(&self) -> Vec<Case> {
-        let case = |(at, (sentence, direction)): (usize, (&Sentence, usize))| {
+    fn unlabelled(&self) -> Vec<TrainingCase> {
+        let case = |(at, (sentence, direction)): (usize, (&TrainingSentence, usize))| {
             let negative = self.unlabelled[at / self.directions] * (1.0 - self.beliefs[at]);
-            Case { row: sentence.row, direction, positive: 0.0, negative }
+            TrainingCase { row: sentence.row, direction, positive: 0.0, negative }
         };
         self.readings().enumerate().map(case).collect()
     }
 
-    fn set_negative(&self, bag: &Bag, cases: &mut [Case]) {
+    fn set_negative(&self, bag: &LabelledBag, cases: &mut [TrainingCase]) {
         // For the label's order, and for the reverse.
         let costs = match bag.label {
             BagLabel::Holds => [None, Some(NEGATIVE)],
-            BagLabel::HasOther => [Some(OTHER); 2],
+
             BagLabel::Rejected => [Some(POSITIVE), None],
             BagLabel::Unrelated => [Some(NEGATIVE); 2],
         };
@@ -147,7 +146,7 @@ impl<'a> Costs<'a> {
         }
     }
 
-    fn set_positive(&self, bag: &Bag, is_kept: bool, cases: &mut Vec<Case>) {
+    fn set_positive(&self, bag: &LabelledBag, is_kept: bool, cases: &mut Vec<TrainingCase>) {
         let total: f32 = bag.members.iter().map(|member| self.shares[self.reading(member)]).sum();
         for member in &bag.members {
             let at = self.reading(member);
@@ -158,12 +157,17 @@ impl<'a> Costs<'a> {
             }
             if let Some(row) = member.decoy {
                 let negative = if is_kept { DECOY * cost } else { 0.0 };
-                cases.push(Case { row, direction: cases[at].direction, positive: 0.0, negative });
+                cases.push(TrainingCase {
+                    row,
+                    direction: cases[at].direction,
+                    positive: 0.0,
+                    negative,
+                });
             }
         }
     }
 
-    fn add_phrases(&self, cases: &mut Vec<Case>) {
+    fn add_phrases(&self, cases: &mut Vec<TrainingCase>) {
         for template in &self.evidence.templates {
             let cost = PHRASE / template.rows.len() as f32;
             let stated = template.phrase.direction() % self.directions;
@@ -171,21 +175,26 @@ impl<'a> Costs<'a> {
                 for direction in 0..self.directions {
                     let is_positive = direction == stated && !template.phrase.is_counter;
                     let positive = if is_positive { cost } else { 0.0 };
-                    cases.push(Case { row, direction, positive, negative: cost - positive });
+                    cases.push(TrainingCase {
+                        row,
+                        direction,
+                        positive,
+                        negative: cost - positive,
+                    });
                 }
             }
             let negative = PHRASE_DECOY * cost;
-            let decoy = |row| Case { row, direction: stated, positive: 0.0, negative };
+            let decoy = |row| TrainingCase { row, direction: stated, positive: 0.0, negative };
             cases.extend(template.decoys.clone().map(decoy));
         }
     }
 }
 
 fn unlabelled_costs(evidence: &Evidence<'_>) -> Vec<f32> {
-    let sentences = &evidence.material.sentences;
+    let sentences = &evidence.training.sentences;
     let unlike = (UNLIKE_TOTAL / sentences.len() as f32).clamp(UNLABELLED, MOST_UNLIKE);
     let taught = evidence.words();
-    let cost = |sentence: &Sentence| {
+    let cost = |sentence: &TrainingSentence| {
         if !sentence.is_sampled {
             return 0.0;
         }

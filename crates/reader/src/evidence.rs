@@ -6,9 +6,9 @@ use relflow_core::name_type::NameType;
 use rustc_hash::FxHashSet;
 
 use crate::idiom::{self, Idiom};
-use crate::material::{Bag, BagLabel, Material, Member, Template};
 use crate::skeleton::Skeleton;
-use crate::words::Kind;
+use crate::training_set::{BagLabel, HostedPhrase, LabelledBag, Member, TrainingSet};
+use crate::words::WordClass;
 
 /// Fewer labelled pairs than this may share a wording by chance.
 const FEWEST_ALIKE: usize = 3;
@@ -16,30 +16,30 @@ const FEWEST_ALIKE: usize = 3;
 /// The labels and phrases of one relation.
 pub struct Evidence<'a> {
     /// What it learns from.
-    pub material: &'a Material,
+    pub training: &'a TrainingSet,
 
     /// How many pairs are labelled with it.
     pub labels: usize,
     /// Those that have a sentence.
-    pub positives: Vec<&'a Bag>,
+    pub positives: Vec<&'a LabelledBag>,
     /// Its phrases and counter-phrases.
-    pub templates: Vec<&'a Template>,
+    pub templates: Vec<&'a HostedPhrase>,
 }
 
 impl<'a> Evidence<'a> {
-    /// Picks out the lessons of `material`.
-    pub fn of(material: &'a Material) -> Self {
-        let labelled = material.bags.iter().filter(|bag| bag.label == BagLabel::Holds);
+    /// Picks out the lessons of `training`.
+    pub fn of(training: &'a TrainingSet) -> Self {
+        let labelled = training.bags.iter().filter(|bag| bag.label == BagLabel::Holds);
         Self {
-            material,
+            training,
             labels: labelled.clone().count(),
             positives: labelled.filter(|bag| !bag.members.is_empty()).collect(),
-            templates: material.templates.iter().collect(),
+            templates: training.templates.iter().collect(),
         }
     }
 
     /// The phrases that state the relation.
-    pub fn stating(&self) -> impl Iterator<Item = &'a Template> + Clone {
+    pub fn stating(&self) -> impl Iterator<Item = &'a HostedPhrase> + Clone {
         self.templates.iter().copied().filter(|template| !template.phrase.is_counter)
     }
 
@@ -49,7 +49,7 @@ impl<'a> Evidence<'a> {
     }
 
     fn skeleton(&self, member: &Member) -> &'a Skeleton {
-        &self.material.sentences[member.sentence].skeleton
+        &self.training.sentences[member.sentence].skeleton
     }
 
     /// The groups of the meaningful words in its labelled sentences and its phrases.
@@ -78,13 +78,13 @@ impl<'a> Evidence<'a> {
     pub fn usual_idiom(&self) -> Option<Idiom> {
         let mut counts = BTreeMap::<Idiom, usize>::new();
         for bag in &self.positives {
-            let mut own = BTreeSet::new();
+            let mut of_bag = BTreeSet::new();
             for member in &bag.members {
-                own.extend(
-                    idiom::whole(self.skeleton(member)).map(|own| own.read(member.direction)),
+                of_bag.extend(
+                    idiom::whole(self.skeleton(member)).map(|idiom| idiom.read(member.direction)),
                 );
             }
-            for idiom in own {
+            for idiom in of_bag {
                 *counts.entry(idiom).or_default() += 1;
             }
         }
@@ -98,17 +98,17 @@ impl<'a> Evidence<'a> {
             let member = bag.members.first()?;
             self.skeleton(member).arguments[role ^ member.direction].name_type
         });
-        let phrased = self.stating().filter_map(|Template { phrase, .. }| {
+        let phrased = self.stating().filter_map(|HostedPhrase { phrase, .. }| {
             phrase.skeleton.arguments[role ^ phrase.direction()].name_type
         });
         let types: Vec<_> = labelled.chain(phrased).collect();
-        let count = |usual: &NameType| types.iter().filter(|own| *own == usual).count();
+        let count = |usual: &NameType| types.iter().filter(|found| *found == usual).count();
         NameType::ALL.into_iter().find(|usual| 3 * count(usual) > 2 * types.len())
     }
 }
 
 /// Whether it is "X and Y", or worded as a symmetric starter is.
 fn reads_both_ways(skeleton: &Skeleton) -> bool {
-    matches!(skeleton.between(), [word] if word.kind == Kind::Conjunction)
+    matches!(skeleton.between(), [word] if word.kind == WordClass::Conjunction)
         || idiom::whole(skeleton).any(|idiom| idiom.is_symmetric)
 }

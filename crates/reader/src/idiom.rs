@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use relflow_core::id::hash;
 use rustc_hash::FxHashMap;
 
-use crate::phrase::Phrase;
+use crate::phrase::ParsedPhrase;
 use crate::skeleton::Skeleton;
 use crate::starter::starters;
 
@@ -33,14 +33,14 @@ impl Idiom {
 
 #[derive(Default)]
 struct Index {
-    by_wording: FxHashMap<u64, Vec<(Idiom, Phrase)>>,
-    by_part: FxHashMap<u64, Vec<(Idiom, Phrase)>>,
+    by_wording: FxHashMap<u64, Vec<(Idiom, ParsedPhrase)>>,
+    by_part: FxHashMap<u64, Vec<(Idiom, ParsedPhrase)>>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut index = Index::default();
     for starter in starters() {
-        let phrases = starter.phrases.iter().filter_map(|text| Phrase::parse(text).ok());
+        let phrases = starter.phrases.iter().filter_map(|text| ParsedPhrase::parse(text).ok());
         for phrase in phrases.filter(|phrase| !phrase.is_counter) {
             let side = usize::from(phrase.skeleton.is_y_first && !starter.is_symmetric);
             let idiom = Idiom {
@@ -77,7 +77,7 @@ fn parts(skeleton: &Skeleton) -> impl Iterator<Item = u64> {
 
 /// The phrases of a starter follow each other in the index, so its repeats do too.
 fn without_repeats<'a>(
-    phrases: impl Iterator<Item = &'a (Idiom, Phrase)>,
+    phrases: impl Iterator<Item = &'a (Idiom, ParsedPhrase)>,
 ) -> impl Iterator<Item = Idiom> {
     let mut last = None;
     phrases.map(|(idiom, _)| *idiom).filter(move |idiom| last.replace(*idiom) != Some(*idiom))

@@ -2,13 +2,13 @@
 
 use relflow_core::id::PairId;
 
-use crate::calibration::{Curve, HeldOut, Histogram};
+use crate::calibration::{Curve, HeldOutScores, Histogram};
 use crate::costs::{Costs, FOLDS, fold};
 use crate::evidence::Evidence;
 use crate::lesson::Lessons;
-use crate::material::{Bag, BagLabel, Material};
 use crate::regression::Regression;
 use crate::relation::Relation;
+use crate::training_set::{BagLabel, LabelledBag, TrainingSet};
 
 /// How often the first fit goes over all cases.
 const FIRST_PASSES: usize = 3;
@@ -16,7 +16,7 @@ const FIRST_PASSES: usize = 3;
 /// With fewer labelled pairs than this, precision and recall are not given.
 const FEWEST_TO_MEASURE: usize = 5;
 
-/// A relation with the weights of its material's slots.
+/// A relation with the weights of its slots.
 pub struct FittedRelation {
     /// Its description.
     pub relation: Relation,
@@ -26,10 +26,10 @@ pub struct FittedRelation {
     pub curve: Option<Curve>,
 }
 
-/// Learns the relation whose `lessons` are in `material`.
-pub fn learn(material: &Material, lessons: &Lessons) -> FittedRelation {
-    let rows = &material.rows;
-    let evidence = Evidence::of(material);
+/// Learns the relation whose `lessons` are in `training`.
+pub fn learn(training: &TrainingSet, lessons: &Lessons) -> FittedRelation {
+    let rows = &training.rows;
+    let evidence = Evidence::of(training);
     let is_symmetric = lessons.symmetric.unwrap_or_else(|| evidence.seems_symmetric());
     let usual = Curve::usual(evidence.positives.len(), evidence.stating().count());
     let mut costs = Costs::new(&evidence, is_symmetric);
@@ -68,13 +68,13 @@ pub fn learn(material: &Material, lessons: &Lessons) -> FittedRelation {
 
 /// The score of each reading, by a fit that has not seen the label of its pair.
 fn held_out_scores(evidence: &Evidence<'_>, costs: &Costs<'_>, fit: &Regression) -> Vec<f32> {
-    let rows = &evidence.material.rows;
+    let rows = &evidence.training.rows;
     let without = |left_out| {
         let mut fit = fit.clone();
         fit.refine(rows, &costs.cases(Some(left_out)));
         fit
     };
-    let has_labels = !evidence.material.bags.is_empty();
+    let has_labels = !evidence.training.bags.is_empty();
     let fits: Vec<_> = (0..FOLDS).filter(|_| has_labels).map(without).collect();
     let scores = costs.readings().map(|(sentence, direction)| {
         let [a, b] = sentence.names;
@@ -85,15 +85,15 @@ fn held_out_scores(evidence: &Evidence<'_>, costs: &Costs<'_>, fit: &Regression)
 }
 
 /// Sorts the scores of the readings by their labels.
-fn held_out(evidence: &Evidence<'_>, costs: &Costs<'_>, scores: &[f32]) -> HeldOut {
-    let scores_of = |bag: &Bag| -> Vec<f32> {
+fn held_out(evidence: &Evidence<'_>, costs: &Costs<'_>, scores: &[f32]) -> HeldOutScores {
+    let scores_of = |bag: &LabelledBag| -> Vec<f32> {
         bag.members.iter().map(|member| scores[costs.reading(member)]).collect()
     };
     let negative = [BagLabel::Unrelated, BagLabel::Rejected];
-    let negatives = evidence.material.bags.iter().filter(|bag| negative.contains(&bag.label));
+    let negatives = evidence.training.bags.iter().filter(|bag| negative.contains(&bag.label));
     let best = negatives.filter_map(|bag| scores_of(bag).into_iter().reduce(f32::max));
     let sampled = costs.readings().zip(scores).filter(|((sentence, _), _)| sentence.is_sampled);
-    HeldOut {
+    HeldOutScores {
         positives: evidence.positives.iter().map(|bag| scores_of(bag)).collect(),
         negatives: Histogram::of(best),
         corpus: Histogram::of(sampled.map(|(_, score)| *score)),

@@ -29,8 +29,6 @@ pub struct Lessons {
     pub rejected: Vec<LabelledPair>,
     /// The pairs that have no relation.
     pub unrelated: Arc<[LabelledPair]>,
-    /// The pairs that have some relation, which need not be this one.
-    pub related: Arc<[LabelledPair]>,
 }
 
 /// A labelled pair.

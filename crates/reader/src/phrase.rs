@@ -4,7 +4,7 @@ use relflow_core::name_type::NameType;
 use relflow_text::{Class, NameRun, Snippet, Tokens};
 
 use crate::skeleton::Skeleton;
-use crate::words::Word;
+use crate::words::SkeletonWord;
 
 /// Opens a phrase that does not state its relation.
 const COUNTER: &str = "not:";
@@ -14,7 +14,7 @@ const LONGEST: usize = 40;
 
 /// A phrase that has been read.
 #[derive(Clone, Debug)]
-pub struct Phrase {
+pub struct ParsedPhrase {
     /// Its words.
     pub skeleton: Skeleton,
     /// Whether it is a wording that does not state the relation.
@@ -26,10 +26,10 @@ pub struct Phrase {
 /// A phrase has X and Y once each. `X:person` gives the usual type of a name, and N stands for any
 /// third name. A phrase that opens with `not:` is a wording that does not state the relation.
 pub fn check_phrase(text: &str) -> Result<(), String> {
-    Phrase::parse(text).map(drop)
+    ParsedPhrase::parse(text).map(drop)
 }
 
-impl Phrase {
+impl ParsedPhrase {
     /// Reads `text`. Fails with what is wrong.
     pub fn parse(text: &str) -> Result<Self, String> {
         let counter = text.trim_start().strip_prefix(COUNTER);
@@ -62,26 +62,28 @@ impl Phrase {
 
     /// Whether it has a content word. "X of Y" has none, and tells only by its types.
     pub fn is_telling(&self) -> bool {
-        self.skeleton.words.iter().any(Word::has_meaning)
+        self.skeleton.words.iter().any(SkeletonWord::has_meaning)
     }
 
     /// Whether `sentence` has the words of the phrase, up to words of like meaning.
     pub fn matches(&self, sentence: &Skeleton) -> bool {
-        let own = &self.skeleton;
-        let alike = |(one, other): (&Word, &Word)| one.group == other.group;
-        own.path().len() == sentence.path().len()
-            && own.before().len() <= sentence.before().len()
-            && own.after().len() <= sentence.after().len()
-            && own.path().iter().zip(sentence.path()).all(alike)
-            && own.before().iter().rev().zip(sentence.before().iter().rev()).all(alike)
-            && own.after().iter().zip(sentence.after()).all(alike)
+        let wanted = &self.skeleton;
+        let alike = |(one, other): (&SkeletonWord, &SkeletonWord)| one.group == other.group;
+        wanted.path().len() == sentence.path().len()
+            && wanted.before().len() <= sentence.before().len()
+            && wanted.after().len() <= sentence.after().len()
+            && wanted.path().iter().zip(sentence.path()).all(alike)
+            && wanted.before().iter().rev().zip(sentence.before().iter().rev()).all(alike)
+            && wanted.after().iter().zip(sentence.after()).all(alike)
             && (self.is_telling() || self.fits_types(sentence))
     }
 
     /// Whether the names of `sentence` have the types that the phrase gives.
     pub fn fits_types(&self, sentence: &Skeleton) -> bool {
         let mut arguments = self.skeleton.arguments.iter().zip(sentence.arguments);
-        arguments.all(|(own, found)| own.name_type.is_none() || own.name_type == found.name_type)
+        arguments.all(|(argument, found)| {
+            argument.name_type.is_none() || argument.name_type == found.name_type
+        })
     }
 }
 

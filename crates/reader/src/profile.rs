@@ -55,8 +55,8 @@ struct Seen {
 /// The traits of `name` among `profiles`.
 #[inline]
 pub fn traits_of(profiles: &WeightTable, name: NameId) -> Cells<'_> {
-    let own = profiles.get(name.0);
-    if own.is_empty() { profiles.get(UNKNOWN.0) } else { own }
+    let profile = profiles.get(name.0);
+    if profile.is_empty() { profiles.get(UNKNOWN.0) } else { profile }
 }
 
 /// The traits of the commonest names in `sample`: a column for each trait, with its strength.
@@ -68,15 +68,15 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> WeightTable {
         for (name, argument) in
             skeleton.in_text_order(candidate.names).into_iter().zip(skeleton.arguments)
         {
-            let own = seen.entry(name).or_default();
-            own.types.push(Trait::Type.with(type_code(argument.name_type)));
+            let of_name = seen.entry(name).or_default();
+            of_name.types.push(Trait::Type.with(type_code(argument.name_type)));
             if argument.is_pronoun {
                 continue;
             }
             let before = skeleton.words[..argument.at].last();
             let after = skeleton.words.get(argument.at + 1);
-            own.neighbours.push(Trait::Before.with(before.map_or(0, |word| word.group)));
-            own.neighbours.push(Trait::After.with(after.map_or(0, |word| word.group)));
+            of_name.neighbours.push(Trait::Before.with(before.map_or(0, |word| word.group)));
+            of_name.neighbours.push(Trait::After.with(after.map_or(0, |word| word.group)));
         }
     }
     let mut names: Vec<_> = seen.into_iter().collect();
@@ -89,15 +89,15 @@ pub fn profiles(sample: &[Candidate], corpus: &dyn Corpus) -> WeightTable {
     let mut cells = Vec::new();
     for (name, seen) in names {
         let is_rarest = seen.types.len() == fewest;
-        for (own, strength) in seen.traits(corpus.spelling(name)) {
-            cells.push((name.0, own, strength));
+        for (column, strength) in seen.traits(corpus.spelling(name)) {
+            cells.push((name.0, column, strength));
             if is_rarest {
-                *means.entry(own).or_default() += strength / rarest as f32;
+                *means.entry(column).or_default() += strength / rarest as f32;
             }
         }
     }
     means.retain(|_, mean| *mean >= LEAST_MEAN);
-    cells.extend(means.into_iter().map(|(own, mean)| (UNKNOWN.0, own, mean)));
+    cells.extend(means.into_iter().map(|(column, mean)| (UNKNOWN.0, column, mean)));
     WeightTable::new(cells)
 }
 
@@ -107,11 +107,11 @@ impl Seen {
         let count = self.types.len();
         let mut traits = spelling_traits(spelling);
         traits.push((Trait::Fame.with(u64::from(count.ilog2() / 2)), FAME));
-        for (own, times) in commonest(self.types, 2) {
-            traits.push((own, USUAL_TYPE * times / count as f32));
+        for (column, times) in commonest(self.types, 2) {
+            traits.push((column, USUAL_TYPE * times / count as f32));
         }
-        for (own, times) in commonest(self.neighbours, MOST_NEIGHBOURS) {
-            traits.push((own, NEIGHBOUR * (times / count as f32).sqrt()));
+        for (column, times) in commonest(self.neighbours, MOST_NEIGHBOURS) {
+            traits.push((column, NEIGHBOUR * (times / count as f32).sqrt()));
         }
         traits
     }
@@ -122,7 +122,7 @@ fn commonest(mut traits: Vec<u16>, count: usize) -> impl Iterator<Item = (u16, f
     traits.sort_unstable();
     let mut runs: Vec<_> = traits.chunk_by(u16::eq).map(|run| (run[0], run.len())).collect();
     runs.sort_by_key(|(_, times)| std::cmp::Reverse(*times));
-    runs.into_iter().take(count).map(|(own, times)| (own, times as f32))
+    runs.into_iter().take(count).map(|(column, times)| (column, times as f32))
 }
 
 fn spelling_traits(spelling: &str) -> Vec<(u16, f32)> {

@@ -6,24 +6,24 @@ use relflow_core::name_type::NameType;
 use relflow_text::Snippet;
 
 use crate::skeleton::{Argument, Skeleton};
-use crate::words::{Kind, Word};
+use crate::words::{SkeletonWord, WordClass};
 
 /// Every kind of word, in the order of their numbers.
-const KINDS: [Kind; 14] = [
-    Kind::Content,
-    Kind::Filler,
-    Kind::Stance,
-    Kind::Preposition,
-    Kind::Conjunction,
-    Kind::Clause,
-    Kind::Possessive,
-    Kind::Comma,
-    Kind::Hyphen,
-    Kind::Mark,
-    Kind::Number,
-    Kind::Name,
-    Kind::Argument,
-    Kind::Edge,
+const KINDS: [WordClass; 14] = [
+    WordClass::Content,
+    WordClass::Filler,
+    WordClass::Stance,
+    WordClass::Preposition,
+    WordClass::Conjunction,
+    WordClass::Clause,
+    WordClass::Possessive,
+    WordClass::Comma,
+    WordClass::Hyphen,
+    WordClass::Mark,
+    WordClass::Number,
+    WordClass::Name,
+    WordClass::Argument,
+    WordClass::Edge,
 ];
 
 /// A word's first byte has its kind, and says which of its hashes follow.
@@ -116,7 +116,7 @@ impl Skeleton {
                 _ => take(bytes).map(u64::from_le_bytes),
             };
             let stem = hash_or(HAS_STEM, kind as u64)?;
-            self.words.push(Word { stem, group: hash_or(HAS_GROUP, stem)?, kind });
+            self.words.push(SkeletonWord { stem, group: hash_or(HAS_GROUP, stem)?, kind });
         }
         Some(self)
     }

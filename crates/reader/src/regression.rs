@@ -3,7 +3,7 @@
 //! The weights always equal their priors plus each case's row times its dual variable. So a fit can go on
 //! from another when the costs of the cases have changed.
 
-use crate::rows::Rows;
+use crate::rows::DesignMatrix;
 
 /// A change of a dual variable below this share of the case's cost is not worth a pass over its row.
 const NEGLIGIBLE: f32 = 2e-3;
@@ -15,7 +15,7 @@ const REFINING_PASSES: usize = 3;
 
 /// A row in one direction, as something to learn from.
 #[derive(Clone, Copy, Debug)]
-pub struct Case {
+pub struct TrainingCase {
     /// The row.
     pub row: usize,
     /// The direction in which it is read.
@@ -41,13 +41,13 @@ pub fn sigmoid(score: f32) -> f32 {
 
 impl Regression {
     /// The fit before any case is seen.
-    pub fn new(rows: &Rows) -> Self {
+    pub fn new(rows: &DesignMatrix) -> Self {
         Self { weights: rows.priors.clone(), duals: Vec::new() }
     }
 
     /// Goes over all cases `passes` times, and refines the result. The cases must be the same rows
     /// in every call.
-    pub fn fit(&mut self, rows: &Rows, cases: &[Case], passes: usize) {
+    pub fn fit(&mut self, rows: &DesignMatrix, cases: &[TrainingCase], passes: usize) {
         self.duals.resize(cases.len(), 0.0);
         for pass in 0..passes {
             for at in scattered(cases.len(), pass) {
@@ -59,9 +59,9 @@ impl Regression {
 
     /// Goes on with a fit, but passes over the negatives that are far from being mistaken, which
     /// are nearly all cases.
-    pub fn refine(&mut self, rows: &Rows, cases: &[Case]) {
+    pub fn refine(&mut self, rows: &DesignMatrix, cases: &[TrainingCase]) {
         let is_active = |at: &usize| {
-            let Case { positive, negative, .. } = cases[*at];
+            let TrainingCase { positive, negative, .. } = cases[*at];
             positive > SETTLED * negative || self.duals[*at].abs() > SETTLED * negative
         };
         let active: Vec<_> = (0..cases.len()).filter(is_active).collect();
@@ -72,7 +72,7 @@ impl Regression {
         }
     }
 
-    fn step(&mut self, rows: &Rows, case: &Case, at: usize) {
+    fn step(&mut self, rows: &DesignMatrix, case: &TrainingCase, at: usize) {
         let cost = case.positive + case.negative;
         let dual = self.duals[at];
         if cost == 0.0 && dual == 0.0 {
@@ -98,7 +98,7 @@ impl Regression {
 
 /// The dual variable that equals the case's error at the score which it leads to, by Newton's method
 /// within a bracket. `without` is the score if the variable were zero.
-fn best_dual(case: &Case, without: f32, norm: f32, guess: f32) -> f32 {
+fn best_dual(case: &TrainingCase, without: f32, norm: f32, guess: f32) -> f32 {
     let cost = case.positive + case.negative;
     let mut low = without - norm * case.negative;
     let mut high = without + norm * case.positive;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::features::{self, Feature, Scope};
+use crate::features::{self, SkeletonFeature, WeightTying};
 use crate::skeleton::Skeleton;
 use crate::weights::Cells;
 
@@ -15,7 +15,7 @@ static PRIORS: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| features::priors
 
 /// A feature of a row.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct RowEntry {
     /// The place of its weight, for each direction.
     pub slots: [u32; 2],
     /// Its value.
@@ -24,8 +24,8 @@ pub struct Entry {
 
 /// The rows, and the numbering of their features.
 #[derive(Default)]
-pub struct Rows {
-    entries: Vec<Entry>,
+pub struct DesignMatrix {
+    entries: Vec<RowEntry>,
     ends: Vec<usize>,
     /// The first slot of each feature, by its id.
     first_slots: FxHashMap<u64, u32>,
@@ -35,18 +35,18 @@ pub struct Rows {
     pub priors: Vec<f32>,
     /// The key and the id of each feature, in the order in which they were numbered.
     numbered: Vec<(u64, u64)>,
-    scratch: Vec<Feature>,
+    scratch: Vec<SkeletonFeature>,
 }
 
 /// How far the rows have grown.
 #[derive(Clone, Copy, Default)]
-pub struct Extent {
+pub struct RowsMark {
     rows: usize,
     slots: usize,
     features: usize,
 }
 
-impl Rows {
+impl DesignMatrix {
     /// Adds a row and returns its number.
     pub fn push(&mut self, skeleton: &Skeleton, traits: [Cells<'_>; 2]) -> usize {
         let mut features = std::mem::take(&mut self.scratch);
@@ -56,14 +56,14 @@ impl Rows {
                 Some(slots) => *slots,
                 None => self.number(feature),
             };
-            self.entries.push(Entry { slots, value: feature.value });
+            self.entries.push(RowEntry { slots, value: feature.value });
         }
         self.scratch = features;
         self.ends.push(self.entries.len());
         self.ends.len() - 1
     }
 
-    fn number(&mut self, feature: &Feature) -> [u32; 2] {
+    fn number(&mut self, feature: &SkeletonFeature) -> [u32; 2] {
         let first = *self.first_slots.entry(feature.id).or_insert_with(|| {
             let first = self.priors.len() as u32;
             let prior = PRIORS.get(&feature.id).copied().unwrap_or(0.0);
@@ -71,9 +71,9 @@ impl Rows {
             first
         });
         let slots = match feature.scope {
-            Scope::Shared => [first, first],
-            Scope::Ordered | Scope::Name(0) => [first, first + 1],
-            Scope::Name(_) => [first + 1, first],
+            WeightTying::Shared => [first, first],
+            WeightTying::Ordered | WeightTying::Name(0) => [first, first + 1],
+            WeightTying::Name(_) => [first + 1, first],
         };
         self.slots.insert(feature.key(), slots);
         self.numbered.push((feature.key(), feature.id));
@@ -81,12 +81,12 @@ impl Rows {
     }
 
     /// How far they have grown.
-    pub fn extent(&self) -> Extent {
-        Extent { rows: self.count(), slots: self.priors.len(), features: self.numbered.len() }
+    pub fn extent(&self) -> RowsMark {
+        RowsMark { rows: self.count(), slots: self.priors.len(), features: self.numbered.len() }
     }
 
     /// Forgets all that was added since they had this `extent`.
-    pub fn truncate(&mut self, extent: Extent) {
+    pub fn truncate(&mut self, extent: RowsMark) {
         for (key, id) in self.numbered.drain(extent.features..) {
             self.slots.remove(&key);
             if self.first_slots.get(&id).is_some_and(|&slot| slot as usize >= extent.slots) {
@@ -104,7 +104,7 @@ impl Rows {
     }
 
     /// The features of a row.
-    pub fn row(&self, row: usize) -> &[Entry] {
+    pub fn row(&self, row: usize) -> &[RowEntry] {
         let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.entries[start..self.ends[row]]
     }

@@ -8,7 +8,7 @@ use relflow_core::name_type::NameType;
 use relflow_text::{Class, Snippet};
 
 use crate::trim;
-use crate::words::{Kind, LEXICON, Word};
+use crate::words::{LEXICON, SkeletonWord, WordClass};
 
 /// One of the pair's names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct Argument {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Skeleton {
     /// The words, with the two names among them.
-    pub words: Vec<Word>,
+    pub words: Vec<SkeletonWord>,
     /// The two mentions of the names that stand closest, in the order of the text.
     pub arguments: [Argument; 2],
     /// Whether Y is the earlier of them.
@@ -64,7 +64,7 @@ impl Skeleton {
                     self.is_y_first = class == Class::Y;
                 }
                 latest = Some((argument, term.class));
-                self.words.push(Word::any(Kind::Argument));
+                self.words.push(SkeletonWord::any(WordClass::Argument));
             } else {
                 trim::append(&mut self.words, &term, previous[1]);
             }
@@ -91,8 +91,8 @@ impl Skeleton {
     /// stands between them.
     pub fn head(&self) -> Option<u64> {
         let path = self.path();
-        let head = path.iter().rposition(Word::has_meaning)?;
-        let preposition = path[head..].iter().rfind(|word| word.kind == Kind::Preposition);
+        let head = path.iter().rposition(SkeletonWord::has_meaning)?;
+        let preposition = path[head..].iter().rfind(|word| word.kind == WordClass::Preposition);
         Some(chain(path[head].group, preposition.map_or(0, |word| word.stem)))
     }
 
@@ -100,20 +100,23 @@ impl Skeleton {
     /// around it. "X buys software maker Y" and "X buys Y" have one frame.
     pub fn frame(&self) -> Option<u64> {
         let path = self.path();
-        let verb = path.iter().position(Word::has_meaning)?;
-        let parts_clause = |word: &&Word| {
-            matches!(word.kind, Kind::Preposition | Kind::Comma | Kind::Clause | Kind::Mark)
+        let verb = path.iter().position(SkeletonWord::has_meaning)?;
+        let parts_clause = |word: &&SkeletonWord| {
+            matches!(
+                word.kind,
+                WordClass::Preposition | WordClass::Comma | WordClass::Clause | WordClass::Mark
+            )
         };
         let joints = path[verb..].iter().filter(parts_clause);
-        let lead = path[..verb]
-            .iter()
-            .filter(|word| matches!(word.kind, Kind::Name | Kind::Preposition | Kind::Conjunction));
+        let lead = path[..verb].iter().filter(|word| {
+            matches!(word.kind, WordClass::Name | WordClass::Preposition | WordClass::Conjunction)
+        });
         Some(lead.chain([&path[verb]]).chain(joints).fold(0, |id, word| chain(id, word.group)))
     }
 
     /// Whether the second name ends its noun phrase, unlike in "Y's plant" and "Y software".
     pub fn ends_phrase(&self) -> bool {
-        let is_owner = self.after().first().is_some_and(|word| word.kind == Kind::Possessive);
+        let is_owner = self.after().first().is_some_and(|word| word.kind == WordClass::Possessive);
         !is_owner && !self.arguments[1].is_modifier
     }
 
@@ -145,22 +148,22 @@ impl Skeleton {
     }
 
     /// The words before the first name.
-    pub fn before(&self) -> &[Word] {
+    pub fn before(&self) -> &[SkeletonWord] {
         &self.words[..self.arguments[0].at]
     }
 
     /// The words between the names.
-    pub fn between(&self) -> &[Word] {
+    pub fn between(&self) -> &[SkeletonWord] {
         &self.words[self.arguments[0].at + 1..self.arguments[1].at]
     }
 
     /// The words after the second name.
-    pub fn after(&self) -> &[Word] {
+    pub fn after(&self) -> &[SkeletonWord] {
         &self.words[self.arguments[1].at + 1..]
     }
 
     /// The words between the names that bear on both of them.
-    pub fn path(&self) -> &[Word] {
+    pub fn path(&self) -> &[SkeletonWord] {
         let between = self.between();
         &between[self.off_path[0]..between.len() - self.off_path[1]]
     }
@@ -168,9 +171,10 @@ impl Skeleton {
 
 /// How many words at each end of `between` belong to one name alone: an aside on the first, and
 /// the names that are listed with either. "X, a poet, was born in N, Y" leaves "born in".
-fn off_path(between: &[Word]) -> [usize; 2] {
-    let is_listed = |name: &Word, joint: &Word| {
-        name.kind == Kind::Name && matches!(joint.kind, Kind::Comma | Kind::Conjunction)
+fn off_path(between: &[SkeletonWord]) -> [usize; 2] {
+    let is_listed = |name: &SkeletonWord, joint: &SkeletonWord| {
+        name.kind == WordClass::Name
+            && matches!(joint.kind, WordClass::Comma | WordClass::Conjunction)
     };
     let mut path = between;
     while let [rest @ .., name, joint] = path
@@ -193,10 +197,10 @@ fn off_path(between: &[Word]) -> [usize; 2] {
 }
 
 /// What follows the aside in commas or in brackets that opens `words`, if there are both.
-fn after_aside(words: &[Word]) -> Option<&[Word]> {
+fn after_aside(words: &[SkeletonWord]) -> Option<&[SkeletonWord]> {
     let first = words.first()?;
-    let end = if first.kind == Kind::Comma {
-        1 + words[1..].iter().position(|word| *word == Word::COMMA_BEFORE_VERB)?
+    let end = if first.kind == WordClass::Comma {
+        1 + words[1..].iter().position(|word| *word == SkeletonWord::COMMA_BEFORE_VERB)?
     } else if first.stem == LEXICON.brackets[0] {
         words.iter().position(|word| word.stem == LEXICON.brackets[1])?
     } else {

@@ -28,7 +28,7 @@ const REACH: f32 = 0.75;
 
 /// A sentence to ask the user about.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Suggestion {
+pub struct DoubtfulSentence {
     /// The sentence, with its names in the order in which the relation would hold.
     pub candidate: Candidate,
     /// The place of the relation that it may state.
@@ -52,11 +52,11 @@ impl Question<'_> {
         doubt(self.claim).powf(1.0 - REACH) * self.total_doubt.powf(REACH)
     }
 
-    fn suggestion(&self) -> Suggestion {
+    fn suggestion(&self) -> DoubtfulSentence {
         let Prediction { relation, is_reversed, confidence } = self.claim;
         let candidate =
             if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
-        Suggestion { candidate, relation, confidence }
+        DoubtfulSentence { candidate, relation, confidence }
     }
 }
 
@@ -73,15 +73,17 @@ impl Classifier {
         corpus: &dyn Corpus,
         is_known: &dyn Fn(PairId) -> bool,
         top: usize,
-    ) -> Vec<Suggestion> {
+    ) -> Vec<DoubtfulSentence> {
         let mut pool = sample(corpus, POOL);
-        pool.retain(|own| !is_known(own.pair()) && !is_known(own.pair().reverse()));
+        pool.retain(|candidate| {
+            !is_known(candidate.pair()) && !is_known(candidate.pair().reverse())
+        });
 
         let mut turns = Vec::new();
-        for own in self.questions(&pool) {
-            let mut own: Vec<_> = own.into_values().collect();
-            own.sort_by(|one, other| other.worth().total_cmp(&one.worth()));
-            turns.extend(own.into_iter().enumerate());
+        for by_wording in self.questions(&pool) {
+            let mut ranked: Vec<_> = by_wording.into_values().collect();
+            ranked.sort_by(|one, other| other.worth().total_cmp(&one.worth()));
+            turns.extend(ranked.into_iter().enumerate());
         }
         turns.sort_by(|one, other| {
             one.0.cmp(&other.0).then_with(|| other.1.worth().total_cmp(&one.1.worth()))
@@ -132,7 +134,9 @@ impl Classifier {
                     claims.push(claim);
                 },
             );
-            all.extend(claims.drain(..).map(|own| (candidate, scratch.skeleton.wording(), own)));
+            all.extend(
+                claims.drain(..).map(|claim| (candidate, scratch.skeleton.wording(), claim)),
+            );
         }
         all
     }

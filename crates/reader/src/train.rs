@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::classifier::{Classifier, Judge};
 use crate::learn::learn;
 use crate::lesson::Lessons;
-use crate::material::Material;
 use crate::relation::Relation;
 use crate::sample::Sample;
+use crate::training_set::TrainingSet;
 use crate::weights::WeightTable;
 
 /// A column of the table is a `u16`, and a relation has two.
@@ -30,12 +30,12 @@ pub struct RelationWeights {
 }
 
 /// Learns relations from one sample.
-pub struct Learner(Material);
+pub struct Learner(TrainingSet);
 
 impl Learner {
     /// Prepares `sample`, which takes about as long as learning two relations.
     pub fn new(sample: &Sample) -> Self {
-        Self(Material::of(sample))
+        Self(TrainingSet::of(sample))
     }
 
     /// Learns the relation that has these `lessons`.

@@ -82,7 +82,8 @@ impl WeightTable {
         let range = range_of(key, self.keys.len());
         let first = *self.ranges.get(range)? as usize;
         let end = *self.ranges.get(range + 1)? as usize;
-        let at = first + self.keys.get(first..end)?.iter().position(|(own, _)| *own == key)?;
+        let at =
+            first + self.keys.get(first..end)?.iter().position(|(stored, _)| *stored == key)?;
         let start = at.checked_sub(1).map_or(0, |before| self.keys[before].1);
         self.cells.get(start as usize..self.keys[at].1 as usize)
     }

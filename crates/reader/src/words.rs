@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The part that a token plays in a sentence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum WordClass {
     /// A word with a meaning of its own.
     #[default]
     Content,
@@ -45,13 +45,13 @@ pub enum Kind {
 
 /// A token, as the features see it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Word {
+pub struct SkeletonWord {
     /// Equal for all forms of a word.
     pub stem: u64,
     /// Equal for words that mean much the same.
     pub group: u64,
     /// Its part in the sentence.
-    pub kind: Kind,
+    pub kind: WordClass,
 }
 
 /// A different small number for each type, and for none.
@@ -59,34 +59,37 @@ pub fn type_code(name_type: Option<NameType>) -> u64 {
     name_type.map_or(0, |name_type| 1 + name_type as u64)
 }
 
-impl Word {
+impl SkeletonWord {
     /// A comma at which an aside may end.
-    pub const COMMA_BEFORE_VERB: Self = Self { stem: u64::MAX, ..Self::any(Kind::Comma) };
+    pub const COMMA_BEFORE_VERB: Self = Self { stem: u64::MAX, ..Self::any(WordClass::Comma) };
 
     /// Stands for any name of a type, other than the pair's.
     pub fn name(name_type: Option<NameType>) -> Self {
-        Self { stem: chain(Kind::Name as u64, type_code(name_type)), ..Self::any(Kind::Name) }
+        Self {
+            stem: chain(WordClass::Name as u64, type_code(name_type)),
+            ..Self::any(WordClass::Name)
+        }
     }
 
     /// Stands for any token of its kind.
-    pub const fn any(kind: Kind) -> Self {
+    pub const fn any(kind: WordClass) -> Self {
         Self { stem: kind as u64, group: kind as u64, kind }
     }
 
     /// Whether it has a meaning of its own.
     pub fn has_meaning(&self) -> bool {
-        matches!(self.kind, Kind::Content | Kind::Stance)
+        matches!(self.kind, WordClass::Content | WordClass::Stance)
     }
 }
 
 /// The listed words.
-pub struct Lexicon {
+pub struct WordLists {
     /// By the hash of the word as it is written.
-    forms: FxHashMap<u64, Word>,
+    forms: FxHashMap<u64, SkeletonWord>,
     /// The groups of content words, by stem.
     groups: FxHashMap<u64, u64>,
     /// What two words in a row mean together, by their stems.
-    compounds: FxHashMap<[u64; 2], Word>,
+    compounds: FxHashMap<[u64; 2], SkeletonWord>,
     auxiliaries: FxHashSet<&'static str>,
     irregular_verbs: FxHashSet<&'static str>,
     /// The stem of "to".
@@ -100,10 +103,10 @@ pub struct Lexicon {
 }
 
 /// The built-in lists.
-pub static LEXICON: LazyLock<Lexicon> =
-    LazyLock::new(|| Lexicon::parse(include_str!("../data/words.txt")));
+pub static LEXICON: LazyLock<WordLists> =
+    LazyLock::new(|| WordLists::parse(include_str!("../data/words.txt")));
 
-impl Lexicon {
+impl WordLists {
     fn parse(text: &'static str) -> Self {
         let mut lexicon = Self {
             forms: FxHashMap::default(),
@@ -127,16 +130,16 @@ impl Lexicon {
 
     fn add(&mut self, title: &str, text: &'static str) {
         match title {
-            "filler" => self.add_form(text, Kind::Filler),
+            "filler" => self.add_form(text, WordClass::Filler),
             "auxiliary" => {
-                self.add_form(text, Kind::Filler);
+                self.add_form(text, WordClass::Filler);
                 self.auxiliaries.insert(text);
             }
-            "stance" => self.add_form(text, Kind::Stance),
-            "preposition" => self.add_form(text, Kind::Preposition),
-            "conjunction" => self.add_form(text, Kind::Conjunction),
-            "clause" => self.add_form(text, Kind::Clause),
-            "number" => self.add_form(text, Kind::Number),
+            "stance" => self.add_form(text, WordClass::Stance),
+            "preposition" => self.add_form(text, WordClass::Preposition),
+            "conjunction" => self.add_form(text, WordClass::Conjunction),
+            "clause" => self.add_form(text, WordClass::Clause),
+            "number" => self.add_form(text, WordClass::Number),
             "irregular" | "alias" => {
                 let Some((form, base)) = text.split_once('=') else { return };
                 self.forms.insert(hash(form.as_bytes()), self.look_up(base));
@@ -158,14 +161,16 @@ impl Lexicon {
         }
     }
 
-    fn add_form(&mut self, text: &str, kind: Kind) {
+    fn add_form(&mut self, text: &str, kind: WordClass) {
         let stem = stem_hash(text);
         let word = match kind {
-            Kind::Number | Kind::Conjunction => Word::any(kind),
-            _ => Word { stem, group: self.groups.get(&stem).copied().unwrap_or(stem), kind },
+            WordClass::Number | WordClass::Conjunction => SkeletonWord::any(kind),
+            _ => {
+                SkeletonWord { stem, group: self.groups.get(&stem).copied().unwrap_or(stem), kind }
+            }
         };
         self.forms.insert(hash(text.as_bytes()), word);
-        if kind == Kind::Stance {
+        if kind == WordClass::Stance {
             for form in relflow_text::inflections(text) {
                 self.forms.entry(hash(form.as_bytes())).or_insert(word);
             }
@@ -173,7 +178,7 @@ impl Lexicon {
     }
 
     /// The one word that two in a row stand for, as "step down" does for "resign".
-    pub fn compound(&self, first: Word, second: Word) -> Option<Word> {
+    pub fn compound(&self, first: SkeletonWord, second: SkeletonWord) -> Option<SkeletonWord> {
         self.compounds.get(&[first.stem, second.stem]).copied()
     }
 
@@ -187,18 +192,18 @@ impl Lexicon {
         self.irregular_verbs.contains(text)
     }
 
-    /// Whether a word in lower case is a [filler](Kind::Filler).
+    /// Whether a word in lower case is a [filler](WordClass::Filler).
     pub fn is_filler(&self, text: &str) -> bool {
-        self.look_up(text).kind == Kind::Filler
+        self.look_up(text).kind == WordClass::Filler
     }
 
     /// Looks up a word in lower case.
-    pub fn look_up(&self, text: &str) -> Word {
+    pub fn look_up(&self, text: &str) -> SkeletonWord {
         self.word(text, hash(text.as_bytes()))
     }
 
     /// Looks up a word in lower case, whose hash is `text_hash`.
-    pub fn word(&self, text: &str, text_hash: u64) -> Word {
+    pub fn word(&self, text: &str, text_hash: u64) -> SkeletonWord {
         if let Some(word) = self.forms.get(&text_hash) {
             return *word;
         }
@@ -206,7 +211,11 @@ impl Lexicon {
             shorter if shorter.len() < text.len() => hash(shorter.as_bytes()),
             _ => text_hash,
         };
-        Word { stem, group: self.groups.get(&stem).copied().unwrap_or(stem), kind: Kind::Content }
+        SkeletonWord {
+            stem,
+            group: self.groups.get(&stem).copied().unwrap_or(stem),
+            kind: WordClass::Content,
+        }
     }
 }
 
@@ -247,7 +256,7 @@ fn stem(word: &str) -> &str {
 mod tests {
     use super::*;
 
-    fn word(text: &str) -> Word {
+    fn word(text: &str) -> SkeletonWord {
         LEXICON.look_up(text)
     }
 

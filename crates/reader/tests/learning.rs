@@ -18,16 +18,16 @@ struct Sentences(Vec<Candidate>);
 
 impl Corpus for Sentences {
     fn draw(&self, part: usize, parts: usize, greatest: u64) -> Vec<Candidate> {
-        let is_drawn = |own: &&Candidate| {
-            let text = relflow_core::id::TextId::of(&own.snippet.text);
-            let key = Candidate::key_of(own.names, own.snippet.flipped, text);
-            own.names[0].0 as usize % parts == part && key <= greatest
+        let is_drawn = |candidate: &&Candidate| {
+            let text = relflow_core::id::TextId::of(&candidate.snippet.text);
+            let key = Candidate::key_of(candidate.names, candidate.snippet.flipped, text);
+            candidate.names[0].0 as usize % parts == part && key <= greatest
         };
         self.0.iter().filter(is_drawn).cloned().collect()
     }
 
     fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {
-        self.0.iter().filter(|own| own.names == [a, b]).cloned().collect()
+        self.0.iter().filter(|candidate| candidate.names == [a, b]).cloned().collect()
     }
 
     fn spelling(&self, _: NameId) -> &str {
@@ -44,7 +44,7 @@ fn sentence(number: u64, text: &str) -> Candidate {
     let tokens = Tokens::of(text);
     let name = |at: usize| {
         let mask =
-            [("x", Class::X), ("y", Class::Y)].iter().find(|own| own.0 == tokens.text(at))?.1;
+            [("x", Class::X), ("y", Class::Y)].iter().find(|letter| letter.0 == tokens.text(at))?.1;
         let name_type = Some(NameType::Organisation);
         Some(NameRun { run: at..at + 1, mask: Some(mask), name_type, is_pronoun: false })
     };
@@ -139,13 +139,14 @@ fn suggestions_pass_over_known_pairs_and_repeat_no_wording() {
     let corpus = corpus();
     let labelled = &corpus.0[..2];
     let reader = train(&lessons(labelled, &[]), &corpus);
-    let is_known =
-        |pair| labelled.iter().any(|own| PairId::new(own.names[0], own.names[1]) == pair);
+    let is_known = |pair| {
+        labelled.iter().any(|candidate| PairId::new(candidate.names[0], candidate.names[1]) == pair)
+    };
     let suggested = reader.suggest(&corpus, &is_known, 3);
     assert_eq!(suggested.len(), 3);
     for (at, one) in suggested.iter().enumerate() {
         assert!(one.candidate.document.0 >= 2);
-        let is_other = |other: &relflow_reader::Suggestion| {
+        let is_other = |other: &relflow_reader::DoubtfulSentence| {
             other.candidate.snippet.text != one.candidate.snippet.text
         };
         assert!(suggested[..at].iter().all(is_other));

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::folding::Keys;
+use crate::folding::SpellingKeys;
 use crate::name::check_name;
 use crate::token::tidy;
 
@@ -130,7 +130,7 @@ impl Corrections {
         match &correction {
             Correction::Merge { keep, other } => return self.merge(&nodes, keep, other),
             Correction::Split { name, alias } => {
-                if Keys::of(name).literal == Keys::of(alias).literal {
+                if SpellingKeys::of(name).literal == SpellingKeys::of(alias).literal {
                     return Err(CorrectionError::SplitFromItself(name.clone()));
                 }
                 self.cancel_merges(&nodes, name, alias);
@@ -217,7 +217,7 @@ impl Corrections {
 }
 
 /// The identifier of a spelling that was split from the name that it folds to.
-pub fn split_id(keys: Keys) -> NameId {
+pub fn split_id(keys: SpellingKeys) -> NameId {
     // The plain "Orm" may be split from "Orm Corp", so its own identifier will not do.
     NameId(chain(keys.literal.0, 1))
 }
@@ -233,16 +233,16 @@ impl Nodes {
         let mut split = FxHashSet::default();
         for correction in list {
             if let Correction::Split { name, alias } = correction
-                && Keys::of(name).folded == Keys::of(alias).folded
+                && SpellingKeys::of(name).folded == SpellingKeys::of(alias).folded
             {
-                split.insert(Keys::of(alias).literal);
+                split.insert(SpellingKeys::of(alias).literal);
             }
         }
         Self { split }
     }
 
     fn node(&self, spelling: &str) -> NameId {
-        let keys = Keys::of(spelling);
+        let keys = SpellingKeys::of(spelling);
         if self.split.contains(&keys.literal) { split_id(keys) } else { keys.folded }
     }
 

@@ -8,7 +8,7 @@ use relflow_core::name_type::NameType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::correction::{Correction, Corrections, Groups, split_id};
-use crate::folding::Keys;
+use crate::folding::SpellingKeys;
 use crate::name::{Name, name_id};
 use crate::watchlist::Watchlist;
 
@@ -52,10 +52,10 @@ impl Directory {
             self.exact.insert(name.id, name);
         }
         for (place, entity) in watchlist.entities.iter().enumerate() {
-            let own = name_of(&entity.name);
-            for keys in entity.spellings().map(|spelling| Keys::of(spelling)) {
+            let canonical = name_of(&entity.name);
+            for keys in entity.spellings().map(|spelling| SpellingKeys::of(spelling)) {
                 self.places.entry(keys.exact).or_insert(place);
-                let owner = self.exact.entry(keys.exact).or_insert_with(|| own.clone());
+                let owner = self.exact.entry(keys.exact).or_insert_with(|| canonical.clone());
                 let known = self.watched.entry(keys.folded).or_insert_with(|| Some(owner.clone()));
                 if known.as_ref().is_some_and(|known| known.id != owner.id) {
                     *known = None;
@@ -91,12 +91,12 @@ impl Directory {
         for correction in corrections.iter() {
             let Correction::Split { name, alias } = correction else { continue };
             let kept = self.name(name);
-            let keys = Keys::of(alias);
-            if kept.id != self.name(alias).id && Keys::of(name).folded != keys.folded {
+            let keys = SpellingKeys::of(alias);
+            if kept.id != self.name(alias).id && SpellingKeys::of(name).folded != keys.folded {
                 continue;
             }
-            let own = Name { id: split_id(keys), spelling: alias.as_str().into() };
-            self.literal.insert(keys.literal, own);
+            let split_off = Name { id: split_id(keys), spelling: alias.as_str().into() };
+            self.literal.insert(keys.literal, split_off);
             // Shown without its suffix, the name that stays might look just like its alias.
             if kept.id == keys.folded {
                 self.merged.entry(kept.id).or_insert(kept);
@@ -112,7 +112,7 @@ impl Directory {
         for correction in corrections.iter() {
             let Correction::Merge { keep, other } = correction else { continue };
             let [keep, other] = [keep, other].map(|spelling| {
-                let keys = Keys::of(spelling);
+                let keys = SpellingKeys::of(spelling);
                 let node = self.by_spelling(keys).map_or(keys.folded, |name| name.id);
                 members.entry(node).or_insert_with(|| self.name(spelling));
                 spellings.push((keys, node));
@@ -166,25 +166,25 @@ impl Directory {
         self.exact.get(&id).is_some_and(|name| name.id == id)
     }
 
-    fn by_spelling(&self, keys: Keys) -> Option<&Name> {
+    fn by_spelling(&self, keys: SpellingKeys) -> Option<&Name> {
         self.exact.get(&keys.exact).or_else(|| self.literal.get(&keys.literal))
     }
 
-    fn by_watched_key(&self, keys: Keys) -> Option<&Name> {
+    fn by_watched_key(&self, keys: SpellingKeys) -> Option<&Name> {
         self.watched.get(&keys.folded)?.as_ref()
     }
 
     /// The name that a person chose for a spelling with these keys, if any.
-    pub fn chosen(&self, keys: Keys) -> Option<&Name> {
+    pub fn chosen(&self, keys: SpellingKeys) -> Option<&Name> {
         let by_correction = || self.merged.get(&keys.folded);
         self.by_spelling(keys).or_else(by_correction).or_else(|| self.by_watched_key(keys))
     }
 
     /// What `spelling` names.
     pub fn name(&self, spelling: &str) -> Name {
-        let keys = Keys::of(spelling);
-        let own = || Name { id: keys.folded, spelling: spelling.into() };
-        self.chosen(keys).cloned().unwrap_or_else(own)
+        let keys = SpellingKeys::of(spelling);
+        let as_written = || Name { id: keys.folded, spelling: spelling.into() };
+        self.chosen(keys).cloned().unwrap_or_else(as_written)
     }
 
     /// What the two halves of a pair name. Folding alone never makes them one.
@@ -193,7 +193,7 @@ impl Directory {
         if names[0].id != names[1].id {
             return names;
         }
-        let keys = spellings.map(Keys::of);
+        let keys = spellings.map(SpellingKeys::of);
         let unmerged = keys.map(|keys| {
             let listed = self.exact.get(&keys.exact).or_else(|| self.by_watched_key(keys));
             listed.map_or(keys.folded, |name| name.id)
@@ -203,8 +203,8 @@ impl Directory {
         }
         [0, 1].map(|side| {
             let id = keys[side].exact;
-            let own = || Name { id, spelling: spellings[side].into() };
-            self.exact.get(&id).cloned().unwrap_or_else(own)
+            let as_written = || Name { id, spelling: spellings[side].into() };
+            self.exact.get(&id).cloned().unwrap_or_else(as_written)
         })
     }
 

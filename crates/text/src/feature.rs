@@ -29,12 +29,12 @@ pub struct Family {
     /// What its features need in order to be kept.
     pub support: Support,
     /// Where its features come from.
-    pub origin: Origin,
+    pub origin: FeatureOrigin,
 }
 
 /// Where a family's features come from.
 #[derive(Clone, Copy)]
-pub enum Origin {
+pub enum FeatureOrigin {
     /// A function that reports the features of a snippet. Repeats are harmless.
     Terms(fn(&[Term<'_>], &Counting, &mut Report<'_>)),
     /// The sentence encoder, whose values are coordinates with a sign, and not counts.
@@ -45,7 +45,7 @@ impl Family {
     /// Whether its features are the sentence encoder's coordinates.
     #[inline]
     pub const fn is_encoded(&self) -> bool {
-        matches!(self.origin, Origin::Encoder)
+        matches!(self.origin, FeatureOrigin::Encoder)
     }
 }
 
@@ -55,15 +55,20 @@ pub const FAMILIES: &[Family] = &[
         name: "pattern",
         share: 0.3,
         support: Support::Total,
-        origin: Origin::Terms(pattern::extract),
+        origin: FeatureOrigin::Terms(pattern::extract),
     },
     Family {
         name: "context",
         share: 0.7,
         support: Support::Shared,
-        origin: Origin::Terms(context::extract),
+        origin: FeatureOrigin::Terms(context::extract),
     },
-    Family { name: "encoder", share: 1.0, support: Support::Shared, origin: Origin::Encoder },
+    Family {
+        name: "encoder",
+        share: 1.0,
+        support: Support::Shared,
+        origin: FeatureOrigin::Encoder,
+    },
 ];
 
 /// The family of `feature`.
@@ -139,7 +144,7 @@ impl Extractor {
         self.seen.clear();
         self.seen.shrink_to(1024);
         for (place, family) in FAMILIES[..families].iter().enumerate() {
-            let Origin::Terms(extract) = family.origin else { continue };
+            let FeatureOrigin::Terms(extract) = family.origin else { continue };
             extract(&terms, &self.counting, &mut |template, terms| {
                 let hash = terms.iter().fold(template.seed, |hash, term| chain(hash, term.hash));
                 let id = FeatureId::new(hash, place);

@@ -18,7 +18,7 @@ const LONGEST_TAIL: usize = 16;
 
 /// The identifiers of one spelling, from the strictest to the loosest.
 #[derive(Clone, Copy, Debug)]
-pub struct Keys {
+pub struct SpellingKeys {
     /// Only case and spacing are folded.
     pub exact: NameId,
     /// So are commas and a last full stop: "Orm, Inc." is "Orm Inc".
@@ -27,7 +27,7 @@ pub struct Keys {
     pub folded: NameId,
 }
 
-impl Keys {
+impl SpellingKeys {
     /// The keys of a spelling that a person or a record gave.
     pub fn of(spelling: &str) -> Self {
         let spelling = composed(spelling);
@@ -47,9 +47,9 @@ impl Keys {
     /// The keys of a run of tokens.
     pub fn of_run(tokens: &Tokens, run: Range<usize>) -> Self {
         // Most names are nothing but plain words, which all three keys leave as they are.
-        let own = &tokens[run.clone()];
-        let exact = tokens_id(own);
-        if own.iter().all(|token| token.kind == Kind::Word && token.key == token.hash)
+        let of_run = &tokens[run.clone()];
+        let exact = tokens_id(of_run);
+        if of_run.iter().all(|token| token.kind == Kind::Word && token.key == token.hash)
             && core(tokens, run.clone()) == run
         {
             return Self { exact, literal: exact, folded: exact };
@@ -68,7 +68,7 @@ impl Keys {
 
 /// The identifier that a discovered name with this spelling has.
 pub fn folded_id(spelling: &str) -> NameId {
-    Keys::of(spelling).folded
+    SpellingKeys::of(spelling).folded
 }
 
 /// The tokens that `spelling` would have in a document.
@@ -78,7 +78,7 @@ pub fn spelling_tokens(spelling: &str) -> Tokens {
 
 /// One word of a name. Initials in a row are one word, so "U.S." is "US".
 #[derive(Clone, Copy, Debug)]
-pub struct Word {
+pub struct NameWord {
     /// The hash of its folded form.
     pub key: u64,
     /// Its first token.
@@ -86,12 +86,12 @@ pub struct Word {
 }
 
 /// The identifier of the name that has these words.
-pub fn words_id(words: impl IntoIterator<Item = Word>) -> NameId {
+pub fn words_id(words: impl IntoIterator<Item = NameWord>) -> NameId {
     NameId(words.into_iter().fold(0, |id, word| chain(id, word.key)))
 }
 
 /// The words of the name at `run`.
-pub fn words(tokens: &Tokens, mut run: Range<usize>) -> impl Iterator<Item = Word> {
+pub fn words(tokens: &Tokens, mut run: Range<usize>) -> impl Iterator<Item = NameWord> {
     std::iter::from_fn(move || {
         let at = run.find(|&at| !is_idle_mark(tokens.text(at)))?;
         let key = match Initials::at(tokens, at, run.end) {
@@ -102,7 +102,7 @@ pub fn words(tokens: &Tokens, mut run: Range<usize>) -> impl Iterator<Item = Wor
             None if matches!(tokens.text(at), "&" | "＆") => hash(b"and"),
             None => tokens[at].key,
         };
-        Some(Word { key, at })
+        Some(NameWord { key, at })
     })
 }
 

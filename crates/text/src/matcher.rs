@@ -10,10 +10,10 @@ use rustc_hash::FxHashSet;
 
 use crate::correction::{Correction, CorrectionError, Corrections};
 use crate::directory::Directory;
-use crate::folding::{Keys, folded_id, spelling_tokens};
+use crate::folding::{SpellingKeys, folded_id, spelling_tokens};
 use crate::markup::Plain;
 use crate::name::{Name, case_fits, name_id};
-use crate::phrases::{Found, Phrases, Role, korean_stems, longest_first};
+use crate::phrases::{PhraseMatch, Phrases, Role, korean_stems, longest_first};
 use crate::token::{Token, Tokens, word_key};
 use crate::watchlist::{Entity, Watchlist};
 
@@ -135,12 +135,12 @@ impl Matcher {
     /// All that is known of the thing that `spelling` names, and whether a person chose its name.
     pub(crate) fn describe(&self, spelling: &str) -> impl Eq + use<> {
         let name = self.name(spelling);
-        let is_chosen = self.directory.chosen(Keys::of(spelling)).is_some();
+        let is_chosen = self.directory.chosen(SpellingKeys::of(spelling)).is_some();
         (self.name_type(name.id), self.is_ignored(name.id), is_chosen, name)
     }
 
     /// Every occurrence of a listed name outside its exclusions, by position. They may overlap.
-    pub fn candidates(&self, tokens: &Tokens) -> Vec<Found> {
+    pub fn candidates(&self, tokens: &Tokens) -> Vec<PhraseMatch> {
         self.phrases.find(tokens)
     }
 

@@ -1,7 +1,7 @@
 //! Lexical patterns: short subsequences with one X, one Y and small gaps, that never skip `not`.
 //!
 //! Two names close together in a long sentence have over a hundred, most of them scraps of the
-//! words around. The default profile therefore takes only so many: those that skip least.
+//! words around. The default profile therefore takes only `max_patterns`: those that skip least.
 
 use relflow_core::settings::{Counting, LONGEST_PATTERN, Profile};
 
@@ -15,7 +15,7 @@ const BOTH: u8 = 0b11;
 
 /// A subsequence that is a pattern.
 #[derive(Clone, Copy)]
-struct Found {
+struct PhraseMatch {
     /// The places of its terms.
     places: [u32; LONGEST_PATTERN],
     length: usize,
@@ -27,7 +27,7 @@ struct Found {
 /// snippet's mirror image gives their mirror images.
 pub fn extract(terms: &[Term<'_>], limits: &Counting, report: &mut Report<'_>) {
     let Some(first) = terms.first() else { return };
-    for Found { places, length, .. } in search(terms, limits) {
+    for PhraseMatch { places, length, .. } in search(terms, limits) {
         let mut chosen = [first; LONGEST_PATTERN];
         for (term, &place) in chosen.iter_mut().zip(&places[..length]) {
             *term = &terms[place as usize];
@@ -37,25 +37,25 @@ pub fn extract(terms: &[Term<'_>], limits: &Counting, report: &mut Report<'_>) {
 }
 
 /// Keeps the `most` patterns that skip least, the earlier among equals.
-fn keep_closest(all: &mut Vec<Found>, most: usize) {
+fn keep_closest(all: &mut Vec<PhraseMatch>, most: usize) {
     if all.len() <= most {
         return;
     }
-    let with_at_most = |skipped| all.iter().filter(|own| own.skipped <= skipped).count();
+    let with_at_most = |skipped| all.iter().filter(|pattern| pattern.skipped <= skipped).count();
     let (mut widest, mut room) = (0, most);
     while with_at_most(widest) < most {
         room = most - with_at_most(widest);
         widest += 1;
     }
-    all.retain(|own| {
-        let takes_room = own.skipped == widest && room > 0;
+    all.retain(|pattern| {
+        let takes_room = pattern.skipped == widest && room > 0;
         room -= usize::from(takes_room);
-        own.skipped < widest || takes_room
+        pattern.skipped < widest || takes_room
     });
 }
 
 /// The patterns in `terms`, as far as the limits allow.
-fn search(terms: &[Term<'_>], limits: &Counting) -> Vec<Found> {
+fn search(terms: &[Term<'_>], limits: &Counting) -> Vec<PhraseMatch> {
     // From each place on, the nearest place by which X, Y or both have occurred.
     let mut reach = vec![[0, u32::MAX, u32::MAX, u32::MAX]; terms.len() + 1];
     for (at, term) in terms.iter().enumerate().rev() {
@@ -91,7 +91,7 @@ struct Search<'a> {
     limits: &'a Counting,
     reach: Vec<[u32; 4]>,
     chosen: [u32; LONGEST_PATTERN],
-    found: Vec<Found>,
+    found: Vec<PhraseMatch>,
 }
 
 impl Search<'_> {
@@ -115,7 +115,7 @@ impl Search<'_> {
         self.chosen[length] = at as u32;
         if missing == 0 {
             let skipped = self.limits.max_total_gap - slack;
-            self.found.push(Found { places: self.chosen, length: length + 1, skipped });
+            self.found.push(PhraseMatch { places: self.chosen, length: length + 1, skipped });
         }
         if room == 0 {
             return;

@@ -56,7 +56,7 @@ pub enum Role {
 
 /// A listed name at a place in a text.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct PhraseMatch {
     /// Its tokens.
     pub run: Range<usize>,
     /// The thing named.
@@ -106,7 +106,7 @@ impl Phrases {
     }
 
     /// Every occurrence of a phrase outside its exclusions, by position. They may overlap.
-    pub fn find(&self, tokens: &Tokens) -> Vec<Found> {
+    pub fn find(&self, tokens: &Tokens) -> Vec<PhraseMatch> {
         let mut search = Search { tokens, found: Vec::new(), excluded: FxHashMap::default() };
         if self.prefixes.is_empty() {
             return search.found;
@@ -140,7 +140,7 @@ impl Phrases {
 
 struct Search<'a> {
     tokens: &'a Tokens,
-    found: Vec<Found>,
+    found: Vec<PhraseMatch>,
     /// For each name, the token at which its latest exclusion ends.
     excluded: FxHashMap<NameId, usize>,
 }
@@ -169,7 +169,7 @@ impl Search<'_> {
             {
                 let name = phrase.name.clone();
                 let spelling = phrase.spelling;
-                self.found.push(Found { run: run.clone(), name, role, spelling, particle });
+                self.found.push(PhraseMatch { run: run.clone(), name, role, spelling, particle });
             }
         }
     }
@@ -211,7 +211,7 @@ pub fn is_currency(tokens: &Tokens, run: &Range<usize>) -> bool {
 }
 
 /// Settles overlaps in favour of the longer name, then the earlier. The result is by position.
-pub fn longest_first(mut found: Vec<Found>) -> Vec<Found> {
+pub fn longest_first(mut found: Vec<PhraseMatch>) -> Vec<PhraseMatch> {
     found.sort_by_key(|found| found.run.start);
     if found.windows(2).all(|two| two[0].run.end <= two[1].run.start) {
         return found;

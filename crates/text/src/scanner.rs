@@ -9,17 +9,17 @@ use relflow_core::id::{NameId, PairId};
 use relflow_core::name_type::Span;
 
 use crate::document::given::{Spelling, find_given};
-use crate::document::names::Names;
-use crate::document::pairs::Report;
+use crate::document::names::DocumentNames;
+use crate::document::pairs::ScanBuilder;
 use crate::document::spans::{Tagged, find_names, finder_text};
 use crate::document::{acronyms, lists, pronouns, repeats, short_forms};
-use crate::folding::{Keys, core, folded_id};
+use crate::folding::{SpellingKeys, core, folded_id};
 use crate::lines::line_breaks;
 use crate::markup::Plain;
 use crate::matcher::Matcher;
 use crate::mention::{PairMention, Scan, Standing};
 use crate::name::Name;
-use crate::phrases::{Found, Role, longest_first};
+use crate::phrases::{PhraseMatch, Role, longest_first};
 use crate::sentence::{finder_sentences, sentences};
 use crate::token::Tokens;
 
@@ -93,7 +93,8 @@ impl Scanner {
         self.note_particles(&listed);
 
         repeats::add_repeats(&self.tokens, &sentences, &mut tagged);
-        let mut names = Names::new(text, &self.tokens, &sentences, matcher, &listed, &tagged);
+        let mut names =
+            DocumentNames::new(text, &self.tokens, &sentences, matcher, &listed, &tagged);
         if discovers {
             names.mask_tickers();
             acronyms::join_defined(&mut names);
@@ -101,7 +102,7 @@ impl Scanner {
             pronouns::resolve_pronouns(&mut names);
             lists::mark_lists(&mut names);
         }
-        let (mut report, placed) = Report::new(&names, &plain);
+        let (mut report, placed) = ScanBuilder::new(&names, &plain);
         report.add_pairs(&placed);
         report.scan.ignored.extend(passed_over.into_iter().chain(ignored));
         report.scan
@@ -130,8 +131,8 @@ impl Scanner {
         self.note_particles(&found);
         let whole = 0..self.tokens.len();
         let sentences = std::slice::from_ref(&whole);
-        let names = Names::new(&plain.text, &self.tokens, sentences, matcher, &found, &[]);
-        let (mut report, placed) = Report::new(&names, plain);
+        let names = DocumentNames::new(&plain.text, &self.tokens, sentences, matcher, &found, &[]);
+        let (mut report, placed) = ScanBuilder::new(&names, plain);
         let ids = [pair[0].id, pair[1].id];
         report.add_pair(&placed, ids, [Standing::Watched, Standing::Uncounted], true);
         for (id, spelling) in ids.into_iter().zip(given) {
@@ -142,7 +143,7 @@ impl Scanner {
         report.scan
     }
 
-    fn note_particles(&mut self, names: &[Found]) {
+    fn note_particles(&mut self, names: &[PhraseMatch]) {
         for found in names {
             self.tokens.set_particle(found.run.end - 1, found.particle);
         }
@@ -153,7 +154,7 @@ impl Scanner {
 fn sentences_around(
     text: &str,
     tokens: &Tokens,
-    listed: &[Found],
+    listed: &[PhraseMatch],
     tagged: &[Tagged],
 ) -> Vec<Range<usize>> {
     let listed = listed.iter().map(|found| found.run.clone());
@@ -168,7 +169,7 @@ fn yield_to_longer_names(
     matcher: &Matcher,
     tokens: &Tokens,
     tagged: &[Tagged],
-    candidates: &mut Vec<Found>,
+    candidates: &mut Vec<PhraseMatch>,
 ) -> Vec<NameId> {
     // In "Orm bought Vask! Vask rose" the finder has missed the end of a sentence.
     let opens_sentence = |at: &usize| *at > 0 && matches!(tokens.text(at - 1), "!" | "?");
@@ -192,7 +193,7 @@ fn yield_to_longer_names(
         if !is_cut || spans_sentences(name) {
             return true;
         }
-        let keys = Keys::of_run(tokens, name.run.clone());
+        let keys = SpellingKeys::of_run(tokens, name.run.clone());
         let id = matcher.directory.chosen(keys).map_or(keys.folded, |chosen| chosen.id);
         let is_ignored = matcher.is_ignored(id);
         if is_ignored {
@@ -208,12 +209,13 @@ fn yield_to_longer_names(
 fn settle(
     matcher: &Matcher,
     sentences: &[Range<usize>],
-    candidates: Vec<Found>,
-) -> (Vec<Found>, Vec<NameId>) {
+    candidates: Vec<PhraseMatch>,
+) -> (Vec<PhraseMatch>, Vec<NameId>) {
     if candidates.iter().all(|found| found.role == Role::Entity) {
         return (longest_first(candidates), Vec::new());
     }
-    let sentence_of = |found: &Found| sentences.partition_point(|run| run.end <= found.run.start);
+    let sentence_of =
+        |found: &PhraseMatch| sentences.partition_point(|run| run.end <= found.run.start);
     let mut kept = Vec::new();
     let mut present = Vec::new();
     for sentence in candidates.chunk_by(|one, next| sentence_of(one) == sentence_of(next)) {
@@ -222,11 +224,11 @@ fn settle(
         present.sort_unstable();
         present.dedup();
         // A half whose partner is absent is dropped, so that it hides no other name.
-        let has_partner = |half: &Found| {
+        let has_partner = |half: &PhraseMatch| {
             let mut pairs = present.iter().map(|&other| PairId::new(half.name.id, other));
             pairs.any(|pair| matcher.lists(pair) || matcher.lists(pair.reverse()))
         };
-        let is_kept = |found: &&Found| found.role == Role::Entity || has_partner(found);
+        let is_kept = |found: &&PhraseMatch| found.role == Role::Entity || has_partner(found);
         kept.extend(sentence.iter().filter(is_kept).cloned());
     }
     let kept = longest_first(kept);

@@ -11,7 +11,7 @@ use relflow_core::name_type::NameType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::document::acronyms::{LONGEST_ACRONYM, initials};
-use crate::folding::{Word, core, words, words_id};
+use crate::folding::{NameWord, core, words, words_id};
 use crate::lexicon::{COMMON_FIRST_WORDS, DESCRIPTORS, GENERATIONS, INSTITUTIONS};
 use crate::token::{Case, Kind, Tokens};
 
@@ -128,7 +128,7 @@ struct Index {
 }
 
 impl Index {
-    fn add(&mut self, place: u32, name_type: NameType, tokens: &Tokens, words: &[Word]) {
+    fn add(&mut self, place: u32, name_type: NameType, tokens: &Tokens, words: &[NameWord]) {
         let is_in_capitals = tokens[words[0].at].case == Case::Upper || tokens.len() > words.len();
         self.by_key.entry(words_id(words.iter().copied())).or_insert((place, is_in_capitals));
         self.add_short_forms(place, name_type, tokens, words);
@@ -144,10 +144,10 @@ impl Index {
         place: u32,
         name_type: NameType,
         tokens: &Tokens,
-        words: &[Word],
+        words: &[NameWord],
     ) {
         let [first, .., last] = *words else { return };
-        let text = |word: &Word| tokens.text(word.at);
+        let text = |word: &NameWord| tokens.text(word.at);
         let mut offer = |key, reason| self.shortened.push((key, reason, place));
         if name_type == NameType::Person {
             if !GENERATIONS.has(text(&last)) {
@@ -162,7 +162,7 @@ impl Index {
         if let Some(letters) = initials(tokens, first.at..tokens.len(), &mut buffer) {
             offer(NameId(chain(0, hash(letters))), MergeReason::Acronym);
         }
-        let is_common = |word: &Word| {
+        let is_common = |word: &NameWord| {
             [&COMMON_FIRST_WORDS, &DESCRIPTORS, &INSTITUTIONS]
                 .iter()
                 .any(|list| list.has(text(word)))
@@ -180,7 +180,7 @@ impl Index {
 
     /// Files the name as it is and without each letter in turn. Two names then share a variant if
     /// a letter was added, dropped, changed or moved within one word.
-    fn add_slips(&mut self, place: u32, tokens: &Tokens, words: &[Word]) {
+    fn add_slips(&mut self, place: u32, tokens: &Tokens, words: &[NameWord]) {
         let mut buffer = [0; *SLIP_WORD_BYTES.end()];
         for (changed, word) in words.iter().enumerate() {
             let letters = tokens.text(word.at).as_bytes();

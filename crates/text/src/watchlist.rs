@@ -70,7 +70,7 @@ impl Entity {
     /// Whether it is in `group`, whatever the case.
     #[doc(hidden)]
     pub fn is_in(&self, group: &str) -> bool {
-        self.group.as_ref().is_some_and(|own| own.to_lowercase() == group.to_lowercase())
+        self.group.as_ref().is_some_and(|listed| listed.to_lowercase() == group.to_lowercase())
     }
 
     /// The name and its aliases.
@@ -97,11 +97,11 @@ impl Entity {
     }
 
     fn absorb(&mut self, other: Self) {
-        for (own, more) in [(&mut self.aliases, other.aliases), (&mut self.exclude, other.exclude)]
+        for (list, more) in [(&mut self.aliases, other.aliases), (&mut self.exclude, other.exclude)]
         {
-            own.extend(more);
-            own.sort();
-            own.dedup();
+            list.extend(more);
+            list.sort();
+            list.dedup();
         }
         self.group = other.group.or(self.group.take());
         self.name_type = other.name_type.or(self.name_type);
@@ -178,7 +178,7 @@ impl Watchlist {
         let entity = self.entities.iter_mut().find(|entity| name_id(&entity.name) == name_id(name));
         let aliases =
             &mut entity.ok_or_else(|| format!("{name:?} is not on the watchlist"))?.aliases;
-        let place = aliases.iter().position(|own| *own == tidy(alias.into()));
+        let place = aliases.iter().position(|listed| *listed == tidy(alias.into()));
         aliases.remove(place.ok_or_else(|| format!("{name:?} has no alias {alias:?}"))?);
         Ok(1)
     }

@@ -76,14 +76,14 @@ pub struct Section {
     /// The heading.
     pub title: &'static str,
     /// The strongest first.
-    pub stories: Vec<Story>,
+    pub stories: Vec<BriefingItem>,
     /// How many weaker ones are left out.
     pub more: usize,
 }
 
 /// A finding or a fact.
 #[derive(Serialize, JsonSchema)]
-pub struct Story {
+pub struct BriefingItem {
     /// The first name of the pair that it is about.
     pub a: String,
     /// The second name.
@@ -123,13 +123,14 @@ impl Briefing {
 
         let mut sections = Vec::new();
         for heading in Heading::ALL {
-            let is_own = |own: &&Drift| Heading::of_finding(own.kind, own.direction) == heading;
+            let is_own =
+                |drift: &&Drift| Heading::of_finding(drift.kind, drift.direction) == heading;
             let mut stories: Vec<_> =
-                findings.iter().filter(is_own).map(Story::of_finding).collect();
+                findings.iter().filter(is_own).map(BriefingItem::of_finding).collect();
             let own_facts =
                 changed.iter().filter(|fact| Heading::of_fact(fact.story.status()) == heading);
             for fact in own_facts.clone().take(top) {
-                stories.push(Story::of_fact(then.describe_fact(&facts, fact, 1)?));
+                stories.push(BriefingItem::of_fact(then.describe_fact(&facts, fact, 1)?));
             }
             let all = counts.get(&heading).copied().unwrap_or(0) + own_facts.count();
             if all > 0 {
@@ -153,7 +154,7 @@ fn title(since: Option<Time>, until: Option<Time>) -> String {
     }
 }
 
-impl Story {
+impl BriefingItem {
     /// Whom it is about.
     pub fn title(&self) -> String {
         pair(&self.a, &self.b)
@@ -200,7 +201,7 @@ impl Story {
 }
 
 /// Where a sentence is from.
-pub enum Origin<'a> {
+pub enum Provenance<'a> {
     /// An address on the web, with nothing in it that could end a link early.
     Link(&'a str),
     /// Any other address, or the name of a source.
@@ -208,14 +209,14 @@ pub enum Origin<'a> {
 }
 
 /// Where `sentence` is from, if its document says.
-pub fn origin(sentence: &Sentence) -> Option<Origin<'_>> {
+pub fn origin(sentence: &Sentence) -> Option<Provenance<'_>> {
     let can_link_to = |url: &str| {
         let is_web = url.starts_with("http://") || url.starts_with("https://");
         is_web && !url.contains(|c: char| c.is_whitespace() || c.is_control() || "<>".contains(c))
     };
     match sentence.url.as_deref() {
-        Some(url) if can_link_to(url) => Some(Origin::Link(url)),
-        url => url.or(sentence.source.as_deref()).map(Origin::Text),
+        Some(url) if can_link_to(url) => Some(Provenance::Link(url)),
+        url => url.or(sentence.source.as_deref()).map(Provenance::Text),
     }
 }
 

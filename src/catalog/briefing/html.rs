@@ -2,7 +2,7 @@
 //!
 //! Invariant: text from documents is escaped, and only addresses on the web become links.
 
-use super::content::{Briefing, Origin, Story, date, origin};
+use super::content::{Briefing, BriefingItem, Provenance, date, origin};
 use crate::catalog::prose::grouped;
 use crate::platform::printable;
 use crate::query::Sentence;
@@ -28,7 +28,7 @@ pub fn html(Briefing { title, summary, sections }: &Briefing) -> String {
     page + "</html>\n"
 }
 
-fn story(story @ Story { headline, details, .. }: &Story) -> String {
+fn story(story @ BriefingItem { headline, details, .. }: &BriefingItem) -> String {
     let title = &story.title();
     let mut text = format!("<h3>{}</h3>\n", escaped(title));
     text.extend(headline.iter().map(quoted));
@@ -41,8 +41,8 @@ fn story(story @ Story { headline, details, .. }: &Story) -> String {
 
 fn quoted(sentence: &Sentence) -> String {
     let address = match origin(sentence) {
-        Some(Origin::Link(url)) => format!(" <a href=\"{}\">Source</a>", escaped(url)),
-        Some(Origin::Text(place)) => format!(" ({})", escaped(place)),
+        Some(Provenance::Link(url)) => format!(" <a href=\"{}\">Source</a>", escaped(url)),
+        Some(Provenance::Text(place)) => format!(" ({})", escaped(place)),
         None => String::new(),
     };
     format!("<p dir=\"auto\">{}: {}{address}</p>\n", date(sentence), escaped(&sentence.text))

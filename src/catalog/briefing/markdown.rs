@@ -2,7 +2,7 @@
 //!
 //! Invariant: text from documents is escaped, so that a page cannot put markup into the briefing.
 
-use super::content::{Briefing, Origin, Story, date, origin};
+use super::content::{Briefing, BriefingItem, Provenance, date, origin};
 use crate::catalog::prose::grouped;
 use crate::platform::printable;
 use crate::query::Sentence;
@@ -20,7 +20,7 @@ pub fn markdown(Briefing { title, summary, sections }: &Briefing) -> String {
     text
 }
 
-fn story(story @ Story { headline, details, .. }: &Story) -> String {
+fn story(story @ BriefingItem { headline, details, .. }: &BriefingItem) -> String {
     let title = &story.title();
     let mut text = format!("\n### {}\n\n", escaped(title));
     text.extend(headline.iter().map(quoted));
@@ -33,8 +33,8 @@ fn story(story @ Story { headline, details, .. }: &Story) -> String {
 /// The sentence with its date, and where it is from.
 fn quoted(sentence: &Sentence) -> String {
     let address = match origin(sentence) {
-        Some(Origin::Link(url)) => format!(" <{url}>"),
-        Some(Origin::Text(place)) => format!(" ({})", escaped(place)),
+        Some(Provenance::Link(url)) => format!(" <{url}>"),
+        Some(Provenance::Text(place)) => format!(" ({})", escaped(place)),
         None => String::new(),
     };
     format!("> {}: {}{address}\n\n", date(sentence), escaped(&sentence.text))

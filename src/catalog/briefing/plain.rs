@@ -1,6 +1,6 @@
 //! A briefing as plain lines, for a chat, which has room for headlines only.
 
-use super::content::{Briefing, Origin, date, origin};
+use super::content::{Briefing, Provenance, date, origin};
 use crate::catalog::prose::grouped;
 use crate::platform::printable;
 
@@ -13,7 +13,7 @@ pub fn plain(Briefing { title, summary, sections }: &Briefing) -> String {
             lines.push(format!("• {}", story.title()));
             lines.extend(story.headline.iter().map(|sentence| {
                 let place = origin(sentence)
-                    .map_or("", |(Origin::Link(place) | Origin::Text(place))| place);
+                    .map_or("", |(Provenance::Link(place) | Provenance::Text(place))| place);
                 format!("  {}: {} {place}", date(sentence), sentence.text).trim_end().into()
             }));
         }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::common::{Top, unzip_into, zipped};
 use crate::catalog::prose::score;
 use crate::catalog::{
-    Answer, Block, Command, Context, Declaration, FileInput, FilePlace, Positional, Query, Reply,
+    Answer, Block, CommandDeclaration, Context, Declaration, FileInput, FilePlace, Positional,
+    Query, Reply,
 };
 use crate::error::Result;
 use crate::query::{Alias, NearWord, Scored, SimilarQuery};
@@ -31,7 +32,7 @@ impl Query for Similar {
     type Row = SimilarQuery;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["clicks", "similar"],
             Positional::Words("query"),
             &[r#"relflow clicks similar "how far is a marathon""#],
@@ -68,9 +69,9 @@ impl Query for Neighbours {
     type Row = NearWord;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command {
+        command: Some(CommandDeclaration {
             alias: Some("neighbors"),
-            ..Command::new(
+            ..CommandDeclaration::new(
                 &["clicks", "neighbours"],
                 Positional::Required(&["word"]),
                 &["relflow clicks neighbours distance"],
@@ -87,12 +88,12 @@ impl Query for Neighbours {
 }
 
 fn show_words(rows: &[NearWord]) -> [Block; 3] {
-    let own = score(rows.first().map(|row| row.own_variance));
+    let variance = score(rows.first().map(|row| row.own_variance));
     let cells = rows.iter().map(|row| [row.word.clone(), score(row.score), score(row.variance)]);
     [
         Block::table(["word", "score", "variance"], cells, "There is no other word."),
         Block::GAP,
-        Block::Text(format!("Its own variance is {own}; at 1.00 nothing is known of a word.")),
+        Block::Text(format!("Its own variance is {variance}; at 1.00 nothing is known of a word.")),
     ]
 }
 
@@ -100,7 +101,7 @@ fn show_words(rows: &[NearWord]) -> [Block; 3] {
 ///
 /// Repeat `left` and `right` for more.
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Score {
+pub struct ScoreQuery {
     /// One query
     #[serde(default)]
     pub left: Vec<String>,
@@ -109,11 +110,11 @@ pub struct Score {
     pub right: Vec<String>,
 }
 
-impl Query for Score {
+impl Query for ScoreQuery {
     type Row = Scored;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["clicks", "score"],
             Positional::Required(&["left", "right"]),
             &[
@@ -181,13 +182,13 @@ impl Query for Aliases {
 
 /// Write the words' means in word2vec's text format
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Vectors {}
+pub struct VectorsQuery {}
 
-impl Query for Vectors {
+impl Query for VectorsQuery {
     type Row = String;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["clicks", "export"],
             Positional::None,
             &["relflow clicks export > vectors.txt"],

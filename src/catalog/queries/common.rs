@@ -44,13 +44,13 @@ impl Top {
 
 /// How many rows are wanted, where a program gets all unless it says.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Page {
+pub struct PageSize {
     /// How many to show [default: 30, or all in JSON]
     #[schemars(title = "K", range(min = 1))]
     pub top: Option<usize>,
 }
 
-impl Page {
+impl PageSize {
     /// How many rows a person is shown unless they say.
     const USUAL: usize = 30;
 

@@ -11,7 +11,7 @@ use super::findings;
 use crate::catalog::briefing::{Briefing, USUAL_STORIES, html, markdown};
 use crate::catalog::prose::csv_record;
 use crate::catalog::{
-    Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
+    Answer, Block, CommandDeclaration, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::Result;
 use crate::query::{self, Bucket, Drift, DriftFilter, Every, FindingOrder, Thin};
@@ -74,7 +74,7 @@ pub enum FindingRow {
 
 /// Whose relation changed, when, and from what to what
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Findings {
+pub struct FindingsQuery {
     /// Only the pair with this first name
     pub a: Option<String>,
     /// Its second name
@@ -91,11 +91,11 @@ pub struct Findings {
     pub top: Option<usize>,
 }
 
-impl Query for Findings {
+impl Query for FindingsQuery {
     type Row = FindingRow;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["drift"],
             Positional::Optional(&["a", "b"]),
             &[
@@ -123,7 +123,7 @@ impl Query for Findings {
 
 /// A briefing on what worsened, improved, began and ended in a period
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Digest {
+pub struct DigestQuery {
     /// See [`Filter`].
     #[serde(flatten)]
     pub filter: Filter,
@@ -135,11 +135,11 @@ pub struct Digest {
     pub html: bool,
 }
 
-impl Query for Digest {
+impl Query for DigestQuery {
     type Row = FindingRow;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["digest"],
             Positional::None,
             &[
@@ -266,7 +266,7 @@ impl Query for Timeline {
     type Row = Bucket;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["timeline"],
             Positional::Required(&["a", "b"]),
             &["relflow timeline Russia Ukraine --every year"],

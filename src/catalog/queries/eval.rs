@@ -9,11 +9,11 @@ use super::common::assignment;
 use super::scores;
 use crate::catalog::prose::{grouped, score};
 use crate::catalog::{
-    Answer, Command, Context, Declaration, FileInput, FilePlace, Positional, Query,
+    Answer, CommandDeclaration, Context, Declaration, FileInput, FilePlace, Positional, Query,
 };
 use crate::error::{Invalid, Result};
 use crate::eval::{
-    AnalogyScore, ClickScore, DriftScore, FactScore, LeftOut, Progress, Score, Trial,
+    AccuracyByLabels, AnalogyScore, ClickScore, DriftScore, FactScore, LeftOut, MethodScore, Trial,
 };
 use crate::query::{DriftFilter, FactFilter, check_training};
 use crate::records::{
@@ -25,7 +25,7 @@ use crate::sources::{
 
 /// Precision and recall of the facts, on stored documents whose facts you know
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Facts {
+pub struct EvalFacts {
     /// Count the facts that are at least this sure [default: each relation's own cut-off]
     #[schemars(title = "X", range(min = 0, max = 1))]
     pub min_confidence: Option<f64>,
@@ -33,11 +33,11 @@ pub struct Facts {
     gold: Vec<GoldDocument>,
 }
 
-impl Query for Facts {
+impl Query for EvalFacts {
     type Row = FactScore;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["eval", "facts"],
             Positional::None,
             &["relflow eval facts gold.csv"],
@@ -83,12 +83,12 @@ impl Query for Facts {
 
 /// Cross-validate classification, beside the paper's four methods
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Relations {
+pub struct EvalRelations {
     /// Try each of these values of θ (default: the store's)
     #[serde(default)]
     #[schemars(title = "θ,...")]
     pub theta: Vec<f64>,
-    /// Learn from at most so many labels of each relation
+    /// Learn from at most this many labels of each relation
     #[serde(default)]
     #[schemars(title = "N,...")]
     pub shots: Vec<std::num::NonZeroUsize>,
@@ -106,19 +106,19 @@ pub struct Relations {
     labels: Vec<FoldLabel>,
 }
 
-/// A row of one of the three things that [`Relations`] measures.
+/// A row of one of the three things that [`EvalRelations`] measures.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum RelationsRow {
     /// How one method did.
-    Method(Box<Score>),
+    Method(Box<MethodScore>),
     /// What happened with one relation left out.
     LeftOut(LeftOut),
-    /// The accuracy after so many labels.
-    Progress(Progress),
+    /// The accuracy after this many labels.
+    AccuracyByLabels(AccuracyByLabels),
 }
 
-impl Relations {
+impl EvalRelations {
     /// The settings to try: the `stored` ones with `set`, for each θ.
     fn trials(&self, stored: Settings) -> Result<Vec<Learning>> {
         let mut settings = stored;
@@ -134,16 +134,17 @@ impl Relations {
             return Ok(vec![settings.learning]);
         }
         let with_theta = |theta: &f64| {
-            let mut own = settings;
-            own.set("theta", &theta.to_string())?;
-            Ok(own.learning)
+            let mut tried = settings;
+            tried.set("theta", &theta.to_string())?;
+            Ok(tried.learning)
         };
         self.theta.iter().map(with_theta).collect()
     }
 
     /// What may make the figures mislead.
     fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::from_iter(near_twins(self.labels.iter().map(|own| &own.label)));
+        let mut warnings =
+            Vec::from_iter(near_twins(self.labels.iter().map(|labelled| &labelled.label)));
         let without_fold = self.labels.iter().filter(|label| label.fold.is_none()).count();
         if (1..self.labels.len()).contains(&without_fold) {
             warnings.push(format!("labels without a fold only train ({without_fold})"));
@@ -152,11 +153,11 @@ impl Relations {
     }
 }
 
-impl Query for Relations {
+impl Query for EvalRelations {
     type Row = RelationsRow;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["eval", "relations"],
             Positional::None,
             &[
@@ -193,7 +194,8 @@ impl Query for Relations {
         }
         if self.suggest {
             let rows = trial(trials[0])?.follow_suggestions()?;
-            let wrapped: Vec<_> = rows.iter().cloned().map(RelationsRow::Progress).collect();
+            let wrapped: Vec<_> =
+                rows.iter().cloned().map(RelationsRow::AccuracyByLabels).collect();
             return answer.give(&wrapped, |_| [scores::progress(&rows)]);
         }
 
@@ -224,7 +226,7 @@ impl Query for Analogies {
     type Row = AnalogyScore;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["eval", "analogies"],
             Positional::None,
             &["relflow eval analogies sat.txt"],
@@ -267,7 +269,7 @@ impl Query for Clicks {
     type Row = ClickScore;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["eval", "clicks"],
             Positional::None,
             &["relflow clicks ingest clicks.tsv && relflow eval clicks"],
@@ -285,9 +287,9 @@ impl Query for Clicks {
 
 /// Recall, false alarms, date error and delay of drift detection
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Drift {
+pub struct EvalDrift {
     /// How far from the true date a finding may be
-    #[serde(default = "Drift::usual_tolerance")]
+    #[serde(default = "EvalDrift::usual_tolerance")]
     #[schemars(title = "DAYS")]
     pub tolerance: u32,
     /// The accepted chance of a false change for each pair (default: the store's)
@@ -297,17 +299,17 @@ pub struct Drift {
     changes: Vec<KnownChange>,
 }
 
-impl Drift {
+impl EvalDrift {
     const fn usual_tolerance() -> u32 {
         35
     }
 }
 
-impl Query for Drift {
+impl Query for EvalDrift {
     type Row = DriftScore;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["eval", "drift"],
             Positional::None,
             &["relflow eval drift truth.csv"],

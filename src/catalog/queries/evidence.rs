@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::common::{OnePair, PeriodText, Top};
 use super::facts::show_facts;
 use crate::catalog::prose::{cited, count, pair, score};
-use crate::catalog::{Answer, Block, Command, Context, Declaration, Positional, Query, Reply};
+use crate::catalog::{
+    Answer, Block, CommandDeclaration, Context, Declaration, Positional, Query, Reply,
+};
 use crate::error::Result;
 use crate::platform::printable;
 use crate::query::{Cluster, Explanation};
@@ -36,7 +38,7 @@ impl Query for Explain {
     type Row = Explanation;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["explain"],
             Positional::Required(&["a", "b"]),
             &[
@@ -135,7 +137,7 @@ fn show_explanation(row: &Explanation) -> Vec<Block> {
 
 /// The relations found, as clusters of patterns
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Clusters {
+pub struct ClustersQuery {
     /// Show this cluster alone, in more detail
     pub number: Option<u32>,
     /// How many rows are wanted.
@@ -143,11 +145,11 @@ pub struct Clusters {
     pub top: Top,
 }
 
-impl Query for Clusters {
+impl Query for ClustersQuery {
     type Row = Cluster;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["clusters"],
             Positional::Optional(&["number"]),
             &["relflow clusters --top 20"],

@@ -6,14 +6,14 @@ use serde_json::{Map, Value};
 
 use crate::catalog::prose::csv_record;
 use crate::catalog::{
-    Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
+    Answer, Block, CommandDeclaration, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::Result;
 use crate::query;
 
 /// Write out what the store holds, as CSV; documents as JSON Lines
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Export {
+pub struct ExportQuery {
     /// What to write
     pub what: query::Export,
     /// The kind of file [default: csv]
@@ -32,18 +32,18 @@ pub enum ExportFormat {
     Parquet,
 }
 
-impl Export {
+impl ExportQuery {
     /// Documents have line breaks and optional fields, and are read again as JSON Lines.
     fn is_table(&self) -> bool {
         self.what != query::Export::Documents
     }
 }
 
-impl Query for Export {
+impl Query for ExportQuery {
     type Row = Map<String, Value>;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["export"],
             Positional::Required(&["what"]),
             &[

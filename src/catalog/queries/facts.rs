@@ -4,10 +4,10 @@ use relflow_core::time::Time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::common::Page;
+use super::common::PageSize;
 use crate::catalog::prose::{cited, count, grouped, or_blank, score};
 use crate::catalog::{
-    Answer, Block, Command, Context, Declaration, Format, Positional, Query, Reply,
+    Answer, Block, CommandDeclaration, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::{Missing, Result};
 use crate::query::{
@@ -61,7 +61,7 @@ impl From<SentenceCount> for String {
 
 /// What the documents state, the surest first
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Facts {
+pub struct FactsQuery {
     /// Which facts.
     #[serde(flatten)]
     pub selection: Selection,
@@ -75,22 +75,22 @@ pub struct Facts {
     /// Turn the order around
     #[serde(default)]
     pub reverse: bool,
-    /// Leave out so many from the start
+    /// Leave out this many from the start
     #[schemars(title = "N")]
     pub skip: Option<usize>,
     /// How many rows are wanted.
     #[serde(flatten)]
-    pub page: Page,
+    pub page: PageSize,
     /// How many sentences to show for each [default: 1, or 3 in JSON]
     #[schemars(with = "Option<String>", title = "K|all")]
     pub sentences: Option<SentenceCount>,
 }
 
-impl Query for Facts {
+impl Query for FactsQuery {
     type Row = Fact;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["facts"],
             Positional::None,
             &[
@@ -167,7 +167,7 @@ pub fn show_facts(facts: &[Fact]) -> Block {
         let date =
             fact.history.last().and_then(|step| step.time).map(|time| format!("\n{}", time.date()));
         let sentences: Vec<_> =
-            fact.sentences.iter().map(|own| cited(&own.clone().into())).collect();
+            fact.sentences.iter().map(|sentence| cited(&sentence.clone().into())).collect();
         let status = format!("{}{}", fact.status, date.unwrap_or_default());
         [
             fact.a.clone(),
@@ -188,13 +188,17 @@ pub fn show_facts(facts: &[Fact]) -> Block {
 
 /// Each relation, how well it is read, and what it needs
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Relations {}
+pub struct RelationsQuery {}
 
-impl Query for Relations {
+impl Query for RelationsQuery {
     type Row = RelationReport;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(&["relations"], Positional::None, &["relflow relations"])),
+        command: Some(CommandDeclaration::new(
+            &["relations"],
+            Positional::None,
+            &["relflow relations"],
+        )),
         route: Some("/v1/relations"),
         ..Declaration::named("relations")
     };
@@ -208,7 +212,7 @@ impl Query for Relations {
 }
 
 fn relation_cells(row: &RelationReport) -> [String; 8] {
-    let [a, b] = row.types.map(|own| own.map_or("any", |name_type| name_type.as_str()));
+    let [a, b] = row.types.map(|required| required.map_or("any", |name_type| name_type.as_str()));
     let arrow = if row.symmetric { "↔" } else { "→" };
     let between = match row.one_at_a_time {
         OneAtATime::A => format!("one {a} {arrow} {b}"),
@@ -253,11 +257,11 @@ impl Query for Starters {
         Declaration { route: Some("/v1/starters"), ..Declaration::named("starters") };
 
     fn answer(&self, _: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        relflow_reader::starters().iter().try_for_each(|own| {
+        relflow_reader::starters().iter().try_for_each(|starter| {
             answer.row(&Starter {
-                set: own.set,
-                relation: own.relation,
-                example: own.phrases.first(),
+                set: starter.set,
+                relation: starter.relation,
+                example: starter.phrases.first(),
             })
         })
     }
@@ -265,7 +269,7 @@ impl Query for Starters {
 
 /// Write the facts as a graph, with their dates and sources
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Graph {
+pub struct GraphQuery {
     /// The kind of file [default: csv]
     #[serde(default)]
     pub format: GraphFormat,
@@ -274,13 +278,13 @@ pub struct Graph {
     pub selection: Selection,
 }
 
-impl Query for Graph {
+impl Query for GraphQuery {
     type Row = Edge;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command {
+        command: Some(CommandDeclaration {
             alias: Some("facts"),
-            ..Command::new(
+            ..CommandDeclaration::new(
                 &["export", "graph"],
                 Positional::None,
                 &[

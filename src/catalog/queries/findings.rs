@@ -34,7 +34,7 @@ fn summary(drift: &Drift) -> String {
         Some(Verdict::Dismissed) => ", dismissed",
         None => "",
     };
-    let direction = drift.direction.map(|own| format!(", {own}")).unwrap_or_default();
+    let direction = drift.direction.map(|direction| format!(", {direction}")).unwrap_or_default();
     format!("{} {}{range}{direction}, {basis}{verdict}", drift.kind, drift.time.date())
 }
 
@@ -57,7 +57,8 @@ pub fn show_finding(drift: &Drift) -> Vec<Block> {
     // One more sentence from each side is enough to judge it by; JSON has the rest.
     let sides = [("before", &drift.before_sentences), ("after", &drift.after_sentences)];
     for (label, sentences) in sides {
-        let mut others = sentences.iter().filter(|own| Some(*own) != drift.headline.as_ref());
+        let mut others =
+            sentences.iter().filter(|sentence| Some(*sentence) != drift.headline.as_ref());
         let nearest = if label == "before" { others.next_back() } else { others.next() };
         if let Some(sentence) = nearest {
             add(label, cited(sentence));

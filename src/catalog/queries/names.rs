@@ -4,10 +4,12 @@ use relflow_text::Correction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::common::{Page, Top};
+use super::common::{PageSize, Top};
 use super::facts::show_facts;
 use crate::catalog::prose::{evidence, grouped, or_blank, pair, score};
-use crate::catalog::{Answer, Block, Command, Context, Declaration, Format, Positional, Query};
+use crate::catalog::{
+    Answer, Block, CommandDeclaration, Context, Declaration, Format, Positional, Query,
+};
 use crate::error::Result;
 use crate::query::{Counterpart, FactFilter, KnownName, LikelyMerge, NameFilter, Watched};
 
@@ -16,7 +18,7 @@ const MOST_ALIASES_SHOWN: usize = 5;
 
 /// A name's facts, and its counterparts with their relations
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Entity {
+pub struct EntityQuery {
     /// The name, or an alias of it
     pub name: String,
     /// How many rows are wanted.
@@ -24,11 +26,11 @@ pub struct Entity {
     pub top: Top,
 }
 
-impl Query for Entity {
+impl Query for EntityQuery {
     type Row = Counterpart;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["entity"],
             Positional::Required(&["name"]),
             &["relflow entity Google"],
@@ -74,7 +76,7 @@ fn counterpart_cells(row: &Counterpart) -> [String; 5] {
 
 /// The names in the documents, the most mentioned first
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Names {
+pub struct NamesQuery {
     /// Which names.
     #[serde(flatten)]
     pub filter: NameFilter,
@@ -83,10 +85,10 @@ pub struct Names {
     pub suggest: bool,
     /// How many rows are wanted.
     #[serde(flatten)]
-    pub page: Page,
+    pub page: PageSize,
 }
 
-/// A row of either thing that [`Names`] lists.
+/// A row of either thing that [`NamesQuery`] lists.
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum NamesRow {
@@ -96,12 +98,12 @@ pub enum NamesRow {
     Merge(LikelyMerge),
 }
 
-impl Query for Names {
+impl Query for NamesQuery {
     type Row = NamesRow;
 
     // Its routes are two queries of their own, whose answers are bounded.
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["names"],
             Positional::Optional(&["text"]),
             &["relflow names --type person", "relflow names obama", "relflow names --suggest"],
@@ -202,13 +204,13 @@ impl Query for Merges {
 
 /// The corrections that are in force, the oldest first
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Corrections {}
+pub struct CorrectionsQuery {}
 
-impl Query for Corrections {
+impl Query for CorrectionsQuery {
     type Row = Correction;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["names", "corrections"],
             Positional::None,
             &["relflow names corrections"],
@@ -230,13 +232,13 @@ impl Query for Corrections {
 
 /// The watchlist, with matches for each alias
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Watchlist {}
+pub struct WatchlistQuery {}
 
-impl Query for Watchlist {
+impl Query for WatchlistQuery {
     type Row = Watched;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["watch", "list"],
             Positional::None,
             &["relflow watch list --json"],

@@ -2,7 +2,7 @@
 
 use crate::catalog::Block;
 use crate::catalog::prose::{count, score};
-use crate::eval::{AnalogyScore, ClickScore, DriftScore, LeftOut, Progress, Score};
+use crate::eval::{AccuracyByLabels, AnalogyScore, ClickScore, DriftScore, LeftOut, MethodScore};
 
 /// The most confusions of one relation with another that are listed.
 const MOST_CONFUSIONS: usize = 20;
@@ -13,7 +13,7 @@ fn share(value: impl Into<Option<f64>>) -> String {
 }
 
 /// Each method's figures. `in_detail` adds those of each relation.
-pub fn methods(scores: &[Score], in_detail: bool) -> Vec<Block> {
+pub fn methods(scores: &[MethodScore], in_detail: bool) -> Vec<Block> {
     let header =
         ["method", "theta", "labels each", "accuracy", "answered", "AP@10", "calibration error"];
     let rows = scores.iter().map(|row| {
@@ -44,15 +44,15 @@ pub fn methods(scores: &[Score], in_detail: bool) -> Vec<Block> {
 }
 
 /// Each relation's figures by one `method`, and its recall by `all` of them.
-fn relations(method: &Score, all: &[Score]) -> Block {
-    let rows = method.relations.iter().enumerate().map(|(place, own)| {
+fn relations(method: &MethodScore, all: &[MethodScore]) -> Block {
+    let rows = method.relations.iter().enumerate().map(|(place, scores)| {
         let recalls: Vec<_> =
             all.iter().map(|other| score(other.relations[place].recall)).collect();
         [
-            own.relation.clone(),
-            own.pairs.to_string(),
-            score(own.precision),
-            score(own.average_precision),
+            scores.relation.clone(),
+            scores.pairs.to_string(),
+            score(scores.precision),
+            score(scores.average_precision),
             recalls.join(" "),
         ]
     });
@@ -60,7 +60,7 @@ fn relations(method: &Score, all: &[Score]) -> Block {
 }
 
 /// The relations that `method` most often takes for others.
-fn confusions(method: &Score) -> Block {
+fn confusions(method: &MethodScore) -> Block {
     let rows = method.confusions.iter().take(MOST_CONFUSIONS);
     let rows =
         rows.map(|row| [row.relation.clone(), row.taken_for.clone(), count(row.pairs, "pair")]);
@@ -76,7 +76,7 @@ pub fn left_out(rows: &[LeftOut]) -> Block {
 }
 
 /// How accuracy grows with suggested labels, and with random ones.
-pub fn progress(rows: &[Progress]) -> Block {
+pub fn progress(rows: &[AccuracyByLabels]) -> Block {
     let rows =
         rows.iter().map(|row| [row.labels.to_string(), share(row.suggested), share(row.random)]);
     Block::table(["labels", "accuracy: suggested", "accuracy: at random"], rows, "")

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::common::{OnePair, Top, unzip_into, zipped};
 use crate::catalog::prose::{cited, evidence, or_blank, pair, score};
 use crate::catalog::{
-    Answer, Block, Command, Context, Declaration, FileInput, FilePlace, Positional, Query, Reply,
+    Answer, Block, CommandDeclaration, Context, Declaration, FileInput, FilePlace, Positional,
+    Query, Reply,
 };
 use crate::error::Result;
 use crate::query::{self, Classification, Neighbour, Similarity, Suggestion};
@@ -17,7 +18,7 @@ use crate::view::Period;
 /// Looking for a misspelt name reads every name, which a longer list of pairs cannot afford.
 const MOST_PAIRS_WITH_SUGGESTIONS: usize = 20;
 
-/// Progress is told after every so many pairs.
+/// Progress is told after every this many pairs.
 const PAIRS_A_STEP: usize = 50;
 
 /// How alike are the relations of A : B and C : D?
@@ -39,7 +40,7 @@ impl Query for Sim {
     type Row = Similarity;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["sim"],
             Positional::Required(&["a", "b", "c", "d"]),
             &["relflow sim Google YouTube Microsoft GitHub"],
@@ -72,7 +73,7 @@ fn show_similarity(row: &Similarity) -> Block {
 ///
 /// Repeat `a` and `b` for more examples.
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Like {
+pub struct LikeQuery {
     /// The first name
     pub a: Vec<String>,
     /// The second name
@@ -89,11 +90,11 @@ pub struct Like {
     pub period: Period,
 }
 
-impl Query for Like {
+impl Query for LikeQuery {
     type Row = Neighbour;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["like"],
             Positional::Required(&["a", "b"]),
             &["relflow like Google YouTube --also Facebook Instagram --top 20"],
@@ -146,7 +147,7 @@ impl Query for Classify {
     type Row = Classification;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["classify"],
             Positional::Required(&["a", "b"]),
             &["relflow classify Google YouTube", "relflow classify --from pairs.csv --json"],
@@ -197,7 +198,7 @@ fn classification_cells(row: &Classification) -> [String; 5] {
 
 /// A is to B as C is to what?
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Analogy {
+pub struct AnalogyQuery {
     /// The pair.
     #[serde(flatten)]
     pub pair: OnePair,
@@ -211,11 +212,11 @@ pub struct Analogy {
     pub period: Period,
 }
 
-impl Query for Analogy {
+impl Query for AnalogyQuery {
     type Row = query::Analogy;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(
+        command: Some(CommandDeclaration::new(
             &["analogy"],
             Positional::Required(&["a", "b", "c"]),
             &["relflow analogy Google YouTube Microsoft"],

@@ -9,20 +9,26 @@ use serde::{Deserialize, Serialize};
 
 use super::common::zipped;
 use crate::catalog::prose::{EXCERPT, count, grouped};
-use crate::catalog::{Answer, Block, Command, Context, Declaration, Positional, Query, Reply};
+use crate::catalog::{
+    Answer, Block, CommandDeclaration, Context, Declaration, Positional, Query, Reply,
+};
 use crate::error::Result;
 use crate::query::{self, Health};
 use crate::records::{self, LabelSet, Pair};
 
 /// How much the store holds, and how its sources are doing
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Status {}
+pub struct StatusQuery {}
 
-impl Query for Status {
+impl Query for StatusQuery {
     type Row = query::Status;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(&["status"], Positional::None, &["relflow status --json"])),
+        command: Some(CommandDeclaration::new(
+            &["status"],
+            Positional::None,
+            &["relflow status --json"],
+        )),
         route: Some("/v1/status"),
         reply: Reply::Row,
         ..Declaration::named("status")
@@ -105,7 +111,7 @@ fn by_part(parts: &BTreeMap<String, u64>, limit: &str) -> String {
     let mut large: Vec<_> = parts.iter().filter(|&(_, &bytes)| bytes > sum / 100).collect();
     large.sort_by_key(|&(_, &bytes)| Reverse(bytes));
     let large: Vec<_> =
-        large.iter().map(|&(name, &own)| format!("{name} {}", ByteSize(own))).collect();
+        large.iter().map(|&(name, &bytes)| format!("{name} {}", ByteSize(bytes))).collect();
     format!("{}{limit}: {}", ByteSize(sum), large.join(", ")).trim_end_matches([':', ' ']).into()
 }
 
@@ -129,17 +135,21 @@ fn source_fields(source: &Health) -> impl Iterator<Item = (&'static str, String)
 
 /// The records that could not be read
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Rejected {
-    /// Only so many of the latest
+pub struct RejectedQuery {
+    /// Only the latest K
     #[schemars(title = "K", range(min = 1))]
     pub top: Option<u32>,
 }
 
-impl Query for Rejected {
+impl Query for RejectedQuery {
     type Row = records::Rejected;
 
     const DECLARATION: Declaration = Declaration {
-        command: Some(Command::new(&["rejected"], Positional::None, &["relflow rejected --json"])),
+        command: Some(CommandDeclaration::new(
+            &["rejected"],
+            Positional::None,
+            &["relflow rejected --json"],
+        )),
         route: Some("/v1/rejected"),
         ..Declaration::named("rejected")
     };

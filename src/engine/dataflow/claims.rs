@@ -16,7 +16,7 @@ use relflow_facts::{Claim, FactModel};
 use super::input::{Control, Proposal};
 use super::readings::Links;
 use super::tick::{Reports, Stream, is_loading, reporting};
-use crate::view::{Claims, ClaimsDraft, View};
+use crate::view::{Claims, ClaimsBuilder, View};
 
 /// One owner's links, with their claims in force and with those that are proposed.
 #[derive(Clone)]
@@ -78,13 +78,13 @@ struct Next {
 impl Owner {
     /// Takes in the claims of the evidence that has changed, and gives them.
     fn follow(&mut self, Links { change, all }: &Links) -> Claims {
-        let mut draft = ClaimsDraft::default();
+        let mut builder = ClaimsBuilder::default();
         for shard in 0..SHARDS {
             all.claim(change, shard, &self.model, |names, claim, count| {
-                draft.add(names, claim, count)
+                builder.add(names, claim, count)
             });
         }
-        let claims = draft.finish();
+        let claims = builder.finish();
         self.claims.add(&claims.by_link);
         if let Some(next) = &mut self.next {
             next.revise(all, change, &claims.by_link, &next.prepared.clone());
@@ -127,20 +127,20 @@ impl Next {
         shards: &[usize],
     ) {
         let revision = &self.proposal.revision;
-        let mut draft = ClaimsDraft::default();
+        let mut builder = ClaimsBuilder::default();
         for &shard in shards {
             claims.for_each_in_shard(shard, |link, claims, counts| {
                 let Some(names) = all.names_of(change, link) else { return };
                 for (claim, count) in claims.iter().zip(counts) {
                     if revision.outdated.binary_search(&claim.relation).is_ok() {
-                        draft.add(names, *claim, -count);
+                        builder.add(names, *claim, -count);
                     }
                 }
             });
             all.claim(change, shard, &revision.relearned, |names, claim, count| {
-                draft.add(names, claim, count)
+                builder.add(names, claim, count)
             });
         }
-        self.pending.add(&draft.finish());
+        self.pending.add(&builder.finish());
     }
 }

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use differential_dataflow::consolidation::consolidate;
 use relflow_core::id::{PairId, TextId};
 use relflow_core::settings::Counting;
-use relflow_core::table::{Draft, Table, Texts};
+use relflow_core::table::{Table, TableBuilder, Texts};
 use relflow_text::{Snippet, Standing};
 
 use super::input::Control;
@@ -71,7 +71,7 @@ pub fn snippets<'s>(
 
 /// The change to the sightings in current versions.
 fn current_wordings(Links { change, all }: &Links) -> Table<PairId, Wording> {
-    let mut wordings = Draft::default();
+    let mut wordings = TableBuilder::default();
     change.evidence.for_each(|link, sightings, counts| {
         for (sighting, &count) in sightings.iter().zip(counts) {
             if sighting.validity.is_current() {

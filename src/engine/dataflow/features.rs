@@ -2,7 +2,7 @@
 
 use relflow_core::id::{FeatureId, PairId};
 use relflow_core::settings::Counting;
-use relflow_core::table::{Draft, Table, Texts};
+use relflow_core::table::{Table, TableBuilder, Texts};
 use relflow_text::{Extractor, FAMILIES, Support};
 
 use super::distinct::Snippets;
@@ -12,8 +12,8 @@ use super::supported::{Threshold, supported};
 use super::tick::{Reports, Stream, collecting, is_loading, reporting};
 use super::vectors::PairChange;
 
-/// A draft takes more memory than its table, so it is finished after this many snippets.
-const SNIPPETS_A_DRAFT: usize = 50_000;
+/// A builder takes more memory than its table, so it is finished after this many snippets.
+const SNIPPETS_A_TABLE: usize = 50_000;
 
 /// (feature, pair), once for each of the pair's snippets that has the feature.
 pub fn features<'s>(
@@ -26,13 +26,13 @@ pub fn features<'s>(
         if let [Control::Restore(restored)] = &controls[..] {
             return vec![restored.counted.counts.clone()];
         }
-        let parts = snippets.iter().flat_map(|snippets| snippets.chunks(SNIPPETS_A_DRAFT));
+        let parts = snippets.iter().flat_map(|snippets| snippets.chunks(SNIPPETS_A_TABLE));
         let tables = parts.map(|part| {
-            let mut draft = Draft::default();
+            let mut builder = TableBuilder::default();
             for (pair, snippet, sign) in part {
-                extractor.features(snippet, |feature| draft.push(feature.id, *pair, *sign));
+                extractor.features(snippet, |feature| builder.push(feature.id, *pair, *sign));
             }
-            draft.finish()
+            builder.finish()
         });
         tables.collect()
     })
@@ -73,7 +73,7 @@ pub fn kept<'s>(
     reporting("Kept", counts.stream, controls, move |tick, spans, controls, report| {
         let mut changes = Vec::new();
         if !is_loading(tick) && !spans.is_empty() {
-            let (mut patterns, mut vectors) = (Draft::default(), Draft::default());
+            let (mut patterns, mut vectors) = (TableBuilder::default(), TableBuilder::default());
             let keep = |feature: FeatureId, pair, count| match feature.is_pattern() {
                 true => patterns.push(feature, pair, count),
                 false => vectors.push(pair, feature, count),

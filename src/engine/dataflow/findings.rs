@@ -7,7 +7,7 @@ use relflow_core::settings::Counting;
 use relflow_drift::Detector;
 
 use super::claims::Claimed;
-use super::input::{Control, Proposal, Step};
+use super::input::{Control, Proposal, ShardStep};
 use super::report::Report;
 use super::tick::{Reports, Stream, collecting};
 use crate::view::{Detected, LinkFacts, View, is_followed};
@@ -40,7 +40,7 @@ pub fn findings<'s>(
 fn test(
     claimed: &Claimed,
     proposal: &Proposal,
-    step: Step,
+    step: ShardStep,
     counting: Counting,
 ) -> Vec<(PairId, Detected)> {
     let Proposal { revision, decisions, days, sensitivity, untested } = proposal;

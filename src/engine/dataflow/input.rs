@@ -66,12 +66,12 @@ pub struct Proposal {
 
 /// One of several steps through all shards.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Step {
+pub struct ShardStep {
     pub number: usize,
     pub steps: usize,
 }
 
-impl Step {
+impl ShardStep {
     /// Its shards. Neighbouring ones have one owner, so each owner has a share of every step.
     pub fn shards(self) -> impl Iterator<Item = usize> {
         (self.number..SHARDS).step_by(self.steps)
@@ -97,7 +97,7 @@ pub enum Control {
     /// Begin to prepare this generation, in place of any other that is being prepared.
     Propose(Arc<Proposal>),
     /// Work out its claims and findings for the links of this step.
-    Prepare(Step),
+    Prepare(ShardStep),
     /// Put its claims in force.
     Adopt,
     /// These patterns change clusters.

@@ -6,7 +6,7 @@
 //! Invariant: a tick is joined only when both inputs have completed it, and before the next begins.
 
 use relflow_core::id::Id;
-use relflow_core::table::{Draft, Table, Value};
+use relflow_core::table::{Table, TableBuilder, Value};
 
 use super::index::{Index, Tables, advance, before, sum};
 use super::tick::{Reports, is_loading, reporting};
@@ -18,7 +18,7 @@ pub fn join<'s, K: Id, L: Id + Value, R: Value>(
 ) -> (Tables<'s, L, R>, Reports<'s>) {
     let (mut left_trace, mut right_trace) = (left.trace, right.trace);
     reporting("Join", left.stream, right.stream, move |tick, lefts, rights, report| {
-        let mut joined = Draft::default();
+        let mut joined = TableBuilder::default();
         if !is_loading(tick) {
             let mut give = |&left: &L, &right: &R, count| {
                 report.work += 1;

@@ -21,7 +21,7 @@ mod vectors;
 mod walk;
 mod wiring;
 
-pub use input::{ClickRow, Control, EditionChange, Proposal, Restored, Step};
+pub use input::{ClickRow, Control, EditionChange, Proposal, Restored, ShardStep};
 pub use report::Report;
 pub use tick::{Tick, is_loading};
 pub use wiring::wire;

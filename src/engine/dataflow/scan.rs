@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use relflow_core::id::{DayId, Id, NameId};
 use relflow_core::settings::Counting;
-use relflow_core::table::{Draft, Table};
+use relflow_core::table::{Table, TableBuilder};
 use relflow_text::{Extractor, Matcher, Scan, Sighting, WordLister};
 use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::Exchange;
@@ -19,7 +19,7 @@ use super::report::Report;
 use super::tick::{Reports, Stream, reporting};
 use crate::platform::guarded;
 use crate::records::EditionScanner;
-use crate::view::{NamesDraft, View};
+use crate::view::{NamesBuilder, View};
 
 /// A sighting that comes or goes.
 #[derive(Clone, Serialize, Deserialize)]
@@ -74,8 +74,8 @@ impl Scanning {
         report: &mut Report,
     ) -> Vec<Vec<SightingChange>> {
         let mut by_owner = vec![Vec::new(); peers];
-        let mut names = NamesDraft::default();
-        let mut words = Draft::default();
+        let mut names = NamesBuilder::default();
+        let mut words = TableBuilder::default();
         let mut days = Vec::new();
         let mut set_aside = Vec::new();
         let mut documents = 0;

@@ -48,21 +48,21 @@ pub struct Credentials {
 
 /// Why a connection is of no use.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum HandshakeFailure {
     /// It broke off or is out of date, and another may do better.
     Temporary,
     /// The two processes do not belong together.
     Permanent(String),
 }
 
-impl From<io::Error> for Refusal {
+impl From<io::Error> for HandshakeFailure {
     fn from(_: io::Error) -> Self {
         Self::Temporary
     }
 }
 
 impl Credentials {
-    fn greeting(&self) -> Result<Greeting, Refusal> {
+    fn greeting(&self) -> Result<Greeting, HandshakeFailure> {
         let mut greeting = Greeting {
             magic: MAGIC,
             hosts: self.hosts.to_le_bytes(),
@@ -73,7 +73,7 @@ impl Credentials {
         for (slot, byte) in greeting.version.iter_mut().zip(self.version.bytes()) {
             *slot = byte;
         }
-        SystemRandom::new().fill(&mut greeting.nonce).map_err(|_| Refusal::Temporary)?;
+        SystemRandom::new().fill(&mut greeting.nonce).map_err(|_| HandshakeFailure::Temporary)?;
         Ok(greeting)
     }
 
@@ -83,7 +83,7 @@ impl Credentials {
         &self,
         socket: TcpStream,
         is_caller: bool,
-    ) -> Result<(usize, Channel), Refusal> {
+    ) -> Result<(usize, Channel), HandshakeFailure> {
         socket.set_nodelay(true)?;
         let process = self.greet(&socket, is_caller)?;
         let channel = Channel::open(socket, is_caller)?;
@@ -92,8 +92,9 @@ impl Credentials {
         channel.send(&[hmac::sign(&self.key(), &claim(is_caller)).as_ref()])?;
         let mut proof = [0; PROOF_BYTES];
         (&channel).read_exact(&mut proof)?;
-        hmac::verify(&self.key(), &claim(!is_caller), &proof)
-            .map_err(|_| Refusal::Permanent("something in between reads the connection".into()))?;
+        hmac::verify(&self.key(), &claim(!is_caller), &proof).map_err(|_| {
+            HandshakeFailure::Permanent("something in between reads the connection".into())
+        })?;
         Ok((process, channel))
     }
 
@@ -102,14 +103,14 @@ impl Credentials {
     }
 
     /// Exchanges greetings and their proofs, and gives the other process's number.
-    fn greet(&self, mut socket: &TcpStream, is_caller: bool) -> Result<usize, Refusal> {
-        let refuse = |why: &str| Err(Refusal::Permanent(why.into()));
+    fn greet(&self, mut socket: &TcpStream, is_caller: bool) -> Result<usize, HandshakeFailure> {
+        let refuse = |why: &str| Err(HandshakeFailure::Permanent(why.into()));
         // An accepted socket may have inherited the listener's mode.
         socket.set_nonblocking(false)?;
         socket.set_read_timeout(Some(SILENCE))?;
 
-        let own = self.greeting()?;
-        socket.write_all(bytes_of(&own))?;
+        let ours = self.greeting()?;
+        socket.write_all(bytes_of(&ours))?;
         let mut theirs = Greeting::zeroed();
         // Another program may never send as much as a whole greeting, so the start is read alone.
         socket.read_exact(&mut theirs.magic)?;
@@ -118,19 +119,19 @@ impl Credentials {
         }
         socket.read_exact(&mut bytes_of_mut(&mut theirs)[MAGIC.len()..])?;
 
-        if !self.exchange_proofs(socket, is_caller, &own, &theirs)? {
+        if !self.exchange_proofs(socket, is_caller, &ours, &theirs)? {
             return refuse("its RELFLOW_CLUSTER_SECRET differs");
         }
-        if theirs.version != own.version {
+        if theirs.version != ours.version {
             let version = String::from_utf8_lossy(&theirs.version).replace('\0', "");
             return refuse(&format!("it runs relflow {version}, and this is {}", self.version));
         }
-        if theirs.hosts != own.hosts {
+        if theirs.hosts != ours.hosts {
             return refuse("its --hosts differ");
         }
         // One of the two has yet to learn that the workers were started again.
-        if theirs.session != own.session {
-            return Err(Refusal::Temporary);
+        if theirs.session != ours.session {
+            return Err(HandshakeFailure::Temporary);
         }
         Ok(u64::from_le_bytes(theirs.process) as usize)
     }
@@ -140,7 +141,7 @@ impl Credentials {
         &self,
         mut socket: &TcpStream,
         is_caller: bool,
-        own: &Greeting,
+        ours: &Greeting,
         theirs: &Greeting,
     ) -> io::Result<bool> {
         let key = self.key();
@@ -148,13 +149,13 @@ impl Credentials {
         let claim = |is_caller: bool, by: &Greeting, to: &Greeting| {
             [&[u8::from(is_caller)], bytes_of(by), bytes_of(to)].concat()
         };
-        let proof = hmac::sign(&key, &claim(is_caller, own, theirs));
+        let proof = hmac::sign(&key, &claim(is_caller, ours, theirs));
         if is_caller {
             socket.write_all(proof.as_ref())?;
         }
         let mut their_proof = [0; PROOF_BYTES];
         socket.read_exact(&mut their_proof)?;
-        let holds = hmac::verify(&key, &claim(!is_caller, theirs, own), &their_proof).is_ok();
+        let holds = hmac::verify(&key, &claim(!is_caller, theirs, ours), &their_proof).is_ok();
         if !is_caller {
             // Zeros tell a caller that its secret is wrong, and give it nothing to guess from.
             socket.write_all(if holds { proof.as_ref() } else { &[0; PROOF_BYTES] })?;
@@ -172,7 +173,7 @@ mod tests {
     }
 
     /// What the leader and then `caller` conclude.
-    fn meet(caller: Credentials) -> [Result<usize, Refusal>; 2] {
+    fn meet(caller: Credentials) -> [Result<usize, HandshakeFailure>; 2] {
         let (socket, leader) = pair();
         let call = std::thread::spawn(move || caller.handshake(socket, true));
         let answer = credentials(0).handshake(leader, false);
@@ -194,7 +195,7 @@ mod tests {
 
         let mut wire = [0; 256];
         let length = leader.socket.peek(&mut wire).unwrap();
-        assert!(!wire[..length].windows(4).any(|own| own == b"Acme"));
+        assert!(!wire[..length].windows(4).any(|window| window == b"Acme"));
         assert_eq!(io::read_to_string(&leader).unwrap(), "Acme bought Birch");
     }
 
@@ -218,7 +219,7 @@ mod tests {
         }
         for end in ends {
             assert!(
-                matches!(end.join().unwrap(), Some(Refusal::Permanent(why)) if why.contains("between"))
+                matches!(end.join().unwrap(), Some(HandshakeFailure::Permanent(why)) if why.contains("between"))
             );
         }
     }
@@ -232,7 +233,9 @@ mod tests {
             (Credentials { hosts: 8, ..credentials(1) }, "--hosts differ"),
         ] {
             for outcome in meet(caller) {
-                assert!(matches!(outcome, Err(Refusal::Permanent(why)) if why.contains(cause)));
+                assert!(
+                    matches!(outcome, Err(HandshakeFailure::Permanent(why)) if why.contains(cause))
+                );
             }
         }
     }

@@ -21,7 +21,7 @@ use relflow_core::settings::Counting;
 use relflow_core::time::Time;
 use serde::{Deserialize, Serialize};
 
-use self::handshake::{Credentials, Refusal};
+use self::handshake::{Credentials, HandshakeFailure};
 use self::link::SILENCE;
 use crate::error::{Error, Result};
 use crate::platform::{Budget, Stop, spawn};
@@ -162,17 +162,18 @@ impl PeerListener {
         let Some(plan) = await_plan(&mut leader) else { return Ok(None) };
         links[LEADER] = Some(leader);
 
-        let own = self.hosts.process;
-        for (process, link) in links[..own].iter_mut().enumerate().skip(1) {
+        let this_process = self.hosts.process;
+        for (process, link) in links[..this_process].iter_mut().enumerate().skip(1) {
             *link = self.call(process, plan.session, &alarm)?;
         }
         // If a call has failed, so has this attempt, and waiting for callers would only delay the next.
-        let all_answered = links[..own].iter().all(Option::is_some);
+        let all_answered = links[..this_process].iter().all(Option::is_some);
         let patience = if all_answered { 2 * SILENCE } else { Duration::ZERO };
         // A caller that does not come is found below, like a process that did not answer.
         self.admit(plan.session, &mut links, &alarm, Some(patience), |_| ()).ok();
 
-        let missing = (1..links.len()).find(|&process| process != own && links[process].is_none());
+        let missing =
+            (1..links.len()).find(|&process| process != this_process && links[process].is_none());
         if let Some(process) = missing {
             let loss = Loss { process, cause: "it cannot be reached".into() };
             (self.hosts.tell)(&self.describe(&loss));
@@ -202,8 +203,8 @@ impl PeerListener {
             Ok((answerer, channel)) if answerer == process => {
                 Ok(Link::new(channel, process, alarm).ok())
             }
-            Ok(_) | Err(Refusal::Temporary) => Ok(None),
-            Err(Refusal::Permanent(why)) => {
+            Ok(_) | Err(HandshakeFailure::Temporary) => Ok(None),
+            Err(HandshakeFailure::Permanent(why)) => {
                 Err(Error::Cluster(format!("cannot join {}: {why}", self.name(process))))
             }
         }
@@ -238,7 +239,7 @@ impl PeerListener {
                 Ok((Ok((process, channel)), _)) if wanted.contains(&process) => {
                     links[process] = Link::new(channel, process, alarm).ok();
                 }
-                Ok((Err(Refusal::Permanent(why)), from)) => {
+                Ok((Err(HandshakeFailure::Permanent(why)), from)) => {
                     (self.hosts.tell)(&format!("refused a connection from {}: {why}", from.ip()));
                 }
                 _ => {}

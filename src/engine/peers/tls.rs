@@ -118,7 +118,7 @@ fn caller() -> Result<Connection, Error> {
 fn answerer() -> Result<Connection, Error> {
     let encoded = Ed25519KeyPair::generate_pkcs8(&SystemRandom::new());
     let key = any_eddsa_type(&encoded.map_err(|_| Error::FailedToGetRandomBytes)?.as_ref().into())?;
-    let public = key.public_key().map(|own| own.to_vec()).unwrap_or_default();
+    let public = key.public_key().map(|bytes| bytes.to_vec()).unwrap_or_default();
     let certified = SingleCertAndKey::from(CertifiedKey::new(vec![public.into()], key));
     let mut config = ServerConfig::builder_with_provider(tls_provider())
         .with_protocol_versions(&[&TLS13])?

@@ -103,7 +103,7 @@ impl Log {
                 });
             }
         }
-        let snippets = evidence.values().map(|own| own.snippets.len()).sum();
+        let snippets = evidence.values().map(|of_pair| of_pair.snippets.len()).sum();
         let mut batch = Batch {
             documents: surviving.len(),
             snippets,

@@ -27,7 +27,7 @@ const OWNER: [&str; 4] =
 const BORN: [&str; 4] =
     ["was born in", "is a native of", "was born and raised in", "grew up in native"];
 
-/// Monday 2020-01-06, and so many weeks.
+/// The Monday this many weeks after 2020-01-06.
 fn week(number: i64) -> Time {
     Time((18_267 + 7 * number) * DAY)
 }

@@ -16,7 +16,7 @@ use relflow_text::{Entity, Watchlist};
 use super::batch::{Batch, Log};
 use super::steps::{ALIASES, NAMES, Names, OTHER_NAMES, Step, steps};
 use super::{export, manual};
-use crate::engine::command::Command;
+use crate::engine::command::LeaderCommand;
 use crate::engine::refit::Depth;
 use crate::engine::ticks::TICK_BYTES;
 use crate::engine::tracker::MOVES_A_TICK;
@@ -82,7 +82,7 @@ impl GatedEngine {
 
     fn hold_refit(&mut self, log: &Log) {
         let (reply, done) = bounded(1);
-        locked(&self.engine.writer).tell(Command::Refit(Depth::Whole, reply)).unwrap();
+        locked(&self.engine.writer).tell(LeaderCommand::Refit(Depth::Whole, reply)).unwrap();
         // The leader starts the refit before it obeys any command that follows this reader's.
         let snapshot = self.engine.reader().unwrap().snapshot;
         let batch = log.count(snapshot.settings);

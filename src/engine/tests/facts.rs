@@ -20,7 +20,7 @@ use crate::engine::Engine;
 use crate::query::{Export, FactFilter, NameFilter, Reader};
 use crate::records::{Document, FactVerdict, Label, LabelSet};
 use crate::store::{Lock, Store};
-use crate::view::{Claims, ClaimsDraft, Snapshot};
+use crate::view::{Claims, ClaimsBuilder, Snapshot};
 
 /// Some are one name by their spelling, and some only once they are merged.
 const COMPANIES: [&str; 6] = ["Acme", "Acme Inc", "Globex Corp", "Hooli", "Initech", "Wayne Group"];
@@ -84,7 +84,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
         4 => correction().prop_map(Step::Correct),
         1 => Just(Step::Undo),
         1 => company().prop_map(Step::Watch),
-        2 => (company(), company(), relation).prop_map(|(a, b, own)| Step::Label(Label::new(a, b, own))),
+        2 => (company(), company(), relation).prop_map(|(a, b, name)| Step::Label(Label::new(a, b, name))),
         1 => (0..4_usize, verdict).prop_map(|(place, verdict)| Step::Decide(place, verdict)),
         3 => Just(Step::Refit),
         1 => (1..4_usize).prop_map(Step::Restart),
@@ -95,7 +95,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
 /// The claims of all the evidence, from its texts and not from the readings that were kept.
 fn claims_in_batch(snapshot: &Snapshot) -> Claims {
     let view = &snapshot.view;
-    let mut claims = ClaimsDraft::default();
+    let mut claims = ClaimsBuilder::default();
     view.evidence.for_each(|link, sightings, counts| {
         let names = view.ends.get(link).unwrap();
         for (sighting, &count) in sightings.iter().zip(counts) {
@@ -116,7 +116,8 @@ fn claims_in_batch(snapshot: &Snapshot) -> Claims {
 }
 
 fn rows(claims: &Claims) -> BTreeSet<(PairId, Claim, i32)> {
-    let row = |link| claims.by_link.row(link).into_iter().map(move |own| (link, own.0, own.1));
+    let row =
+        |link| claims.by_link.row(link).into_iter().map(move |entry| (link, entry.0, entry.1));
     claims.links().into_iter().flat_map(row).collect()
 }
 

@@ -39,7 +39,7 @@ pub enum Step {
     Refit,
     /// Starts a refit that cannot finish, or lets that one finish.
     ToggleHeldRefit,
-    /// Restarts on so many workers, with or without saving the checkpoint.
+    /// Restarts on this many workers, with or without saving the checkpoint.
     Restart(usize, bool),
 }
 

@@ -18,7 +18,7 @@ use crate::view::{LinkHistory, Summed};
 const FACT_BEFORE: i64 = 7 * DAY;
 const FACT_AFTER: i64 = 35 * DAY;
 
-/// A fact names a side if this share of the side's sentences claim it, and so many times the share
+/// A fact names a side if this share of the side's sentences claim it, and this many times the share
 /// of the other side's.
 const LEAST_SHARE: f64 = 0.15;
 const LEAST_RATIO: f64 = 3.0;
@@ -164,10 +164,10 @@ impl Reader {
             (event.mark.kind == DriftKind::Changed && telling.contains(&place))
                 || times.any(|time| around.contains(&time.0))
         };
-        let mut own: Vec<_> = facts.iter().enumerate().filter(goes_with).collect();
-        own.sort_by_key(|(_, fact)| fact.story.from());
+        let mut of_side: Vec<_> = facts.iter().enumerate().filter(goes_with).collect();
+        of_side.sort_by_key(|(_, fact)| fact.story.from());
         let summing = self.summing();
-        own.into_iter().map(|(_, fact)| self.describe_fact(&summing, fact, 1)).collect()
+        of_side.into_iter().map(|(_, fact)| self.describe_fact(&summing, fact, 1)).collect()
     }
 
     /// The names of `link` by the alphabet, since its own order is that of hashes.

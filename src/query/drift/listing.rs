@@ -14,7 +14,7 @@ use crate::error::{Invalid, Missing, Result};
 use crate::query::reader::Reader;
 use crate::records::Pair;
 use crate::store::{Finding, Verdict};
-use crate::view::{Detections, Period, Search, Summary};
+use crate::view::{Detections, DriftSearch, Period, Summary};
 
 /// The most sentences that are shown for a pair that cannot be tested.
 const MOST_THIN_SENTENCES: usize = 100;
@@ -84,7 +84,7 @@ impl Reader {
         let first = match order {
             FindingOrder::Score => "strongest",
             FindingOrder::Date => {
-                listed.sort_by_key(|own| Reverse(own.mark.time));
+                listed.sort_by_key(|entry| Reverse(entry.mark.time));
                 "latest"
             }
         };
@@ -127,8 +127,8 @@ impl Reader {
         let then = self.during(Period::new(filter.since, filter.until));
         let (mut listed, detections) = then.listed_findings(None, filter)?;
         let mut counts = FxHashMap::default();
-        listed.retain(|own| {
-            let count = counts.entry(group(own.mark, own.direction())).or_default();
+        listed.retain(|entry| {
+            let count = counts.entry(group(entry.mark, entry.direction())).or_default();
             *count += 1;
             *count <= top
         });
@@ -142,7 +142,7 @@ impl Reader {
         filter: &DriftFilter,
     ) -> Result<(Vec<Listed>, Detections<'_>)> {
         self.check(filter)?;
-        let search = Search { sensitivity: self.sensitivity(filter), period: self.period };
+        let search = DriftSearch { sensitivity: self.sensitivity(filter), period: self.period };
         let is_wanted = |link: PairId| {
             pair.is_none_or(|pair| pair.link() == link) && self.concerns(filter, link)
         };
@@ -154,21 +154,22 @@ impl Reader {
         let reviewed = self.reviewed_links()?;
         let mut listed = Vec::new();
         detections.for_each(|link, summaries| {
-            let mut admitted = summaries.iter().filter(|own| filter.admits(own.mark())).peekable();
+            let mut admitted =
+                summaries.iter().filter(|summary| filter.admits(summary.mark())).peekable();
             if admitted.peek().is_some() && !reviewed.contains(&link) && is_wanted(link) {
                 listed.extend(admitted.map(|summary| detected(link, summary, None)));
             }
         });
         for link in reviewed.into_iter().filter(|&link| is_wanted(link)) {
-            let own = self.with_verdicts(link, &detections.of(link).summaries)?;
-            listed.extend(own.into_iter().filter(|own| filter.admits(own.mark)));
+            let of_link = self.with_verdicts(link, &detections.of(link).summaries)?;
+            listed.extend(of_link.into_iter().filter(|entry| filter.admits(entry.mark)));
         }
         listed.sort_by(strongest_first);
 
         // A verdict is on the whole story, so a dismissed one must hide the rest of it too.
         let mut stories = by_story(listed);
-        stories.retain(|own| {
-            filter.admits_verdict(own.verdict) && filter.admits_direction(own.direction())
+        stories.retain(|story| {
+            filter.admits_verdict(story.verdict) && filter.admits_direction(story.direction())
         });
         Ok((stories, detections))
     }
@@ -178,8 +179,10 @@ impl Reader {
         let marks: Vec<_> = summaries.iter().map(Summary::mark).collect();
         let (known, gone) = matched(&marks, self.remembered_findings(link)?);
         let verdicts = known.into_iter().map(|finding| finding?.verdict);
-        let present =
-            summaries.iter().zip(verdicts).map(|(own, verdict)| detected(link, own, verdict));
+        let present = summaries
+            .iter()
+            .zip(verdicts)
+            .map(|(summary, verdict)| detected(link, summary, verdict));
         let remembered = gone.into_iter().map(|finding| Listed {
             link,
             mark: finding.mark,
@@ -206,9 +209,10 @@ impl Reader {
                     let event = detected.event(&summary);
                     let marks: Vec<_> = detected.summaries.iter().map(Summary::mark).collect();
                     let (known, _) = matched(&marks, self.remembered_findings(link)?);
-                    let own = marks.iter().zip(known).find(|(own, _)| **own == mark);
+                    let remembered =
+                        marks.iter().zip(known).find(|(known_mark, _)| **known_mark == mark);
                     let new = || self.new_finding(link, mark, event.basis, event.score);
-                    let finding = own.and_then(|(_, known)| known).unwrap_or_else(new);
+                    let finding = remembered.and_then(|(_, known)| known).unwrap_or_else(new);
                     (event, finding)
                 }
                 Origin::Remembered(finding) => {
@@ -310,11 +314,11 @@ fn by_story(mut listed: Vec<Listed>) -> Vec<Listed> {
         listed[leader].also.push(link);
     }
     let placed = listed.into_iter().zip(leaders).enumerate();
-    placed.filter(|(place, (_, leader))| place == leader).map(|(_, (own, _))| own).collect()
+    placed.filter(|(place, (_, leader))| place == leader).map(|(_, (entry, _))| entry).collect()
 }
 
 /// Time, kind and link break ties, so that the order is the same on every run.
 fn strongest_first(one: &Listed, other: &Listed) -> Ordering {
-    let tie = |own: &Listed| (own.mark.time, own.mark.kind, own.link);
+    let tie = |entry: &Listed| (entry.mark.time, entry.mark.kind, entry.link);
     other.score.total_cmp(&one.score).then_with(|| tie(one).cmp(&tie(other)))
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::error::{Missing, Result};
 use crate::query::reader::Reader;
 use crate::store::Finding;
-use crate::view::{Period, Search};
+use crate::view::{DriftSearch, Period};
 
 /// Each half of an id has this many bits. Twelve hexadecimal digits are few enough to type.
 const HALF: u32 = 24;
@@ -70,7 +70,7 @@ impl Reader {
         // Stores of an older format have no names, and only a search finds where a merge put those.
         if !nameless.is_empty() {
             snapshot.view.ends.for_each(|link, _, _| {
-                if snapshot.former_links(link).iter().any(|own| nameless.contains(own)) {
+                if snapshot.former_links(link).iter().any(|former| nameless.contains(former)) {
                     links.insert(link);
                 }
             });
@@ -101,9 +101,9 @@ impl Reader {
 
     /// The finding may have been listed at any sensitivity, so the usual ones are tried.
     fn finding_on(&self, link: PairId, id: &str) -> Option<Finding> {
-        let own = self.snapshot.settings.sensitivity.0;
-        std::iter::once(own).chain(USUAL_SENSITIVITIES).find_map(|sensitivity| {
-            let search = Search { sensitivity, period: Period::default() };
+        let stored = self.snapshot.settings.sensitivity.0;
+        std::iter::once(stored).chain(USUAL_SENSITIVITIES).find_map(|sensitivity| {
+            let search = DriftSearch { sensitivity, period: Period::default() };
             let detected = self.snapshot.detections_of(self.decisions(), search, link).of(link);
             let events = detected.summaries.iter().map(|summary| detected.event(summary));
             let mut findings =

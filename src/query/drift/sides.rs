@@ -59,10 +59,10 @@ impl Reader {
         contrast: &Contrast,
     ) -> Option<String> {
         let mut words = contrast.words(WORDS);
-        let own = Contrast::new(statements, &[]);
+        let whole = Contrast::new(statements, &[]);
         // If no word sets this side apart, its commonest words still say what it is about.
         if words.is_empty() {
-            words = own.words(WORDS);
+            words = whole.words(WORDS);
         }
 
         let mut extractor = Extractor::new(self.snapshot.settings.counting);

@@ -67,7 +67,7 @@ impl Every {
         }
     }
 
-    /// The finest steps of which [`USUAL_BUCKETS`] cover so many days.
+    /// The finest steps of which [`USUAL_BUCKETS`] cover this many days.
     fn fitting(days: i64) -> Self {
         let steps = [(Self::Day, 1), (Self::Week, 7), (Self::Month, 30), (Self::Quarter, 91)];
         let finest = steps.into_iter().find(|(_, length)| days <= USUAL_BUCKETS * length);
@@ -160,14 +160,14 @@ impl Reader {
                 leading.contains(&statement.pair).then(|| self.spelled(statement.pair)).flatten();
             names.map_or(OTHER.into(), |[_, other]| other)
         };
-        let [own, _] = self.spelled(pairs[0]).unwrap_or_default();
+        let [spelling, _] = self.spelled(pairs[0]).unwrap_or_default();
         let undated = || {
             Missing::UnknownName(format!(
                 "no dated sentence pairs {name:?} with another name{}",
                 period.describe()
             ))
         };
-        Ok(buckets(&[own, String::new()], &dated, Vec::new(), every, counterpart)?
+        Ok(buckets(&[spelling, String::new()], &dated, Vec::new(), every, counterpart)?
             .ok_or_else(undated)?)
     }
 }

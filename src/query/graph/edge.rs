@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::query::facts::FactFilter;
-use crate::query::parquet::Kind;
+use crate::query::parquet::ColumnKind;
 use crate::query::reader::Reader;
 use crate::view::{Facts, Summed};
 
@@ -17,24 +17,24 @@ use crate::view::{Facts, Summed};
 const MOST_SOURCES: usize = 5;
 
 /// The fields of an [`Edge`], in order.
-pub const COLUMNS: [(&str, Kind); 17] = [
-    ("id", Kind::Text),
-    ("a", Kind::Text),
-    ("relation", Kind::Text),
-    ("b", Kind::Text),
-    ("a_id", Kind::Text),
-    ("b_id", Kind::Text),
-    ("a_type", Kind::Text),
-    ("b_type", Kind::Text),
-    ("symmetric", Kind::Switch),
-    ("status", Kind::Text),
-    ("confidence", Kind::Number),
-    ("from", Kind::Time),
-    ("until", Kind::Time),
-    ("documents", Kind::Count),
-    ("verdict", Kind::Text),
-    ("sentence", Kind::Text),
-    ("sources", Kind::Text),
+pub const COLUMNS: [(&str, ColumnKind); 17] = [
+    ("id", ColumnKind::Text),
+    ("a", ColumnKind::Text),
+    ("relation", ColumnKind::Text),
+    ("b", ColumnKind::Text),
+    ("a_id", ColumnKind::Text),
+    ("b_id", ColumnKind::Text),
+    ("a_type", ColumnKind::Text),
+    ("b_type", ColumnKind::Text),
+    ("symmetric", ColumnKind::Switch),
+    ("status", ColumnKind::Text),
+    ("confidence", ColumnKind::Number),
+    ("from", ColumnKind::Time),
+    ("until", ColumnKind::Time),
+    ("documents", ColumnKind::Count),
+    ("verdict", ColumnKind::Text),
+    ("sentence", ColumnKind::Text),
+    ("sources", ColumnKind::Text),
 ];
 
 /// The columns from this place on describe the fact, and not the names at its ends.
@@ -77,11 +77,11 @@ impl Edge {
     }
 
     /// The name, the kind and the text of each property that it has.
-    pub(super) fn properties(&self) -> impl Iterator<Item = (&'static str, Kind, String)> {
+    pub(super) fn properties(&self) -> impl Iterator<Item = (&'static str, ColumnKind, String)> {
         let properties = COLUMNS.into_iter().zip(self.values()).skip(FIRST_PROPERTY);
         properties.filter_map(|((name, kind), value)| match value {
             Value::Null => None,
-            Value::String(text) if kind == Kind::Time => Some((name, kind, instant(&text))),
+            Value::String(text) if kind == ColumnKind::Time => Some((name, kind, instant(&text))),
             Value::String(text) => Some((name, kind, text)),
             other => Some((name, kind, other.to_string())),
         })
@@ -114,15 +114,15 @@ impl Reader {
         let [a_id, b_id] = names.map(|name| format!("{:016x}", name.0));
         let [a_type, b_type] = names.map(|name| self.snapshot.view.names.name_type(name));
         let mut sources = Vec::new();
-        for own in &fact.sentences {
-            let source = own.url.as_ref().unwrap_or(&own.document).as_str();
+        for sentence in &fact.sentences {
+            let source = sentence.url.as_ref().unwrap_or(&sentence.document).as_str();
             if !sources.contains(&source) {
                 sources.push(source);
             }
         }
         Ok(Edge {
             sources: sources.join("|"),
-            sentence: fact.sentences.first().map(|own| own.text.clone()),
+            sentence: fact.sentences.first().map(|sentence| sentence.text.clone()),
             id: fact.id,
             a: fact.a,
             relation: fact.relation,

@@ -1,16 +1,16 @@
 //! Edges as GraphML, which NetworkX, Gephi and yEd read.
 
 use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, nodes};
-use crate::query::parquet::Kind;
+use crate::query::parquet::ColumnKind;
 
 /// A directed graph in which two names may have several edges.
 pub fn document(edges: &[Edge]) -> String {
     let mut lines = vec![
         r#"<?xml version="1.0" encoding="UTF-8"?>"#.to_owned(),
         r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#.to_owned(),
-        key("node", "name", Kind::Text),
-        key("node", "type", Kind::Text),
-        key("edge", "relation", Kind::Text),
+        key("node", "name", ColumnKind::Text),
+        key("node", "type", ColumnKind::Text),
+        key("edge", "relation", ColumnKind::Text),
     ];
     lines.extend(COLUMNS[FIRST_PROPERTY..].iter().map(|&(name, kind)| key("edge", name, kind)));
     lines.push(r#"<graph edgedefault="directed">"#.to_owned());
@@ -46,12 +46,12 @@ pub fn document(edges: &[Edge]) -> String {
     lines.join("\n")
 }
 
-fn key(owner: &str, name: &str, kind: Kind) -> String {
+fn key(owner: &str, name: &str, kind: ColumnKind) -> String {
     let kind = match kind {
-        Kind::Text | Kind::Time => "string",
-        Kind::Number => "double",
-        Kind::Count => "long",
-        Kind::Switch => "boolean",
+        ColumnKind::Text | ColumnKind::Time => "string",
+        ColumnKind::Number => "double",
+        ColumnKind::Count => "long",
+        ColumnKind::Switch => "boolean",
     };
     format!(r#"<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>"#)
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, instant, nodes};
-use crate::query::parquet::Kind;
+use crate::query::parquet::ColumnKind;
 
 /// One record of CSV, without its line end. No cell of it can run as a formula.
 pub fn csv_record(values: impl IntoIterator<Item = Value>) -> String {
@@ -41,12 +41,12 @@ pub fn neo4j_nodes(edges: &[Edge]) -> String {
 /// The file for its `--relationships`.
 pub fn neo4j_relationships(edges: &[Edge]) -> String {
     let properties = &COLUMNS[FIRST_PROPERTY..];
-    let typed = |&(name, kind): &(&str, Kind)| match kind {
-        Kind::Text => name.to_owned(),
-        Kind::Number => format!("{name}:double"),
-        Kind::Count => format!("{name}:long"),
-        Kind::Switch => format!("{name}:boolean"),
-        Kind::Time => format!("{name}:datetime"),
+    let typed = |&(name, kind): &(&str, ColumnKind)| match kind {
+        ColumnKind::Text => name.to_owned(),
+        ColumnKind::Number => format!("{name}:double"),
+        ColumnKind::Count => format!("{name}:long"),
+        ColumnKind::Switch => format!("{name}:boolean"),
+        ColumnKind::Time => format!("{name}:datetime"),
     };
     let typed: Vec<_> = properties.iter().map(typed).collect();
     let header = format!(":START_ID,:END_ID,:TYPE,id,{}", typed.join(","));
@@ -56,7 +56,7 @@ pub fn neo4j_relationships(edges: &[Edge]) -> String {
             .map(|text| Value::from(text.as_str()));
         let values = properties.iter().zip(edge.values().split_off(FIRST_PROPERTY));
         let values = values.map(|(&(_, kind), value)| match value {
-            Value::String(time) if kind == Kind::Time => instant(&time).into(),
+            Value::String(time) if kind == ColumnKind::Time => instant(&time).into(),
             other => other,
         });
         csv_record(ends.into_iter().chain(values))

@@ -6,7 +6,7 @@
 use relflow_facts::FactStatus;
 
 use super::edge::{Edge, nodes};
-use crate::query::parquet::Kind;
+use crate::query::parquet::ColumnKind;
 
 const PREFIXES: &str = "@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -47,12 +47,12 @@ fn literal(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-fn datatype(kind: Kind) -> &'static str {
+fn datatype(kind: ColumnKind) -> &'static str {
     match kind {
-        Kind::Text => "",
-        Kind::Number => "^^xsd:double",
-        Kind::Count => "^^xsd:integer",
-        Kind::Switch => "^^xsd:boolean",
-        Kind::Time => "^^xsd:dateTime",
+        ColumnKind::Text => "",
+        ColumnKind::Number => "^^xsd:double",
+        ColumnKind::Count => "^^xsd:integer",
+        ColumnKind::Switch => "^^xsd:boolean",
+        ColumnKind::Time => "^^xsd:dateTime",
     }
 }

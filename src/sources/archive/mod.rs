@@ -10,7 +10,7 @@ mod visits;
 
 use std::io;
 
-use self::record::Record;
+use self::record::ArchiveRecord;
 use self::visits::Visits;
 use super::fields::{Parsed, Patience};
 use super::input::Input;
@@ -19,12 +19,12 @@ use crate::records::{Document, Rejected};
 
 /// The two formats, of which ARC is the older.
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum ArchiveFormat {
     Warc,
     Arc,
 }
 
-impl Format {
+impl ArchiveFormat {
     /// How a file in it starts.
     pub fn magic(self) -> &'static [u8] {
         match self {
@@ -37,7 +37,7 @@ impl Format {
 /// Gives the text of each page in `input`, and the withdrawal of each that has gone. Other records
 /// are passed over.
 pub fn read(
-    format: Format,
+    format: ArchiveFormat,
     input: Input,
     mut each: impl FnMut(Parsed<Document>) -> Result<()>,
 ) -> Result<()> {
@@ -48,8 +48,8 @@ pub fn read(
     let mut patience = Patience::default();
     for number in 1_u64.. {
         let next = match format {
-            Format::Warc => Record::read_warc(&mut bytes),
-            Format::Arc => Record::read_arc(&mut bytes),
+            ArchiveFormat::Warc => ArchiveRecord::read_warc(&mut bytes),
+            ArchiveFormat::Arc => ArchiveRecord::read_arc(&mut bytes),
         };
         let broken = |cause: io::Error| Invalid::BrokenArchive {
             place: place.into(),

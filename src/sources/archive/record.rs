@@ -21,14 +21,14 @@ const ARC_TIME: usize = "20240131235959".len();
 const SCHEMES: [&str; 4] = ["http", "https", "ftp", "file"];
 
 /// One record of an archive.
-pub struct Record {
+pub struct ArchiveRecord {
     pub head: Head,
     block: Vec<u8>,
     /// Whether the block is longer than a record may be, so that only its start was kept.
     is_too_large: bool,
 }
 
-impl Record {
+impl ArchiveRecord {
     /// The next record of a WARC file, unless that has ended.
     pub fn read_warc(bytes: &mut impl BufRead) -> io::Result<Option<Self>> {
         let Some(head) = Head::read(bytes)? else { return Ok(None) };
@@ -41,7 +41,7 @@ impl Record {
     pub fn read_arc(bytes: &mut impl BufRead) -> io::Result<Option<Self>> {
         let mut lines = bytes.take(LINE_LIMIT).split(b'\n');
         let is_filled = |line: &io::Result<Vec<u8>>| {
-            !line.as_ref().is_ok_and(|own| own.trim_ascii().is_empty())
+            !line.as_ref().is_ok_and(|bytes| bytes.trim_ascii().is_empty())
         };
         let Some(line) = lines.find(is_filled).transpose()? else { return Ok(None) };
         let (head, length) = arc_head(&decode(&line, None)).ok_or_else(|| lost("ARC"))?;
@@ -74,7 +74,7 @@ impl Record {
     /// Its page, or a withdrawal, without id or time. There is none if it holds no text.
     pub fn page(&self, allowance: &Allowance) -> Option<Result<Document, String>> {
         let (scheme, _) = self.url().split_once(':').unwrap_or(("http", ""));
-        let is_on_the_web = SCHEMES.iter().any(|own| own.eq_ignore_ascii_case(scheme));
+        let is_on_the_web = SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
         let page = match self.head.get("WARC-Type") {
             "conversion" => html::document(&self.block, "text/plain; charset=utf-8")?,
             _ if !is_on_the_web || self.url().ends_with("/robots.txt") => return None,
@@ -108,7 +108,7 @@ fn lost(format: &str) -> io::Error {
 fn arc_head(line: &str) -> Option<(Head, u64)> {
     let fields: Vec<_> = line.split_whitespace().collect();
     let is_time =
-        |field: &&str| field.len() == ARC_TIME && field.bytes().all(|own| own.is_ascii_digit());
+        |field: &&str| field.len() == ARC_TIME && field.bytes().all(|byte| byte.is_ascii_digit());
     let time = fields.iter().skip(2).position(is_time)? + 2;
     let headers = [
         ("WARC-Type", "response".into()),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use relflow_core::id::{fingerprint, hash};
 use rustc_hash::FxHashMap;
 
-use super::record::Record;
+use super::record::ArchiveRecord;
 use crate::records::Document;
 use crate::sources::unpack::Allowance;
 
@@ -40,7 +40,7 @@ impl Visits {
     /// The version that `record` stands for, unless it holds no text or is no news.
     pub fn document(
         &mut self,
-        record: &Record,
+        record: &ArchiveRecord,
         allowance: &Allowance,
     ) -> Option<Result<Document, String>> {
         let page = match record.page(allowance) {
@@ -57,14 +57,14 @@ impl Visits {
         (!record.is_revisit() || before != Some(content)).then(|| record.with_origin(page))
     }
 
-    fn revisited(&self, record: &Record) -> Option<Document> {
+    fn revisited(&self, record: &ArchiveRecord) -> Option<Document> {
         let named = |name| record.head.get(name);
         let origin = [named("WARC-Refers-To-Target-URI"), named("WARC-Refers-To-Date")].concat();
         let keys = keys([named("WARC-Refers-To"), named("WARC-Payload-Digest"), &origin]);
         keys.iter().find_map(|key| self.pages.get(key)).map(|page| (**page).clone())
     }
 
-    fn hold(&mut self, record: &Record, page: &Document) {
+    fn hold(&mut self, record: &ArchiveRecord, page: &Document) {
         let named = |name| record.head.get(name);
         let origin = [record.url(), named("WARC-Date")].concat();
         let keys = keys([named("WARC-Record-ID"), named("WARC-Payload-Digest"), &origin]);

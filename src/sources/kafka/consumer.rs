@@ -141,7 +141,7 @@ impl Reading {
 /// The document that `message` is. Its key is its id, and without a value it is a deletion.
 fn read(message: &impl Message, dialect: &Dialect) -> Parsed<Document> {
     // A number in binary is valid UTF-8 too, but tidying it as an id would make two keys one.
-    let as_text = |key| str::from_utf8(key).ok().filter(|own| !own.contains(char::is_control));
+    let as_text = |key| str::from_utf8(key).ok().filter(|text| !text.contains(char::is_control));
     let id = message.key().map(|key| as_text(key).ok_or(())).transpose();
     let value = message.payload().map(|bytes| decode(bytes, Some(encoding_rs::UTF_8)));
     let time = message

@@ -14,14 +14,14 @@ use std::io::{self, Read};
 
 /// A kind of binary table.
 #[derive(Clone, Copy)]
-pub enum Table {
+pub enum BinaryTable {
     /// A Parquet file.
     Parquet,
     /// A workbook of Excel's.
     Workbook,
 }
 
-impl Table {
+impl BinaryTable {
     /// The kind of a file that has this `start` and `extension`, if it is one.
     pub fn of(start: &[u8], extension: &str) -> Option<Self> {
         match start {

@@ -39,11 +39,11 @@ impl Lines {
             let reader = SerializedFileReader::new(file.try_clone()?)?;
             let schema = reader.metadata().file_metadata().schema();
             let columns: Vec<_> =
-                schema.get_fields().iter().filter(|own| can_be_field(own)).cloned().collect();
+                schema.get_fields().iter().filter(|field| can_be_field(field)).cloned().collect();
             parquet_size::check(file, reader.metadata(), |name| {
                 columns.iter().any(|column| column.name() == name)
             })?;
-            let are_nanoseconds = columns.iter().map(|own| is_in_nanoseconds(own)).collect();
+            let are_nanoseconds = columns.iter().map(|field| is_in_nanoseconds(field)).collect();
             let wanted = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
             let rows = RowIter::from_file_into(Box::new(reader)).project(Some(wanted))?;
             Ok(Self { rows, are_nanoseconds, line: Cursor::default() })
@@ -80,11 +80,11 @@ fn holds_text_alone(column: &Type) -> bool {
     if column.is_primitive() {
         return column.get_physical_type() == Physical::BYTE_ARRAY;
     }
-    column.get_fields().iter().all(|own| holds_text_alone(own))
+    column.get_fields().iter().all(|field| holds_text_alone(field))
 }
 
 fn is_in_nanoseconds(column: &Type) -> bool {
-    matches!(column.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(own)) if own.unit == TimeUnit::NANOS)
+    matches!(column.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(field)) if field.unit == TimeUnit::NANOS)
 }
 
 fn value(field: &Field) -> Value {

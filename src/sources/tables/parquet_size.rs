@@ -22,7 +22,7 @@ use crate::sources::unpack::Allowance;
 /// What a cell takes besides its text.
 const CELL_BYTES: u64 = 8;
 
-/// So many rows are read at a time, and may take so much in one column. So may one page.
+/// How many rows are read at a time, and the most bytes that one column of them, or one page, may take.
 const ROWS_A_STEP: usize = 16;
 const STEP_BYTES: u64 = 256 << 20;
 

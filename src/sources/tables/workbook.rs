@@ -39,7 +39,7 @@ fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
     let sheets = book.sheets_metadata().to_vec();
     for sheet in sheets
         .iter()
-        .filter(|own| own.visible == SheetVisible::Visible && own.typ == SheetType::WorkSheet)
+        .filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet)
     {
         let mut cells = book.worksheet_cells_reader(&sheet.name)?;
         let mut rows = BTreeMap::<u32, Vec<String>>::new();

@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::address::{Address, PRIVATE, PublicOnly};
 use super::host::{Host, ONE_DAY};
 use super::options::WebOptions;
-use super::reply::{Reply, Validators, failure};
+use super::reply::{Validators, WebReply, failure};
 use super::robots::Robots;
 use super::transport::{client, describe};
 use crate::error::Result;
@@ -49,7 +49,7 @@ const MOST_HOSTS: usize = 10_000;
 
 /// How an API is called.
 #[derive(Clone, Copy, Default)]
-pub struct Call<'a> {
+pub struct ApiCall<'a> {
     /// What is posted, if anything is.
     pub body: Option<&'a Value>,
     /// A header that stays secret.
@@ -58,12 +58,12 @@ pub struct Call<'a> {
     pub is_wiki: bool,
 }
 
-impl Call<'_> {
+impl ApiCall<'_> {
     /// The name under which turns at `address` are taken.
     fn host(&self, address: &Address) -> String {
         let mut labels = address.0.domain().unwrap_or_default().rsplit('.');
         let project = (labels.next() == Some("org")).then(|| labels.next()).flatten();
-        if self.is_wiki && WIKIMEDIA.split_whitespace().any(|own| Some(own) == project) {
+        if self.is_wiki && WIKIMEDIA.split_whitespace().any(|known| Some(known) == project) {
             return "Wikimedia".into();
         }
         address.0.origin().ascii_serialization()
@@ -102,7 +102,7 @@ impl Web {
     }
 
     /// Calls a JSON API, which robots.txt does not govern.
-    pub(super) fn call(&self, address: &Address, call: Call<'_>) -> Result<Value> {
+    pub(super) fn call(&self, address: &Address, call: ApiCall<'_>) -> Result<Value> {
         // No redirect is followed, since the key would go with it.
         let reply = self.send(address, false, call, |client| {
             let mut request = match call.body {
@@ -122,7 +122,7 @@ impl Web {
     }
 
     /// Gets a page or feed, if robots.txt allows it. A linked address came from the web.
-    pub fn get(&self, address: &Address, is_linked: bool, known: &Validators) -> Result<Reply> {
+    pub fn get(&self, address: &Address, is_linked: bool, known: &Validators) -> Result<WebReply> {
         self.follow(address, is_linked, known, |address, is_linked| {
             if self.robots(address, is_linked)?.allow(address) {
                 Ok(())
@@ -139,11 +139,11 @@ impl Web {
         mut is_linked: bool,
         known: &Validators,
         permit: impl Fn(&Address, bool) -> Result<()>,
-    ) -> Result<Reply> {
+    ) -> Result<WebReply> {
         let mut address = first.clone();
         for _ in 0..=REDIRECTS {
             permit(&address, is_linked)?;
-            let reply = self.send(&address, is_linked, Call::default(), |client| {
+            let reply = self.send(&address, is_linked, ApiCall::default(), |client| {
                 get_if_changed(client, &address, known)
             })?;
             // "Not modified" has a redirect's number, but is an answer.
@@ -171,12 +171,12 @@ impl Web {
     pub(super) fn courtesy_wait(&self, address: &Address) -> Duration {
         let wait =
             |host: &mut Host| if host.cause.is_some() { Duration::ZERO } else { host.wait() };
-        self.with_host(&Call::default().host(address), wait)
+        self.with_host(&ApiCall::default().host(address), wait)
     }
 
     /// The site's rules, as of a day ago at most. No file allows all; no answer allows nothing.
     fn robots(&self, address: &Address, is_linked: bool) -> Result<Arc<Robots>> {
-        let host = Call::default().host(address);
+        let host = ApiCall::default().host(address);
         if let Some(rules) = self.with_host(&host, |host| host.robots()) {
             return Ok(rules);
         }
@@ -193,9 +193,9 @@ impl Web {
         &self,
         address: &Address,
         is_linked: bool,
-        call: Call<'_>,
+        call: ApiCall<'_>,
         request: impl Fn(&Client) -> RequestBuilder,
-    ) -> Result<Reply> {
+    ) -> Result<WebReply> {
         let is_guarded = is_linked && !self.options.allow_private;
         // The guarded client checks the names that it resolves, and a number is not resolved.
         if is_guarded && address.is_private() {
@@ -286,7 +286,7 @@ impl Web {
     }
 
     /// Reads a reply within the limits, however slowly or endlessly it comes.
-    fn receive(&self, address: &Address, request: RequestBuilder) -> Result<Reply, String> {
+    fn receive(&self, address: &Address, request: RequestBuilder) -> Result<WebReply, String> {
         let start = Instant::now();
         let mut response = request.send().map_err(|error| describe(&error.without_url()))?;
         let broke_off = |error| format!("the reply broke off: {}", describe(&error));
@@ -303,7 +303,7 @@ impl Web {
             }
         }
         let headers = std::mem::take(response.headers_mut());
-        let mut reply = Reply {
+        let mut reply = WebReply {
             status: response.status(),
             headers,
             body: Vec::new(),

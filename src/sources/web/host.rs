@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::robots::Robots;
 
-/// The pause after a failure doubles at most so many times, and up to this long.
+/// The pause after a failure doubles at most this many times, and up to this long.
 const MOST_DOUBLINGS: u32 = 24;
 const LONGEST_BACK_OFF: Duration = Duration::from_hours(1);
 
@@ -90,7 +90,7 @@ impl Host {
         self.robots
             .as_ref()
             .filter(|(read, _)| read.elapsed() < ONE_DAY)
-            .map(|(_, own)| own.clone())
+            .map(|(_, kept)| kept.clone())
     }
 
     pub fn keep_robots(&mut self, rules: Arc<Robots>) {

@@ -44,8 +44,12 @@ impl Known {
     /// Whether `later` is this item under another id. If this id is `still_listed`, the feed has
     /// both, and only a true repeat is.
     fn goes_on_as(&self, later: &Self, still_listed: bool) -> bool {
-        let shared =
-            self.content.iter().zip(later.content).filter(|(own, other)| **own == *other).count();
+        let shared = self
+            .content
+            .iter()
+            .zip(later.content)
+            .filter(|(earlier, other)| **earlier == *other)
+            .count();
         let needed = if self.stem == later.stem && !still_listed { 2 } else { 3 };
         self.page == later.page && shared >= needed
     }
@@ -54,30 +58,31 @@ impl Known {
 /// Gives each of `items` the id of the document that it is a version of. Returns what to remember
 /// in place of what was `known`.
 pub fn identify(items: &mut [Document], known: Vec<Known>) -> Vec<Known> {
-    let listed: FxHashSet<_> = items.iter().filter_map(Known::of).map(|own| own.id).collect();
-    let by_id: rustc_hash::FxHashMap<_, _> = known.iter().map(|own| (own.id, own)).collect();
+    let listed: FxHashSet<_> =
+        items.iter().filter_map(Known::of).map(|listed_item| listed_item.id).collect();
+    let by_id: rustc_hash::FxHashMap<_, _> = known.iter().map(|entry| (entry.id, entry)).collect();
     let mut by_page = rustc_hash::FxHashMap::<u64, Vec<Known>>::default();
-    for own in &known {
-        by_page.entry(own.page).or_default().push(own.clone());
+    for entry in &known {
+        by_page.entry(entry.page).or_default().push(entry.clone());
     }
 
     let mut next = Vec::new();
     for item in items {
-        let Some(mut own) = Known::of(item) else { continue };
-        let at_page = by_page.entry(own.page).or_default();
-        let goes_on = |earlier: &&Known| earlier.goes_on_as(&own, listed.contains(&earlier.id));
+        let Some(mut current) = Known::of(item) else { continue };
+        let at_page = by_page.entry(current.page).or_default();
+        let goes_on = |earlier: &&Known| earlier.goes_on_as(&current, listed.contains(&earlier.id));
         // A feed whose items all share one link would otherwise take quadratic time.
         let earlier = by_id
-            .get(&own.id)
+            .get(&current.id)
             .copied()
             .or_else(|| at_page.iter().rev().take(DEPARTED).find(goes_on));
         if let Some(earlier) = earlier {
-            own.document = earlier.document.clone();
+            current.document = earlier.document.clone();
         }
-        item.id = Some(own.document.clone());
-        at_page.push(own.clone());
-        next.push(own);
+        item.id = Some(current.document.clone());
+        at_page.push(current.clone());
+        next.push(current);
     }
-    next.extend(known.into_iter().filter(|own| !listed.contains(&own.id)).take(DEPARTED));
+    next.extend(known.into_iter().filter(|entry| !listed.contains(&entry.id)).take(DEPARTED));
     next
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::address::Address;
-use super::client::{Call, Web};
+use super::client::{ApiCall, Web};
 use super::reply::failure;
 use crate::error::Result;
 
@@ -16,8 +16,10 @@ pub fn wikipedia() -> Address {
 pub fn call(web: &Web, api: &Address, parameters: &[(&str, &str)]) -> Result<Value> {
     // With `maxlag`, a wiki that is overloaded says so instead of answering.
     let common = [("format", "json"), ("formatversion", "2"), ("maxlag", "5")];
-    let reply =
-        web.call(&api.with(&common).with(parameters), Call { is_wiki: true, ..Call::default() })?;
+    let reply = web.call(
+        &api.with(&common).with(parameters),
+        ApiCall { is_wiki: true, ..ApiCall::default() },
+    )?;
     if let Some(code) = reply["error"]["code"].as_str() {
         let info = reply["error"]["info"].as_str().unwrap_or("");
         return Err(failure(api, format_args!("{code}: {info}")));

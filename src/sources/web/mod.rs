@@ -27,7 +27,7 @@ pub use client::Web;
 pub use feed::Feed;
 pub use options::WebOptions;
 pub use pages::Pages;
-pub use reply::Reply;
+pub use reply::WebReply;
 pub use search::Search;
 pub use services::Service as SearchService;
 pub use source::WebSource;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::address::Address;
 use super::client::Web;
-use super::reply::{Reply, Validators, failure};
+use super::reply::{Validators, WebReply, failure};
 use crate::error::Result;
 use crate::records::{Dating, Document, Interval, address};
 use crate::sources::html;
@@ -25,7 +25,7 @@ pub struct Pages {
 }
 
 /// The title and main text of a page that was fetched.
-pub fn main_text(reply: &Reply) -> Result<Document> {
+pub fn main_text(reply: &WebReply) -> Result<Document> {
     if !reply.status.is_success() {
         return Err(reply.refusal());
     }

@@ -29,7 +29,7 @@ const ERROR_TEXTS: [&str; 8] = [
     "/detail",
 ];
 
-/// So many bytes of a reply are searched for that text, and so many characters of it are shown.
+/// How many bytes of a reply are searched for that text, and how many characters of it are shown.
 const ERROR_BYTES: usize = 64 << 10;
 const ERROR_LENGTH: usize = 300;
 
@@ -50,7 +50,7 @@ pub struct Validators {
 }
 
 /// A whole reply.
-pub struct Reply {
+pub struct WebReply {
     /// Its status.
     pub status: StatusCode,
     /// Its body, without any content coding.
@@ -61,7 +61,7 @@ pub struct Reply {
     pub headers: HeaderMap,
 }
 
-impl Reply {
+impl WebReply {
     /// A header's value, or `""`.
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("")
@@ -81,7 +81,7 @@ impl Reply {
     /// Its status, and what the server says about that, without any word that holds one of
     /// `secrets` or a key from the address.
     pub fn cause(&self, secrets: &[&str]) -> String {
-        let mut secrets: Vec<_> = secrets.iter().map(|own| own.to_lowercase()).collect();
+        let mut secrets: Vec<_> = secrets.iter().map(|secret| secret.to_lowercase()).collect();
         secrets.extend(address::secrets(&self.address.0).iter().map(|key| key.to_lowercase()));
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         let is_secret =
@@ -99,9 +99,9 @@ impl Reply {
     fn error_text(&self) -> String {
         let text = decode(&self.body[..self.body.len().min(ERROR_BYTES)], None);
         if let Ok(json) = serde_json::from_str::<Value>(&text)
-            && let Some(own) = ERROR_TEXTS.iter().find_map(|place| json.pointer(place)?.as_str())
+            && let Some(stated) = ERROR_TEXTS.iter().find_map(|place| json.pointer(place)?.as_str())
         {
-            return own.into();
+            return stated.into();
         }
         match text.trim_start() {
             page if page.starts_with('<') => text_of(page, "nav, header, footer"),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::mediawiki::list;
 
-/// A revert takes back at most so many revisions, as MediaWiki itself reckons.
+/// A revert takes back at most this many revisions, as MediaWiki itself reckons.
 pub const REVERT_DEPTH: usize = 15;
 
 /// A text that has stood for longer than this before it was reverted is part of the page's history.
@@ -15,7 +15,7 @@ const REVERT_TIME: i64 = 7 * DAY;
 
 /// One revision of a page.
 #[derive(Clone)]
-pub struct Revision {
+pub struct WikiRevision {
     pub number: u64,
     pub time: Option<Time>,
     /// The hash of its text, if the wiki gives one.
@@ -24,7 +24,7 @@ pub struct Revision {
     is_void: bool,
 }
 
-impl Revision {
+impl WikiRevision {
     /// The revision that the API lists as `listed`.
     pub fn of(listed: &Value) -> Self {
         let is_reverted = list(&listed["tags"]).iter().any(|tag| tag == "mw-reverted");
@@ -44,7 +44,7 @@ impl Revision {
 }
 
 /// Those of `all`, which has the latest first, that can be read and were not reverted.
-pub fn standing(all: &[Revision]) -> Vec<Revision> {
+pub fn standing(all: &[WikiRevision]) -> Vec<WikiRevision> {
     let mut standing = Vec::new();
     let mut rest = all;
     while let Some((latest, older)) = rest.split_first() {
@@ -53,14 +53,14 @@ pub fn standing(all: &[Revision]) -> Vec<Revision> {
         if !latest.is_void || is_page_now {
             standing.push(latest.clone());
         }
-        let is_recent = |own: &&Revision| {
-            latest.time.zip(own.time).is_none_or(|(now, then)| now.0 - then.0 <= REVERT_TIME)
+        let is_recent = |revision: &&WikiRevision| {
+            latest.time.zip(revision.time).is_none_or(|(now, then)| now.0 - then.0 <= REVERT_TIME)
         };
         let undone = older.iter().take(REVERT_DEPTH).take_while(is_recent).count();
         let restored = older
             .iter()
             .take(undone + 1)
-            .position(|own| own.hash.is_some() && own.hash == latest.hash);
+            .position(|revision| revision.hash.is_some() && revision.hash == latest.hash);
         rest = &older[restored.unwrap_or(0)..];
     }
     standing
@@ -68,7 +68,7 @@ pub fn standing(all: &[Revision]) -> Vec<Revision> {
 
 /// At most `most` of `revisions`, which has the latest first: that one, and others spread evenly.
 /// They come with the oldest first.
-pub fn spread(revisions: &[Revision], most: usize) -> impl Iterator<Item = &Revision> {
+pub fn spread(revisions: &[WikiRevision], most: usize) -> impl Iterator<Item = &WikiRevision> {
     let count = revisions.len().min(most);
     (0..count).rev().map(move |step| &revisions[step * (revisions.len() - 1) / (count - 1).max(1)])
 }

@@ -59,8 +59,8 @@ fn in_one_form(path: &str) -> String {
     let mut rest = path.as_bytes();
     while let Some((&first, after)) = rest.split_first() {
         let digits =
-            after.get(..2).filter(|own| first == b'%' && own.iter().all(u8::is_ascii_hexdigit));
-        let escaped = digits.and_then(|own| u8::from_str_radix(str::from_utf8(own).ok()?, 16).ok());
+            after.get(..2).filter(|two| first == b'%' && two.iter().all(u8::is_ascii_hexdigit));
+        let escaped = digits.and_then(|hex| u8::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
         let byte = escaped.unwrap_or(first);
         rest = if escaped.is_some() { &after[2..] } else { after };
         let is_unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);

@@ -88,10 +88,12 @@ impl Search {
         self.period().min(Duration::from_secs(2))
     }
 
-    /// Says how many requests it takes to follow so many `pairs`, if there are any.
+    /// Says how many requests it takes to follow a number of `pairs`, if there are any.
     pub fn cost(&self, pairs: usize) -> Option<String> {
-        let [least, most] =
-            self.service.requests(self.results.unwrap_or(USUAL_RESULTS)).map(|own| own * pairs);
+        let [least, most] = self
+            .service
+            .requests(self.results.unwrap_or(USUAL_RESULTS))
+            .map(|requests| requests * pairs);
         let rounds = Duration::from_hours(30 * 24).div_duration_f64(self.period());
         let [low, high] = [least, most].map(|requests| (requests as f64 * rounds).ceil());
         let subject =

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::address::Address;
-use super::client::{Call, Web};
+use super::client::{ApiCall, Web};
 use super::mediawiki::{self, list};
 use super::reply::failure;
 use crate::error::Result;
@@ -53,7 +53,7 @@ pub struct Endpoint<'a> {
 }
 
 /// One page of results.
-pub struct Page {
+pub struct ResultsPage {
     pub hits: Vec<Document>,
     /// The position of the next page, if there may be one.
     pub next: Option<u64>,
@@ -93,7 +93,7 @@ impl Service {
         }
     }
 
-    /// The fewest and the most requests that one pair takes, with so many `results` a query.
+    /// The fewest and the most requests that one pair takes, with a number of `results` a query.
     pub fn requests(self, results: usize) -> [usize; 2] {
         let pages = |size: u64| results.div_ceil(size as usize).max(1);
         match self {
@@ -111,7 +111,7 @@ impl Service {
         endpoint: &Endpoint<'_>,
         query: &Value,
         position: u64,
-    ) -> Result<Page> {
+    ) -> Result<ResultsPage> {
         let words = query.as_str().unwrap_or("");
         match self {
             Self::Mediawiki => wiki(web, &endpoint.url, words, position),
@@ -138,7 +138,7 @@ fn string(value: &Value) -> String {
     value.as_str().unwrap_or("").into()
 }
 
-fn wiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<Page> {
+fn wiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<ResultsPage> {
     let parameters = [
         ("action", "query"),
         ("list", "search"),
@@ -158,10 +158,10 @@ fn wiki(web: &Web, api: &Address, words: &str, offset: u64) -> Result<Page> {
         hits.push(hit(text, url, &result["title"], &Value::Null));
     }
     let next = reply["continue"]["sroffset"].as_u64().filter(|&next| next < DEEPEST);
-    Ok(Page { hits, next })
+    Ok(ResultsPage { hits, next })
 }
 
-fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<Page> {
+fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<ResultsPage> {
     let search = if instance.0.path().ends_with("/search") {
         instance.clone()
     } else {
@@ -170,7 +170,7 @@ fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<Page
     // SearXNG counts pages from 1.
     let number = (page + 1).to_string();
     let address = search.with(&[("q", words), ("format", "json"), ("pageno", &number)]);
-    let reply = web.call(&address, Call::default())?;
+    let reply = web.call(&address, ApiCall::default())?;
     let results = list(&reply["results"]);
     // Without this, a blocked instance would pass for one that found nothing.
     let unresponsive = &reply["unresponsive_engines"];
@@ -183,7 +183,7 @@ fn searxng(web: &Web, instance: &Address, words: &str, page: u64) -> Result<Page
         hits.push(hit(string(&result["content"]), url, &result["title"], &result["publishedDate"]));
     }
     // It never says which page is the last.
-    Ok(Page { hits, next: Some(page + 1) })
+    Ok(ResultsPage { hits, next: Some(page + 1) })
 }
 
 /// Whether the `unresponsive` engines are all that the instance asks. On most days some engine is
@@ -195,7 +195,7 @@ fn are_all_engines(unresponsive: &[Value], web: &Web, search: &Address) -> bool 
     let config = search
         .join("config")
         .ok()
-        .and_then(|own| web.call(&own, Call::default()).ok())
+        .and_then(|config| web.call(&config, ApiCall::default()).ok())
         .unwrap_or_default();
     // Those that only give answers, such as Wikipedia's, have no pages of results.
     let is_asked = |engine: &&Value| {
@@ -207,10 +207,10 @@ fn are_all_engines(unresponsive: &[Value], web: &Web, search: &Address) -> bool 
     if asked.is_empty() {
         return unresponsive.len() > 1;
     }
-    asked.iter().all(|engine| unresponsive.iter().any(|own| own[0] == engine["name"]))
+    asked.iter().all(|engine| unresponsive.iter().any(|failure| failure[0] == engine["name"]))
 }
 
-fn brave(web: &Web, endpoint: &Endpoint<'_>, words: &str, page: u64) -> Result<Page> {
+fn brave(web: &Web, endpoint: &Endpoint<'_>, words: &str, page: u64) -> Result<ResultsPage> {
     let address = endpoint.url.with(&[
         ("q", words),
         ("offset", &page.to_string()),
@@ -221,8 +221,10 @@ fn brave(web: &Web, endpoint: &Endpoint<'_>, words: &str, page: u64) -> Result<P
         ("result_filter", "web"),
     ]);
     let key = endpoint.key.as_deref().unwrap_or("");
-    let reply =
-        web.call(&address, Call { key: Some(("X-Subscription-Token", key)), ..Call::default() })?;
+    let reply = web.call(
+        &address,
+        ApiCall { key: Some(("X-Subscription-Token", key)), ..ApiCall::default() },
+    )?;
     let mut hits = Vec::new();
     for result in list(&reply["web"]["results"]) {
         for html in std::iter::once(&result["description"]).chain(list(&result["extra_snippets"])) {
@@ -232,10 +234,10 @@ fn brave(web: &Web, endpoint: &Endpoint<'_>, words: &str, page: u64) -> Result<P
         }
     }
     let has_more = page < BRAVE_LAST_PAGE && reply["query"]["more_results_available"] == true;
-    Ok(Page { hits, next: has_more.then_some(page + 1) })
+    Ok(ResultsPage { hits, next: has_more.then_some(page + 1) })
 }
 
-fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> Result<Page> {
+fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> Result<ResultsPage> {
     let index = &endpoint.url;
     let field = endpoint.text_field;
     // Highlights without tags are the passages around the names, as plain text.
@@ -275,13 +277,13 @@ fn opensearch(web: &Web, endpoint: &Endpoint<'_>, query: &Value, from: u64) -> R
     }
     let next = from + PAGE_SIZE;
     let has_more = results.len() as u64 == PAGE_SIZE && next < DEEPEST;
-    Ok(Page { hits, next: has_more.then_some(next) })
+    Ok(ResultsPage { hits, next: has_more.then_some(next) })
 }
 
 fn ask_opensearch(web: &Web, endpoint: &Endpoint<'_>, body: &Value) -> Result<Value> {
     let key = endpoint.key.as_deref().map(|key| ("Authorization", key));
-    let reply =
-        web.call(&endpoint.url.under("_search"), Call { body: Some(body), key, is_wiki: false })?;
+    let reply = web
+        .call(&endpoint.url.under("_search"), ApiCall { body: Some(body), key, is_wiki: false })?;
     // Partial results come with status 200, and would count as the pair's until it is due again.
     let shards = &reply["_shards"];
     if reply["timed_out"] == true || shards["failed"].as_u64().unwrap_or(0) > 0 {

@@ -13,7 +13,7 @@ use super::address::Address;
 use super::client::Web;
 use super::mediawiki::{call, check_title, list, wikipedia};
 use super::reply::failure;
-use super::wiki_page::Page;
+use super::wiki_page::WikiPage;
 use crate::error::Result;
 use crate::records::Interval;
 use crate::sources::outlet::{Outlet, each_in_turn};
@@ -93,7 +93,8 @@ impl Wiki {
         }
         // A title may have come to lead to another page than the one that was read under it.
         let direct = infos.iter().map(|info| (&info["title"], None));
-        let redirected = redirects.iter().map(|own| (&own["from"], Some(&own["to"])));
+        let redirected =
+            redirects.iter().map(|redirect| (&redirect["from"], Some(&redirect["to"])));
         for (title, target) in direct.chain(redirected) {
             let former = self.page(self.id(title), web, outlet)?;
             if former.stands() && pages.iter().all(|(page, _)| page.id != former.id) {
@@ -112,7 +113,7 @@ impl Wiki {
     }
 
     /// Stores what is new of `page`, about which the API has given this `info`.
-    fn poll_page(&self, page: Page<'_>, info: &Value, web: &Web) -> Result<()> {
+    fn poll_page(&self, page: WikiPage<'_>, info: &Value, web: &Web) -> Result<()> {
         if info["lastrevid"].is_u64() {
             return page.catch_up(info);
         }
@@ -127,7 +128,7 @@ impl Wiki {
     }
 
     /// The same for a page that its title does not lead to: it has moved, gone, or become a redirect.
-    fn poll_by_number(&self, page: Page<'_>, web: &Web) -> Result<()> {
+    fn poll_by_number(&self, page: WikiPage<'_>, web: &Web) -> Result<()> {
         match self.info_by_number(&page, web)? {
             Some(info) if info["redirect"] == true => page.withdraw_once_settled(&info),
             Some(info) => page.catch_up(&info),
@@ -136,7 +137,7 @@ impl Wiki {
     }
 
     /// What the API says of `page` under any title, if its number is known and it still exists.
-    fn info_by_number(&self, page: &Page<'_>, web: &Web) -> Result<Option<Value>> {
+    fn info_by_number(&self, page: &WikiPage<'_>, web: &Web) -> Result<Option<Value>> {
         let Some(number) = page.standing_number() else { return Ok(None) };
         let parameters = [("action", "query"), ("prop", "info"), ("pageids", &number.to_string())];
         let info = call(web, &self.url, &parameters)?["query"]["pages"][0].clone();
@@ -150,30 +151,35 @@ impl Wiki {
         redirects: &[Value],
         web: &'a Web,
         outlet: &'a dyn Outlet,
-    ) -> Result<Page<'a>> {
-        let own = self.page(self.id(&info["title"]), web, outlet)?;
-        let Some(number) = info["pageid"].as_u64() else { return Ok(own) };
-        if let Some(id) = outlet.place(&Page::key_by_number(&self.url, number))? {
+    ) -> Result<WikiPage<'a>> {
+        let page = self.page(self.id(&info["title"]), web, outlet)?;
+        let Some(number) = info["pageid"].as_u64() else { return Ok(page) };
+        if let Some(id) = outlet.place(&WikiPage::key_by_number(&self.url, number))? {
             return self.page(id, web, outlet);
         }
         // A page that moved away may have left its id behind, to a new page with its old title.
-        if own.standing_number() != Some(number) && self.info_by_number(&own, web)?.is_some() {
-            return self.page(format!("{} {number}", own.id), web, outlet);
+        if page.standing_number() != Some(number) && self.info_by_number(&page, web)?.is_some() {
+            return self.page(format!("{} {number}", page.id), web, outlet);
         }
         // An earlier release kept no numbers, so a page that it read has moved if its title leads here.
         for redirect in redirects.iter().filter(|redirect| redirect["to"] == info["title"]) {
             let former = self.page(self.id(&redirect["from"]), web, outlet)?;
-            if !own.was_read() && former.stands() && former.standing_number().is_none() {
+            if !page.was_read() && former.stands() && former.standing_number().is_none() {
                 return Ok(former);
             }
         }
-        Ok(own)
+        Ok(page)
     }
 
-    fn page<'a>(&'a self, id: String, web: &'a Web, outlet: &'a dyn Outlet) -> Result<Page<'a>> {
+    fn page<'a>(
+        &'a self,
+        id: String,
+        web: &'a Web,
+        outlet: &'a dyn Outlet,
+    ) -> Result<WikiPage<'a>> {
         let settling =
-            self.settle.map_or(self.period().saturating_mul(SETTLING_POLLS), |own| own.0);
-        Page::open(id, &self.url, self.revisions.get(), settling, web, outlet)
+            self.settle.map_or(self.period().saturating_mul(SETTLING_POLLS), |settle| settle.0);
+        WikiPage::open(id, &self.url, self.revisions.get(), settling, web, outlet)
     }
 
     /// The id of the document that a page is which is first read under `title`.

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::address::Address;
 use super::client::Web;
 use super::mediawiki::{call, link, list};
-use super::revisions::{REVERT_DEPTH, Revision, spread, standing};
+use super::revisions::{REVERT_DEPTH, WikiRevision, spread, standing};
 use crate::error::{Error, Result};
 use crate::records::{Batch, Dating, Document, Rejected};
 use crate::sources::Parsed;
@@ -46,7 +46,7 @@ struct Place {
 }
 
 /// A page, as the document with some id.
-pub struct Page<'a> {
+pub struct WikiPage<'a> {
     /// It is also the key of its cursor.
     pub id: String,
     place: Option<Place>,
@@ -59,7 +59,7 @@ pub struct Page<'a> {
     outlet: &'a dyn Outlet,
 }
 
-impl<'a> Page<'a> {
+impl<'a> WikiPage<'a> {
     pub fn open(
         id: String,
         api: &'a Address,
@@ -140,14 +140,14 @@ impl<'a> Page<'a> {
         let all = self.revisions(title)?;
         let mut unread = standing(&all);
         match settled {
-            Some(settled) => unread.retain(|own| own.number <= settled),
-            None if unread.iter().all(|own| own.is_younger_than(self.settling)) => {}
-            None => unread.retain(|own| !own.is_younger_than(self.settling)),
+            Some(settled) => unread.retain(|revision| revision.number <= settled),
+            None if unread.iter().all(|revision| revision.is_younger_than(self.settling)) => {}
+            None => unread.retain(|revision| !revision.is_younger_than(self.settling)),
         }
         // After a page or a revision was deleted or restored, the latest may be an old one.
         let last_read = self.place.map_or(0, |place| place.revision);
         let must_read_one = !self.stands() || settled < Some(last_read);
-        let new = unread.iter().take_while(|own| own.number > last_read).count();
+        let new = unread.iter().take_while(|revision| revision.number > last_read).count();
         unread.truncate(new.max(must_read_one.into()));
 
         let page = info["pageid"].as_u64();
@@ -188,7 +188,7 @@ impl<'a> Page<'a> {
 
     /// The document of `revision`, and its time. The wiki renders it, since only it knows its
     /// templates.
-    fn version(&self, title: &str, revision: &Revision) -> Result<(Document, Time)> {
+    fn version(&self, title: &str, revision: &WikiRevision) -> Result<(Document, Time)> {
         let number = revision.number.to_string();
         let parameters = [
             ("action", "parse"),
@@ -216,9 +216,9 @@ impl<'a> Page<'a> {
     }
 
     /// The unread revisions, the latest first, and enough others to tell which are reverts.
-    fn revisions(&self, title: &str) -> Result<Vec<Revision>> {
+    fn revisions(&self, title: &str) -> Result<Vec<WikiRevision>> {
         let last_read = self.place.map_or(0, |place| place.revision);
-        let mut all: Vec<Revision> = Vec::new();
+        let mut all: Vec<WikiRevision> = Vec::new();
         let mut continuation: Option<String> = None;
         for _ in 0..LISTS {
             let mut parameters = vec![
@@ -228,11 +228,11 @@ impl<'a> Page<'a> {
                 ("rvlimit", REVISIONS_LISTED),
                 ("titles", title),
             ];
-            parameters.extend(continuation.as_deref().map(|own| ("rvcontinue", own)));
+            parameters.extend(continuation.as_deref().map(|token| ("rvcontinue", token)));
             let reply = call(self.web, self.api, &parameters)?;
-            all.extend(list(&reply["query"]["pages"][0]["revisions"]).iter().map(Revision::of));
+            all.extend(list(&reply["query"]["pages"][0]["revisions"]).iter().map(WikiRevision::of));
             let has_enough =
-                all.iter().filter(|own| own.number <= last_read).count() > REVERT_DEPTH;
+                all.iter().filter(|revision| revision.number <= last_read).count() > REVERT_DEPTH;
             match reply["continue"]["rvcontinue"].as_str() {
                 Some(next) if !has_enough => continuation = Some(next.into()),
                 _ => break,

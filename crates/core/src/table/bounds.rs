@@ -106,7 +106,7 @@ impl BoundsBuilder {
         Self { blocks: Vec::new(), surplus: vec![0] }
     }
 
-    /// Adds blocks of short rows until there is room for so many `rows`.
+    /// Adds blocks of short rows until there is room for `rows`.
     fn grow_to(&mut self, rows: usize) {
         let empty = Block { long: 0, before: self.surplus.len() as u64 - 1 };
         self.blocks.resize(rows.div_ceil(64), empty);
@@ -120,7 +120,7 @@ impl BoundsBuilder {
         self.surplus.push(u32::try_from(end - place - 1).expect("under 2^32 entries a shard"));
     }
 
-    /// The bounds of so many rows.
+    /// The bounds of this many rows.
     pub fn finish(mut self, rows: usize) -> Bounds {
         self.grow_to(rows);
         Bounds { blocks: self.blocks.into(), surplus: self.surplus.into() }

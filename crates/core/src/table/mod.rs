@@ -8,8 +8,8 @@
 //! Invariant: a layer never changes once it is built, so a snapshot stays as it was taken.
 
 mod bounds;
+mod builder;
 mod column;
-mod draft;
 mod keys;
 mod layers;
 mod pack;
@@ -21,15 +21,15 @@ mod spill;
 mod sum;
 mod texts;
 
+pub use builder::TableBuilder;
 pub use column::Column;
-pub use draft::Draft;
 pub use keys::Keys;
 pub use layers::{Layer, Layers, SHARDS};
 pub use pack::{Pack, Packer, Unpacker};
 pub use row::Value;
 pub use rows::Table;
 pub use sort::by_hash;
-pub use spill::{Shelf, spill_to};
+pub use spill::{SpillStore, spill_to};
 pub use texts::Texts;
 
 pub use crate::pack_fields;

@@ -196,7 +196,7 @@ pub struct RunBuilder<K, V> {
 }
 
 impl<K: Id, V: Value> RunBuilder<K, V> {
-    /// A builder with room for so many keys and entries.
+    /// A builder with room for this many keys and entries.
     pub fn with_capacity(keys: usize, entries: usize) -> Self {
         Self {
             values: Vec::with_capacity(entries),

@@ -49,7 +49,7 @@ fn sort_into<T: Copy, K: Ord>(
         into.sort_by_key(key);
         return;
     }
-    // About a bucket for each item, unless writing to so many places would overrun the caches.
+    // About a bucket for each item, unless writing to that many places would overrun the caches.
     let bits = if from.len() > 1 << 17 { 8 } else { from.len().ilog2() + 1 };
     let bucket = |item: &T| ((hash(item) << differing.leading_zeros()) >> (64 - bits)) as usize;
 

@@ -65,7 +65,8 @@ impl<V: Value> Sum<V> {
         let mut done = 0;
         for (&value, &count) in current.values.iter().zip(&current.counts) {
             // The row is usually the longer, so its entries before this value are copied at once.
-            let place = done + row.values[done..].iter().take_while(|&&own| own < value).count();
+            let place =
+                done + row.values[done..].iter().take_while(|&&theirs| theirs < value).count();
             next.values.extend_from_slice(&row.values[done..place]);
             next.counts.extend_from_slice(&widened[done..place]);
             done = place;

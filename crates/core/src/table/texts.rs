@@ -47,7 +47,7 @@ struct TextRunBuilder<K> {
 }
 
 impl<K: Id> TextRunBuilder<K> {
-    /// A builder with room for so many texts, of so many bytes in all.
+    /// A builder with room for a number of `texts`, which have `bytes` in all.
     fn with_capacity(texts: usize, bytes: usize) -> Self {
         Self {
             keys: Vec::with_capacity(texts),

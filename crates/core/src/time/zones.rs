@@ -58,7 +58,7 @@ pub fn zone(word: &str) -> Option<TimeZone> {
 fn offset(word: &str) -> Option<Offset> {
     let number = word.trim_start_matches(char::is_alphabetic);
     let name = &word[..word.len() - number.len()];
-    let is_named = |names: &str| names.split(' ').any(|own| own.eq_ignore_ascii_case(name));
+    let is_named = |names: &str| names.split(' ').any(|listed| listed.eq_ignore_ascii_case(name));
     let named = ZONES.iter().find(|(_, names)| is_named(names)).map(|&(minutes, _)| minutes);
     let minutes = match number.split_at_checked(1) {
         None => named,

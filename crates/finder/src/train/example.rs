@@ -3,23 +3,23 @@
 use rand_chacha::ChaCha8Rng;
 use relflow_core::name_type::{NameType, Span};
 
-use crate::token::{Token, tokenise};
+use crate::token::{TaggerToken, tokenise};
 
 /// The seeded source of every random choice in training.
 pub type Random = ChaCha8Rng;
 
 /// A sentence and its names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Example {
+pub struct TaggedSentence {
     /// The sentence.
     pub text: String,
     /// Its names.
     pub names: Vec<Span>,
 }
 
-impl Example {
+impl TaggedSentence {
     /// The tokens of the sentence.
-    pub fn tokens(&self) -> Vec<Token> {
+    pub fn tokens(&self) -> Vec<TaggerToken> {
         let mut tokens = Vec::new();
         tokenise(&self.text, &mut tokens);
         tokens
@@ -31,7 +31,7 @@ impl Example {
     }
 
     /// The name that a token is part of.
-    pub fn name_at(&self, token: &Token) -> Option<&Span> {
+    pub fn name_at(&self, token: &TaggerToken) -> Option<&Span> {
         self.names.iter().find(|name| name.start < token.end && token.start < name.end)
     }
 
@@ -43,7 +43,7 @@ impl Example {
 
     /// A copy with each token replaced by what `rewrite` makes of it and its text. A token that
     /// becomes empty takes the space after it along; it must not be part of a name.
-    pub fn rewritten(&self, mut rewrite: impl FnMut(&Token, &str) -> String) -> Self {
+    pub fn rewritten(&self, mut rewrite: impl FnMut(&TaggerToken, &str) -> String) -> Self {
         let mut copy = Self::default();
         let mut previous_end = 0;
         let mut name_start = 0;
@@ -67,7 +67,7 @@ impl Example {
 
 /// Writing examples in tests.
 #[cfg(test)]
-impl Example {
+impl TaggedSentence {
     /// A sentence with the first occurrence of each of these names.
     pub fn with(text: &str, names: &[(&str, NameType)]) -> Self {
         let span = |&(name, name_type): &(&str, NameType)| {

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use rand::seq::IndexedRandom;
 use relflow_core::name_type::NameType;
 
-use super::example::{Example, Random};
-use super::phrases::Phrases;
+use super::example::{Random, TaggedSentence};
+use super::phrases::Fillers;
 
 /// The rule that makes a whole sentence.
 const SENTENCE: &str = "sentence";
@@ -43,7 +43,7 @@ pub struct Grammar {
 
 impl Grammar {
     /// Reads templates, whose gaps may also name the lists of `phrases`.
-    pub fn parse(templates: &str, phrases: Phrases) -> Result<Self, GrammarError> {
+    pub fn parse(templates: &str, phrases: Fillers) -> Result<Self, GrammarError> {
         let mut rules = BTreeMap::<String, Vec<Vec<Piece>>>::new();
         for (name, list) in phrases {
             let choices = list.into_iter().map(|phrase| vec![Piece::Text(phrase)]);
@@ -77,19 +77,19 @@ impl Grammar {
     }
 
     /// One made-up sentence.
-    pub fn sentence(&self, random: &mut Random) -> Example {
-        let mut example = Example::default();
+    pub fn sentence(&self, random: &mut Random) -> TaggedSentence {
+        let mut example = TaggedSentence::default();
         self.expand(SENTENCE, &mut example, random);
         capitalise_at(0, &mut example);
         example
     }
 
     /// Adds the name of a made-up company to the end of `example`.
-    pub fn append_company(&self, example: &mut Example, random: &mut Random) {
+    pub fn append_company(&self, example: &mut TaggedSentence, random: &mut Random) {
         self.expand(COMPANY, example, random);
     }
 
-    fn expand(&self, rule: &str, example: &mut Example, random: &mut Random) {
+    fn expand(&self, rule: &str, example: &mut TaggedSentence, random: &mut Random) {
         let start = example.text.len();
         for piece in self.rules[rule].choose(random).into_iter().flatten() {
             match piece {
@@ -101,14 +101,16 @@ impl Grammar {
         if label == Some("capital") {
             capitalise_at(start, example);
         }
-        if let Some(name_type) = NameType::ALL.into_iter().find(|own| Some(own.as_str()) == label) {
+        if let Some(name_type) =
+            NameType::ALL.into_iter().find(|candidate| Some(candidate.as_str()) == label)
+        {
             example.name_from(start, name_type);
         }
     }
 }
 
 /// A name such as "eTarn" keeps its small letter.
-fn capitalise_at(at: usize, example: &mut Example) {
+fn capitalise_at(at: usize, example: &mut TaggedSentence) {
     let starts_name = example.names.iter().any(|name| name.start as usize == at);
     if let Some(letter) = example.text.get_mut(at..=at).filter(|_| !starts_name) {
         letter.make_ascii_uppercase();
@@ -139,15 +141,17 @@ mod tests {
     fn the_outermost_typed_rule_makes_the_name() {
         let templates = "sentence\n talks at {firm} end\nfirm\n {organisation:x}\n\
                          organisation:x\n {place:x} Mills\nplace:x\n Tarn";
-        let grammar = Grammar::parse(templates, Phrases::new()).unwrap();
-        let expected =
-            Example::with("Talks at Tarn Mills end", &[("Tarn Mills", NameType::Organisation)]);
+        let grammar = Grammar::parse(templates, Fillers::new()).unwrap();
+        let expected = TaggedSentence::with(
+            "Talks at Tarn Mills end",
+            &[("Tarn Mills", NameType::Organisation)],
+        );
         assert_eq!(grammar.sentence(&mut Random::seed_from_u64(1)), expected);
     }
 
     #[test]
     fn a_gap_without_a_rule_is_refused() {
-        let error = Grammar::parse("sentence\n {mill} grows", Phrases::new()).err();
+        let error = Grammar::parse("sentence\n {mill} grows", Fillers::new()).err();
         assert_eq!(error, Some(GrammarError::UnknownRule("mill".to_owned())));
     }
 }

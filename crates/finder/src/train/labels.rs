@@ -7,8 +7,8 @@ use relflow_core::name_type::{NameType, Span};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::example::Example;
-use crate::token::{Shape, Token};
+use super::example::TaggedSentence;
+use crate::token::{Shape, TaggerToken};
 
 /// A line that tools/finder/label.py writes.
 #[derive(Deserialize)]
@@ -47,14 +47,14 @@ const GENERIC: [&str; 24] = [
 ];
 
 /// The examples that are fit to learn from.
-pub(super) fn examples(labelled: &[Labelled]) -> Vec<Example> {
-    let mut examples: Vec<Example> = labelled.iter().filter_map(Labelled::example).collect();
+pub(super) fn examples(labelled: &[Labelled]) -> Vec<TaggedSentence> {
+    let mut examples: Vec<TaggedSentence> = labelled.iter().filter_map(Labelled::example).collect();
     mend_stray_types(&mut examples);
     examples
 }
 
 /// A name that has one type at least four times in five gets that type everywhere.
-fn mend_stray_types(examples: &mut [Example]) {
+fn mend_stray_types(examples: &mut [TaggedSentence]) {
     let mut votes: FxHashMap<String, [u32; 4]> = FxHashMap::default();
     for example in examples.iter() {
         for name in &example.names {
@@ -64,10 +64,10 @@ fn mend_stray_types(examples: &mut [Example]) {
     }
     for example in examples {
         for name in &mut example.names {
-            let own = votes[&example.text[name.start as usize..name.end as usize]];
-            let total: u32 = own.iter().sum();
+            let of_name = votes[&example.text[name.start as usize..name.end as usize]];
+            let total: u32 = of_name.iter().sum();
             let usual =
-                NameType::ALL.into_iter().find(|&usual| 5 * own[usual as usize] >= 4 * total);
+                NameType::ALL.into_iter().find(|&usual| 5 * of_name[usual as usize] >= 4 * total);
             name.name_type = usual.unwrap_or(name.name_type);
         }
     }
@@ -75,13 +75,13 @@ fn mend_stray_types(examples: &mut [Example]) {
 
 impl Labelled {
     /// The example, unless the labels are too doubtful to learn from.
-    fn example(&self) -> Option<Example> {
-        let mut example = Example { text: self.text.clone(), names: Vec::new() };
+    fn example(&self) -> Option<TaggedSentence> {
+        let mut example = TaggedSentence { text: self.text.clone(), names: Vec::new() };
         let tokens = example.tokens();
         for name in self.joined_names()? {
-            let inside = |token: &&Token| name.start < token.end && token.start < name.end;
-            let own: Vec<Token> = tokens.iter().filter(inside).copied().collect();
-            if let [first, .., last] | [first @ last] = trimmed(&own) {
+            let inside = |token: &&TaggerToken| name.start < token.end && token.start < name.end;
+            let within: Vec<TaggerToken> = tokens.iter().filter(inside).copied().collect();
+            if let [first, .., last] | [first @ last] = trimmed(&within) {
                 let text = example.slice(first.start, last.end);
                 if GENERIC.contains(&text.strip_prefix("The ").unwrap_or(text)) {
                     continue;
@@ -124,9 +124,9 @@ impl Labelled {
 }
 
 /// Without marks at the ends, or the small words that a hyphen ties on: "anti-", "-based".
-fn trimmed(mut tokens: &[Token]) -> &[Token] {
-    let is_hyphen = |token: &Token| token.suffix == u32::from(b'-');
-    let is_mark = |token: &Token| token.shape == Shape::Mark && token.length == 1;
+fn trimmed(mut tokens: &[TaggerToken]) -> &[TaggerToken] {
+    let is_hyphen = |token: &TaggerToken| token.suffix == u32::from(b'-');
+    let is_mark = |token: &TaggerToken| token.shape == Shape::Mark && token.length == 1;
     loop {
         tokens = match tokens {
             [first, rest @ ..] if first.shape == Shape::Mark => rest,
@@ -138,11 +138,11 @@ fn trimmed(mut tokens: &[Token]) -> &[Token] {
     }
 }
 
-fn is_prefix(token: &Token) -> bool {
+fn is_prefix(token: &TaggerToken) -> bool {
     ["anti", "pro", "non", "ex"].map(crate::hash::word).contains(&token.key)
 }
 
-fn is_participle(token: &Token) -> bool {
+fn is_participle(token: &TaggerToken) -> bool {
     let is_irregular = ["born", "held", "run", "made", "built", "bound", "speaking", "language"]
         .map(crate::hash::word)
         .contains(&token.key);
@@ -151,7 +151,7 @@ fn is_participle(token: &Token) -> bool {
 
 /// Two names with only a space between them are mostly one name in pieces, except after a
 /// nationality or before a person.
-fn may_follow(example: &Example, first: Span, second: Span) -> bool {
+fn may_follow(example: &TaggedSentence, first: Span, second: Span) -> bool {
     if second.start < first.end {
         return false;
     }
@@ -178,7 +178,7 @@ mod tests {
 
     use super::*;
 
-    fn example(text: &str, names: &[(usize, usize, NameType)]) -> Option<Example> {
+    fn example(text: &str, names: &[(usize, usize, NameType)]) -> Option<TaggedSentence> {
         Labelled { text: text.to_owned(), names: names.to_vec() }.example()
     }
 
@@ -186,14 +186,14 @@ mod tests {
     fn pieces_are_joined_and_tails_trimmed() {
         let text = "Åby-based Tarn, Inc (TRN)";
         let labels = [(0, 3, Place), (3, 9, Other), (10, 14, Place), (14, 21, Organisation)];
-        let expected = Example::with(text, &[("Åby", Place), ("Tarn, Inc", Organisation)]);
+        let expected = TaggedSentence::with(text, &[("Åby", Place), ("Tarn, Inc", Organisation)]);
         assert_eq!(example(text, &labels), Some(expected));
     }
 
     #[test]
     fn a_stray_type_is_outvoted() {
-        let mut examples = vec![Example::with("Tarn", &[("Tarn", Place)]); 4];
-        examples.push(Example::with("Tarn", &[("Tarn", Person)]));
+        let mut examples = vec![TaggedSentence::with("Tarn", &[("Tarn", Place)]); 4];
+        examples.push(TaggedSentence::with("Tarn", &[("Tarn", Person)]));
         mend_stray_types(&mut examples);
         assert_eq!(examples[4].names[0].name_type, Place);
     }

@@ -4,12 +4,12 @@
 
 use rand::RngExt;
 
-use super::example::{Example, Random};
+use super::example::{Random, TaggedSentence};
 use super::statistics::SUREST_ROLE;
-use crate::chain::{Chain, NAME_TAGS, Part, Scores, TAGS, Tag};
+use crate::chain::{Chain, NAME_TAGS, NamePart, NameTag, Scores, TAGS};
 use crate::features::{self, FEATURES};
-use crate::lexicon::{Entry, Lexicon};
-use crate::model::{Model, ROW_BITS};
+use crate::lexicon::{Lexicon, WordStatistics};
+use crate::model::{ROW_BITS, TaggerModel};
 use crate::reading::Reading;
 
 /// By how much a word's right tag must beat a wrong one.
@@ -40,14 +40,14 @@ impl Default for Perceptron {
             examples: 0,
             reading: Reading::default(),
             chain: Chain::default(),
-            steps: std::array::from_fn(|tag| step_towards(Tag(tag))),
+            steps: std::array::from_fn(|tag| step_towards(NameTag(tag))),
         }
     }
 }
 
 impl Perceptron {
     /// Tags the example, and moves the weights towards its own tags wherever they did not win.
-    pub fn learn(&mut self, example: &Example, lexicon: &Lexicon, random: &mut Random) {
+    pub fn learn(&mut self, example: &TaggedSentence, lexicon: &Lexicon, random: &mut Random) {
         self.reading.read(&example.text, lexicon);
         forget_words(&mut self.reading, random);
         let wanted = tags_of(example, &self.reading);
@@ -57,7 +57,8 @@ impl Perceptron {
             .places()
             .map(|at| reading.is_candidate(at).then(|| features::rows(reading, at)))
             .collect();
-        let is_reachable = |(rows, &tag): (&Option<_>, &Tag)| rows.is_some() || tag == Tag::OUTSIDE;
+        let is_reachable =
+            |(rows, &tag): (&Option<_>, &NameTag)| rows.is_some() || tag == NameTag::OUTSIDE;
         if !rows.iter().zip(&wanted).all(is_reachable) {
             return;
         }
@@ -87,7 +88,7 @@ impl Perceptron {
     }
 
     /// Writes the mean weights into `model`, scaled to a byte each.
-    pub fn export(&self, model: &mut Model) {
+    pub fn export(&self, model: &mut TaggerModel) {
         let changes = self.timed_changes.as_flattened();
         let weights = self.weights.as_flattened().iter().zip(changes);
         let sums: Vec<i64> =
@@ -106,40 +107,40 @@ impl Perceptron {
 
 /// How the weights move to favour `tag`. Tags that share its type or its part move some of the
 /// way, so that what is learned of one serves them too.
-fn step_towards(tag: Tag) -> Scores {
+fn step_towards(tag: NameTag) -> Scores {
     let Some((part, name_type)) = tag.in_name() else { return [-2; NAME_TAGS] };
     std::array::from_fn(|other| {
-        let same_part = Tag(other).in_name().is_some_and(|(own, _)| own == part);
-        let same_type = Tag(other).in_name().is_some_and(|(_, own)| own == name_type);
+        let same_part = NameTag(other).in_name().is_some_and(|(its_part, _)| its_part == part);
+        let same_type = NameTag(other).in_name().is_some_and(|(_, its_type)| its_type == name_type);
         i32::from(same_part) + i32::from(same_type) + i32::from(same_part && same_type)
     })
 }
 
 /// A head start for every wrong tag, so that the right one must win by a margin. Like all scores,
 /// it is relative to that of being outside names.
-fn head_starts(wanted: Tag) -> Scores {
-    let head_start = |tag: Tag| match tag {
+fn head_starts(wanted: NameTag) -> Scores {
+    let head_start = |tag: NameTag| match tag {
         _ if tag == wanted => 0,
-        Tag::OUTSIDE => MARGIN_OVER_OUTSIDE,
+        NameTag::OUTSIDE => MARGIN_OVER_OUTSIDE,
         _ => MARGIN,
     };
-    std::array::from_fn(|tag| head_start(Tag(tag)) - head_start(Tag::OUTSIDE))
+    std::array::from_fn(|tag| head_start(NameTag(tag)) - head_start(NameTag::OUTSIDE))
 }
 
-fn tags_of(example: &Example, reading: &Reading) -> Vec<Tag> {
+fn tags_of(example: &TaggedSentence, reading: &Reading) -> Vec<NameTag> {
     let words = &reading.words[reading.places()];
-    let mut tags = vec![Tag::OUTSIDE; words.len()];
+    let mut tags = vec![NameTag::OUTSIDE; words.len()];
     for name in &example.names {
         let first = words.partition_point(|word| word.token.end <= name.start);
         let end = words.partition_point(|word| word.token.start < name.end);
         for (at, tag) in tags.iter_mut().enumerate().take(end).skip(first) {
             let part = match (at == first, at + 1 == end) {
-                (true, true) => Part::Only,
-                (true, false) => Part::First,
-                (false, true) => Part::Last,
-                (false, false) => Part::Inner,
+                (true, true) => NamePart::Only,
+                (true, false) => NamePart::First,
+                (false, true) => NamePart::Last,
+                (false, false) => NamePart::Inner,
             };
-            *tag = Tag::new(part, name.name_type);
+            *tag = NameTag::new(part, name.name_type);
         }
     }
     tags
@@ -161,7 +162,7 @@ fn forget_words(reading: &mut Reading, random: &mut Random) {
         let chance = CHANCES[usize::from(word.entry.casing >> 4)];
         if word.token.shape.stands_out() && random.random_bool(chance) {
             word.token.key = random.random();
-            word.entry = Entry::default();
+            word.entry = WordStatistics::default();
             word.pair_role = 0;
             reading.words[at + 1].pair_role = 0;
         }

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 use relflow_core::name_type::NameType;
 
-use super::example::Example;
+use super::example::TaggedSentence;
 use super::recase::capitalised;
-use crate::token::{Shape, Token};
+use crate::token::{Shape, TaggerToken};
 
 /// Words that end a noun phrase.
 const LINKS: [&str; 11] = ["of", "in", "for", "to", "with", "on", "from", "at", "by", ".", ","];
@@ -18,11 +18,11 @@ const NOT_NOUNS: [&str; 12] =
     ["and", "or", "is", "was", "are", "were", "has", "have", "had", "that", "as", "be"];
 
 /// Lists of fillers, by the names that templates call them.
-pub type Phrases = BTreeMap<&'static str, Vec<String>>;
+pub type Fillers = BTreeMap<&'static str, Vec<String>>;
 
 /// Collects the fillers. Each is listed once, so that rare ones are drawn as often as common ones.
-pub fn collect(examples: &[Example]) -> Phrases {
-    let mut phrases = Phrases::new();
+pub fn collect(examples: &[TaggedSentence]) -> Fillers {
+    let mut phrases = Fillers::new();
     let mut add = |list, phrase: &str| phrases.entry(list).or_default().push(phrase.to_owned());
     for example in examples {
         for name in &example.names {
@@ -62,15 +62,15 @@ fn fillers_from_name(text: &str, name_type: NameType) -> Vec<(&'static str, &str
 }
 
 /// The one to three small words between the article that `tokens` start with and a link.
-fn noun_phrase<'a>(example: &'a Example, tokens: &[Token]) -> Option<&'a str> {
-    let text = |token: &Token| example.slice(token.start, token.end);
+fn noun_phrase<'a>(example: &'a TaggedSentence, tokens: &[TaggerToken]) -> Option<&'a str> {
+    let text = |token: &TaggerToken| example.slice(token.start, token.end);
     let (article, rest) = tokens.split_first()?;
     if !["a", "an", "the", "its"].contains(&text(article)) {
         return None;
     }
     let length = rest.iter().take(4).position(|token| LINKS.contains(&text(token)))?;
     let words = &rest[..length];
-    let is_ordinary = |token: &Token| {
+    let is_ordinary = |token: &TaggerToken| {
         token.shape == Shape::Lower
             && !NOT_NOUNS.contains(&text(token))
             && example.name_at(token).is_none()
@@ -86,7 +86,7 @@ mod tests {
     #[test]
     fn names_and_noun_phrases_are_collected() {
         let text = "Ida Orr sold a paper mill to the state, and the deal was closed.";
-        let phrases = collect(&[Example::with(text, &[("Ida Orr", NameType::Person)])]);
+        let phrases = collect(&[TaggedSentence::with(text, &[("Ida Orr", NameType::Person)])]);
         assert_eq!(phrases["seen-phrase"], ["paper mill", "state"]);
         assert_eq!(phrases["seen-surname"], ["Orr"]);
     }

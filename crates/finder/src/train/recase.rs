@@ -3,7 +3,7 @@
 use rand::RngExt;
 use rand::seq::IteratorRandom;
 
-use super::example::{Example, Random};
+use super::example::{Random, TaggedSentence};
 use crate::hash;
 use crate::reading::stays_small_in_titles;
 use crate::token::Shape;
@@ -19,7 +19,7 @@ pub fn capitalised(word: &str) -> String {
 }
 
 /// Title Case, in one of the house styles that differ on small words.
-pub fn title_case(example: &Example, random: &mut Random) -> Example {
+pub fn title_case(example: &TaggedSentence, random: &mut Random) -> TaggedSentence {
     let house_style = random.random_range(0..5);
     example.rewritten(|token, text| {
         let stays_small = match house_style {
@@ -36,12 +36,12 @@ pub fn title_case(example: &Example, random: &mut Random) -> Example {
 }
 
 /// ALL CAPITALS.
-pub fn capitals(example: &Example) -> Example {
+pub fn capitals(example: &TaggedSentence) -> TaggedSentence {
     example.rewritten(|_, text| text.to_uppercase())
 }
 
 /// Cut off before some comma or small linking word, where at least a few words stay.
-pub fn shortened(example: &Example, random: &mut Random) -> Example {
+pub fn shortened(example: &TaggedSentence, random: &mut Random) -> TaggedSentence {
     let tokens = example.tokens();
     let ends = tokens.windows(2).skip(4).filter(|pair| {
         let text = example.slice(pair[1].start, pair[1].end);
@@ -51,14 +51,14 @@ pub fn shortened(example: &Example, random: &mut Random) -> Example {
     let Some(end) = ends.take(3).choose(random).map(|pair| pair[0].end) else {
         return example.clone();
     };
-    Example {
+    TaggedSentence {
         text: example.slice(0, end).to_owned(),
         names: example.names.iter().filter(|name| name.end <= end).copied().collect(),
     }
 }
 
 /// Without articles and the last full stop, and with a capital at the start.
-pub fn clipped(example: &Example) -> Example {
+pub fn clipped(example: &TaggedSentence) -> TaggedSentence {
     let articles = [hash::word("the"), hash::word("a"), hash::word("an")];
     let mut started = false;
     example.rewritten(|token, text| {
@@ -81,11 +81,11 @@ mod tests {
 
     #[test]
     fn names_follow_their_words() {
-        let prose = Example::with(
+        let prose = TaggedSentence::with(
             "The bank sells the Tarn Mill in Işık.",
             &[("Tarn Mill", Organisation), ("Işık", Place)],
         );
-        let expected = Example::with(
+        let expected = TaggedSentence::with(
             "BANK SELLS TARN MILL IN IŞIK",
             &[("TARN MILL", Organisation), ("IŞIK", Place)],
         );

@@ -7,14 +7,14 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use relflow_core::name_type::NameType;
 
-use super::example::{Example, Random};
+use super::example::{Random, TaggedSentence};
 use super::grammar::{Grammar, GrammarError};
 use super::labels::{self, Labelled};
 use super::perceptron::Perceptron;
 use super::statistics::Statistics;
 use super::{phrases, recase};
 use crate::finder::Finder;
-use crate::model::Model;
+use crate::model::TaggerModel;
 
 /// How many examples the first model sees, for each labelled sentence.
 const FIRST_DRAWS: usize = 3;
@@ -27,12 +27,12 @@ pub fn train(
     labelled: &[Labelled],
     corpus: &[&str],
     templates: &str,
-) -> Result<Box<Model>, GrammarError> {
+) -> Result<Box<TaggerModel>, GrammarError> {
     let mut random = Random::seed_from_u64(1);
     let taught = labels::examples(labelled);
     let grammar = Grammar::parse(templates, phrases::collect(&taught))?;
 
-    let mut model = bytemuck::zeroed_box::<Model>();
+    let mut model = bytemuck::zeroed_box::<TaggerModel>();
     let mut statistics = Statistics::new(corpus);
     statistics.fill(&mut model.lexicon);
     fit(&mut model, FIRST_DRAWS * taught.len(), &mut random, |random| draw(&taught, random));
@@ -51,10 +51,10 @@ pub fn train(
 
 /// Replaces the model's weights with ones learned from this many examples.
 fn fit(
-    model: &mut Model,
+    model: &mut TaggerModel,
     examples: usize,
     random: &mut Random,
-    next: impl Fn(&mut Random) -> Example,
+    next: impl Fn(&mut Random) -> TaggedSentence,
 ) {
     let mut perceptron = Perceptron::default();
     for _ in 0..examples {
@@ -63,30 +63,30 @@ fn fit(
     perceptron.export(model);
 }
 
-fn tag(corpus: &[&str], model: &Model) -> Vec<Example> {
+fn tag(corpus: &[&str], model: &TaggerModel) -> Vec<TaggedSentence> {
     let mut finder = Finder::default();
-    let tagged = corpus.iter().map(|&sentence| Example {
+    let tagged = corpus.iter().map(|&sentence| TaggedSentence {
         text: sentence.to_owned(),
         names: finder.find_with(model, sentence),
     });
     tagged.collect()
 }
 
-fn draw(examples: &[Example], random: &mut Random) -> Example {
+fn draw(examples: &[TaggedSentence], random: &mut Random) -> TaggedSentence {
     examples.choose(random).cloned().unwrap_or_default()
 }
 
 /// The sources of the final model's examples.
 struct Mixture {
     /// Labelled by the large model.
-    taught: Vec<Example>,
+    taught: Vec<TaggedSentence>,
     /// Labelled by the first model. With its case taken away, such a sentence still has a lesson.
-    self_tagged: Vec<Example>,
+    self_tagged: Vec<TaggedSentence>,
     grammar: Grammar,
 }
 
 impl Mixture {
-    fn example(&self, random: &mut Random) -> Example {
+    fn example(&self, random: &mut Random) -> TaggedSentence {
         match random.random_range(0..100) {
             0..36 => self.varied(&self.taught, random),
             36..50 => recase::title_case(&self.varied(&self.taught, random), random),
@@ -100,7 +100,7 @@ impl Mixture {
     }
 
     /// A real sentence, sometimes clipped like a headline or about made-up companies.
-    fn varied(&self, examples: &[Example], random: &mut Random) -> Example {
+    fn varied(&self, examples: &[TaggedSentence], random: &mut Random) -> TaggedSentence {
         let mut example = draw(examples, random);
         if random.random_bool(0.25) {
             example = recase::clipped(&recase::shortened(&example, random));
@@ -111,8 +111,12 @@ impl Mixture {
         example
     }
 
-    fn with_other_companies(&self, example: &Example, random: &mut Random) -> Example {
-        let mut copy = Example::default();
+    fn with_other_companies(
+        &self,
+        example: &TaggedSentence,
+        random: &mut Random,
+    ) -> TaggedSentence {
+        let mut copy = TaggedSentence::default();
         let mut copied = 0;
         for name in &example.names {
             copy.text.push_str(example.slice(copied, name.start));

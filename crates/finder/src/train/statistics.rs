@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::clusters::{Contexts, cluster};
-use super::example::Example;
+use super::example::TaggedSentence;
 use crate::hash;
-use crate::lexicon::{Entry, Lexicon, UsualCase};
+use crate::lexicon::{Lexicon, UsualCase, WordStatistics};
 use crate::reading::Style;
-use crate::token::{Shape, Token, tokenise};
+use crate::token::{Shape, TaggerToken, tokenise};
 
 /// A word or a pair that is seen less often gets no entry.
 const LEAST_COUNT: u32 = 2;
@@ -36,7 +36,7 @@ struct Casing {
 }
 
 impl Casing {
-    /// The value of [`Entry::casing`].
+    /// The value of [`WordStatistics::casing`].
     fn code(&self) -> u8 {
         let upper = self.capitalised + self.capitals;
         let share = match (100 * u64::from(upper)).checked_div(u64::from(upper + self.lower)) {
@@ -91,7 +91,7 @@ impl Roles {
 /// The counts of a corpus.
 pub struct Statistics {
     /// Each word's key and entry, and its count, commonest first.
-    words: Vec<(u64, Entry, u32)>,
+    words: Vec<(u64, WordStatistics, u32)>,
     word_roles: FxHashMap<u64, Roles>,
     pair_roles: FxHashMap<u64, Roles>,
 }
@@ -119,7 +119,7 @@ impl Statistics {
         let fine = cluster(&contexts, context_count, FINE_CLUSTERS);
         let coarse = cluster(&contexts, context_count, COARSE_CLUSTERS);
         let words = ranked.iter().enumerate().map(|(rank, (key, casing))| {
-            let entry = Entry {
+            let entry = WordStatistics {
                 fine_cluster: fine[rank] as u8 + 1,
                 coarse_cluster: coarse[rank] as u8 + 1,
                 casing: casing.code(),
@@ -135,8 +135,8 @@ impl Statistics {
     }
 
     /// Counts the roles that the words of one more sentence have.
-    pub fn count_roles(&mut self, example: &Example) {
-        let mut previous = Token::default();
+    pub fn count_roles(&mut self, example: &TaggedSentence) {
+        let mut previous = TaggerToken::default();
         for token in example.tokens() {
             let pair = hash::combine(previous.key, token.key);
             let name = example.name_at(&token);
@@ -163,10 +163,14 @@ impl Statistics {
     pub fn fill(&self, lexicon: &mut Lexicon) {
         let words = self.words.iter().map(|&(key, entry, count)| {
             let role = self.word_roles.get(&key).map_or(0, Roles::code);
-            (key, Entry { role, ..entry }, count)
+            (key, WordStatistics { role, ..entry }, count)
         });
         let pairs = self.pair_roles.iter().map(|(&key, roles)| {
-            (key, Entry { role: roles.code(), ..Entry::default() }, roles.inside())
+            (
+                key,
+                WordStatistics { role: roles.code(), ..WordStatistics::default() },
+                roles.inside(),
+            )
         });
         let pairs = pairs.filter(|&(_, entry, count)| entry.role != 0 && count >= LEAST_COUNT);
         let mut entries: Vec<_> = words.chain(pairs).collect();
@@ -179,7 +183,7 @@ impl Statistics {
     }
 }
 
-fn count_casing(tokens: &[Token], casings: &mut FxHashMap<u64, Casing>) {
+fn count_casing(tokens: &[TaggerToken], casings: &mut FxHashMap<u64, Casing>) {
     let is_prose = Style::of(tokens) == Style::Prose;
     for (at, token) in tokens.iter().enumerate() {
         let casing = casings.entry(token.key).or_default();
@@ -223,12 +227,12 @@ fn contexts(ranked: &[(u64, Casing)], keys: &[u64]) -> (Vec<Contexts>, usize) {
         previous = rank;
     }
 
-    let counted = seen.into_iter().enumerate().map(|(rank, mut own)| {
+    let counted = seen.into_iter().enumerate().map(|(rank, mut counts)| {
         // Its own case counts as a context too, which keeps rare names apart from rare words.
         let own_case = (2 * KINDS + case_band(rank)) as u32;
-        own.extend(std::iter::repeat_n(own_case, own.len() / 4));
-        own.sort_unstable();
-        own.chunk_by(u32::eq).map(|run| (run[0], run.len() as f32)).collect()
+        counts.extend(std::iter::repeat_n(own_case, counts.len() / 4));
+        counts.sort_unstable();
+        counts.chunk_by(u32::eq).map(|run| (run[0], run.len() as f32)).collect()
     });
     (counted.collect(), 2 * KINDS + 16)
 }

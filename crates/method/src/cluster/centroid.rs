@@ -47,7 +47,7 @@ impl Centroid {
     /// The place of `rank` among the first `sorted` weights.
     fn place(&self, rank: u32, sorted: usize) -> Option<usize> {
         let (main, additions) = self.weights[..sorted].split_at(self.main_length as usize);
-        let find = |part: &[Weight]| part.binary_search_by(|own| rank.cmp(&own.rank)).ok();
+        let find = |part: &[Weight]| part.binary_search_by(|stored| rank.cmp(&stored.rank)).ok();
         find(main).or_else(|| Some(main.len() + find(additions)?))
     }
 
@@ -105,18 +105,18 @@ impl Centroid {
         // Looking up a few ranks is cheaper than reading a far longer centroid.
         if length > 64 * vector.len() {
             let product = |weight: &Weight| {
-                let own = self.weights[self.place(weight.rank, length)?];
-                Some(i64::from(own.count) * i64::from(weight.count))
+                let stored = self.weights[self.place(weight.rank, length)?];
+                Some(i64::from(stored.count) * i64::from(weight.count))
             };
             return Some(vector.iter().filter_map(product).sum());
         }
         let slack = slack as i64;
         let mut dot = 0;
         let mut unmatched = 0;
-        for own in &self.weights {
-            let theirs = dense[own.rank as usize];
-            dot += i64::from(own.count) * i64::from(theirs);
-            unmatched += if theirs == 0 { square(own.count) } else { 0 };
+        for weight in &self.weights {
+            let theirs = dense[weight.rank as usize];
+            dot += i64::from(weight.count) * i64::from(theirs);
+            unmatched += if theirs == 0 { square(weight.count) } else { 0 };
             if unmatched > slack {
                 return None;
             }

@@ -1,6 +1,6 @@
 //! Cluster centroids, with an index that finds the nearest one above θ exactly (prefix filtering).
 //!
-//! Pairs have ranks, the rarest highest. A vector's *prefix* is its highest-ranked pairs, so many
+//! Pairs have ranks, the rarest highest. A vector's *prefix* is its highest-ranked pairs, enough
 //! that the rest has at most θ of its length. A centroid is indexed under its prefix, and a pattern
 //! looks up its own. By Cauchy–Schwarz, two vectors with a cosine above θ then meet under the first
 //! pair they share. Most that meet are told apart without reading the centroid: short ones by the
@@ -71,7 +71,7 @@ impl Centroids {
         }
     }
 
-    /// Makes room for so many more clusters.
+    /// Makes room for this many more clusters.
     pub fn reserve(&mut self, clusters: usize) {
         self.all.reserve(clusters);
         self.sketches.reserve(clusters);
@@ -226,7 +226,8 @@ impl Centroids {
         // How much of the vector's squared length a match can lack.
         let slack = ((1.0 - share) * squared_length) as u32;
         // A match has each rank that holds more than that.
-        let required = bits_of(vector.iter().filter(|own| square(own.count) > i64::from(slack)));
+        let required =
+            bits_of(vector.iter().filter(|entry| square(entry.count) > i64::from(slack)));
 
         self.hits.clear();
         let mut rest = squared_length;
@@ -260,8 +261,11 @@ impl Centroids {
 #[inline]
 fn update_posting(postings: &mut Vec<Posting>, cluster: u32, old: i32, new: i32) {
     // A count of zero has no posting, which saves the search.
-    let place =
-        if old == 0 { None } else { postings.iter().position(|own| own.cluster == cluster) };
+    let place = if old == 0 {
+        None
+    } else {
+        postings.iter().position(|posting| posting.cluster == cluster)
+    };
     match place {
         Some(place) if new == 0 => {
             postings.swap_remove(place);

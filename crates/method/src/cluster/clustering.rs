@@ -4,13 +4,13 @@
 
 use crate::shards::by_shard;
 use relflow_core::id::{FeatureId, Id, PairId, chain};
-use relflow_core::table::{Draft, SHARDS, Table};
+use relflow_core::table::{SHARDS, Table, TableBuilder};
 use rustc_hash::FxHashMap;
 
 use super::carry::carry;
 use super::centroids::Centroids;
 use super::order::{Unassigned, in_assignment_order, read_vectors};
-use super::ranks::{Ranks, Vectors};
+use super::ranks::{RankedVectors, Ranks};
 use super::rule::Rule;
 use super::tables::{Assignment, Moves, Patterns, Tag, Upkeep};
 
@@ -20,7 +20,7 @@ const MATERIAL: f64 = 0.25;
 /// Patterns are read this many at a time, ahead of their assignment.
 const CHUNK: usize = 2048;
 
-/// What so many patterns will need of the centroids is fetched at once.
+/// What this many patterns will need of the centroids is fetched at once.
 const AHEAD: usize = 64;
 
 /// What a cluster is called.
@@ -109,7 +109,7 @@ impl Clustering {
         });
         let read_shard = |shard| {
             let mut found = Vec::new();
-            let mut vectors = Vectors::default();
+            let mut vectors = RankedVectors::default();
             counts.for_each_in_shard(shard, |pattern, pairs, counts| {
                 if let Some(Tag { age, .. }) = members.get(pattern).and_then(|id| tags.get(id)) {
                     let total = counts.iter().sum();
@@ -155,7 +155,7 @@ impl Clustering {
         let mut waiting = self.above_floor(patterns, &strangers);
         let old_ages = self.withdraw(patterns, &moved, &mut waiting);
         waiting.sort_unstable();
-        let joining: Vec<_> = waiting.iter().map(|own| own.pattern).collect();
+        let joining: Vec<_> = waiting.iter().map(|unassigned| unassigned.pattern).collect();
         patterns.texts.fetch(&joining);
 
         let first_new_age = self.clusters.len() as u32;
@@ -187,7 +187,9 @@ impl Clustering {
             patterns.counts.fetch(chunk);
             let with_total =
                 |&pattern| Unassigned { pattern, total: patterns.counts.total(pattern) };
-            above.extend(chunk.iter().map(with_total).filter(|own| own.total > self.floor));
+            above.extend(
+                chunk.iter().map(with_total).filter(|unassigned| unassigned.total > self.floor),
+            );
         }
         above
     }
@@ -370,14 +372,14 @@ impl Clustering {
         tags: &Table<FeatureId, Tag>,
     ) -> Moves {
         // All that is new is added and all that is old is taken back. What has not changed cancels.
-        let mut tag_moves = Draft::default();
+        let mut tag_moves = TableBuilder::default();
         for age in (0..self.clusters.len() as u32).filter(|&age| is_alive(age)) {
             tag_moves.push(self.id(age), self.tag(age), 1);
         }
         tags.for_each(|cluster, tag, _| tag_moves.push(cluster, tag[0], -1));
         let tags = tag_moves.finish();
 
-        let mut member_moves = Draft::default();
+        let mut member_moves = TableBuilder::default();
         for (&pattern, member) in &self.members {
             member_moves.push(pattern, self.id(member.age), 1);
         }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use relflow_core::id::FeatureId;
 use relflow_core::table::Texts;
 
-use super::ranks::{Ranks, Vectors};
+use super::ranks::{RankedVectors, Ranks};
 use super::tables::Patterns;
 
 /// A pattern that is waiting for a cluster.
@@ -50,14 +50,16 @@ pub fn in_assignment_order(patterns: Vec<Unassigned>, texts: &Texts<FeatureId>) 
 }
 
 /// The vectors of the patterns of `chunk`, in its order.
-pub fn read_vectors(patterns: &Patterns, ranks: &Ranks, chunk: &[Unassigned]) -> Vectors {
+pub fn read_vectors(patterns: &Patterns, ranks: &Ranks, chunk: &[Unassigned]) -> RankedVectors {
     // That order jumps about in the table, so the rows are fetched ahead, by key.
-    let mut keys: Vec<_> = chunk.iter().map(|own| own.pattern).collect();
+    let mut keys: Vec<_> = chunk.iter().map(|unassigned| unassigned.pattern).collect();
     keys.sort_unstable();
     patterns.counts.fetch(&keys);
-    let mut vectors = Vectors::default();
-    for own in chunk {
-        patterns.counts.with_row(own.pattern, |pairs, counts| vectors.push(ranks, pairs, counts));
+    let mut vectors = RankedVectors::default();
+    for unassigned in chunk {
+        patterns
+            .counts
+            .with_row(unassigned.pattern, |pairs, counts| vectors.push(ranks, pairs, counts));
     }
     vectors
 }

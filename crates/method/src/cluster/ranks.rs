@@ -44,12 +44,12 @@ impl Ranks {
 
 /// Vectors end to end, each by falling rank.
 #[derive(Default)]
-pub struct Vectors {
+pub struct RankedVectors {
     weights: Vec<Weight>,
     ends: Vec<usize>,
 }
 
-impl Vectors {
+impl RankedVectors {
     /// Appends the vector of these counts, whose pairs must all have a rank.
     pub fn push(&mut self, ranks: &Ranks, pairs: &[PairId], counts: &[i32]) {
         let start = self.weights.len();

@@ -67,7 +67,7 @@ pub struct Assignment {
     pub rule: Rule,
 }
 
-/// A change may wait for its clusters if it has at most one count in so many.
+/// A change may wait for its clusters if it has at most one count in this many.
 const SMALL_CHANGE: usize = 100;
 
 impl Assignment {

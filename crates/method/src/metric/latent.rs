@@ -14,7 +14,7 @@ use relflow_core::table::{Column, Keys, pack_fields};
 use relflow_text::family_of;
 use rustc_hash::FxHashMap;
 
-/// There is a direction for every so many pairs, up to a limit.
+/// There is a direction for every this many pairs, up to a limit.
 const PAIRS_A_DIRECTION: usize = 20;
 const MOST_DIRECTIONS: usize = 100;
 
@@ -40,7 +40,7 @@ pub struct Latent {
 pack_fields!(Latent { dimensions, loadings; origin });
 
 impl Latent {
-    /// The directions of a `sample` that was drawn from so many `pairs`. `centre` gives the mean of
+    /// The directions of a `sample` that was drawn from a number of `pairs`. `centre` gives the mean of
     /// all pairs in a dimension.
     pub fn fit(
         sample: &[Vec<(FeatureId, f64)>],
@@ -60,7 +60,8 @@ impl Latent {
         // While the origin is zero, projecting the centre tells where the origin belongs.
         let origin = vec![0.0; basis.ncols()];
         let uncentred = Self { dimensions, loadings: loadings.into(), origin };
-        let centre: Vec<_> = uncentred.dimensions.iter().map(|&own| (own, centre(own))).collect();
+        let centre: Vec<_> =
+            uncentred.dimensions.iter().map(|&dimension| (dimension, centre(dimension))).collect();
         let origin = uncentred.project(&centre).into_iter().map(|value| value as f32).collect();
         Self { origin, ..uncentred }
     }
@@ -89,8 +90,11 @@ impl Latent {
         let dot = |loadings: &[f32]| {
             loadings.iter().zip(coordinates).map(|(&a, b)| f64::from(a) * b).sum()
         };
-        let weights =
-            self.dimensions.iter().zip(0..).map(|(&own, place)| (own, dot(self.loadings(place))));
+        let weights = self
+            .dimensions
+            .iter()
+            .zip(0..)
+            .map(|(&dimension, place)| (dimension, dot(self.loadings(place))));
         (weights.collect(), dot(&self.origin))
     }
 }

@@ -14,7 +14,7 @@ use super::constraints::{self, among};
 use super::itml::{self, Constraint};
 use super::model::Model;
 use super::space::Space;
-use super::support::Support;
+use super::support::SupportRegression;
 use super::tuning::{Fitted, HeldOut, Tuning};
 use super::vote::{Ballot, fit_radius, fit_sharpness};
 
@@ -109,7 +109,7 @@ impl Model {
             sigmoid: Sigmoid::fit(&distances),
             sharpness: fit_sharpness(&ballots),
             radius: fit_radius(&ballots),
-            support: Support::fit(tuning.gram.view(), &tuning.labels, relations.len()),
+            support: SupportRegression::fit(tuning.gram.view(), &tuning.labels, relations.len()),
             relations,
             ..Self::default()
         };

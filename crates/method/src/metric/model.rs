@@ -16,7 +16,7 @@ use super::anchors::{Anchor, Anchors};
 use super::calibrate::Sigmoid;
 use super::space::Space;
 use super::summary::Summaries;
-use super::support::Support;
+use super::support::SupportRegression;
 use super::vector::Vector;
 use super::vote::{Ballot, DEFAULT_SHARPNESS, Vote};
 
@@ -42,7 +42,7 @@ pub struct Model {
     pub(super) sharpness: f64,
     /// How far from its nearest labelled pair a relation still fits.
     pub(super) radius: f64,
-    pub(super) support: Support,
+    pub(super) support: SupportRegression,
     /// The labelled relations, in alphabetical order.
     pub relations: Vec<String>,
 }

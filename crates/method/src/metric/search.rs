@@ -1,7 +1,7 @@
 //! Finds the pairs nearest to some examples by one pass over all pair vectors.
 //!
 //! The examples become one query vector. The pass estimates each pair's distance from it in single
-//! precision, with the help of the pair's [`Summary`].
+//! precision, with the help of the pair's [`PairSummary`].
 //!
 //! Invariant: estimates only choose candidates. Every distance returned is measured in full.
 
@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::filter::DimensionFilter;
 use super::model::{Model, Point, distance};
-use super::summary::{Summaries, Summary, checksum};
+use super::summary::{PairSummary, Summaries, checksum};
 use super::vector::Vector;
 
 /// Of the pairs that have changed since the refit, those that look nearest are summarised anew
@@ -23,7 +23,7 @@ use super::vector::Vector;
 const FRESH_COUNTS: usize = 1_000_000;
 const LEAST_FRESH: usize = 200;
 
-/// An example is searched for by at most so many of its dimensions, the heaviest. The many others
+/// An example is searched for by at most this many of its dimensions, the heaviest. The many others
 /// of a very large pair would miss the caches on every count, and move few estimates.
 const HEAVIEST: usize = 20_000;
 
@@ -101,20 +101,21 @@ impl Model {
     }
 
     /// The summaries of one batch. `m` is M in single precision.
-    fn summaries_of(&self, m: &Array2<f32>, batch: Vec<Unsummarised>) -> Vec<Summary> {
+    fn summaries_of(&self, m: &Array2<f32>, batch: Vec<Unsummarised>) -> Vec<PairSummary> {
         let mut products = Array2::<f32>::zeros((batch.len(), m.nrows()));
-        for (mut row, own) in products.rows_mut().into_iter().zip(&batch) {
-            let exact = self.anchors.products(&self.space, &own.vector, m.nrows());
+        for (mut row, unsummarised) in products.rows_mut().into_iter().zip(&batch) {
+            let exact = self.anchors.products(&self.space, &unsummarised.vector, m.nrows());
             row.zip_mut_with(&exact, |product, &exact| *product = exact as f32);
         }
         // What the metric adds to each squared length: (Xᵀx)ᵀ M (Xᵀx).
         let learned = (products.dot(m) * &products).sum_axis(Axis(1));
-        let summary = |(Unsummarised { checksum, vector }, learned): (Unsummarised, f32)| Summary {
-            checksum,
-            scales: vector.scales.map(|scale| scale as f32),
-            centre_product: vector.centre_product as f32,
-            squared_length: self.plain_squared_length(&vector) as f32 + learned,
-        };
+        let summary =
+            |(Unsummarised { checksum, vector }, learned): (Unsummarised, f32)| PairSummary {
+                checksum,
+                scales: vector.scales.map(|scale| scale as f32),
+                centre_product: vector.centre_product as f32,
+                squared_length: self.plain_squared_length(&vector) as f32 + learned,
+            };
         batch.into_iter().zip(learned).map(summary).collect()
     }
 
@@ -143,7 +144,8 @@ impl Model {
         keep_nearest(&mut ranked, candidates);
 
         for (pair, distance) in &mut ranked {
-            let vector = vectors.with_row(*pair, |own, counts| self.space.vector(own, counts));
+            let vector =
+                vectors.with_row(*pair, |dimensions, counts| self.space.vector(dimensions, counts));
             *distance = self.mean_distance(examples, &self.point(vector));
         }
         keep_nearest(&mut ranked, top);
@@ -199,9 +201,11 @@ impl Model {
     /// out, since its counts mean little until their offsets are taken off.
     fn rough_cosine(&self, products: Products, dimensions: &[FeatureId], counts: &[i32]) -> f64 {
         let inner = products.iter().sum::<f32>() - products[encoded_dimension(0).family()];
-        let lexical =
-            dimensions.iter().zip(counts).filter(|(own, _)| !family_of(**own).is_encoded());
-        let squares = lexical.map(|(&own, &count)| self.space.damp(own, count).powi(2));
+        let lexical = dimensions
+            .iter()
+            .zip(counts)
+            .filter(|(dimension, _)| !family_of(**dimension).is_encoded());
+        let squares = lexical.map(|(&dimension, &count)| self.space.damp(dimension, count).powi(2));
         f64::from(inner) / squares.sum::<f64>().sqrt().max(1.0)
     }
 
@@ -217,21 +221,21 @@ impl Model {
             return Vec::new();
         }
         let m = self.m.mapv(|value| value as f32);
-        let read = |own: &Changed| {
-            vectors.with_row(own.pair, |dimensions, counts| self.unsummarised(dimensions, counts))
+        let read = |stale: &Changed| {
+            vectors.with_row(stale.pair, |dimensions, counts| self.unsummarised(dimensions, counts))
         };
         let mut estimates = Vec::with_capacity(changed.len());
         for batch in changed.chunks(BATCH) {
             let summaries = self.summaries_of(&m, batch.iter().map(read).collect());
-            for (own, summary) in batch.iter().zip(summaries) {
-                estimates.push((own.pair, self.estimate(query, own.products, summary)));
+            for (stale, summary) in batch.iter().zip(summaries) {
+                estimates.push((stale.pair, self.estimate(query, stale.products, summary)));
             }
         }
         estimates
     }
 
     /// The distance from `query` of the pair with these products and this summary.
-    fn estimate(&self, query: &Query, products: Products, summary: Summary) -> f64 {
+    fn estimate(&self, query: &Query, products: Products, summary: PairSummary) -> f64 {
         let scaled = |family: usize| {
             f64::from((products[family] - query.offsets[family]) * summary.scales[family])
         };

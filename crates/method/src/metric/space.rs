@@ -129,14 +129,18 @@ impl Space {
         let weigh_shard = |shard| {
             let mut values = Vec::new();
             let mut candidates = Vec::new();
-            vectors.for_each_in_shard(shard, |pair, own, counts| {
-                let content =
-                    chain(hash(bytemuck::cast_slice(own)), hash(bytemuck::cast_slice(counts)));
-                candidates.push(Candidate { content, pair, size: own.len() });
+            vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
+                let content = chain(
+                    hash(bytemuck::cast_slice(dimensions)),
+                    hash(bytemuck::cast_slice(counts)),
+                );
+                candidates.push(Candidate { content, pair, size: dimensions.len() });
 
-                let places: Vec<_> = self.dimensions.find_all(own).into_iter().flatten().collect();
-                debug_assert_eq!(places.len(), own.len(), "every dimension has an axis");
-                let vector = self.weigh(own, counts, places.iter().map(|&at| axes[at]).collect());
+                let places: Vec<_> =
+                    self.dimensions.find_all(dimensions).into_iter().flatten().collect();
+                debug_assert_eq!(places.len(), dimensions.len(), "every dimension has an axis");
+                let vector =
+                    self.weigh(dimensions, counts, places.iter().map(|&at| axes[at]).collect());
                 values
                     .extend(places.into_iter().zip(vector.entries.iter().map(|&(_, value)| value)));
             });
@@ -174,14 +178,15 @@ impl Space {
             if size > SAMPLE_COUNTS {
                 break;
             }
-            let vector = vectors.with_row(candidate.pair, |own, counts| self.vector(own, counts));
+            let vector = vectors
+                .with_row(candidate.pair, |dimensions, counts| self.vector(dimensions, counts));
             sample.push(vector.entries);
         }
         let centre = |dimension| self.axes(&[dimension])[0].centre.into();
         Latent::fit(&sample, candidates.len(), centre)
     }
 
-    /// The weight of a dimension that so many `pairs` have. It is the root of the usual idf, since
+    /// The weight of a dimension, given how many `pairs` have it. It is the root of the usual idf, since
     /// an inner product multiplies two of them.
     fn idf_of(&self, pairs: u32) -> f64 {
         (1.0 + self.pairs.max(1) as f64 / f64::from(pairs)).ln().sqrt()
@@ -267,8 +272,8 @@ fn family_scales(squared_lengths: [f64; FAMILIES.len()]) -> [f64; FAMILIES.len()
 fn frequencies(vectors: &Table<PairId, FeatureId>, range: usize) -> Vec<(FeatureId, Frequency)> {
     let mut frequencies = FxHashMap::<FeatureId, Frequency>::default();
     vectors.for_each(|_, dimensions, counts| {
-        let start = dimensions.partition_point(|own| own.part(RANGES) < range);
-        let end = dimensions.partition_point(|own| own.part(RANGES) <= range);
+        let start = dimensions.partition_point(|dimension| dimension.part(RANGES) < range);
+        let end = dimensions.partition_point(|dimension| dimension.part(RANGES) <= range);
         for (&dimension, &count) in dimensions[start..end].iter().zip(&counts[start..]) {
             let frequency = frequencies.entry(dimension).or_default();
             frequency.pairs += 1;

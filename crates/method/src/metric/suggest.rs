@@ -46,7 +46,7 @@ impl Model {
             };
             let choice = open.remove(best);
             // What the choice covers is worth less from here on, which keeps the list varied.
-            covered.zip_mut_with(&cosines.row(choice), |most, own| *most = most.max(*own));
+            covered.zip_mut_with(&cosines.row(choice), |most, cosine| *most = most.max(*cosine));
             chosen.push(choice);
         }
         chosen
@@ -75,7 +75,8 @@ impl Model {
         for ((point, length), learned) in points.iter().zip(lengths).zip(learned.rows()) {
             let plain = products(&point.vector);
             covered.push(
-                (&plain / &anchor_lengths).fold(0.0, |most, own| f64::max(most, own / length)),
+                (&plain / &anchor_lengths)
+                    .fold(0.0, |most, product| f64::max(most, product / length)),
             );
             let neighbours = self.neighbours_at(point, &(plain + learned));
             let ballot = Ballot::count(self.space.profile, self.relations.len(), neighbours);

@@ -10,7 +10,7 @@ use relflow_text::FAMILIES;
 /// One pair's summary. Working it out costs O(anchors²).
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Summary {
+pub struct PairSummary {
     /// Tells whether the counts are still those that were summarised.
     pub checksum: u32,
     /// What each family's weighted counts are multiplied by.
@@ -27,7 +27,7 @@ pub struct Summaries {
     /// The pairs, ascending.
     pub pairs: Column<PairId>,
     /// Their summaries, in the same order.
-    pub all: Column<Summary>,
+    pub all: Column<PairSummary>,
 }
 
 pack_fields!(Summaries { pairs, all; });

@@ -22,14 +22,14 @@ const MOST_NEEDED: f64 = 0.45;
 
 /// The regression.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Support {
+pub struct SupportRegression {
     /// For each fitted anchor and relation, what a unit of inner product with that anchor adds.
     weights: Array2<f64>,
     /// The least support at which a relation fits.
     needed: f64,
 }
 
-impl Support {
+impl SupportRegression {
     /// Fits it to the anchors with this Gram matrix. Nine in ten held-out pairs get enough support.
     pub fn fit(gram: ArrayView2<'_, f64>, labels: &[Option<usize>], relations: usize) -> Self {
         let lengths = gram.diag().mapv(|square| square.max(1e-12).sqrt());
@@ -47,7 +47,7 @@ impl Support {
                 // A relation with no label left can give no support, which says nothing.
                 if kept.iter().any(|&other| labels[other] == labels[point]) {
                     let by_relation = cosines.row(point).dot(&weights);
-                    supports.push(by_relation.fold(0.0, |most, own| own.max(most)));
+                    supports.push(by_relation.fold(0.0, |most, support| support.max(most)));
                 }
             }
         }

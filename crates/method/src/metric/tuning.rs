@@ -78,7 +78,7 @@ impl Tuning {
         for &candidate in &candidates[1..] {
             // Comparing ballot by ballot takes out how hard each pair is.
             let paired = usual_losses.iter().zip(self.losses(candidate));
-            let gains: Vec<_> = paired.map(|(usual, own)| usual - own).collect();
+            let gains: Vec<_> = paired.map(|(usual, tried)| usual - tried).collect();
             let gain: f64 = gains.iter().sum();
             let mean = gain / gains.len() as f64;
             let error = gains.iter().map(|gain| (gain - mean).powi(2)).sum::<f64>().sqrt();
@@ -164,7 +164,9 @@ impl Tuning {
             let neighbours: Vec<_> = kept.iter().filter_map(neighbour).collect();
             // A relation's only label says nothing about how well relations are told apart.
             if neighbours.iter().any(|&(_, _, relation)| relation == truth) {
-                distances.extend(neighbours.iter().map(|&(apart, _, own)| (apart, own == truth)));
+                distances.extend(
+                    neighbours.iter().map(|&(apart, _, relation)| (apart, relation == truth)),
+                );
                 ballots.push((Ballot::count(self.profile, self.relations, neighbours), truth));
             }
         }

@@ -25,7 +25,7 @@ pub struct Vector {
 impl Vector {
     /// The value in `dimension`, or 0.
     pub fn value(&self, dimension: FeatureId) -> f64 {
-        match self.entries.binary_search_by_key(&dimension, |&(own, _)| own) {
+        match self.entries.binary_search_by_key(&dimension, |&(stored, _)| stored) {
             Ok(place) => {
                 let (_, value) = self.entries[place];
                 value

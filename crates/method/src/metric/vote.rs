@@ -63,7 +63,7 @@ impl Ballot {
         }
         let scores = match profile {
             Profile::Paper => votes,
-            _ => distances.iter().map(|own| closeness(own)).collect(),
+            _ => distances.iter().map(|apart| closeness(apart)).collect(),
         };
         Self { scores, nearest }
     }

@@ -11,7 +11,7 @@ use candle_nn::{LayerNorm, VarBuilder, layer_norm};
 use super::config::Config;
 use super::dense::{Dense, Gelu, add};
 
-pub struct Layer {
+pub struct TransformerLayer {
     query: Dense,
     key: Dense,
     value: Dense,
@@ -24,7 +24,7 @@ pub struct Layer {
     gelu: Gelu,
 }
 
-impl Layer {
+impl TransformerLayer {
     pub fn load(config: &Config, weights: VarBuilder<'_>, gelu: Gelu) -> Result<Self> {
         let layout = config.layout();
         let width = config.hidden_size.get();
@@ -69,10 +69,10 @@ impl Layer {
 
         let mut mixed = Vec::with_capacity(sequences.len());
         for rows in sequences {
-            let own = |all: &Tensor| all.narrow(1, rows.start, rows.len());
-            let products = own(&queries)?.matmul(&own(&keys)?.t()?)?;
+            let narrowed = |all: &Tensor| all.narrow(1, rows.start, rows.len());
+            let products = narrowed(&queries)?.matmul(&narrowed(&keys)?.t()?)?;
             let scores = (products / (head_width as f64).sqrt())?;
-            let by_head = softmax_last_dim(&scores)?.matmul(&own(&values)?)?;
+            let by_head = softmax_last_dim(&scores)?.matmul(&narrowed(&values)?)?;
             mixed.push(by_head.transpose(0, 1)?.reshape((rows.len(), width))?);
         }
         Tensor::cat(&mixed, 0)

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::config::Config;
 use super::dense::{Gelu, add};
-use super::layer::Layer;
+use super::layer::TransformerLayer;
 use crate::error::Cause;
 
 /// A batch is closed once it has this many tokens.
@@ -24,7 +24,7 @@ pub struct Bert {
     /// The vector that marks a token as part of the first text. DistilBERT has none.
     first_token_type: Option<Tensor>,
     norm: LayerNorm,
-    layers: Vec<Layer>,
+    layers: Vec<TransformerLayer>,
 }
 
 impl Bert {
@@ -41,7 +41,8 @@ impl Bert {
             Some(name) => Some(table(config.type_vocab_size, name)?.embeddings().get(0)?),
             None => None,
         };
-        let layer = |number| Layer::load(config, weights.pp(layout.layers).pp(number), gelu);
+        let layer =
+            |number| TransformerLayer::load(config, weights.pp(layout.layers).pp(number), gelu);
         Ok(Self {
             words: table(config.vocab_size, "word_embeddings")?,
             positions: table(config.max_position_embeddings, "position_embeddings")?,
@@ -102,7 +103,7 @@ impl Bert {
         for layer in &self.layers {
             state = layer.forward(&state, &rows)?;
         }
-        rows.iter().map(|own| state.narrow(0, own.start, own.len())).collect()
+        rows.iter().map(|range| state.narrow(0, range.start, range.len())).collect()
     }
 }
 

@@ -9,14 +9,14 @@ use serde::de::DeserializeOwned;
 use super::client::NotFound;
 use super::name::HubName;
 use super::settings::Hub;
-use super::snapshot::{CONFIG, Snapshot, WEIGHTS};
+use super::snapshot::{CONFIG, CachedRevision, WEIGHTS};
 use crate::error::{Cause, Error, Result};
 
 pub struct Files<'a> {
     name: &'a str,
     folder: PathBuf,
     /// Where missing files come from. A local folder has none.
-    snapshot: Option<Snapshot<'a>>,
+    snapshot: Option<CachedRevision<'a>>,
 }
 
 impl<'a> Files<'a> {
@@ -27,7 +27,7 @@ impl<'a> Files<'a> {
         }
         let hub_name = HubName::parse(name)?;
 
-        let snapshot = Snapshot::find(hub, hub_name)
+        let snapshot = CachedRevision::find(hub, hub_name)
             .map_err(|cause| Error::cannot_download(name, CONFIG, cause))?;
         Ok(Self { name, folder: snapshot.folder.clone(), snapshot: Some(snapshot) })
     }

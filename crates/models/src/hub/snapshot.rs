@@ -17,7 +17,7 @@ pub const CONFIG: &str = "config.json";
 /// The file with its weights.
 pub const WEIGHTS: &str = "model.safetensors";
 
-pub struct Snapshot<'a> {
+pub struct CachedRevision<'a> {
     /// Where its files are kept.
     pub folder: PathBuf,
     hub: &'a Hub,
@@ -25,7 +25,7 @@ pub struct Snapshot<'a> {
     commit: String,
 }
 
-impl<'a> Snapshot<'a> {
+impl<'a> CachedRevision<'a> {
     /// Makes a request only for a branch or tag that the cache does not know.
     pub fn find(hub: &'a Hub, name: HubName<'a>) -> Result<Self, Cause> {
         let revision = name.revision();

@@ -7,7 +7,7 @@ use relflow_core::name_type::Span;
 use serde::Deserialize;
 use tokenizers::{Encoding, Tokenizer};
 
-use super::spans::{Label, Word, spans};
+use super::spans::{BertWord, WordLabel, spans};
 use super::windows::{Window, windows};
 use crate::bert::{Bert, Config, Dense, Gelu};
 use crate::error::{Cause, Error, Result};
@@ -32,7 +32,7 @@ pub struct NameModel {
     bert: Bert,
     classifier: Dense,
     /// The meaning of each of the classifier's outputs.
-    labels: Vec<Label>,
+    labels: Vec<WordLabel>,
 }
 
 impl NameModel {
@@ -110,7 +110,7 @@ impl NameModel {
     }
 
     /// The likeliest label of each token that `window` keeps.
-    fn classify(&self, window: &Window, state: &Tensor) -> candle_core::Result<Vec<Label>> {
+    fn classify(&self, window: &Window, state: &Tensor) -> candle_core::Result<Vec<WordLabel>> {
         // The first row belongs to the start token.
         let first_row = 1 + window.kept.start - window.read.start;
         let scores = self.classifier.forward(&state.narrow(0, first_row, window.kept.len())?)?;
@@ -120,7 +120,7 @@ impl NameModel {
 }
 
 /// The labels that the model's configuration lists, in the order of their numbers.
-fn labels(files: &Files<'_>) -> Result<Vec<Label>, Cause> {
+fn labels(files: &Files<'_>) -> Result<Vec<WordLabel>, Cause> {
     #[derive(Deserialize)]
     struct Listed {
         #[serde(default)]
@@ -130,23 +130,23 @@ fn labels(files: &Files<'_>) -> Result<Vec<Label>, Cause> {
     let mut labels = Vec::new();
     for text in files.config::<Listed>()?.id2label.values() {
         let unknown = || format!("its label {text} is not O, and starts with neither B- nor I-");
-        labels.push(Label::parse(text).ok_or_else(unknown)?);
+        labels.push(WordLabel::parse(text).ok_or_else(unknown)?);
     }
-    if labels.iter().all(|label| *label == Label::Outside) {
+    if labels.iter().all(|label| *label == WordLabel::Outside) {
         return Err("it has no labels for names".into());
     }
     Ok(labels)
 }
 
 /// Joins tokens into words. A word takes the label of its first token, as in training.
-fn words(encoding: &Encoding, labels: impl Iterator<Item = Label>) -> Vec<Word> {
+fn words(encoding: &Encoding, labels: impl Iterator<Item = WordLabel>) -> Vec<BertWord> {
     let word_ids = encoding.get_word_ids();
-    let mut words: Vec<Word> = Vec::new();
+    let mut words: Vec<BertWord> = Vec::new();
     for (token, label) in labels.enumerate() {
         let (start, end) = encoding.get_offsets()[token];
         match words.last_mut() {
             Some(word) if word_ids[token] == word_ids[token - 1] => word.bytes.end = end,
-            _ => words.push(Word { bytes: start..end, label }),
+            _ => words.push(BertWord { bytes: start..end, label }),
         }
     }
     words

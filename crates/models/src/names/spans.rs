@@ -6,13 +6,13 @@ use relflow_core::name_type::{NameType, Span};
 
 /// What a model says of a word.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Label {
+pub enum WordLabel {
     Outside,
     Begins(NameType),
     Continues(NameType),
 }
 
-impl Label {
+impl WordLabel {
     /// The label that a model's configuration writes as `O`, `B-PER`, `I-LOC` and so on.
     pub fn parse(label: &str) -> Option<Self> {
         if label == "O" {
@@ -34,21 +34,21 @@ impl Label {
 }
 
 /// A word as BERT has it, for which every punctuation mark is a word of its own.
-pub struct Word {
+pub struct BertWord {
     pub bytes: Range<usize>,
-    pub label: Label,
+    pub label: WordLabel,
 }
 
 /// The names among the `words` of `sentence`.
-pub fn spans(sentence: &str, words: &[Word]) -> Vec<Span> {
+pub fn spans(sentence: &str, words: &[BertWord]) -> Vec<Span> {
     let mut names: Vec<(Range<usize>, NameType)> = Vec::new();
     let mut is_after_name = false;
     for word in words {
-        let (Label::Begins(name_type) | Label::Continues(name_type)) = word.label else {
+        let (WordLabel::Begins(name_type) | WordLabel::Continues(name_type)) = word.label else {
             is_after_name = false;
             continue;
         };
-        let continues = matches!(word.label, Label::Continues(_));
+        let continues = matches!(word.label, WordLabel::Continues(_));
         match names.last_mut() {
             // Many models learned from text that is split at spaces only, and give every piece of
             // "U.N." or "Hale-Orvik" the label of its first.
@@ -96,7 +96,7 @@ mod tests {
             for word in group.split('|') {
                 let (text, label) = word.split_once('/').unwrap_or((word, "O"));
                 let bytes = sentence.len()..sentence.len() + text.len();
-                words.push(Word { bytes, label: Label::parse(label).unwrap() });
+                words.push(BertWord { bytes, label: WordLabel::parse(label).unwrap() });
                 sentence.push_str(text);
             }
             sentence.push(' ');

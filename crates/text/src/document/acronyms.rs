@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use relflow_core::name_type::NameType;
 
-use super::names::Names;
+use super::names::DocumentNames;
 use crate::folding::{core, words};
 use crate::lexicon::FUNCTION_WORDS;
 use crate::token::{Kind, Tokens};
@@ -15,7 +15,7 @@ use crate::token::{Kind, Tokens};
 pub const LONGEST_ACRONYM: usize = 10;
 
 /// Joins each acronym or short name that is defined in brackets to its full name.
-pub fn join_defined(names: &mut Names<'_>) {
+pub fn join_defined(names: &mut DocumentNames<'_>) {
     for place in 1..names.occurrences.len() {
         let full = &names.occurrences[place - 1];
         let short = &names.occurrences[place];

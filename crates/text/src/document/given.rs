@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::folding::spelling_tokens;
 use crate::matcher::{Matcher, loose_runs};
 use crate::name::{Name, case_fits, name_id};
-use crate::phrases::{Found, Role, longest_first};
+use crate::phrases::{PhraseMatch, Role, longest_first};
 use crate::token::Tokens;
 
 /// How closely a text must spell a given name.
@@ -26,7 +26,7 @@ pub fn find_given(
     given: [&str; 2],
     names: &[Name; 2],
     spelling: Spelling,
-) -> Vec<Found> {
+) -> Vec<PhraseMatch> {
     let watched = matcher.candidates(tokens);
     let mut found = Vec::new();
     for (given, name) in given.into_iter().zip(names) {
@@ -48,9 +48,16 @@ pub fn find_given(
         }
         let spelling = name_id(given);
         for (run, particle) in runs {
-            found.push(Found { run, name: name.clone(), role: Role::Paired, spelling, particle });
+            found.push(PhraseMatch {
+                run,
+                name: name.clone(),
+                role: Role::Paired,
+                spelling,
+                particle,
+            });
         }
-        let is_alias = |other: &&Found| other.role == Role::Entity && other.name.id == name.id;
+        let is_alias =
+            |other: &&PhraseMatch| other.role == Role::Entity && other.name.id == name.id;
         found.extend(watched.iter().filter(is_alias).cloned());
     }
     longest_first(found)

@@ -5,7 +5,7 @@
 
 use relflow_core::name_type::NameType;
 
-use super::names::Names;
+use super::names::DocumentNames;
 use crate::lexicon::{OPENERS, PREPOSITIONS, TITLES, is_verb};
 
 /// More places than this between commas are no address.
@@ -23,7 +23,7 @@ enum Joint {
 }
 
 /// Sets `list` on every occurrence that is an item of one.
-pub fn mark_lists(names: &mut Names<'_>) {
+pub fn mark_lists(names: &mut DocumentNames<'_>) {
     let mut items = Vec::new();
     let mut joints = Vec::new();
     for place in 0..names.occurrences.len() {
@@ -50,7 +50,7 @@ pub fn mark_lists(names: &mut Names<'_>) {
 }
 
 /// What joins the occurrences at `one` and `next`, if nothing else stands between them.
-fn joint(names: &Names<'_>, one: usize, next: usize) -> Option<Joint> {
+fn joint(names: &DocumentNames<'_>, one: usize, next: usize) -> Option<Joint> {
     let tokens = names.tokens;
     let [one, next] = [one, next].map(|place| &names.occurrences[place]);
     if one.sentence != next.sentence || one.is_pronoun || next.is_pronoun {
@@ -68,7 +68,7 @@ fn joint(names: &Names<'_>, one: usize, next: usize) -> Option<Joint> {
 }
 
 /// Marks those of the neighbours `items`, with the `joints` between them, that make a list.
-fn mark(names: &mut Names<'_>, items: &[usize], joints: &[Joint]) {
+fn mark(names: &mut DocumentNames<'_>, items: &[usize], joints: &[Joint]) {
     let Some(last_joint) = joints.last() else { return };
     let name_type = |&place: &usize| names.thing_of(&names.occurrences[place]).name_type();
     let items = match last_joint {
@@ -94,7 +94,7 @@ fn mark(names: &mut Names<'_>, items: &[usize], joints: &[Joint]) {
 }
 
 /// Whether the first of `items` ends an opening phrase, as in "In Oslo, Orm and Vask agreed".
-fn is_lead_in(names: &Names<'_>, items: &[usize]) -> bool {
+fn is_lead_in(names: &DocumentNames<'_>, items: &[usize]) -> bool {
     let tokens = names.tokens;
     let first = &names.occurrences[items[0]];
     let last = &names.occurrences[items[items.len() - 1]];

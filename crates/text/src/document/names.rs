@@ -11,12 +11,12 @@ use relflow_core::name_type::NameType;
 use rustc_hash::FxHashMap;
 
 use super::spans::{Tagged, suffixed_end};
-use crate::folding::{Keys, core, is_possessive, ticker_end, words};
+use crate::folding::{SpellingKeys, core, is_possessive, ticker_end, words};
 use crate::lexicon::{COMMON_FIRST_WORDS, DESCRIPTORS, SUFFIXES, TITLES};
 use crate::matcher::Matcher;
 use crate::name::{Name, tokens_id};
 use crate::people::{Gender, spells_nationality};
-use crate::phrases::Found;
+use crate::phrases::PhraseMatch;
 use crate::token::{Case, Tokens};
 
 /// What "Mr" before a name or "Inc" after it counts for, where a finder's guess counts 1 or 2.
@@ -86,7 +86,7 @@ impl Thing {
 }
 
 /// The things and occurrences of one document.
-pub struct Names<'a> {
+pub struct DocumentNames<'a> {
     /// The document's text without markup.
     pub text: &'a str,
     /// Its tokens.
@@ -102,7 +102,7 @@ pub struct Names<'a> {
     places: FxHashMap<NameId, usize>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> DocumentNames<'a> {
     /// Gathers the `listed` names, and the `tagged` ones that overlap none of those. Both are by
     /// position.
     pub fn new(
@@ -110,7 +110,7 @@ impl<'a> Names<'a> {
         tokens: &'a Tokens,
         sentences: &'a [Range<usize>],
         matcher: &'a Matcher,
-        listed: &[Found],
+        listed: &[PhraseMatch],
         tagged: &[Tagged],
     ) -> Self {
         let mut names = Self {
@@ -141,13 +141,13 @@ impl<'a> Names<'a> {
         names
     }
 
-    fn add_listed(&mut self, found: &Found, guess: Option<NameType>) {
+    fn add_listed(&mut self, found: &PhraseMatch, guess: Option<NameType>) {
         let thing = self.thing_for(found.name.id, || found.name.spelling.clone());
         if !self.things[thing].is_chosen {
             self.things[thing].name = found.name.clone();
             self.things[thing].is_chosen = true;
         }
-        let written = Keys::of_run(self.tokens, found.run.clone()).folded;
+        let written = SpellingKeys::of_run(self.tokens, found.run.clone()).folded;
         self.add_occurrence(thing, found.run.clone(), written, guess).is_listed = true;
     }
 
@@ -158,7 +158,7 @@ impl<'a> Names<'a> {
         if matcher.entity(tokens_id(&tokens[core.clone()])).is_some() {
             return;
         }
-        let keys = Keys::of_run(tokens, tagged.run.clone());
+        let keys = SpellingKeys::of_run(tokens, tagged.run.clone());
         let chosen = matcher.directory.chosen(keys);
         let is_in_capitals = tokens[core.clone()].iter().all(|token| {
             token.case == Case::Upper || usize::from(token.capitals) == token.source.len()
@@ -289,11 +289,15 @@ impl<'a> Names<'a> {
         let id = |place: usize| self.things[place].name.id;
         let is_split =
             [full, root].iter().any(|&other| self.matcher.are_split(id(short), id(other)));
-        let own = &self.things[short];
-        if is_split || own.is_chosen || own.joined.is_some() || own.height >= LONGEST_CHAIN {
+        let shortened = &self.things[short];
+        if is_split
+            || shortened.is_chosen
+            || shortened.joined.is_some()
+            || shortened.height >= LONGEST_CHAIN
+        {
             return false;
         }
-        let Thing { votes, gender, height, .. } = *own;
+        let Thing { votes, gender, height, .. } = *shortened;
         self.things[short].joined = Some(root);
         let root = &mut self.things[root];
         root.height = root.height.max(height + 1);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use relflow_core::id::{NameId, PairId};
 
-use super::names::{Names, Occurrence, Thing};
+use super::names::{DocumentNames, Occurrence, Thing};
 use crate::markup::Plain;
 use crate::mention::{Mention, PairMention, Scan, Standing};
 use crate::snippet::{Class, NameRun, Snippet};
@@ -21,10 +21,10 @@ const CROWDED: usize = 25;
 
 const CROWDED_REACH: usize = 3;
 
-/// A sentence gives at most so many pairs: those that are listed, and then the closest.
+/// A sentence gives at most this many pairs: those that are listed, and then the closest.
 const MOST_PAIRS: usize = 60;
 
-/// Once a document has given so many pairs, each further sentence gives only [`FEW_PAIRS`].
+/// Once a document has given this many pairs, each further sentence gives only [`FEW_PAIRS`].
 const MANY_PAIRS: usize = 50_000;
 const FEW_PAIRS: usize = 3;
 
@@ -57,17 +57,17 @@ struct Link {
 }
 
 /// Writes down what a document says.
-pub struct Report<'a> {
-    names: &'a Names<'a>,
+pub struct ScanBuilder<'a> {
+    names: &'a DocumentNames<'a>,
     plain: &'a Plain<'a>,
     /// The mentions, and the pairs so far.
     pub scan: Scan,
     runs: Vec<NameRun>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> ScanBuilder<'a> {
     /// Reports the mentions among `names`. Also gives those that can be in a pair, by position.
-    pub fn new(names: &'a Names<'a>, plain: &'a Plain<'a>) -> (Self, Vec<Placed<'a>>) {
+    pub fn new(names: &'a DocumentNames<'a>, plain: &'a Plain<'a>) -> (Self, Vec<Placed<'a>>) {
         let mut scan = Scan::default();
         let mut placed = Vec::with_capacity(names.occurrences.len());
         for occurrence in &names.occurrences {
@@ -108,8 +108,8 @@ impl<'a> Report<'a> {
                     }
                 }
             }
-            links.sort_unstable_by_key(|own| {
-                (own.ids, Reverse(own.standing), own.between, own.place)
+            links.sort_unstable_by_key(|ends| {
+                (ends.ids, Reverse(ends.standing), ends.between, ends.place)
             });
             links.dedup_by_key(|link| link.ids);
             self.keep_closest(&mut links);
@@ -127,13 +127,14 @@ impl<'a> Report<'a> {
         }
         links.sort_by_cached_key(|link| {
             let pair = PairId::new(link.ids[0], link.ids[1]);
-            let is_listed = [pair, pair.reverse()].iter().any(|&own| self.names.matcher.lists(own));
+            let is_listed =
+                [pair, pair.reverse()].iter().any(|&order| self.names.matcher.lists(order));
             (!is_listed, !link.standing.contains(&Standing::Watched), link.between, link.place)
         });
         links.truncate(most);
     }
 
-    /// How `a : b` and `b : a` count, with so many names `between` the two.
+    /// How `a : b` and `b : a` count, with this many names `between` the two.
     fn standing(&self, a: &Placed<'_>, b: &Placed<'_>, between: usize) -> [Standing; 2] {
         let matcher = self.names.matcher;
         let are_watched = matcher.entity(a.id()).is_some() && matcher.entity(b.id()).is_some();
@@ -206,8 +207,8 @@ fn offsets(bytes: Range<usize>) -> [u32; 2] {
 
 /// The mentions of the two `ids` that stand closest, in that order.
 fn closest<'a, 'n>(sentence: &'a [Placed<'n>], ids: [NameId; 2]) -> Option<[&'a Placed<'n>; 2]> {
-    let own = || sentence.iter().filter(|placed| ids.contains(&placed.id()));
-    let neighbours = own().zip(own().skip(1)).filter(|(one, next)| one.id() != next.id());
+    let of_link = || sentence.iter().filter(|placed| ids.contains(&placed.id()));
+    let neighbours = of_link().zip(of_link().skip(1)).filter(|(one, next)| one.id() != next.id());
     let distance = |(one, next): &(&Placed<'_>, &Placed<'_>)| {
         next.occurrence.run.start - one.occurrence.run.end
     };
@@ -216,7 +217,7 @@ fn closest<'a, 'n>(sentence: &'a [Placed<'n>], ids: [NameId; 2]) -> Option<[&'a 
 }
 
 /// Whether a discovered thing is ignored, or only an adjective that nobody has made a name.
-fn is_left_out(names: &Names<'_>, thing: &Thing) -> bool {
+fn is_left_out(names: &DocumentNames<'_>, thing: &Thing) -> bool {
     let is_decided = thing.is_chosen || thing.stated_type.is_some();
     names.matcher.is_ignored(thing.name.id) || (thing.is_nationality && !is_decided)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use relflow_core::name_type::NameType;
 
 use super::candidates::{Candidates, Fitting, Referent};
-use super::names::{Names, Occurrence};
+use super::names::{DocumentNames, Occurrence};
 use super::subjects::verb_of;
 use crate::lexicon::{
     CORPORATE_VERBS, FUNCTION_WORDS, IMPERSONAL, INSTITUTIONS, REPORTING_VERBS, VERBS, is_verb,
@@ -18,7 +18,7 @@ use crate::snippet::is_possessive_pronoun;
 use crate::token::{Case, Kind};
 
 /// Adds an occurrence for every pronoun whose name is clear.
-pub fn resolve_pronouns(names: &mut Names<'_>) {
+pub fn resolve_pronouns(names: &mut DocumentNames<'_>) {
     let tokens = names.tokens;
     let is_pronoun = |at| {
         matches!(tokens.text(at), "he" | "him" | "his" | "she" | "her" | "it" | "its" | "company")
@@ -52,7 +52,7 @@ struct Clause {
 }
 
 struct Resolver<'a, 'n> {
-    names: &'a mut Names<'n>,
+    names: &'a mut DocumentNames<'n>,
     /// What the document is about, if it opens as an encyclopaedia's article does.
     topic: Option<usize>,
     previous: Candidates,
@@ -193,11 +193,11 @@ impl Resolver<'_, '_> {
     }
 
     fn fits(&self, referent: Referent, gender: Gender) -> bool {
-        let own = match referent {
+        let known = match referent {
             Referent::Named(thing) => self.names.things[thing].gender,
-            Referent::Unnamed(own) => own,
+            Referent::Unnamed(unnamed) => unnamed,
         };
-        self.is_person(referent) && own.is_none_or(|own| own == gender)
+        self.is_person(referent) && known.is_none_or(|known| known == gender)
     }
 
     /// Resolves the pronoun at `at`, and notes what it tells either way.

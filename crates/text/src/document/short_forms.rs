@@ -11,8 +11,8 @@ use relflow_core::name_type::NameType;
 use rustc_hash::FxHashMap;
 
 use super::acronyms::{LONGEST_ACRONYM, initials};
-use super::names::{Names, Occurrence, title_before};
-use crate::folding::{Word, core, words, words_id};
+use super::names::{DocumentNames, Occurrence, title_before};
+use crate::folding::{NameWord, core, words, words_id};
 use crate::lexicon::{
     COMMON_FIRST_WORDS, DESCRIPTORS, FUNCTION_WORDS, GENERATIONS, INSTITUTIONS, TITLES,
 };
@@ -49,7 +49,7 @@ struct Claim {
 }
 
 /// Joins every short form that has one clear full name.
-pub fn join_short_forms(names: &mut Names<'_>) {
+pub fn join_short_forms(names: &mut DocumentNames<'_>) {
     if names.things.len() < 2 {
         return;
     }
@@ -71,12 +71,12 @@ pub fn join_short_forms(names: &mut Names<'_>) {
     }
 }
 
-fn core_of(names: &Names<'_>, occurrence: usize) -> Range<usize> {
+fn core_of(names: &DocumentNames<'_>, occurrence: usize) -> Range<usize> {
     core(names.tokens, names.occurrences[occurrence].run.clone())
 }
 
 /// For each spelling in the document, the things that it could be short for.
-fn claims(names: &Names<'_>) -> Vec<Claim> {
+fn claims(names: &DocumentNames<'_>) -> Vec<Claim> {
     let mut spellings = FxHashMap::default();
     for (place, occurrence) in names.occurrences.iter().enumerate() {
         spellings.entry(occurrence.written).or_insert(place);
@@ -115,7 +115,7 @@ fn claims(names: &Names<'_>) -> Vec<Claim> {
     claims
 }
 
-fn shorten_person(tokens: &Tokens, words: &[Word], offer: &mut impl FnMut(NameId, Shortening)) {
+fn shorten_person(tokens: &Tokens, words: &[NameWord], offer: &mut impl FnMut(NameId, Shortening)) {
     let has_generation = GENERATIONS.has(tokens.text(words[words.len() - 1].at));
     let words = &words[..words.len() - usize::from(has_generation)];
     let [first, .., last] = *words else { return };
@@ -138,11 +138,11 @@ fn shorten_person(tokens: &Tokens, words: &[Word], offer: &mut impl FnMut(NameId
 
 fn shorten_organisation(
     tokens: &Tokens,
-    words: &[Word],
+    words: &[NameWord],
     offer: &mut impl FnMut(NameId, Shortening),
 ) {
-    let text = |word: &Word| tokens.text(word.at);
-    let is_telling = |word: &Word| {
+    let text = |word: &NameWord| tokens.text(word.at);
+    let is_telling = |word: &NameWord| {
         let lists = [&COMMON_FIRST_WORDS, &DESCRIPTORS, &INSTITUTIONS, &FUNCTION_WORDS];
         !is_nationality(text(word)) && !lists.iter().any(|list| list.has(text(word)))
     };
@@ -166,7 +166,7 @@ fn shorten_organisation(
 }
 
 /// The one claim among `rivals` that stands, if the thing at `short` is not ambiguous.
-fn sole_claim(names: &Names<'_>, short: usize, rivals: &[Claim]) -> Option<Claim> {
+fn sole_claim(names: &DocumentNames<'_>, short: usize, rivals: &[Claim]) -> Option<Claim> {
     let sole = |is_counted: &dyn Fn(&&Claim) -> bool| {
         let mut counted = rivals.iter().filter(is_counted);
         let first = counted.next()?;
@@ -180,7 +180,7 @@ fn sole_claim(names: &Names<'_>, short: usize, rivals: &[Claim]) -> Option<Claim
 }
 
 /// Whether the way in which the thing at `short` is used agrees with `claim`.
-fn is_plausible(names: &Names<'_>, short: usize, claim: Claim) -> bool {
+fn is_plausible(names: &DocumentNames<'_>, short: usize, claim: Claim) -> bool {
     let tokens = names.tokens;
     let thing = &names.things[short];
     let full = &names.things[names.root(claim.full)];
@@ -188,7 +188,7 @@ fn is_plausible(names: &Names<'_>, short: usize, claim: Claim) -> bool {
         return false;
     }
     let uses = || thing.occurrences.iter().map(|&place| &names.occurrences[place]);
-    let has_same_type = thing.known_type().is_none_or(|own| own == full.name_type());
+    let has_same_type = thing.known_type().is_none_or(|known| known == full.name_type());
     let shares_sentence = || uses().any(|one| is_in_sentence(names, claim.full, one.sentence));
     let has_suffix = |one: &Occurrence| core(tokens, one.run.clone()).end < one.run.end;
     let is_located = |one: &Occurrence| matches!(tokens.text_before(one.run.start), "in" | "near");
@@ -225,7 +225,7 @@ fn is_plausible(names: &Names<'_>, short: usize, claim: Claim) -> bool {
 }
 
 /// Whether the thing at `place` occurs in `sentence`.
-fn is_in_sentence(names: &Names<'_>, place: usize, sentence: usize) -> bool {
+fn is_in_sentence(names: &DocumentNames<'_>, place: usize, sentence: usize) -> bool {
     let occurrences = &names.things[place].occurrences;
     occurrences.binary_search_by_key(&sentence, |&one| names.occurrences[one].sentence).is_ok()
 }
@@ -234,7 +234,7 @@ fn is_in_sentence(names: &Names<'_>, place: usize, sentence: usize) -> bool {
 fn is_relative(tokens: &Tokens, occurrence: &Occurrence, gender: Option<Gender>) -> bool {
     let title = title_before(tokens, occurrence.run.start);
     match (Gender::of_noun(title), gender) {
-        (Some(own), Some(gender)) => own != gender,
+        (Some(known), Some(gender)) => known != gender,
         // A wife is often named only so.
         (_, None) => matches!(title, "mrs" | "lady"),
         (None, _) => false,

@@ -72,10 +72,11 @@ struct Sentence<'a> {
 impl Sentence<'_> {
     fn add(&mut self, span: Span) {
         let tokens = self.tokens;
-        let own = &tokens[self.run.clone()];
-        let offset = own[0].source.start;
-        let start = own.partition_point(|token| token.source.end <= offset + span.start as usize);
-        let end = own.partition_point(|token| token.source.start < offset + span.end as usize);
+        let sentence = &tokens[self.run.clone()];
+        let offset = sentence[0].source.start;
+        let start =
+            sentence.partition_point(|token| token.source.end <= offset + span.start as usize);
+        let end = sentence.partition_point(|token| token.source.start < offset + span.end as usize);
         let mut run = (self.run.start + start).max(self.done)..self.run.start + end;
         if run.is_empty() || run.len() > MOST_TOKENS {
             return;

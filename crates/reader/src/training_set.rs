@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::corpus::Candidate;
 use crate::lesson::{LARGEST_BAG, Lessons};
-use crate::phrase::Phrase;
+use crate::phrase::ParsedPhrase;
 use crate::profile::traits_of;
-use crate::rows::{Extent, Rows};
+use crate::rows::{DesignMatrix, RowsMark};
 use crate::sample::{Sample, distinct};
 use crate::skeleton::Skeleton;
 use crate::weights::WeightTable;
@@ -25,7 +25,7 @@ const LOOSE_HOSTS: usize = 1;
 const LONGEST_DECOY: usize = 4;
 
 /// A sentence of the corpus.
-pub struct Sentence {
+pub struct TrainingSentence {
     /// Its names, in the order of the text.
     pub names: [NameId; 2],
     /// Its words.
@@ -41,8 +41,6 @@ pub struct Sentence {
 pub enum BagLabel {
     /// It has the relation.
     Holds,
-    /// It has another, and may have this one too.
-    HasOther,
     /// It does not have the relation.
     Rejected,
     /// It has no relation.
@@ -61,7 +59,7 @@ pub struct Member {
 }
 
 /// A labelled pair with its sentences.
-pub struct Bag {
+pub struct LabelledBag {
     /// The pair, in the label's order.
     pub pair: PairId,
     /// Its label.
@@ -71,9 +69,9 @@ pub struct Bag {
 }
 
 /// A phrase, set in several sentences.
-pub struct Template {
+pub struct HostedPhrase {
     /// The phrase.
-    pub phrase: Phrase,
+    pub phrase: ParsedPhrase,
 
     /// The rows of those sentences.
     pub rows: Range<usize>,
@@ -83,32 +81,32 @@ pub struct Template {
 
 /// The sentences, labels and phrases.
 #[derive(Default)]
-pub struct Material {
+pub struct TrainingSet {
     /// The features of the sentences, templates and decoys.
-    pub rows: Rows,
+    pub rows: DesignMatrix,
     /// The sample, and then the other sentences of the labelled pairs.
-    pub sentences: Vec<Sentence>,
+    pub sentences: Vec<TrainingSentence>,
     /// The traits of the commonest names.
     profiles: WeightTable,
     /// The labelled pairs.
-    pub bags: Vec<Bag>,
+    pub bags: Vec<LabelledBag>,
     /// The phrases.
-    pub templates: Vec<Template>,
+    pub templates: Vec<HostedPhrase>,
     /// The place of each sentence, by its key.
     places: FxHashMap<u64, usize>,
     /// How many sentences and rows the sample has.
-    sampled: (usize, Extent),
+    sampled: (usize, RowsMark),
 }
 
-impl Material {
+impl TrainingSet {
     /// The sentences of `sample`, and no lessons yet.
     pub fn of(sample: &Sample) -> Self {
-        let mut material = Self { profiles: sample.profiles.clone(), ..Self::default() };
+        let mut training = Self { profiles: sample.profiles.clone(), ..Self::default() };
         for candidate in &sample.sentences {
-            material.add_sentence(candidate, true);
+            training.add_sentence(candidate, true);
         }
-        material.sampled = (material.sentences.len(), material.rows.extent());
-        material
+        training.sampled = (training.sentences.len(), training.rows.extent());
+        training
     }
 
     /// Puts `lessons` in the place of the earlier ones, which leave no trace.
@@ -138,7 +136,7 @@ impl Material {
         let names = skeleton.in_text_order(candidate.names);
         let row = self.add_row(&skeleton, names);
         self.places.insert(candidate.key(), self.sentences.len());
-        self.sentences.push(Sentence { names, skeleton, row, is_sampled });
+        self.sentences.push(TrainingSentence { names, skeleton, row, is_sampled });
         Some(self.sentences.len() - 1)
     }
 
@@ -155,11 +153,11 @@ impl Material {
             let decoy = if label == BagLabel::Holds { self.add_decoy(sentence) } else { None };
             members.push(Member { sentence, direction, decoy });
         }
-        self.bags.push(Bag { pair: PairId::new(names[0], names[1]), label, members });
+        self.bags.push(LabelledBag { pair: PairId::new(names[0], names[1]), label, members });
     }
 
     fn add_decoy(&mut self, sentence: usize) -> Option<usize> {
-        let Sentence { names, skeleton, .. } = &self.sentences[sentence];
+        let TrainingSentence { names, skeleton, .. } = &self.sentences[sentence];
         if skeleton.path().len() > LONGEST_DECOY || skeleton.head().is_none() {
             return None;
         }
@@ -168,7 +166,7 @@ impl Material {
     }
 
     fn add_phrase(&mut self, text: &str) {
-        let Ok(phrase) = Phrase::parse(text) else { return };
+        let Ok(phrase) = ParsedPhrase::parse(text) else { return };
         let hosts = self.hosts(&phrase, hash(text.as_bytes()));
         let rows = self.add_hosted(&hosts, |_| phrase.skeleton.clone());
         let decoys = if phrase.is_telling() && !phrase.is_counter {
@@ -176,11 +174,11 @@ impl Material {
         } else {
             0..0
         };
-        self.templates.push(Template { phrase, rows, decoys });
+        self.templates.push(HostedPhrase { phrase, rows, decoys });
     }
 
     /// The places of a few sentences to set `phrase` in, from a start that `draw` chooses.
-    fn hosts(&self, phrase: &Phrase, draw: u64) -> Vec<usize> {
+    fn hosts(&self, phrase: &ParsedPhrase, draw: u64) -> Vec<usize> {
         let count = self.sentences.len();
         let start = (draw % count.max(1) as u64) as usize;
         let skeleton = |place: &usize| &self.sentences[*place].skeleton;
@@ -213,13 +211,9 @@ fn labelled(lessons: &Lessons) -> BTreeMap<([NameId; 2], BagLabel), Vec<Candidat
         (&*lessons.positives, BagLabel::Holds),
         (&*lessons.rejected, BagLabel::Rejected),
         (&*lessons.unrelated, BagLabel::Unrelated),
-        (&*lessons.related, BagLabel::HasOther),
     ] {
         for pair in pairs {
-            if label != BagLabel::HasOther || !labelled.contains_key(&(pair.names, BagLabel::Holds))
-            {
-                labelled.entry((pair.names, label)).or_default().extend_from_slice(&pair.sentences);
-            }
+            labelled.entry((pair.names, label)).or_default().extend_from_slice(&pair.sentences);
         }
     }
     labelled

@@ -14,7 +14,7 @@ use super::writer::Writer;
 use crate::error::Result;
 use crate::models::NameModel;
 use crate::platform::locked;
-use crate::records::{Document, Finder, FoundSpans};
+use crate::records::{Document, FinderName, FoundSpans};
 use crate::view::Position;
 
 /// The model reads this many sentences between two reports of progress.
@@ -25,25 +25,25 @@ const SENTENCES_A_STEP: usize = 128;
 const VERSIONS_A_STEP: u32 = 64;
 
 /// Is told how many of how many steps are done.
-pub type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+pub type ReportProgress<'a> = &'a mut dyn FnMut(usize, usize);
 
 /// The name model, once it has been needed.
 #[derive(Default)]
-pub struct Finding {
+pub struct LoadedNameModel {
     loaded: Option<NameModel>,
 }
 
-impl Finding {
+impl LoadedNameModel {
     /// Does what `write` needs of a name model. For documents, gives the spans of each.
     pub fn prepare(
         &mut self,
         writer: &Mutex<Writer>,
         write: &Transaction<'_>,
-        progress: Progress<'_>,
+        progress: ReportProgress<'_>,
     ) -> Result<Vec<FoundSpans>> {
         match write {
             Transaction::Documents(batch) => {
-                let Finder(Some(model)) = locked(writer).store.get()? else {
+                let FinderName(Some(model)) = locked(writer).store.get()? else {
                     return Ok(Vec::new());
                 };
                 // The model must see the text as it will be stored. A document that cannot be
@@ -52,8 +52,8 @@ impl Finding {
                 let documents: Vec<_> = batch.documents.iter().map(stored).collect();
                 self.find(writer, &model, &documents, progress)
             }
-            Transaction::Finder(finder @ Finder(Some(model))) => {
-                if locked(writer).store.get::<Finder>()? != *finder {
+            Transaction::Finder(finder @ FinderName(Some(model))) => {
+                if locked(writer).store.get::<FinderName>()? != *finder {
                     self.read_stored(writer, model, progress)?;
                 }
                 Ok(Vec::new())
@@ -67,7 +67,7 @@ impl Finding {
         &mut self,
         writer: &Mutex<Writer>,
         model: &str,
-        progress: Progress<'_>,
+        progress: ReportProgress<'_>,
     ) -> Result<()> {
         let last = locked(writer).store.get::<Position>()?.version;
         let mut done = 0;
@@ -92,7 +92,7 @@ impl Finding {
         writer: &Mutex<Writer>,
         model: &str,
         documents: &[Document],
-        progress: Progress<'_>,
+        progress: ReportProgress<'_>,
     ) -> Result<Vec<FoundSpans>> {
         let texts: Vec<_> = documents.iter().map(sentences_for_model).collect();
         let distinct: BTreeMap<_, _> =

@@ -17,24 +17,24 @@ struct Entry<K, V> {
 }
 
 /// Entries, put with their shard as they come, so that each shard is sorted within the caches.
-pub struct Draft<K, V> {
+pub struct TableBuilder<K, V> {
     shards: [Vec<Entry<K, V>>; SHARDS],
 }
 
-impl<K, V> Default for Draft<K, V> {
+impl<K, V> Default for TableBuilder<K, V> {
     fn default() -> Self {
         Self { shards: std::array::from_fn(|_| Vec::new()) }
     }
 }
 
-impl<K: Id, V: Value> Draft<K, V> {
+impl<K: Id, V: Value> TableBuilder<K, V> {
     /// Adds `count` to the count of `value` under `key`.
     #[inline(always)]
     pub fn push(&mut self, key: K, value: V, count: i32) {
         self.shards[key.part(SHARDS)].push(Entry { key, value, count });
     }
 
-    /// The table that sums the entries. The draft is empty afterwards.
+    /// The table that sums the entries. The builder is empty afterwards.
     pub fn finish(&mut self) -> Table<K, V> {
         let mut scratch = Vec::new();
         // Each shard's entries are freed as soon as its layer is built.
@@ -78,10 +78,10 @@ impl<K: Id, V: Value> Table<K, V> {
 
 impl<K: Id, V: Value> FromIterator<(K, V, i32)> for Table<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V, i32)>>(entries: I) -> Self {
-        let mut draft = Draft::default();
+        let mut builder = TableBuilder::default();
         for (key, value, count) in entries {
-            draft.push(key, value, count);
+            builder.push(key, value, count);
         }
-        draft.finish()
+        builder.finish()
     }
 }

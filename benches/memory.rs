@@ -6,41 +6,23 @@ mod common;
 
 use std::path::Path;
 
-use common::process::{BINARY, Cost, command, measure, relflow};
+use common::process::{BINARY, Cost, command, in_group, measure, relflow};
 use common::{arguments, generate, write_lines};
 
 /// `ingest` of this many generated snippets.
-fn ingest(snippets: usize, folder: &Path, options: &[&str]) -> std::process::Command {
+fn ingest(snippets: usize, folder: &Path) -> std::process::Command {
     let file = folder.join("documents.jsonl");
     write_lines(&file, generate(snippets, 2009));
     let mut ingest = command(BINARY, &folder.join("store"), &["ingest", "--set", "memory=4GiB"]);
-    ingest.arg(file).args(options);
+    ingest.arg(file);
     ingest
-}
-
-/// What each of three processes takes, the leader first.
-fn in_three_processes(snippets: usize) -> [Cost; 3] {
-    let folder = tempfile::tempdir().unwrap();
-    let free_address = || std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let hosts = [(); 3].map(|()| free_address().to_string()).join(",");
-    let worker = |number| {
-        command(BINARY, folder.path(), &["worker", "--hosts", &hosts, "--process", number])
-    };
-    let leader = ingest(snippets, folder.path(), &["--hosts", &hosts, "--workers", "1"]);
-    std::thread::scope(|scope| {
-        let start = |mut process: std::process::Command| {
-            process.env("RELFLOW_CLUSTER_SECRET", "a secret for one benchmark");
-            scope.spawn(|| measure(process))
-        };
-        [leader, worker("1"), worker("2")].map(start).map(|running| running.join().unwrap())
-    })
 }
 
 fn main() {
     let snippets = arguments().first().map_or(1_000_000, |word| word.parse().unwrap());
     let alone = |snippets| {
         let folder = tempfile::tempdir().unwrap();
-        let cost = measure(ingest(snippets, folder.path(), &[]));
+        let cost = measure(ingest(snippets, folder.path()));
         relflow(&folder.path().join("store"), &["like", "A1", "B1"]);
         cost
     };
@@ -54,7 +36,8 @@ fn main() {
         );
     };
     show(&format!("{snippets} snippets"), &few);
-    for (number, cost) in in_three_processes(snippets).iter().enumerate() {
+    let folder = tempfile::tempdir().unwrap();
+    for (number, cost) in in_group::<3>(ingest(snippets, folder.path())).iter().enumerate() {
         show(&format!("process {number} of three"), cost);
     }
     show("ten times the snippets", &alone(10 * snippets));

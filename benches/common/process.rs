@@ -47,6 +47,29 @@ pub fn measure(mut command: Command) -> Cost {
     Cost { seconds: start.elapsed().as_secs_f64(), ..cost }
 }
 
+/// What each of `N` processes with one worker takes, if the first runs `leader`.
+pub fn in_group<const N: usize>(mut leader: Command) -> [Cost; N] {
+    let free_address = || std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let hosts = [(); N].map(|()| free_address().to_string()).join(",");
+    leader.args(["--hosts", &hosts, "--workers", "1"]);
+    let mut leader = Some(leader);
+    let worker = |number: usize| {
+        command(
+            BINARY,
+            ".".as_ref(),
+            &["worker", "--hosts", &hosts, "--process", &number.to_string()],
+        )
+    };
+    std::thread::scope(|scope| {
+        let start = |number| {
+            let mut process = leader.take().unwrap_or_else(|| worker(number));
+            process.env("RELFLOW_CLUSTER_SECRET", "a secret for one benchmark");
+            scope.spawn(|| measure(process))
+        };
+        std::array::from_fn(start).map(|running| running.join().unwrap())
+    })
+}
+
 fn heap(child: &Child) -> Option<f64> {
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:"))?;

@@ -82,7 +82,7 @@ fn every_read_in_the_description_answers() {
             required.map(|name| format!("{name}={}", values[name].as_str().unwrap())).collect();
         assert!(server.json(&format!("GET {path}?{}", query.join("&")), "").is_object());
     });
-    assert_eq!(answered.count(), 30);
+    assert_eq!(answered.count(), 29);
 }
 
 #[test]

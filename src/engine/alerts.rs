@@ -42,7 +42,7 @@ impl Engine {
         let (found, stories) = by_story(new_findings(&reader, links, filter)?);
         for (report, story) in reader.reports(found)?.iter().zip(stories) {
             deliver(report)?;
-            self.keep(|store| store.remember(&story, None))?;
+            self.keep(|store| store.remember_new(story))?;
         }
 
         // Only now are the links done with: after a failure above they are tested again.

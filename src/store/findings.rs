@@ -117,6 +117,18 @@ impl Store {
         Ok(transaction.commit()?)
     }
 
+    /// Remembers those of `findings` that are not remembered yet. A person may have decided on one
+    /// since it was found.
+    pub fn remember_new(&self, findings: Vec<Finding>) -> Result<()> {
+        let mut unknown = Vec::new();
+        for finding in findings {
+            if self.finding(&finding.id)?.is_none() {
+                unknown.push(finding);
+            }
+        }
+        self.remember(&unknown, None)
+    }
+
     /// The documents with a version that arrived after `version`.
     pub fn documents_after(&self, version: i64) -> Result<FxHashSet<DocumentId>> {
         let mut select =

@@ -267,6 +267,14 @@ fn an_alert_comes_once_whatever_refits_and_restarts_there_are() {
 }
 
 #[test]
+fn a_verdict_stands_that_is_given_while_its_finding_is_alerted() {
+    let (_folder, engine, _) = read(takeover());
+    let dismiss = |found: &Drift| engine.review(&found.id, Verdict::Dismissed);
+    engine.alerts(&DriftFilter::default(), dismiss).unwrap();
+    assert_eq!(drift(&engine.reader().unwrap()), []);
+}
+
+#[test]
 fn a_verdict_follows_its_finding_when_the_date_moves() {
     let (_folder, engine, reader) = read(takeover());
     let id = drift(&reader).remove(0).id;

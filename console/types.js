@@ -34,7 +34,7 @@
  *   refusal: ?string, cost: ?string}} Health
  * @typedef {{documents: number, snippets: number, pairs: number, patterns: number, clusters: number, labels: number,
  *   learned: number, accuracy: ?number, rejected: number, epoch: number, generation: number, refitted: ?string,
- *   changed_since_refit: number, versions: number, lag: number, phrases: number, watched: number,
+ *   changed_since_refit: number, versions: number, lag: number, phrases: number, starters: number, watched: number,
  *   learning: boolean, discover: boolean, sources: Health[], warnings: string[]}} Status
  *
  * A view builds its content from the address's parameters. The signal aborts when it is left.

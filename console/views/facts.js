@@ -72,7 +72,7 @@ function whyNone(isFiltered) {
   const now = latestStatus();
   /** @param {string} view @param {string} text @returns {HTMLElement} */
   const link = (view, text) => h("a", { href: address(view) }, text);
-  if (!now?.documents || now.labels + now.phrases === 0) {
+  if (!now?.documents || now.labels + now.phrases + now.starters === 0) {
     return empty("Facts need text, and relations to look for. ", link("start", "Start here"), ".");
   } else if (isFiltered) {
     return empty("No fact passes these filters. ", link("facts", "Clear them"), ".");

@@ -15,7 +15,11 @@ import { latestStatus, onStatus } from "../pulse.js";
 /** @typedef {(what: string, store: () => Promise<Receipt>) => Promise<void>} Add Stores text, and says what came of it. */
 
 const DATE_ORDERS = { "": "Not sure", "day-first": "1 February", "month-first": "2 January" };
-const ROW_NUMBERS = { "": "Not sure", "per-file": "New documents", shared: "Edits of earlier rows" };
+const ROW_NUMBERS = {
+  "": "Not sure",
+  "per-file": "New documents",
+  shared: "Edits of earlier rows",
+};
 
 /** @param {string} title @param {...Child} content @returns {HTMLElement} */
 function card(title, ...content) {
@@ -174,7 +178,7 @@ function stage(now, facts) {
   let next = "No fact was found yet. Add more text or relations, or teach some examples.";
   if (now.documents === 0) {
     next = "Waiting for text.";
-  } else if (now.labels + now.phrases === 0) {
+  } else if (now.labels + now.phrases + now.starters === 0) {
     next = "Now choose relations to look for.";
   } else if (isAtWork) {
     next = "Reading and learning…";

@@ -11,7 +11,6 @@ from relflow import _native
 from relflow._errors import error
 from relflow._http import Server
 
-
 # An engine in this process is asked again after this many seconds, so that it can be closed.
 _PATIENCE = 0.2
 

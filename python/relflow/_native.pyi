@@ -8,7 +8,11 @@ class Engine:
         self, folder: Path, workers: int | None, settings: list[tuple[str, str]]
     ) -> None: ...
     def ingest(
-        self, path: Path, fields: list[tuple[str, str]], dates: str | None, ids: str | None
+        self,
+        path: Path,
+        fields: list[tuple[str, str]],
+        dates: str | None,
+        ids: str | None,
     ) -> tuple[int, int, int, list[tuple[str, int, str]]]: ...
     def call(
         self, method: str, route: str, parameters: list[tuple[str, str]], body: bytes

@@ -25,7 +25,6 @@ from relflow._types import (
     Neighbour,
     Rejected,
 )
-
 from relflow._writes import add_writes
 
 if TYPE_CHECKING:
@@ -165,9 +164,7 @@ class Store:
         """
         if discover or (
             discover is None
-            and not self._call("GET", "status", {"epoch": self._epoch})[
-                "watched"
-            ]
+            and not self._call("GET", "status", {"epoch": self._epoch})["watched"]
         ):
             self._write("watchlist", {}, b'{"discover": true}')
         renamed = list((fields or {}).items())
@@ -176,7 +173,9 @@ class Store:
         rows = 0
         for batch in batches(rest):
             parts.append(
-                self._upload("records.jsonl", b"".join(batch), renamed, dates, ids, rows)
+                self._upload(
+                    "records.jsonl", b"".join(batch), renamed, dates, ids, rows
+                )
             )
             rows += len(batch)
         whole = _summed(parts)
@@ -194,7 +193,9 @@ class Store:
     ) -> Ingested:
         if self._engine:
             self._may_need_refit = True
-            stored, replaced, epoch, rejected = self._engine.ingest(path, fields, dates, ids)
+            stored, replaced, epoch, rejected = self._engine.ingest(
+                path, fields, dates, ids
+            )
             self._epoch = max(self._epoch, epoch)
             return Ingested(stored, [Rejected(*own) for own in rejected], replaced)
         parts = []
@@ -255,8 +256,8 @@ class Store:
     ) -> None:
         """Teach: `label(a, b, relation)`, or many as triples, dicts, a frame or a file.
 
-        `starters` names built-in phrases, such as "business". `phrases` maps wordings such as
-        "X bought Y" to relations. With `add`, the pairs keep their other relations.
+        `starters` switches on relations that need no labels, such as "business". `phrases` maps
+        wordings such as "X bought Y" to relations. With `add`, the pairs keep their other relations.
         """
         if b is not None or relation is not None:
             a = [(a, b, relation)]
@@ -400,9 +401,7 @@ class Store:
 
     def status(self) -> dict[str, Any]:
         """Give the store's sizes and state."""
-        answer: dict[str, Any] = self._call(
-            "GET", "status", {"epoch": self._epoch}
-        )
+        answer: dict[str, Any] = self._call("GET", "status", {"epoch": self._epoch})
         return answer
 
 

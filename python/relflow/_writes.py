@@ -27,7 +27,9 @@ def _method(write: dict[str, Any]) -> Callable[..., Any]:
 
     def method(self: Any, /, *values: Any, **keywords: Any) -> Any:
         given = signature.bind(self, *values, **keywords).arguments
-        parameters = {one["name"]: given.get(_argument(one["name"])) for one in declared}
+        parameters = {
+            one["name"]: given.get(_argument(one["name"])) for one in declared
+        }
         return self._write(route, parameters, method=write["method"])
 
     lines = [f"{_argument(one['name'])}: {one['help']}." for one in declared]

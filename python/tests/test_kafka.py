@@ -77,7 +77,7 @@ def test_a_keys_last_message_stands_whatever_its_time(cluster, start):
         ("again", {"time": "2020-01-01", "text": "First."}),
         ("again", None),
         ("again", {"time": "2020-01-01", "text": "Again."}),
-        ("ahead", {"time": "2200-01-01", "text": "Gone."}),
+        ("ahead", {"time": f"{time.gmtime().tm_year + 2}-01-01", "text": "Gone."}),
         ("ahead", None),
         (b"\0\0\0\x09", {"text": "A binary key."}),
     )

@@ -11,7 +11,9 @@ from conftest import NEWS
 
 @pytest.fixture(params=["open", "connect"])
 def store(request, start):
-    opened = relflow.open() if request.param == "open" else relflow.connect(start("")[1])
+    opened = (
+        relflow.open() if request.param == "open" else relflow.connect(start("")[1])
+    )
     with opened:
         opened.ingest(NEWS, discover=True)
         opened.label(starters="acquirer")

@@ -26,7 +26,7 @@ const NO_BROKERS: &str = "a topic needs a [kafka] table with `brokers`";
 pub struct Definition {
     /// A file of labels or judgements.
     pub labels: Option<Spanned<PathBuf>>,
-    /// Sets or relations of built-in phrases.
+    /// The starters to switch on, by set or by relation.
     pub starters: Vec<Spanned<String>>,
     /// A sentence encoder: a Hugging Face name, a folder, or `none`.
     pub encoder: Option<String>,

@@ -17,10 +17,7 @@ use super::session::Session;
 
 /// The questions that the demo asks, with their commands.
 const TOUR: &[(&str, &[&str])] = &[
-    (
-        "What holds? Here is one name's share of the facts.",
-        &["facts", "--name", "Microsoft", "--top", "6"],
-    ),
+    ("What holds? Nobody labelled these facts.", &["facts", "--name", "Disney", "--top", "6"]),
     ("Which pairs relate as Google and YouTube do?", &["like", "Google", "YouTube", "--top", "5"]),
     ("What is the relation of a pair that nobody labelled?", &["classify", "Tim Cook", "Apple"]),
     (

@@ -33,7 +33,7 @@ pub struct LabelArguments {
     /// Teach RELATION by a wording such as "X agreed to buy Y", with no example pair
     #[arg(long, value_name = "PHRASE", conflicts_with_all = ["from", "until"])]
     pub phrase: Vec<String>,
-    /// Load built-in phrases: the sets business, people and world, single relations, or all
+    /// Switch on relations that need no labels: the sets business, people and world, single relations, or all
     #[arg(long, value_name = "NAME", num_args = 0.., conflicts_with_all = ["words", "phrase", "from", "until"])]
     pub starter: Option<Vec<String>>,
     /// Only list the pairs whose labels would teach most
@@ -69,7 +69,11 @@ impl Session {
         }
         let connection = self.connect_with(self.options().refits(!arguments.no_refit), &[])?;
         connection.write(Append::rejecting(rejected))?;
-        let noun = if label_set.phrases.is_empty() { "label" } else { "phrase" };
+        let noun = match arguments {
+            LabelArguments { starter: Some(_), .. } => "starter relation",
+            _ if label_set.phrases.is_empty() => "label",
+            _ => "phrase",
+        };
         if arguments.remove {
             let removed = connection.write(Unteach { lessons: label_set })?.changed;
             self.terminal.note(format_args!("Removed {}.", count(removed, noun)));

@@ -70,10 +70,12 @@ pub struct LikeTable {
 impl Alerts {
     /// What it asks to be told.
     pub fn rules(&self) -> AlertRules {
-        let mut findings = DriftFilter::default();
-        findings.names = self.names.clone();
-        findings.kinds = self.kinds.clone();
-        findings.groups = self.groups.iter().map(|group| group.get_ref().clone()).collect();
+        let findings = DriftFilter {
+            names: self.names.clone(),
+            kinds: self.kinds.clone(),
+            groups: self.groups.iter().map(|group| group.get_ref().clone()).collect(),
+            ..DriftFilter::default()
+        };
         let rule = |like: &LikeTable| LikeRule {
             a: like.a.clone(),
             b: like.b.clone(),

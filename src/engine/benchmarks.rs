@@ -22,7 +22,8 @@ pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Res
         settings.counting,
         FileSpillStore::shared(Custody::of(None), settings.budget()),
     )?;
-    let empty = Snapshot::empty(settings, NameRules::watching(watched.clone()));
+    let empty =
+        Snapshot::empty(settings, NameRules { watchlist: watched.clone(), ..NameRules::default() });
     let mut tracker = Tracker::new(workers, empty, ResumeState::default(), false)?;
     for (document, version) in documents.iter().zip(1..) {
         let edition = Edition::new(version, document, Validity::current(document.time));

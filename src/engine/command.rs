@@ -31,6 +31,7 @@ pub enum LeaderCommand {
     /// A write ends.
     End,
     /// Reply when everything told so far is counted.
+    #[cfg(feature = "probes")]
     Count(Sender<()>),
     /// Reply with the versions that have any of these keys, after everything told so far.
     Versions(Vec<NameId>, Sender<Vec<i64>>),

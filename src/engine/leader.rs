@@ -192,6 +192,7 @@ impl Leader {
                 assert!(self.open_writes > 0, "a write ended that had not begun");
                 self.open_writes -= 1;
             }
+            #[cfg(feature = "probes")]
             LeaderCommand::Count(reply) => {
                 self.tracker.count()?;
                 reply.send(()).ok();

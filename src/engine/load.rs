@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use relflow_core::id::TextId;
 use relflow_core::table::Texts;
-use relflow_facts::FactModel;
+
+use relflow_text::Sighting;
 
 use super::dataflow::{Control, Restored};
 use super::workers::Workers;
 use crate::records::NameRules;
-use crate::view::{Counted, LinkTables, View};
+use crate::view::{Counted, LinkTables, Snapshot, View};
 
 /// One tick counts about this many sightings again, which bounds its memory.
 const SIGHTINGS_A_TICK: usize = 40_000;
@@ -64,14 +66,19 @@ pub fn recount(workers: &mut Workers, view: &View) -> Option<()> {
 fn part_to_send(view: &View, part: usize, parts: usize) -> View {
     let mut sent = View { dimensions: view.dimensions.part(part, parts), ..View::default() };
     sent.set_links(&[view.links().part(part, parts)]);
-    let mut needed = Vec::new();
-    sent.evidence.for_each(|_, sightings, counts| {
-        needed.extend(sightings.iter().map(|sighting| sighting.text).zip(counts.iter().copied()))
-    });
-    let chosen = |all: &Texts<_>| {
-        Texts::of(needed.iter().map(|&(id, count)| (id, all.bytes(id), count)).collect())
+    let chosen = |all: &Texts<_>, id: fn(&Sighting) -> TextId| {
+        let mut needed = Vec::new();
+        sent.evidence.for_each(|_, sightings, counts| {
+            needed.extend(
+                sightings.iter().map(id).zip(counts).map(|(id, &count)| (id, all.bytes(id), count)),
+            );
+        });
+        needed.retain(|(_, bytes, _)| !bytes.is_empty());
+        Texts::of(needed)
     };
-    View { texts: chosen(&view.texts), readings: chosen(&view.readings), ..sent }
+    let texts = chosen(&view.texts, |sighting| sighting.text);
+    let readings = chosen(&view.readings, |sighting| sighting.sentence);
+    View { texts, readings, ..sent }
 }
 
 /// Has the workers rebuild the walk from the view's clicks.
@@ -86,9 +93,12 @@ pub fn clicks(workers: &mut Workers, view: &View) {
     });
 }
 
-/// Tells the workers how to read: the fact model, the previous rules, and the current ones.
-pub fn reading(workers: &mut Workers, rules: &Rules, facts: &Arc<FactModel>) {
-    workers.load(|_| Control::Model(facts.clone()));
+/// Tells the workers how to read: what is read already, the fact model, the previous rules, and
+/// the current ones.
+pub fn reading(workers: &mut Workers, rules: &Rules, snapshot: &Snapshot) {
+    let peers = workers.peers;
+    workers.load(|worker| Control::Readings(snapshot.view.readings.covering(worker, peers)));
+    workers.load(|_| Control::Model(snapshot.generation.facts.clone()));
     for rules in [&rules.previous, &rules.current] {
         workers.load(|_| Control::Watch(rules.clone()));
     }

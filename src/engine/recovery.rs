@@ -34,7 +34,7 @@ impl Tracker {
 
     /// Gives empty workers the state of the view. Fails if they are lost meanwhile.
     fn load_anew(&mut self) -> Option<()> {
-        load::reading(&mut self.workers, &self.rules, &self.snapshot.generation.facts);
+        load::reading(&mut self.workers, &self.rules, &self.snapshot);
         if self.are_clicks_loaded {
             load::clicks(&mut self.workers, &self.snapshot.view);
         }

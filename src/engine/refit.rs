@@ -112,8 +112,8 @@ impl Due {
         let schedule = snapshot.settings.schedule;
         let last = &snapshot.generation;
         // The reader also learns from pairs that have too few snippets to count.
-        let has_lessons = snapshot.label_set.examples().next().is_some()
-            || !snapshot.label_set.phrases.is_empty();
+        let lessons = &snapshot.label_set;
+        let has_lessons = lessons.examples().next().is_some() || !lessons.taught().is_empty();
         let can_read =
             (has_lessons || !last.facts.relations().is_empty()) && snapshot.view.sightings > 0;
         if !schedule.auto_refit || (snapshot.turnover == 0 && !can_read) {

@@ -19,7 +19,7 @@ pub enum Rescan {
 impl Rescan {
     /// What may read otherwise by the `new` rules than by the `old`.
     pub fn between(old: &NameRules, new: &NameRules) -> Self {
-        if old.finder != new.finder {
+        if old.finder != new.finder || old.reads_sentences != new.reads_sentences {
             return Self::Everything;
         }
         let before = old.matcher();

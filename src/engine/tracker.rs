@@ -87,7 +87,7 @@ impl Tracker {
 
         let Self { workers, snapshot, links, rules, .. } = &mut tracker;
         if workers.are_local() {
-            load::reading(workers, rules, &snapshot.generation.facts);
+            load::reading(workers, rules, snapshot);
             match resume_state.counted {
                 Some(counted) => load::restore(workers, &snapshot.view, links, &counted),
                 None => load::recount(workers, &snapshot.view).unwrap_or_default(),

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use relflow_core::time::Time;
 use relflow_facts::{Claim, FactStatus, Stance};
+use relflow_reading::{OrderReading, ValueKind};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -39,10 +40,16 @@ pub struct FactSentence {
     pub stance: Stance,
     /// The chance that it is about this relation.
     pub confidence: f64,
+    /// The fact's price or sum, as the sentence writes it.
+    #[serde(default)]
+    pub amount: Option<String>,
+    /// The person's post, as the sentence writes it.
+    #[serde(default)]
+    pub role: Option<String>,
 }
 
 impl FactSentence {
-    fn new(sentence: Sentence, claim: &Claim) -> Self {
+    fn new(sentence: Sentence, claim: &Claim, reading: &OrderReading) -> Self {
         let Sentence { text, time, until, document, url, source, names } = sentence;
         let fullest = |spellings: Vec<String>| spellings.into_iter().max_by_key(String::len);
         Self {
@@ -55,6 +62,8 @@ impl FactSentence {
             names: names.map(|spellings| fullest(spellings).unwrap_or_default()),
             stance: claim.stance(),
             confidence: rounded(claim.confidence()),
+            amount: reading.value(ValueKind::Amount).map(String::from),
+            role: reading.value(ValueKind::Role).map(String::from),
         }
     }
 }
@@ -103,7 +112,9 @@ impl Reader {
             // That it was edited away later is the future.
             sentence.until =
                 sentence.until.filter(|&until| self.period.end().is_none_or(|end| until <= end));
-            sentences.push(FactSentence::new(sentence, &claim));
+            let reading = self.snapshot.view.reading(&claim.sighting);
+            let order = &reading.orders[usize::from(claim.sighting.is_flipped(fact.pair))];
+            sentences.push(FactSentence::new(sentence, &claim, order));
         }
         Ok(sentences)
     }

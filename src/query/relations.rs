@@ -25,6 +25,8 @@ pub struct RelationReport {
     pub labels_with_sentences: usize,
     /// How many phrases teach it.
     pub phrases: usize,
+    /// The starters that read it.
+    pub starters: Vec<String>,
     /// The estimated share of its listed facts that are right; none with too few labels.
     pub precision: Option<f64>,
     /// The share of its labelled pairs that were listed while they were held out.
@@ -64,6 +66,7 @@ impl Reader {
         facts: usize,
     ) -> RelationReport {
         let lessons = &self.snapshot.label_set;
+        let used = lessons.starters.iter().filter(|used| used.relation == name);
         let needs = match learned {
             Some(relation) => relation.needs.map(Need::advice),
             None => Some("text, and a refit"),
@@ -74,6 +77,7 @@ impl Reader {
             labels: lessons.examples().filter(|label| label.relation == name).count(),
             labels_with_sentences: learned.map_or(0, |relation| relation.labels_with_sentences),
             phrases: lessons.phrases.iter().filter(|phrase| phrase.relation == name).count(),
+            starters: used.map(|used| used.starter.clone()).collect(),
             precision: learned.and_then(|relation| relation.precision),
             recall: learned.and_then(|relation| relation.recall),
             cutoff: learned.map(|relation| (f64::from(relation.cutoff) * 1e4).floor() / 1e4),

@@ -56,6 +56,8 @@ pub struct Status {
     pub finder: String,
     /// Phrases that teach relations.
     pub phrases: usize,
+    /// Starter relations that are switched on.
+    pub starters: usize,
     /// Unreadable records that are kept for inspection.
     pub rejected: u32,
     /// The store's profile.
@@ -165,6 +167,7 @@ impl Reader {
             discover: watchlist.discover,
             finder: snapshot.rules.finder.0.clone().unwrap_or_else(|| "builtin".into()),
             phrases: snapshot.label_set.phrases.len(),
+            starters: snapshot.label_set.starters.len(),
             rejected: self.log().count_rejected()? + view.set_aside.count_keys() as u32,
             profile: snapshot.settings.counting.profile,
             epoch: snapshot.position.epoch,

@@ -6,14 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use relflow_core::id::PairId;
-use relflow_reader::{Side, starters};
+use relflow_reading::{STARTERS, Side};
 use relflow_text::{Matcher, tidy};
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::label::{Judgement, Label, Pair};
-use super::relation::{OneAtATime, Phrase, RelationSettings, RequiredType};
+use super::relation::{OneAtATime, Phrase, RelationSettings, RequiredType, StarterUse};
 use crate::error::{Invalid, Missing, Result};
 
 /// Labels, judgements, phrases and verdicts together.
@@ -29,6 +29,9 @@ pub struct LabelSet {
     /// Wordings that state a relation.
     #[serde(default)]
     pub phrases: Vec<Phrase>,
+    /// The starters that are switched on.
+    #[serde(default)]
+    pub starters: Vec<StarterUse>,
     /// Facts that a person has confirmed. Unlike a label, a verdict makes no name watched.
     #[serde(default)]
     pub confirmations: Vec<Label>,
@@ -54,27 +57,28 @@ impl LabelSet {
         }
     }
 
-    /// The built-in phrases of the sets and relations with these `names`, or of all.
+    /// The starters of the sets and relations with these `names`, or of all.
     pub fn of_starters(names: &[impl AsRef<str>]) -> Result<Self> {
         let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
         let known: Vec<_> =
-            starters().iter().flat_map(|starter| [starter.set, starter.relation]).collect();
+            STARTERS.iter().flat_map(|starter| [starter.set, starter.relation]).collect();
         if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
             let known = BTreeSet::from_iter(known).into_iter().collect::<Vec<_>>().join(", ");
             return Err(Invalid::UnknownStarter { name: unknown.to_string(), known }.into());
         }
 
         let mut lessons = Self::default();
-        for starter in starters() {
+        for starter in STARTERS {
             if !names.is_empty()
                 && !names.contains(&starter.set)
                 && !names.contains(&starter.relation)
             {
                 continue;
             }
-            let phrase =
-                |text: &String| Phrase { relation: starter.relation.into(), phrase: text.clone() };
-            lessons.phrases.extend(starter.phrases.iter().map(phrase));
+            lessons.starters.push(StarterUse {
+                relation: starter.relation.into(),
+                starter: starter.relation.into(),
+            });
             let [a_type, b_type] = starter.types.map(|name_type| Some(RequiredType::of(name_type)));
             let one_at_a_time = starter.one_at_a_time.map(|side| match side {
                 Side::A => OneAtATime::A,
@@ -96,9 +100,9 @@ impl LabelSet {
         self.labels.len() + self.judgements.len()
     }
 
-    /// How many labels, judgements, phrases and verdicts there are.
+    /// How many labels, judgements, phrases, starters and verdicts there are.
     pub(super) fn count_lessons(&self) -> usize {
-        self.count() + self.phrases.len() + self.confirmations.len() + self.rejections.len()
+        self.count() + self.phrases.len() + self.starters.len() + self.verdicts().count()
     }
 
     /// The labels and the confirmed facts.
@@ -106,11 +110,12 @@ impl LabelSet {
         self.labels.iter().chain(&self.confirmations)
     }
 
-    /// The relations that examples or phrases teach.
+    /// The relations that examples, phrases or starters teach.
     pub fn taught(&self) -> BTreeSet<&str> {
         let labelled =
             self.examples().filter(|label| !label.is_none()).map(|label| &*label.relation);
-        labelled.chain(self.phrases.iter().map(|phrase| &*phrase.relation)).collect()
+        let phrased = self.phrases.iter().map(|phrase| &*phrase.relation);
+        labelled.chain(phrased).chain(self.starters.iter().map(|used| &*used.relation)).collect()
     }
 
     /// How `relation` behaves.
@@ -155,6 +160,7 @@ impl LabelSet {
         self.labels.extend(more.labels);
         self.judgements.extend(more.judgements);
         self.phrases.extend(more.phrases);
+        self.starters.extend(more.starters);
         // These come with starters, and must not undo what a person has set.
         for (relation, usual) in more.relations {
             self.relations.insert(relation.clone(), self.settings(&relation).or(usual));
@@ -216,6 +222,11 @@ impl LabelSet {
                 .map(Judgement::checked)
                 .collect::<Result<_, _>>()?,
             phrases: self.phrases.into_iter().map(Phrase::checked).collect::<Result<_, _>>()?,
+            starters: self
+                .starters
+                .into_iter()
+                .map(StarterUse::checked)
+                .collect::<Result<_, _>>()?,
             relations: self.relations,
             ..Self::default()
         })
@@ -230,6 +241,7 @@ impl LabelSet {
         order(&mut self.by_agent);
         order(&mut self.judgements);
         order(&mut self.phrases);
+        order(&mut self.starters);
         order(&mut self.confirmations);
         order(&mut self.rejections);
     }
@@ -256,9 +268,13 @@ impl LabelSet {
         let phrases: BTreeSet<_> =
             less.phrases.iter().filter_map(|phrase| phrase.clone().checked().ok()).collect();
         self.phrases.retain(|phrase| !phrases.contains(phrase));
+        // A starter goes by its own name, whatever its relation has come to be called.
+        self.starters
+            .retain(|used| less.starters.iter().all(|other| other.starter != used.starter));
 
         self.drop_untaught();
         match before - self.count_lessons() {
+            0 if !less.starters.is_empty() => Err("no such starter is switched on".into()),
             0 if less.phrases.is_empty() => Err("no such label is stored".into()),
             0 => Err("no such phrase is stored".into()),
             removed => Ok(removed),

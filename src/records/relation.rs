@@ -2,6 +2,7 @@
 
 use relflow_core::name_type::NameType;
 use relflow_reader::check_phrase;
+use relflow_reading::Starter;
 use relflow_text::tidy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,25 @@ impl Phrase {
         let phrase = tidy(self.phrase);
         check_phrase(&phrase)?;
         Ok(Self { relation: checked_name(self.relation)?, phrase })
+    }
+}
+
+/// Says that a relation has the facts that the built-in reader finds of a starter.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct StarterUse {
+    /// What the relation is called: at first as the starter is.
+    pub relation: String,
+    /// The starter's name.
+    pub starter: String,
+}
+
+impl StarterUse {
+    /// The form that is stored. Fails with what is wrong.
+    pub(super) fn checked(self) -> Result<Self, String> {
+        match Starter::place(&self.starter) {
+            Some(_) => Ok(Self { relation: checked_name(self.relation)?, ..self }),
+            None => Err(format!("there is no starter {:?}", self.starter)),
+        }
     }
 }
 

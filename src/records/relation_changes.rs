@@ -153,6 +153,7 @@ impl LabelSet {
             list.retain(|label| label.relation == relation && !label.is_none());
         }
         lessons.phrases.retain(|phrase| phrase.relation == relation);
+        lessons.starters.retain(|used| used.relation == relation);
         lessons.relations.retain(|name, _| name == relation);
         lessons
     }
@@ -165,6 +166,9 @@ impl LabelSet {
         for phrase in &mut self.phrases {
             phrase.relation = name.into();
         }
+        for used in &mut self.starters {
+            used.relation = name.into();
+        }
         self.relations =
             self.relations.into_values().map(|settings| (name.into(), settings)).collect();
         self
@@ -176,6 +180,7 @@ impl LabelSet {
             list.retain(|label| others.binary_search(label).is_ok() == wanted);
         }
         self.phrases.retain(|phrase| other.phrases.binary_search(phrase).is_ok() == wanted);
+        self.starters.retain(|used| other.starters.contains(used) == wanted);
     }
 
     /// The lessons that `other` has too.
@@ -195,6 +200,7 @@ impl LabelSet {
             list.extend_from_slice(others);
         }
         self.phrases.extend(more.phrases);
+        self.starters.extend(more.starters);
         for (relation, settings) in more.relations {
             self.relations.insert(relation.clone(), self.settings(&relation).or(settings));
         }

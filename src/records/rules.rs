@@ -16,16 +16,17 @@ pub struct NameRules {
     pub corrections: Corrections,
     /// What discovers names.
     pub finder: FinderName,
+    /// Whether the network reads the sentences. That is most of a build's work, so a store that only
+    /// watches names, and has no relation, is spared it.
+    pub reads_sentences: bool,
 }
 
 impl NameRules {
-    /// The rules that are only a watchlist.
-    pub fn watching(watchlist: Watchlist) -> Self {
-        Self { watchlist, ..Self::default() }
-    }
-
     /// The watchlist and the corrections, prepared for searching.
     pub fn matcher(&self) -> Matcher {
-        Matcher::with_corrections(self.watchlist.clone(), self.corrections.clone())
+        let mut matcher =
+            Matcher::with_corrections(self.watchlist.clone(), self.corrections.clone());
+        matcher.skips_sentences = !self.reads_sentences;
+        matcher
     }
 }

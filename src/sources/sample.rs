@@ -27,6 +27,9 @@ impl DemoSample {
     /// The `source` of its documents, which tells them from a user's.
     pub const SOURCE: &str = "demo";
 
+    /// The starters that it switches on. Labels alone teach its other relations.
+    pub const STARTERS: [&str; 2] = ["acquirer", "chief_executive"];
+
     /// Reads it.
     pub fn load() -> Result<Self> {
         let dialect = Dialect::default();

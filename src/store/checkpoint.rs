@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use relflow_core::id::fingerprint;
 use relflow_core::table::{Packer, pack_fields};
 use relflow_method::cluster::Upkeep;
+use relflow_reading::READER_VERSION;
 use relflow_text::EXTRACTOR_VERSION;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,7 +70,13 @@ impl Checkpoint {
             folder: store.folder().into(),
             custody: Custody::of(Some(store.folder())),
             identity: store.identity()?,
-            stamp: fingerprint(&(LAYOUT, EXTRACTOR_VERSION, is_little_endian, counting)),
+            stamp: fingerprint(&(
+                LAYOUT,
+                EXTRACTOR_VERSION,
+                READER_VERSION,
+                is_little_endian,
+                counting,
+            )),
             last_save: Arc::default(),
         })
     }

@@ -73,7 +73,9 @@ impl Store {
         let store =
             Self { folder: folder.into(), database: connect(folder, OpenFlags::default())? };
         let check = || store.check_log()?.verdict();
-        schema::prepare(&store.database, check, || store.take_keys_out_of_addresses())?;
+        let rewrite =
+            || store.take_keys_out_of_addresses().and_then(|()| store.switch_starters_on());
+        schema::prepare(&store.database, check, rewrite)?;
         store.check_acknowledged()?;
         store.check_not_behind()?;
         Ok(store)
@@ -201,7 +203,9 @@ impl Store {
 
     /// How documents are read.
     pub fn rules(&self) -> Result<NameRules> {
-        Ok(NameRules { watchlist: self.watched()?, corrections: self.get()?, finder: self.get()? })
+        let watchlist = self.watched()?;
+        let reads_sentences = watchlist.discover || !self.get::<LabelSet>()?.taught().is_empty();
+        Ok(NameRules { watchlist, corrections: self.get()?, finder: self.get()?, reads_sentences })
     }
 
     /// Says which thing a spelling names, by the watchlist and the corrections.

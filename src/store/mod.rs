@@ -18,6 +18,7 @@ mod lock;
 mod log;
 mod manifest;
 mod old_addresses;
+mod old_starters;
 mod origins;
 mod pages;
 mod private;

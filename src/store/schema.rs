@@ -91,7 +91,8 @@ const MIGRATIONS: &[&str] = &["
     UPDATE encodings SET checksum = checksum(key, version, vector);
 "];
 
-/// The first format whose pages have checksums, and whose addresses hold no keys.
+/// The first format whose pages have checksums, whose addresses hold no keys, and whose starters are
+/// no phrases.
 const SEALED_FROM: usize = 5;
 
 /// The store's format version, which is 0 until its tables exist.
@@ -111,11 +112,11 @@ pub fn is_current(database: &Connection) -> Result<bool> {
 }
 
 /// Sets a writing connection up, and brings the store to the current format. Before its pages get
-/// checksums it must pass `check`, and afterwards `take_keys_out` runs in the same transaction.
+/// checksums it must pass `check`, and afterwards `rewrite` runs in the same transaction.
 pub fn prepare(
     database: &Connection,
     check: impl FnOnce() -> Result<()>,
-    take_keys_out: impl Fn() -> Result<()>,
+    rewrite: impl Fn() -> Result<()>,
 ) -> Result<()> {
     let format = format(database)?;
     checksums::register(database)?;
@@ -138,7 +139,7 @@ pub fn prepare(
         let transaction = database.unchecked_transaction()?;
         database.execute_batch(migration)?;
         if next == SEALED_FROM {
-            take_keys_out()?;
+            rewrite()?;
         }
         database.pragma_update(None, "user_version", next as i64)?;
         transaction.commit()?;

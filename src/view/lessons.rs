@@ -6,6 +6,7 @@ use std::sync::Arc;
 use relflow_core::id::{NameId, PairId};
 use relflow_core::table::SHARDS;
 use relflow_reader::{Candidate, Corpus, LabelledPair, Lessons};
+use relflow_reading::{Starter, pair_bytes};
 use relflow_text::Sighting;
 use rustc_hash::FxHashSet;
 
@@ -18,7 +19,7 @@ impl View {
     fn candidate(&self, names: [NameId; 2], sighting: &Sighting) -> Candidate {
         let pair = PairId::new(names[0], names[1]);
         let snippet = sighting.snippet(pair, self.texts.get(sighting.text).into());
-        let reading = self.readings.bytes(sighting.text).into();
+        let reading = pair_bytes(self.readings.bytes(sighting.sentence), sighting.slot).into();
         Candidate { names, snippet, document: sighting.document, reading }
     }
 }
@@ -52,10 +53,6 @@ impl Corpus for View {
         })
     }
 
-    fn spelling(&self, name: NameId) -> &str {
-        self.names.spelling(name)
-    }
-
     fn size(&self) -> usize {
         self.sightings.unsigned_abs() as usize
     }
@@ -68,8 +65,10 @@ impl Snapshot {
         let untaught = |name: &str| {
             let settings = label_set.settings(name);
             let types = [settings.a_type, settings.b_type].map(|required| required?.name_type());
+            let used = label_set.starters.iter().filter(|used| used.relation == name);
             Lessons {
                 name: name.into(),
+                starters: used.filter_map(|used| Starter::place(&used.starter)).collect(),
                 symmetric: settings.symmetric,
                 types,
                 ..Lessons::default()

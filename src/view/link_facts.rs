@@ -134,8 +134,8 @@ impl<'a> LinkFacts<'a> {
         for (sighting, _) in view.evidence.row(pair.link()) {
             let time = sighting.validity.from();
             if time >= from && until.is_none_or(|until| time < Some(until)) {
-                let snippet = sighting.snippet(pair, view.texts.get(sighting.text).into());
-                let stance = self.model.stance(relation, &snippet);
+                let reading = view.reading(&sighting).flipped_if(sighting.is_flipped(pair));
+                let stance = self.model.classifier().stance(relation, &reading);
                 claims.push(Claim::new(
                     pair,
                     RelationId::of(&self.relation(relation).name),

@@ -8,6 +8,7 @@ use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
 use relflow_core::table::{Pack, Packer, SHARDS, Table, TableBuilder, Texts, pack_fields};
 use relflow_facts::{Claim, FactModel, Scratch};
 use relflow_method::cluster::{Moves, Patterns, Tag};
+use relflow_reading::{PairReading, pair_bytes};
 use relflow_text::{Sighting, encoded_dimension, family_of};
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +45,7 @@ pub struct View {
     pub claims: Claims,
     /// The snippets that `evidence` refers to.
     pub texts: Texts<TextId>,
-    /// The reading of each of those.
+    /// The reading of each sentence that `evidence` refers to.
     pub readings: Texts<TextId>,
     /// For each counted pair, its number of distinct snippets, under the value 0.
     pub snippets: Table<PairId, u8>,
@@ -125,13 +126,16 @@ impl View {
         change.evidence.for_each_in_shard(shard, |link, sightings, counts| {
             let Some(names) = self.names_of(change, link) else { return };
             for (sighting, &count) in sightings.iter().zip(counts) {
-                let (reading, text) =
-                    (self.readings.bytes(sighting.text), || self.texts.get(sighting.text));
-                model.claims(&mut scratch, names, sighting, reading, text, |claim| {
-                    each(names, claim, count)
-                });
+                let text = || self.texts.get(sighting.text);
+                let note = |claim| each(names, claim, count);
+                model.claims(&mut scratch, link, sighting, self.reading(sighting), text, note);
             }
         });
+    }
+
+    /// What the sentence of `sighting` says of its two names, in the order of its snippet's text.
+    pub fn reading(&self, sighting: &Sighting) -> PairReading {
+        PairReading::of(pair_bytes(self.readings.bytes(sighting.sentence), sighting.slot))
     }
 
     /// The names of a `link` in a `change` that has been added. The view lacks them once their last

@@ -291,6 +291,7 @@ impl Write for AddSample {
         let DemoSample { watchlist, label_set, documents } = DemoSample::load()?;
         engine.watch(watchlist)?;
         engine.teach(label_set, true)?;
+        engine.add_starters(&DemoSample::STARTERS)?;
         engine.append(Batch::of(documents, Dating::AsGiven))
     }
 }

@@ -57,7 +57,7 @@ impl Engine {
         self.unteach(&LabelSet::of_phrase(phrase, relation))
     }
 
-    /// Loads the built-in phrases of these sets (`business`, `people`, `world`) or relations, or
+    /// Switches on the starters of these sets (`business`, `people`, `world`) or relations, or
     /// with no `names` of all.
     pub fn add_starters(&self, names: &[&str]) -> Result<Receipt> {
         self.teach(LabelSet::of_starters(names)?, false)
@@ -276,7 +276,7 @@ impl Write for RemovePhrase {
     }
 }
 
-/// Loads built-in phrases
+/// Switches on relations that need no labels
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct AddStarters {
     /// A set (business, people or world) or one of its relations; all, if none is named

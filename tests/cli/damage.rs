@@ -146,6 +146,8 @@ fn a_new_name_or_label_reads_only_the_documents_that_have_it() {
         ["Tellwick, Inc. sued Google.".into(), format!("{filler} Unrelated words. {filler}")];
     place.write("more.jsonl", texts.map(|text| format!("{}\n", json!({"text": text}))).concat());
     place.ok("ingest more.jsonl");
+    // Without discovery, a store's sentences are read when it gets its first relation.
+    place.ok("label Google YouTube acquirer");
     // Reading this one would be an error.
     damage_at(&place, "Unrelated", |bytes, start| bytes[start] ^= 1);
     place.ok("watch add Tellwick");

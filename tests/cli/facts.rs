@@ -112,6 +112,59 @@ fn an_edit_retracts_at_once() {
 }
 
 #[test]
+fn a_starter_reads_the_same_in_any_store_and_whatever_else_is_decided() {
+    let small = taught();
+    let expected = takeover_of(&small, "Tellwick");
+
+    let place = taught();
+    let deal = |n| json!({"id": format!("deal {n}"), "text": format!("Buyer{n} Corp bought Target{n} Inc.")});
+    place.write("deals.jsonl", (0..300).map(|n| format!("{}\n", deal(n))).collect::<String>());
+    place.ok("ingest deals.jsonl");
+    let takeovers = || place.json("facts --relation acquirer");
+    let before = takeovers();
+    assert_eq!(before.len(), 303);
+
+    let is_plain = |fact: &&Value| fact["a"].as_str().unwrap().starts_with("Buyer");
+    let ids: Vec<_> =
+        before.iter().filter(is_plain).take(100).map(|fact| fact["id"].as_str().unwrap()).collect();
+    place.ok(&format!("facts confirm {}", ids.join(" ")));
+    place.ok("label Orbix Norvane neighbour");
+    place.ok("refit");
+    let undecided: Vec<_> =
+        takeovers().into_iter().filter(|fact| fact["verdict"].is_null()).collect();
+    assert_eq!(undecided.len(), 203);
+    assert!(undecided.iter().all(|fact| before.contains(fact)));
+    assert_eq!(takeover_of(&place, "Tellwick"), expected);
+}
+
+#[test]
+fn a_starter_keeps_its_facts_under_another_name_until_it_is_switched_off() {
+    let place = taught();
+    place.ok("relations rename sued plaintiff");
+    assert_eq!(table(&place, "--relation plaintiff"), ["Kelda plaintiff Dunmore asserted"]);
+    place.ok("label --starter sued --remove");
+    assert!(table(&place, "").iter().all(|fact| !fact.contains("plaintiff")));
+    place.fails("label --starter sued --remove", 1, "no such starter is switched on");
+}
+
+#[test]
+fn a_nationality_stands_for_its_country_and_a_sentence_gives_its_price() {
+    let place = Place::new();
+    ingest(
+        &place,
+        &[("deal", "01-10", "Swiss drugmaker Norvane AG bought Tellwick Inc for $40 million.")],
+    );
+    place.ok("label --starter");
+    assert_eq!(
+        table(&place, ""),
+        ["Norvane acquirer Tellwick asserted", "Norvane based_in Switzerland asserted"]
+    );
+    assert_eq!(takeover_of(&place, "Tellwick")["sentences"][0]["amount"], "$40 million");
+    place.ok("watch add Helvetia --alias Switzerland");
+    assert_eq!(table(&place, "--name Helvetia"), ["Norvane based_in Helvetia asserted"]);
+}
+
+#[test]
 fn a_phrase_teaches_a_relation_that_no_starter_has() {
     let place = Place::new();
     ingest(&place, NEWS);

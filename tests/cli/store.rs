@@ -127,6 +127,8 @@ fn a_store_of_format_4_opens_whole_and_loses_the_keys_of_its_addresses() {
     let counted = ["documents", "versions", "labels", "rejected", "click_rows"];
     assert_eq!(counted.map(|key| place.status(key)), [6, 7, 2, 1, 1]);
     assert_eq!(place.json("names corrections").len(), 2);
+    // Its starter was 57 phrases.
+    assert_eq!(["starters", "phrases"].map(|key| place.status(key)), [1, 0]);
     assert!(place.ok("export labels").out.contains("Cedar,Dunmore,acquirer,,2030-01-01"));
     assert_eq!(place.json("check")[0]["damage"], serde_json::json!([]));
 

@@ -19,7 +19,7 @@ const VIEWS = {
   "search?name=Google": /YouTube/,
   "search?by=like&a=Google&b=YouTube&a=Adobe&b=Macromedia": /Download CSV/,
   "search?by=analogy&a=Google&b=YouTube&c=Microsoft": /Microsoft : /,
-  relations: /Pairs/,
+  clusters: /Pairs/,
   teach: /How does the first[^]*precision \d/,
   watchlist: /Albert Einstein/,
   status: /Last refit/,

@@ -32,7 +32,7 @@ def with_rdflib(path):
 def with_duckdb(path):
     database = duckdb.connect()
     database.execute("SET TimeZone = 'UTC'")
-    columns = """a, relation, b, status, strftime("from", '%Y-%m-%d')"""
+    columns = """a, relation, b, status, strftime("from"::TIMESTAMPTZ, '%Y-%m-%d')"""
     yield from database.execute(f"SELECT {columns} FROM '{path}'").fetchall()
 
 

@@ -7,7 +7,7 @@ use relflow_core::id::{PairId, hash};
 use relflow_text::Sighting;
 use serde::{Deserialize, Serialize};
 
-use crate::stance::Stance;
+use crate::Stance;
 
 /// A confidence is held in millionths.
 const PARTS: f32 = 1_000_000.0;

@@ -7,16 +7,13 @@
 //! Everything here is a pure function of its arguments, whatever their order.
 
 mod claim;
-mod clause;
-mod cues;
 mod model;
 mod relearning;
-mod stance;
 mod story;
 
 pub use claim::{Claim, RelationId};
 pub use model::FactModel;
 pub use relearning::{LearnedRelation, Relearning, Revision};
 pub use relflow_reader::Scratch;
-pub use stance::Stance;
+pub use relflow_reading::Stance;
 pub use story::{FactStatus, Step, Story};

@@ -7,7 +7,7 @@ use relflow_reader::{Classifier, Corpus, Learner, Lessons, RelationWeights, Samp
 use serde::{Deserialize, Serialize};
 
 use crate::claim::RelationId;
-use crate::model::{FactModel, RelationNotes, own_wordings};
+use crate::model::{FactModel, RelationNotes};
 
 /// One relation of a [`FactModel`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,8 +22,7 @@ impl LearnedRelation {
         let notes = RelationNotes {
             id: RelationId::of(&lessons.name),
             lessons: fingerprint(lessons),
-            sample: 0,
-            own_wordings: own_wordings(lessons),
+            sample: lessons.need_sample().then_some(0),
         };
         Self { weights: learner.learn(lessons), notes }
     }
@@ -64,13 +63,17 @@ impl FactModel {
         let mut kept = self.split();
         kept.retain(|relation| taught.contains(&relation.notes.lessons));
 
-        let needs_sample = kept.len() < lessons.len() || (follow_corpus && !kept.is_empty());
-        let mut sample = if needs_sample { Sample::of(corpus) } else { Sample::default() };
-        if !follow_corpus && !kept.is_empty() {
-            sample = sample.beside(&self.classifier);
-        }
+        let is_new =
+            |place: &usize| kept.iter().all(|relation| relation.notes.lessons != taught[*place]);
+        let mut at_stake = (0..lessons.len()).filter(|place| follow_corpus || is_new(place));
+        let needs_sample = at_stake.any(|place| lessons[place].need_sample());
+        let sample = if needs_sample { Sample::of(corpus) } else { Sample::default() };
         let sample_fingerprint = fingerprint(&sample);
-        kept.retain(|relation| !follow_corpus || relation.notes.sample == sample_fingerprint);
+        if follow_corpus {
+            kept.retain(|relation| {
+                relation.notes.sample.is_none_or(|old| old == sample_fingerprint)
+            });
+        }
 
         let is_kept = |id: RelationId| kept.iter().any(|relation| relation.notes.id == id);
         lessons.retain(|lessons| !is_kept(RelationId::of(&lessons.name)));
@@ -85,11 +88,11 @@ impl FactModel {
         parts.map(|(weights, notes)| LearnedRelation { weights, notes }).collect()
     }
 
-    fn join(sample: &Sample, mut relations: Vec<LearnedRelation>) -> Self {
+    fn join(mut relations: Vec<LearnedRelation>) -> Self {
         relations.sort_by(|one, other| one.weights.relation.name.cmp(&other.weights.relation.name));
         let (weights, mut notes): (_, Vec<_>) =
             relations.into_iter().map(|relation| (relation.weights, relation.notes)).unzip();
-        let classifier = Classifier::new(sample, weights);
+        let classifier = Classifier::new(weights);
         notes.truncate(classifier.relations().len());
         Self { classifier, notes }
     }
@@ -99,12 +102,12 @@ impl Relearning {
     /// The outcome, once its lessons have been `learned`.
     pub fn revision(&self, mut learned: Vec<LearnedRelation>) -> Revision {
         for relation in &mut learned {
-            relation.notes.sample = self.sample_fingerprint;
+            relation.notes.sample = relation.notes.sample.and(Some(self.sample_fingerprint));
         }
-        let relearned = Arc::new(FactModel::join(&self.sample, learned.clone()));
+        let relearned = Arc::new(FactModel::join(learned.clone()));
         let model = match self.kept.is_empty() {
             true => relearned.clone(),
-            false => FactModel::join(&self.sample, [learned, self.kept.clone()].concat()).into(),
+            false => FactModel::join([learned, self.kept.clone()].concat()).into(),
         };
         Revision { model, outdated: self.outdated.clone(), relearned }
     }

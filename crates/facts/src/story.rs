@@ -10,8 +10,8 @@ use relflow_reader::combine;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Stance;
 use crate::claim::Claim;
-use crate::stance::Stance;
 
 /// A claim can change the status only with this share of the surest claim's confidence. Doubtful
 /// ones are often about something else.
@@ -39,8 +39,8 @@ impl From<Stance> for FactStatus {
         match stance {
             Stance::Planned => Self::Planned,
             Stance::Denied => Self::Denied,
-            Stance::Asserted => Self::Asserted,
             Stance::Ended => Self::Ended,
+            _ => Self::Asserted,
         }
     }
 }
@@ -102,9 +102,12 @@ impl Story {
         let mut history = history(told);
         history.extend(withdrawal.map(|time| Step { time, status: FactStatus::Withdrawn }));
 
-        // Copies of one sentence are one piece of evidence.
-        let by_text: BTreeMap<_, _> =
-            standing.iter().map(|claim| (claim.sighting.text, claim.confidence())).collect();
+        // Sentences that differ only in how they spell the names are one piece of evidence.
+        let mut by_text = BTreeMap::<_, f32>::new();
+        for claim in &standing {
+            let best = by_text.entry(claim.sighting.text).or_default();
+            *best = best.max(claim.confidence());
+        }
         Some(Self {
             confidence: combine(by_text.into_values()),
             history,

@@ -78,6 +78,9 @@ impl HeldOutScores {
 }
 
 impl Curve {
+    /// That of the network's scores, which are calibrated already. Only a person's word is certain.
+    pub const NETWORK: Self = Self { middle: 0.0, slope: 1.0, ceiling: 0.99 };
+
     /// The curve to expect of a relation with this many labelled pairs and phrases, before any pair
     /// is held out.
     pub fn usual(labels: usize, phrases: usize) -> Self {

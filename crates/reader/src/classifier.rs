@@ -1,20 +1,22 @@
-//! Weighs a reading for each relation. The result depends only on the reading, the two names and
-//! the weights.
+//! Weighs a pair in its sentence for each relation. The result depends only on the sentence and the
+//! weights.
 
-use relflow_core::id::NameId;
 use relflow_core::name_type::NameType;
-
+use relflow_reading::{PairReading, Stance};
+use relflow_text::Snippet;
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::Curve;
-use crate::features::{self, SkeletonFeature};
-use crate::profile::traits_of;
+use crate::context::Context;
+use crate::features::{self, ContextFeature, FeatureSet};
 use crate::relation::Relation;
-use crate::skeleton::Skeleton;
 use crate::weights::WeightTable;
 
 /// No claim has a lower confidence than this.
 pub const FLOOR: f32 = 0.1;
+
+/// The score of a starter that a reading leaves out.
+pub const UNSTATED: f32 = -5.0;
 
 /// What one sentence says about its two names.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,15 +25,16 @@ pub struct Prediction {
     pub relation: u16,
     /// Whether it holds from the second name to the first. Never so for a symmetric relation.
     pub is_reversed: bool,
+    /// What the sentence says of it.
+    pub stance: Stance,
     /// The probability that the claim is right.
     pub confidence: f32,
 }
 
-/// Memory for reading. Keep one for each thread.
+/// Memory for weighing. Keep one for each thread.
 #[derive(Default)]
 pub struct Scratch {
-    pub(crate) skeleton: Skeleton,
-    features: Vec<SkeletonFeature>,
+    features: Vec<ContextFeature>,
     scores: Vec<f32>,
 }
 
@@ -42,31 +45,47 @@ pub struct Judge {
     pub curve: Option<Curve>,
     /// The types that the user requires.
     pub filter: [Option<NameType>; 2],
+    /// The starters whose score the relation's weights add to.
+    pub starters: Vec<u8>,
+    /// The stance that asserts this relation, though it would undo another.
+    pub own_stance: Option<Stance>,
 }
 
-impl Judge {
-    /// Whether the names of `skeleton` pass the filter, when it is read in `direction`.
-    fn admits(&self, skeleton: &Skeleton, direction: usize) -> bool {
-        // Listed names whose type nobody stated are of the type `Other`.
-        if skeleton.arguments.iter().all(|argument| argument.name_type == Some(NameType::Other)) {
-            return true;
-        }
-        (0..2).all(|role| {
-            let found = skeleton.arguments[role ^ direction].name_type;
-            self.filter[role].zip(found).is_none_or(|(required, found)| required == found)
-        })
+/// The network's best score for any of `starters` in one `direction`; 0 if there are none.
+pub fn starter_score(reading: &PairReading, starters: &[u8], direction: usize) -> f32 {
+    match starters {
+        [] => 0.0,
+        _ => reading.best(starters, direction).map_or(UNSTATED, |score| score.log_odds()),
     }
 }
 
-/// Tells which relations a reading states. The default knows none.
+impl Judge {
+    /// Whether the names of `context` pass the filter, when it is read in `direction`.
+    fn admits(&self, context: &Context, direction: usize) -> bool {
+        // Listed names whose type nobody stated are of the type `Other`.
+        if context.arguments.iter().all(|argument| argument.name_type == Some(NameType::Other)) {
+            return true;
+        }
+        (0..2).all(|role| {
+            let found = context.arguments[role ^ direction].name_type;
+            self.filter[role].zip(found).is_none_or(|(required, found)| required == found)
+        })
+    }
+
+    fn stance(&self, reading: &PairReading, direction: usize) -> Stance {
+        let stage =
+            reading.best(&self.starters, direction).map_or(reading.stage, |score| score.stage);
+        if Some(stage.stance()) == self.own_stance { Stance::Asserted } else { stage.stance() }
+    }
+}
+
+/// Tells which relations a sentence states. The default knows none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Classifier {
     pub(crate) relations: Vec<Relation>,
     pub(crate) judges: Vec<Judge>,
     /// Column `2 * relation + direction` holds a relation's weights for that direction.
     pub(crate) weights: WeightTable,
-    /// The traits of the commonest names.
-    pub(crate) profiles: WeightTable,
 }
 
 impl Classifier {
@@ -75,58 +94,67 @@ impl Classifier {
         &self.relations
     }
 
-    /// Gives the predictions for the sentence with this `reading`: at most one for each relation,
-    /// in its likelier direction. X is the first of `names`, and is named second if it `is_flipped`.
+    /// What a `reading` says of the relation at this place, from its first name to its second, if
+    /// it is about that relation.
+    pub fn stance(&self, relation: u16, reading: &PairReading) -> Stance {
+        let judge = self.judges.get(usize::from(relation));
+        judge.map_or(reading.stage.stance(), |judge| judge.stance(reading, 0))
+    }
+
+    /// Gives the predictions for a pair with this `reading`: at most one for each relation, in its
+    /// likelier direction. Where the reading tells all, the `snippet` is not asked for.
     pub fn predict(
         &self,
         scratch: &mut Scratch,
-        names: [NameId; 2],
-        reading: &[u8],
-        is_flipped: bool,
+        reading: PairReading,
+        snippet: impl FnOnce() -> Snippet,
         each: impl FnMut(Prediction),
     ) {
-        self.predict_down_to(FLOOR, scratch, names, reading, is_flipped, each);
+        if self.weights.is_empty() && reading.orders.iter().all(|order| order.starters.is_empty()) {
+            return;
+        }
+        if let Some(context) = Context::of(&snippet(), reading) {
+            self.predict_down_to(FLOOR, scratch, &context, each);
+        }
     }
 
-    /// As [`predict`](Self::predict), with another floor.
+    /// Gives the predictions for `context` whose confidence is at least `floor`.
     pub(crate) fn predict_down_to(
         &self,
         floor: f32,
-        scratch: &mut Scratch,
-        names: [NameId; 2],
-        reading: &[u8],
-        is_flipped: bool,
+        Scratch { features, scores }: &mut Scratch,
+        context: &Context,
         mut each: impl FnMut(Prediction),
     ) {
-        let Scratch { skeleton, features, scores } = scratch;
-        let can_relate = !self.relations.is_empty() && names[0] != names[1];
-        let Some(skeleton) = can_relate.then(|| skeleton.load(reading, is_flipped)).flatten()
-        else {
-            return;
-        };
-        let traits = skeleton.in_text_order(names).map(|name| traits_of(&self.profiles, name));
-        features::extract(skeleton, traits, features);
         scores.clear();
         scores.resize(2 * self.relations.len(), 0.0);
-        for feature in features.iter() {
-            for (column, weight) in self.weights.get(feature.key()).iter() {
-                scores[usize::from(column)] += weight * feature.value;
+        if !self.weights.is_empty() {
+            features::extract(context, FeatureSet::All, features);
+            for feature in features.iter() {
+                for (column, weight) in self.weights.get(feature.key()).iter() {
+                    scores[usize::from(column)] += weight * feature.value;
+                }
             }
         }
 
         let judged = self.relations.iter().zip(&self.judges).zip(scores.chunks_exact(2));
-        for (place, ((relation, judge), scores)) in judged.enumerate() {
-            let direction = usize::from(!relation.is_symmetric && scores[1] > scores[0]);
+        for (place, ((relation, judge), taught)) in judged.enumerate() {
+            // A symmetric relation has weights for one direction only.
+            let scores = [0, 1].map(|direction| {
+                let taught = taught[if relation.is_symmetric { 0 } else { direction }];
+                taught + starter_score(&context.reading, &judge.starters, direction)
+            });
+            let direction = usize::from(scores[1] > scores[0]);
             let confidence = judge.curve.map_or(0.0, |curve| curve.confidence(scores[direction]));
-            if confidence < floor {
-                continue;
-            }
-            let is_admitted = judge.admits(skeleton, direction)
-                || (relation.is_symmetric && judge.admits(skeleton, 1));
-            if is_admitted {
+            let is_admitted = || {
+                judge.admits(context, direction)
+                    || (relation.is_symmetric && judge.admits(context, 1 - direction))
+            };
+            if confidence >= floor && is_admitted() {
                 each(Prediction {
                     relation: place as u16,
-                    is_reversed: !relation.is_symmetric && skeleton.is_y_first != (direction == 1),
+                    is_reversed: !relation.is_symmetric && context.is_y_first != (direction == 1),
+                    stance: judge.stance(&context.reading, direction),
                     confidence,
                 });
             }

@@ -1,10 +1,11 @@
 //! What the reader needs to see of a store.
 
 use relflow_core::id::{DocumentId, NameId, PairId, TextId, chain};
+use relflow_reading::PairReading;
 use relflow_text::Snippet;
 use serde::{Deserialize, Serialize};
 
-use crate::skeleton::Skeleton;
+use crate::context::Context;
 
 /// A sentence with two names, which may state a relation between them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -15,7 +16,7 @@ pub struct Candidate {
     pub snippet: Snippet,
     /// The document that has the sentence.
     pub document: DocumentId,
-    /// The sentence's [reading](crate::SentenceReader::read).
+    /// The pair's [part](relflow_reading::pair_bytes) of the sentence's reading.
     pub reading: Vec<u8>,
 }
 
@@ -36,9 +37,9 @@ impl Candidate {
         }
     }
 
-    /// Its skeleton, in the memory of `scratch`, unless it lacks a name.
-    pub(crate) fn skeleton<'a>(&self, scratch: &'a mut Skeleton) -> Option<&'a Skeleton> {
-        scratch.load(&self.reading, self.snippet.flipped)
+    /// Its context, unless it lacks a name.
+    pub(crate) fn context(&self) -> Option<Context> {
+        Context::of(&self.snippet, PairReading::of(&self.reading))
     }
 
     pub(crate) fn pair(&self) -> PairId {
@@ -65,9 +66,6 @@ pub trait Corpus: Sync {
 
     /// The sightings of one pair, with `a` as X.
     fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate>;
-
-    /// How a name is written.
-    fn spelling(&self, name: NameId) -> &str;
 
     /// How many sightings there are.
     fn size(&self) -> usize;

@@ -6,7 +6,7 @@
 use relflow_core::id::PairId;
 
 use crate::evidence::Evidence;
-use crate::idiom;
+
 use crate::regression::{TrainingCase, sigmoid};
 use crate::training_set::{BagLabel, LabelledBag, Member, TrainingSentence};
 
@@ -28,7 +28,7 @@ const PHRASE_DECOY: f32 = 0.5;
 /// The cost of an unlabelled sentence.
 const UNLABELLED: f32 = 0.03;
 
-/// A small corpus has too few unlabelled sentences to outweigh the lessons. Those that share no word
+/// A small corpus has too few unlabelled sentences to outweigh the lessons. Those that share no topic
 /// with a lesson then divide this cost among them, up to so much each.
 const UNLIKE_TOTAL: f32 = 50.0;
 const MOST_UNLIKE: f32 = 0.4;
@@ -64,17 +64,9 @@ impl<'a> Costs<'a> {
         let sentences = &evidence.training.sentences;
         let readings = directions * sentences.len();
         let mut beliefs = vec![0.0; readings];
-        let usual = evidence.usual_idiom();
         for (place, sentence) in sentences.iter().enumerate() {
-            for direction in (0..directions).filter(|_| usual.is_some()) {
-                if idiom::whole(&sentence.skeleton)
-                    .any(|idiom| Some(idiom.read(direction)) == usual)
-                {
-                    beliefs[place * directions + direction] = MATCHED;
-                }
-            }
             let phrases = evidence.stating().map(|template| &template.phrase);
-            for phrase in phrases.filter(|phrase| phrase.matches(&sentence.skeleton)) {
+            for phrase in phrases.filter(|phrase| phrase.matches(&sentence.context)) {
                 beliefs[place * directions + phrase.direction() % directions] = MATCHED;
             }
         }
@@ -122,7 +114,7 @@ impl<'a> Costs<'a> {
     fn unlabelled(&self) -> Vec<TrainingCase> {
         let case = |(at, (sentence, direction)): (usize, (&TrainingSentence, usize))| {
             let negative = self.unlabelled[at / self.directions] * (1.0 - self.beliefs[at]);
-            TrainingCase { row: sentence.row, direction, positive: 0.0, negative }
+            TrainingCase::new(sentence.row, direction, 0.0, negative)
         };
         self.readings().enumerate().map(case).collect()
     }
@@ -131,7 +123,6 @@ impl<'a> Costs<'a> {
         // For the label's order, and for the reverse.
         let costs = match bag.label {
             BagLabel::Holds => [None, Some(NEGATIVE)],
-
             BagLabel::Rejected => [Some(POSITIVE), None],
             BagLabel::Unrelated => [Some(NEGATIVE); 2],
         };
@@ -157,12 +148,7 @@ impl<'a> Costs<'a> {
             }
             if let Some(row) = member.decoy {
                 let negative = if is_kept { DECOY * cost } else { 0.0 };
-                cases.push(TrainingCase {
-                    row,
-                    direction: cases[at].direction,
-                    positive: 0.0,
-                    negative,
-                });
+                cases.push(TrainingCase::new(row, cases[at].direction, 0.0, negative));
             }
         }
     }
@@ -175,16 +161,11 @@ impl<'a> Costs<'a> {
                 for direction in 0..self.directions {
                     let is_positive = direction == stated && !template.phrase.is_counter;
                     let positive = if is_positive { cost } else { 0.0 };
-                    cases.push(TrainingCase {
-                        row,
-                        direction,
-                        positive,
-                        negative: cost - positive,
-                    });
+                    cases.push(TrainingCase::new(row, direction, positive, cost - positive));
                 }
             }
             let negative = PHRASE_DECOY * cost;
-            let decoy = |row| TrainingCase { row, direction: stated, positive: 0.0, negative };
+            let decoy = |row| TrainingCase::new(row, stated, 0.0, negative);
             cases.extend(template.decoys.clone().map(decoy));
         }
     }
@@ -193,12 +174,12 @@ impl<'a> Costs<'a> {
 fn unlabelled_costs(evidence: &Evidence<'_>) -> Vec<f32> {
     let sentences = &evidence.training.sentences;
     let unlike = (UNLIKE_TOTAL / sentences.len() as f32).clamp(UNLABELLED, MOST_UNLIKE);
-    let taught = evidence.words();
+    let taught = evidence.topics();
     let cost = |sentence: &TrainingSentence| {
         if !sentence.is_sampled {
             return 0.0;
         }
-        let is_alike = sentence.skeleton.words.iter().any(|word| taught.contains(&word.group));
+        let is_alike = sentence.context.topics().any(|topic| taught.contains(&topic));
         if is_alike { UNLABELLED } else { unlike }
     };
     sentences.iter().map(cost).collect()

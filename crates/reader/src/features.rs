@@ -1,59 +1,53 @@
-//! The features of a skeleton.
+//! The features of a context.
 //!
 //! They are taken in the order of the text, so one set serves both orders of the pair. A feature's
 //! [`WeightTying`] says how its weights for the two orders are tied.
 
 use relflow_core::id::chain;
-use relflow_core::name_type::NameType;
 
-use crate::idiom;
-use crate::skeleton::Skeleton;
-use crate::weights::Cells;
-use crate::words::{LEXICON, SkeletonWord, WordClass, type_code};
+use crate::context::{Context, ContextWord, WordKind, type_code};
 
 // The value of a feature is how readily it takes on weight.
 const BIAS: f32 = 1.0;
 const TYPE: f32 = 1.0;
 const TYPES: f32 = 0.7;
 const SHAPE: f32 = 0.5;
-const WHOLE: f32 = 0.7;
-const INNER_EDGE: f32 = 0.5;
-const OUTER_EDGE: f32 = 0.4;
+const WHOLE: f32 = 0.9;
+const HEAD: f32 = 0.8;
+const EDGE: f32 = 0.4;
 const BETWEEN: f32 = 0.7;
 const TOPIC: f32 = 0.7;
 const PATTERN: f32 = 0.5;
 const NEARBY: f32 = 0.3;
-const FRAME: f32 = 0.7;
-const IDIOM: f32 = 1.0;
-const IDIOM_PART: f32 = 0.7;
-const WARNING: f32 = 0.5;
-
-/// The value of a word's stem, as a share of its group's.
-const STEM_SHARE: f32 = 0.7;
+const STARTER: f32 = 3.0;
+const VECTOR: f32 = 0.15;
 
 // What a feature adds to a score before any lesson. Most sentences do not state a given relation,
-// and fewer still if the names are far apart, or the second only describes something else.
+// and fewer still if the names are far apart, or the second only owns something else.
 const BIAS_PRIOR: f32 = -3.0;
-const PART_PRIOR: f32 = -2.5;
-const MODIFIER_PRIOR: f32 = -1.5;
-const NOT_THE_OBJECT_PRIOR: f32 = -2.5;
+const OWNER_PRIOR: f32 = -2.5;
 const NEARER_NAME_PRIOR: f32 = -0.5;
 const LENGTH_PRIOR: f32 = -0.3;
 
-/// A path has a feature for each of these lengths that it exceeds. The last three count against it.
-const LENGTHS: [usize; 5] = [1, 2, 4, 7, 12];
+/// A pair has a feature for each of these distances that it exceeds. The last three count against it.
+const LENGTHS: [usize; 5] = [1, 3, 6, 10, 16];
 
-/// A longer path is not a feature as a whole.
-const LONGEST_WHOLE: usize = 6;
+/// Names that are further apart have no feature for their wording as a whole.
+const LONGEST_WHOLE: usize = 8;
 
-/// How many words are read at each end of a path.
-const PATH_END: usize = 10;
+/// How many words between the names are read next to each of them.
+const INNER_REACH: usize = 12;
 
-/// How many words are read before the first name and after the second.
-const WINDOW: usize = 4;
-
-/// Within how many words of the second name a part of it may be named.
-const PART_WITHIN: usize = 3;
+/// Which features are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FeatureSet {
+    /// All of them.
+    #[default]
+    All,
+    /// Those that have a content word, so that a weight bears only on sentences with that word.
+    /// None has a negative value.
+    ContentWords,
+}
 
 /// How a feature's weights for the two orders of a pair are tied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +62,7 @@ pub enum WeightTying {
 
 /// Something that holds of a sentence.
 #[derive(Clone, Copy, Debug)]
-pub struct SkeletonFeature {
+pub struct ContextFeature {
     /// What holds.
     pub id: u64,
     /// How its weights are tied.
@@ -77,7 +71,7 @@ pub struct SkeletonFeature {
     pub value: f32,
 }
 
-impl SkeletonFeature {
+impl ContextFeature {
     /// Identifies it together with the name that it describes.
     pub fn key(&self) -> u64 {
         match self.scope {
@@ -88,7 +82,7 @@ impl SkeletonFeature {
 }
 
 #[derive(Clone, Copy)]
-enum HostedPhrase {
+enum Template {
     Bias,
     Type,
     Types,
@@ -96,246 +90,212 @@ enum HostedPhrase {
     Length,
     Count,
     NearerName,
+    Owner,
     Whole,
     TypedWhole,
-    Kinds,
-    Opening,
-    Closing,
-    Before,
-    After,
-    Part,
+    Neighbour,
+    Head,
     Between,
     Topic,
-    Pair,
-    Head,
-    Frame,
-    Modifier,
-    NotTheObject,
-    NearBefore,
-    NearAfter,
+    Bigram,
     Around,
-    Idiom,
-    Trait,
+    Outside,
+    Starter,
+    Vector,
 }
 
-fn id(template: HostedPhrase, parts: &[u64]) -> u64 {
+fn id(template: Template, parts: &[u64]) -> u64 {
     parts.iter().fold(chain(0, template as u64), |id, part| chain(id, *part))
 }
 
 /// The features that have a weight before any lesson, by their ids.
 pub fn priors() -> impl Iterator<Item = (u64, f32)> {
-    let long = |length: &usize| (id(HostedPhrase::Length, &[*length as u64]), LENGTH_PRIOR / SHAPE);
+    let long = |length: &usize| (id(Template::Length, &[*length as u64]), LENGTH_PRIOR / SHAPE);
     let others = [
-        (id(HostedPhrase::Bias, &[]), BIAS_PRIOR / BIAS),
-        (id(HostedPhrase::Part, &[]), PART_PRIOR / WARNING),
-        (id(HostedPhrase::Modifier, &[]), MODIFIER_PRIOR / WARNING),
-        (id(HostedPhrase::NotTheObject, &[]), NOT_THE_OBJECT_PRIOR / WARNING),
-        (id(HostedPhrase::NearerName, &[0]), NEARER_NAME_PRIOR / SHAPE),
+        (id(Template::Bias, &[]), BIAS_PRIOR / BIAS),
+        (id(Template::Owner, &[]), OWNER_PRIOR / SHAPE),
+        (id(Template::NearerName, &[0]), NEARER_NAME_PRIOR / SHAPE),
     ];
     LENGTHS[2..].iter().map(long).chain(others)
 }
 
-/// Replaces `features` by those of `skeleton`, whose names have `traits` in the order of the text.
-pub fn extract(skeleton: &Skeleton, traits: [Cells<'_>; 2], features: &mut Vec<SkeletonFeature>) {
+/// Replaces `features` by those of `context` that are in `set`.
+pub fn extract(context: &Context, set: FeatureSet, features: &mut Vec<ContextFeature>) {
     features.clear();
-    let mut list = List(features);
-    list.add(WeightTying::Shared, HostedPhrase::Bias, &[], BIAS);
-    list.names(skeleton);
-    list.shape(skeleton);
-    list.whole(skeleton);
-    list.path(skeleton.path());
-    list.outside(skeleton);
-    list.warnings(skeleton);
-    if let Some(head) = skeleton.head() {
-        list.ordered(HostedPhrase::Head, &[head], INNER_EDGE);
-    }
-    if let Some(frame) = skeleton.frame() {
-        list.ordered(HostedPhrase::Frame, &[frame], FRAME);
-    }
-    for idiom in idiom::whole(skeleton) {
-        list.add(WeightTying::Name(idiom.side), HostedPhrase::Idiom, &[idiom.starter], IDIOM);
-    }
-    for idiom in idiom::partial(skeleton) {
-        list.add(WeightTying::Name(idiom.side), HostedPhrase::Idiom, &[idiom.starter], IDIOM_PART);
-    }
-    for (side, traits) in traits.into_iter().enumerate() {
-        for (column, strength) in traits.iter() {
-            list.add(WeightTying::Name(side), HostedPhrase::Trait, &[u64::from(column)], strength);
-        }
+    let mut list = List { features, set };
+    list.whole(context);
+    list.between(context.between());
+    list.head(context.between());
+    list.outside(context);
+    if set == FeatureSet::All {
+        list.add(WeightTying::Shared, Template::Bias, &[], BIAS);
+        list.names(context);
+        list.shape(context);
+        list.reading(context);
     }
 }
 
-/// The word this many places from the start of `words`.
-fn from_start(words: &[SkeletonWord], places: usize) -> SkeletonWord {
-    words.get(places).copied().unwrap_or(SkeletonWord::any(WordClass::Edge))
+struct List<'a> {
+    features: &'a mut Vec<ContextFeature>,
+    set: FeatureSet,
 }
-
-/// The word this many places from the end of `words`.
-fn from_end(words: &[SkeletonWord], places: usize) -> SkeletonWord {
-    words.iter().rev().nth(places).copied().unwrap_or(SkeletonWord::any(WordClass::Edge))
-}
-
-struct List<'a>(&'a mut Vec<SkeletonFeature>);
 
 impl List<'_> {
-    fn add(&mut self, scope: WeightTying, template: HostedPhrase, parts: &[u64], value: f32) {
-        self.0.push(SkeletonFeature { id: id(template, parts), scope, value });
+    fn add(&mut self, scope: WeightTying, template: Template, parts: &[u64], value: f32) {
+        self.features.push(ContextFeature { id: id(template, parts), scope, value });
     }
 
-    fn ordered(&mut self, template: HostedPhrase, parts: &[u64], value: f32) {
+    fn ordered(&mut self, template: Template, parts: &[u64], value: f32) {
         self.add(WeightTying::Ordered, template, parts, value);
     }
 
-    /// Adds a word by its group, and by its stem too if that says more.
-    fn word(&mut self, scope: WeightTying, template: HostedPhrase, word: SkeletonWord, value: f32) {
-        self.add(scope, template, &[word.group], value);
+    /// Whether a feature of these `words` is in the set.
+    fn wants(&self, words: &[ContextWord]) -> bool {
+        self.set == FeatureSet::All || words.iter().any(ContextWord::has_meaning)
+    }
+
+    /// Adds a word at a `place` by its group, and by its stem too if that says more.
+    fn word(
+        &mut self,
+        scope: WeightTying,
+        template: Template,
+        place: usize,
+        word: ContextWord,
+        value: f32,
+    ) {
+        if !self.wants(&[word]) {
+            return;
+        }
+        self.add(scope, template, &[place as u64, word.group], value);
         if word.stem != word.group {
-            self.add(scope, template, &[word.stem], value * STEM_SHARE);
+            self.add(scope, template, &[place as u64, word.stem], value);
         }
     }
 
-    fn names(&mut self, skeleton: &Skeleton) {
-        let types = skeleton.arguments.map(|argument| type_code(argument.name_type));
-        self.ordered(HostedPhrase::Types, &types, TYPES);
-        for (side, argument) in skeleton.arguments.iter().enumerate() {
-            self.add(WeightTying::Name(side), HostedPhrase::Type, &[types[side]], TYPE);
+    /// What the network has found: the starters, and the vector.
+    fn reading(&mut self, context: &Context) {
+        for (side, order) in context.reading.orders.iter().enumerate() {
+            for score in &order.starters {
+                let value = STARTER * score.chance();
+                self.add(
+                    WeightTying::Name(side),
+                    Template::Starter,
+                    &[score.starter.into()],
+                    value,
+                );
+            }
+            for (place, value) in (0..).zip(order.vector()) {
+                self.add(WeightTying::Name(side), Template::Vector, &[place], VECTOR * value);
+            }
+        }
+    }
+
+    fn names(&mut self, context: &Context) {
+        let types = context.arguments.map(|argument| type_code(argument.name_type));
+        self.ordered(Template::Types, &types, TYPES);
+        for (side, argument) in context.arguments.iter().enumerate() {
+            self.add(WeightTying::Name(side), Template::Type, &[types[side]], TYPE);
             if argument.is_pronoun {
-                self.add(WeightTying::Name(side), HostedPhrase::Pronoun, &[], SHAPE);
+                self.add(WeightTying::Name(side), Template::Pronoun, &[], SHAPE);
             }
             // A nearer name of the same type is the likelier one to be meant.
-            if skeleton.between().contains(&SkeletonWord::name(argument.name_type)) {
-                self.add(WeightTying::Name(side), HostedPhrase::NearerName, &[], SHAPE);
-                self.add(WeightTying::Shared, HostedPhrase::NearerName, &[0], SHAPE);
+            if context.between().contains(&ContextWord::name(argument.name_type)) {
+                self.add(WeightTying::Name(side), Template::NearerName, &[], SHAPE);
+                self.add(WeightTying::Shared, Template::NearerName, &[0], SHAPE);
             }
+        }
+        if context.is_second_an_owner() {
+            self.add(WeightTying::Shared, Template::Owner, &[], SHAPE);
         }
     }
 
     /// How far apart the names are, and what parts them.
-    fn shape(&mut self, skeleton: &Skeleton) {
-        let path = skeleton.path();
-        self.ordered(HostedPhrase::Length, &[], SHAPE);
-        for limit in LENGTHS.into_iter().take_while(|limit| path.len() > *limit) {
-            self.add(WeightTying::Shared, HostedPhrase::Length, &[limit as u64], SHAPE);
+    fn shape(&mut self, context: &Context) {
+        let between = context.between();
+        self.ordered(Template::Length, &[], SHAPE);
+        for limit in LENGTHS.into_iter().take_while(|limit| between.len() > *limit) {
+            self.add(WeightTying::Shared, Template::Length, &[limit as u64], SHAPE);
         }
-        for kind in [
-            WordClass::Name,
-            WordClass::Comma,
-            WordClass::Clause,
-            WordClass::Mark,
-            WordClass::Conjunction,
-        ] {
-            let count = path.iter().filter(|word| word.kind == kind).count();
+        for kind in [WordKind::Name, WordKind::Mark] {
+            let count = between.iter().filter(|word| word.kind == kind).count();
             for least in 0..count.min(2) {
-                self.add(
-                    WeightTying::Shared,
-                    HostedPhrase::Count,
-                    &[kind as u64, least as u64],
-                    SHAPE,
-                );
+                self.add(WeightTying::Shared, Template::Count, &[kind as u64, least as u64], SHAPE);
             }
-        }
-        if path.len() < skeleton.between().len() {
-            self.ordered(HostedPhrase::Count, &[], SHAPE);
         }
     }
 
-    /// A short path as one pattern, alone and with what stands around it.
-    fn whole(&mut self, skeleton: &Skeleton) {
-        let path = skeleton.path();
-        if path.len() > LONGEST_WHOLE {
+    /// A short wording as one pattern, alone and with what stands around it.
+    fn whole(&mut self, context: &Context) {
+        let between = context.between();
+        if between.len() > LONGEST_WHOLE {
             return;
         }
-        let whole = skeleton.wording();
-        let [first, second] = skeleton.arguments.map(|argument| type_code(argument.name_type));
-        self.ordered(HostedPhrase::Whole, &[whole], WHOLE);
-        self.ordered(HostedPhrase::TypedWhole, &[whole, first, second], WHOLE);
-        let kinds = path.iter().fold(0, |id, word| chain(id, word.kind as u64));
-        self.ordered(HostedPhrase::Kinds, &[kinds], SHAPE);
+        let whole = context.wording();
+        if self.wants(between) {
+            let [first, second] = context.arguments.map(|argument| type_code(argument.name_type));
+            self.ordered(Template::Whole, &[whole], WHOLE);
+            self.ordered(Template::TypedWhole, &[whole, first, second], WHOLE);
+        }
         // In "X and Y merge" and in "sale of X to Y", the telling word stands outside.
-        if !path.iter().any(SkeletonWord::has_meaning) {
-            let before = skeleton.before().iter().rev().take(2).find(|word| word.has_meaning());
-            let after = skeleton.after().iter().take(2).find(|word| word.has_meaning());
-            for (side, word) in [before, after].into_iter().enumerate() {
-                let group = word.map_or(0, |word| word.group);
-                self.ordered(HostedPhrase::Around, &[whole, side as u64, group], WHOLE);
+        if !between.iter().any(ContextWord::has_meaning) {
+            for (side, words) in context.outer_words().into_iter().enumerate() {
+                if let Some(word) = words.first() {
+                    self.ordered(Template::Around, &[whole, side as u64, word.group], WHOLE);
+                }
             }
         }
     }
 
-    /// The words between the names, and short patterns of them.
-    fn path(&mut self, path: &[SkeletonWord]) {
-        let opening = [from_start(path, 0), from_start(path, 1)];
-        let closing = [from_end(path, 0), from_end(path, 1)];
-        for (template, [outer, inner]) in
-            [(HostedPhrase::Opening, opening), (HostedPhrase::Closing, closing)]
-        {
-            self.word(WeightTying::Ordered, template, outer, INNER_EDGE);
-            self.ordered(template, &[outer.group, inner.group], INNER_EDGE);
-        }
-
-        let scale = (path.len().max(1) as f32).powf(-0.25);
-        for (at, word) in path.iter().enumerate() {
-            if at >= PATH_END && at + PATH_END < path.len() {
+    /// The words between the names, singly and in twos.
+    fn between(&mut self, words: &[ContextWord]) {
+        let scale = (words.len().max(1) as f32).powf(-0.25);
+        for (at, word) in words.iter().enumerate() {
+            if at >= INNER_REACH && at + INNER_REACH < words.len() {
                 continue;
             }
-            self.word(WeightTying::Ordered, HostedPhrase::Between, *word, BETWEEN * scale);
+            let value = if word.has_meaning() { BETWEEN } else { NEARBY };
+            self.word(WeightTying::Ordered, Template::Between, 0, *word, value * scale);
             if word.has_meaning() {
-                self.add(WeightTying::Shared, HostedPhrase::Topic, &[word.group], TOPIC * scale);
+                self.word(WeightTying::Shared, Template::Topic, 0, *word, TOPIC * scale);
             }
-            if let Some(next) = path.get(at + 1) {
-                self.ordered(HostedPhrase::Pair, &[word.group, next.group], PATTERN * scale);
+            if let Some(next) = words.get(at + 1).filter(|next| self.wants(&[*word, **next])) {
+                self.ordered(Template::Bigram, &[word.group, next.group], PATTERN * scale);
             }
         }
     }
 
-    /// The words before the first name and after the second.
-    fn outside(&mut self, skeleton: &Skeleton) {
-        let before = from_end(skeleton.before(), 0);
-        let after = from_start(skeleton.after(), 0);
-        for (template, word) in [(HostedPhrase::Before, before), (HostedPhrase::After, after)] {
-            self.ordered(template, &[word.group], OUTER_EDGE);
-            self.add(WeightTying::Shared, template, &[word.kind as u64, 0], OUTER_EDGE);
-        }
-        // "Y names X prime minister" is told by two words together.
-        let mut telling = skeleton.after().iter().take(WINDOW).filter(|word| word.has_meaning());
-        if let Some((one, next)) = telling.next().zip(telling.next()) {
-            self.ordered(HostedPhrase::NearAfter, &[one.group, next.group], PATTERN);
-        }
-        for word in skeleton.before().iter().rev().take(WINDOW).filter(|word| word.has_meaning()) {
-            self.ordered(HostedPhrase::NearBefore, &[word.group], NEARBY);
-            self.add(WeightTying::Shared, HostedPhrase::Topic, &[word.group], NEARBY);
-        }
-        for word in skeleton.after().iter().take(WINDOW).filter(|word| word.has_meaning()) {
-            self.ordered(HostedPhrase::NearAfter, &[word.group], NEARBY);
-            self.add(WeightTying::Shared, HostedPhrase::Topic, &[word.group], NEARBY);
+    /// The last content word between the names, with the word after it: "bought", "bought by".
+    fn head(&mut self, words: &[ContextWord]) {
+        let Some(at) = words.iter().rposition(ContextWord::has_meaning) else { return };
+        let next = words.get(at + 1).map_or(0, |word| word.group);
+        for head in [words[at].group, !words[at].stem] {
+            self.ordered(Template::Head, &[head, next], HEAD);
         }
     }
 
-    /// Signs that the sentence is not about the second name itself: "X buys Y engines", "X buys
-    /// Y's plant".
-    fn warnings(&mut self, skeleton: &Skeleton) {
-        let second = skeleton.arguments[1];
-        let last = from_end(skeleton.path(), 0);
-        let is_governed = matches!(
-            last.kind,
-            WordClass::Content | WordClass::Preposition | WordClass::Possessive
-        );
-        // What follows a person's name is nearly always a verb.
-        let is_modifier = second.is_modifier && second.name_type != Some(NameType::Person);
-        if is_modifier && is_governed {
-            self.add(WeightTying::Shared, HostedPhrase::Modifier, &[], WARNING);
+    /// The neighbours of the names, and the content words before the first and after the second.
+    fn outside(&mut self, context: &Context) {
+        let between = context.between();
+        let neighbours =
+            [context.before().last(), between.first(), between.last(), context.after().first()];
+        for (place, word) in neighbours.into_iter().enumerate() {
+            self.word(
+                WeightTying::Ordered,
+                Template::Neighbour,
+                place,
+                *word.unwrap_or(&ContextWord::EDGE),
+                EDGE,
+            );
         }
-        let next = from_start(skeleton.after(), 0).kind;
-        let is_owner = next == WordClass::Possessive;
-        // No verb can follow an object, so here the sign is surer. A hyphen may be a dash.
-        if second.is_object && (is_owner || (is_modifier && next != WordClass::Hyphen)) {
-            self.add(WeightTying::Shared, HostedPhrase::NotTheObject, &[], WARNING);
-        }
-        let following = skeleton.after().iter().take(PART_WITHIN);
-        let mut nouns =
-            following.take_while(|word| word.has_meaning() || word.kind == WordClass::Name);
-        if is_owner || nouns.any(|word| LEXICON.parts.contains(&word.group)) {
-            self.add(WeightTying::Shared, HostedPhrase::Part, &[], WARNING);
+        for (side, words) in context.outer_words().into_iter().enumerate() {
+            // "Y names X prime minister" is told by two words together.
+            if let [one, next, ..] = words[..] {
+                self.ordered(Template::Outside, &[side as u64, one.group, next.group], PATTERN);
+            }
+            for word in words {
+                self.word(WeightTying::Ordered, Template::Outside, side, word, NEARBY);
+                self.word(WeightTying::Shared, Template::Topic, 0, word, NEARBY);
+            }
         }
     }
 }

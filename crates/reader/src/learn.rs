@@ -3,6 +3,7 @@
 use relflow_core::id::PairId;
 
 use crate::calibration::{Curve, HeldOutScores, Histogram};
+use crate::classifier::Judge;
 use crate::costs::{Costs, FOLDS, fold};
 use crate::evidence::Evidence;
 use crate::lesson::Lessons;
@@ -22,8 +23,8 @@ pub struct FittedRelation {
     pub relation: Relation,
     /// The weight of each slot.
     pub weights: Vec<f32>,
-    /// From scores to confidences. `None` if nothing teaches the relation.
-    pub curve: Option<Curve>,
+    /// How its scores become claims.
+    pub judge: Judge,
 }
 
 /// Learns the relation whose `lessons` are in `training`.
@@ -59,11 +60,13 @@ pub fn learn(training: &TrainingSet, lessons: &Lessons) -> FittedRelation {
         cutoff,
     };
     relation.needs = relation.greatest_need();
-    FittedRelation {
-        relation,
-        weights: fit.weights,
+    let judge = Judge {
         curve: (evidence.count() > 0).then_some(curve),
-    }
+        filter: lessons.types,
+        starters: Vec::new(),
+        own_stance: evidence.own_stance(),
+    };
+    FittedRelation { relation, weights: fit.weights, judge }
 }
 
 /// The score of each reading, by a fit that has not seen the label of its pair.

@@ -21,6 +21,8 @@ pub struct Lessons {
     pub symmetric: Option<bool>,
     /// The type that each name must have. A name of unknown type always passes.
     pub types: [Option<NameType>; 2],
+    /// The [places](relflow_reading::Starter::place) of the starters that read it.
+    pub starters: Vec<u8>,
     /// Its phrases. One that [`check_phrase`](crate::check_phrase) refuses is left out.
     pub phrases: Vec<String>,
     /// The pairs that have it.
@@ -29,6 +31,14 @@ pub struct Lessons {
     pub rejected: Vec<LabelledPair>,
     /// The pairs that have no relation.
     pub unrelated: Arc<[LabelledPair]>,
+}
+
+impl Lessons {
+    /// Whether the relation depends on a corpus. A starter that nobody has taught further does not.
+    pub fn need_sample(&self) -> bool {
+        let pairs = self.positives.len() + self.rejected.len() + self.unrelated.len();
+        self.starters.is_empty() || pairs + self.phrases.len() > 0
+    }
 }
 
 /// A labelled pair.

@@ -1,10 +1,10 @@
 //! Phrases such as "X agreed to buy Y", which teach a relation with no example pair.
 
 use relflow_core::name_type::NameType;
-use relflow_text::{Class, NameRun, Snippet, Tokens};
+use relflow_reading::{PairReading, SentenceReader};
+use relflow_text::{Class, Mark, MarkedSentence, NameRun, Reference, Snippet, Tokens};
 
-use crate::skeleton::Skeleton;
-use crate::words::SkeletonWord;
+use crate::context::{Context, ContextWord};
 
 /// Opens a phrase that does not state its relation.
 const COUNTER: &str = "not:";
@@ -15,8 +15,8 @@ const LONGEST: usize = 40;
 /// A phrase that has been read.
 #[derive(Clone, Debug)]
 pub struct ParsedPhrase {
-    /// Its words.
-    pub skeleton: Skeleton,
+    /// Its words and its reading.
+    pub context: Context,
     /// Whether it is a wording that does not state the relation.
     pub is_counter: bool,
 }
@@ -26,14 +26,22 @@ pub struct ParsedPhrase {
 /// A phrase has X and Y once each. `X:person` gives the usual type of a name, and N stands for any
 /// third name. A phrase that opens with `not:` is a wording that does not state the relation.
 pub fn check_phrase(text: &str) -> Result<(), String> {
-    ParsedPhrase::parse(text).map(drop)
+    ParsedPhrase::parse(text, |_| PairReading::default()).map(drop)
 }
 
 impl ParsedPhrase {
-    /// Reads `text`. Fails with what is wrong.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// The phrase in `text` with its reading, unless something is wrong with it.
+    pub fn read(text: &str, reader: &SentenceReader) -> Option<Self> {
+        Self::parse(text, |sentence| reader.read_pairs(sentence).remove(0)).ok()
+    }
+
+    fn parse(
+        text: &str,
+        read: impl FnOnce(&MarkedSentence) -> PairReading,
+    ) -> Result<Self, String> {
         let counter = text.trim_start().strip_prefix(COUNTER);
-        let tokens = Tokens::of(counter.unwrap_or(text));
+        let words = counter.unwrap_or(text);
+        let tokens = Tokens::of(words);
         let length = tokens.len();
         if length > LONGEST {
             return Err(format!("a phrase has at most {LONGEST} words"));
@@ -41,49 +49,69 @@ impl ParsedPhrase {
         let names = (0..length).filter_map(|at| name_at(&tokens, at).transpose());
         let names = names.collect::<Result<Vec<_>, _>>()?;
         let count = |class| names.iter().filter(|name| name.mask == Some(class)).count();
-        let mut skeleton = Skeleton::default();
-        let is_read = skeleton.read(&Snippet::with_names(&tokens, 0..length, &names));
-        if !is_read || count(Class::X) != 1 || count(Class::Y) != 1 {
-            return Err(format!(
-                "{text:?} must have X and Y once each, as in \"X agreed to buy Y\""
-            ));
-        }
-        let has_types = skeleton.arguments.iter().all(|argument| argument.name_type.is_some());
-        if length == 2 && !has_types {
+        let has_both_once = count(Class::X) == 1 && count(Class::Y) == 1;
+        let snippet = Snippet::with_names(&tokens, 0..length, &names);
+        let context = has_both_once
+            .then(|| Context::of(&snippet, read(&marked(words, &tokens, &names))))
+            .flatten()
+            .ok_or_else(|| {
+                format!("{text:?} must have X and Y once each, as in \"X agreed to buy Y\"")
+            })?;
+        // Names with types have more tokens, and tell something by those.
+        if length == 2 {
             return Err(format!("{text:?} needs a word besides X and Y"));
         }
-        Ok(Self { skeleton, is_counter: counter.is_some() })
+        Ok(Self { context, is_counter: counter.is_some() })
     }
 
     /// The direction in which it states its relation: 0 if X stands first, and else 1.
     pub fn direction(&self) -> usize {
-        usize::from(self.skeleton.is_y_first)
+        usize::from(self.context.is_y_first)
     }
 
     /// Whether it has a content word. "X of Y" has none, and tells only by its types.
     pub fn is_telling(&self) -> bool {
-        self.skeleton.words.iter().any(SkeletonWord::has_meaning)
+        self.context.words.iter().any(ContextWord::has_meaning)
     }
 
     /// Whether `sentence` has the words of the phrase, up to words of like meaning.
-    pub fn matches(&self, sentence: &Skeleton) -> bool {
-        let wanted = &self.skeleton;
-        let alike = |(one, other): (&SkeletonWord, &SkeletonWord)| one.group == other.group;
-        wanted.path().len() == sentence.path().len()
-            && wanted.before().len() <= sentence.before().len()
-            && wanted.after().len() <= sentence.after().len()
-            && wanted.path().iter().zip(sentence.path()).all(alike)
-            && wanted.before().iter().rev().zip(sentence.before().iter().rev()).all(alike)
-            && wanted.after().iter().zip(sentence.after()).all(alike)
+    pub fn matches(&self, sentence: &Context) -> bool {
+        let opens = |(wanted, found): (Vec<ContextWord>, Vec<ContextWord>)| {
+            let is_alike = |(one, other): (&ContextWord, &ContextWord)| one.group == other.group;
+            wanted.len() <= found.len() && wanted.iter().zip(&found).all(is_alike)
+        };
+        self.context.wording() == sentence.wording()
+            && self.context.outer_words().into_iter().zip(sentence.outer_words()).all(opens)
             && (self.is_telling() || self.fits_types(sentence))
     }
 
     /// Whether the names of `sentence` have the types that the phrase gives.
-    pub fn fits_types(&self, sentence: &Skeleton) -> bool {
-        let mut arguments = self.skeleton.arguments.iter().zip(sentence.arguments);
+    pub fn fits_types(&self, sentence: &Context) -> bool {
+        let mut arguments = self.context.arguments.iter().zip(sentence.arguments);
         arguments.all(|(argument, found)| {
             argument.name_type.is_none() || argument.name_type == found.name_type
         })
+    }
+}
+
+/// The phrase in `text` as a sentence, whose `names` have their types and no words.
+fn marked(text: &str, tokens: &Tokens, names: &[NameRun]) -> MarkedSentence {
+    let mark = |(thing, name): (usize, &NameRun)| {
+        let bytes = tokens.source(&name.run);
+        // A bare N may be a name of any type.
+        let name_type = name.name_type.filter(|_| name.run.len() > 1);
+        Mark {
+            span: bytes.start..bytes.start,
+            end: bytes.end,
+            thing,
+            reference: Reference::Name(name_type),
+        }
+    };
+    let of_pair: Vec<_> = (0..names.len()).filter(|&place| names[place].mask.is_some()).collect();
+    MarkedSentence {
+        text: text.into(),
+        marks: names.iter().enumerate().map(mark).collect(),
+        pairs: of_pair.as_chunks().0.into(),
     }
 }
 

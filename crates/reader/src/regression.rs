@@ -20,10 +20,19 @@ pub struct TrainingCase {
     pub row: usize,
     /// The direction in which it is read.
     pub direction: usize,
+    /// Its score before any weight.
+    pub offset: f32,
     /// What it costs to take it for a negative.
     pub positive: f32,
     /// What it costs to take it for a positive.
     pub negative: f32,
+}
+
+impl TrainingCase {
+    /// A case with these costs, and no offset.
+    pub fn new(row: usize, direction: usize, positive: f32, negative: f32) -> Self {
+        Self { row, direction, offset: 0.0, positive, negative }
+    }
 }
 
 /// A fit, finished or not.
@@ -79,7 +88,7 @@ impl Regression {
             return;
         }
         let entries = rows.row(case.row);
-        let mut score = 0.0;
+        let mut score = case.offset;
         let mut norm = 0.0;
         for entry in entries {
             score += self.weights[entry.slots[case.direction] as usize] * entry.value;
@@ -117,7 +126,9 @@ fn best_dual(case: &TrainingCase, without: f32, norm: f32, guess: f32) -> f32 {
             low = score;
         }
         let next = score - excess / (1.0 + norm * cost * probability * (1.0 - probability));
-        score = if low < next && next < high { next } else { low.midpoint(high) };
+        // Far from the answer, whole steps would swing between the bracket's two ends.
+        let is_short = 2.0 * (next - score).abs() <= high - low;
+        score = if is_short { next } else { low.midpoint(high) };
     }
     dual
 }
@@ -128,4 +139,21 @@ fn scattered(count: usize, pass: usize) -> impl Iterator<Item = usize> {
     const PRIMES: [u64; 4] = [2_654_435_761, 2_246_822_519, 3_266_489_917, 4_294_967_291];
     let stride = PRIMES[pass % PRIMES.len()];
     (0..count as u64).map(move |step| (step * stride % count as u64) as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_dual_variable_is_the_error_that_it_leaves_however_far_the_start() {
+        for (without, norm) in [(-5.0, 7.0), (-9.0, 30.0), (0.0, 1.0), (8.0, 20.0)] {
+            for (positive, negative) in [(3.0, 0.0), (0.0, 2.0), (0.1, 0.2)] {
+                let case = TrainingCase::new(0, 0, positive, negative);
+                let dual = best_dual(&case, without, norm, without);
+                let error = positive - (positive + negative) * sigmoid(without + norm * dual);
+                assert!((dual - error).abs() < 0.02, "{without} {norm} {case:?}");
+            }
+        }
+    }
 }

@@ -7,9 +7,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::features::{self, SkeletonFeature, WeightTying};
-use crate::skeleton::Skeleton;
-use crate::weights::Cells;
+use crate::context::Context;
+use crate::features::{self, ContextFeature, FeatureSet, WeightTying};
 
 static PRIORS: LazyLock<FxHashMap<u64, f32>> = LazyLock::new(|| features::priors().collect());
 
@@ -25,6 +24,8 @@ pub struct RowEntry {
 /// The rows, and the numbering of their features.
 #[derive(Default)]
 pub struct DesignMatrix {
+    /// Which features the rows have.
+    pub set: FeatureSet,
     entries: Vec<RowEntry>,
     ends: Vec<usize>,
     /// The first slot of each feature, by its id.
@@ -35,7 +36,7 @@ pub struct DesignMatrix {
     pub priors: Vec<f32>,
     /// The key and the id of each feature, in the order in which they were numbered.
     numbered: Vec<(u64, u64)>,
-    scratch: Vec<SkeletonFeature>,
+    scratch: Vec<ContextFeature>,
 }
 
 /// How far the rows have grown.
@@ -47,10 +48,15 @@ pub struct RowsMark {
 }
 
 impl DesignMatrix {
+    /// No rows yet, for features of this `set`.
+    pub fn new(set: FeatureSet) -> Self {
+        Self { set, ..Self::default() }
+    }
+
     /// Adds a row and returns its number.
-    pub fn push(&mut self, skeleton: &Skeleton, traits: [Cells<'_>; 2]) -> usize {
+    pub fn push(&mut self, context: &Context) -> usize {
         let mut features = std::mem::take(&mut self.scratch);
-        features::extract(skeleton, traits, &mut features);
+        features::extract(context, self.set, &mut features);
         for feature in &features {
             let slots = match self.slots.get(&feature.key()) {
                 Some(slots) => *slots,
@@ -63,7 +69,7 @@ impl DesignMatrix {
         self.ends.len() - 1
     }
 
-    fn number(&mut self, feature: &SkeletonFeature) -> [u32; 2] {
+    fn number(&mut self, feature: &ContextFeature) -> [u32; 2] {
         let first = *self.first_slots.entry(feature.id).or_insert_with(|| {
             let first = self.priors.len() as u32;
             let prior = PRIORS.get(&feature.id).copied().unwrap_or(0.0);

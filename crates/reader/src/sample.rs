@@ -5,8 +5,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::corpus::{Candidate, Corpus};
-use crate::profile::profiles;
-use crate::weights::WeightTable;
 
 /// The number of parts in which the corpus is drawn from, whatever the number of cores.
 const PARTS: usize = 16;
@@ -14,24 +12,16 @@ const PARTS: usize = 16;
 /// How many unlabelled sentences are learned from.
 const LEARNED_FROM: usize = 16_000;
 
-/// How many sentences the profiles of names are taken from.
-const PROFILED: usize = 60_000;
-
 /// What every relation learns from the corpus.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Sample {
     pub(crate) sentences: Vec<Candidate>,
-    /// The traits of the commonest names.
-    pub(crate) profiles: WeightTable,
 }
 
 impl Sample {
     /// Draws it from `corpus`.
     pub fn of(corpus: &dyn Corpus) -> Self {
-        let mut sentences = sample(corpus, PROFILED);
-        let profiles = profiles(&sentences, corpus);
-        sentences.truncate(LEARNED_FROM);
-        Self { sentences, profiles }
+        Self { sentences: sample(corpus, LEARNED_FROM) }
     }
 }
 

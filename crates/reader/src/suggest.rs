@@ -53,7 +53,7 @@ impl Question<'_> {
     }
 
     fn suggestion(&self) -> DoubtfulSentence {
-        let Prediction { relation, is_reversed, confidence } = self.claim;
+        let Prediction { relation, is_reversed, confidence, .. } = self.claim;
         let candidate =
             if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
         DoubtfulSentence { candidate, relation, confidence }
@@ -120,23 +120,11 @@ impl Classifier {
         candidates: &'a [Candidate],
     ) -> Vec<(&'a Candidate, u64, Prediction)> {
         let mut scratch = Scratch::default();
-        let mut claims = Vec::new();
         let mut all = Vec::new();
         for candidate in candidates {
-            let Candidate { names, snippet, reading, .. } = candidate;
-            self.predict_down_to(
-                LEAST_CONFIDENCE,
-                &mut scratch,
-                *names,
-                reading,
-                snippet.flipped,
-                |claim| {
-                    claims.push(claim);
-                },
-            );
-            all.extend(
-                claims.drain(..).map(|claim| (candidate, scratch.skeleton.wording(), claim)),
-            );
+            let Some(context) = candidate.context() else { continue };
+            let note = |claim| all.push((candidate, context.wording(), claim));
+            self.predict_down_to(LEAST_CONFIDENCE, &mut scratch, &context, note);
         }
         all
     }

@@ -3,9 +3,13 @@
 //! Invariant: a relation follows from the sample and its own lessons. So neither where it is
 //! learned nor what else is taught changes it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use crate::adjust::adjust;
 use crate::classifier::{Classifier, Judge};
+use crate::features::FeatureSet;
 use crate::learn::learn;
 use crate::lesson::Lessons;
 use crate::relation::Relation;
@@ -30,47 +34,49 @@ pub struct RelationWeights {
 }
 
 /// Learns relations from one sample.
-pub struct Learner(TrainingSet);
+pub struct Learner {
+    sample: Arc<Sample>,
+    /// The sample as each kind of relation needs it. Preparing that takes about as long as learning two.
+    for_starters: Option<TrainingSet>,
+    for_others: Option<TrainingSet>,
+}
 
 impl Learner {
-    /// Prepares `sample`, which takes about as long as learning two relations.
-    pub fn new(sample: &Sample) -> Self {
-        Self(TrainingSet::of(sample))
+    /// One that learns from `sample`.
+    pub fn new(sample: Arc<Sample>) -> Self {
+        Self { sample, for_starters: None, for_others: None }
     }
 
     /// Learns the relation that has these `lessons`.
     pub fn learn(&mut self, lessons: &Lessons) -> RelationWeights {
-        self.0.set_lessons(lessons);
-        let fitted = learn(&self.0, lessons);
+        let is_starter = !lessons.starters.is_empty();
+        let (prepared, set) = match is_starter {
+            true => (&mut self.for_starters, FeatureSet::ContentWords),
+            false => (&mut self.for_others, FeatureSet::All),
+        };
+        let mut nothing = TrainingSet::default();
+        let training = match lessons.need_sample() {
+            true => prepared.get_or_insert_with(|| TrainingSet::of(&self.sample, set)),
+            false => &mut nothing,
+        };
+        training.set_lessons(lessons);
+        let fitted = if is_starter { adjust(training, lessons) } else { learn(training, lessons) };
+
         let directions = if fitted.relation.is_symmetric { 1 } else { 2 };
         let mut weights = Vec::new();
-        for (&key, slots) in &self.0.rows.slots {
+        for (&key, slots) in &training.rows.slots {
             let by_direction = (0..directions).zip(slots.map(|slot| fitted.weights[slot as usize]));
             let large = by_direction.filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT);
             weights.extend(large.map(|(direction, weight)| (key, direction, weight)));
         }
-        let judge = Judge { curve: fitted.curve, filter: lessons.types };
-        RelationWeights { relation: fitted.relation, judge, weights }
-    }
-}
-
-impl Sample {
-    /// The same sentences with the profiles of names that `classifier` has, so that what is learned
-    /// from them can stand beside its relations.
-    pub fn beside(self, classifier: &Classifier) -> Self {
-        Self { profiles: classifier.profiles.clone(), ..self }
+        RelationWeights { relation: fitted.relation, judge: fitted.judge, weights }
     }
 }
 
 impl Classifier {
-    /// The classifier of `relations`, in that order, which were learned from `sample`.
-    pub fn new(sample: &Sample, relations: Vec<RelationWeights>) -> Self {
-        Self { profiles: sample.profiles.clone(), ..Self::default() }.with(relations)
-    }
-
-    /// One with the same profiles of names, and these `relations`.
-    pub fn with(&self, relations: Vec<RelationWeights>) -> Self {
-        let mut joined = Self { profiles: self.profiles.clone(), ..Self::default() };
+    /// The classifier of `relations`, in that order.
+    pub fn new(relations: Vec<RelationWeights>) -> Self {
+        let mut joined = Self::default();
         let mut cells = Vec::new();
         for (place, part) in relations.into_iter().take(MOST_RELATIONS).enumerate() {
             let column = |direction| 2 * place as u16 + direction;

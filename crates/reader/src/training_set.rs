@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use relflow_core::id::{NameId, PairId, hash};
+use relflow_reading::SentenceReader;
 use rustc_hash::FxHashMap;
 
 use crate::corpus::Candidate;
 use crate::lesson::{LARGEST_BAG, Lessons};
 use crate::phrase::ParsedPhrase;
-use crate::profile::traits_of;
+
+use crate::context::{Context, ContextWord};
+use crate::features::FeatureSet;
 use crate::rows::{DesignMatrix, RowsMark};
 use crate::sample::{Sample, distinct};
-use crate::skeleton::Skeleton;
-use crate::weights::WeightTable;
 
 /// In how many sentences with names of its types each phrase is set.
 const HOSTS: usize = 6;
@@ -21,15 +22,15 @@ const HOSTS: usize = 6;
 /// In how many sentences with any names it is set, since names are often given a wrong type.
 const LOOSE_HOSTS: usize = 1;
 
-/// In a longer path, many words have no bearing on the relation, so a decoy may still state it.
-const LONGEST_DECOY: usize = 4;
+/// Of more words between the names, many have no bearing on the relation, so a decoy may still state it.
+const LONGEST_DECOY: usize = 6;
 
 /// A sentence of the corpus.
 pub struct TrainingSentence {
     /// Its names, in the order of the text.
     pub names: [NameId; 2],
     /// Its words.
-    pub skeleton: Skeleton,
+    pub context: Context,
     /// The row of its features.
     pub row: usize,
     /// Whether it is in the random sample.
@@ -54,7 +55,7 @@ pub struct Member {
     pub sentence: usize,
     /// The direction in which it reads as the label does.
     pub direction: usize,
-    /// The row of its [decoy](Skeleton::decoy), if it has one.
+    /// The row of its [decoy](Context::decoy), if it has one.
     pub decoy: Option<usize>,
 }
 
@@ -72,10 +73,9 @@ pub struct LabelledBag {
 pub struct HostedPhrase {
     /// The phrase.
     pub phrase: ParsedPhrase,
-
     /// The rows of those sentences.
     pub rows: Range<usize>,
-    /// The rows of the same sentences with the phrase's [decoy](Skeleton::decoy).
+    /// The rows of the same sentences with the phrase's [decoy](Context::decoy).
     pub decoys: Range<usize>,
 }
 
@@ -86,8 +86,7 @@ pub struct TrainingSet {
     pub rows: DesignMatrix,
     /// The sample, and then the other sentences of the labelled pairs.
     pub sentences: Vec<TrainingSentence>,
-    /// The traits of the commonest names.
-    profiles: WeightTable,
+    reader: SentenceReader,
     /// The labelled pairs.
     pub bags: Vec<LabelledBag>,
     /// The phrases.
@@ -99,9 +98,9 @@ pub struct TrainingSet {
 }
 
 impl TrainingSet {
-    /// The sentences of `sample`, and no lessons yet.
-    pub fn of(sample: &Sample) -> Self {
-        let mut training = Self { profiles: sample.profiles.clone(), ..Self::default() };
+    /// The sentences of `sample` with their features of this `set`, and no lessons yet.
+    pub fn of(sample: &Sample, set: FeatureSet) -> Self {
+        let mut training = Self { rows: DesignMatrix::new(set), ..Self::default() };
         for candidate in &sample.sentences {
             training.add_sentence(candidate, true);
         }
@@ -131,17 +130,12 @@ impl TrainingSet {
         if let Some(place) = self.places.get(&candidate.key()) {
             return Some(*place);
         }
-        let mut skeleton = Skeleton::default();
-        candidate.skeleton(&mut skeleton)?;
-        let names = skeleton.in_text_order(candidate.names);
-        let row = self.add_row(&skeleton, names);
+        let context = candidate.context()?;
+        let names = context.in_text_order(candidate.names);
+        let row = self.rows.push(&context);
         self.places.insert(candidate.key(), self.sentences.len());
-        self.sentences.push(TrainingSentence { names, skeleton, row, is_sampled });
+        self.sentences.push(TrainingSentence { names, context, row, is_sampled });
         Some(self.sentences.len() - 1)
-    }
-
-    fn add_row(&mut self, skeleton: &Skeleton, names: [NameId; 2]) -> usize {
-        self.rows.push(skeleton, names.map(|name| traits_of(&self.profiles, name)))
     }
 
     /// Adds a pair with some of its distinct sentences.
@@ -157,20 +151,25 @@ impl TrainingSet {
     }
 
     fn add_decoy(&mut self, sentence: usize) -> Option<usize> {
-        let TrainingSentence { names, skeleton, .. } = &self.sentences[sentence];
-        if skeleton.path().len() > LONGEST_DECOY || skeleton.head().is_none() {
+        let context = &self.sentences[sentence].context;
+        let between = context.between();
+        if between.len() > LONGEST_DECOY || !between.iter().any(ContextWord::has_meaning) {
             return None;
         }
-        let decoy = skeleton.decoy(self.rows.count() as u64);
-        Some(self.add_row(&decoy, *names))
+        Some(self.rows.push(&context.decoy(self.rows.count() as u64)))
     }
 
     fn add_phrase(&mut self, text: &str) {
-        let Ok(phrase) = ParsedPhrase::parse(text) else { return };
-        let hosts = self.hosts(&phrase, hash(text.as_bytes()));
-        let rows = self.add_hosted(&hosts, |_| phrase.skeleton.clone());
+        let Some(phrase) = ParsedPhrase::read(text, &self.reader) else { return };
+        let hosts = match self.rows.set {
+            FeatureSet::All => self.hosts(&phrase, hash(text.as_bytes())),
+            // The hosts' own words would take weight, and move sentences that have no word of the phrase.
+            FeatureSet::ContentWords => Vec::new(),
+        };
+        let forms = [phrase.context.clone(), phrase.context.without_lead_up()];
+        let rows = self.add_hosted(&hosts, |row| forms[row % 2].clone());
         let decoys = if phrase.is_telling() && !phrase.is_counter {
-            self.add_hosted(&hosts, |row| phrase.skeleton.decoy(row as u64))
+            self.add_hosted(&hosts, |row| forms[row % 2].decoy(row as u64))
         } else {
             0..0
         };
@@ -181,24 +180,25 @@ impl TrainingSet {
     fn hosts(&self, phrase: &ParsedPhrase, draw: u64) -> Vec<usize> {
         let count = self.sentences.len();
         let start = (draw % count.max(1) as u64) as usize;
-        let skeleton = |place: &usize| &self.sentences[*place].skeleton;
-        let hosts = (start..count).chain(0..start).filter(|place| skeleton(place).ends_phrase());
-        let fitting = hosts.clone().filter(|place| phrase.fits_types(skeleton(place)));
+        let context = |place: &usize| &self.sentences[*place].context;
+        let hosts = (start..count).chain(0..start).filter(|place| context(place).ends_phrase());
+        let fitting = hosts.clone().filter(|place| phrase.fits_types(context(place)));
         // "X of Y" tells nothing between names of other types.
         let loose = if phrase.is_telling() { LOOSE_HOSTS } else { 0 };
         fitting.take(HOSTS).chain(hosts.rev().take(loose)).collect()
     }
 
-    /// Adds a row for each host, or one bare row if there is none. `words` gives what to set in a row.
-    fn add_hosted(&mut self, hosts: &[usize], words: impl Fn(usize) -> Skeleton) -> Range<usize> {
+    /// Adds a row for each host, or two bare rows if there is none. `words` gives what to set in a row.
+    fn add_hosted(&mut self, hosts: &[usize], words: impl Fn(usize) -> Context) -> Range<usize> {
         let first = self.rows.count();
         if hosts.is_empty() {
-            self.rows.push(&words(first), Default::default());
+            self.rows.push(&words(first));
+            self.rows.push(&words(first + 1));
         }
         for place in hosts {
             let host = &self.sentences[*place];
-            let hosted = words(self.rows.count()).set_in(&host.skeleton);
-            self.add_row(&hosted, host.names);
+            let hosted = words(self.rows.count()).set_in(&host.context);
+            self.rows.push(&hosted);
         }
         first..self.rows.count()
     }

@@ -23,11 +23,6 @@ pub struct WeightTable {
 pub struct Cells<'a>(&'a [(u16, i16)]);
 
 impl Cells<'_> {
-    /// Whether there are none.
-    pub fn is_empty(self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Each column with its weight.
     pub fn iter(self) -> impl Iterator<Item = (u16, f32)> {
         self.0.iter().map(|(column, weight)| (*column, f32::from(*weight) * UNIT))
@@ -60,6 +55,11 @@ impl WeightTable {
         let start = |range| table.keys.partition_point(|(key, _)| range_of(*key, count) < range);
         table.ranges = (0..=count).map(|range| start(range) as u32).collect();
         table
+    }
+
+    /// Whether it has no weight.
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
     }
 
     /// Every key, column and weight, as [`new`](Self::new) takes them.

@@ -1,14 +1,17 @@
-//! The reader, trained on small made-up corpora.
+//! Relations, taught on small made-up corpora.
+
+use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use relflow_core::id::{DocumentId, NameId, PairId, chain};
+use relflow_core::id::{DocumentId, NameId, PairId};
 use relflow_core::name_type::NameType;
 use relflow_core::testing::seeded;
 use relflow_reader::{
-    Candidate, Classifier, Corpus, LabelledPair, Learner, Lessons, Need, Sample, Scratch,
-    SentenceReader, check_phrase, combine, starters,
+    Candidate, Classifier, Corpus, LabelledPair, Learner, Lessons, Need, Prediction, Sample,
+    Scratch, check_phrase, combine,
 };
-use relflow_text::{Class, NameRun, Snippet, Tokens};
+use relflow_reading::{PairReading, STARTERS, SentenceReader, Stance, Starter, pair_bytes};
+use relflow_text::{Matcher, Scanner, Watchlist};
 
 const TAKEOVERS: [&str; 3] = ["X bought Y", "Y was acquired by X", "X completes takeover of Y"];
 const OTHERS: [&str; 5] =
@@ -30,10 +33,6 @@ impl Corpus for Sentences {
         self.0.iter().filter(|candidate| candidate.names == [a, b]).cloned().collect()
     }
 
-    fn spelling(&self, _: NameId) -> &str {
-        "Acme"
-    }
-
     fn size(&self) -> usize {
         self.0.len()
     }
@@ -41,33 +40,37 @@ impl Corpus for Sentences {
 
 /// `text`, in which X and Y are the two organisations of pair `number`.
 fn sentence(number: u64, text: &str) -> Candidate {
-    let tokens = Tokens::of(text);
-    let name = |at: usize| {
-        let mask =
-            [("x", Class::X), ("y", Class::Y)].iter().find(|letter| letter.0 == tokens.text(at))?.1;
-        let name_type = Some(NameType::Organisation);
-        Some(NameRun { run: at..at + 1, mask: Some(mask), name_type, is_pronoun: false })
-    };
-    let names: Vec<_> = (0..tokens.len()).filter_map(name).collect();
-    let snippet = Snippet::with_names(&tokens, 0..tokens.len(), &names);
-    let mut reading = Vec::new();
-    SentenceReader::default().read(&snippet.text, &mut reading);
+    let mut watchlist = Watchlist::of(["Orm", "Vask"]);
+    for entity in &mut watchlist.entities {
+        entity.name_type = Some(NameType::Organisation);
+    }
+    let matcher = Matcher::new(watchlist);
+    let body = text.replace('X', "Orm").replace('Y', "Vask");
+    let scan = Scanner::default().read(&matcher, &body, None, &mut |_| Vec::new());
+    let pair = &scan.pairs[0];
+    let is_x_first = &*pair.names[0].spelling == "Orm";
     Candidate {
-        reading,
-        names: [1, 2].map(|side| NameId(chain(side, number))),
-        snippet,
+        reading: pair_bytes(&SentenceReader::default().read(&scan.sentences[0]), 0).into(),
+        names: [1, 2].map(|side| NameId(relflow_core::id::chain(side, number))),
+        snippet: if is_x_first { pair.snippet.clone() } else { pair.snippet.mirrored() },
         document: DocumentId(number),
     }
 }
 
 /// 30 takeovers, and then 300 other sentences.
 fn corpus() -> Sentences {
-    let texts = TAKEOVERS.iter().cycle().take(30).chain(OTHERS.iter().cycle().take(300));
-    Sentences((0..).zip(texts).map(|(number, text)| sentence(number, text)).collect())
+    static ALL: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
+        let texts = TAKEOVERS.iter().cycle().take(30).chain(OTHERS.iter().cycle().take(300));
+        (0..).zip(texts).map(|(number, text)| sentence(number, text)).collect()
+    });
+    Sentences(ALL.clone())
+}
+
+fn pair(sentence: &Candidate) -> LabelledPair {
+    LabelledPair::new(sentence.names, vec![sentence.clone()])
 }
 
 fn lessons(labelled: &[Candidate], phrases: &[&str]) -> Lessons {
-    let pair = |sentence: &Candidate| LabelledPair::new(sentence.names, vec![sentence.clone()]);
     Lessons {
         name: "acquirer".into(),
         positives: labelled.iter().map(pair).collect(),
@@ -77,29 +80,86 @@ fn lessons(labelled: &[Candidate], phrases: &[&str]) -> Lessons {
 }
 
 fn train(lessons: &Lessons, corpus: &Sentences) -> Classifier {
-    let sample = Sample::of(corpus);
-    Classifier::new(&sample, vec![Learner::new(&sample).learn(lessons)])
+    Classifier::new(vec![Learner::new(Sample::of(corpus).into()).learn(lessons)])
+}
+
+/// The same `lessons` on top of the starter `acquirer`.
+fn on_starter(lessons: Lessons) -> Lessons {
+    Lessons { starters: Vec::from_iter(Starter::place("acquirer")), ..lessons }
 }
 
 #[test]
 fn a_relation_is_the_same_whatever_was_learned_before_it() {
     let corpus = corpus();
-    let sample = Sample::of(&corpus);
     let takeovers = lessons(&corpus.0[..8], &["X buys Y"]);
     let suits = lessons(&[sentence(999, "X took Y to court")], &["X sues Y over patents"]);
-    let mut learner = Learner::new(&sample);
-    let both = Classifier::new(&sample, vec![learner.learn(&suits), learner.learn(&takeovers)]);
-    assert!(both.with(both.split().split_off(1)) == train(&takeovers, &corpus));
+    let mut learner = Learner::new(Sample::of(&corpus).into());
+    let both = Classifier::new(vec![learner.learn(&suits), learner.learn(&takeovers)]);
+    assert!(Classifier::new(both.split().split_off(1)) == train(&takeovers, &corpus));
+}
+
+fn prediction(reader: &Classifier, text: &str) -> Option<Prediction> {
+    let Candidate { snippet, reading, .. } = sentence(9999, text);
+    let mut found = None;
+    reader.predict(
+        &mut Scratch::default(),
+        PairReading::of(&reading),
+        || snippet,
+        |claim| found = Some(claim),
+    );
+    found
 }
 
 /// Whether `text` is listed as reversed, if it is listed.
 fn listed(reader: &Classifier, text: &str) -> Option<bool> {
-    let Candidate { names, snippet, reading, .. } = sentence(9999, text);
-    let mut found = None;
-    reader.predict(&mut Scratch::default(), names, &reading, snippet.flipped, |claim| {
-        found = Some(claim).filter(|claim| claim.confidence >= reader.relations()[0].cutoff);
-    });
-    found.map(|claim| claim.is_reversed)
+    let sure =
+        prediction(reader, text).filter(|claim| claim.confidence >= reader.relations()[0].cutoff);
+    sure.map(|claim| claim.is_reversed)
+}
+
+#[test]
+fn a_starter_is_the_same_in_any_corpus_and_after_lessons_that_it_agrees_with() {
+    let corpus = corpus();
+    let alone = train(&on_starter(lessons(&[], &[])), &Sentences(Vec::new()));
+    assert_eq!(listed(&alone, "Y was acquired by X"), Some(false));
+    for taught in [lessons(&[], &[]), lessons(&corpus.0[..30], &["X buys Y"])] {
+        let reader = train(&on_starter(taught), &corpus);
+        for text in TAKEOVERS.into_iter().chain(OTHERS) {
+            assert_eq!(prediction(&reader, text), prediction(&alone, text), "{text}");
+        }
+    }
+}
+
+#[test]
+fn examples_only_raise_a_starter_and_counterexamples_only_lower_it() {
+    let corpus = corpus();
+    let confidences = |taught: Lessons| {
+        let reader = train(&on_starter(taught), &corpus);
+        let texts = ["X vacuumed Y", "X bought Y", "Y was acquired by X", "X sued Y"];
+        texts.map(|text| prediction(&reader, text).map_or(0.0, |claim| claim.confidence))
+    };
+    let untaught = confidences(lessons(&[], &[]));
+    for taught in [lessons(&[], &["X vacuumed Y"]), lessons(&[sentence(999, "X vacuumed Y")], &[])]
+    {
+        let raised = confidences(taught);
+        assert!(untaught[0] < 0.6 && raised[0] > 0.6, "{untaught:?} {raised:?}");
+        assert_eq!(raised[1..], untaught[1..]);
+    }
+
+    let rejected = corpus.0[..30].iter().step_by(3).map(pair).collect();
+    let lowered = confidences(Lessons { rejected, ..lessons(&[], &[]) });
+    assert!(lowered[1] < 0.6, "{lowered:?}");
+    assert_eq!(lowered[2..], untaught[2..]);
+}
+
+#[test]
+fn a_wording_that_ends_other_relations_asserts_one_that_is_taught_by_it() {
+    let text = "X sold its stake in Y";
+    let stance = |phrases: &[&str]| {
+        prediction(&train(&lessons(&[], phrases), &corpus()), text).unwrap().stance
+    };
+    assert_eq!(stance(&[text]), Stance::Asserted);
+    assert_eq!(stance(&[text, "X has a stake in Y", "X holds a stake in Y"]), Stance::Ended);
 }
 
 #[test]
@@ -154,10 +214,9 @@ fn suggestions_pass_over_known_pairs_and_repeat_no_wording() {
 }
 
 #[test]
-fn every_starter_phrase_can_be_read_and_bad_phrases_say_why_not() {
-    assert!(starters().len() > 25);
-    for phrase in starters().iter().flat_map(|starter| &starter.phrases) {
-        assert_eq!(check_phrase(phrase), Ok(()), "{phrase}");
+fn every_starters_example_is_a_phrase_and_bad_phrases_say_why_not() {
+    for starter in STARTERS {
+        assert_eq!(check_phrase(starter.example), Ok(()), "{starter:?}");
     }
     for (phrase, cause) in
         [("X buys", "once each"), ("X Y", "needs a word"), ("X:cat bit Y", "no type")]

@@ -9,7 +9,8 @@ use relflow_core::id::{NameId, WordId, chain};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::correction::Correction;
-use crate::folding::{core, is_idle_mark, spelling_tokens};
+use crate::countries::adjectives_of;
+use crate::folding::{core, folded_id, is_idle_mark, spelling_tokens};
 use crate::markup::without_markup;
 use crate::matcher::Matcher;
 use crate::name::name_id;
@@ -64,6 +65,9 @@ impl Affected {
         for spelling in spellings {
             if things(spelling).iter().any(|thing| changed.contains(thing)) {
                 affected.insert(spelling);
+                for adjective in adjectives_of(folded_id(spelling)) {
+                    affected.insert(adjective);
+                }
             }
         }
         affected

@@ -23,12 +23,16 @@ pub struct Sighting {
     pub document: DocumentId,
     /// The snippet's text.
     pub text: TextId,
+    /// The [id](crate::MarkedSentence::id) of the sentence, under which its reading is kept.
+    pub sentence: TextId,
     /// The version's place in the log.
     pub version: i64,
     /// Where the sentence starts and ends in the version's body.
     pub span: [u32; 2],
     standing: [u8; 2],
-    flipped: u16,
+    flipped: u8,
+    /// The link's place among the sentence's pairs.
+    pub slot: u8,
     /// Where each of the link's names starts in the body.
     name_starts: [u32; 2],
     name_lengths: [u16; 2],
@@ -46,6 +50,8 @@ impl Sighting {
             validity,
             document,
             text: TextId::of(&mention.snippet.text),
+            sentence: mention.sentence,
+            slot: mention.slot,
             version,
             span: mention.span,
             standing: mention.standing.map(|standing| standing as u8),

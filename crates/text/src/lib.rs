@@ -11,6 +11,7 @@
 mod affected;
 mod context;
 mod correction;
+mod countries;
 mod directory;
 mod document;
 mod evidence;
@@ -19,6 +20,7 @@ mod folding;
 mod inflect;
 mod lexicon;
 mod lines;
+mod marked;
 mod markup;
 mod matcher;
 mod mention;
@@ -44,6 +46,7 @@ pub use feature::{Extractor, FAMILIES, Support, encoded_dimension, family_of};
 pub use folding::folded_id;
 pub use inflect::inflections;
 pub use lexicon::is_content_word;
+pub use marked::{Mark, MarkedSentence, Reference};
 pub use markup::without_markup;
 pub use matcher::Matcher;
 pub use mention::{Mention, PairMention, Scan, Standing};
@@ -53,10 +56,10 @@ pub use scanner::{Scanner, finder_texts};
 pub use sentence::sentences;
 pub use snippet::{Class, NameRun, Snippet, Term};
 pub use suggest::{MergeReason, likely_merges};
-pub use token::{Tokens, composed, tidy};
+pub use token::{Kind, Tokens, composed, plain_letters, tidy};
 pub use watchlist::{Entity, Watchlist};
 pub use words::WordLister;
 
 /// Changes whenever the same text could give other mentions, snippets or features, which retires
 /// every checkpoint.
-pub const EXTRACTOR_VERSION: u32 = 4;
+pub const EXTRACTOR_VERSION: u32 = 5;

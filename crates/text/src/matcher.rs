@@ -25,6 +25,8 @@ pub struct Matcher {
     pairs: FxHashSet<PairId>,
     watchlist: Watchlist,
     corrections: Corrections,
+    /// Whether a scan leaves out its [sentences](crate::Scan::sentences), since nothing will read them.
+    pub skips_sentences: bool,
 }
 
 impl Matcher {
@@ -55,7 +57,7 @@ impl Matcher {
                 }
             }
         }
-        Self { directory, phrases, pairs, watchlist, corrections }
+        Self { directory, phrases, pairs, watchlist, corrections, skips_sentences: false }
     }
 
     /// The watchlist that this was made from.

@@ -2,10 +2,11 @@
 //!
 //! Every offset counts bytes of the document's body, and lies on a character's boundary.
 
-use relflow_core::id::{NameId, PairId};
+use relflow_core::id::{NameId, PairId, TextId};
 use relflow_core::name_type::NameType;
 use serde::{Deserialize, Serialize};
 
+use crate::marked::MarkedSentence;
 use crate::name::Name;
 use crate::snippet::Snippet;
 
@@ -16,8 +17,10 @@ pub struct Scan {
     pub mentions: Vec<Mention>,
     /// Its pairs, sentence by sentence.
     pub pairs: Vec<PairMention>,
+    /// The sentences that have those.
+    pub sentences: Vec<MarkedSentence>,
     /// Names that were seen and left out, but that a correction could bring in: ignored names,
-    /// nationalities, and halves of pairs without their partner. In ascending order.
+    /// adjectives of no country, and halves of pairs without their partner. In ascending order.
     pub ignored: Vec<NameId>,
 }
 
@@ -70,6 +73,10 @@ pub struct PairMention {
     pub span: [u32; 2],
     /// The spans of the two mentions that stand closest, in the order of `names`.
     pub places: [[u32; 2]; 2],
+    /// The [id](MarkedSentence::id) of its sentence.
+    pub sentence: TextId,
+    /// Its place among that sentence's pairs.
+    pub slot: u8,
 }
 
 impl PairMention {

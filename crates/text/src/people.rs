@@ -2,6 +2,9 @@
 //!
 //! The lists are model-written and short. A word that is on none of them tells nothing.
 
+use relflow_core::id::{NameId, chain, hash};
+
+use crate::countries::country_of;
 use crate::lexicon::{Words, words};
 
 /// Which pronouns stand for a person.
@@ -42,7 +45,10 @@ pub fn is_person_noun(word: &str) -> bool {
 
 /// Whether `word` is an adjective for a people or a faith, or its plural.
 pub fn is_nationality(word: &str) -> bool {
-    NATIONALITIES.has(word) || word.strip_suffix('s').is_some_and(|one| NATIONALITIES.has(one))
+    let is_listed = |word: &str| {
+        OTHER_PEOPLES.has(word) || country_of(NameId(chain(0, hash(word.as_bytes())))).is_some()
+    };
+    is_listed(word) || word.strip_suffix('s').is_some_and(is_listed)
 }
 
 /// Whether `words` are nothing but such an adjective, as "South Korean" is.
@@ -63,23 +69,10 @@ static NATIONALITY_PREFIXES: Words = words!(
      native roman sri costa puerto sierra anglo franco sino indo afro anti pro non"
 );
 
-static NATIONALITIES: Words = words!(
-    "afghan african albanian algerian american angolan arab arabian arabic argentine argentinian
-     armenian asian australian austrian azerbaijani bahraini bangladeshi basque bavarian
-     belarusian belgian bolivian bosnian brazilian british briton bulgarian burmese burundian
-     cambodian cameroonian canadian catalan chadian chechen chilean chinese colombian congolese
-     croatian cuban cypriot czech danish dominican dutch ecuadorian egyptian emirati english
-     eritrean estonian ethiopian european fijian filipino finnish flemish french georgian german
-     ghanaian greek guatemalan guinean haitian hispanic honduran hungarian icelandic indian
-     indonesian iranian iraqi irish israeli italian ivorian jamaican japanese jordanian kazakh
-     kenyan korean kosovar kurdish kuwaiti kyrgyz lankan laotian latvian lebanese leonean liberian
-     libyan lithuanian macedonian malaysian malian maltese mexican moldovan mongolian montenegrin
-     moroccan mozambican namibian nepalese nepali nicaraguan nigerian nigerien nordic norwegian
-     omani pakistani palestinian panamanian paraguayan persian peruvian philippine polish
-     portuguese prussian qatari rican romanian russian rwandan salvadoran saudi scandinavian
-     scottish senegalese serb serbian singaporean slovak slovenian somali soviet spanish sudanese
-     swedish swiss syrian taiwanese tajik tanzanian thai tibetan tunisian turkish ugandan
-     ukrainian uruguayan uzbek venezuelan vietnamese welsh yemeni yugoslav zambian zimbabwean
+/// Those that stand for no one country.
+static OTHER_PEOPLES: Words = words!(
+    "african arab arabian arabic asian basque bavarian briton catalan chechen european flemish
+     hispanic korean kurdish lankan leonean nordic persian prussian rican scandinavian serb tibetan
      buddhist catholic christian hindu islamic islamist jewish muslim protestant shia shiite sunni"
 );
 

@@ -100,6 +100,7 @@ impl Scanner {
             acronyms::join_defined(&mut names);
             short_forms::join_short_forms(&mut names);
             pronouns::resolve_pronouns(&mut names);
+            names.resolve_nationalities();
             lists::mark_lists(&mut names);
         }
         let (mut report, placed) = ScanBuilder::new(&names, &plain);
@@ -134,7 +135,11 @@ impl Scanner {
         let names = DocumentNames::new(&plain.text, &self.tokens, sentences, matcher, &found, &[]);
         let (mut report, placed) = ScanBuilder::new(&names, plain);
         let ids = [pair[0].id, pair[1].id];
-        report.add_pair(&placed, ids, [Standing::Watched, Standing::Uncounted], true);
+        report.add_sentence(
+            &placed,
+            [(ids, [Standing::Watched, Standing::Uncounted])].into_iter(),
+            true,
+        );
         for (id, spelling) in ids.into_iter().zip(given) {
             if placed.iter().all(|placed| placed.id() != id) {
                 report.scan.ignored.extend([id, folded_id(spelling)]);

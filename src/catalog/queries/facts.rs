@@ -223,31 +223,36 @@ fn relation_cells(row: &RelationReport) -> [String; 8] {
         0 => grouped(row.labels),
         unseen => format!("{} ({unseen} in no sentence)", grouped(row.labels)),
     };
+    let phrases = match (row.starters.is_empty(), row.phrases) {
+        (true, count) => grouped(count),
+        (false, 0) => "starter".into(),
+        (false, count) => format!("starter + {}", grouped(count)),
+    };
     [
         row.relation.clone(),
         between,
         grouped(row.facts),
         labels,
-        grouped(row.phrases),
+        phrases,
         score(row.precision),
         score(row.recall),
         or_blank(&row.needs),
     ]
 }
 
-/// The relations that have built-in phrases
+/// The relations that the built-in reader knows
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Starters {}
 
-/// A relation that has built-in phrases.
+/// A relation that the built-in reader knows.
 #[derive(Serialize, JsonSchema)]
 pub struct Starter {
     /// The set that it is in.
     set: &'static str,
     /// Its name.
     relation: &'static str,
-    /// One of its phrases.
-    example: Option<&'static String>,
+    /// One way to say it.
+    example: &'static str,
 }
 
 impl Query for Starters {
@@ -257,11 +262,11 @@ impl Query for Starters {
         Declaration { route: Some("/v1/starters"), ..Declaration::named("starters") };
 
     fn answer(&self, _: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        relflow_reader::starters().iter().try_for_each(|starter| {
+        relflow_reading::STARTERS.iter().try_for_each(|starter| {
             answer.row(&Starter {
                 set: starter.set,
                 relation: starter.relation,
-                example: starter.phrases.first(),
+                example: starter.example,
             })
         })
     }

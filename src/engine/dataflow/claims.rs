@@ -14,7 +14,7 @@ use relflow_core::table::{SHARDS, Table};
 use relflow_facts::{Claim, FactModel};
 
 use super::input::{Control, Proposal};
-use super::readings::Links;
+use super::links::Links;
 use super::tick::{Reports, Stream, is_loading, reporting};
 use crate::view::{Claims, ClaimsBuilder, View};
 

@@ -15,7 +15,7 @@ use relflow_core::table::{Table, TableBuilder, Texts};
 use relflow_text::{Snippet, Standing};
 
 use super::input::Control;
-use super::readings::Links;
+use super::links::Links;
 use super::tick::{Reports, Stream, is_loading, reporting};
 use crate::view::Wording;
 

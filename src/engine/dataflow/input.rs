@@ -88,6 +88,8 @@ pub enum Control {
     Load(Arc<View>),
     /// Go on from this.
     Restore(Arc<Restored>),
+    /// These readings are made already.
+    Readings(Texts<TextId>),
     /// From the next tick on, read documents by these rules.
     Watch(Arc<NameRules>),
     /// The claims that are loaded are those of this model.

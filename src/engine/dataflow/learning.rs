@@ -14,7 +14,7 @@ pub fn relations(controls: Stream<'_, Control>) -> Reports<'_> {
     controls.flat_map(move |control| match control {
         Control::Learn(sample, lessons) => {
             if let Some(sample) = sample {
-                learner = Some(Learner::new(&sample));
+                learner = Some(Learner::new(sample));
             }
             let learner = learner.as_mut()?;
             let learned = lessons.iter().map(|lessons| LearnedRelation::new(learner, lessons));

@@ -12,6 +12,7 @@ mod index;
 mod input;
 mod join;
 mod learning;
+mod links;
 mod readings;
 mod report;
 mod scan;

@@ -1,116 +1,104 @@
-//! Sightings → evidence and readings, which the owner of each link keeps.
+//! Sentences → readings, which the owner of each sentence makes and keeps.
 //!
-//! Invariant: an owner reads a sentence when its first sighting comes, and not again while it has
-//! one: not for an edit to another sentence, a lesson or a restart.
+//! Invariant: a sentence is read when its first sighting comes, and not again while it has one: not
+//! for a copy, an edit to another sentence or a restart, nor for a merge or a lesson that leaves its
+//! marks and its pairs as they are.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use relflow_core::id::{PairId, TextId};
+use relflow_core::id::{Id, PairId, TextId};
 use relflow_core::table::Texts;
-use relflow_reader::SentenceReader;
+use relflow_reading::SentenceReader;
+use relflow_text::MarkedSentence;
+use rustc_hash::FxHashMap;
+use tracing::warn;
 
 use super::input::Control;
-use super::scan::SightingChange;
-use super::tick::{Reports, Stream, reporting};
+use super::scan::{SentenceChange, SightingChange};
+use super::tick::{Reports, Stream, at_owners, reporting};
 use crate::platform::guarded;
-use crate::view::View;
 
-/// One owner's links after a tick. Both views have only evidence, ends, texts, readings and claims.
-#[derive(Clone)]
-pub struct Links {
-    /// What came and went in the tick.
-    pub change: View,
-    /// All of them, with the texts and readings of what went too.
-    pub all: View,
-}
-
-/// The links of each owner, once in every tick.
+/// The sightings of `sentences` with their readings, each at the owner of its link.
 pub fn readings<'s>(
-    sightings: Stream<'s, Vec<SightingChange>>,
+    sentences: Stream<'s, Vec<SentenceChange>>,
     controls: Stream<'s, Control>,
-) -> (Stream<'s, Rc<Links>>, Reports<'s>) {
+) -> (Stream<'s, Vec<SightingChange>>, Reports<'s>) {
+    let peers = sentences.scope().peers();
     let mut owner = Owner::default();
-    reporting("Readings", sightings, controls, move |_, sightings, controls, report| {
-        let mut change = owner.read(&sightings);
-        report.change = change.clone();
-        for control in controls {
-            match control {
-                Control::Load(view) => {
-                    change = View {
-                        dimensions: Default::default(),
-                        claims: Default::default(),
-                        ..View::clone(&view)
+    let (by_owner, reports) =
+        reporting("Readings", sentences, controls, move |_, sentences, controls, report| {
+            for control in controls {
+                match control {
+                    Control::Readings(readings) | Control::Dump { readings, .. } => {
+                        (owner.shared, owner.recent) = (readings, Texts::default());
                     }
+                    _ => {}
                 }
-                Control::Restore(restored) => {
-                    let View { evidence, ends, texts, readings, .. } = restored.view.clone();
-                    owner.kept = View { evidence, ends, ..View::default() };
-                    owner.share(texts, readings);
-                }
-                Control::Dump { texts, readings } => owner.share(texts, readings),
-                _ => {}
             }
-        }
-        vec![Rc::new(owner.add(change))]
-    })
+            let mut sentences: Vec<_> = sentences.into_iter().flatten().collect();
+            report.change.sentences_read = owner.read(&mut sentences);
+            let mut by_owner = vec![Vec::<SightingChange>::new(); peers];
+            for mut seen in sentences.into_iter().flat_map(|change| change.sightings) {
+                let sent = &mut by_owner[PairId::new(seen.names[0], seen.names[1]).part(peers)];
+                // An owner needs one copy of a reading, however many of its pairs it has.
+                if sent.last().is_some_and(|last| last.sighting.sentence == seen.sighting.sentence)
+                {
+                    seen.reading = seen.reading.and(Some(Arc::default()));
+                }
+                sent.push(seen);
+            }
+            vec![by_owner]
+        });
+    (at_owners(by_owner), reports)
 }
 
 #[derive(Default)]
 struct Owner {
-    /// The evidence, with the texts and readings that have come or gone since the last checkpoint.
-    kept: View,
-    /// The view's texts and readings at that checkpoint, which take no memory of their own.
-    shared_texts: Texts<TextId>,
-    shared_readings: Texts<TextId>,
+    /// The view's readings at the last checkpoint, which take no memory of their own.
+    shared: Texts<TextId>,
+    /// Those that have come or gone since.
+    recent: Texts<TextId>,
     reader: SentenceReader,
 }
 
 impl Owner {
-    /// The change that `sightings` make.
-    fn read(&mut self, sightings: &[Vec<SightingChange>]) -> View {
-        if sightings.is_empty() {
-            return View::default();
-        }
-        let all = || sightings.iter().flatten();
-        let link = |seen: &SightingChange| PairId::new(seen.names[0], seen.names[1]);
-        let texts = Texts::of(
-            all().map(|seen| (seen.sighting.text, seen.text.as_bytes(), seen.sign)).collect(),
-        );
-        let known = Texts::stacked([&self.kept.readings, &self.shared_readings]);
-        let mut sentences_read = 0;
-        let readings = texts.map(|id, text, bytes| match known.bytes(id) {
-            // A sentence that cannot be read claims nothing, as one without a reading does.
-            [] => {
-                sentences_read += 1;
-                guarded(|| self.reader.read(text, bytes)).unwrap_or_default()
+    /// Gives the sightings of `changes` their readings, and counts the sentences that it had to read.
+    fn read(&mut self, changes: &mut [SentenceChange]) -> u64 {
+        let mut readings = FxHashMap::<TextId, Arc<[u8]>>::default();
+        let mut references = Vec::new();
+        let mut count = 0;
+        for SentenceChange { sentence, sightings } in changes {
+            let Some(sentence) = sentence else { continue };
+            for seen in sightings {
+                let id = seen.sighting.sentence;
+                let reading = readings.entry(id).or_insert_with(|| {
+                    self.known(id).unwrap_or_else(|| {
+                        count += 1;
+                        self.first_reading(sentence)
+                    })
+                });
+                seen.reading = Some(reading.clone());
+                references.push((id, reading.clone(), seen.sign));
             }
-            reading => bytes.extend_from_slice(reading),
-        });
-        let dated = all().filter(|seen| seen.sighting.validity.from().is_some());
-        View {
-            evidence: all().map(|seen| (link(seen), seen.sighting, seen.sign)).collect(),
-            ends: all().map(|seen| (link(seen), seen.names, seen.sign)).collect(),
-            texts,
-            readings,
-            sentences_read,
-            sightings: all().map(|seen| i64::from(seen.sign)).sum(),
-            dated: dated.map(|seen| i64::from(seen.sign)).sum(),
-            ..View::default()
         }
+        if !references.is_empty() {
+            self.recent.add(&Texts::of(references));
+        }
+        count
     }
 
-    fn add(&mut self, change: View) -> Links {
-        // These come first, since adding the change drops what goes.
-        let texts = Texts::stacked([&change.texts, &self.kept.texts, &self.shared_texts]);
-        let readings =
-            Texts::stacked([&change.readings, &self.kept.readings, &self.shared_readings]);
-        self.kept.add(&change);
-        let (evidence, ends) = (self.kept.evidence.clone(), self.kept.ends.clone());
-        Links { change, all: View { evidence, ends, texts, readings, ..View::default() } }
+    fn known(&self, sentence: TextId) -> Option<Arc<[u8]>> {
+        let mut kept =
+            [&self.recent, &self.shared].into_iter().map(|readings| readings.bytes(sentence));
+        kept.find(|reading| !reading.is_empty()).map(Arc::from)
     }
 
-    fn share(&mut self, texts: Texts<TextId>, readings: Texts<TextId>) {
-        (self.shared_texts, self.shared_readings) = (texts, readings);
-        (self.kept.texts, self.kept.readings) = Default::default();
+    /// A sentence that cannot be read has an empty reading, which claims nothing.
+    fn first_reading(&self, sentence: &MarkedSentence) -> Arc<[u8]> {
+        let reading = guarded(|| self.reader.read(sentence));
+        reading
+            .inspect_err(|crash| warn!("a sentence gives no facts: {}", crash.cause))
+            .unwrap_or_default()
+            .into()
     }
 }

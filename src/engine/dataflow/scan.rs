@@ -8,15 +8,15 @@ use std::sync::Arc;
 use relflow_core::id::{DayId, Id, NameId};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Table, TableBuilder};
-use relflow_text::{Extractor, Matcher, Scan, Sighting, WordLister};
+use relflow_text::{Extractor, MarkedSentence, Matcher, Scan, Sighting, WordLister};
 use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::Exchange;
-use timely::dataflow::operators::vec::Map;
+
 use tracing::warn;
 
 use super::input::{Control, EditionChange};
 use super::report::Report;
-use super::tick::{Reports, Stream, reporting};
+use super::tick::{Reports, Stream, at_owners, reporting};
 use crate::platform::guarded;
 use crate::records::EditionScanner;
 use crate::view::{NamesBuilder, View};
@@ -29,17 +29,26 @@ pub struct SightingChange {
     pub sighting: Sighting,
     /// Its snippet's text.
     pub text: Arc<str>,
+    /// Its sentence's reading, once that is read; empty if the sighting before it has that.
+    pub reading: Option<Arc<[u8]>>,
     pub sign: i32,
 }
 
-/// The sightings of `editions`, each at the owner of its link. It reports their names and words.
+/// The sightings of one sentence, or those of a document whose sentences are not to be read.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SentenceChange {
+    pub sentence: Option<MarkedSentence>,
+    pub sightings: Vec<SightingChange>,
+}
+
+/// The sightings of `editions`, each at the owner of its sentence. It reports their names and words.
 pub fn sightings<'s>(
     editions: Stream<'s, EditionChange>,
     controls: Stream<'s, Control>,
     counting: Counting,
-) -> (Stream<'s, Vec<SightingChange>>, Reports<'s>) {
-    let peers = editions.scope().peers();
-    let mut scanning = Scanning { counting, ..Scanning::default() };
+) -> (Stream<'s, Vec<SentenceChange>>, Reports<'s>) {
+    let (worker, peers) = (editions.scope().index(), editions.scope().peers());
+    let mut scanning = Scanning { counting, worker, ..Scanning::default() };
     let spread = editions.exchange(|change| change.edition.document.0);
     let (by_owner, reports) =
         reporting("Sightings", spread, controls, move |_, editions, controls, report| {
@@ -49,15 +58,15 @@ pub fn sightings<'s>(
                         std::mem::replace(&mut scanning.matcher, rules.matcher());
                 }
             }
-            let by_owner = (0..).zip(scanning.read_all(editions, peers, report));
-            by_owner.filter(|(_, sightings)| !sightings.is_empty()).collect()
+            vec![scanning.read_all(editions, peers, report)]
         });
-    (by_owner.exchange(|(owner, _)| *owner).map(|(_, sightings)| sightings), reports)
+    (at_owners(by_owner), reports)
 }
 
 #[derive(Default)]
 struct Scanning {
     counting: Counting,
+    worker: usize,
     /// What is watched, and what was before that.
     matcher: Matcher,
     previous_matcher: Matcher,
@@ -72,7 +81,7 @@ impl Scanning {
         editions: Vec<EditionChange>,
         peers: usize,
         report: &mut Report,
-    ) -> Vec<Vec<SightingChange>> {
+    ) -> Vec<Vec<SentenceChange>> {
         let mut by_owner = vec![Vec::new(); peers];
         let mut names = NamesBuilder::default();
         let mut words = TableBuilder::default();
@@ -106,18 +115,26 @@ impl Scanning {
             };
             report.work += scan.pairs.len();
             names.add(edition, &scan, sign);
-            for mention in scan.pairs {
-                by_owner[mention.link().part(peers)].push(SightingChange {
-                    sighting: Sighting::new(
-                        edition.document,
-                        edition.version,
-                        edition.validity,
-                        &mention,
-                    ),
-                    names: mention.names.map(|name| name.id),
-                    text: mention.snippet.text,
-                    sign,
-                });
+            let mut sightings = scan.pairs.into_iter().map(|mention| SightingChange {
+                sighting: Sighting::new(
+                    edition.document,
+                    edition.version,
+                    edition.validity,
+                    &mention,
+                ),
+                names: mention.names.map(|name| name.id),
+                text: mention.snippet.text,
+                reading: None,
+                sign,
+            });
+            for sentence in scan.sentences {
+                let sightings: Vec<_> = sightings.by_ref().take(sentence.pairs.len()).collect();
+                let owner = sightings[0].sighting.sentence.part(peers);
+                by_owner[owner].push(SentenceChange { sentence: Some(sentence), sightings });
+            }
+            if sightings.len() > 0 {
+                by_owner[self.worker]
+                    .push(SentenceChange { sentence: None, sightings: sightings.collect() });
             }
         }
         if editions_read > 0 {

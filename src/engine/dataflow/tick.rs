@@ -2,10 +2,12 @@
 //!
 //! Invariant: only one tick is under way at once.
 
+use timely::ExchangeData;
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
 use timely::dataflow::channels::pact::Pipeline;
-use timely::dataflow::operators::{OkErr, Operator};
+use timely::dataflow::operators::vec::Map;
+use timely::dataflow::operators::{Exchange, OkErr, Operator};
 
 use super::report::Report;
 
@@ -72,7 +74,17 @@ pub fn reporting<'s, A: Clone + 'static, B: Clone + 'static, D: Clone + 'static>
     let both = collecting(name, first, second, move |tick, first, second| {
         let mut report = Report::default();
         let results = logic(tick, first, second, &mut report);
-        results.into_iter().map(Ok).chain([Err(report)]).collect()
+        results.into_iter().map(Ok).chain([Err(Box::new(report))]).collect()
     });
-    both.ok_err(|result| result)
+    let (results, reports) = both.ok_err(|result| result);
+    (results, reports.map(|report| *report))
+}
+
+/// Sends each of the lists in `by_owner` to the worker whose number is its place.
+pub fn at_owners<'s, D: ExchangeData + Clone>(
+    by_owner: Stream<'s, Vec<Vec<D>>>,
+) -> Stream<'s, Vec<D>> {
+    let addressed =
+        by_owner.flat_map(|lists| (0_u64..).zip(lists).filter(|(_, list)| !list.is_empty()));
+    addressed.exchange(|(owner, _)| *owner).map(|(_, list)| list)
 }

@@ -10,7 +10,7 @@ use super::join::join;
 use super::report::Report;
 use super::tick::{Reports, Stream, collecting, is_loading};
 use super::vectors::PairChange;
-use super::{claims, distinct, features, findings, learning, readings, scan, vectors, walk};
+use super::{claims, distinct, features, findings, learning, links, readings, scan, vectors, walk};
 
 /// Builds one worker's share of the dataflow on the leader's two inputs. It gives one report a tick.
 pub fn wire<'s>(
@@ -23,8 +23,9 @@ pub fn wire<'s>(
     let control = || controls.clone();
 
     // Documents → sightings → readings. From here on each link is with its owner.
-    let (sightings, names) = scan::sightings(editions, control(), counting);
-    let (links, evidence) = readings::readings(sightings, control());
+    let (sentences, names) = scan::sightings(editions, control(), counting);
+    let (sightings, sentences_read) = readings::readings(sentences, control());
+    let (links, evidence) = links::links(sightings, control());
 
     // Readings × lessons → claims → facts → changes.
     let relations = learning::relations(control());
@@ -46,6 +47,7 @@ pub fn wire<'s>(
 
     let reports = [
         names,
+        sentences_read,
         evidence,
         relations,
         claims,

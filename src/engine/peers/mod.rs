@@ -116,8 +116,9 @@ impl PeerListener {
         // Processes that differ in any of these would count differently, or misread each other.
         let release = env!("CARGO_PKG_VERSION");
         let extractor = relflow_text::EXTRACTOR_VERSION;
+        let reader = relflow_reading::READER_VERSION;
         let order = if cfg!(target_endian = "little") { "" } else { ", big-endian" };
-        let version = format!("{release} (protocol {PROTOCOL}.{extractor}{order})");
+        let version = format!("{release} (protocol {PROTOCOL}.{extractor}.{reader}{order})");
         Credentials { secret, version, hosts: fingerprint(&addresses), process, session }
     }
 

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use relflow_core::id::PairId;
 use relflow_core::name_type::NameType;
+use relflow_core::table::SHARDS;
 use relflow_core::testing::seeded;
 use relflow_core::time::{DAY, Time};
 use relflow_facts::{Claim, FactStatus};
@@ -92,26 +93,13 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     prop::collection::vec(step, 20..50)
 }
 
-/// The claims of all the evidence, from its texts and not from the readings that were kept.
+/// The claims of all the evidence, weighed at once.
 fn claims_in_batch(snapshot: &Snapshot) -> Claims {
-    let view = &snapshot.view;
     let mut claims = ClaimsBuilder::default();
-    view.evidence.for_each(|link, sightings, counts| {
-        let names = view.ends.get(link).unwrap();
-        for (sighting, &count) in sightings.iter().zip(counts) {
-            let (text, mut reading) = (view.texts.get(sighting.text), Vec::new());
-            relflow_reader::SentenceReader::default().read(text, &mut reading);
-            let add = |claim| claims.add(names, claim, count);
-            snapshot.generation.facts.claims(
-                &mut Default::default(),
-                names,
-                sighting,
-                &reading,
-                || text,
-                add,
-            );
-        }
-    });
+    for shard in 0..SHARDS {
+        let add = |names, claim, count| claims.add(names, claim, count);
+        snapshot.view.claim(&snapshot.view, shard, &snapshot.generation.facts, add);
+    }
     claims.finish()
 }
 
@@ -162,7 +150,7 @@ fn follow(steps: &[Step], folder: &tempfile::TempDir) -> (Reader, Log) {
             engine.close().unwrap();
             engine = Engine::open(folder, manual(workers)).unwrap();
         }
-        // The claims that the workers kept up are those of one reading of all the evidence.
+        // The claims that the workers kept up are those of one weighing of all the evidence.
         let snapshot = engine.reader().unwrap().snapshot;
         let read_at_once = claims_in_batch(&snapshot);
         assert_eq!(rows(&snapshot.view.claims), rows(&read_at_once), "after {step:?}");

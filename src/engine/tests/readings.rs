@@ -1,7 +1,7 @@
 //! A sentence is read once, and a lesson changes the claims of its own relation alone.
 
 use relflow_facts::{Claim, RelationId};
-use relflow_text::Watchlist;
+use relflow_text::{Correction, Watchlist};
 
 use crate::engine::{Engine, Options};
 use crate::records::{Document, Label, LabelSet};
@@ -27,15 +27,35 @@ fn no_lesson_restart_or_edit_to_another_sentence_reads_one_again() {
     let folder = tempfile::tempdir().unwrap();
     let sentences_read = |engine: &Engine| engine.reader().unwrap().snapshot.view.sentences_read;
     let engine = filled(&folder);
+    assert_eq!(sentences_read(&engine), 0, "nothing needs a reading yet");
+    engine.add_starters(&["acquirer"]).unwrap();
     assert_eq!(sentences_read(&engine), 60);
-    engine.teach(LabelSet::of_starters(&["acquirer"]).unwrap(), false).unwrap();
+    engine.add_starters(&["sued"]).unwrap();
     engine.refit().unwrap();
     engine.close().unwrap();
 
     let engine = open(&folder, 3);
-    engine.ingest([article(7, "Acme thanked Cedar.")]).unwrap();
+    engine.ingest([article(7, "Acme and Birch thanked Cedar.")]).unwrap();
+    engine.ingest([Document { id: Some("copy".into()), ..article(8, "") }]).unwrap();
     engine.refit().unwrap();
     assert_eq!(sentences_read(&engine), 61);
+}
+
+#[test]
+fn with_discovery_neither_starters_nor_a_merge_read_anything() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = open(&folder, 2);
+    let mut discovery = Watchlist::default();
+    discovery.discover = true;
+    engine.watch(discovery).unwrap();
+    engine
+        .ingest(["Acme Corp bought Birch Inc.", "Cedar Ltd sued Birch Inc."].map(Document::new))
+        .unwrap();
+    let sentences_read = || engine.reader().unwrap().snapshot.view.sentences_read;
+    assert_eq!(sentences_read(), 2);
+    engine.add_starters(&[]).unwrap();
+    engine.correct([Correction::Merge { keep: "Acme".into(), other: "Cedar".into() }]).unwrap();
+    assert_eq!(sentences_read(), 2);
 }
 
 #[test]

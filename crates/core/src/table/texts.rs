@@ -150,6 +150,15 @@ impl<K: Id> Texts<K> {
         }))
     }
 
+    /// The shards that have any key in one of `parts` equal ranges.
+    pub fn covering(&self, part: usize, parts: usize) -> Self {
+        let wanted = part * SHARDS / parts..((part + 1) * SHARDS).div_ceil(parts);
+        let layers = |shard| {
+            if wanted.contains(&shard) { self.shards[shard].clone() } else { Default::default() }
+        };
+        Self { shards: (0..self.shards.len()).map(layers).collect() }
+    }
+
     /// Leaves a text that nothing refers to in no layer.
     pub fn purge(&mut self) {
         let takes_back = |run: &TextRun<K>| run.references.iter().any(|&count| count < 0);

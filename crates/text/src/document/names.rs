@@ -11,6 +11,7 @@ use relflow_core::name_type::NameType;
 use rustc_hash::FxHashMap;
 
 use super::spans::{Tagged, suffixed_end};
+use crate::countries::country_of;
 use crate::folding::{SpellingKeys, core, is_possessive, ticker_end, words};
 use crate::lexicon::{COMMON_FIRST_WORDS, DESCRIPTORS, SUFFIXES, TITLES};
 use crate::matcher::Matcher;
@@ -40,6 +41,8 @@ pub struct Occurrence {
     pub written: NameId,
     /// Whether it is a pronoun.
     pub is_pronoun: bool,
+    /// Whether it is an adjective that stands for its country.
+    pub is_adjective: bool,
     /// Whether it stands in brackets within the mask of the occurrence before it.
     pub is_aside: bool,
     /// Whether it was matched as a listed spelling.
@@ -231,10 +234,37 @@ impl<'a> DocumentNames<'a> {
             thing: place,
             written,
             is_pronoun: false,
+            is_adjective: false,
             is_aside: false,
             is_listed: false,
             list: None,
         })
+    }
+
+    /// Lets each adjective such as "Swiss" name its country, unless a person has decided on it.
+    pub fn resolve_nationalities(&mut self) {
+        for place in 0..self.occurrences.len() {
+            let occurrence = &self.occurrences[place];
+            let thing = self.thing_of(occurrence);
+            let is_decided = thing.is_chosen
+                || thing.stated_type.is_some()
+                || self.matcher.is_ignored(thing.name.id);
+            let is_surname = TITLES.has(title_before(self.tokens, occurrence.run.start));
+            let is_adjective = !is_decided && !is_surname && !occurrence.is_pronoun;
+            let Some(country) = country_of(thing.name.id).filter(|_| is_adjective) else {
+                continue;
+            };
+            let name = self.matcher.name(country);
+            let named = self.thing_for(name.id, || name.spelling);
+            let country = self.root(named);
+            // In this document "Jordan" is short for a person or a company.
+            if country != named && self.things[country].name_type() != NameType::Place {
+                continue;
+            }
+            self.things[country].votes[NameType::Place as usize] += SURE_VOTE;
+            self.occurrences[place].thing = country;
+            self.occurrences[place].is_adjective = true;
+        }
     }
 
     /// Lets the span of each listed name take in its legal suffix.

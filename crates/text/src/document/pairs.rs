@@ -5,9 +5,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use relflow_core::id::{NameId, PairId};
+use relflow_core::id::{NameId, PairId, TextId};
+use rustc_hash::FxHashMap;
 
 use super::names::{DocumentNames, Occurrence, Thing};
+use crate::marked::{Mark, MarkedSentence, Reference};
 use crate::markup::Plain;
 use crate::mention::{Mention, PairMention, Scan, Standing};
 use crate::snippet::{Class, NameRun, Snippet};
@@ -113,10 +115,57 @@ impl<'a> ScanBuilder<'a> {
             });
             links.dedup_by_key(|link| link.ids);
             self.keep_closest(&mut links);
-            for &Link { ids, standing, .. } in &links {
-                self.add_pair(sentence, ids, standing, false);
-            }
+            links.sort_unstable_by_key(|link| (link.place, link.between));
+            self.add_sentence(sentence, links.iter().map(|link| (link.ids, link.standing)), false);
         }
+    }
+
+    /// Reports `sentence` with these `links`, but for those of which it lacks a name.
+    pub fn add_sentence(
+        &mut self,
+        sentence: &[Placed<'_>],
+        links: impl Iterator<Item = ([NameId; 2], [Standing; 2])>,
+        is_given: bool,
+    ) {
+        let first = self.scan.pairs.len();
+        let pairs: Vec<_> = links
+            .filter_map(|(ids, standing)| self.add_pair(sentence, ids, standing, is_given))
+            .collect();
+        if pairs.is_empty() || self.names.matcher.skips_sentences {
+            return;
+        }
+        let marked = MarkedSentence { pairs, ..self.marked(sentence) };
+        let id = marked.id();
+        for (slot, pair) in self.scan.pairs[first..].iter_mut().enumerate() {
+            pair.sentence = id;
+            pair.slot = slot as u8;
+        }
+        self.scan.sentences.push(marked);
+    }
+
+    /// The text and the marks of `sentence`.
+    fn marked(&self, sentence: &[Placed<'_>]) -> MarkedSentence {
+        let DocumentNames { text, tokens, sentences, .. } = self.names;
+        let whole = tokens.source(&sentences[sentence[0].occurrence.sentence]);
+        let mut first_marks = FxHashMap::default();
+        let mark = |(place, placed): (usize, &Placed<'_>)| {
+            let Placed { occurrence, thing, .. } = placed;
+            let span = tokens.source(&occurrence.run);
+            let end = tokens[occurrence.mask_end.max(occurrence.run.end) - 1].source.end;
+            let reference = match occurrence {
+                Occurrence { is_pronoun: true, .. } => Reference::Pronoun,
+                Occurrence { is_adjective: true, .. } => Reference::Adjective,
+                _ => Reference::Name(thing.known_type()),
+            };
+            Mark {
+                span: span.start - whole.start..span.end - whole.start,
+                end: end - whole.start,
+                thing: *first_marks.entry(placed.id()).or_insert(place),
+                reference,
+            }
+        };
+        let marks = sentence.iter().enumerate().map(mark).collect();
+        MarkedSentence { text: text[whole].into(), marks, pairs: Vec::new() }
     }
 
     /// Keeps as many of one sentence's `links` as it may give.
@@ -153,19 +202,21 @@ impl<'a> ScanBuilder<'a> {
         })
     }
 
-    /// Reports the pair `ids` in `sentence`, unless one of the two is not in it.
-    pub fn add_pair(
+    /// Reports the pair `ids` in `sentence`, unless one of the two is not in it. Gives it as one of
+    /// the [pairs](MarkedSentence::pairs) of that sentence.
+    fn add_pair(
         &mut self,
         sentence: &[Placed<'_>],
         mut ids: [NameId; 2],
         mut standing: [Standing; 2],
         is_given: bool,
-    ) {
+    ) -> Option<[usize; 2]> {
         if PairId::new(ids[0], ids[1]).is_reversed() {
             ids.reverse();
             standing.reverse();
         }
-        let Some(closest) = closest(sentence, ids) else { return };
+        let [one, other] = closest(sentence, ids)?;
+        let closest = [&sentence[one], &sentence[other]];
         let tokens = self.names.tokens;
         let whole = &self.names.sentences[closest[0].occurrence.sentence];
         let is_crowded = sentence.len() > CROWDED && !is_given;
@@ -183,13 +234,18 @@ impl<'a> ScanBuilder<'a> {
             });
         }
 
+        let snippet = Snippet::with_names(tokens, shown, &self.runs);
+        let marks = if snippet.flipped { [other, one] } else { [one, other] };
         self.scan.pairs.push(PairMention {
             names: closest.map(|placed| placed.thing.name.clone()),
-            snippet: Snippet::with_names(tokens, shown, &self.runs),
+            snippet,
             standing,
             span: offsets(self.plain.source_with_markup(tokens.source(whole))),
             places: closest.map(|placed| placed.span),
+            sentence: TextId::default(),
+            slot: 0,
         });
+        Some(marks)
     }
 }
 
@@ -205,15 +261,16 @@ fn offsets(bytes: Range<usize>) -> [u32; 2] {
     [bytes.start as u32, bytes.end as u32]
 }
 
-/// The mentions of the two `ids` that stand closest, in that order.
-fn closest<'a, 'n>(sentence: &'a [Placed<'n>], ids: [NameId; 2]) -> Option<[&'a Placed<'n>; 2]> {
-    let of_link = || sentence.iter().filter(|placed| ids.contains(&placed.id()));
-    let neighbours = of_link().zip(of_link().skip(1)).filter(|(one, next)| one.id() != next.id());
-    let distance = |(one, next): &(&Placed<'_>, &Placed<'_>)| {
-        next.occurrence.run.start - one.occurrence.run.end
+/// The places of the mentions of the two `ids` that stand closest, in that order.
+fn closest(sentence: &[Placed<'_>], ids: [NameId; 2]) -> Option<[usize; 2]> {
+    let id = |place: usize| sentence[place].id();
+    let of_link = || (0..sentence.len()).filter(|&place| ids.contains(&id(place)));
+    let neighbours = of_link().zip(of_link().skip(1)).filter(|&(one, next)| id(one) != id(next));
+    let distance = |&(one, next): &(usize, usize)| {
+        sentence[next].occurrence.run.start - sentence[one].occurrence.run.end
     };
     let (one, next) = neighbours.min_by_key(distance)?;
-    Some(if one.id() == ids[0] { [one, next] } else { [next, one] })
+    Some(if id(one) == ids[0] { [one, next] } else { [next, one] })
 }
 
 /// Whether a discovered thing is ignored, or only an adjective that nobody has made a name.

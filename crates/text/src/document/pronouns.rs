@@ -165,6 +165,7 @@ impl Resolver<'_, '_> {
             thing,
             written: self.names.things[thing].name.id,
             is_pronoun: true,
+            is_adjective: false,
             is_aside: false,
             is_listed: false,
             list: None,

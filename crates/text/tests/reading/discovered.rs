@@ -34,14 +34,20 @@ fn marks_within_a_name_do_not_cut_it() {
 }
 
 #[test]
-fn tickers_and_nationalities_are_no_things() {
-    let text = "{x South Korean} firm {o Orm Inc} <{o ORMX}.N> sued {o Vask} ({o NYSE}: {o VSK}) \
+fn a_ticker_is_no_thing_and_a_nationality_is_its_country() {
+    let text = "{x European} firm {o Orm Inc} <{o ORMX}.N> sued {o Vask} ({o NYSE}: {o VSK}) \
                 and {o Kelda Corp} ({o KDA}).";
     let scan = Marked::new(text).read(&Matcher::new(discovering(&[])));
     assert_eq!(links(&scan), ["Kelda:Orm", "Kelda:Vask", "Orm:Vask"]);
     assert!(
         snippets(&scan)
-            .contains(&"Kelda:Orm south korean firm Y sued vask ( nyse : vsk ) and X .".into())
+            .contains(&"Kelda:Orm european firm Y sued vask ( nyse : vsk ) and X .".into())
+    );
+    assert_eq!(mentions("{x South Korean} firm {o Orm} won."), ["South Korean=South Korea", "Orm"]);
+    assert_eq!(mentions("Mr {p French} won."), [""; 0]);
+    assert_eq!(
+        mentions("{p Ivo Jordan} won. {p Jordan} met a {x Jordanian} envoy."),
+        ["Ivo Jordan", "Jordan=Ivo Jordan"]
     );
     assert_eq!(
         mentions("{p Ida French} won. {p French} spoke."),

@@ -186,7 +186,7 @@ test("behind a TLS proxy, the token is asked for and then writes", async (t) => 
   await page.goto(secure);
   for (const [token, expected] of [
     ["wrong", "was refused"],
-    ["secret", "YouTube"],
+    ["secret", "GitHub"],
   ]) {
     await page.getByLabel("Token").fill(token);
     await page.keyboard.press("Enter");

@@ -47,7 +47,10 @@ STANCES = {"rumoured", "offered", "agreed", "denied", "ended"}
 MARKS = {"implied", "recalled"}
 VALUES = {"when", "until", "amount", "stake", "role"}
 
-MENTION = re.compile(r"\[(\d+)([polnx]?) ([^\[\]]+)\]")
+# The line that starts an article, whose sentences share their things.
+ARTICLE = "==="
+
+MENTION = re.compile(r"\[(\d+)([polnxct]?) ([^\[\]]+)\]")
 VALUE = re.compile(r'(\w+)="([^"]+)"')
 
 
@@ -58,6 +61,8 @@ class Mention:
     start: int
     end: int
     thing: int
+    # The letter after its number, if any.
+    kind: str
 
 
 @dataclass
@@ -82,18 +87,19 @@ class Passage:
     facts: list[Fact] = field(default_factory=list)
 
 
-def parse_passage(line: str) -> Passage:
-    """The passage in a marked line. Raises ValueError with what is wrong."""
-    passage = Passage()
+def parse_passage(line: str, types: dict[int, str]) -> Passage:
+    """The passage in a marked line, whose new things are added to `types`. Raises ValueError."""
+    passage = Passage(types=types)
     done = 0
     for mark in MENTION.finditer(line):
         thing, kind, written = int(mark[1]), mark[2], mark[3]
-        if not passage.types.setdefault(thing, kind):
+        if thing not in types and kind in ("", "t"):
             raise ValueError(f"the first mention of {thing} has no type")
+        types.setdefault(thing, "l" if kind == "c" else kind)
         passage.text += line[done : mark.start()]
         start = len(passage.text)
         passage.text += written
-        passage.mentions.append(Mention(start, len(passage.text), thing))
+        passage.mentions.append(Mention(start, len(passage.text), thing, kind))
         done = mark.end()
     passage.text += line[done:]
     if "[" in passage.text or "]" in passage.text:
@@ -124,17 +130,23 @@ def parse_fact(line: str, passage: Passage) -> Fact:
 
 
 def read(path: Path, faults: list[str]) -> Iterator[Passage]:
-    """The passages in a file. A line that cannot be read is added to `faults`."""
+    """The passages in a file. Those of one article have the same `types`.
+
+    A line that cannot be read is added to `faults`.
+    """
     passage = Passage()
+    article: dict[int, str] | None = None
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         try:
             if line.startswith(">"):
                 passage.facts.append(parse_fact(line, passage))
+            elif line.startswith(ARTICLE):
+                article = {}
             elif line.strip() and not line.startswith("#"):
                 if passage.text:
                     yield passage
                 passage = Passage()
-                passage = parse_passage(line)
+                passage = parse_passage(line, {} if article is None else article)
         except ValueError as fault:
             faults.append(f"{path}, line {number}: {fault}")
     if passage.text:

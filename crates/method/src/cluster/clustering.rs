@@ -162,8 +162,11 @@ impl Clustering {
         self.assign(patterns, waiting, |this, pattern| match old_ages.get(&pattern) {
             // Going back to its emptied cluster keeps what the metric has learned about it.
             Some(&age) if this.centroids.is_empty(age) => age,
-            // A cluster that the pattern began earlier may live on, so the epoch is mixed in.
-            _ => this.new_cluster(FeatureId::new(chain(pattern.bits(), epoch), 0)),
+            // A cluster that the pattern began earlier may live on, even from this epoch.
+            _ => {
+                let id = chain(chain(pattern.bits(), epoch), this.next_number.into());
+                this.new_cluster(FeatureId::new(id, 0))
+            }
         });
 
         // A pattern that ends up where it was both leaves and joins, which cancels in the table.

@@ -43,6 +43,8 @@ class Batch:
     things: Tensor
     places: Tensor
     scores: Tensor
+    # 1 for each relation of which the pair has at least one.
+    either: Tensor
     # 1 for each stance that a relation may have.
     stances: Tensor
     bounds: Tensor
@@ -164,6 +166,7 @@ def batch_of(examples: list[Example], embeddings: Tensor) -> Batch:
     padding = np.full(by_position, NEVER, np.float32)
     places = np.zeros((*by_pair, 2), np.int64)
     scores = np.full((*by_pair, len(SCORES)), UNKNOWN, np.float32)
+    either = np.zeros((*by_pair, len(SCORES)), np.float32)
     stances = np.zeros((*by_pair, len(STARTERS) + 1, len(STANCES)), np.float32)
     bounds = np.full((*by_pair, 2 * len(VALUES)), UNKNOWN)
     pieces: list[int] = []
@@ -184,6 +187,7 @@ def batch_of(examples: list[Example], embeddings: Tensor) -> Batch:
             scores[row, column] = [
                 UNKNOWN if x is None else x for x in target.scores.values()
             ]
+            either[row, column, [SCORES.index(x) for x in target.either]] = 1
             for relation, allowed in target.stances.items():
                 for stance in map(STANCES.index, allowed):
                     stances[row, column, [STARTERS.index(relation), -1], stance] = 1
@@ -193,7 +197,8 @@ def batch_of(examples: list[Example], embeddings: Tensor) -> Batch:
         torch.tensor(pieces), embeddings, torch.tensor(offsets)
     )
     arrays = map(
-        torch.from_numpy, (roles, padding, things, places, scores, stances, bounds)
+        torch.from_numpy,
+        (roles, padding, things, places, scores, either, stances, bounds),
     )
     return Batch(
         examples, [list(x) for x in pairs], words.reshape(*by_position, -1), *arrays

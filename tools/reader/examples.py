@@ -6,6 +6,7 @@ import itertools
 import json
 import re
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +29,8 @@ SYMMETRIC = {
 TYPES = {"p": "person", "o": "organisation", "l": "place", "n": "other", "x": "other"}
 # The stances that each status of a labelled set may stand for.
 STATUSES = {"asserted": ["holds"], "planned": ["rumoured", "offered", "agreed"]}
+# The role of a pronoun, a description or a title, as input.rs numbers it.
+ANAPHOR = 7
 # Words that two spellings of one name need not share.
 IDLE_WORDS = {"the", "s", "inc", "corp", "co", "ltd", "plc", "llc"}
 
@@ -45,6 +48,8 @@ class Target:
     stances: dict[str, list[str]] = field(default_factory=dict)
     # The first and the last position of each value; (0, 0) if it has none.
     values: dict[str, Pair] = field(default_factory=dict)
+    # Relations of which it has at least one.
+    either: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -80,6 +85,20 @@ class Example:
             self.targets[pair] = Target(
                 {name: 0 if name in known else None for name in SCORES}
             )
+
+    def forget(self, thing: int) -> None:
+        """Takes back all that is said of the pairs of `thing`."""
+        for pair in self.targets:
+            if thing in pair:
+                self.targets[pair] = Target(dict.fromkeys(SCORES))
+
+    def anaphors(self) -> set[int]:
+        """The things that it mentions, but not by name."""
+        return {
+            thing
+            for thing, places in self.mentions().items()
+            if all(self.positions[place]["role"] == ANAPHOR for place in places)
+        }
 
     def state(self, pair: Pair, relation: str, stances: list[str]) -> None:
         """Says that `pair` has `relation`, with what follows from that."""
@@ -140,22 +159,29 @@ def prepare(program: Path, documents: list[Row]) -> list[list[Example]]:
     ]
 
 
-def written(program: Path, by_finder: bool) -> list[list[Example]]:
-    """The sentences of each passage in corpus/, with the finder's names or with the marked ones."""
-    files = sorted((HERE / "corpus").glob("*.txt"))
+def written(program: Path, files: list[Path], by_finder: bool) -> list[list[Example]]:
+    """The sentences of each passage or article in `files`, with the finder's names or the marked."""
     passages = [passage for path in files for passage in corpus.read(path, [])]
-    documents = [
-        {"text": passage.text, "names": None if by_finder else marked_names(passage)}
-        for passage in passages
+    texts = [
+        list(same) for _, same in itertools.groupby(passages, lambda x: id(x.types))
     ]
-    prepared = prepare(program, documents)
-    for passage, sentences in zip(passages, prepared, strict=True):
-        sentences[:] = [
-            sentence for sentence in sentences if sentence.text in passage.text
-        ]
+    documents = [
+        {
+            "text": "\n\n".join(passage.text for passage in text),
+            "names": None
+            if by_finder
+            else [x for one in text for x in marked_names(one)],
+        }
+        for text in texts
+    ]
+    labelled: list[list[Example]] = []
+    for text, sentences in zip(texts, prepare(program, documents), strict=True):
+        labelled.append([])
         for sentence in sentences:
-            label_marked(sentence, passage)
-    return prepared
+            if passage := next((x for x in text if sentence.text in x.text), None):
+                label_marked(sentence, passage)
+                labelled[-1].append(sentence)
+    return labelled
 
 
 def marked_names(passage: corpus.Passage) -> list[tuple[str, str]]:
@@ -163,9 +189,10 @@ def marked_names(passage: corpus.Passage) -> list[tuple[str, str]]:
     spellings = [
         (passage.text[m.start : m.end], passage.types[m.thing])
         for m in passage.mentions
+        if m.kind != "t"
     ]
     is_description = re.compile(
-        r"(he|she|his|her|its?|they|their|we|our|I|the .*[a-z]{3})", re.IGNORECASE
+        r"(he|she|him|his|her|its?|they|their|we|our|I|the .*[a-z]{3})", re.IGNORECASE
     )
     return [
         (spelling, TYPES[kind])
@@ -180,8 +207,8 @@ def label_marked(sentence: Example, passage: corpus.Passage) -> None:
     inside = [m for m in passage.mentions if 0 <= m.start - offset < len(sentence.text)]
     outside = {mention.thing for mention in passage.mentions if mention not in inside}
     # The engine's things that are each marked thing, and those that are only a part of its name.
-    whole: dict[int, set[int]] = {mention.thing: set() for mention in passage.mentions}
-    partly: dict[int, set[int]] = {mention.thing: set() for mention in passage.mentions}
+    whole: dict[int, set[int]] = defaultdict(set)
+    partly: dict[int, set[int]] = defaultdict(set)
     for thing, places in sentence.mentions().items():
         for place, mention in itertools.product(places, inside):
             before = sentence.text.encode()[
@@ -192,6 +219,7 @@ def label_marked(sentence: Example, passage: corpus.Passage) -> None:
             shared = min(end, mention.end) - max(start, mention.start)
             if shared > 0:
                 is_whole = 2 * shared >= max(end - start, mention.end - mention.start)
+                is_whole |= sentence.positions[place]["role"] == ANAPHOR
                 (whole if is_whole else partly)[mention.thing].add(thing)
 
     sentence.label_all([name for name in SCORES if name != "recalled"])
@@ -204,6 +232,9 @@ def label_marked(sentence: Example, passage: corpus.Passage) -> None:
                 state_marked(sentence, pair, fact)
             else:
                 sentence.leave_open(pair, fact.relation)
+    # The writer gave no facts to an anaphor that has no mark.
+    for thing in sentence.anaphors().difference(*whole.values()):
+        sentence.forget(thing)
 
 
 def state_marked(sentence: Example, pair: Pair, fact: corpus.Fact) -> None:
@@ -258,7 +289,14 @@ def chosen(program: Path, sources: list[Path]) -> list[list[Example]]:
     }
     keys = sorted(gold.keys() & found.keys())
     for key in keys:
-        label_named([found[key]], gold[key])
+        sentence = found[key]
+        label_named([sentence], gold[key])
+        # Whoever labelled it saw no other sentence, and so not what its anaphors stand for.
+        stated = (
+            pair for pair, x in sentence.targets.items() if 1 in x.scores.values()
+        )
+        for thing in sentence.anaphors().difference(*stated):
+            sentence.forget(thing)
     return [[found[key]] for key in keys]
 
 
@@ -283,6 +321,8 @@ def label_named(sentences: list[Example], gold: Row) -> None:
                         sentence.note_value(pair, relation, name, fact[name])
                 else:
                     sentence.leave_open(pair, relation)
+                    if is_placed and not fact.get("optional"):
+                        sentence.targets[pair].either = relations
 
 
 def pairs_named(sentence: Example, a: list[str], b: list[str]) -> list[Pair]:

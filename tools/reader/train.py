@@ -5,7 +5,7 @@ import random
 import time
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import examples
@@ -13,8 +13,13 @@ import torch
 from batches import UNKNOWN, Batch, batch_of, grouped, names_in, varied
 from examples import Example
 from network import NEVER, STARTERS, Network, Outputs
+from shipped import shipped_weights
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import (
+    binary_cross_entropy_with_logits,
+    cross_entropy,
+    softplus,
+)
 from vocabulary import pretrained, vocabulary
 
 ENCODER_RATE = 2e-4
@@ -27,11 +32,14 @@ BOUND_WEIGHT = 0.05
 PRUNED_WIDTH = 768
 # How often a written passage is shown with its marked names, and not with the finder's.
 MARKED = 0.3
-# Sentences of up to this many positions are what users try first. The last step repeats them.
+# Sentences of up to this many positions are what users try first. The last steps repeat them.
 SHORT = 14
+# How often an epoch shows the sentences of a file that is stressed.
+STRESS = 3
 # One in this many sentences of each source is held out.
 HELD_OUT = {
-    "written": 40,
+    "corpus": 40,
+    "articles": 20,
     "wire": 4,
     "events": 4,
     "knowledgenet": 20,
@@ -50,12 +58,17 @@ class Step:
     share: float
     # The learning rate at its start and at its end, as shares of the peak.
     rates: tuple[float, float]
+    # The share of the articles that an epoch draws besides.
+    articles: float = 0.0
 
 
 STEPS = {
     "first": Step(seed=1, epochs=1, share=1.0, rates=(1.0, 0.6)),
     "pruned": Step(seed=2, epochs=4, share=1.0, rates=(1.0, 0.0)),
     "last": Step(seed=3, epochs=1, share=0.6, rates=(0.35, 0.0)),
+    "further": Step(seed=4, epochs=3, share=0.55, rates=(0.55, 0.0), articles=0.5),
+    "added": Step(seed=5, epochs=1, share=0.22, rates=(0.35, 0.0)),
+    "brief": Step(seed=6, epochs=1, share=0.05, rates=(0.2, 0.0)),
 }
 
 
@@ -63,18 +76,19 @@ STEPS = {
 class Data:
     """The documents to learn from, each in one or two forms, and the held-out sentences."""
 
-    training: list[list[list[Example]]]
+    training: dict[str, list[list[list[Example]]]]
     held_out: dict[str, list[Example]]
+    # Sentences that an epoch draws besides, as often as they are listed.
+    stressed: list[Example] = field(default_factory=list)
 
     @staticmethod
     def load(program: Path, folder: Path) -> "Data":
-        """Reads corpus/, chosen/, and the sets in `folder`."""
-        written = zip(
-            examples.written(program, True),
-            examples.written(program, False),
-            strict=True,
-        )
-        sources = {"written": [list(forms) for forms in written]}
+        """Reads corpus/, articles/, chosen/, and the sets in `folder`."""
+        sources = {}
+        for name in ("corpus", "articles"):
+            files = sorted((examples.HERE / name).glob("*.txt"))
+            both = (examples.written(program, files, x) for x in (True, False))
+            sources[name] = [list(forms) for forms in zip(*both, strict=True)]
         for name in ("wire", "events", "knowledgenet", "core"):
             sources[name] = [
                 [x] for x in examples.labelled(program, folder / "training" / name)
@@ -83,7 +97,7 @@ class Data:
             [x] for x in examples.chosen(program, unlabelled_files(folder))
         ]
 
-        data = Data([], {name: [] for name in sources})
+        data = Data({name: [] for name in sources}, {name: [] for name in sources})
         for name, documents in sources.items():
             for forms in documents:
                 forms = [[one for one in form if is_informative(one)] for form in forms]
@@ -93,22 +107,31 @@ class Data:
                 ):
                     data.held_out[name] += forms[0]
                 elif any(forms):
-                    data.training.append(forms)
+                    data.training[name].append(forms)
         return data
 
-    def epoch(self, draw: random.Random, share: float) -> list[list[Example]]:
-        """That `share` of the sentences, varied, in batches in a random order."""
-        names = names_in([sentence for forms in self.training for sentence in forms[0]])
-        drawn = [
-            sentence
-            for forms in self.training
-            for sentence in (forms[-1] if draw.random() < MARKED else forms[0])
-        ]
-        short = [sentence for sentence in drawn if len(sentence.positions) <= SHORT]
-        shown = (
-            draw.sample(drawn, int(share * len(drawn)))
-            + (short if share < 1 else []) * 2
+    def epoch(self, draw: random.Random, plan: Step) -> list[list[Example]]:
+        """The share of the sentences that `plan` asks for, varied, in batches in a random order."""
+
+        def sentences_of(documents: list[list[list[Example]]]) -> list[Example]:
+            drawn = (
+                forms[-1] if draw.random() < MARKED else forms[0] for forms in documents
+            )
+            return [sentence for form in drawn for sentence in form]
+
+        documents = [forms for own in self.training.values() for forms in own]
+        names = names_in([sentence for forms in documents for sentence in forms[0]])
+        drawn, articles = (
+            sentences_of(documents),
+            sentences_of(self.training["articles"]),
         )
+        shown = draw.sample(drawn, int(plan.share * len(drawn)))
+        shown += draw.sample(articles, int(plan.articles * len(articles)))
+        shown += self.stressed
+        if plan.share < 1:
+            shown += [
+                sentence for sentence in drawn if len(sentence.positions) <= SHORT
+            ]
         sentences = [varied(sentence, names, draw) for sentence in shown]
         draw.shuffle(sentences)
         groups = list(grouped(sentences))
@@ -148,6 +171,9 @@ def loss_of(outputs: Outputs, batch: Batch) -> Tensor:
     bounds = cross_entropy(
         outputs.bounds[has_bound], batch.bounds[has_bound], reduction="sum"
     )
+    # The negative log of the chance that a pair has none of its alternatives.
+    surprise = (softplus(outputs.scores) * batch.either).sum(-1)[batch.either.any(-1)]
+    scores = scores - (-torch.expm1(-surprise.clamp(min=1e-6))).log().sum()
     return scores - STANCE_WEIGHT * allowed.logsumexp(-1).sum() + BOUND_WEIGHT * bounds
 
 
@@ -178,9 +204,7 @@ def train(network: Network, data: Data, plan: Step) -> None:
     """Takes one step, and prints its progress."""
     draw = random.Random(plan.seed)
     _, embeddings = vocabulary()
-    groups = [
-        group for _ in range(plan.epochs) for group in data.epoch(draw, plan.share)
-    ]
+    groups = [group for _ in range(plan.epochs) for group in data.epoch(draw, plan)]
     first_rate, last_rate = plan.rates
     by_rate: dict[float, list[Tensor]] = {ENCODER_RATE: [], HEAD_RATE: []}
     for name, weights in network.named_parameters():
@@ -229,13 +253,13 @@ def train(network: Network, data: Data, plan: Step) -> None:
             print(f"after {seen} sentences, F1 on", ", ".join(figures), flush=True)
 
 
-def restored(path: Path) -> Network:
-    """The network that was saved at `path`."""
-    weights = torch.load(path)
+def restored(path: Path | None) -> Network:
+    """The network that was saved at `path`, or else the shipped one."""
+    weights = torch.load(path) if path else shipped_weights()
     network = Network(pretrained())
     for layer in network.layers():
-        layer.prune(len(weights["deep.layers.0.importance"]))
-    network.load_state_dict(weights)
+        layer.prune(len(weights["deep.layers.0.widen.bias"]))
+    network.load_state_dict(network.state_dict() | weights)
     return network
 
 
@@ -256,20 +280,30 @@ def main() -> None:
     parser = parser_with_data(__doc__)
     parser.add_argument("step", choices=STEPS)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--start", type=Path, help="the output of the step before")
+    parser.add_argument(
+        "--start",
+        type=Path,
+        help="the output of the step before; else the shipped weights",
+    )
+    parser.add_argument(
+        "--stress", type=Path, nargs="*", default=[], help="marked files to repeat"
+    )
     arguments = parser.parse_args()
     plan = STEPS[arguments.step]
     torch.manual_seed(plan.seed)
     # Tiny gradients are otherwise many times slower to multiply.
     torch.set_flush_denormal(True)
     data = Data.load(arguments.prepare, arguments.data)
+    stressed = examples.written(arguments.prepare, arguments.stress, True)
+    data.stressed = [x for text in stressed for x in text if is_informative(x)] * STRESS
     print(
-        len(data.training),
+        sum(map(len, data.training.values())),
         "documents;",
         {x: len(y) for x, y in data.held_out.items()},
         "held out",
     )
-    network = restored(arguments.start) if arguments.start else Network(pretrained())
+    is_new = arguments.step == "first"
+    network = Network(pretrained()) if is_new else restored(arguments.start)
     if arguments.step == "pruned":
         for layer in network.layers():
             layer.prune(PRUNED_WIDTH)

@@ -56,6 +56,19 @@ fn dated(item: Document, stated: impl Iterator<Item = String>) -> Item {
     (Document { time, ..item }, cause)
 }
 
+/// An aggregator's `item` without the `publisher` after its headline, which its text may only repeat.
+fn without_publisher(mut item: Document, publisher: Option<String>) -> Document {
+    let Some((publisher, title)) = publisher.zip(item.title.as_mut()) else { return item };
+    let before = title.strip_suffix(publisher.trim()).map(str::trim_end);
+    let Some(headline) = before.and_then(|rest| rest.strip_suffix(['-', '–', '—', '|'])) else {
+        return item;
+    };
+    let echo = || headline.split_whitespace().chain(publisher.split_whitespace());
+    item.text.take_if(|text| text.split_whitespace().eq(echo()));
+    title.truncate(headline.trim_end().len());
+    item
+}
+
 /// Whether a text that starts with `start` is a feed in XML.
 pub fn starts_as_feed(start: &str) -> bool {
     // A server's warning may stand before the declaration.
@@ -208,7 +221,8 @@ impl Fields<'_> {
             url: self.link().or(permalink).map(|link| resolve(base, &link)),
             ..Document::default()
         };
-        dated(item, dates.map(Element::text))
+        let publisher = self.text("", "source").map(plain).filter(|name| !name.contains('\n'));
+        dated(without_publisher(item, publisher), dates.map(Element::text))
     }
 
     fn title(&self) -> Option<String> {

@@ -1,7 +1,7 @@
-//! Watchlists, pairs and labels from files.
+//! Watchlists, corrections, pairs and labels from files.
 
 use relflow_core::name_type::NameType;
-use relflow_text::Entity;
+use relflow_text::{Correction, Entity};
 
 use super::input::{Input, Line};
 use super::record::{Columns, Dialect, Parsed, Record, is_json, read_records};
@@ -42,7 +42,8 @@ pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entit
             entity.aliases = record.list("aliases")?;
             entity.group = record.text("group")?;
             entity.exclude = record.list("exclude")?;
-            entity.name_type = record.text("type")?.as_deref().and_then(name_type);
+            // That column may also hold a user's own words, which give no type.
+            entity.name_type = record.text("type")?.as_deref().and_then(NameType::meant_by);
             entity.name = record.required("name")?;
             entity.checked()
         })?;
@@ -75,9 +76,27 @@ fn bare_name(rejected: Rejected) -> Parsed<Entity> {
     name.and_then(|name| Entity::new(name).checked().ok()).ok_or(rejected)
 }
 
-/// The type that a cell names. A `type` column may also hold a user's own words, which give none.
-fn name_type(cell: &str) -> Option<NameType> {
-    serde_json::from_value(cell.trim().to_lowercase().into()).ok()
+/// Reads a table of `name,alias,type,id`, in which a row gives a correction for each of the last three
+/// that it has.
+pub fn read_corrections(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Vec<Correction>>>> {
+    read_all(input, dialect, &[&["name"]], |mut record| {
+        let name = record.required("name")?;
+        let mut corrections = Vec::new();
+        for other in record.text("alias")?.into_iter().chain(record.list("aliases")?) {
+            corrections.push(Correction::Merge { keep: name.clone(), other });
+        }
+        if let Some(word) = record.text("type")? {
+            let name_type = NameType::meant_by(&word).ok_or_else(|| {
+                format!("the type {word:?} is none of person, organisation, place and other")
+            })?;
+            corrections.push(Correction::Type { name: name.clone(), name_type });
+        }
+        corrections.extend(record.text("id")?.map(|id| Correction::Identify { name, id }));
+        corrections
+            .into_iter()
+            .map(|one| one.checked().map_err(|cause| cause.to_string()))
+            .collect()
+    })
 }
 
 /// Whether a file that is named as a table starts with lines of equally many cells, two or more.

@@ -41,8 +41,8 @@ pub use feed::listed_in_opml;
 pub use fields::{Dialect, Parsed, keep_readable};
 pub use input::Input;
 pub use lists::{
-    read_cases, read_entities, read_gold_facts, read_label_set, read_pairs, read_query_pairs,
-    read_truths,
+    read_cases, read_corrections, read_entities, read_gold_facts, read_label_set, read_pairs,
+    read_query_pairs, read_truths,
 };
 pub use local::{LocalKind, LocalSource};
 pub use outlet::Outlet;

@@ -26,6 +26,19 @@ impl NameType {
     /// Every type. A type's place here is its value `as usize`.
     pub const ALL: [Self; 4] = [Self::Person, Self::Organisation, Self::Place, Self::Other];
 
+    /// The type that people and taggers mean by `word`, in any case.
+    pub fn meant_by(word: &str) -> Option<Self> {
+        Some(match &*word.trim().to_lowercase() {
+            "person" | "people" | "per" | "pers" | "human" | "individual" => Self::Person,
+            "organisation" | "organization" | "org" | "company" | "corporation" | "business"
+            | "firm" | "institution" | "agency" | "party" | "team" => Self::Organisation,
+            "place" | "location" | "loc" | "gpe" | "country" | "state" | "region" | "city"
+            | "town" => Self::Place,
+            "other" | "misc" | "product" | "work" | "event" => Self::Other,
+            _ => return None,
+        })
+    }
+
     /// The word for it in commands and in JSON.
     pub fn as_str(self) -> &'static str {
         match self {

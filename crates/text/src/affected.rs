@@ -9,7 +9,7 @@ use relflow_core::id::{NameId, WordId, chain};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::correction::Correction;
-use crate::countries::adjectives_of;
+use crate::countries::Country;
 use crate::folding::{core, folded_id, is_idle_mark, spelling_tokens};
 use crate::markup::without_markup;
 use crate::matcher::Matcher;
@@ -65,8 +65,10 @@ impl Affected {
         for spelling in spellings {
             if things(spelling).iter().any(|thing| changed.contains(thing)) {
                 affected.insert(spelling);
-                for adjective in adjectives_of(folded_id(spelling)) {
-                    affected.insert(adjective);
+                for stand_in in
+                    Country::named(folded_id(spelling)).into_iter().flat_map(Country::stand_ins)
+                {
+                    affected.insert(stand_in);
                 }
             }
         }

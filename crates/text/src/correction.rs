@@ -10,7 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::folding::SpellingKeys;
-use crate::name::check_name;
+use crate::legal_forms::LegalFamily;
+use crate::name::{LONGEST_NAME, check_name};
 use crate::token::tidy;
 
 /// One decision about names.
@@ -45,6 +46,13 @@ pub enum Correction {
         #[serde(rename = "type")]
         name_type: NameType,
     },
+    /// A name has this identifier in the user's own records.
+    Identify {
+        /// Any of its spellings.
+        name: String,
+        /// The identifier.
+        id: String,
+    },
 }
 
 impl Correction {
@@ -53,18 +61,25 @@ impl Correction {
         let (first, second) = match self {
             Self::Merge { keep, other } => (keep, Some(other)),
             Self::Split { name, alias } => (name, Some(alias)),
-            Self::Ignore { name } | Self::Type { name, .. } => (name, None),
+            Self::Ignore { name } | Self::Type { name, .. } | Self::Identify { name, .. } => {
+                (name, None)
+            }
         };
         std::iter::once(first).chain(second).map(String::as_str)
     }
 
     /// The form that is stored. Fails with what is wrong.
-    fn checked(self) -> Result<Self, CorrectionError> {
+    pub fn checked(self) -> Result<Self, CorrectionError> {
         let tidied = match self {
             Self::Merge { keep, other } => Self::Merge { keep: tidy(keep), other: tidy(other) },
             Self::Split { name, alias } => Self::Split { name: tidy(name), alias: tidy(alias) },
             Self::Ignore { name } => Self::Ignore { name: tidy(name) },
             Self::Type { name, name_type } => Self::Type { name: tidy(name), name_type },
+            Self::Identify { id, .. } if !(1..=LONGEST_NAME).contains(&id.trim().len()) => {
+                let fault = format!("an id must have from 1 to {LONGEST_NAME} bytes");
+                return Err(CorrectionError::BadName(fault));
+            }
+            Self::Identify { name, id } => Self::Identify { name: tidy(name), id: tidy(id) },
         };
         for spelling in tidied.spellings() {
             check_name(spelling).map_err(CorrectionError::BadName)?;
@@ -80,6 +95,7 @@ impl std::fmt::Display for Correction {
             Self::Split { name, alias } => write!(formatter, "split {name:?} {alias:?}"),
             Self::Ignore { name } => write!(formatter, "ignore {name:?}"),
             Self::Type { name, name_type } => write!(formatter, "type {name:?} {name_type}"),
+            Self::Identify { name, id } => write!(formatter, "identify {name:?} {id:?}"),
         }
     }
 }
@@ -135,11 +151,55 @@ impl Corrections {
                 }
                 self.cancel_merges(&nodes, name, alias);
             }
-            Correction::Ignore { .. } | Correction::Type { .. } => {}
+            Correction::Ignore { .. } | Correction::Type { .. } | Correction::Identify { .. } => {}
         }
         self.list.retain(|known| !nodes.is_about_the_same(known, &correction));
         self.list.push(correction);
         Ok(())
+    }
+
+    /// Adds those of `corrections` that say something new and can overrule none, in one pass. Gives
+    /// the ones that may overrule another, in order.
+    pub(crate) fn add_plain(
+        &mut self,
+        corrections: Vec<Correction>,
+    ) -> Result<Vec<Correction>, CorrectionError> {
+        let nodes = Nodes::of(&self.list);
+        let mut groups = nodes.groups(self.list.iter());
+        let mut known: FxHashSet<_> = self.list.iter().cloned().collect();
+        let spellings = |is_wanted: fn(&&Correction) -> bool| {
+            self.list
+                .iter()
+                .filter(is_wanted)
+                .flat_map(Correction::spellings)
+                .map(|x| nodes.node(x))
+        };
+        let mut typed: FxHashSet<_> = spellings(|x| matches!(x, Correction::Type { .. })).collect();
+        let contested: FxHashSet<_> =
+            spellings(|x| matches!(x, Correction::Split { .. } | Correction::Ignore { .. }))
+                .map(|node| groups.root(node))
+                .collect();
+        let mut others = Vec::new();
+        for correction in corrections {
+            let correction = correction.checked()?;
+            if !known.insert(correction.clone()) {
+                continue;
+            }
+            let is_plain = match (&correction, nodes.ends(&correction)) {
+                (_, Some(ends)) => match ends.map(|end| groups.root(end)) {
+                    [keep, other] if keep == other => continue,
+                    roots if roots.iter().any(|root| contested.contains(root)) => false,
+                    [keep, other] => {
+                        groups.join(keep, other);
+                        true
+                    }
+                },
+                (Correction::Type { name, .. }, _) => typed.insert(nodes.node(name)),
+                (other, _) => matches!(other, Correction::Identify { .. }),
+            };
+            if is_plain { &mut self.list } else { &mut others }.push(correction);
+        }
+        Ok(others)
     }
 
     /// Takes `correction` back, under any spelling of its names. For a type, it does not matter
@@ -178,6 +238,14 @@ impl Corrections {
         let mut groups = nodes.groups(self.list.iter());
         let other_root = groups.root(nodes.node(other));
         if groups.root(nodes.node(keep)) == other_root {
+            // The store may have parted two namesakes by their legal forms.
+            let merge = Correction::Merge { keep: keep.into(), other: other.into() };
+            let may_be_parted = LegalFamily::of(keep) != LegalFamily::of(other);
+            if may_be_parted && nodes.node(keep) == nodes.node(other) && !self.list.contains(&merge)
+            {
+                self.list.push(merge);
+                return Ok(());
+            }
             return Err(CorrectionError::AlreadyOne(keep.into(), other.into()));
         }
         // Left in force, this would hide the name that is kept.
@@ -263,7 +331,12 @@ impl Nodes {
     /// Whether two corrections are of one kind and about the same names.
     fn is_about_the_same(&self, one: &Correction, other: &Correction) -> bool {
         let nodes = |spelling| self.node(spelling);
+        let id = |correction: &Correction| match correction {
+            Correction::Identify { id, .. } => Some(id.clone()),
+            _ => None,
+        };
         std::mem::discriminant(one) == std::mem::discriminant(other)
+            && id(one) == id(other)
             && one.spellings().map(nodes).eq(other.spellings().map(nodes))
     }
 }

@@ -23,9 +23,12 @@ pub struct Directory {
     merged: FxHashMap<NameId, Name>,
     /// By folded key: watched things. `None` where several fold alike.
     watched: FxHashMap<NameId, Option<Name>>,
+    /// The names that those four give.
+    chosen_ids: FxHashSet<NameId>,
     /// By exact key, for each name and alias of a watched thing: its place in the watchlist.
     places: FxHashMap<NameId, usize>,
     types: FxHashMap<NameId, NameType>,
+    identifiers: FxHashMap<NameId, Vec<String>>,
     ignored: FxHashSet<NameId>,
     /// The names that a split keeps from being joined within a document, the lesser first.
     apart: FxHashSet<[NameId; 2]>,
@@ -40,6 +43,9 @@ impl Directory {
         directory.add_splits(corrections);
         directory.add_merges(corrections);
         directory.add_properties(watchlist, corrections);
+        let Self { exact, literal, merged, .. } = &directory;
+        let chosen = exact.values().chain(literal.values()).chain(merged.values());
+        directory.chosen_ids = chosen.map(|name| name.id).collect();
         directory
     }
 
@@ -152,6 +158,9 @@ impl Directory {
                 Correction::Type { name, name_type } => {
                     self.types.insert(self.name(name).id, *name_type);
                 }
+                Correction::Identify { name, id } => {
+                    self.identifiers.entry(self.name(name).id).or_default().push(id.clone());
+                }
             }
         }
         for entity in &watchlist.entities {
@@ -178,6 +187,18 @@ impl Directory {
     pub fn chosen(&self, keys: SpellingKeys) -> Option<&Name> {
         let by_correction = || self.merged.get(&keys.folded);
         self.by_spelling(keys).or_else(by_correction).or_else(|| self.by_watched_key(keys))
+    }
+
+    /// Whether a person chose the name `id`, by watching, merging or splitting it.
+    pub fn is_chosen(&self, id: NameId) -> bool {
+        self.chosen_ids.contains(&id)
+    }
+
+    /// What the watchlist or a merge makes of the discovered name `id`.
+    pub fn merged(&self, id: NameId) -> NameId {
+        let watched = || self.watched.get(&id)?.as_ref();
+        let chosen = self.merged.get(&id).or_else(watched).filter(|_| !self.is_chosen(id));
+        chosen.map_or(id, |name| name.id)
     }
 
     /// What `spelling` names.
@@ -216,6 +237,11 @@ impl Directory {
     /// The type that the watchlist or a correction gives to a name.
     pub fn name_type(&self, id: NameId) -> Option<NameType> {
         self.types.get(&id).copied()
+    }
+
+    /// The identifiers that corrections give to a name.
+    pub fn identifiers(&self, id: NameId) -> &[String] {
+        self.identifiers.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a correction says that this is no name.

@@ -33,11 +33,19 @@ pub static SUFFIXES: Words = words!("inc ltd corp llc llp plc gmbh pty");
 pub static WORDY_SUFFIXES: Words = words!("corporation incorporated limited");
 
 /// Further legal forms, which count only at the end of a name.
-pub static LEGAL_FORMS: Words =
-    words!("co company ag nv bv lp oy oyj kk kgaa pte pvt bhd sdn srl sarl ltda pjsc ojsc");
+pub static LEGAL_FORMS: Words = words!(
+    "co company ag nv bv lp oy oyj kk kgaa pte pvt bhd sdn srl sarl ltda pjsc ojsc
+     bvba cvba ehf eurl kft lllp nyrt oao pllc saog sasu sprl zrt"
+);
 
 /// Legal forms that are also names or words when only their first letter is a capital.
 pub static NAMELIKE_LEGAL_FORMS: Words = words!("sa se ab asa spa sas");
+
+/// The legal forms of common law. All others are those of civil law.
+pub static COMMON_LAW_FORMS: Words = words!(
+    "inc incorporated corp corporation co company ltd limited llc pllc llp lllp lp plc pty pte pvt
+     sdn bhd kk"
+);
 
 /// Abbreviations that stand before a name or a number, and so hardly ever end a sentence.
 pub static LEADING_ABBREVIATIONS: Words = words!(
@@ -153,19 +161,6 @@ pub static VERBS: Words = words!(
 pub static REPORTING_VERBS: Words = words!(
     "said says say announced announces reported reports stated states added adds confirmed
      confirms denied denies warned warns claimed claims"
-);
-
-/// Verbs whose subject is a body of people, and not one of its products.
-pub static CORPORATE_VERBS: Words = words!(
-    "plans planned expects expected agreed agrees bought acquired employs owns hopes intends
-     declined filed sued hired appointed paid operates posted"
-);
-
-/// Words that show an "it" shortly before them to stand for nothing, as in "it seems".
-pub static IMPERSONAL: Words = words!(
-    "that whether if how why what when seems seemed appears appeared possible impossible likely
-     unlikely clear unclear necessary important difficult hard easy time too until believed
-     thought hoped rained snowed true"
 );
 
 /// Whether a token of a snippet or a pattern carries meaning of its own.

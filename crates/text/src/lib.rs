@@ -9,6 +9,7 @@
 //! snippet's features.
 
 mod affected;
+pub mod choice;
 mod context;
 mod correction;
 mod countries;
@@ -18,8 +19,10 @@ mod evidence;
 mod feature;
 mod folding;
 mod inflect;
+mod legal_forms;
 mod lexicon;
 mod lines;
+mod lookalikes;
 mod marked;
 mod markup;
 mod matcher;
@@ -33,6 +36,7 @@ mod scanner;
 mod sentence;
 mod snippet;
 mod suggest;
+mod symbols;
 mod template;
 mod token;
 mod watchlist;
@@ -41,25 +45,28 @@ mod words;
 pub use affected::Affected;
 pub use context::closest;
 pub use correction::{Correction, CorrectionError, Corrections};
-pub use evidence::{Sighting, Statement};
+pub use countries::Country;
+pub use evidence::{LocalName, Sighting, Statement};
 pub use feature::{Extractor, FAMILIES, Support, encoded_dimension, family_of};
 pub use folding::folded_id;
 pub use inflect::inflections;
+pub use legal_forms::LegalFamily;
 pub use lexicon::is_content_word;
-pub use marked::{Mark, MarkedSentence, Reference};
+pub use lookalikes::{Likeness, Lookalike, lookalikes};
+pub use marked::{Form, Mark, MarkedSentence, Reference};
 pub use markup::without_markup;
-pub use matcher::Matcher;
+pub use matcher::{Matcher, corrected_keys};
 pub use mention::{Mention, PairMention, Scan, Standing};
 pub use name::{Name, check_name, check_pair, name_id};
 pub use overruled::OverruledCorrections;
 pub use scanner::{Scanner, finder_texts};
 pub use sentence::sentences;
 pub use snippet::{Class, NameRun, Snippet, Term};
-pub use suggest::{MergeReason, likely_merges};
+pub use suggest::likely_merges;
 pub use token::{Kind, Tokens, composed, plain_letters, tidy};
 pub use watchlist::{Entity, Watchlist};
 pub use words::WordLister;
 
 /// Changes whenever the same text could give other mentions, snippets or features, which retires
 /// every checkpoint.
-pub const EXTRACTOR_VERSION: u32 = 5;
+pub const EXTRACTOR_VERSION: u32 = 6;

@@ -8,15 +8,41 @@ use relflow_core::id::{TextId, fingerprint};
 use relflow_core::name_type::NameType;
 use serde::{Deserialize, Serialize};
 
+/// What sort of words a mention is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Form {
+    /// A name.
+    Name,
+    /// An adjective such as "Swiss".
+    Adjective,
+    /// A capital that speaks for its country.
+    Capital,
+    /// A pronoun.
+    Pronoun,
+    /// A description such as "the bank".
+    Description,
+    /// A post, which stands for where it is held: "Chief Executive Ann Lee said".
+    Title,
+}
+
+impl Form {
+    /// Whether it gets its meaning from an earlier mention.
+    pub fn is_anaphor(self) -> bool {
+        matches!(self, Self::Pronoun | Self::Description | Self::Title)
+    }
+}
+
 /// How a mention refers to its thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reference {
     /// By a name, whose type may be unknown.
     Name(Option<NameType>),
-    /// By a pronoun or "the company".
+    /// By a pronoun or a description.
     Pronoun,
     /// By an adjective, as "Swiss" does.
     Adjective,
+    /// By a post there. Its words are read as well.
+    Title,
 }
 
 /// A mention in a [`MarkedSentence`].

@@ -1,5 +1,5 @@
 //! Takes out of a text what a reader does not read: Markdown's marks, addresses, footnote marks
-//! and soft hyphens.
+//! and the hyphens that only break a word.
 //!
 //! The result depends on the text alone, and every offset in it maps back to the source.
 
@@ -105,8 +105,10 @@ fn find_markup(text: &str) -> Vec<Range<usize>> {
     let mut link_tail: Option<Range<usize>> = None;
     let has_address = text.contains("://") || text.contains("www.");
     let may_be_markup = |&byte: &u8| {
-        matches!(byte, b'[' | b']' | b'!' | b'*' | b'_' | b'`' | b'~' | b'>' | 0xc2 | 0xe2 | 0xef)
-            || (has_address && matches!(byte, b'h' | b'w'))
+        matches!(
+            byte,
+            b'-' | b'[' | b']' | b'!' | b'*' | b'_' | b'`' | b'~' | b'>' | 0xc2 | 0xe2 | 0xef
+        ) || (has_address && matches!(byte, b'h' | b'w'))
     };
     let mut at = 0;
     while let Some(skipped) = bytes[at..].iter().position(may_be_markup) {
@@ -126,6 +128,7 @@ fn find_markup(text: &str) -> Vec<Range<usize>> {
             b'!' if bytes.get(at + 1) == Some(&b'[') => image_length(text, at),
             b'*' | b'_' | b'`' | b'~' => emphasis_length(text, at),
             b'>' if at == 0 || bytes[at - 1] == b'\n' => run_length(&bytes[at..], b"> "),
+            b'-' => hyphenation_length(text, at),
             b'h' | b'w' => address_length(text, at),
             0xc2 | 0xe2 | 0xef => unread_character_length(text, at),
             _ => 0,
@@ -236,15 +239,30 @@ fn address_length(text: &str, at: usize) -> usize {
     address.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '\'', '*']).len()
 }
 
+/// The length of the hyphen at `at` and its line break, if they only break a word.
+fn hyphenation_length(text: &str, at: usize) -> usize {
+    let Some(next_line) = text[at..].strip_prefix("-\n") else { return 0 };
+    let is_no_letter = |c: char| !c.is_alphabetic();
+    let first = text[..at].rsplit(is_no_letter).next().unwrap_or_default();
+    let second = next_line.split(is_no_letter).next().unwrap_or_default();
+    // The hyphen of "Oslo-based" is its own.
+    let is_compound =
+        first.starts_with(char::is_uppercase) && second.len() > 4 && second.ends_with("ed");
+    if !first.is_empty() && second.starts_with(char::is_lowercase) && !is_compound { 2 } else { 0 }
+}
+
 /// The length of a soft hyphen or the like, or of a footnote's dagger or raised number.
 fn unread_character_length(text: &str, at: usize) -> usize {
     let rest = &text[at..];
     if rest.starts_with("\u{ad}\n") && !rest.starts_with("\u{ad}\n\n") {
         return "\u{ad}\n".len();
     }
-    // A zero-width space parts words, as any other space does.
-    if let Some(first) = rest.chars().next().filter(|&c| has_no_width(c) && c != '\u{200b}') {
-        return first.len_utf8();
+    if let Some(first) = rest.chars().next().filter(|&c| has_no_width(c)) {
+        // A zero-width space parts words, unless the case of its neighbours shows them to be one.
+        let after = &rest[first.len_utf8()..];
+        let is_within_word = text[..at].ends_with(char::is_uppercase)
+            || (text[..at].ends_with(char::is_lowercase) && after.starts_with(char::is_lowercase));
+        return if first != '\u{200b}' || is_within_word { first.len_utf8() } else { 0 };
     }
     let is_superscript = |c: char| matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' | '†' | '‡');
     if !rest.starts_with(is_superscript) {
@@ -274,6 +292,8 @@ mod tests {
             ("It ended.[3][4, 7] Then[citation needed] not.[a]", "It ended. Then not."),
             ("It ended[^1]Orm won.¹² So did Vask²", "It ended Orm won. So did Vask"),
             ("It ended.[1]: 23 Orm won.† So", "It ended. Orm won. So"),
+            ("Kel\u{200b}da met\u{200b}Orm\u{202c}ley", "Kelda met\u{200b}Ormley"),
+            ("Oslo-\nbased Kel-\nda ac-\nquired it", "Oslo-\nbased Kelda acquired it"),
             ("> Kel\u{ad}da met\n> Or\u{ad}\nmley", "Kelda met\nOrmley"),
         ];
         for (text, plain) in cases {

@@ -98,6 +98,21 @@ impl Matcher {
         self.directory.name_type(id)
     }
 
+    /// Whether a person chose the name `id`, by watching, merging or splitting it.
+    pub fn is_chosen(&self, id: NameId) -> bool {
+        self.directory.is_chosen(id)
+    }
+
+    /// What the watchlist or a merge makes of the discovered name `id`.
+    pub fn merged(&self, id: NameId) -> NameId {
+        self.directory.merged(id)
+    }
+
+    /// The identifiers that corrections give to a name.
+    pub fn identifiers(&self, id: NameId) -> &[String] {
+        self.directory.identifiers(id)
+    }
+
     /// Whether a correction says that this is no name.
     pub fn is_ignored(&self, id: NameId) -> bool {
         self.directory.is_ignored(id)
@@ -126,6 +141,7 @@ impl Matcher {
                 is_alias.then_some(alias)
             }
             Correction::Ignore { name } => self.entity(id(name)).map(|_| name),
+            Correction::Identify { .. } => None,
             Correction::Type { name, name_type } => {
                 let listed = self.entity(id(name)).and_then(|entity| entity.name_type);
                 listed.filter(|listed| listed != name_type).map(|_| name)
@@ -174,25 +190,27 @@ impl Matcher {
     }
 }
 
-impl Correction {
-    /// The names that making or undoing this correction touches, as it turns `old` into `new`.
-    ///
-    /// A document reads differently under the two only if its [`Scan`](crate::Scan) under `old`
-    /// has one of these among its [keys](crate::Scan::keys).
-    pub fn keys(&self, old: &Matcher, new: &Matcher) -> Vec<NameId> {
-        let of = |spelling| [folded_id(spelling), old.name(spelling).id, new.name(spelling).id];
-        let mut keys: Vec<_> = self.spellings().flat_map(of).collect();
-        // Other corrections build on this one: a merge may name a spelling that it splits off.
-        let others = old.corrections.iter().chain(new.corrections.iter());
-        for spelling in others.flat_map(Correction::spellings) {
-            if old.describe(spelling) != new.describe(spelling) {
-                keys.extend(of(spelling));
+/// The names that are touched as other corrections turn `old` into `new`.
+///
+/// A document reads differently under the two only if its [`Scan`](crate::Scan) under `old` has one
+/// of these among its [keys](crate::Scan::keys).
+pub fn corrected_keys(old: &Matcher, new: &Matcher) -> Vec<NameId> {
+    let [before, after] =
+        [old, new].map(|matcher| FxHashSet::from_iter(matcher.corrections.iter()));
+    let mut keys = Vec::new();
+    for &correction in before.union(&after) {
+        let is_changed = before.contains(correction) != after.contains(correction)
+            && !matches!(correction, Correction::Identify { .. });
+        for spelling in correction.spellings() {
+            // Corrections build on each other: a merge may name a spelling that another splits off.
+            if is_changed || old.describe(spelling) != new.describe(spelling) {
+                keys.extend([folded_id(spelling), old.name(spelling).id, new.name(spelling).id]);
             }
         }
-        keys.sort_unstable();
-        keys.dedup();
-        keys
     }
+    keys.sort_unstable();
+    keys.dedup();
+    keys
 }
 
 /// The runs of `tokens` that spell `listed` whatever the accents, each with the bytes of the

@@ -6,14 +6,15 @@ use relflow_core::id::{NameId, PairId, TextId};
 use relflow_core::name_type::NameType;
 use serde::{Deserialize, Serialize};
 
-use crate::marked::MarkedSentence;
+use crate::legal_forms::LegalFamily;
+use crate::marked::{Form, MarkedSentence};
 use crate::name::Name;
 use crate::snippet::Snippet;
 
 /// All that one document says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scan {
-    /// Its names and the pronouns that stand for them, by position. They do not overlap.
+    /// Its names and the anaphors that stand for them, by position. They do not overlap.
     pub mentions: Vec<Mention>,
     /// Its pairs, sentence by sentence.
     pub pairs: Vec<PairMention>,
@@ -25,7 +26,7 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// The keys under which to file the document, so that [a correction](crate::Correction::keys)
+    /// The keys under which to file the document, so that [a correction](crate::corrected_keys)
     /// finds it. They may repeat.
     pub fn keys(&self) -> impl Iterator<Item = NameId> {
         let mentioned = self.mentions.iter().flat_map(|mention| [mention.name.id, mention.written]);
@@ -42,10 +43,18 @@ pub struct Mention {
     pub name_type: NameType,
     /// Where it starts and ends: with its legal suffix, without title, possessive or ticker.
     pub span: [u32; 2],
-    /// Whether it is a pronoun or "the company".
-    pub is_pronoun: bool,
-    /// The folded key of the span as it is written. For a pronoun, the identifier of its name.
+    /// What sort of words it is.
+    pub form: Form,
+    /// The folded key of the span as it is written. For an anaphor, the identifier of its name.
     pub written: NameId,
+    /// The family of the legal form that the document has given the name.
+    pub family: LegalFamily,
+    /// The symbol of the ticker that follows it.
+    pub ticker: Option<String>,
+    /// Whether it is the noun after "a" or "an", as a common noun may be.
+    pub is_indefinite: bool,
+    /// Whether the document also has all its words in lower case.
+    pub has_common_words: bool,
 }
 
 /// How a mention counts for one order of its pair.
@@ -65,6 +74,8 @@ pub enum Standing {
 pub struct PairMention {
     /// The names, in the order of their [link](PairId::link).
     pub names: [Name; 2],
+    /// The [family](Mention::family) of each.
+    pub families: [LegalFamily; 2],
     /// The sentence, with the first of `names` as X.
     pub snippet: Snippet,
     /// How it counts for the link, and for the link's reverse.

@@ -42,6 +42,22 @@ impl OverruledCorrections {
         Ok(count)
     }
 
+    /// The same for many `corrections`, of which those that are in force already are passed over.
+    pub fn make_all(
+        &mut self,
+        in_force: &mut Corrections,
+        corrections: Vec<Correction>,
+    ) -> Result<usize, CorrectionError> {
+        let mut overruled = 0;
+        for correction in in_force.add_plain(corrections)? {
+            overruled += match self.make(in_force, correction) {
+                Err(CorrectionError::AlreadyOne(..)) => 0,
+                made => made?,
+            };
+        }
+        Ok(overruled)
+    }
+
     /// Takes `correction` back, and puts in force again what it overruled.
     pub fn undo(
         &mut self,

@@ -4,7 +4,7 @@
 
 use relflow_core::id::{NameId, chain, hash};
 
-use crate::countries::country_of;
+use crate::countries::Country;
 use crate::lexicon::{Words, words};
 
 /// Which pronouns stand for a person.
@@ -46,7 +46,8 @@ pub fn is_person_noun(word: &str) -> bool {
 /// Whether `word` is an adjective for a people or a faith, or its plural.
 pub fn is_nationality(word: &str) -> bool {
     let is_listed = |word: &str| {
-        OTHER_PEOPLES.has(word) || country_of(NameId(chain(0, hash(word.as_bytes())))).is_some()
+        OTHER_PEOPLES.has(word)
+            || Country::of_adjective(NameId(chain(0, hash(word.as_bytes())))).is_some()
     };
     is_listed(word) || word.strip_suffix('s').is_some_and(is_listed)
 }

@@ -8,11 +8,13 @@ use std::ops::Range;
 use relflow_core::id::{NameId, PairId};
 use relflow_core::name_type::Span;
 
+use crate::choice::{Judge, Question};
+use crate::document::furniture::without_furniture;
 use crate::document::given::{Spelling, find_given};
 use crate::document::names::DocumentNames;
 use crate::document::pairs::ScanBuilder;
 use crate::document::spans::{Tagged, find_names, finder_text};
-use crate::document::{acronyms, lists, pronouns, repeats, short_forms};
+use crate::document::{acronyms, anaphors, lists, repeats, short_forms, states, tickers};
 use crate::folding::{SpellingKeys, core, folded_id};
 use crate::lines::line_breaks;
 use crate::markup::Plain;
@@ -49,10 +51,22 @@ impl Scanner {
         given: Option<&(String, String)>,
         find: &mut dyn FnMut(&str) -> Vec<Span>,
     ) -> Scan {
+        self.read_judged(matcher, body, given, find, &mut Question::chances)
+    }
+
+    /// The same with another `judge` of the learned choices, which is how they are trained.
+    pub fn read_judged(
+        &mut self,
+        matcher: &Matcher,
+        body: &str,
+        given: Option<&(String, String)>,
+        find: &mut dyn FnMut(&str) -> Vec<Span>,
+        judge: Judge<'_>,
+    ) -> Scan {
         let mut scan = match given {
             Some((a, b)) => self.read_given(matcher, body, [a, b]),
             None if matcher.watchlist().is_empty() => Scan::default(),
-            None => self.read_text(matcher, body, find),
+            None => self.read_text(matcher, body, find, judge),
         };
         scan.ignored.sort_unstable();
         scan.ignored.dedup();
@@ -74,6 +88,7 @@ impl Scanner {
         matcher: &Matcher,
         body: &str,
         find: &mut dyn FnMut(&str) -> Vec<Span>,
+        judge: Judge<'_>,
     ) -> Scan {
         let plain = Plain::of(body);
         let text = &*plain.text;
@@ -87,7 +102,13 @@ impl Scanner {
         }
         let is_in_paragraph = |next| line_breaks(text, &self.tokens, next) < 2;
         candidates.retain(|found| (found.run.start + 1..found.run.end).all(is_in_paragraph));
-        let sentences = sentences_around(text, &self.tokens, &candidates, &tagged);
+        let mut sentences = sentences_around(text, &self.tokens, &candidates, &tagged);
+        // Whoever lists names wants them found wherever they stand.
+        if discovers {
+            sentences = without_furniture(text, &self.tokens, &sentences, &tagged, judge);
+            tagged.retain(|name| is_within(&sentences, &name.run));
+            candidates.retain(|found| is_within(&sentences, &found.run));
+        }
         let ignored = yield_to_longer_names(matcher, &self.tokens, &tagged, &mut candidates);
         let (listed, passed_over) = settle(matcher, &sentences, candidates);
         self.note_particles(&listed);
@@ -96,11 +117,11 @@ impl Scanner {
         let mut names =
             DocumentNames::new(text, &self.tokens, &sentences, matcher, &listed, &tagged);
         if discovers {
-            names.mask_tickers();
+            tickers::mark_tickers(&mut names);
             acronyms::join_defined(&mut names);
             short_forms::join_short_forms(&mut names);
-            pronouns::resolve_pronouns(&mut names);
-            names.resolve_nationalities();
+            states::resolve_countries(&mut names, judge);
+            anaphors::resolve_anaphors(&mut names, judge);
             lists::mark_lists(&mut names);
         }
         let (mut report, placed) = ScanBuilder::new(&names, &plain);
@@ -166,6 +187,12 @@ fn sentences_around(
     let mut runs: Vec<_> = listed.chain(tagged.iter().map(|name| name.run.clone())).collect();
     runs.sort_by_key(|run| run.start);
     sentences(text, tokens, runs.into_iter())
+}
+
+/// Whether `run` starts in one of `sentences`.
+fn is_within(sentences: &[Range<usize>], run: &Range<usize>) -> bool {
+    let place = sentences.partition_point(|sentence| sentence.end <= run.start);
+    sentences.get(place).is_some_and(|sentence| sentence.contains(&run.start))
 }
 
 /// Drops the `candidates` that would cut one of the `tagged` names, as "Delta" cuts "Delta Dental".

@@ -154,7 +154,6 @@ impl Gap<'_> {
             return false;
         }
         let before = mark - 1;
-        let is_plain_word = tokens[next].capitals == 1 && !DOMAINS.has(tokens.text(next));
         if tokens.text(before).len() == 1 && tokens[before].kind == Kind::Word {
             return false;
         }
@@ -163,11 +162,17 @@ impl Gap<'_> {
                 && opens(tokens, next)
                 && !TITLES.has(tokens.text(before));
         }
-        let follows_prose = tokens.is_lower_word(before)
-            && tokens.text(before).len() > 2
-            && !tokens.is_attached(before)
-            && tokens.text(next + 1) != "(";
-        (is_plain_word && (follows_prose || opens(tokens, next))) || self.parts_two_clauses()
+        let last = tokens.text(before);
+        // Between two words in capitals it belongs to a name, as in "ASP.NET".
+        let is_plain = tokens.is_lower_word(before) || tokens.is(before, Kind::Number);
+        let is_whole_word = last.len() > 2 && (is_plain || tokens[next].case == Case::Capital);
+        let follows_prose =
+            matches!(last, "%" | ")") || (is_whole_word && !tokens.is_attached(before));
+        let is_call = tokens.text(next + 1) == "(" && tokens.is_attached(next + 1);
+        let may_open = tokens.is_capitalised(next) && !DOMAINS.has(tokens.text(next));
+        (may_open && follows_prose && !is_call)
+            || (may_open && tokens[next].capitals == 1 && opens(tokens, next))
+            || self.parts_two_clauses()
     }
 
     /// Whether prose stands before the gap, and after it a name that is the subject of a verb.
@@ -176,9 +181,9 @@ impl Gap<'_> {
         let is_name_word = |&at: &usize| {
             let word = tokens.text(at);
             // These continue the name before, as in "Orm Inc. Chairman" and "U.S. Navy".
-            let lists = [&OFFICES, &INSTITUTIONS, &SUFFIXES, &LEGAL_FORMS];
-            let continues = lists.iter().any(|list| list.has(word));
-            tokens.is_capitalised(at) && !DOMAINS.has(word) && !(continues && at < next + 2)
+            let continues = ((OFFICES.has(word) || INSTITUTIONS.has(word)) && at < next + 2)
+                || ((SUFFIXES.has(word) || LEGAL_FORMS.has(word)) && at == next);
+            tokens.is_capitalised(at) && !DOMAINS.has(word) && !continues
         };
         let after = next + (next..next + LONGEST_SUBJECT).take_while(is_name_word).count();
         let is_subject = match [tokens.text(after), tokens.text(after + 1)] {
@@ -258,6 +263,7 @@ mod tests {
     fn an_abbreviation_ends_a_sentence_before_a_new_subject() {
         check(&[
             "Orm will buy Vask Ltd.¦ Kelda Foods has sued.",
+            "Orm bought Vask Ltd.¦ Kelda Corp sued.",
             "Orm hired Ivo Rask Jr.¦ Kelda, a rival, did not.",
             "Orm makes shoes for Vask Inc.¦ For Kelda it makes hats.",
             "Orm opened shops in the U.S.¦ Kelda closed some.",
@@ -270,6 +276,7 @@ mod tests {
         check(&[
             "Orm won in 2019.¦The rest lost.¦Kelda left!¦Nobody minded.",
             "Orm bought Vask.¦Kelda sued them.",
+            "It looks cheap.¦KWB Homes (KWB) doubled in 2021.¦VaskSoft rose 3%.¦Kelda too.",
             "Orm uses ASP.NET, Vask.com, Kelda.Com and notes.txt in St.Ives.",
             "Orm hired Mr.Rask and J.Dahl said so.",
         ]);

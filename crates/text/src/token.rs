@@ -298,7 +298,7 @@ fn is_invisible(c: char) -> bool {
 
 /// Whether `c` is a soft hyphen or another character that takes no room in a line.
 pub fn has_no_width(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 fn plain_mark(c: char) -> char {

@@ -53,7 +53,7 @@ pub fn mark_lists(names: &mut DocumentNames<'_>) {
 fn joint(names: &DocumentNames<'_>, one: usize, next: usize) -> Option<Joint> {
     let tokens = names.tokens;
     let [one, next] = [one, next].map(|place| &names.occurrences[place]);
-    if one.sentence != next.sentence || one.is_pronoun || next.is_pronoun {
+    if one.sentence != next.sentence || one.form.is_anaphor() || next.form.is_anaphor() {
         return None;
     }
     let mut between = (one.mask_end.max(one.run.end)..next.run.start)

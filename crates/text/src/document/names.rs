@@ -11,9 +11,11 @@ use relflow_core::name_type::NameType;
 use rustc_hash::FxHashMap;
 
 use super::spans::{Tagged, suffixed_end};
-use crate::countries::country_of;
-use crate::folding::{SpellingKeys, core, is_possessive, ticker_end, words};
+use crate::countries::Country;
+use crate::folding::{SpellingKeys, core, is_possessive, words};
+use crate::legal_forms::LegalFamily;
 use crate::lexicon::{COMMON_FIRST_WORDS, DESCRIPTORS, SUFFIXES, TITLES};
+use crate::marked::Form;
 use crate::matcher::Matcher;
 use crate::name::{Name, tokens_id};
 use crate::people::{Gender, spells_nationality};
@@ -39,16 +41,34 @@ pub struct Occurrence {
     pub thing: usize,
     /// The folded key of what is written.
     pub written: NameId,
-    /// Whether it is a pronoun.
-    pub is_pronoun: bool,
-    /// Whether it is an adjective that stands for its country.
-    pub is_adjective: bool,
+    /// What sort of words it is.
+    pub form: Form,
+    /// The token of the ticker's symbol after it.
+    pub ticker: Option<usize>,
     /// Whether it stands in brackets within the mask of the occurrence before it.
     pub is_aside: bool,
     /// Whether it was matched as a listed spelling.
     pub is_listed: bool,
     /// The first token of the list that it is an item of.
     pub list: Option<usize>,
+}
+
+impl Occurrence {
+    /// A name of which nothing else is known yet.
+    pub fn new(run: Range<usize>, sentence: usize, thing: usize, written: NameId) -> Self {
+        Self {
+            mask_end: run.end,
+            run,
+            sentence,
+            thing,
+            written,
+            form: Form::Name,
+            ticker: None,
+            is_aside: false,
+            is_listed: false,
+            list: None,
+        }
+    }
 }
 
 /// Something that the document names.
@@ -65,7 +85,7 @@ pub struct Thing {
     pub votes: [u32; 4],
     /// Which pronouns it takes, if that is known.
     pub gender: Option<Gender>,
-    /// The places of its occurrences, until pronouns are added.
+    /// The places of its occurrences, until anaphors are added.
     pub occurrences: Vec<usize>,
     /// The thing that this is a short form of.
     joined: Option<usize>,
@@ -103,6 +123,8 @@ pub struct DocumentNames<'a> {
     /// The occurrences.
     pub occurrences: Vec<Occurrence>,
     places: FxHashMap<NameId, usize>,
+    /// For each folded key that the document gives legal forms of both families, the latest.
+    namesakes: FxHashMap<NameId, LegalFamily>,
 }
 
 impl<'a> DocumentNames<'a> {
@@ -124,6 +146,7 @@ impl<'a> DocumentNames<'a> {
             things: Vec::new(),
             occurrences: Vec::with_capacity(listed.len() + tagged.len()),
             places: FxHashMap::default(),
+            namesakes: namesakes(tokens, tagged),
         };
         let mut tagged = tagged.iter().peekable();
         let mut listed_end = 0;
@@ -166,12 +189,18 @@ impl<'a> DocumentNames<'a> {
         let is_in_capitals = tokens[core.clone()].iter().all(|token| {
             token.case == Case::Upper || usize::from(token.capitals) == token.source.len()
         });
-        let shown = || match chosen {
-            Some(name) => name.spelling.clone(),
-            None => display_form(text, tokens, &tagged.run, core.clone()),
+        let namesake = self.namesakes.get_mut(&keys.folded).map(|latest| {
+            *latest = LegalFamily::of_run(tokens, &tagged.run).or(*latest);
+            latest.apart(keys.folded)
+        });
+        let shown = || match (chosen, namesake) {
+            (Some(name), _) => name.spelling.clone(),
+            (None, Some(_)) => display_form(text, tokens, &tagged.run, tagged.run.clone()),
+            (None, None) => display_form(text, tokens, &tagged.run, core.clone()),
         };
         let known = self.things.len();
-        let place = self.thing_for(chosen.map_or(keys.folded, |name| name.id), shown);
+        let id = chosen.map(|name| name.id).or(namesake).unwrap_or(keys.folded);
+        let place = self.thing_for(id, shown);
         let thing = &mut self.things[place];
         if place == known {
             thing.is_chosen = chosen.is_some();
@@ -227,44 +256,22 @@ impl<'a> DocumentNames<'a> {
             let by_name = || Gender::of_given_name(tokens.text(run.start));
             thing.gender = thing.gender.or(by_title).or_else(by_name);
         }
-        self.occurrences.push_mut(Occurrence {
-            mask_end: run.end,
-            sentence: self.sentences.partition_point(|sentence| sentence.end <= run.start),
-            run,
-            thing: place,
-            written,
-            is_pronoun: false,
-            is_adjective: false,
-            is_aside: false,
-            is_listed: false,
-            list: None,
-        })
+        let sentence = self.sentences.partition_point(|sentence| sentence.end <= run.start);
+        self.occurrences.push_mut(Occurrence::new(run, sentence, place, written))
     }
 
-    /// Lets each adjective such as "Swiss" name its country, unless a person has decided on it.
-    pub fn resolve_nationalities(&mut self) {
-        for place in 0..self.occurrences.len() {
-            let occurrence = &self.occurrences[place];
-            let thing = self.thing_of(occurrence);
-            let is_decided = thing.is_chosen
-                || thing.stated_type.is_some()
-                || self.matcher.is_ignored(thing.name.id);
-            let is_surname = TITLES.has(title_before(self.tokens, occurrence.run.start));
-            let is_adjective = !is_decided && !is_surname && !occurrence.is_pronoun;
-            let Some(country) = country_of(thing.name.id).filter(|_| is_adjective) else {
-                continue;
-            };
-            let name = self.matcher.name(country);
-            let named = self.thing_for(name.id, || name.spelling);
-            let country = self.root(named);
-            // In this document "Jordan" is short for a person or a company.
-            if country != named && self.things[country].name_type() != NameType::Place {
-                continue;
-            }
-            self.things[country].votes[NameType::Place as usize] += SURE_VOTE;
-            self.occurrences[place].thing = country;
-            self.occurrences[place].is_adjective = true;
+    /// Makes the occurrence at `place`, which has this `form`, a mention of `country`.
+    pub fn give_to_country(&mut self, place: usize, country: &Country, form: Form) {
+        let name = self.matcher.name(country.name);
+        let named = self.thing_for(name.id, || name.spelling);
+        let country = self.root(named);
+        // In this document "Jordan" is short for a person or a company.
+        if country != named && self.things[country].name_type() != NameType::Place {
+            return;
         }
+        self.things[country].votes[NameType::Place as usize] += SURE_VOTE;
+        self.occurrences[place].thing = country;
+        self.occurrences[place].form = form;
     }
 
     /// Lets the span of each listed name take in its legal suffix.
@@ -280,18 +287,8 @@ impl<'a> DocumentNames<'a> {
         }
     }
 
-    /// Lets each mask take in the legal suffix and the ticker after its name.
-    pub fn mask_tickers(&mut self) {
-        for place in 0..self.occurrences.len() {
-            let limit = self.limit_after(place);
-            let occurrence = &mut self.occurrences[place];
-            let ticker = ticker_end(self.tokens, occurrence.run.end).filter(|&end| end <= limit);
-            occurrence.mask_end = ticker.unwrap_or(occurrence.run.end);
-        }
-    }
-
     /// Where the next occurrence starts, or the sentence ends.
-    fn limit_after(&self, place: usize) -> usize {
+    pub fn limit_after(&self, place: usize) -> usize {
         let end = self.sentences[self.occurrences[place].sentence].end;
         self.occurrences.get(place + 1).map_or(end, |next| next.run.start.min(end))
     }
@@ -342,6 +339,21 @@ impl<'a> DocumentNames<'a> {
     pub fn equate(&mut self, short: usize, full: usize) -> bool {
         if self.things[short].is_chosen { self.join(full, short) } else { self.join(short, full) }
     }
+}
+
+/// The folded keys that `tagged` has with legal forms of both families, each with the first.
+fn namesakes(tokens: &Tokens, tagged: &[Tagged]) -> FxHashMap<NameId, LegalFamily> {
+    let mut firsts = FxHashMap::default();
+    let mut namesakes = FxHashMap::default();
+    for Tagged { run, .. } in tagged {
+        let family = LegalFamily::of_run(tokens, run);
+        if family != LegalFamily::Unknown {
+            let key = SpellingKeys::of_run(tokens, run.clone()).folded;
+            let first = *firsts.entry(key).or_insert(family);
+            namesakes.extend((first != family).then_some((key, first)));
+        }
+    }
+    namesakes
 }
 
 /// The word before the name at `start`, past any full stop.

@@ -6,13 +6,16 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use relflow_core::id::{NameId, PairId, TextId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{DocumentNames, Occurrence, Thing};
-use crate::marked::{Mark, MarkedSentence, Reference};
+use crate::legal_forms::LegalFamily;
+use crate::lexicon::FUNCTION_WORDS;
+use crate::marked::{Form, Mark, MarkedSentence, Reference};
 use crate::markup::Plain;
 use crate::mention::{Mention, PairMention, Scan, Standing};
 use crate::snippet::{Class, NameRun, Snippet};
+use crate::token::Tokens;
 
 /// A discovered name pairs with this many names after it.
 const DISCOVERY_REACH: usize = 6;
@@ -40,6 +43,8 @@ pub struct Placed<'a> {
     thing: &'a Thing,
     /// Its bytes in the body.
     span: [u32; 2],
+    /// The family of the legal form that the document has given its name.
+    family: LegalFamily,
 }
 
 impl Placed<'_> {
@@ -72,8 +77,13 @@ impl<'a> ScanBuilder<'a> {
     pub fn new(names: &'a DocumentNames<'a>, plain: &'a Plain<'a>) -> (Self, Vec<Placed<'a>>) {
         let mut scan = Scan::default();
         let mut placed = Vec::with_capacity(names.occurrences.len());
+        let mut families = first_families(names);
+        let tokens = names.tokens;
+        let common_words = common_words(names);
         for occurrence in &names.occurrences {
             let thing = names.thing_of(occurrence);
+            let family = &mut families[names.root(occurrence.thing)];
+            *family = LegalFamily::of_run(names.tokens, &occurrence.run).or(*family);
             if !occurrence.is_listed && is_left_out(names, thing) {
                 scan.ignored.extend([thing.name.id, occurrence.written]);
                 continue;
@@ -85,11 +95,17 @@ impl<'a> ScanBuilder<'a> {
                 name: thing.name.clone(),
                 name_type: thing.name_type(),
                 span,
-                is_pronoun: occurrence.is_pronoun,
+                form: occurrence.form,
                 written: occurrence.written,
+                family: *family,
+                ticker: occurrence.ticker.map(|at| names.tokens.text(at).to_uppercase()),
+                is_indefinite: is_indefinite(tokens, &occurrence.run),
+                has_common_words: tokens[occurrence.run.clone()]
+                    .iter()
+                    .all(|token| common_words.contains(&token.hash)),
             });
             if !occurrence.is_aside {
-                placed.push(Placed { occurrence, thing, span });
+                placed.push(Placed { occurrence, thing, span, family: *family });
             }
         }
         (Self { names, plain, scan, runs: Vec::new() }, placed)
@@ -152,10 +168,11 @@ impl<'a> ScanBuilder<'a> {
             let Placed { occurrence, thing, .. } = placed;
             let span = tokens.source(&occurrence.run);
             let end = tokens[occurrence.mask_end.max(occurrence.run.end) - 1].source.end;
-            let reference = match occurrence {
-                Occurrence { is_pronoun: true, .. } => Reference::Pronoun,
-                Occurrence { is_adjective: true, .. } => Reference::Adjective,
-                _ => Reference::Name(thing.known_type()),
+            let reference = match occurrence.form {
+                Form::Pronoun | Form::Description => Reference::Pronoun,
+                Form::Adjective => Reference::Adjective,
+                Form::Title => Reference::Title,
+                Form::Name | Form::Capital => Reference::Name(thing.known_type()),
             };
             Mark {
                 span: span.start - whole.start..span.end - whole.start,
@@ -226,11 +243,17 @@ impl<'a> ScanBuilder<'a> {
         self.runs.clear();
         for Placed { occurrence, thing, .. } in &sentence[first..last] {
             let side = ids.iter().position(|&id| id == thing.name.id);
+            // A title keeps its words, and the name stands after them.
+            let start = if occurrence.form == Form::Title {
+                occurrence.mask_end
+            } else {
+                occurrence.run.start
+            };
             self.runs.push(NameRun {
-                run: occurrence.run.start..occurrence.mask_end,
+                run: start..occurrence.mask_end,
                 mask: side.map(|side| [Class::X, Class::Y][side]),
                 name_type: if is_given { thing.known_type() } else { Some(thing.name_type()) },
-                is_pronoun: occurrence.is_pronoun,
+                is_pronoun: occurrence.form.is_anaphor(),
             });
         }
 
@@ -238,6 +261,7 @@ impl<'a> ScanBuilder<'a> {
         let marks = if snippet.flipped { [other, one] } else { [one, other] };
         self.scan.pairs.push(PairMention {
             names: closest.map(|placed| placed.thing.name.clone()),
+            families: closest.map(|placed| placed.family),
             snippet,
             standing,
             span: offsets(self.plain.source_with_markup(tokens.source(whole))),
@@ -247,6 +271,43 @@ impl<'a> ScanBuilder<'a> {
         });
         Some(marks)
     }
+}
+
+/// Whether the name at `run` is the noun of "a Buy", and not the modifier of "an Orm report".
+fn is_indefinite(tokens: &Tokens, run: &Range<usize>) -> bool {
+    let next = tokens.text(run.end);
+    let ends_phrase = matches!(next, "" | "." | "," | ")") || FUNCTION_WORDS.has(next);
+    ends_phrase && matches!(tokens.text_before(run.start), "a" | "an")
+}
+
+/// The hashes of the words that a document has in lower case outside its names, if it discovers any.
+fn common_words(names: &DocumentNames<'_>) -> FxHashSet<u64> {
+    let tokens = names.tokens;
+    let searched = if names.matcher.watchlist().discover { 0..tokens.len() } else { 0..0 };
+    // A word of an address, as in "news@orm.com", is attached to another by a mark.
+    let is_prose = |&at: &usize| {
+        let leads_on = tokens.is_attached(at + 1)
+            && tokens.is_attached(at + 2)
+            && tokens.is_lower_word(at + 2);
+        tokens.is_lower_word(at) && !tokens.is_attached(at) && !leads_on
+    };
+    let mut words: FxHashSet<_> = searched.filter(is_prose).map(|at| tokens[at].hash).collect();
+    for name in names.occurrences.iter().filter(|name| !name.form.is_anaphor()) {
+        if tokens.is_lower_word(name.run.start) {
+            words.remove(&tokens[name.run.start].hash);
+        }
+    }
+    words
+}
+
+/// For each thing, the family of the first legal form that it is written with.
+fn first_families(names: &DocumentNames<'_>) -> Vec<LegalFamily> {
+    let mut families = vec![LegalFamily::Unknown; names.things.len()];
+    for occurrence in &names.occurrences {
+        let family = &mut families[names.root(occurrence.thing)];
+        *family = family.or(LegalFamily::of_run(names.tokens, &occurrence.run));
+    }
+    families
 }
 
 /// The tokens of `sentence` from a little before the two mentions to a little after them.

@@ -8,14 +8,18 @@ use std::ops::Range;
 
 use relflow_core::name_type::{NameType, Span};
 
-use crate::folding::{core, is_possessive, legal_suffix_end, ticker_end, without_possessive};
+use crate::countries::Country;
+use crate::folding::{
+    SpellingKeys, core, is_possessive, legal_suffix_end, ticker_end, without_possessive,
+};
 use crate::lexicon::{
-    CALENDAR, DESCRIPTORS, DOMAINS, FUNCTION_WORDS, LEGAL_FORMS, OFFICES, SUFFIXES, TITLES,
-    WIRE_LABELS, WORDY_SUFFIXES,
+    CALENDAR, DESCRIPTORS, DOMAINS, FUNCTION_WORDS, LEGAL_FORMS, OFFICES, SUFFIXES, TITLES, VERBS,
+    WIRE_LABELS, WORDY_SUFFIXES, is_verb,
 };
 use crate::name::LONGEST_NAME;
 use crate::phrases::is_currency;
 use crate::sentence::{finder_sentences, is_shortened};
+use crate::symbols::is_symbol_of;
 use crate::token::{Case, Kind, Tokens};
 
 /// A longer span is a finder's mistake.
@@ -84,17 +88,40 @@ impl Sentence<'_> {
         if let Some(open) = run.clone().find(|&at| ticker_end(tokens, at).is_some()) {
             run.end = open;
         }
-        // In "Orm Inc of Duluth" the name ends with its suffix.
-        let is_seam = |&at: &usize| {
+        let ends_in_symbol =
+            run.len() > 1 && is_symbol_of(tokens, run.start..run.end - 1, run.end - 1);
+        run.end -= usize::from(ends_in_symbol && span.name_type != NameType::Place);
+        // In "Orm Inc of Duluth" and "Orm Inc. Vask Corp" the first name ends with its suffix.
+        let follows_suffix = |at: usize| {
             let suffix = at - 1 - usize::from(tokens.text(at - 1) == ".");
-            tokens.text(at) == "of"
-                && SUFFIXES.has(tokens.text(suffix))
-                && tokens.text(at + 1) != "america"
+            SUFFIXES.has(tokens.text(suffix))
         };
+        let is_of = |at: usize| tokens.text(at) == "of" && tokens.text(at + 1) != "america";
+        let starts_company = |at: usize| {
+            let rest = core(tokens, at..run.end);
+            tokens.is_capitalised(at)
+                && legal_suffix_end(tokens, at, run.end).is_none()
+                && (rest.end < run.end || is_verb(tokens, run.end) && tokens.text(at - 1) == ".")
+        };
+        // "The UK-Norway talks" has two countries.
+        let parts_countries = |&at: &usize| {
+            tokens.text(at) == "-"
+                && is_country(tokens, run.start..at)
+                && is_country(tokens, at + 1..run.end)
+        };
+        if let Some(hyphen) = (run.start + 1..run.end.saturating_sub(1)).find(parts_countries) {
+            self.add_run(run.start..hyphen, NameType::Place);
+            return self.add_run(hyphen + 1..run.end, NameType::Place);
+        }
+        let is_seam = |&at: &usize| follows_suffix(at) && (is_of(at) || starts_company(at));
         match (run.start + 2..run.end).find(is_seam) {
-            Some(seam) => {
+            Some(seam) if is_of(seam) => {
                 self.add_run(run.start..seam, NameType::Organisation);
                 self.add_run(seam + 1..run.end, NameType::Place);
+            }
+            Some(seam) => {
+                self.add_run(run.start..seam, NameType::Organisation);
+                self.add_run(seam..run.end, span.name_type);
             }
             None => self.add_run(run, span.name_type),
         }
@@ -102,17 +129,31 @@ impl Sentence<'_> {
 
     fn add_run(&mut self, run: Range<usize>, name_type: NameType) {
         let tokens = self.tokens;
-        let mut run = trimmed(tokens, run.start.max(self.done)..run.end, name_type);
+        let mut run = trimmed(tokens, run.start.max(self.done)..run.end, name_type, &self.run);
         if run.is_empty() || is_in_ticker(tokens, run.start) {
             return;
         }
         while run.start >= self.done + 2 && is_ampersand_within(tokens, run.start - 1) {
             run.start -= 2;
         }
+        // A finder may leave out the article of "al-Vask", and part "United | States Senate".
+        let has_article = matches!(tokens.text(run.start.wrapping_sub(2)), "al" | "el")
+            && tokens.text(run.start - 1) == "-"
+            && run.start >= self.done + 2;
+        run.start -= if has_article { 2 } else { 0 };
+        let is_cut_country = |last: &mut Tagged| {
+            last.run.end == run.start && is_country(tokens, last.run.start..run.start + 1)
+        };
+        run.start = self.names.pop_if(is_cut_country).map_or(run.start, |last| last.run.start);
         run.end = self.whole_end(run.end);
+        if name_type == NameType::Person && run.len() > 1 && has_syllable(tokens, run.end) {
+            run.end += 2;
+        }
         run.end = suffixed_end(tokens, run.end, self.run.end, Some(name_type));
         if is_name(tokens, &run) {
-            self.done = run.end;
+            let has_symbol =
+                name_type != NameType::Place && is_symbol_of(tokens, run.clone(), run.end);
+            self.done = run.end + usize::from(has_symbol);
             self.names.push(Tagged { run, name_type: Some(name_type) });
         }
     }
@@ -139,6 +180,19 @@ impl Sentence<'_> {
     }
 }
 
+fn is_country(tokens: &Tokens, run: Range<usize>) -> bool {
+    Country::named(SpellingKeys::of_run(tokens, run).folded).is_some()
+}
+
+/// Whether a hyphen at `at` adds the last syllable of a name such as "Han Min-su", and no participle.
+fn has_syllable(tokens: &Tokens, at: usize) -> bool {
+    let is_tied = tokens.text(at) == "-" && tokens.is_attached(at) && tokens.is_attached(at + 1);
+    is_tied
+        && tokens.is_lower_word(at + 1)
+        && tokens.text(at + 1).len() <= 5
+        && !is_verb(tokens, at + 1)
+}
+
 /// Whether the token at `at` is the "&" of "Q&B".
 fn is_ampersand_within(tokens: &Tokens, at: usize) -> bool {
     tokens.text(at) == "&"
@@ -160,8 +214,22 @@ fn is_own_stop(tokens: &Tokens, at: usize) -> bool {
     }
 }
 
+/// Whether the word at `at` is the "Why" or the "Did" with which `sentence` asks or explains.
+fn opens_question(tokens: &Tokens, at: usize, sentence: &Range<usize>) -> bool {
+    let word = tokens.text(at);
+    let is_question = tokens.text(sentence.end - 1) == "?";
+    let is_opener = matches!(word, "why" | "how" | "what" | "when" | "where")
+        || (is_question && (FUNCTION_WORDS.has(word) || VERBS.has(word)));
+    at == sentence.start && tokens[at].case != Case::Upper && word != "the" && is_opener
+}
+
 /// `run` without the marks, small words, labels, titles and possessive at its edges.
-fn trimmed(tokens: &Tokens, mut run: Range<usize>, name_type: NameType) -> Range<usize> {
+fn trimmed(
+    tokens: &Tokens,
+    mut run: Range<usize>,
+    name_type: NameType,
+    sentence: &Range<usize>,
+) -> Range<usize> {
     let is_small = |at: usize| tokens.is_lower_word(at) && FUNCTION_WORDS.has(tokens.text(at));
     let is_label = |&at: &usize| {
         tokens[at].case == Case::Upper
@@ -169,6 +237,7 @@ fn trimmed(tokens: &Tokens, mut run: Range<usize>, name_type: NameType) -> Range
             && WIRE_LABELS.has(tokens.text(at))
     };
     run.start = run.clone().rfind(is_label).map_or(run.start, |label| label + 1);
+    run.start += usize::from(run.len() > 1 && opens_question(tokens, run.start, sentence));
     if name_type == NameType::Person {
         // The last word stays, since "Judge" and "General" are surnames too.
         let is_title = |&at: &usize| TITLES.has(tokens.text(at)) || OFFICES.has(tokens.text(at));

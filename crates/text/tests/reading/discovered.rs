@@ -208,3 +208,19 @@ fn the_built_in_finder_fits() {
     assert_eq!(last.link(), matcher.pair("Maria Lindqvist", "Norvane Systems").link());
     assert!(last.places.iter().any(|&place| at(body, place) == "She"));
 }
+
+#[test]
+fn a_span_is_mended_where_a_finder_cuts_or_joins_names() {
+    let cases: [(&str, &[&str]); 5] = [
+        ("The {l United} {o States Senate} voted.", &["United States Senate"]),
+        ("The {l Norway-Sweden} talks failed.", &["Norway", "Sweden"]),
+        ("Troops fought al-{o Vask} today.", &["al-Vask"]),
+        ("So said {p Han Min}-su.", &["Han Min-su"]),
+        ("{o Did Orm Corp} buy {o Vask Inc. Kelda Corp}?", &["Orm", "Vask", "Kelda"]),
+    ];
+    for (text, expected) in cases {
+        let scan = Marked::new(text).read(&Matcher::new(discovering(&[])));
+        let names: Vec<_> = scan.mentions.iter().map(|mention| &*mention.name.spelling).collect();
+        assert_eq!(names, expected, "{text}");
+    }
+}

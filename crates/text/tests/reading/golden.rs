@@ -11,7 +11,7 @@ use crate::common::{Marked, corrected, discovering};
 use crate::corrections::{ignore, merge, split};
 
 /// The version, and the hash of all that it extracts from [`TEXT`].
-const GOLDEN: (u32, u64) = (5, 10252729853083944418);
+const GOLDEN: (u32, u64) = (6, 2198925162111567322);
 
 /// Model-written, to pass through as many rules as it can.
 const TEXT: &str = "{o ORMLEY FREIGHT} TO BUY {o VASK} FOR US$40M

@@ -3,6 +3,7 @@
 mod common;
 mod corrections;
 mod discovered;
+mod furniture;
 mod golden;
 mod pronouns;
 mod properties;

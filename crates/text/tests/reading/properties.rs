@@ -149,7 +149,7 @@ proptest! {
                 None => {}
             }
             let new = Matcher::with_corrections(watchlist.clone(), corrections.clone());
-            let keys = undone.unwrap_or(correction).keys(&old, &new);
+            let keys = relflow_text::corrected_keys(&old, &new);
             let affected = Affected::between(&old, &new);
             for (marked, given) in &documents {
                 let text = Marked::new(marked);

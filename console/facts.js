@@ -9,7 +9,7 @@ import { muted, section } from "./parts.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Section } from "./parts.js" */
-/** @import { Fact } from "./types.js" */
+/** @import { Fact, FactSentence } from "./types.js" */
 
 /** How many sentences a row opens to. */
 export const SENTENCES = 5;
@@ -21,12 +21,13 @@ const COLUMNS = {
   b: "Second",
   status: "Status",
   date: "Date",
+  amount: "Value",
   documents: "Documents",
   confidence: "Sure",
 };
 
 /** The orders in which the greatest comes first. */
-const FALLING = ["date", "documents", "confidence"];
+const FALLING = ["date", "amount", "documents", "confidence"];
 
 /** @type {Record<string, {title: string, route: string, verdict: ?string}>} */
 const DECISIONS = {
@@ -50,6 +51,22 @@ function story({ history }) {
   return history
     .map(({ status, time }) => (time ? `${status} ${day(time)}` : status))
     .join(", then ");
+}
+
+/** When it held in the world, or else when its status was told. @param {Fact} fact @returns {string} */
+function dates({ began, ended, history }) {
+  const told = history.at(-1)?.time;
+  if (began && ended) {
+    return began === ended ? began : `${began} to ${ended}`;
+  } else if (began || ended) {
+    return began ? `since ${began}` : `until ${ended}`;
+  }
+  return told ? day(told) : "undated";
+}
+
+/** Its amount, stake and role. @param {Fact} fact @returns {string} */
+function values({ amount, stake, role }) {
+  return [amount?.text, stake !== null && `${stake}%`, role].filter(Boolean).join(", ");
 }
 
 /** A fact's statuses along the time of its table. @param {Fact} fact @param {number[]} span @returns {SVGElement} */
@@ -119,17 +136,26 @@ function rows(fact, times, onDecision) {
       title,
     ),
   );
-  const quotes = fact.sentences.map((own) =>
-    quote({ ...own, names: own.names.map((name) => (name ? [name] : [])) }, own.stance),
-  );
+  /** @param {FactSentence} own @param {string} tag @returns {?HTMLElement} */
+  const quoted = (own, tag) =>
+    quote({ ...own, names: own.names.map((name) => (name ? [name] : [])) }, tag);
+  const ending = fact.ended_by?.sentence;
+  const quotes = [
+    ...(ending ? [quoted(ending, fact.status)] : []),
+    ...fact.sentences.map((own) => quoted(own, own.stance)),
+  ];
   const evidence = h(
     "tr",
     { class: "evidence" },
     h(
       "td",
-      { colspan: 8 },
+      { colspan: 9 },
       quotes,
-      muted(story(fact), ". All on ", pairLink(fact)),
+      muted(
+        story(fact),
+        ` (status ${percent(fact.status_confidence)} sure). All on `,
+        pairLink(fact),
+      ),
       h("p", { class: "row" }, buttons),
     ),
   );
@@ -148,7 +174,6 @@ function rows(fact, times, onDecision) {
       note({ open: evidence.hidden ? null : fact.id });
     }
   };
-  const date = fact.history.at(-1)?.time;
   const summary = h(
     "tr",
     { class: "summary", click },
@@ -156,8 +181,14 @@ function rows(fact, times, onDecision) {
     h("td", {}, nameLink(fact.a)),
     h("td", {}, h("span", { class: "pattern" }, fact.relation)),
     h("td", {}, nameLink(fact.b)),
-    h("td", {}, h("span", { class: `tag ${fact.status}` }, fact.status)),
-    h("td", {}, date ? day(date) : "undated", times.length > 0 && lifeline(fact, times)),
+    h(
+      "td",
+      {},
+      h("span", { class: `tag ${fact.status}` }, fact.status),
+      fact.stage && ` ${fact.stage}`,
+    ),
+    h("td", {}, dates(fact), times.length > 0 && lifeline(fact, times)),
+    h("td", {}, values(fact)),
     h("td", { "data-title": "Documents" }, fact.documents),
     h("td", { "data-title": "Sure" }, sure, trouble),
   );

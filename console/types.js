@@ -8,11 +8,15 @@
  *   direction: ?string, headline: ?Sentence, also: string[][], facts: (Pair & {relation: string, status: string})[]}} Drift
  * @typedef {Pair & {id: string, relation: string, confidence: number, status: string, from: ?string, until: ?string,
  *   documents: number, verdict: ?string, by_agent: boolean, history: {time: ?string, status: string}[],
- *   sentences: (Omit<Sentence, "names"> & {names: string[], stance: string})[]}} Fact
+ *   status_confidence: number, stage: ?string, began: ?string, ended: ?string, stake: ?number, role: ?string,
+ *   amount: ?{value: number, currency: ?string, text: string},
+ *   ended_by: ?(Pair & {relation: string, sentence: ?FactSentence}), sentences: FactSentence[]}} Fact
+ * @typedef {Omit<Sentence, "names"> & {names: string[], stance: string}} FactSentence
  * @typedef {{relation: string, facts: number, labels: number, phrases: number, precision: ?number, needs: ?string}} Relation
  * @typedef {{set: string, relation: string, example: string}} Starter
  * @typedef {{relation: string, phrase: string}} Phrase
- * @typedef {{name: string, type: string, mentions: number, documents: number, aliases: string[]}} KnownName
+ * @typedef {{name: string, type: string, mentions: number, documents: number, aliases: string[],
+ *   identifiers: string[], joined: {spelling: string, reason: string}[]}} KnownName
  * @typedef {Record<string, Record<string, string>>} Correction Its kind, with the parameters that make it.
  * @typedef {Pair & {headline: ?Sentence, details: string[][]}} Story
  * @typedef {{title: string, summary: string, sections: {title: string, stories: Story[], more: number}[]}} Briefing

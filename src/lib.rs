@@ -78,9 +78,10 @@ pub use error::{Error, Result};
 pub use live::{Alert, Source, Subscription};
 pub use query::{
     Analogy, Bucket, ChangeKind, Classification, Cluster, Counterpart, Cue, Drift, DriftFilter,
-    Every, Explanation, Export, Fact, FactChange, FactFilter, FactSentence, GraphFormat, Health,
-    Instance, KnownName, LikelyMerge, NameFilter, NearWord, Neighbour, Reader, RelationReport,
-    Sentence, SimilarQuery, Similarity, Status, Suggestion, Tie, Trained,
+    EndingFact, Every, Explanation, Export, Fact, FactChange, FactFilter, FactSentence,
+    GraphFormat, Health, Instance, JoinedName, KnownName, LikelyMerge, NameFilter, NearWord,
+    Neighbour, Reader, RelationReport, Sentence, SimilarQuery, Similarity, Status, Suggestion, Tie,
+    Trained,
 };
 #[cfg(feature = "server")]
 pub use server::Server;
@@ -96,7 +97,7 @@ pub use relflow_core::name_type::NameType;
 pub use relflow_core::settings::Profile;
 pub use relflow_core::time::{DateError, DateOrder, Time};
 pub use relflow_drift::{Direction, DriftKind};
-pub use relflow_facts::{FactStatus, Stance, Step};
+pub use relflow_facts::{Amount, FactStatus, PlanStage, Stance, Step, WorldDate};
 pub use relflow_text::{Correction, Entity, Watchlist};
 pub use store::Verdict;
 pub use view::Period;

@@ -14,7 +14,17 @@ import { latestStatus } from "../pulse.js";
 
 const PAGE = 50;
 
-const FILTERS = ["relation", "name", "status", "verdict", "since", "at", "min_confidence"];
+const FILTERS = [
+  "relation",
+  "name",
+  "status",
+  "verdict",
+  "since",
+  "at",
+  "on",
+  "role",
+  "min_confidence",
+];
 
 const STATUSES = {
   "": "Any",
@@ -29,24 +39,23 @@ const STATUSES = {
 async function records(asked) {
   /** @type {Fact[]} */
   const all = await rows("facts", { ...asked, sentences: 1 });
-  return all.map(
-    ({
-      a,
-      relation,
-      b,
-      status,
-      confidence,
-      from,
-      until,
-      documents,
-      verdict,
-      id,
-      sentences: [best],
-    }) => ({
+  return all.map((fact) => {
+    const { a, relation, b, status, confidence, from, until, documents, verdict, id } = fact;
+    const { status_confidence, stage, began, ended, amount, stake, role } = fact;
+    const best = fact.ended_by?.sentence ?? fact.sentences[0];
+    const steps = fact.history.map((step) => [step.status, step.time].join(" ").trim());
+    return {
       ...{ a, relation, b, status, confidence, from, until, documents, verdict, id },
-      ...{ sentence: best?.text, url: best?.url },
-    }),
-  );
+      ...{ sentence: best?.text, url: best?.url, status_confidence, stage, began, ended },
+      ...{
+        amount: amount?.value,
+        currency: amount?.currency,
+        stake,
+        role,
+        history: steps.join("|"),
+      },
+    };
+  });
 }
 
 /** @param {?string} chosen @returns {HTMLElement} */
@@ -150,6 +159,8 @@ export function facts(parameters, signal) {
       }),
       field("Changed since", "since", filter.since, { type: "date" }),
       field("As of", "at", filter.at, { type: "date" }),
+      field("Held on", "on", filter.on, { type: "date" }),
+      field("Role", "role", filter.role),
       hidden("sort", asked.sort),
       hidden("reverse", asked.reverse),
     ),

@@ -32,12 +32,14 @@ function identity(known, correct) {
   if (!known) {
     return empty("No current document has this name.");
   }
-  const { name, type, mentions, documents, aliases } = known;
+  const { name, type, mentions, documents, aliases, identifiers, joined } = known;
+  const reasons = new Map(joined.map(({ spelling, reason }) => [spelling, ` (${reason})`]));
   const spellings = aliases.slice(0, MOST_ALIASES).map((alias) =>
     h(
       "li",
       {},
       h("bdi", {}, alias),
+      reasons.has(alias) && h("span", { class: "muted" }, reasons.get(alias)),
       " ",
       action("Split", () => correct("split", { name, alias }), `Split ${alias} off`),
     ),
@@ -52,6 +54,7 @@ function identity(known, correct) {
       " ",
       h("bdi", {}, name),
       ` has ${count(mentions, "mention")} in ${count(documents, "document")}.`,
+      identifiers.length > 0 && ` Identifiers: ${identifiers.join(", ")}.`,
     ),
     spellings.length > 0 && h("ul", { class: "cues", "aria-label": "Other spellings" }, spellings),
     h(

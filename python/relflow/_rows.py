@@ -28,12 +28,17 @@ def _time(text: str) -> datetime:
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Give the row with real times, and the text and address of its best sentence."""
+    """Give the row with real times, a plain amount, and its best sentence and address."""
     flat: dict[str, Any] = {}
     for key, value in row.items():
         if key in _EVIDENCE:
             best = (value[0] if value and isinstance(value, list) else value) or {}
             flat |= {_EVIDENCE[key]: best.get("text"), "url": best.get("url")}
+        elif key == "amount":
+            amount = value or {}
+            flat |= {key: amount.get("value"), "currency": amount.get("currency")}
+        elif key == "ended_by":
+            flat[key] = value and value["id"]
         else:
             flat[key] = _time(value) if key in _TIMES and value else value
     return flat

@@ -287,16 +287,26 @@ class Store:
         verdict: Literal["confirmed", "rejected"] | None = None,
         since: Day = None,
         at: Day = None,
+        on: Day = None,
+        role: Texts = None,
+        min_amount: float | None = None,
+        min_stake: float | None = None,
+        sort: str | None = None,
         sentences: int | None = None,
         top: int | None = None,
     ) -> Rows[Fact]:
-        """List the facts, the surest first: as of `at`, and those that changed `since`."""
+        """List the facts: as told until `at`, changed `since`, or holding `on` a day."""
         filters = {
             "relation": relation,
             "name": name,
             "status": status,
             "min_confidence": min_confidence,
             "verdict": verdict,
+            "on": on,
+            "role": role,
+            "min_amount": min_amount,
+            "min_stake": min_stake,
+            "sort": sort,
         }
         return self._rows(
             Fact,

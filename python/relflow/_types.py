@@ -15,6 +15,14 @@ class Sentence(TypedDict):
     source: str | None
 
 
+class Amount(TypedDict):
+    """A sum of money."""
+
+    value: float
+    currency: str | None
+    text: str
+
+
 # `from` is a keyword, so this cannot be a class.
 Fact = TypedDict(
     "Fact",
@@ -25,6 +33,14 @@ Fact = TypedDict(
         "b": str,
         "confidence": float,
         "status": str,
+        "status_confidence": float,
+        "stage": str | None,
+        "began": str | None,
+        "ended": str | None,
+        "amount": Amount | None,
+        "stake": float | None,
+        "role": str | None,
+        "ended_by": dict[str, Any] | None,
         "from": str | None,
         "until": str | None,
         "documents": int,
@@ -44,6 +60,8 @@ class Name(TypedDict):
     mentions: int
     documents: int
     aliases: list[str]
+    identifiers: list[str]
+    joined: list[dict[str, str]]
 
 
 class Neighbour(TypedDict):

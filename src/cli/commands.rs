@@ -11,7 +11,7 @@ use super::clicks::ClicksCommand;
 use super::fetch::FetchArguments;
 use super::flags::{HostFlags, SettingFlags, address};
 use super::ingest::IngestArguments;
-
+use super::names::NamesCommand;
 use super::teach::LabelArguments;
 use super::watch::WatchCommand;
 
@@ -74,6 +74,8 @@ pub enum Command {
     /// Learn what words mean from search clicks
     #[command(subcommand)]
     Clicks(ClicksCommand),
+    #[command(subcommand)]
+    Names(NamesCommand),
     /// Show or change the watchlist
     #[command(subcommand)]
     Watch(WatchCommand),

@@ -44,6 +44,7 @@ impl Session {
             Command::Label(arguments) => self.label(&arguments),
             Command::Refit { settings } => self.refit(&settings.changes),
             Command::Clicks(command) => self.clicks(command),
+            Command::Names(command) => self.names(command),
             Command::Watch(command) => self.watch(command),
             Command::Settings { changes } => self.settings(&changes),
             Command::Fetch(arguments) => self.fetch(arguments),

@@ -18,6 +18,7 @@ mod mcp;
 mod mistake;
 
 mod declared;
+mod names;
 mod peers;
 mod render;
 

@@ -50,11 +50,12 @@ pub static TOOLS: &[Tool] = &[
     Tool {
         name: "facts",
         description: "What the documents state between two names, such as who acquired whom. Each fact has a status \
-            (asserted, planned, denied or ended), its dated history, a confidence and its best sentences. \
+            (asserted, planned, denied or ended), its dated history, when it began and ended, any amount, \
+            stake and role, a confidence and its best sentences. `on` asks what held in the world on a day. \
             `total` says how many pass the filters; use `skip` for the next ones.",
         kind: Kind::Query(
             "facts",
-            "relation name with status since at min_confidence sort skip top",
+            "relation name with status since at on role min_amount min_confidence sort skip top",
         ),
     },
     Tool {

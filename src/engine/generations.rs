@@ -20,7 +20,11 @@ impl Tracker {
     pub fn refit(&mut self, depth: Depth) -> Result<()> {
         match depth {
             Depth::Lessons => self.settle()?,
-            Depth::Whole => self.recluster()?,
+            Depth::Whole => {
+                self.count()?;
+                self.adopt_findings(self.snapshot.find_joins())?;
+                self.recluster()?;
+            }
         }
         let snapshot = self.snapshot.clone();
         let mut roll_out = || -> Result<_> {

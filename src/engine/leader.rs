@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, after, bounded, never, select};
 use relflow_core::table::{SpillStore, spill_to};
+use relflow_names::Findings;
 use tracing::{debug, trace};
 
 use super::command::{Follower, LeaderCommand, Touched};
@@ -39,6 +40,9 @@ pub struct LeaderOptions {
     /// Each background refit waits for a message here before it finishes.
     #[cfg(test)]
     pub refit_gate: Option<Receiver<()>>,
+    /// Counts the background refits that have taken their snapshot.
+    #[cfg(test)]
+    pub refits_begun: Arc<std::sync::atomic::AtomicUsize>,
 }
 
 impl Default for LeaderOptions {
@@ -49,6 +53,8 @@ impl Default for LeaderOptions {
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             #[cfg(test)]
             refit_gate: None,
+            #[cfg(test)]
+            refits_begun: Arc::default(),
         }
     }
 }
@@ -65,6 +71,12 @@ struct Waiters {
     running_refit: Vec<Sender<()>>,
 }
 
+/// What a refit's thread gives. A whole refit joins names first, since that changes the counts.
+enum RefitPart {
+    Names(Findings),
+    Rest(Box<RefitOutcome>),
+}
+
 /// The leader thread's state.
 pub struct Leader {
     tracker: Tracker,
@@ -75,10 +87,10 @@ pub struct Leader {
     /// How many writes have begun and not ended.
     open_writes: usize,
     waiters: Waiters,
-    /// Where the running refit's result will come.
-    running_refit: Option<Receiver<Result<RefitOutcome, Crash>>>,
-    /// A refit's result, while the workers prepare it in the pauses between writes.
-    finished_refit: Option<RefitOutcome>,
+    /// Where the result of the running part of a refit will come.
+    running_refit: Option<Receiver<Result<RefitPart, Crash>>>,
+    /// That result, while the workers take it in between writes.
+    finished_refit: Option<RefitPart>,
 }
 
 impl Leader {
@@ -230,7 +242,12 @@ impl Leader {
             return Ok(next_save);
         }
         if let Some(depth) = self.claim_refit() {
-            self.spawn_refit(depth);
+            if depth == Depth::Whole && self.tracker.snapshot.matcher.watchlist().discover {
+                let snapshot = self.tracker.snapshot.clone();
+                self.spawn_part(move || RefitPart::Names(snapshot.find_joins()));
+            } else {
+                self.spawn_refit(depth);
+            }
         }
         let next_refit = match self.finished_refit {
             Some(_) => Some(Duration::ZERO),
@@ -242,9 +259,9 @@ impl Leader {
     /// Puts a new generation in place if there is one to be had now, and says whether there was.
     fn renew_generation(&mut self) -> Result<bool> {
         let start = Instant::now();
-        if let Some(refit) = self.finished_refit.take() {
-            self.finished_refit = self.tracker.advance_to(refit)?;
-            if self.finished_refit.is_some() {
+        if let Some(part) = self.finished_refit.take() {
+            self.take_in(part)?;
+            if self.finished_refit.is_some() || self.running_refit.is_some() {
                 return Ok(false);
             }
         } else if !self.options.background
@@ -257,6 +274,22 @@ impl Leader {
         }
         debug!(generation = self.tracker.snapshot.generation.number, stall = ?start.elapsed(), "refitted");
         Ok(true)
+    }
+
+    /// Takes the next step with `part`.
+    fn take_in(&mut self, part: RefitPart) -> Result<()> {
+        match part {
+            RefitPart::Names(findings) => {
+                self.tracker.adopt_findings(findings)?;
+                self.tracker.settle()?;
+                self.spawn_refit(Depth::Whole);
+            }
+            RefitPart::Rest(refit) => {
+                let unfinished = self.tracker.advance_to(*refit)?;
+                self.finished_refit = unfinished.map(|refit| RefitPart::Rest(refit.into()));
+            }
+        }
+        Ok(())
     }
 
     fn publish(&mut self) {
@@ -288,22 +321,29 @@ impl Leader {
     }
 
     fn spawn_refit(&mut self, depth: Depth) {
-        let (spill_store, threads) = (self.spill_store.clone(), self.options.threads);
         let snapshot = self.tracker.begin_refit();
         debug!(epoch = snapshot.position.epoch, ?depth, "a refit starts");
-        let (done, result) = bounded(1);
-        self.running_refit = Some(result);
+        #[cfg(test)]
+        self.options.refits_begun.fetch_add(1, std::sync::atomic::Ordering::SeqCst);
         #[cfg(test)]
         let gate = self.options.refit_gate.clone();
-        spawn("refit", move || {
-            give_way(Work::Chore);
-            let refit =
-                in_pool("refit", threads, spill_store, || guarded(|| refit(snapshot, depth)));
+        self.spawn_part(move || {
+            let refit = refit(snapshot, depth);
             #[cfg(test)]
             if let Some(gate) = gate {
                 gate.recv().ok();
             }
-            done.send(refit).ok();
+            RefitPart::Rest(refit.into())
+        });
+    }
+
+    fn spawn_part(&mut self, work: impl FnOnce() -> RefitPart + Send + 'static) {
+        let (spill_store, threads) = (self.spill_store.clone(), self.options.threads);
+        let (done, result) = bounded(1);
+        self.running_refit = Some(result);
+        spawn("refit", move || {
+            give_way(Work::Chore);
+            done.send(in_pool("refit", threads, spill_store, || guarded(work))).ok();
         });
     }
 }

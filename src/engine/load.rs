@@ -93,12 +93,13 @@ pub fn clicks(workers: &mut Workers, view: &View) {
     });
 }
 
-/// Tells the workers how to read: what is read already, the fact model, the previous rules, and
-/// the current ones.
+/// Tells the workers how to read: what is read already, the fact model, the joins, the previous
+/// rules, and the current ones.
 pub fn reading(workers: &mut Workers, rules: &Rules, snapshot: &Snapshot) {
     let peers = workers.peers;
     workers.load(|worker| Control::Readings(snapshot.view.readings.covering(worker, peers)));
     workers.load(|_| Control::Model(snapshot.generation.facts.clone()));
+    workers.load(|_| Control::Join(snapshot.view.names.joins.clone()));
     for rules in [&rules.previous, &rules.current] {
         workers.load(|_| Control::Watch(rules.clone()));
     }

@@ -24,6 +24,7 @@ mod following;
 mod forgetting;
 mod generations;
 mod handle;
+mod joining;
 mod leader;
 mod load;
 mod mending;

@@ -111,11 +111,12 @@ impl Due {
     pub fn of(snapshot: &Snapshot, is_lasting: bool) -> Option<Self> {
         let schedule = snapshot.settings.schedule;
         let last = &snapshot.generation;
-        // The reader also learns from pairs that have too few snippets to count.
+        // The reader learns, and names are joined, also where pairs have too few snippets to count.
         let lessons = &snapshot.label_set;
         let has_lessons = lessons.examples().next().is_some() || !lessons.taught().is_empty();
-        let can_read =
-            (has_lessons || !last.facts.relations().is_empty()) && snapshot.view.sightings > 0;
+        let discovers = snapshot.matcher.watchlist().discover;
+        let can_read = (has_lessons || discovers || !last.facts.relations().is_empty())
+            && snapshot.view.sightings > 0;
         if !schedule.auto_refit || (snapshot.turnover == 0 && !can_read) {
             return None;
         }

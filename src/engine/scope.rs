@@ -1,8 +1,7 @@
 //! Which documents may read otherwise after the rules for names have changed.
 
 use relflow_core::id::NameId;
-use relflow_text::{Affected, Correction, Matcher};
-use rustc_hash::FxHashSet;
+use relflow_text::{Affected, corrected_keys};
 
 use crate::records::{Document, NameRules};
 
@@ -27,8 +26,7 @@ impl Rescan {
         if old.watchlist != new.watchlist {
             return Self::Texts(Affected::between(&before, &after));
         }
-        let changed = missing_from(&before, &after).chain(missing_from(&after, &before));
-        Self::Names(changed.flat_map(|correction| correction.keys(&before, &after)).collect())
+        Self::Names(corrected_keys(&before, &after))
     }
 
     /// Whether `document` belongs, as far as its text tells.
@@ -37,13 +35,4 @@ impl Rescan {
         let given = document.a.clone().zip(document.b.clone());
         affected.touches(&document.body(), given.as_ref())
     }
-}
-
-/// The corrections that `matcher` has and `other` lacks.
-fn missing_from<'a>(
-    matcher: &'a Matcher,
-    other: &'a Matcher,
-) -> impl Iterator<Item = &'a Correction> {
-    let others: FxHashSet<_> = other.corrections().iter().collect();
-    matcher.corrections().iter().filter(move |correction| !others.contains(correction))
 }

@@ -144,7 +144,7 @@ impl Tracker {
         self.rules.advance(rules.clone());
         self.snapshot.matcher = rules.matcher().into();
         self.snapshot.rules = rules;
-        Ok(())
+        self.join_names(self.snapshot.view.names.joins.under(&self.snapshot.matcher))
     }
 
     /// Takes the encoder's results in. They count as change towards the next refit.

@@ -131,7 +131,7 @@ impl Reader {
     /// Whether one of `spellings` is `name`, or a short form that some document uses for it.
     fn is_spelled(&self, name: NameId, spellings: &[String]) -> bool {
         spellings.iter().any(|spelling| {
-            self.snapshot.matcher.name(spelling).id == name
+            self.snapshot.name_as_spelled(spelling) == name
                 || self.snapshot.view.names.full_names(folded_id(spelling)).contains(&name)
         })
     }

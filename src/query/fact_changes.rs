@@ -10,7 +10,7 @@ use super::reader::Reader;
 use crate::error::Result;
 use crate::records::FactVerdict;
 use crate::store::FollowedFact;
-use crate::view::{Facts, Summed};
+use crate::view::{Facts, Snapshot, Summed};
 
 /// What happened to a fact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -155,10 +155,13 @@ impl Reader {
             return None;
         }
         // Nor is a correction of one of its names.
-        let matcher = &self.snapshot.matcher;
-        let is_ignored =
-            [&told.a, &told.b].iter().any(|name| matcher.is_ignored(matcher.name(name).id));
-        let is_corrected = is_ignored || matcher.pair(&told.a, &told.b) != told.pair;
+        let Snapshot { matcher, view, .. } = &*self.snapshot;
+        let [a, b] = self.snapshot.names_as_spelled(&told.a, &told.b);
+        // A surname is joined to its bearer year by year, which its spelling does not show.
+        let is_filed_elsewhere = !view.texts.bytes(told.snippet).is_empty()
+            && [a, b].iter().any(|&name| view.names.joins.names_for(name).next().is_some());
+        let is_ignored = [a, b].iter().any(|&name| matcher.is_ignored(name));
+        let is_corrected = is_ignored || is_filed_elsewhere || PairId::new(a, b) != told.pair;
         let change = (!is_corrected)
             .then(|| self.change(ChangeKind::Withdrawn, Some(told.status), withdrawn(&told)));
         Some(FactUpdate { id: told.id, followed: None, change })
@@ -180,6 +183,14 @@ fn withdrawn(told: &FollowedFact) -> Fact {
         b: told.b.clone(),
         confidence: 0.0,
         status: FactStatus::Withdrawn,
+        status_confidence: 1.0,
+        stage: None,
+        began: None,
+        ended: None,
+        amount: None,
+        stake: None,
+        role: None,
+        ended_by: None,
         from: None,
         until: None,
         documents: 0,

@@ -20,6 +20,12 @@ pub enum FactOrder {
     Date,
     /// The most reported first
     Documents,
+    /// The largest amount first, roughly in US dollars
+    Amount,
+    /// The largest stake first
+    Stake,
+    /// What began latest in the world first
+    Began,
     /// By the first name
     A,
     /// By the relation
@@ -38,11 +44,19 @@ impl Reader {
         };
         match order {
             FactOrder::Confidence => {}
-            FactOrder::Date => chosen
-                .sort_by_key(|fact| Reverse(fact.story.history.last().and_then(|step| step.time))),
+            FactOrder::Date => chosen.sort_by_key(|fact| {
+                Reverse(fact.story.course.history.last().and_then(|step| step.time))
+            }),
             FactOrder::Documents => {
                 chosen.sort_by_cached_key(|fact| Reverse(count_documents(fact)))
             }
+            // These are never negative, so their bits are in their order.
+            FactOrder::Amount => chosen.sort_by_cached_key(|fact| {
+                Reverse(facts.values(fact).amount.map(|amount| amount.rough_dollars().to_bits()))
+            }),
+            FactOrder::Stake => chosen
+                .sort_by_cached_key(|fact| Reverse(facts.values(fact).stake.map(f64::to_bits))),
+            FactOrder::Began => chosen.sort_by_key(|fact| Reverse(fact.story.course.began)),
             FactOrder::A => chosen.sort_by_cached_key(|fact| name(fact, 0)),
             FactOrder::Relation => chosen.sort_by_key(|fact| &facts.relation(fact.relation).name),
             FactOrder::B => chosen.sort_by_cached_key(|fact| name(fact, 1)),

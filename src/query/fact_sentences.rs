@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
+use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_facts::{Claim, FactStatus, Stance};
+use relflow_facts::{Claim, FactStatus, Stance, WorldDate};
 use relflow_reading::{OrderReading, ValueKind};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
@@ -40,6 +41,9 @@ pub struct FactSentence {
     pub stance: Stance,
     /// The chance that it is about this relation.
     pub confidence: f64,
+    /// When it says that the fact began or happened.
+    #[serde(default)]
+    pub when: Option<WorldDate>,
     /// The fact's price or sum, as the sentence writes it.
     #[serde(default)]
     pub amount: Option<String>,
@@ -62,6 +66,7 @@ impl FactSentence {
             names: names.map(|spellings| fullest(spellings).unwrap_or_default()),
             stance: claim.stance(),
             confidence: rounded(claim.confidence()),
+            when: claim.when(),
             amount: reading.value(ValueKind::Amount).map(String::from),
             role: reading.value(ValueKind::Role).map(String::from),
         }
@@ -82,8 +87,8 @@ pub(super) fn rounded(confidence: f32) -> f64 {
 }
 
 impl Reader {
-    /// The `top` sentences of `fact`: those with the stance of its status first, then the surest.
-    /// Copies of one sentence come last.
+    /// The `top` sentences of `fact`: the one that set its status, those with that stance, and
+    /// then the others, each the surest first. Copies of one sentence come last.
     pub(super) fn best_sentences(&self, fact: &Summed, top: usize) -> Result<Vec<FactSentence>> {
         let status = fact.story.status();
         let mut claims = fact.story.claims.clone();
@@ -93,6 +98,7 @@ impl Reader {
             let merit = claim.confidence() / (1.0 + (end - start) as f32 / HALF_MERIT_BYTES);
             // A merit is never negative, so its bits are in its order.
             (
+                fact.story.course.deciding != Some(claim.sighting),
                 is_off_status,
                 Reverse(merit.to_bits()),
                 time,
@@ -106,16 +112,24 @@ impl Reader {
 
         let mut sentences = Vec::new();
         for (claim, time) in distinct.into_iter().chain(copies).take(top) {
-            let Some(mut sentence) = self.sentence(fact.pair, &claim.sighting, time)? else {
-                continue;
-            };
-            // That it was edited away later is the future.
-            sentence.until =
-                sentence.until.filter(|&until| self.period.end().is_none_or(|end| until <= end));
-            let reading = self.snapshot.view.reading(&claim.sighting);
-            let order = &reading.orders[usize::from(claim.sighting.is_flipped(fact.pair))];
-            sentences.push(FactSentence::new(sentence, &claim, order));
+            sentences.extend(self.fact_sentence(fact.pair, &claim, time)?);
         }
         Ok(sentences)
+    }
+
+    /// The sentence of a `claim` on `pair`, which its document has made since `time`.
+    pub(super) fn fact_sentence(
+        &self,
+        pair: PairId,
+        claim: &Claim,
+        time: Option<Time>,
+    ) -> Result<Option<FactSentence>> {
+        let Some(mut sentence) = self.sentence(pair, &claim.sighting, time)? else {
+            return Ok(None);
+        };
+        // That it was edited away later is the future.
+        sentence.until =
+            sentence.until.filter(|&until| self.period.end().is_none_or(|end| until <= end));
+        Ok(Some(FactSentence::new(sentence, claim, &self.summing().reading(pair, &claim.sighting))))
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_facts::{FactStatus, Step};
+use relflow_facts::{Amount, FactStatus, PlanStage, Step, Values, WorldDate, is_role};
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,8 +32,32 @@ pub struct Fact {
     pub b: String,
     /// The chance that its sentences are about this relation; 1 once a person has confirmed it.
     pub confidence: f64,
-    /// What the latest evidence says.
+    /// What the evidence as a whole says.
     pub status: FactStatus,
+    /// The chance that the status is right.
+    #[serde(default)]
+    pub status_confidence: f64,
+    /// How far it has come, if it is planned.
+    #[serde(default)]
+    pub stage: Option<PlanStage>,
+    /// When it began in the world, if a text says or implies it. For an act, the first time.
+    #[serde(default)]
+    pub began: Option<WorldDate>,
+    /// When it ended or will end in the world. For an act, the last time.
+    #[serde(default)]
+    pub ended: Option<WorldDate>,
+    /// Its price or sum, at its latest status.
+    #[serde(default)]
+    pub amount: Option<Amount>,
+    /// The share that is held, in percent.
+    #[serde(default)]
+    pub stake: Option<f64>,
+    /// The person's post, as a sentence writes it.
+    #[serde(default)]
+    pub role: Option<String>,
+    /// The fact that has ended or overtaken it, if none of its own sentences has.
+    #[serde(default)]
+    pub ended_by: Option<EndingFact>,
     /// The time of the first document that spoke of it, if that is dated.
     pub from: Option<Time>,
     /// The time of the document that ended, denied or withdrew it, if that is dated.
@@ -47,8 +71,24 @@ pub struct Fact {
     pub by_agent: bool,
     /// Each status that it has had, in turn.
     pub history: Vec<Step>,
-    /// Its evidence, that which best supports its status first.
+    /// Its evidence, that which set its status first.
     pub sentences: Vec<FactSentence>,
+}
+
+/// A fact that has ended another: a successor's, or a completed takeover.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct EndingFact {
+    /// What commands call it.
+    pub id: String,
+    /// Its first name.
+    pub a: String,
+    /// Its relation.
+    pub relation: String,
+    /// Its second name.
+    pub b: String,
+    /// The sentence that ended the other, unless no sentences were asked for.
+    pub sentence: Option<FactSentence>,
 }
 
 /// Which facts are wanted. An empty list admits everything, and the default is what is listed.
@@ -70,13 +110,37 @@ pub struct FactFilter {
     pub min_confidence: Option<f64>,
     /// Only facts with this verdict [default: all but rejected]
     pub verdict: Option<FactVerdict>,
+    /// Only facts that held in the world on this day, by all that is known
+    #[schemars(title = "DATE")]
+    pub on: Option<Time>,
+    /// Only facts whose role has this text, or these initials
+    #[serde(rename = "role")]
+    #[schemars(title = "TEXT")]
+    pub roles: Vec<String>,
+    /// Only facts whose amount is roughly this many US dollars or more
+    #[schemars(title = "X", range(min = 0))]
+    pub min_amount: Option<f64>,
+    /// Only facts whose stake is at least this many percent
+    #[schemars(title = "X", range(min = 0, max = 100))]
+    pub min_stake: Option<f64>,
+}
+
+impl FactFilter {
+    /// Whether the `values` of a fact pass. They are worked out only if they matter.
+    fn admits(&self, values: impl FnOnce() -> Values) -> bool {
+        if self.roles.is_empty() && self.min_amount.or(self.min_stake).is_none() {
+            return true;
+        }
+        let Values { amount, stake, role } = values();
+        let has_role = |role: String| self.roles.iter().any(|wanted| is_role(&role, wanted));
+        (self.roles.is_empty() || role.is_some_and(has_role))
+            && amount.map(|amount| amount.rough_dollars()) >= self.min_amount
+            && stake >= self.min_stake
+    }
 }
 
 impl Reader {
     /// The `top` facts that pass `filter`, the surest first, each with at most that many `sentences`.
-    ///
-    /// With a period, they are the facts as they stood at its end that began or changed status
-    /// since its start.
     ///
     /// [During](Self::during) a period, they are the facts as they stood at its end that began or
     /// changed status since its start.
@@ -102,7 +166,11 @@ impl Reader {
         let known =
             |name: &String| self.known_name(name).or_else(|error| labelled(name).ok_or(error));
         let names = filter.names.iter().map(known).collect::<Result<Vec<_>>>()?;
-        let all = facts.links(&names).into_iter().flat_map(|link| facts.of(link));
+        let mut links = facts.links(&names);
+        links.extend(names.iter().flat_map(|&name| self.snapshot.view.names.joins.links_for(name)));
+        links.sort_unstable();
+        links.dedup();
+        let all = links.into_iter().flat_map(|link| facts.of_relations(link, &filter.relations));
         let mut chosen: Vec<_> = all.filter(|fact| self.passes(facts, filter, fact)).collect();
         rank(facts, &mut chosen);
         Ok(chosen)
@@ -123,12 +191,16 @@ impl Reader {
             Some(least) => rounded(fact.story.confidence) >= least,
             None => filter.verdict.is_some() || fact.story.confidence >= relation.cutoff,
         };
-        let is_recent = self
-            .period
-            .since
-            .is_none_or(|since| fact.story.history.iter().any(|step| step.time >= Some(since)));
-        let has_relation = filter.relations.is_empty() || filter.relations.contains(&relation.name);
-        has_relation && has_status && has_verdict && is_sure && is_recent
+        let is_recent = self.period.since.is_none_or(|since| {
+            fact.story.course.history.iter().any(|step| step.time >= Some(since))
+        });
+        let held = |day| fact.story.held_on(WorldDate::day_of(day), relation.nature);
+        has_status
+            && has_verdict
+            && is_sure
+            && is_recent
+            && filter.on.is_none_or(held)
+            && filter.admits(|| facts.values(fact))
     }
 
     /// The listed facts between the names of `pair`, in either order, each with one sentence.
@@ -160,6 +232,7 @@ impl Reader {
     ) -> Result<Fact> {
         let story = &fact.story;
         let [a, b] = facts.spelled(fact.pair).unwrap_or_default();
+        let Values { amount, stake, role } = facts.values(fact);
         Ok(Fact {
             id: format!("{:012x}", facts.id(fact)),
             a,
@@ -167,14 +240,45 @@ impl Reader {
             b,
             confidence: rounded(story.confidence),
             status: story.status(),
+            status_confidence: rounded(story.course.status_confidence),
+            stage: story.course.stage,
+            began: story.course.began,
+            ended: story.course.ended,
+            amount,
+            stake,
+            role,
+            ended_by: self.ending_fact(facts, fact, sentences > 0)?,
             from: story.from(),
             until: story.until(),
             documents: count_documents(fact),
             verdict: fact.verdict,
             by_agent: self.is_an_agents(fact, &facts.relation(fact.relation).name),
-            history: story.history.clone(),
+            history: story.course.history.clone(),
             sentences: self.best_sentences(fact, sentences)?,
         })
+    }
+
+    /// The fact that has ended `fact`, if another has. It `is_quoted` with the sentence that did.
+    fn ending_fact(
+        &self,
+        facts: &Facts<'_>,
+        fact: &Summed,
+        is_quoted: bool,
+    ) -> Result<Option<EndingFact>> {
+        let Some((pair, relation)) = fact.ended_by else { return Ok(None) };
+        let other = facts.get(pair, relation);
+        let told = other.story.course.assertions.iter().map(|(_, claim)| claim);
+        let mut since = told.filter(|claim| is_quoted && claim.said() >= fact.story.until());
+        let sentence =
+            since.next().map(|claim| self.fact_sentence(other.pair, claim, claim.said()));
+        let [a, b] = facts.spelled(other.pair).unwrap_or_default();
+        Ok(Some(EndingFact {
+            id: format!("{:012x}", facts.id(&other)),
+            a,
+            relation: facts.relation(relation).name.clone(),
+            b,
+            sentence: sentence.transpose()?.flatten(),
+        }))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Finding the names that a question gives, and saying why one has no answer.
 
 use relflow_core::id::{NameId, PairId};
-use relflow_text::{Correction, folded_id};
+use relflow_text::{Correction, CorrectionError, folded_id};
 
 use super::reader::Reader;
-use crate::error::{Error, Missing, NoEvidence, Result};
+use crate::error::{Error, Invalid, Missing, NoEvidence, Result};
 use crate::view::Period;
 
 /// A known name is offered for an unknown one if at least this share of their letters agree.
@@ -34,7 +34,9 @@ impl Reader {
     pub(super) fn pairs_of(&self, name: &str) -> Result<Vec<PairId>> {
         let id = self.known_name(name)?;
         let mut pairs = Vec::new();
+        let is_common = |name| self.snapshot.view.names.joins.is_common_word(name);
         self.snapshot.view.ends.for_each(|link, ends, _| match ends[0] {
+            [first, second] if first == second || [first, second].into_iter().any(is_common) => {}
             [first, _] if first == id => pairs.push(link),
             [_, second] if second == id => pairs.push(link.reverse()),
             _ => {}
@@ -46,7 +48,13 @@ impl Reader {
     }
 
     fn unpaired(&self, name: &str) -> String {
-        let is_watched = self.snapshot.matcher.entity(self.snapshot.name(name)).is_some();
+        let id = self.snapshot.name(name);
+        if self.snapshot.view.names.joins.is_common_word(id) {
+            return format!(
+                "the documents use {name:?} as a common word; `relflow names type` makes it a name"
+            );
+        }
+        let is_watched = self.snapshot.matcher.entity(id).is_some();
         let standing = if is_watched { "watched" } else { "mentioned" };
         format!("{name:?} is {standing}, but no sentence pairs it with another name")
     }
@@ -91,8 +99,15 @@ impl Reader {
     }
 
     /// Fails if `correction` is about a name that no document has, which is likely a slip. The
-    /// name that a merge keeps may be a new one.
+    /// name that a merge keeps may be a new one. Namesakes can be merged only if they are parted.
     pub(crate) fn check_correction(&self, correction: &Correction) -> Result<()> {
+        if let Correction::Merge { keep, other } = correction
+            && folded_id(keep) == folded_id(other)
+            && self.snapshot.name_as_spelled(keep) == self.snapshot.name_as_spelled(other)
+        {
+            let already = CorrectionError::AlreadyOne(keep.clone(), other.clone());
+            return Err(Invalid::BadCorrection(already).into());
+        }
         let is_merge = matches!(correction, Correction::Merge { .. });
         for spelling in correction.spellings().skip(is_merge.into()) {
             let id = self.snapshot.matcher.name(spelling).id;

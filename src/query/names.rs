@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use relflow_core::id::NameId;
 use relflow_core::name_type::NameType;
+use relflow_names::Reason;
 use relflow_text::{composed, likely_merges};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,20 @@ pub struct KnownName {
     pub documents: usize,
     /// The other ways in which they write it, the commonest first.
     pub aliases: Vec<String>,
+    /// Your own ids for it, and then its tickers or its country code.
+    pub identifiers: Vec<String>,
+    /// The names that the store has joined to it by itself. `names split` parts them.
+    pub joined: Vec<JoinedName>,
+}
+
+/// A name that the store takes for another.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct JoinedName {
+    /// How its documents write it.
+    pub spelling: String,
+    /// How it resembles the other, and what shows that they are one.
+    pub reason: String,
 }
 
 /// Two names that seem to be one thing.
@@ -49,6 +64,8 @@ pub struct NameFilter {
     /// Only names of this type
     #[serde(rename = "type")]
     pub name_type: Option<NameType>,
+    /// Instead of names, list what the documents use as common words, which gives no pairs
+    pub common: bool,
 }
 
 impl Reader {
@@ -98,6 +115,7 @@ impl Reader {
         let mut ranked = Vec::new();
         names.for_each(|name, mentions| {
             let passes = mentions > 0
+                && names.joins.is_common_word(name) == filter.common
                 && filter.name_type.is_none_or(|wanted| wanted == names.name_type(name))
                 && text.as_ref().is_none_or(|text| has_text(name, text));
             if passes && let Some(rank) = rank(name) {
@@ -132,13 +150,32 @@ impl Reader {
                 aliases.push(alias);
             }
         }
+        let joined = |(spelling, reason): (&str, Reason)| JoinedName {
+            spelling: spelling.into(),
+            reason: reason.to_string(),
+        };
         KnownName {
             name,
             name_type: names.name_type(id),
             mentions,
             documents: names.documents(id),
             aliases,
+            identifiers: self.identifiers(id),
+            joined: names.joined(id).into_iter().map(joined).collect(),
         }
+    }
+
+    /// The user's own ids for `name`, and then those of the documents.
+    pub(crate) fn identifiers(&self, name: NameId) -> Vec<String> {
+        let names = &self.snapshot.view.names;
+        let own = names.joins.local_ids(name).flat_map(|id| self.snapshot.matcher.identifiers(id));
+        let mut identifiers: Vec<String> = Vec::new();
+        for identifier in own.map(String::as_str).chain(names.identifiers(name)) {
+            if identifiers.iter().all(|known| known != identifier) {
+                identifiers.push(identifier.into());
+            }
+        }
+        identifiers
     }
 
     /// The `top` merges that seem right, those that would move the most mentions first.
@@ -148,7 +185,7 @@ impl Reader {
         let mut ids = Vec::new();
         let mut known = Vec::new();
         names.for_each(|name, mentions| {
-            if mentions > 0 {
+            if mentions > 0 && !names.joins.is_common_word(name) {
                 ids.push(name);
                 known.push((names.spelling(name), names.name_type(name), mentions));
             }

@@ -1,6 +1,6 @@
 //! Turns a verdict on what is listed into one on names as the documents write them.
 //!
-//! A merge or an alias can be undone. The verdict then stays with the name that its sentences have.
+//! A merge, an alias or a join can be undone. The verdict then stays with the name that its sentences have.
 
 use std::cmp::Reverse;
 
@@ -128,7 +128,7 @@ impl Reader {
         Ok(pairs.into_iter().map(|(names, _)| names.map(String::from)).collect())
     }
 
-    /// One spelling for each name that a merge or an alias has made `name`, and for `name` itself.
+    /// One spelling for each name that a merge, an alias or a join has made `name`, and for `name` itself.
     fn separable_spellings(&self, name: NameId) -> Vec<String> {
         let names = &self.snapshot.view.names;
         let mut spellings: Vec<String> = Vec::new();
@@ -137,7 +137,7 @@ impl Reader {
             let shown = names.spelling(name);
             let spelling = if folded_id(shown) == folded_id(written) { shown } else { written };
             let is_new = spellings.iter().all(|known| folded_id(known) != folded_id(spelling));
-            if is_new && self.snapshot.matcher.name(spelling).id == name {
+            if is_new && self.snapshot.name_as_spelled(spelling) == name {
                 spellings.push(spelling.into());
             }
         }

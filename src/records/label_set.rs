@@ -80,15 +80,11 @@ impl LabelSet {
                 starter: starter.relation.into(),
             });
             let [a_type, b_type] = starter.types.map(|name_type| Some(RequiredType::of(name_type)));
-            let one_at_a_time = starter.one_at_a_time.map(|side| match side {
-                Side::A => OneAtATime::A,
-                Side::B => OneAtATime::B,
-            });
             let settings = RelationSettings {
                 symmetric: Some(starter.is_symmetric),
                 a_type,
                 b_type,
-                one_at_a_time,
+                one_at_a_time: None,
             };
             lessons.relations.insert(starter.relation.into(), settings);
         }
@@ -120,7 +116,15 @@ impl LabelSet {
 
     /// How `relation` behaves.
     pub fn settings(&self, relation: &str) -> RelationSettings {
-        self.relations.get(relation).copied().unwrap_or_default()
+        let set = self.relations.get(relation).copied().unwrap_or_default();
+        let starter = self.starters.iter().find(|used| used.relation == relation);
+        let starter =
+            starter.and_then(|used| STARTERS.iter().find(|one| one.relation == used.starter));
+        let usual = starter.and_then(|starter| starter.one_at_a_time).map(|side| match side {
+            Side::A => OneAtATime::A,
+            Side::B => OneAtATime::B,
+        });
+        RelationSettings { one_at_a_time: set.one_at_a_time.or(usual), ..set }
     }
 
     /// Adds `more`, in place of what was known of the same pairs in the same periods.

@@ -45,7 +45,7 @@ impl View {
                 last,
             }
         };
-        let mut all: Vec<_> = sightings.map(statement).collect();
+        let mut all: Vec<_> = sightings.filter(|seen| !seen.is_withheld()).map(statement).collect();
         // An undated version is the current one, so it goes last.
         all.sort_by_key(|s| {
             (s.last.document, s.wording, s.from.is_none(), s.last.validity, s.last.span)

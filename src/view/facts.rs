@@ -6,23 +6,24 @@ use std::rc::Rc;
 
 use relflow_core::id::{NameId, PairId, chain, hash};
 use relflow_core::time::Time;
-use relflow_facts::{FactStatus, Story};
+use relflow_facts::{FactStatus, Fate, Story};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::decisions::{Decision, Decisions};
 use super::link_facts::{LinkFacts, Summed};
 use super::snapshot::Snapshot;
-use crate::records::OneAtATime;
 
-/// When each pair of a name was said to have one relation, in order of time.
-type Assertions = Rc<[(Time, PairId)]>;
+/// What has been worked out once for each key.
+pub(super) type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
 
 /// Sums the facts of one snapshot, as they stood at one time.
 pub struct Facts<'a> {
-    snapshot: &'a Snapshot,
+    pub(super) snapshot: &'a Snapshot,
     by_link: LinkFacts<'a>,
-    /// By relation and shared name. All the heads of one company need the same list.
-    assertions: RefCell<FxHashMap<(u16, NameId), Assertions>>,
+    /// By relation and shared name, since all the heads of one company need the same.
+    pub(super) successions: Memo<(u16, NameId), Vec<(Summed, Fate)>>,
+    /// The completed takeovers, by the name that was taken over.
+    pub(super) takeovers: Memo<NameId, Vec<Summed>>,
 }
 
 impl<'a> Deref for Facts<'a> {
@@ -38,7 +39,7 @@ impl<'a> Facts<'a> {
     pub fn new(snapshot: &'a Snapshot, decisions: &'a Decisions, end: Option<Time>) -> Self {
         let by_link =
             LinkFacts { view: &snapshot.view, model: &snapshot.generation.facts, decisions, end };
-        Self { snapshot, by_link, assertions: RefCell::default() }
+        Self { snapshot, by_link, successions: Memo::default(), takeovers: Memo::default() }
     }
 
     /// What users call `fact`.
@@ -77,9 +78,9 @@ impl<'a> Facts<'a> {
         let is_it =
             |fact: &Summed| fact.relation == relation && self.filed(fact.pair, relation) == pair;
         self.of(pair.link()).into_iter().find(is_it).unwrap_or_else(|| {
-            let story = Story::of(&self.unread_claims(pair, relation, None), self.end);
+            let story = self.story(&self.unread_claims(pair, relation, None), relation);
             let story = story.unwrap_or(Story::without_claims(FactStatus::Withdrawn, None));
-            let mut fact = Summed { pair, relation, story, verdict: None };
+            let mut fact = Summed::new(pair, relation, story);
             self.apply_decisions(&mut fact);
             self.oriented(fact)
         })
@@ -105,18 +106,25 @@ impl<'a> Facts<'a> {
 
     /// Every fact of `link`, however doubtful.
     pub fn of(&self, link: PairId) -> Vec<Summed> {
-        let mut facts: Vec<_> =
-            self.by_own_claims(link).into_iter().map(|fact| self.oriented(fact)).collect();
+        self.of_relations(link, &[])
+    }
+
+    /// The same, but only those of the `wanted` relations, if any are named.
+    pub fn of_relations(&self, link: PairId, wanted: &[String]) -> Vec<Summed> {
+        let is_wanted = |fact: &Summed| {
+            wanted.is_empty() || wanted.contains(&self.relation(fact.relation).name)
+        };
+        let own = self.by_own_claims(link).into_iter().filter(is_wanted);
+        let mut facts: Vec<_> = own.map(|fact| self.oriented(fact)).collect();
         for fact in &mut facts {
-            if let Some(time) = self.succession(fact) {
-                fact.story.end(time);
-            }
+            self.apply_succession(fact);
+            self.apply_takeovers(fact);
         }
         facts
     }
 
     /// Either order of a symmetric `fact` is right, so the one is listed that does not depend on hashes.
-    fn oriented(&self, mut fact: Summed) -> Summed {
+    pub(super) fn oriented(&self, mut fact: Summed) -> Summed {
         if self.relation(fact.relation).is_symmetric
             && self.spelled(fact.pair).is_some_and(|[a, b]| a > b)
         {
@@ -136,52 +144,6 @@ impl<'a> Facts<'a> {
                 _ => self.snapshot.matcher.name(&spelling).spelling.to_string(),
             }))
         })
-    }
-
-    /// The name that `pair` shares with the facts that may end its own, if `relation` has one
-    /// counterpart at a time.
-    pub fn shared_name(&self, pair: PairId, relation: &str) -> Option<NameId> {
-        let side = self.shared_side(relation)?;
-        Some(self.snapshot.ends(pair)?[side])
-    }
-
-    /// Which name of a pair that is: 0 for the first, and 1 for the second.
-    pub fn shared_side(&self, relation: &str) -> Option<usize> {
-        match self.snapshot.label_set.settings(relation).one_at_a_time? {
-            OneAtATime::A => Some(1),
-            OneAtATime::B => Some(0),
-            OneAtATime::No => None,
-        }
-    }
-
-    /// When another took the place of `fact`: the first time that one was asserted after this
-    /// one's last assertion.
-    fn succession(&self, fact: &Summed) -> Option<Time> {
-        let name = self.shared_name(fact.pair, &self.relation(fact.relation).name)?;
-        let last = fact.story.assertions().max()?;
-        let known = self.assertions.borrow().get(&(fact.relation, name)).cloned();
-        let assertions = known.unwrap_or_else(|| self.find_assertions(fact.relation, name));
-        assertions
-            .iter()
-            .find(|&&(time, pair)| time > last && pair != fact.pair)
-            .map(|&(time, _)| time)
-    }
-
-    fn find_assertions(&self, place: u16, name: NameId) -> Assertions {
-        let relation = self.relation(place);
-        let mut assertions = Vec::new();
-        for fact in self.links(&[name]).into_iter().flat_map(|link| self.by_own_claims(link)) {
-            let shares_name =
-                relation.is_symmetric || self.shared_name(fact.pair, &relation.name) == Some(name);
-            if fact.relation == place && shares_name && self.is_listed(&fact) {
-                let fact = self.oriented(fact);
-                assertions.extend(fact.story.assertions().map(|time| (time, fact.pair)));
-            }
-        }
-        assertions.sort_unstable();
-        let assertions: Assertions = assertions.into();
-        self.assertions.borrow_mut().insert((place, name), assertions.clone());
-        assertions
     }
 }
 

@@ -116,10 +116,9 @@ impl Snapshot {
 
 /// As [`Snapshot::follows`], for a link whose `sightings` are at hand.
 pub fn is_followed(link: PairId, sightings: &[Sighting], counting: Counting) -> bool {
-    if !sightings
-        .iter()
-        .any(|sighting| sighting.validity.from().or(sighting.validity.until()).is_some())
-    {
+    let is_dated =
+        |sighting: &Sighting| sighting.validity.from().or(sighting.validity.until()).is_some();
+    if !sightings.iter().any(|sighting| is_dated(sighting) && !sighting.is_withheld()) {
         return false;
     }
     let is_watched =

@@ -33,7 +33,7 @@ impl Corpus for View {
                 let Some(names) = self.ends.get(link) else { return };
                 let is_drawn = |sighting: &&Sighting| {
                     let key = Candidate::key_of(names, sighting.is_flipped(link), sighting.text);
-                    sighting.validity.is_current() && key <= greatest
+                    sighting.validity.is_current() && !sighting.is_withheld() && key <= greatest
                 };
                 drawn.extend(
                     sightings

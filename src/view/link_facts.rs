@@ -4,8 +4,11 @@
 
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_facts::{Claim, FactModel, FactStatus, RelationId, Story};
+use relflow_facts::{Claim, FactModel, FactStatus, RelationId, Story, Values, WorldDate};
 use relflow_reader::Relation;
+use relflow_reading::OrderReading;
+use relflow_text::Sighting;
+use rustc_hash::FxHashSet;
 
 use super::decisions::{Decision, Decisions};
 use super::tables::View;
@@ -26,6 +29,15 @@ pub struct Summed {
     pub story: Story,
     /// What a person has said of it.
     pub verdict: Option<FactVerdict>,
+    /// The pair and the relation of the fact that has ended or overtaken it, if another has.
+    pub ended_by: Option<(PairId, u16)>,
+}
+
+impl Summed {
+    /// One of which nothing else is known yet.
+    pub(super) fn new(pair: PairId, relation: u16, story: Story) -> Self {
+        Self { pair, relation, story, verdict: None, ended_by: None }
+    }
 }
 
 /// Sums the claims of single links, as they stood at one time.
@@ -64,6 +76,30 @@ impl<'a> LinkFacts<'a> {
             && fact.story.confidence >= self.relation(fact.relation).cutoff
     }
 
+    /// The story of `claims`, which are on the relation at this place.
+    pub(super) fn story(&self, claims: &[Claim], relation: u16) -> Option<Story> {
+        Story::of(claims, self.relation(relation).nature, self.end)
+    }
+
+    /// What the sentence of `sighting` says in the order of `pair`.
+    pub fn reading(&self, pair: PairId, sighting: &Sighting) -> OrderReading {
+        let [reading, _] = self.view.reading(sighting).flipped_if(sighting.is_flipped(pair)).orders;
+        reading
+    }
+
+    /// The price, the stake and the role of `fact`.
+    pub fn values(&self, fact: &Summed) -> Values {
+        let mut claims: Vec<_> = fact.story.claims.iter().collect();
+        claims.sort_by_key(|(claim, time)| (*time, claim.sighting.text));
+        // Copies of a sentence count once.
+        let mut seen = FxHashSet::default();
+        claims.retain(|(claim, _)| seen.insert(claim.sighting.text));
+        let read = |(claim, _): &&(Claim, _)| {
+            (self.reading(fact.pair, &claim.sighting), claim.confidence().max(0.1))
+        };
+        Values::of(&claims.iter().map(read).collect::<Vec<_>>())
+    }
+
     /// The facts of `link`, as if no other link had any.
     pub fn by_own_claims(&self, link: PairId) -> Vec<Summed> {
         let mut claims = self.view.claims.by_link.with_row(link, |claims, _| claims.to_vec());
@@ -72,13 +108,8 @@ impl<'a> LinkFacts<'a> {
             one.relation == next.relation && one.pair(link) == next.pair(link)
         };
         let summed = |claims: &[Claim]| {
-            let story = Story::of(claims, self.end)?;
-            Some(Summed {
-                pair: claims[0].pair(link),
-                relation: self.model.place(claims[0].relation)?,
-                story,
-                verdict: None,
-            })
+            let relation = self.model.place(claims[0].relation)?;
+            Some(Summed::new(claims[0].pair(link), relation, self.story(claims, relation)?))
         };
         let mut facts: Vec<_> = claims.chunk_by(same_fact).filter_map(summed).collect();
         facts.sort_by_key(|fact| fact.relation);
@@ -105,7 +136,7 @@ impl<'a> LinkFacts<'a> {
         let claimed = facts.iter().position(|fact| fact.pair == pair && fact.relation == relation);
         let story = match claimed {
             Some(place) => Some(facts.remove(place).story),
-            None => Story::of(&self.unread_claims(pair, relation, Some(label)), self.end),
+            None => self.story(&self.unread_claims(pair, relation, Some(label)), relation),
         };
         let has_begun = self.end.is_none_or(|end| label.from.is_some_and(|from| from <= end));
         let story = match (story, decision.verdict) {
@@ -117,7 +148,7 @@ impl<'a> LinkFacts<'a> {
             }
             (story, _) => story,
         };
-        facts.extend(story.map(|story| Summed { pair, relation, story, verdict: None }));
+        facts.extend(story.map(|story| Summed::new(pair, relation, story)));
     }
 
     /// The sentences of `pair`, within the period of `label`, as claims without any confidence. They
@@ -133,16 +164,21 @@ impl<'a> LinkFacts<'a> {
         let mut claims = Vec::new();
         for (sighting, _) in view.evidence.row(pair.link()) {
             let time = sighting.validity.from();
-            if time >= from && until.is_none_or(|until| time < Some(until)) {
+            if !sighting.is_withheld()
+                && time >= from
+                && until.is_none_or(|until| time < Some(until))
+            {
                 let reading = view.reading(&sighting).flipped_if(sighting.is_flipped(pair));
                 let stance = self.model.classifier().stance(relation, &reading);
-                claims.push(Claim::new(
+                let Relation { name, nature, .. } = self.relation(relation);
+                let claim = Claim::new(
                     pair,
-                    RelationId::of(&self.relation(relation).name),
-                    stance,
+                    RelationId::of(name),
+                    reading.stage_with(stance, 0),
                     0.0,
                     sighting,
-                ));
+                );
+                claims.push(claim.detailed(&reading.orders[0], *nature));
             }
         }
         claims.sort_unstable();
@@ -164,7 +200,7 @@ impl<'a> LinkFacts<'a> {
         if let Some(until) = ends.and_then(|ends| ends.into_iter().max())
             && until <= self.end.unwrap_or_else(Time::now)
         {
-            fact.story.end(until);
+            fact.story.end(until, WorldDate::day_of(until), 1.0);
         }
     }
 }

@@ -8,12 +8,12 @@ use relflow_core::id::{DayId, DocumentId, FeatureId, NameId, PairId, TextId};
 use relflow_core::table::{Pack, Packer, SHARDS, Table, TableBuilder, Texts, pack_fields};
 use relflow_facts::{Claim, FactModel, Scratch};
 use relflow_method::cluster::{Moves, Patterns, Tag};
+use relflow_names::Names;
 use relflow_reading::{PairReading, pair_bytes};
 use relflow_text::{Sighting, encoded_dimension, family_of};
 use serde::{Deserialize, Serialize};
 
 use super::claims::Claims;
-use super::names::Names;
 use super::words::WordIndex;
 
 /// What an encoding was made from: the hashes of the model's name, and of the pair's evidence.
@@ -126,6 +126,9 @@ impl View {
         change.evidence.for_each_in_shard(shard, |link, sightings, counts| {
             let Some(names) = self.names_of(change, link) else { return };
             for (sighting, &count) in sightings.iter().zip(counts) {
+                if sighting.is_withheld() {
+                    continue;
+                }
                 let text = || self.texts.get(sighting.text);
                 let note = |claim| each(names, claim, count);
                 model.claims(&mut scratch, link, sighting, self.reading(sighting), text, note);

@@ -1,18 +1,24 @@
 //! Correcting names.
 
 use relflow_core::name_type::NameType;
-use relflow_text::{Correction, OverruledCorrections};
+use relflow_text::{Correction, Corrections, OverruledCorrections};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::write::{Write, WriteEntry, entry};
+use super::write::{Body, BodySchema, Write, WriteEntry, entry};
 use crate::catalog::Declaration;
 use crate::catalog::prose::count;
 use crate::engine::{Engine, Receipt};
 use crate::error::{Invalid, Result};
+use crate::sources::{Dialect, read_corrections};
 
-pub(super) const WRITES: &[WriteEntry] =
-    &[entry::<MergeNames>(), entry::<SplitName>(), entry::<IgnoreNames>(), entry::<SetNameType>()];
+pub(super) const WRITES: &[WriteEntry] = &[
+    entry::<MergeNames>(),
+    entry::<SplitName>(),
+    entry::<IgnoreNames>(),
+    entry::<SetNameType>(),
+    entry::<ImportNames>(),
+];
 
 impl Engine {
     /// Corrects names, in stored documents too. If one correction fails, none is made.
@@ -31,6 +37,25 @@ impl Engine {
                         overruled.make(known, correction).map_err(Invalid::BadCorrection)?;
                 }
                 Ok(receipt)
+            })
+        })
+    }
+
+    /// Makes many corrections, also of names that no document has yet. Those that are in force
+    /// already are passed over. If one fails, none is made.
+    pub fn import_names(&self, corrections: Vec<Correction>) -> Result<Receipt> {
+        self.require_workers()?;
+        self.edit(|store| {
+            let names = store.names()?;
+            corrections
+                .iter()
+                .try_for_each(|one| names.check(one))
+                .map_err(Invalid::BadCorrection)?;
+            store.edit_both(|known: &mut Corrections, overruled: &mut OverruledCorrections| {
+                let before = known.iter().len();
+                let replaced =
+                    overruled.make_all(known, corrections).map_err(Invalid::BadCorrection)?;
+                Ok(Receipt { replaced, ..Receipt::of(known.iter().len() + replaced - before) })
             })
         })
     }
@@ -194,6 +219,63 @@ impl Write for SetNameType {
         let name_type = name_type.ok_or_else(|| Invalid::MissingParameter("type".into()))?;
         let corrections = [Correction::Type { name: self.name, name_type }];
         engine.make_or_undo(corrections, self.undo)
+    }
+
+    fn tell(&self, receipt: &Receipt) -> String {
+        told(receipt, self.undo)
+    }
+}
+
+/// Merges names, and gives them types and your own ids
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ImportNames {
+    #[serde(default)]
+    #[schemars(skip)]
+    pub corrections: Vec<Correction>,
+    /// Take these corrections back
+    #[serde(default)]
+    pub undo: bool,
+}
+
+/// A row of the table that is imported.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "it only describes the body")]
+struct ImportedName {
+    /// The name that answers use
+    name: String,
+    /// Another name of the same thing
+    alias: Option<String>,
+    /// Its type
+    r#type: Option<String>,
+    /// Your own identifier for it
+    id: Option<String>,
+}
+
+impl Write for ImportNames {
+    type Reply = Receipt;
+
+    const DECLARATION: Declaration = Declaration::named("import_names").at("/v1/names/import");
+
+    const BODY: Option<BodySchema> =
+        BodySchema::of::<Vec<ImportedName>>("The rows, as CSV, JSON Lines or an array");
+
+    fn read(&mut self, body: &Body) -> Result<()> {
+        for row in read_corrections(body.file()?, &Dialect::default())? {
+            self.corrections.extend(row.map_err(|record| Invalid::BadRecord(record.to_string()))?);
+        }
+        Ok(())
+    }
+
+    fn perform(mut self, engine: &Engine) -> Result<Receipt> {
+        if !self.undo {
+            return engine.import_names(self.corrections);
+        }
+        // The file may repeat a row, or have some that changed nothing.
+        let reader = engine.reader()?;
+        let mut in_force: rustc_hash::FxHashSet<_> =
+            reader.snapshot.rules.corrections.iter().collect();
+        self.corrections.retain(|correction| in_force.remove(correction));
+        engine.uncorrect(self.corrections)
     }
 
     fn tell(&self, receipt: &Receipt) -> String {

@@ -83,7 +83,10 @@ fn talks_and_completion_are_one_fact_and_the_past_never_reads_the_future() {
     let deal = takeover_of(&place, "Tellwick");
     assert_eq!(
         deal["history"],
-        json!([{"time": "2020-01-10", "status": "planned"}, {"time": "2020-03-10", "status": "asserted"}])
+        json!([
+            {"time": "2020-01-10", "status": "planned", "when": null},
+            {"time": "2020-03-10", "status": "asserted", "when": "2020-03"},
+        ])
     );
     assert_eq!(
         [&deal["documents"], &deal["sentences"][0]["document"]],
@@ -99,6 +102,62 @@ fn talks_and_completion_are_one_fact_and_the_past_never_reads_the_future() {
         table(&place, "--since 2020-06-01"),
         ["Anna chief_executive Kelda ended", "Peter chief_executive Kelda asserted"]
     );
+}
+
+#[test]
+fn a_fact_has_the_dates_and_values_of_its_text() {
+    let place = taught();
+    let items = [
+        ("big", "10-01", "Hollis Corp bought Varley Inc for $2.1 billion in 2006."),
+        ("small", "10-02", "Hollis Corp agreed to buy Pellam Ltd for 300 million euros."),
+        ("term", "10-03", "Ida Lund was chief executive of Hollis Corp from 2010 to 2015."),
+    ];
+    place.write("more.jsonl", lines(&items));
+    place.ok("ingest more.jsonl");
+    let largest = place.json("facts --relation acquirer --sort amount --top 2");
+    assert_eq!(
+        largest[0]["amount"],
+        json!({"value": 2.1e9, "currency": "USD", "text": "$2.1 billion"})
+    );
+    assert_eq!([&largest[0]["began"], &largest[0]["sentences"][0]["when"]], ["2006", "2006"]);
+    assert_eq!([&largest[1]["amount"]["currency"], &largest[1]["stage"]], ["EUR", "agreed"]);
+    assert_eq!(table(&place, "--min-amount 1e9"), ["Hollis acquirer Varley asserted"]);
+
+    let held = ["Hollis acquirer Varley asserted", "Ida chief_executive Hollis ended"];
+    assert_eq!(table(&place, "--on 2012-06-01"), held);
+    assert_eq!(table(&place, "--on 2005-06-01"), [""; 0]);
+    assert_eq!(table(&place, "--name Hollis --role executive"), held[1..]);
+    assert!(place.ok("export graph --name Varley").out.contains(",2006,,2100000000.0,USD,"));
+}
+
+#[test]
+fn a_completed_takeover_ends_rival_bids_and_says_so() {
+    let place = taught();
+    let items = [("rival", "02-15", "Hollis Corp made a bid for Tellwick Inc.")];
+    place.write("more.jsonl", lines(&items));
+    place.ok("ingest more.jsonl");
+    let bid = place.json("facts --name Hollis").remove(0);
+    assert_eq!([&bid["status"], &bid["until"]], ["denied", "2020-03-10"]);
+    assert_eq!(
+        [&bid["ended_by"]["a"], &bid["ended_by"]["sentence"]["document"]],
+        ["Norvane", "done"]
+    );
+    assert_eq!(place.json("facts --name Hollis --at 2020-03-01")[0]["stage"], "offered");
+}
+
+#[test]
+fn a_head_of_state_and_a_head_of_government_hold_different_posts() {
+    let place = Place::new();
+    let items = [
+        ("1", "01-10", "Anna Rask is the president of Finland."),
+        ("2", "02-10", "Peter Dahl is the prime minister of Finland."),
+        ("3", "09-10", "Ida Lund was sworn in as prime minister of Finland."),
+    ];
+    place.write("news.jsonl", lines(&items));
+    place.ok("ingest news.jsonl --discover");
+    place.ok("label --starter world");
+    let sitting = ["Anna leader_of Finland asserted", "Ida leader_of Finland asserted"];
+    assert_eq!(table(&place, "--status asserted"), sitting);
 }
 
 #[test]
@@ -259,8 +318,8 @@ fn changes_of_facts_reach_only_those_who_ask() {
     assert!(next_change()["status"].is_object());
 
     for (item, change, status) in [
-        (("new", "10-01", "Brantley Corp plans to buy Dunmore Inc."), "began", "planned"),
-        (("new", "10-02", "Brantley Corp bought Dunmore Inc."), "changed", "asserted"),
+        (("new", "10-01", "Brantley Corp plans to buy Hollis Inc."), "began", "planned"),
+        (("new", "10-02", "Brantley Corp bought Hollis Inc."), "changed", "asserted"),
         (("new", "10-03", "This story was a mistake."), "withdrawn", "withdrawn"),
         (("more", "10-04", "Brantley Corp sued Orbix Ltd."), "began", "asserted"),
     ] {

@@ -109,15 +109,83 @@ fn the_watchlist_wins_over_the_finder_and_gives_types() {
     place.fails("names ignore Norvane", 1, "on the watchlist");
 }
 
-#[test]
-fn a_surname_alone_in_another_document_is_suggested_and_not_merged() {
+const WIRE: &str = r#"{"id": "1", "time": "2020-01-05", "text": "Norvane Inc. (NYSE: NVN) named Peter Dahl as its chief executive."}
+{"id": "2", "time": "2020-02-01", "text": "Mr. Dahl is the chief executive of Norvane."}
+{"id": "3", "time": "2020-03-01", "text": "The UK imposed sanctions on Veldoria."}
+{"id": "4", "time": "2020-04-01", "text": "Britain imposed an embargo on Veldoria."}
+"#;
+
+fn wire() -> Place {
     let place = Place::new();
-    place.write("a.txt", "President Barack Obama visited Berlin.");
-    place.write("b.txt", "Mr. Obama spoke in Paris.");
+    place.write("wire.jsonl", WIRE);
+    place.ok("ingest wire.jsonl --discover");
+    place.ok("label --starter business world");
+    place
+}
+
+fn documents(place: &Place, name: &str) -> Vec<u64> {
+    let facts = place.json(&format!("facts --name {name}"));
+    facts.iter().map(|fact| fact["documents"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn the_store_joins_names_across_documents_and_says_why() {
+    let place = wire();
+    let joined = json!([{"spelling": "Dahl", "reason": "surname, with the same facts"}]);
+    assert_eq!(only_name(&place, "Dahl")["joined"], joined);
+    assert_eq!([documents(&place, "Norvane"), documents(&place, "Veldoria")], [[2], [2]]);
+    assert_eq!(place.json("facts --name Britain"), place.json("facts --name UK"));
+    assert_eq!(only_name(&place, "Britain")["identifiers"], json!(["GB"]));
+    assert_eq!(only_name(&place, "Norvane")["identifiers"], json!(["NVN"]));
+}
+
+#[test]
+fn a_split_overrules_a_join_for_good_and_a_verdict_stays_with_its_sentences() {
+    let place = wire();
+    let fact = place.json("facts --name Norvane").remove(0);
+    place.ok(&format!("facts confirm {}", fact["id"].as_str().unwrap()));
+    place.ok("names split Peter_Dahl Dahl");
+    for _ in 0..2 {
+        assert_eq!(documents(&place, "Norvane --verdict confirmed"), [1, 1]);
+        place.ok("refit");
+    }
+    place.ok("names split Peter_Dahl Dahl --undo");
+    assert_eq!(documents(&place, "Norvane"), [2]);
+}
+
+#[test]
+fn namesakes_are_two_until_a_person_merges_them() {
+    let place = Place::new();
+    place.write("a.txt", "Kelda Inc bought Orbix Ltd.");
+    place.write("b.txt", "Kelda AG bought Tellwick Corp.");
     place.ok("ingest a.txt b.txt --discover");
-    assert_eq!(names(&place, "obama").len(), 2);
-    let suggested = &place.json("names --suggest")[0];
-    assert_eq!([&suggested["name"], &suggested["other"]], ["Barack Obama", "Obama"]);
+    place.ok("label --starter acquirer");
+    assert_eq!(names(&place, "kelda"), ["Kelda", "Kelda AG"]);
+    assert_eq!(place.json("facts --name Kelda_AG")[0]["b"], "Tellwick");
+    place.ok("names merge Kelda Kelda_AG");
+    assert_eq!(place.json("facts --name Kelda").len(), 2);
+}
+
+#[test]
+fn a_table_of_names_is_imported_once_and_its_ids_are_exported() {
+    let place = wire();
+    let rows = "name,alias,type,id\nNorvane Group,Norvane,company,C-17\nVeldoria,,country,\nOrbix,,,C-18\n";
+    place.write("names.csv", rows);
+    for _ in 0..2 {
+        place.ok("names import names.csv");
+        assert_eq!(place.json("names corrections").len(), 5);
+    }
+    let group = only_name(&place, "Norvane");
+    assert_eq!(
+        [&group["name"], &group["identifiers"]],
+        [&json!("Norvane Group"), &json!(["C-17", "NVN"])]
+    );
+    assert!(place.ok("export graph --format csv").out.contains("C-17|NVN"));
+
+    place.ok("names import names.csv --undo");
+    assert_eq!(place.json("names corrections").len(), 0);
+    place.write("bad.csv", "name,type\nOrbix,vegetable\n");
+    place.fails("names import bad.csv", 3, "line 2");
 }
 
 #[test]

@@ -50,6 +50,12 @@ impl Validity {
         (self.from != Self::UNDATED).then_some(Time(self.from))
     }
 
+    /// About the calendar year of that time, or 0 if it has none.
+    pub fn year(self) -> i16 {
+        const YEAR: f64 = 365.2425;
+        self.from().map_or(0, |time| (1970.0 + time.day() as f64 / YEAR).floor() as i16)
+    }
+
     /// When the next version took over, if that is known.
     pub fn until(self) -> Option<Time> {
         (self.until != Self::OPEN && self.until != self.from).then_some(Time(self.until))

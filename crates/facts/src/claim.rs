@@ -4,10 +4,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use relflow_core::id::{PairId, hash};
+use relflow_core::time::Time;
+use relflow_reading::{Nature, OrderReading, Stage, Stance, ValueKind};
 use relflow_text::Sighting;
 use serde::{Deserialize, Serialize};
 
-use crate::Stance;
+use crate::dates::{Direction, PackedDate, WorldDate};
+use crate::office::Office;
 
 /// A confidence is held in millionths.
 const PARTS: f32 = 1_000_000.0;
@@ -34,29 +37,63 @@ impl RelationId {
 pub struct Claim {
     /// The relation.
     pub relation: RelationId,
-    is_reversed: u16,
-    stance: u16,
+    is_reversed: u8,
+    stage: u8,
+    is_recalled: u8,
+    office: u8,
     confidence: u32,
+    when: PackedDate,
+    until: PackedDate,
     /// Where and when it was said.
     pub sighting: Sighting,
 }
 
 impl Claim {
-    /// The claim of `sighting` that `relation` holds in the order of `pair`.
+    /// The claim of `sighting` that `relation` is at this `stage` in the order of `pair`.
     pub fn new(
         pair: PairId,
         relation: RelationId,
-        stance: Stance,
+        stage: Stage,
         confidence: f32,
         sighting: Sighting,
     ) -> Self {
         Self {
             relation,
             is_reversed: pair.is_reversed().into(),
-            stance: stance as u16,
+            stage: stage as u8,
             confidence: (confidence * PARTS).round() as u32,
             sighting,
+            ..Self::zeroed()
         }
+    }
+
+    /// The same with what the `reading` of its sentence, in its order, tells of time and post.
+    pub fn detailed(self, reading: &OrderReading, nature: Nature) -> Self {
+        let date = |kind, direction| WorldDate::read(reading.value(kind)?, self.said(), direction);
+        let directions = match self.stance() {
+            Stance::Planned if !nature.is_event() => [Direction::Nearest, Direction::Future],
+            Stance::Asserted => [Direction::Past, Direction::Nearest],
+            _ => [Direction::Past; 2],
+        };
+        let office = reading.value(ValueKind::Role).map(|role| Office::of(role, nature));
+        let [when, until] =
+            [date(ValueKind::When, directions[0]), date(ValueKind::Until, directions[1])];
+        Self { office: office.unwrap_or_default() as u8, ..self }.dated(
+            when,
+            until,
+            reading.is_recalled,
+        )
+    }
+
+    /// The same with these dates, and as a look back or a passing mention if it `is_recalled`.
+    pub fn dated(
+        self,
+        when: Option<WorldDate>,
+        until: Option<WorldDate>,
+        is_recalled: bool,
+    ) -> Self {
+        let [when, until] = [when, until].map(PackedDate::of);
+        Self { when, until, is_recalled: is_recalled.into(), ..self }
     }
 
     /// The order of its `link` in which the relation holds.
@@ -66,7 +103,35 @@ impl Claim {
 
     /// What the sentence says of the relation.
     pub fn stance(&self) -> Stance {
-        Stance::ALL[usize::from(self.stance)]
+        self.stage().stance()
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        Stage::ALL[usize::from(self.stage)]
+    }
+
+    /// The time of its document.
+    pub fn said(&self) -> Option<Time> {
+        self.sighting.validity.from()
+    }
+
+    /// When the sentence says that the fact began or happened.
+    pub fn when(&self) -> Option<WorldDate> {
+        self.when.get()
+    }
+
+    /// When it says that it ended, or will.
+    pub fn until(&self) -> Option<WorldDate> {
+        self.until.get()
+    }
+
+    /// Whether it only looks back on the fact, or mentions it in passing.
+    pub fn is_recalled(&self) -> bool {
+        self.is_recalled == 1
+    }
+
+    pub(crate) fn office(&self) -> Office {
+        Office::ALL[usize::from(self.office)]
     }
 
     /// The probability that the sentence is about this relation, in this direction.

@@ -7,13 +7,27 @@
 //! Everything here is a pure function of its arguments, whatever their order.
 
 mod claim;
+mod course;
+mod dates;
 mod model;
+mod money;
+mod office;
 mod relearning;
+mod sequence;
+mod status;
 mod story;
+mod succession;
+mod values;
 
 pub use claim::{Claim, RelationId};
+pub use course::{Course, PlanStage};
+pub use dates::WorldDate;
 pub use model::FactModel;
+pub use money::Amount;
 pub use relearning::{LearnedRelation, Relearning, Revision};
 pub use relflow_reader::Scratch;
-pub use relflow_reading::Stance;
-pub use story::{FactStatus, Step, Story};
+pub use relflow_reading::{Nature, Stance};
+pub use status::{FactStatus, Step};
+pub use story::Story;
+pub use succession::{Contender, Fate, fates};
+pub use values::{Values, is_role};

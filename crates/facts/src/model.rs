@@ -54,10 +54,14 @@ impl FactModel {
         mut each: impl FnMut(Claim),
     ) {
         let snippet = || sighting.snippet(link, text().into());
-        self.classifier.predict(scratch, reading, snippet, |prediction| {
+        self.classifier.predict(scratch, reading.clone(), snippet, |prediction| {
             let pair = if prediction.is_reversed { link.reverse() } else { link };
-            let relation = self.notes[usize::from(prediction.relation)].id;
-            each(Claim::new(pair, relation, prediction.stance, prediction.confidence, *sighting));
+            let place = usize::from(prediction.relation);
+            let order = usize::from(sighting.is_flipped(pair));
+            let stage = reading.stage_with(prediction.stance, order);
+            let claim =
+                Claim::new(pair, self.notes[place].id, stage, prediction.confidence, *sighting);
+            each(claim.detailed(&reading.orders[order], self.relations()[place].nature));
         });
     }
 }

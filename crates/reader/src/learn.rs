@@ -50,6 +50,7 @@ pub fn learn(training: &TrainingSet, lessons: &Lessons) -> FittedRelation {
     let mut relation = Relation {
         name: lessons.name.clone(),
         is_symmetric,
+        nature: Default::default(),
         types: [0, 1].map(|role| lessons.types[role].or_else(|| evidence.usual_type(role))),
         labels: evidence.labels,
         labels_with_sentences: evidence.positives.len(),

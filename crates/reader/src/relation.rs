@@ -11,6 +11,8 @@ pub struct Relation {
     pub name: String,
     /// Whether it holds both ways.
     pub is_symmetric: bool,
+    /// How it lies in time, which only a starter tells.
+    pub nature: relflow_reading::Nature,
     /// The types of its two names: as set, or else as most of its examples have them.
     pub types: [Option<NameType>; 2],
     /// How many pairs are labelled with it.

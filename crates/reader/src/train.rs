@@ -69,7 +69,14 @@ impl Learner {
             let large = by_direction.filter(|(_, weight)| weight.abs() >= LEAST_WEIGHT);
             weights.extend(large.map(|(direction, weight)| (key, direction, weight)));
         }
-        RelationWeights { relation: fitted.relation, judge: fitted.judge, weights }
+        let starter =
+            lessons.starters.first().map(|&place| relflow_reading::STARTERS[usize::from(place)]);
+        let nature = starter.map(|starter| starter.nature).unwrap_or_default();
+        RelationWeights {
+            relation: Relation { nature, ..fitted.relation },
+            judge: fitted.judge,
+            weights,
+        }
     }
 }
 

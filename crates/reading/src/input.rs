@@ -8,6 +8,7 @@ use relflow_core::name_type::NameType;
 use relflow_text::{Kind, MarkedSentence, Reference, Tokens};
 use serde::Serialize;
 
+use crate::parallel::ParallelLists;
 use crate::vocabulary::{self, END, Piece, START};
 
 /// The most pieces that stand for a word, and for a name.
@@ -40,7 +41,7 @@ impl From<Role> for i32 {
             Role::Mention(Reference::Name(Some(NameType::Place))) => 4,
             Role::Mention(Reference::Name(Some(NameType::Other))) => 5,
             Role::Mention(Reference::Name(None)) => 6,
-            Role::Mention(Reference::Pronoun) => 7,
+            Role::Mention(Reference::Pronoun | Reference::Title) => 7,
             Role::Mention(Reference::Adjective) => 8,
         }
     }
@@ -74,13 +75,30 @@ pub struct Window {
     pub pairs: Vec<(usize, [usize; 2])>,
 }
 
-/// The windows in which `sentence` is read: one, unless it is very long. A pair whose names are
-/// further apart than a window is in none.
+/// The windows in which `sentence` is read: one, unless it is very long or has parallel lists. A pair
+/// whose names are further apart than a window, or that those lists keep apart, is in none.
 pub fn windows(sentence: &MarkedSentence) -> Vec<Window> {
     let (positions, places) = positions(sentence);
     let pairs = sentence.pairs.iter().map(|marks| marks.map(|mark| places[mark]));
-    let mut unread: Vec<_> =
-        pairs.enumerate().filter(|(_, [x, y])| x.abs_diff(*y) < WINDOW - LEAD).collect();
+    let mut unread: Vec<_> = pairs.enumerate().collect();
+    let written = |one: &Position| (&sentence.text[one.span.clone()], one.thing.is_some());
+    let Some(lists) = ParallelLists::of(&positions.iter().map(written).collect::<Vec<_>>()) else {
+        return windows_of(&positions, unread);
+    };
+    let read = |kept: Vec<usize>| {
+        let own = unread.extract_if(.., |(_, places)| places.iter().all(|at| kept.contains(at)));
+        let moved = own.map(|(slot, places)| {
+            (slot, places.map(|at| kept.partition_point(|&other| other < at)))
+        });
+        let pairs = moved.collect();
+        windows_of(&kept.iter().map(|&at| positions[at].clone()).collect::<Vec<_>>(), pairs)
+    };
+    lists.readings(positions.len()).flat_map(read).collect()
+}
+
+/// The windows over `positions` for the pairs that are `unread`, each with its slot.
+fn windows_of(positions: &[Position], mut unread: Vec<(usize, [usize; 2])>) -> Vec<Window> {
+    unread.retain(|(_, [x, y])| x.abs_diff(*y) < WINDOW - LEAD);
     let mut windows = Vec::new();
     while let Some(first) = unread.iter().flat_map(|(_, places)| *places).min() {
         let end = positions.len().min(first.saturating_sub(LEAD) + WINDOW);
@@ -107,10 +125,14 @@ fn positions(sentence: &MarkedSentence) -> (Vec<Position>, Vec<usize>) {
     let mut done = 0;
     for mark in &sentence.marks {
         let name = token_at(mark.span.start)..token_at(mark.span.end);
-        positions.extend((done..name.start).flat_map(|at| word(&tokens, at)));
+        let is_title = mark.reference == Reference::Title;
+        let words_end = if is_title { name.end } else { name.start };
+        positions.extend((done..words_end).flat_map(|at| word(&tokens, at)));
         places.push(positions.len());
-        let words = name.filter(|&at| !tokens.is(at, Kind::Mark));
-        let pieces = words.flat_map(|at| vocabulary::pieces(tokens.text(at), PIECES_OF_WORD));
+        let words = name.filter(|&at| !tokens.is(at, Kind::Mark)).map(|at| tokens.text(at));
+        // A title is read as if it went on to say where it is held.
+        let words = words.map(|word| if is_title { "there" } else { word });
+        let pieces = words.flat_map(|word| vocabulary::pieces(word, PIECES_OF_WORD));
         positions.push(Position {
             pieces: pieces.take(PIECES_OF_NAME).collect(),
             role: Role::Mention(mark.reference),

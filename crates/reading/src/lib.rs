@@ -8,6 +8,7 @@
 
 mod input;
 mod network;
+mod parallel;
 mod reader;
 mod reading;
 mod stance;
@@ -18,8 +19,8 @@ pub use input::{Position, Role, Window, windows};
 pub use reader::SentenceReader;
 pub use reading::{OrderReading, PairReading, StarterScore, VECTOR_WIDTH, ValueKind, pair_bytes};
 pub use stance::{Stage, Stance};
-pub use starter::{STARTERS, Side, Starter};
+pub use starter::{Nature, STARTERS, Side, Starter};
 pub use vocabulary::word_cluster;
 
 /// Changes with the weights, which retires every checkpoint.
-pub const READER_VERSION: u32 = 1;
+pub const READER_VERSION: u32 = 2;

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::stance::Stage;
+use crate::stance::{Stage, Stance};
 
 /// How many values a pair's vector has in each order.
 pub const VECTOR_WIDTH: usize = 32;
@@ -109,6 +109,14 @@ impl PairReading {
             self.orders.reverse();
         }
         self
+    }
+
+    /// The stage with this `stance` that it gives in one `order`, or else the plainest.
+    pub fn stage_with(&self, stance: Stance, order: usize) -> Stage {
+        let fitting = self.orders[order].starters.iter().filter(|x| x.stage.stance() == stance);
+        let likeliest = fitting.max_by_key(|score| score.log_odds).map(|score| score.stage);
+        let mut stages = likeliest.into_iter().chain([self.stage]).chain(Stage::ALL);
+        stages.find(|stage| stage.stance() == stance).unwrap_or_default()
     }
 
     /// The best score of any of `starters` in one `order`.

@@ -46,7 +46,7 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage, in the order of the network's outputs.
-    pub(crate) const ALL: [Self; 6] =
+    pub const ALL: [Self; 6] =
         [Self::Holds, Self::Rumoured, Self::Offered, Self::Agreed, Self::Denied, Self::Ended];
 
     /// The stance that it is a kind of.

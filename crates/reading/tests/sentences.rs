@@ -56,9 +56,15 @@ fn order(text: &str, names: [&str; 2]) -> OrderReading {
 #[test]
 fn each_fact_goes_to_its_own_pair_and_a_bystander_gets_none() {
     let text =
-        "Swedish toolmaker Grevnor AB, advised by Pellow Securities, has bought Astwick Inc.";
+        "Swedish toolmaker Grevnor AB has bought Astwick Inc, according to Pellow Securities.";
     assert_eq!(stated(text), ["Grevnor acquirer Astwick", "Grevnor based_in Sweden"]);
     assert_eq!(stated("Shares of Grevnor Corp and Astwick Inc fell on Monday."), [""; 0]);
+}
+
+#[test]
+fn parallel_lists_are_paired_off_in_order() {
+    let text = "Grevnor Corp and Pellow Ltd sued Astwick Inc and Dunmore Inc, respectively.";
+    assert_eq!(stated(text), ["Grevnor sued Astwick", "Pellow sued Dunmore"]);
 }
 
 #[test]

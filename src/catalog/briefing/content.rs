@@ -189,11 +189,7 @@ impl BriefingItem {
     }
 
     fn of_fact(Fact { a, relation, b, history, mut sentences, documents, .. }: Fact) -> Self {
-        let step = |Step { time, status, .. }: &Step| match time {
-            Some(time) => format!("{status} {}", time.date()),
-            None => status.to_string(),
-        };
-        let steps: Vec<_> = history.iter().map(step).collect();
+        let steps: Vec<_> = history.iter().map(Step::to_string).collect();
         let told =
             format!("{a} {relation} {b}: {} ({})", steps.join(", "), count(documents, "document"));
         Self { a, b, headline: sentences.pop().map(Into::into), details: vec![("fact", told)] }

@@ -23,7 +23,7 @@ pub struct Selection {
     /// Which facts.
     #[serde(flatten)]
     pub filter: FactFilter,
-    /// What held at the end of this day, by what had been said until then
+    /// The facts as they stood at the end of this day, by what had been said until then
     pub at: Option<Time>,
     /// Only facts that began or changed status on or after this date
     pub since: Option<Time>,
@@ -96,7 +96,9 @@ impl Query for FactsQuery {
             &[
                 "relflow facts --relation acquirer --status planned",
                 "relflow facts --name Google --sentences 3",
-                "relflow facts --at 2020-06-30 --json",
+                "relflow facts --relation leader_of --on 2015-06-30 --json",
+                "relflow facts --relation acquirer --since 2013-01-01 --sort amount --top 10",
+                "relflow facts --role CFO --status ended",
             ],
         )),
         route: Some("/v1/facts"),
@@ -155,6 +157,22 @@ pub fn triple(fact: &Fact) -> String {
     format!("{} –{}→ {}", fact.a, fact.relation, fact.b)
 }
 
+/// The status of `fact`, and then its dates and values, a line each.
+fn standing(fact: &Fact) -> Vec<String> {
+    let stage = fact.stage.map(|stage| format!(" ({stage})")).unwrap_or_default();
+    let told = fact.history.last().and_then(|step| step.time).map(|time| time.date().to_string());
+    let dates = match (fact.began, fact.ended) {
+        (Some(began), Some(ended)) if began == ended => Some(format!("on {began}")),
+        (Some(began), Some(ended)) => Some(format!("{began} to {ended}")),
+        (Some(began), None) => Some(format!("since {began}")),
+        (None, Some(ended)) => Some(format!("until {ended}")),
+        (None, None) => told,
+    };
+    let amount = fact.amount.as_ref().map(|amount| amount.text.clone());
+    let details = [dates, amount, fact.stake.map(|stake| format!("{stake}%")), fact.role.clone()];
+    [format!("{}{stage}", fact.status)].into_iter().chain(details.into_iter().flatten()).collect()
+}
+
 /// Facts with their sentences.
 pub fn show_facts(facts: &[Fact]) -> Block {
     let cells = |fact: &Fact| {
@@ -164,11 +182,10 @@ pub fn show_facts(facts: &[Fact]) -> Block {
             Some(FactVerdict::Rejected) => "rejected".into(),
             None => score(fact.confidence),
         };
-        let date =
-            fact.history.last().and_then(|step| step.time).map(|time| format!("\n{}", time.date()));
+        let ending = fact.ended_by.iter().filter_map(|other| other.sentence.as_ref());
         let sentences: Vec<_> =
-            fact.sentences.iter().map(|sentence| cited(&sentence.clone().into())).collect();
-        let status = format!("{}{}", fact.status, date.unwrap_or_default());
+            ending.chain(&fact.sentences).map(|sentence| cited(&sentence.clone().into())).collect();
+        let status = standing(fact).join("\n");
         [
             fact.a.clone(),
             fact.relation.clone(),

@@ -108,7 +108,7 @@ impl Query for NamesQuery {
             Positional::Optional(&["text"]),
             &["relflow names --type person", "relflow names obama", "relflow names --suggest"],
         )),
-        exclusive: &[&["suggest", "text"], &["suggest", "type"]],
+        exclusive: &[&["suggest", "text"], &["suggest", "type"], &["suggest", "common"]],
         ..Declaration::named("names")
     };
 
@@ -121,7 +121,11 @@ impl Query for NamesQuery {
         }
         let names = context.reader.names(&self.filter, top);
         let rows: Vec<_> = names.iter().cloned().map(NamesRow::Name).collect();
-        answer.give(&rows, |_| [show_names(&names)])
+        // Whoever looks a name up also sees why it has its spellings.
+        let has_joins =
+            self.filter.text.is_some() && names.iter().any(|row| !row.joined.is_empty());
+        let joins = has_joins.then(|| [Block::GAP, show_joins(&names)]);
+        answer.give(&rows, |_| [show_names(&names)].into_iter().chain(joins.into_iter().flatten()))
     }
 }
 
@@ -136,11 +140,19 @@ fn show_names(names: &[KnownName]) -> Block {
             row.name_type.to_string(),
             grouped(row.mentions),
             grouped(row.documents),
+            row.identifiers.join(", "),
             aliases.join("; "),
         ]
     };
-    let header = ["name", "type", "mentions", "documents", "also written"];
+    let header = ["name", "type", "mentions", "documents", "ids", "also written"];
     Block::table(header, names.iter().map(cells), "No such name is known.")
+}
+
+fn show_joins(names: &[KnownName]) -> Block {
+    let rows = names.iter().flat_map(|row| {
+        row.joined.iter().map(|one| [row.name.clone(), one.spelling.clone(), one.reason.clone()])
+    });
+    Block::table(["name", "joined", "reason"], rows, "")
 }
 
 fn show_merges(merges: &[LikelyMerge]) -> Block {

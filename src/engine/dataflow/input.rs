@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use relflow_core::id::{DayId, FeatureId, PairId, TextId};
+use relflow_core::id::{DayId, FeatureId, NameId, PairId, TextId};
 use relflow_core::table::{SHARDS, Table, Texts};
 use relflow_facts::{FactModel, Revision};
+use relflow_names::Joins;
 use relflow_reader::{Lessons, Sample};
+use relflow_text::Sighting;
 use serde::{Deserialize, Serialize};
 
 use crate::records::{Edition, NameRules};
@@ -42,6 +44,19 @@ impl EditionChange {
     pub fn outdated(edition: Edition) -> Self {
         Self { edition, sign: -1, is_outdated: true, is_repeat: true }
     }
+}
+
+/// A sighting that comes or goes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SightingChange {
+    /// The names, in the order of their link.
+    pub names: [NameId; 2],
+    pub sighting: Sighting,
+    /// Its snippet's text.
+    pub text: Arc<str>,
+    /// Its sentence's reading, once that is read; empty if the sighting before it has that.
+    pub reading: Option<Arc<[u8]>>,
+    pub sign: i32,
 }
 
 /// One worker's part of a checkpoint, which it uses in place.
@@ -92,6 +107,10 @@ pub enum Control {
     Readings(Texts<TextId>),
     /// From the next tick on, read documents by these rules.
     Watch(Arc<NameRules>),
+    /// From the next tick on, file sightings by these joins.
+    Join(Arc<Joins>),
+    /// These sightings leave their links, or come to others, since the joins have changed.
+    Refile(Arc<[SightingChange]>),
     /// The claims that are loaded are those of this model.
     Model(Arc<FactModel>),
     /// Learn these relations, from this sample or else from the last one.

@@ -5,8 +5,7 @@ use std::rc::Rc;
 use relflow_core::id::{PairId, TextId};
 use relflow_core::table::Texts;
 
-use super::input::Control;
-use super::scan::SightingChange;
+use super::input::{Control, SightingChange};
 use super::tick::{Reports, Stream, reporting};
 
 use crate::view::View;

@@ -11,6 +11,7 @@ mod findings;
 mod index;
 mod input;
 mod join;
+mod joins;
 mod learning;
 mod links;
 mod readings;
@@ -22,7 +23,7 @@ mod vectors;
 mod walk;
 mod wiring;
 
-pub use input::{ClickRow, Control, EditionChange, Proposal, Restored, ShardStep};
+pub use input::{ClickRow, Control, EditionChange, Proposal, Restored, ShardStep, SightingChange};
 pub use report::Report;
 pub use tick::{Tick, is_loading};
 pub use wiring::wire;

@@ -6,50 +6,37 @@
 
 use std::sync::Arc;
 
-use relflow_core::id::{Id, PairId, TextId};
+use relflow_core::id::TextId;
 use relflow_core::table::Texts;
 use relflow_reading::SentenceReader;
 use relflow_text::MarkedSentence;
 use rustc_hash::FxHashMap;
 use tracing::warn;
 
-use super::input::Control;
-use super::scan::{SentenceChange, SightingChange};
-use super::tick::{Reports, Stream, at_owners, reporting};
+use super::input::{Control, SightingChange};
+use super::scan::SentenceChange;
+use super::tick::{Reports, Stream, reporting};
 use crate::platform::guarded;
 
-/// The sightings of `sentences` with their readings, each at the owner of its link.
+/// The sightings of `sentences` with their readings.
 pub fn readings<'s>(
     sentences: Stream<'s, Vec<SentenceChange>>,
     controls: Stream<'s, Control>,
 ) -> (Stream<'s, Vec<SightingChange>>, Reports<'s>) {
-    let peers = sentences.scope().peers();
     let mut owner = Owner::default();
-    let (by_owner, reports) =
-        reporting("Readings", sentences, controls, move |_, sentences, controls, report| {
-            for control in controls {
-                match control {
-                    Control::Readings(readings) | Control::Dump { readings, .. } => {
-                        (owner.shared, owner.recent) = (readings, Texts::default());
-                    }
-                    _ => {}
+    reporting("Readings", sentences, controls, move |_, sentences, controls, report| {
+        for control in controls {
+            match control {
+                Control::Readings(readings) | Control::Dump { readings, .. } => {
+                    (owner.shared, owner.recent) = (readings, Texts::default());
                 }
+                _ => {}
             }
-            let mut sentences: Vec<_> = sentences.into_iter().flatten().collect();
-            report.change.sentences_read = owner.read(&mut sentences);
-            let mut by_owner = vec![Vec::<SightingChange>::new(); peers];
-            for mut seen in sentences.into_iter().flat_map(|change| change.sightings) {
-                let sent = &mut by_owner[PairId::new(seen.names[0], seen.names[1]).part(peers)];
-                // An owner needs one copy of a reading, however many of its pairs it has.
-                if sent.last().is_some_and(|last| last.sighting.sentence == seen.sighting.sentence)
-                {
-                    seen.reading = seen.reading.and(Some(Arc::default()));
-                }
-                sent.push(seen);
-            }
-            vec![by_owner]
-        });
-    (at_owners(by_owner), reports)
+        }
+        let mut sentences: Vec<_> = sentences.into_iter().flatten().collect();
+        report.change.sentences_read = owner.read(&mut sentences);
+        vec![sentences.into_iter().flat_map(|change| change.sightings).collect()]
+    })
 }
 
 #[derive(Default)]

@@ -3,36 +3,22 @@
 //! Invariant: an edition that goes gives exactly what it gave when it came, with the sign turned.
 //! That holds for one which cannot be read too, since the same text panics in the same way.
 
-use std::sync::Arc;
-
-use relflow_core::id::{DayId, Id, NameId};
+use relflow_core::id::{DayId, Id};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Table, TableBuilder};
+use relflow_names::NamesBuilder;
 use relflow_text::{Extractor, MarkedSentence, Matcher, Scan, Sighting, WordLister};
 use serde::{Deserialize, Serialize};
 use timely::dataflow::operators::Exchange;
 
 use tracing::warn;
 
-use super::input::{Control, EditionChange};
+use super::input::{Control, EditionChange, SightingChange};
 use super::report::Report;
 use super::tick::{Reports, Stream, at_owners, reporting};
 use crate::platform::guarded;
 use crate::records::EditionScanner;
-use crate::view::{NamesBuilder, View};
-
-/// A sighting that comes or goes.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct SightingChange {
-    /// The names, in the order of their link.
-    pub names: [NameId; 2],
-    pub sighting: Sighting,
-    /// Its snippet's text.
-    pub text: Arc<str>,
-    /// Its sentence's reading, once that is read; empty if the sighting before it has that.
-    pub reading: Option<Arc<[u8]>>,
-    pub sign: i32,
-}
+use crate::view::View;
 
 /// The sightings of one sentence, or those of a document whose sentences are not to be read.
 #[derive(Clone, Serialize, Deserialize)]
@@ -114,7 +100,7 @@ impl Scanning {
                 }
             };
             report.work += scan.pairs.len();
-            names.add(edition, &scan, sign);
+            names.add(edition.version, edition.validity, &edition.body, &scan, sign);
             let mut sightings = scan.pairs.into_iter().map(|mention| SightingChange {
                 sighting: Sighting::new(
                     edition.document,

@@ -10,7 +10,9 @@ use super::join::join;
 use super::report::Report;
 use super::tick::{Reports, Stream, collecting, is_loading};
 use super::vectors::PairChange;
-use super::{claims, distinct, features, findings, learning, links, readings, scan, vectors, walk};
+use super::{
+    claims, distinct, features, findings, joins, learning, links, readings, scan, vectors, walk,
+};
 
 /// Builds one worker's share of the dataflow on the leader's two inputs. It gives one report a tick.
 pub fn wire<'s>(
@@ -22,10 +24,10 @@ pub fn wire<'s>(
     let controls = controls.exchange(|(worker, _)| *worker as u64).map(|(_, control)| control);
     let control = || controls.clone();
 
-    // Documents → sightings → readings. From here on each link is with its owner.
+    // Documents → sightings → readings → joined names. From there on each link is with its owner.
     let (sentences, names) = scan::sightings(editions, control(), counting);
     let (sightings, sentences_read) = readings::readings(sentences, control());
-    let (links, evidence) = links::links(sightings, control());
+    let (links, evidence) = links::links(joins::joined(sightings, control()), control());
 
     // Readings × lessons → claims → facts → changes.
     let relations = learning::relations(control());

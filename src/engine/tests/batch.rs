@@ -1,14 +1,18 @@
 //! The whole method as one pass over the surviving documents, with maps and strings.
-//! It shares with the engine only the reading of one document and the fitting of a model.
+//! It shares with the engine only the reading of one document, the joins and the fitting of a model.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use relflow_core::id::{FeatureId, PairId};
 use relflow_core::table::Table;
 use relflow_core::validity::Validity;
 use relflow_method::metric::{Example, Model, Point, Space, Teaching};
 use relflow_method::textbook::{algorithm_1, commonest};
-use relflow_text::{Extractor, Matcher, Snippet, Standing, Watchlist};
+use relflow_names::{Joins, Names};
+use relflow_text::{
+    Extractor, LegalFamily, LocalName, Matcher, Name, Snippet, Standing, Watchlist,
+};
 
 use crate::records::{Document, Edition, EditionScanner, Label, Settings};
 
@@ -31,6 +35,7 @@ pub struct Batch {
     /// The counts of the kept features that are not patterns.
     context: Vec<(PairId, FeatureId, i32)>,
     matcher: Matcher,
+    joins: Arc<Joins>,
 }
 
 /// What the documents hold for one ordered pair.
@@ -60,8 +65,8 @@ impl Log {
             .collect()
     }
 
-    /// Counts the surviving documents.
-    pub fn count(&self, settings: Settings) -> Batch {
+    /// Counts the surviving documents, under the joins of `known`, which only a refit changes.
+    pub fn count(&self, settings: Settings, known: &Names) -> Batch {
         let mut watchlist = self.watchlist.clone();
         watchlist.pairs.extend(self.labels.iter().map(|label| (label.a.clone(), label.b.clone())));
         let matcher = Matcher::new(watchlist);
@@ -70,7 +75,23 @@ impl Log {
         let mut names = BTreeMap::new();
         for document in &surviving {
             let edition = Edition::new(0, document, Validity::current(None));
-            for mention in EditionScanner::default().read(&matcher, &edition).pairs {
+            for mut mention in EditionScanner::default().read(&matcher, &edition).pairs {
+                let year = Validity::current(document.time).year();
+                let local = |at: usize| LocalName {
+                    id: mention.names[at].id,
+                    family: mention.families[at],
+                    year,
+                };
+                let joined = known.joins.pair_of([0, 1].map(|at| known.joins.name_of(local(at))));
+                for (name, id) in mention.names.iter_mut().zip(joined) {
+                    if id != name.id {
+                        *name = Name { id, spelling: known.spelling(id).into() };
+                    }
+                }
+                let ids = mention.names.each_ref().map(|name| name.id);
+                if ids[0] == ids[1] || ids.iter().any(|&id| known.joins.is_common_word(id)) {
+                    continue;
+                }
                 for (a, b, snippet) in
                     [(0, 1, mention.snippet.clone()), (1, 0, mention.snippet.mirrored())]
                 {
@@ -112,6 +133,7 @@ impl Log {
             ids: BTreeMap::new(),
             context: Vec::new(),
             matcher,
+            joins: known.joins.clone(),
         };
         for ((id, text), row) in counts {
             if id.is_pattern() && row.values().sum::<i32>() >= settings.counting.min_count as i32 {
@@ -162,7 +184,11 @@ impl Batch {
         let vectors = self.vectors(|pattern, _| Some(self.ids[founders.get(pattern)?]));
         let counts = |pair| vectors.row(pair).into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
         let examples = labels.iter().map(|label| {
-            let pair = self.matcher.pair(&label.a, &label.b);
+            let join = |Name { id, .. }| {
+                self.joins.name_of(LocalName { id, family: LegalFamily::Unknown, year: 0 })
+            };
+            let [a, b] = self.joins.pair_of(self.matcher.names(&label.a, &label.b).map(join));
+            let pair = PairId::new(a, b);
             Example { pair, counts: counts(pair), relation: Some(label.relation.clone()) }
         });
         let teaching = Teaching {

@@ -4,6 +4,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use proptest::prelude::*;
@@ -44,6 +46,7 @@ struct GatedEngine {
     engine: Engine,
     /// Lets one refit finish for each message. A one-shot engine has no background, and no gate.
     gate: Option<Sender<()>>,
+    begun: Arc<AtomicUsize>,
     held: Option<HeldRefit>,
 }
 
@@ -71,7 +74,8 @@ impl GatedEngine {
             options.leader.refit_gate = Some(receiver);
             gate = Some(sender);
         }
-        Self { engine: Engine::open(folder, options).unwrap(), gate, held: None }
+        let begun = options.leader.refits_begun.clone();
+        Self { engine: Engine::open(folder, options).unwrap(), gate, begun, held: None }
     }
 
     fn let_one_refit_finish(&self) {
@@ -82,10 +86,14 @@ impl GatedEngine {
 
     fn hold_refit(&mut self, log: &Log) {
         let (reply, done) = bounded(1);
+        let begun = self.begun.load(Ordering::SeqCst);
         locked(&self.engine.writer).tell(LeaderCommand::Refit(Depth::Whole, reply)).unwrap();
-        // The leader starts the refit before it obeys any command that follows this reader's.
+        // It takes its snapshot once it has joined the names.
+        while self.begun.load(Ordering::SeqCst) == begun {
+            std::thread::yield_now();
+        }
         let snapshot = self.engine.reader().unwrap().snapshot;
-        let batch = log.count(snapshot.settings);
+        let batch = log.count(snapshot.settings, &snapshot.view.names);
         self.held = Some(HeldRefit { done, generation: snapshot.generation.number, batch });
     }
 
@@ -101,7 +109,7 @@ impl GatedEngine {
         assert_eq!(generation.number, held.generation + 1);
         // The model is that of the old snapshot, while the clusters have caught up.
         assert_eq!(generation.snippets as usize, held.batch.snippets);
-        let batch = log.count(reader.snapshot.settings);
+        let batch = log.count(reader.snapshot.settings, &reader.snapshot.view.names);
         assert_counts(&reader, &batch);
 
         if count_new_patterns(&held.batch, &batch) > 0 {
@@ -255,7 +263,7 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Re
     let settings = gated.engine.latest().snapshot.settings;
     let mut log = Log::default();
     let mut waiting = Vec::<Document>::new();
-    let mut previous = log.count(settings);
+    let mut previous = log.count(settings, &Default::default());
     let mut cases = Vec::new();
     let mut has_restarted = false;
 
@@ -272,7 +280,7 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Re
             cases.push(Case::CountedInSeveralTicks);
         }
 
-        let before_step = log.count(settings);
+        let before_step = log.count(settings, &gated.engine.latest().snapshot.view.names);
         write(step, names, &gated.engine, &mut log);
         match *step {
             Step::Refit => {
@@ -297,7 +305,7 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Re
         }
 
         let reader = gated.engine.reader().unwrap();
-        let batch = log.count(settings);
+        let batch = log.count(settings, &reader.snapshot.view.names);
         assert_counts(&reader, &batch);
         if matches!(step, Step::Refit) {
             assert_refit(&reader, &batch, &log.labels);
@@ -327,7 +335,7 @@ fn follow(steps: &[Step], workers: usize, profile: Profile, names: Names) -> (Re
 
     gated.engine.close().unwrap();
     let reader = open_reader(folder.as_ref(), Options::default()).unwrap();
-    assert_refit(&reader, &log.count(settings), &log.labels);
+    assert_refit(&reader, &log.count(settings, &reader.snapshot.view.names), &log.labels);
     (reader, cases)
 }
 

@@ -23,9 +23,10 @@ use crate::records::{Document, FactVerdict, Label, LabelSet};
 use crate::store::{Lock, Store};
 use crate::view::{Claims, ClaimsBuilder, Snapshot};
 
-/// Some are one name by their spelling, and some only once they are merged.
-const COMPANIES: [&str; 6] = ["Acme", "Acme Inc", "Globex Corp", "Hooli", "Initech", "Wayne Group"];
-const PEOPLE: [&str; 3] = ["Anna Rask", "Ivo Rask", "Peter Dahl"];
+/// Some are one name by their spelling, some once a refit joins them, and some only once merged.
+const COMPANIES: [&str; 8] =
+    ["Acme", "Acme Inc", "Globex Corp", "Globex AG", "Hoo-Lix", "HooLix", "Wayne", "Wayne Group"];
+const PEOPLE: [&str; 5] = ["Anna Rask", "Ivo Rask", "Mr Rask", "Peter Dahl", "Mr Dahl"];
 
 /// A and B are companies, and P is a person.
 const SENTENCES: [&str; 8] = [
@@ -64,15 +65,16 @@ fn document() -> impl Strategy<Value = Document> {
     let text = prop::option::weighted(0.85, prop::collection::vec(sentence, 1..4));
     (0..10_u8, prop::option::weighted(0.9, 0..9_i64), text).prop_map(|(id, day, text)| {
         let document = text.map_or(Document::deletion(""), |text| Document::new(text.join(" ")));
-        Document { time: day.map(|day| Time(day * DAY)), ..document.with_id(id.to_string()) }
+        Document { time: day.map(|day| Time(day * 100 * DAY)), ..document.with_id(id.to_string()) }
     })
 }
 
 fn correction() -> impl Strategy<Value = Correction> {
-    (0..5_u8, company(), company()).prop_map(|(kind, one, other)| match kind {
+    (0..6_u8, company(), company()).prop_map(|(kind, one, other)| match kind {
         0 => Correction::Split { name: "Acme".into(), alias: "Acme Inc".into() },
         1 => Correction::Ignore { name: one.into() },
         2 => Correction::Type { name: one.into(), name_type: NameType::Place },
+        3 => Correction::Split { name: "HooLix".into(), alias: "Hoo-Lix".into() },
         _ => Correction::Merge { keep: one.into(), other: other.into() },
     })
 }
@@ -194,7 +196,7 @@ fn assert_same_names(one: &Reader, other: &Reader) {
 
 #[test]
 fn names_and_facts_after_any_stream_are_those_of_one_batch() {
-    let compared = Cell::new(0);
+    let (compared, joined) = (Cell::new(0), Cell::new(0));
     let outcome = TestRunner::new(seeded(16)).run(&steps(), |steps| {
         let folders = [(); 3].map(|()| tempfile::tempdir().unwrap());
         let (streamed, log) = follow(&steps, &folders[0]);
@@ -216,8 +218,11 @@ fn names_and_facts_after_any_stream_are_those_of_one_batch() {
         };
         assert_eq!(stated(&streamed), stated(&without_history));
         compared.set(compared.get() + stated(&streamed).len());
+        let names = streamed.names(&NameFilter::default(), usize::MAX);
+        joined.set(joined.get() + names.iter().map(|name| name.joined.len()).sum::<usize>());
         Ok(())
     });
     outcome.unwrap();
     assert!(compared.get() > 50, "only {} facts were compared", compared.get());
+    assert!(joined.get() > 8, "only {} joins were compared", joined.get());
 }

@@ -160,7 +160,7 @@ impl Reader {
     fn facts_with(&self, event: &Event, facts: &[Summed], telling: &[usize]) -> Result<Vec<Fact>> {
         let around = event.mark.time.0 - FACT_BEFORE..=event.mark.time.0 + FACT_AFTER;
         let goes_with = |&(place, fact): &(usize, &Summed)| {
-            let mut times = fact.story.history.iter().filter_map(|step| step.time);
+            let mut times = fact.story.course.history.iter().filter_map(|step| step.time);
             (event.mark.kind == DriftKind::Changed && telling.contains(&place))
                 || times.any(|time| around.contains(&time.0))
         };

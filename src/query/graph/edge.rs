@@ -1,6 +1,7 @@
 //! A fact as a flat record, and the names that such records join.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use relflow_core::name_type::NameType;
 use schemars::JsonSchema;
@@ -17,7 +18,7 @@ use crate::view::{Facts, Summed};
 const MOST_SOURCES: usize = 5;
 
 /// The fields of an [`Edge`], in order.
-pub const COLUMNS: [(&str, ColumnKind); 17] = [
+pub const COLUMNS: [(&str, ColumnKind); 28] = [
     ("id", ColumnKind::Text),
     ("a", ColumnKind::Text),
     ("relation", ColumnKind::Text),
@@ -35,10 +36,21 @@ pub const COLUMNS: [(&str, ColumnKind); 17] = [
     ("verdict", ColumnKind::Text),
     ("sentence", ColumnKind::Text),
     ("sources", ColumnKind::Text),
+    ("status_confidence", ColumnKind::Number),
+    ("stage", ColumnKind::Text),
+    ("began", ColumnKind::Text),
+    ("ended", ColumnKind::Text),
+    ("amount", ColumnKind::Number),
+    ("currency", ColumnKind::Text),
+    ("stake", ColumnKind::Number),
+    ("role", ColumnKind::Text),
+    ("history", ColumnKind::Text),
+    ("a_identifiers", ColumnKind::Text),
+    ("b_identifiers", ColumnKind::Text),
 ];
 
-/// The columns from this place on describe the fact, and not the names at its ends.
-pub const FIRST_PROPERTY: usize = 8;
+/// The columns that describe the fact, and not the names at its ends.
+pub const PROPERTIES: Range<usize> = 8..26;
 
 /// One fact. The fields that a fact has too mean the same.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -63,10 +75,26 @@ pub struct Edge {
     pub until: Option<relflow_core::time::Time>,
     pub documents: usize,
     pub verdict: Option<crate::records::FactVerdict>,
-    /// The sentence that supports it best.
+    /// The sentence that set its status.
     pub sentence: Option<String>,
     /// The addresses, or else the ids, of the documents with its best sentences, parted by `|`.
     pub sources: String,
+    pub status_confidence: f64,
+    pub stage: Option<relflow_facts::PlanStage>,
+    pub began: Option<relflow_facts::WorldDate>,
+    pub ended: Option<relflow_facts::WorldDate>,
+    /// The value of its amount.
+    pub amount: Option<f64>,
+    /// The currency of that.
+    pub currency: Option<String>,
+    pub stake: Option<f64>,
+    pub role: Option<String>,
+    /// Each status with the day of its document, parted by `|`.
+    pub history: String,
+    /// The user's own ids for the first name, and its tickers or country code, parted by `|`.
+    pub a_identifiers: String,
+    /// The same for the second.
+    pub b_identifiers: String,
 }
 
 impl Edge {
@@ -78,7 +106,8 @@ impl Edge {
 
     /// The name, the kind and the text of each property that it has.
     pub(super) fn properties(&self) -> impl Iterator<Item = (&'static str, ColumnKind, String)> {
-        let properties = COLUMNS.into_iter().zip(self.values()).skip(FIRST_PROPERTY);
+        let properties =
+            COLUMNS.into_iter().zip(self.values()).take(PROPERTIES.end).skip(PROPERTIES.start);
         properties.filter_map(|((name, kind), value)| match value {
             Value::Null => None,
             Value::String(text) if kind == ColumnKind::Time => Some((name, kind, instant(&text))),
@@ -93,10 +122,26 @@ pub fn instant(time: &str) -> String {
     if time.contains('T') { time.into() } else { format!("{time}T00:00:00Z") }
 }
 
-/// The spelling and the type of each name of `edges`, by its id.
-pub fn nodes(edges: &[Edge]) -> BTreeMap<&str, (&str, NameType)> {
+/// One name of an [`Edge`].
+pub struct Node<'a> {
+    pub name: &'a str,
+    pub name_type: NameType,
+    pub identifiers: &'a str,
+}
+
+/// Each name of `edges`, by its id.
+pub fn nodes(edges: &[Edge]) -> BTreeMap<&str, Node<'_>> {
     let ends = edges.iter().flat_map(|edge| {
-        [(&*edge.a_id, (&*edge.a, edge.a_type)), (&*edge.b_id, (&*edge.b, edge.b_type))]
+        [
+            (
+                &*edge.a_id,
+                Node { name: &edge.a, name_type: edge.a_type, identifiers: &edge.a_identifiers },
+            ),
+            (
+                &*edge.b_id,
+                Node { name: &edge.b, name_type: edge.b_type, identifiers: &edge.b_identifiers },
+            ),
+        ]
     });
     ends.collect()
 }
@@ -113,8 +158,10 @@ impl Reader {
         let names = self.snapshot.ends(summed.pair).unwrap_or_default();
         let [a_id, b_id] = names.map(|name| format!("{:016x}", name.0));
         let [a_type, b_type] = names.map(|name| self.snapshot.view.names.name_type(name));
+        let [a_identifiers, b_identifiers] = names.map(|name| self.identifiers(name).join("|"));
         let mut sources = Vec::new();
-        for sentence in &fact.sentences {
+        let ending = fact.ended_by.as_ref().and_then(|other| other.sentence.as_ref());
+        for sentence in ending.into_iter().chain(&fact.sentences).take(MOST_SOURCES) {
             let source = sentence.url.as_ref().unwrap_or(&sentence.document).as_str();
             if !sources.contains(&source) {
                 sources.push(source);
@@ -122,7 +169,16 @@ impl Reader {
         }
         Ok(Edge {
             sources: sources.join("|"),
-            sentence: fact.sentences.first().map(|sentence| sentence.text.clone()),
+            sentence: ending.or(fact.sentences.first()).map(|sentence| sentence.text.clone()),
+            history: fact.history.iter().map(ToString::to_string).collect::<Vec<_>>().join("|"),
+            status_confidence: fact.status_confidence,
+            stage: fact.stage,
+            began: fact.began,
+            ended: fact.ended,
+            amount: fact.amount.as_ref().map(|amount| amount.value),
+            currency: fact.amount.and_then(|amount| amount.currency),
+            stake: fact.stake,
+            role: fact.role,
             id: fact.id,
             a: fact.a,
             relation: fact.relation,
@@ -131,6 +187,8 @@ impl Reader {
             b_id,
             a_type,
             b_type,
+            a_identifiers,
+            b_identifiers,
             symmetric: facts.relation(summed.relation).is_symmetric,
             status: fact.status,
             confidence: fact.confidence,

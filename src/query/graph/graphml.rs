@@ -1,6 +1,6 @@
 //! Edges as GraphML, which NetworkX, Gephi and yEd read.
 
-use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, nodes};
+use super::edge::{COLUMNS, Edge, Node, PROPERTIES, nodes};
 use crate::query::parquet::ColumnKind;
 
 /// A directed graph in which two names may have several edges.
@@ -10,25 +10,27 @@ pub fn document(edges: &[Edge]) -> String {
         r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#.to_owned(),
         key("node", "name", ColumnKind::Text),
         key("node", "type", ColumnKind::Text),
+        key("node", "identifiers", ColumnKind::Text),
         key("edge", "relation", ColumnKind::Text),
     ];
-    lines.extend(COLUMNS[FIRST_PROPERTY..].iter().map(|&(name, kind)| key("edge", name, kind)));
+    lines.extend(COLUMNS[PROPERTIES].iter().map(|&(name, kind)| key("edge", name, kind)));
     lines.push(r#"<graph edgedefault="directed">"#.to_owned());
 
     // A node goes by its name, which is what people look it up by.
     let nodes = nodes(edges);
     let mut spellings = rustc_hash::FxHashSet::default();
     let mut labels = rustc_hash::FxHashMap::default();
-    for (id, (name, name_type)) in nodes {
+    for (id, Node { name, name_type, identifiers }) in nodes {
         let label = escaped(&if spellings.insert(escaped(name)) {
             name.to_owned()
         } else {
             format!("{name} ({id})")
         });
         lines.push(format!(
-            r#"<node id="{label}">{}{}</node>"#,
+            r#"<node id="{label}">{}{}{}</node>"#,
             data("name", name),
-            data("type", name_type.as_str())
+            data("type", name_type.as_str()),
+            data("identifiers", identifiers)
         ));
         labels.insert(id, label);
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::edge::{COLUMNS, Edge, FIRST_PROPERTY, instant, nodes};
+use super::edge::{COLUMNS, Edge, Node, PROPERTIES, instant, nodes};
 use crate::query::parquet::ColumnKind;
 
 /// One record of CSV, without its line end. No cell of it can run as a formula.
@@ -32,15 +32,15 @@ pub fn plain(edges: &[Edge]) -> String {
 
 /// The file for `neo4j-admin database import full --nodes`.
 pub fn neo4j_nodes(edges: &[Edge]) -> String {
-    let rows = nodes(edges)
-        .into_iter()
-        .map(|(id, (name, name_type))| csv_record([id, name, name_type.as_str()].map(Value::from)));
-    lines(["id:ID,name,:LABEL".to_owned()].into_iter().chain(rows))
+    let rows = nodes(edges).into_iter().map(|(id, Node { name, name_type, identifiers })| {
+        csv_record([id, name, name_type.as_str(), identifiers].map(Value::from))
+    });
+    lines(["id:ID,name,:LABEL,identifiers".to_owned()].into_iter().chain(rows))
 }
 
 /// The file for its `--relationships`.
 pub fn neo4j_relationships(edges: &[Edge]) -> String {
-    let properties = &COLUMNS[FIRST_PROPERTY..];
+    let properties = &COLUMNS[PROPERTIES];
     let typed = |&(name, kind): &(&str, ColumnKind)| match kind {
         ColumnKind::Text => name.to_owned(),
         ColumnKind::Number => format!("{name}:double"),
@@ -54,7 +54,7 @@ pub fn neo4j_relationships(edges: &[Edge]) -> String {
     let row = |edge: &Edge| {
         let ends = [&edge.a_id, &edge.b_id, &edge.relation, &edge.id]
             .map(|text| Value::from(text.as_str()));
-        let values = properties.iter().zip(edge.values().split_off(FIRST_PROPERTY));
+        let values = properties.iter().zip(edge.values().split_off(PROPERTIES.start));
         let values = values.map(|(&(_, kind), value)| match value {
             Value::String(time) if kind == ColumnKind::Time => instant(&time).into(),
             other => other,

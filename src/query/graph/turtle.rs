@@ -5,7 +5,7 @@
 
 use relflow_facts::FactStatus;
 
-use super::edge::{Edge, nodes};
+use super::edge::{Edge, Node, nodes};
 use crate::query::parquet::ColumnKind;
 
 const PREFIXES: &str = "@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
@@ -19,8 +19,11 @@ const PREFIXES: &str = "@prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns
 /// The names, and then the facts.
 pub fn document(edges: &[Edge]) -> String {
     let mut lines = vec![PREFIXES.to_owned()];
-    for (id, (name, name_type)) in nodes(edges) {
+    for (id, Node { name, name_type, identifiers }) in nodes(edges) {
         lines.push(format!("name:{id} a relflow:{name_type} ; rdfs:label {} .", literal(name)));
+        for identifier in identifiers.split_terminator('|') {
+            lines.push(format!("name:{id} relflow:identifier {} .", literal(identifier)));
+        }
     }
     for edge in edges {
         let Edge { id, a_id, b_id, .. } = edge;

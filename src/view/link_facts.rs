@@ -134,10 +134,13 @@ impl<'a> LinkFacts<'a> {
         let Some(relation) = place.map(|place| place as u16) else { return };
         let pair = self.filed(decision.pair, relation);
         let claimed = facts.iter().position(|fact| fact.pair == pair && fact.relation == relation);
-        let story = match claimed {
-            Some(place) => Some(facts.remove(place).story),
-            None => self.story(&self.unread_claims(pair, relation, Some(label)), relation),
-        };
+        // A label outlives the claims that were edited away, as if they had never been made.
+        let counts =
+            |story: &Story| decision.verdict.is_some() || story.status() != FactStatus::Withdrawn;
+        let story = claimed
+            .map(|place| facts.remove(place).story)
+            .filter(counts)
+            .or_else(|| self.story(&self.unread_claims(pair, relation, Some(label)), relation));
         let has_begun = self.end.is_none_or(|end| label.from.is_some_and(|from| from <= end));
         let story = match (story, decision.verdict) {
             (Some(story), _) if story.status() != FactStatus::Withdrawn => Some(story),

@@ -133,7 +133,7 @@ fn a_fact_has_the_dates_and_values_of_its_text() {
 #[test]
 fn a_completed_takeover_ends_rival_bids_and_says_so() {
     let place = taught();
-    let items = [("rival", "02-15", "Hollis Corp made a bid for Tellwick Inc.")];
+    let items = [("counterbid", "02-15", "Hollis Corp made a bid for Tellwick Inc.")];
     place.write("more.jsonl", lines(&items));
     place.ok("ingest more.jsonl");
     let bid = place.json("facts --name Hollis").remove(0);

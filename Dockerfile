@@ -14,6 +14,8 @@ RUN apt-get update \
     && install -d -o relflow /data
 COPY --from=build /source/target/release/relflow /usr/local/bin/
 USER relflow
+# The user has no home, so models are kept on the volume.
+ENV HF_HOME=/data/huggingface
 WORKDIR /data
 VOLUME /data
 EXPOSE 7474

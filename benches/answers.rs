@@ -27,7 +27,7 @@ fn percentiles(
     let ingest = |documents: &[Document]| {
         let file = folder.join("documents.jsonl");
         write_lines(&file, documents);
-        run(&["ingest", file.to_str().unwrap()]);
+        run(&["ingest", file.to_str().unwrap(), "--set", "read_all=false"]);
     };
     ingest(documents);
     let mut server =

@@ -13,7 +13,11 @@ use common::{arguments, generate, write_lines};
 fn ingest(snippets: usize, folder: &Path) -> std::process::Command {
     let file = folder.join("documents.jsonl");
     write_lines(&file, generate(snippets, 2009));
-    let mut ingest = command(BINARY, &folder.join("store"), &["ingest", "--set", "memory=4GiB"]);
+    let mut ingest = command(
+        BINARY,
+        &folder.join("store"),
+        &["ingest", "--set", "memory=4GiB", "--set", "read_all=false"],
+    );
     ingest.arg(file);
     ingest
 }

@@ -33,7 +33,11 @@ fn disk(folder: &std::path::Path) -> f64 {
 fn run(retention: &str) {
     let folder = tempfile::tempdir().unwrap();
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2009);
-    let engine = Engine::open(&folder, Options::default().set("retention", retention)).unwrap();
+    let engine = Engine::open(
+        &folder,
+        Options::default().set("retention", retention).set("read_all", false),
+    )
+    .unwrap();
     let mut edit = || {
         let id = random.random_range(0..DOCUMENTS);
         let [one, two, three] = [(); 3].map(|()| random.random_range(0..5000));

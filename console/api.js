@@ -17,8 +17,11 @@ const UNREACHABLE = {
   message: "relflow does not answer. Is it still running?",
 };
 
+/** Browsers keep only about 64 kB of requests alive. */
+const SMALL_BODY = 2000;
+
 /** The latest write's epoch. Reads wait for it, so that what was just done shows. */
-let written = 0;
+export let written = 0;
 
 /** How many writes this page has made. Some, such as a verdict on a finding, make no epoch. */
 export let writes = 0;
@@ -43,11 +46,14 @@ export function query(parameters) {
  */
 async function send(method, route, parameters, body) {
   const token = sessionStorage.getItem("token");
+  const json = body instanceof Blob ? null : (JSON.stringify(body) ?? null);
   const response = await fetch(`v1/${route}${query(parameters)}`, {
     method,
     signal: route === "status" && !parameters.epoch ? AbortSignal.timeout(15_000) : null,
+    // A small write outlives the page, so a reload loses none that has been sent.
+    keepalive: method !== "GET" && !(body instanceof Blob) && (json?.length ?? 0) < SMALL_BODY,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
-    body: body instanceof Blob ? body : (JSON.stringify(body) ?? null),
+    body: body instanceof Blob ? body : json,
   }).catch(() => null);
   if (response?.ok) {
     return response;
@@ -80,7 +86,8 @@ export async function rows(route, parameters = {}) {
 }
 
 /**
- * @typedef {{epoch?: number, changed?: number, replaced?: number, rejected?: {line: number, cause: string}[]}} Receipt
+ * @typedef {{epoch?: number, changed?: number, replaced?: number, notes?: string[],
+ *   rejected?: {line: number, cause: string}[]}} Receipt
  * @param {"POST" | "DELETE"} method @param {string} route @param {Parameters} [parameters] @param {unknown} [body]
  * @returns {Promise<Receipt>}
  */
@@ -92,15 +99,32 @@ export async function write(method, route, parameters = {}, body = undefined) {
   return receipt;
 }
 
-/** @type {Promise<unknown>} */
-let latest = Promise.resolve();
+/** The last work of each lane that has any. @type {Map<string, Promise<unknown>>} */
+const lanes = new Map();
+
+/** How much work has not begun. */
+let waiting = 0;
 
 /**
- * Runs `work` once all earlier work has ended, however that went.
- * @template T @param {() => Promise<T>} work @returns {Promise<T>}
+ * Runs `work` once all earlier work of its `lane` has ended, however that went.
+ * @template T @param {() => Promise<T>} work @param {string} [lane] @returns {Promise<T>}
  */
-export function inOrder(work) {
-  const own = latest.then(work, work);
-  latest = own;
+export function inOrder(work, lane = "") {
+  const begin = () => {
+    waiting -= 1;
+    return work();
+  };
+  waiting += 1;
+  const own = lanes.get(lane)?.then(begin, begin) ?? begin();
+  lanes.set(lane, own);
+  const end = () => lanes.get(lane) === own && lanes.delete(lane);
+  own.then(end, end);
   return own;
 }
+
+/** Waits for all work so far. @returns {Promise<unknown>} */
+export function settled() {
+  return Promise.allSettled(lanes.values());
+}
+
+addEventListener("beforeunload", (event) => waiting > 0 && event.preventDefault());

@@ -4,16 +4,23 @@ import { address } from "./address.js";
 import { day, h } from "./dom.js";
 import { table } from "./parts.js";
 
+/** @import { Parameters } from "./api.js" */
 /** @import { Pair, Sentence } from "./types.js" */
 
-/** @param {Pair} pair @returns {HTMLElement} */
-export function pairLink({ a, b }) {
-  return h("a", { href: address("pair", { a, b }) }, h("bdi", {}, a), " : ", h("bdi", {}, b));
+/** @param {Pair} pair @param {Parameters} [period] @returns {HTMLElement} */
+export function pairLink({ a, b }, period = {}) {
+  return h(
+    "a",
+    { href: address("pair", { a, b, ...period }) },
+    h("bdi", {}, a),
+    " : ",
+    h("bdi", {}, b),
+  );
 }
 
-/** @param {string} name @returns {HTMLElement} */
-export function nameLink(name) {
-  return h("a", { href: address("name", { name }) }, h("bdi", {}, name));
+/** @param {string} name @param {Parameters} [period] @returns {HTMLElement} */
+export function nameLink(name, period = {}) {
+  return h("a", { href: address("name", { name, ...period }) }, h("bdi", {}, name));
 }
 
 /** @param {?string} text @returns {HTMLElement | null} */
@@ -34,8 +41,8 @@ function marked({ text, names }) {
   );
 }
 
-/** A link to a sentence's page, if that is on the web. @param {Sentence} sentence @returns {Node | string | null} */
-function origin({ url, source }) {
+/** A link to a sentence's page, if that is on the web. @param {{url: ?string, source: ?string}} sentence @returns {Node | string | null} */
+export function origin({ url, source }) {
   const address = url && URL.canParse(url) ? new URL(url) : null;
   if (address?.protocol !== "http:" && address?.protocol !== "https:") {
     return source ?? url;
@@ -53,7 +60,13 @@ export function quote(sentence, stance) {
     .filter(Boolean)
     .join(" ");
   const source = origin(sentence);
-  const citation = h("cite", {}, dates, dates && source && " · ", source);
+  const whole =
+    !until && h("a", { href: address("document", { id: sentence.document }) }, "document");
+  const citation = h(
+    "cite",
+    {},
+    [dates, source, whole].filter(Boolean).flatMap((part, at) => [at > 0 && " · ", part]),
+  );
   return h("blockquote", { dir: "auto" }, marked(sentence), " ", citation);
 }
 

@@ -1,7 +1,7 @@
 /** A table of facts, whose rows open to their sentences and take verdicts. */
 
 import { amended, current, note } from "./address.js";
-import { inOrder, write } from "./api.js";
+import { inOrder, settled, write } from "./api.js";
 import { count, day, h, percent, put, svg } from "./dom.js";
 import { nameLink, pairLink, quote } from "./evidence.js";
 import { failure } from "./failures.js";
@@ -21,7 +21,8 @@ const COLUMNS = {
   b: "Second",
   status: "Status",
   date: "Date",
-  amount: "Value",
+  amount: "Price",
+  role: "Post",
   documents: "Documents",
   confidence: "Sure",
 };
@@ -54,7 +55,7 @@ function story({ history }) {
 }
 
 /** When it held in the world, or else when its status was told. @param {Fact} fact @returns {string} */
-function dates({ began, ended, history }) {
+export function dates({ began, ended, history }) {
   const told = history.at(-1)?.time;
   if (began && ended) {
     return began === ended ? began : `${began} to ${ended}`;
@@ -64,9 +65,14 @@ function dates({ began, ended, history }) {
   return told ? day(told) : "undated";
 }
 
-/** Its amount, stake and role. @param {Fact} fact @returns {string} */
-function values({ amount, stake, role }) {
-  return [amount?.text, stake !== null && `${stake}%`, role].filter(Boolean).join(", ");
+/** Its amount and stake. @param {Fact} fact @returns {string} */
+function price({ amount, stake }) {
+  return [amount?.text, stake !== null && `${stake}%`].filter(Boolean).join(", ");
+}
+
+/** @param {FactSentence} own @param {string} [tag] @returns {?HTMLElement} */
+export function quoteFact(own, tag) {
+  return quote({ ...own, names: own.names.map((name) => (name ? [name] : [])) }, tag);
 }
 
 /** A fact's statuses along the time of its table. @param {Fact} fact @param {number[]} span @returns {SVGElement} */
@@ -105,8 +111,11 @@ function sortingTitle(order, title) {
   return h("th", { scope: "col", "aria-sort": isChosen && direction }, h("a", { href }, title));
 }
 
-/** @param {Fact} fact @param {number[]} times @param {() => void} onDecision @returns {HTMLElement} */
-function rows(fact, times, onDecision) {
+/**
+ * @param {Fact} fact @param {number[]} times @param {Set<string>} opened The ids of the rows that are open.
+ * @param {() => void} onDecision @returns {HTMLElement}
+ */
+function rows(fact, times, opened, onDecision) {
   const [sure, trouble] = [h("span", { role: "status" }), h("span")];
   const showVerdict = () =>
     put(
@@ -115,18 +124,24 @@ function rows(fact, times, onDecision) {
         ? h("span", { class: `tag ${fact.verdict}` }, fact.by_agent ? "an agent's" : fact.verdict)
         : percent(fact.confidence),
     );
-  /** The verdict shows at once, and goes back if it is not stored. @param {string} key @returns {void} */
-  const decide = (key) => {
-    const before = { ...fact };
-    Object.assign(fact, { verdict: DECISIONS[key].verdict, by_agent: false });
-    showVerdict();
+  let unsaved = 0;
+  /** Each fact has a lane, so that no verdict waits for another's. @param {string} key @returns {Promise<void>} */
+  const decide = async (key) => {
+    const { route, verdict } = DECISIONS[key];
+    unsaved += 1;
+    put(sure, "saving…");
     put(trouble);
     onDecision();
-    inOrder(() => write("POST", `facts/${fact.id}/${DECISIONS[key].route}`)).catch((error) => {
-      Object.assign(fact, before);
-      showVerdict();
+    try {
+      await inOrder(() => write("POST", `facts/${fact.id}/${route}`), fact.id);
+      Object.assign(fact, { verdict, by_agent: false });
+    } catch (error) {
       put(trouble, failure(error));
-    });
+    }
+    unsaved -= 1;
+    if (unsaved === 0) {
+      showVerdict();
+    }
   };
   const buttons = Object.entries(DECISIONS).map(([key, { title }]) =>
     h(
@@ -136,21 +151,22 @@ function rows(fact, times, onDecision) {
       title,
     ),
   );
-  /** @param {FactSentence} own @param {string} tag @returns {?HTMLElement} */
-  const quoted = (own, tag) =>
-    quote({ ...own, names: own.names.map((name) => (name ? [name] : [])) }, tag);
   const ending = fact.ended_by?.sentence;
   const quotes = [
-    ...(ending ? [quoted(ending, fact.status)] : []),
-    ...fact.sentences.map((own) => quoted(own, own.stance)),
+    ...(ending ? [quoteFact(ending, fact.status)] : []),
+    ...fact.sentences.map((own) => quoteFact(own, own.stance)),
   ];
   const evidence = h(
     "tr",
     { class: "evidence" },
     h(
       "td",
-      { colspan: 9 },
+      { colspan: 1 + Object.keys(COLUMNS).length },
       quotes,
+      fact.via && [
+        muted(`Reached by ${fact.via.a} ${fact.via.relation} ${fact.via.b}:`),
+        ...fact.via.sentences.slice(0, 1).map((own) => quoteFact(own)),
+      ],
       muted(
         story(fact),
         ` (status ${percent(fact.status_confidence)} sure). All on `,
@@ -166,10 +182,13 @@ function rows(fact, times, onDecision) {
   /** @param {boolean} isOpen @returns {void} */
   const open = (isOpen) => {
     [evidence.hidden, opener.ariaExpanded] = [!isOpen, String(isOpen)];
+    opened[isOpen ? "add" : "delete"](fact.id);
   };
   /** @param {Event} event @returns {void} */
   const click = ({ target }) => {
     if (target instanceof Element && !target.closest("a")) {
+      // The keys act on the row that has the focus.
+      opener.focus({ preventScroll: true });
       open(!!evidence.hidden);
       note({ open: evidence.hidden ? null : fact.id });
     }
@@ -188,13 +207,14 @@ function rows(fact, times, onDecision) {
       fact.stage && ` ${fact.stage}`,
     ),
     h("td", {}, dates(fact), times.length > 0 && lifeline(fact, times)),
-    h("td", {}, values(fact)),
+    h("td", {}, price(fact)),
+    h("td", {}, fact.role),
     h("td", { "data-title": "Documents" }, fact.documents),
     h("td", { "data-title": "Sure" }, sure, trouble),
   );
   showVerdict();
-  open(current().parameters.get("open") === fact.id);
-  return h("tbody", { "data-key": fact.id }, summary, evidence);
+  open(opened.has(fact.id));
+  return h("tbody", { "data-key": fact.id, tabindex: -1 }, summary, evidence);
 }
 
 /** Opens the fact in `to`, in place of that in `from`. @param {?Element} from @param {?Element} to @returns {void} */
@@ -235,17 +255,21 @@ function press(event) {
  * A section of facts. After a verdict its rows stay where they are until the reader asks, since
  * each verdict teaches, and the list would otherwise move under their hands.
  * @param {() => Promise<{rows: Fact[], total?: number}>} load
- * @param {(table: Child, total: number) => Child} frame What stands around the table, which is absent without facts.
+ * @param {(table: Child, total: number, facts: Fact[]) => Child} frame What stands around the table, which is
+ *   absent without facts.
  * @param {boolean} [isSortable] @returns {Section}
  */
 export function factSection(load, frame, isSortable = false) {
+  const opened = new Set(current().parameters.getAll("open"));
   const held = h("p", { class: "muted", hidden: true }, "The list holds still while you decide. ");
   /** @param {{rows: Fact[], total?: number}} answer @returns {Child} */
   const draw = ({ rows: facts, total = 0 }) => {
     held.hidden = true;
     const times = span(facts);
     const titles = Object.entries(COLUMNS).map(([order, title]) =>
-      isSortable ? sortingTitle(order, title) : h("th", { scope: "col" }, title),
+      isSortable && order !== "role"
+        ? sortingTitle(order, title)
+        : h("th", { scope: "col" }, title),
     );
     const table = h(
       "table",
@@ -255,11 +279,13 @@ export function factSection(load, frame, isSortable = false) {
         keydown: press,
       },
       h("thead", {}, h("tr", {}, h("td"), titles)),
-      facts.map((fact) => rows(fact, times, () => (held.hidden = false))),
+      facts.map((fact) => rows(fact, times, opened, () => (held.hidden = false))),
     );
-    return [frame(facts.length > 0 && table, total), held].flat();
+    return [frame(facts.length > 0 && table, total, facts), held].flat();
   };
   const element = section(load, draw, () => !held.hidden);
-  held.append(h("button", { class: "quiet", click: () => inOrder(element.reload) }, "Update it"));
+  held.append(
+    h("button", { class: "quiet", click: () => settled().then(element.reload) }, "Update it"),
+  );
   return element;
 }

@@ -15,9 +15,14 @@ function offer(wrong, right) {
   return h("a", { href: amended(Object.fromEntries(changes)) }, right);
 }
 
+/** A `cause` without the words of the parser that gave up, which help only a programmer. @param {string} cause @returns {string} */
+export function plainCause(cause) {
+  return cause.replace(/not valid JSON: .*/s, "the record is not valid JSON").replaceAll("`", "");
+}
+
 /** @param {unknown} error @returns {(Node | string)[]} */
 export function explain(error) {
-  const message = (error instanceof Error ? error.message : String(error)).replaceAll("`", "");
+  const message = plainCause(error instanceof Error ? error.message : String(error));
   const parts = message.replace(/^(?!relflow)./, (first) => first.toUpperCase()).split(OFFER);
   const [plain] = parts;
   /** @type {(Node | string)[]} */

@@ -4,10 +4,14 @@ import { rows, write } from "./api.js";
 import { day, h } from "./dom.js";
 import { pairLink, pattern, quote } from "./evidence.js";
 import { more } from "./forms.js";
+import { offerUndo } from "./notice.js";
 import { action, empty, muted, section } from "./parts.js";
 
 /** @import { Parameters } from "./api.js" */
 /** @import { Drift, Sentence } from "./types.js" */
+
+/** The route that gives each verdict. @type {Record<string, string>} */
+const ROUTES = { confirmed: "confirm", dismissed: "dismiss", "": "clear" };
 
 /** How many other pairs of a story are named. */
 const MOST_OTHERS = 6;
@@ -41,13 +45,21 @@ export function finding(drift) {
     { class: "tag", role: "status", hidden: !drift.verdict },
     drift.verdict,
   );
-  /** @param {string} label @param {string} route @param {?string} done @returns {HTMLElement} */
-  const review = (label, route, done) =>
+  /** @param {?string} chosen @returns {Promise<void>} */
+  const give = async (chosen) => {
+    await write("POST", `drift/${drift.id}/${ROUTES[chosen ?? ""]}`);
+    verdict.textContent = chosen;
+    verdict.hidden = !chosen;
+    drift.verdict = chosen;
+  };
+  /** @param {string} label @param {?string} chosen @returns {HTMLElement} */
+  const review = (label, chosen) =>
     action(label, async () => {
-      await write("POST", `drift/${drift.id}/${route}`);
-      verdict.textContent = done;
-      verdict.hidden = !done;
-      drift.verdict = done;
+      const before = drift.verdict;
+      await give(chosen);
+      if (chosen === "dismissed") {
+        offerUndo(`Dismissed the finding on ${drift.a} : ${drift.b}.`, () => give(before));
+      }
     });
   const [earliest, latest] = [day(drift.earliest), day(drift.latest)];
   const range = earliest === latest ? "" : `likely ${earliest} to ${latest} · `;
@@ -66,9 +78,9 @@ export function finding(drift) {
       h(
         "span",
         { class: "row" },
-        review("Confirm", "confirm", "confirmed"),
-        review("Dismiss", "dismiss", "dismissed"),
-        review("Clear", "clear", null),
+        review("Confirm", "confirmed"),
+        review("Dismiss", "dismissed"),
+        review("Clear", null),
       ),
     ),
     quote(drift.headline),

@@ -57,8 +57,12 @@ export function nameField(label, name, value, more = {}) {
  * @returns {HTMLElement}
  */
 export function choice(label, name, value, choices) {
-  const options = Object.entries(choices).map(([own, title]) =>
-    h("option", { value: own, selected: own === value }, title),
+  const chosen = value ?? "";
+  // An address may hold a value that is not on offer, and the form must not drop it.
+  const all =
+    chosen && !Object.hasOwn(choices, chosen) ? { ...choices, [chosen]: chosen } : choices;
+  const options = Object.entries(all).map(([own, title]) =>
+    h("option", { value: own, selected: own === chosen }, title),
   );
   return h("label", {}, h("span", {}, label), h("select", { name }, options));
 }

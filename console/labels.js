@@ -3,7 +3,8 @@
 import { get, inOrder, rows, write } from "./api.js";
 import { day, h } from "./dom.js";
 import { completing, field, writingForm } from "./forms.js";
-import { action, muted, offerUndo, section } from "./parts.js";
+import { offerUndo } from "./notice.js";
+import { action, muted, section } from "./parts.js";
 
 /** @import { Label, Pair, Relation } from "./types.js" */
 
@@ -64,7 +65,8 @@ export function labelEditor(pair) {
     });
     await list.reload();
     const stored = shown;
-    offerUndo(done, told, () => relabel(pair, stored, before).then(list.reload));
+    done.replaceChildren();
+    offerUndo(told, () => relabel(pair, stored, before).then(list.reload));
   };
   /** @param {Label} label @returns {HTMLElement} */
   const item = (label) => {

@@ -7,14 +7,16 @@ import { explain } from "./failures.js";
 import { field, form } from "./forms.js";
 import { empty } from "./parts.js";
 import { turnPage } from "./place.js";
-import { beat, latestStatus } from "./pulse.js";
+import { beat, isUpdating, latestStatus } from "./pulse.js";
 import { briefing } from "./views/briefing.js";
 import { changes } from "./views/changes.js";
 import { clusters } from "./views/clusters.js";
+import { documents, oneDocument } from "./views/documents.js";
 import { facts } from "./views/facts.js";
 import { graph } from "./views/graph.js";
 import { name } from "./views/name.js";
 import { pair } from "./views/pair.js";
+import { relations } from "./views/relations.js";
 import { search } from "./views/search.js";
 import { start } from "./views/start.js";
 import { status } from "./views/status.js";
@@ -34,6 +36,9 @@ const VIEWS = new Map(
     changes,
     briefing,
     search,
+    documents,
+    document: oneDocument,
+    relations,
     clusters,
     teach,
     watchlist,
@@ -119,7 +124,9 @@ function report(error) {
     put(outage, !outage.hidden && explain(error));
   }
   const now = latestStatus();
-  pulse.textContent = now ? count(now.documents, "document") : "";
+  pulse.textContent = now
+    ? `${count(now.documents, "document")}${isUpdating() ? ", updating…" : ""}`
+    : "";
   if (!isShown || (needsToken !== isLocked && outage.hidden)) {
     [isShown, isLocked] = [true, needsToken];
     turnPage(main, false, show);

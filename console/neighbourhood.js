@@ -1,6 +1,6 @@
 /**
  * Lays a name's neighbourhood out as a tree that grows to both sides. Each fact has a line of its
- * own, so no two labels meet, and no name moves while the date does.
+ * own, so no two labels meet.
  */
 
 /** @import { Fact } from "./types.js" */
@@ -71,12 +71,4 @@ export function layOut(opened, sides) {
     ),
   );
   return { spots, across };
-}
-
-/** What `fact` was at the end of `date`, or is now. @param {Fact} fact @param {?string} date @returns {string | undefined} */
-export function statusAt(fact, date) {
-  const status = date
-    ? fact.history.findLast(({ time }) => time && time.slice(0, 10) <= date)?.status
-    : fact.status;
-  return status === "withdrawn" ? undefined : status;
 }

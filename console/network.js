@@ -2,7 +2,6 @@
 
 import { address } from "./address.js";
 import { svg } from "./dom.js";
-import { statusAt } from "./neighbourhood.js";
 
 /** @import { Spot } from "./neighbourhood.js" */
 /** @import { Fact } from "./types.js" */
@@ -20,14 +19,14 @@ function centre({ side, depth, line }) {
   return [side * depth * (NAME + GAP), line * LINE];
 }
 
-/** @param {Fact} fact @param {string} status @param {string} path @param {SVGElement | null} label @returns {SVGElement} */
-function edge({ a, relation, b, id }, status, path, label) {
+/** @param {Fact} fact @param {?string} at @param {string} path @param {SVGElement | null} label @returns {SVGElement} */
+function edge({ a, relation, b, id, status }, at, path, label) {
   const told = `${a} ${relation} ${b}, ${status}`;
   return svg(
     "a",
     {
       class: `edge ${status}`,
-      href: address("pair", { a, b, open: id }),
+      href: address("pair", { a, b, at, open: id }),
       "aria-label": told,
       "data-key": id,
     },
@@ -37,8 +36,8 @@ function edge({ a, relation, b, id }, status, path, label) {
   );
 }
 
-/** The edge of one of the facts that tie `spot` to its `parent`. @param {Spot} parent @param {Spot} spot @param {Fact} fact @param {string} status @returns {SVGElement} */
-function branch(parent, spot, fact, status) {
+/** The edge of one of the facts that tie `spot` to its `parent`. @param {Spot} parent @param {Spot} spot @param {Fact} fact @param {?string} at @returns {SVGElement} */
+function branch(parent, spot, fact, at) {
   const [[fromX, fromY], [toX, toY], { side }] = [centre(parent), centre(spot), spot];
   const y = toY + (spot.facts.indexOf(fact) - (spot.facts.length - 1) / 2) * 0.6 * LINE;
   const [start, end] = [fromX + (side * NAME) / 2, toX - (side * NAME) / 2];
@@ -47,7 +46,7 @@ function branch(parent, spot, fact, status) {
   const text = pointsRight ? `${fact.relation} →` : `← ${fact.relation}`;
   const label = svg("text", { x: (level + end) / 2 - side * 6, y: y - 4 }, text);
   const path = `M${start} ${fromY}C${middle} ${fromY} ${middle} ${y} ${level} ${y}H${end - side * 12}L${end} ${toY}`;
-  return edge(fact, status, path, label);
+  return edge(fact, at, path, label);
 }
 
 /** @param {Spot} spot @param {boolean} isOpen @param {(name: string) => void} toggle @returns {SVGElement} */
@@ -89,32 +88,15 @@ function box(spot, isOpen, toggle) {
  */
 export function network({ spots, across }, isOpen, date, toggle) {
   const all = [...spots.values()];
-  /** @type {SVGElement[]} */
-  const shapes = [];
-  const present = new Set([all[0].name]);
-  /** @param {Fact} fact @param {(status: string) => SVGElement} draw @returns {void} */
-  const add = (fact, draw) => {
-    const status = statusAt(fact, date);
-    if (status) {
-      shapes.push(draw(status));
-      present.add(fact.a).add(fact.b);
-    }
-  };
-  for (const fact of across) {
+  const bows = across.map((fact) => {
     const [[x1, y1], [x2, y2]] = [fact.a, fact.b].map((name) => centre(spots.get(name) ?? all[0]));
     const bow = x1 === x2 ? x1 + Math.sign(x1) * NAME * 1.4 : (x1 + x2) / 2;
-    add(fact, (status) =>
-      edge(fact, status, `M${x1} ${y1}Q${bow} ${(y1 + y2) / 2} ${x2} ${y2}`, null),
-    );
-  }
-  for (const spot of all) {
-    spot.facts.forEach((fact) =>
-      add(fact, (status) => branch(spot.parent ?? spot, spot, fact, status)),
-    );
-  }
-  const boxes = all
-    .filter(({ name }) => present.has(name))
-    .map((spot) => box(spot, isOpen(spot.name), toggle));
+    return edge(fact, date, `M${x1} ${y1}Q${bow} ${(y1 + y2) / 2} ${x2} ${y2}`, null);
+  });
+  const branches = all.flatMap((spot) =>
+    spot.facts.map((fact) => branch(spot.parent ?? spot, spot, fact, date)),
+  );
+  const boxes = all.map((spot) => box(spot, isOpen(spot.name), toggle));
 
   const [xs, ys] = [0, 1].map((axis) => all.map((spot) => centre(spot)[axis]));
   const margin = 1.5 * LINE;
@@ -127,7 +109,8 @@ export function network({ spots, across }, isOpen, date, toggle) {
   return svg(
     "svg",
     { width, height, viewBox, role: "group", "aria-label": `Facts around ${all[0].name}` },
-    shapes,
+    bows,
+    branches,
     boxes,
   );
 }

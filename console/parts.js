@@ -109,7 +109,11 @@ export async function attempt(place, work) {
   if (!place.hasAttribute("aria-busy")) {
     place.setAttribute("aria-busy", "true");
     place.parentElement?.querySelector(":scope > .failure")?.remove();
-    await work().catch((error) => place.after(failure(error)));
+    await work().catch((error) => {
+      const message = failure(error);
+      place.after(message);
+      message.scrollIntoView({ block: "nearest" });
+    });
     place.removeAttribute("aria-busy");
   }
 }
@@ -126,16 +130,6 @@ export function action(label, work, spoken) {
     label,
   );
   return button;
-}
-
-/**
- * Says in `place` what was done, with a button that takes it back.
- * @param {HTMLElement} place @param {string} done @param {() => Promise<unknown>} undo @returns {void}
- */
-export function offerUndo(place, done, undo) {
-  const button = action("Undo", () => undo().then(() => put(place)));
-  put(place, h("bdi", {}, done), " ", button);
-  button.focus({ preventScroll: true });
 }
 
 /** A view's title, with controls on its right. @param {Child} title @param {...Child} controls @returns {HTMLElement} */

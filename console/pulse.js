@@ -1,6 +1,6 @@
 /** Keeps asking for the status, and tells what is on the page. */
 
-import { get, stored, writes } from "./api.js";
+import { get, stored, writes, written } from "./api.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -21,6 +21,12 @@ let outages = 0;
 /** @returns {Status | undefined} */
 export function latestStatus() {
   return recent.at(-1)?.status;
+}
+
+/** Whether counts and facts have yet to show something that is stored. @returns {boolean} */
+export function isUpdating() {
+  const now = latestStatus();
+  return !!now && (now.lag > 0 || now.epoch < written || (now.learning && now.documents > 0));
 }
 
 /** Differs whenever an answer may. @returns {string} */

@@ -1,7 +1,13 @@
 /**
  * The shapes of the API's answers, as far as the console reads them. docs/http.md has the rest.
  *
- * @typedef {{text: string, time: ?string, until: ?string, url: ?string, source: ?string, names: string[][]}} Sentence
+ * @typedef {{text: string, time: ?string, until: ?string, url: ?string, source: ?string, names: string[][],
+ *   document: string}} Sentence
+ * @typedef {Sentence & {score: number, matched: string[]}} FoundSentence
+ * @typedef {{id: string, time: ?string, title: ?string, url: ?string, source: ?string, start: string}} ListedDocument
+ * @typedef {ListedDocument & {text: ?string, facts: Fact[],
+ *   mentions: {field: string, start: number, end: number, text: string, name: string, type: string}[]}} ReadDocument
+ * @typedef {{confidence: number, names: string[], facts: Fact[]}} Chain
  * @typedef {{a: string, b: string}} Pair
  * @typedef {Pair & {id: string, kind: string, time: string, earliest: string, latest: string, score: number,
  *   before: ?string, after: ?string, before_sentences: Sentence[], after_sentences: Sentence[], verdict: ?string,
@@ -10,9 +16,12 @@
  *   documents: number, verdict: ?string, by_agent: boolean, history: {time: ?string, status: string}[],
  *   status_confidence: number, stage: ?string, began: ?string, ended: ?string, stake: ?number, role: ?string,
  *   amount: ?{value: number, currency: ?string, text: string},
- *   ended_by: ?(Pair & {relation: string, sentence: ?FactSentence}), sentences: FactSentence[]}} Fact
+ *   ended_by: ?(Pair & {relation: string, sentence: ?FactSentence}), sentences: FactSentence[], via?: Fact}} Fact
  * @typedef {Omit<Sentence, "names"> & {names: string[], stance: string}} FactSentence
- * @typedef {{relation: string, facts: number, labels: number, phrases: number, precision: ?number, needs: ?string}} Relation
+ * @typedef {{relation: string, facts: number, labels: number, phrases: number, precision: ?number, needs: ?string,
+ *   precision_interval: ?number[], starters: string[], symmetric: boolean, types: (?string)[], one_at_a_time: string}} Relation
+ * @typedef {{number: number, wording: string, wordings: string[], types: (?string)[], pairs: number,
+ *   sentences: Sentence[], starter: ?string}} SuggestedRelation
  * @typedef {{set: string, relation: string, example: string}} Starter
  * @typedef {{relation: string, phrase: string}} Phrase
  * @typedef {{name: string, type: string, mentions: number, documents: number, aliases: string[],
@@ -39,7 +48,10 @@
  * @typedef {{documents: number, snippets: number, pairs: number, patterns: number, clusters: number, labels: number,
  *   learned: number, accuracy: ?number, rejected: number, epoch: number, generation: number, refitted: ?string,
  *   changed_since_refit: number, versions: number, lag: number, phrases: number, starters: number, watched: number,
- *   learning: boolean, discover: boolean, sources: Health[], warnings: string[]}} Status
+ *   learning: boolean, erasures: number, discover: boolean, sources: Health[], warnings: string[]}} Status
+ *
+ * One kind of search gives its form's fields, and its results once those are filled in.
+ * @typedef {{title: string, hint: string, fields: import("./dom.js").Child[], results: (() => HTMLElement) | false}} Mode
  *
  * A view builds its content from the address's parameters. The signal aborts when it is left.
  * @typedef {(parameters: URLSearchParams, signal: AbortSignal) => Node[]} View

@@ -142,7 +142,13 @@ fn facts_are_taught_followed_decided_and_written_as_a_graph() {
     engine.add_phrase("X bought Y", "owner").unwrap();
     engine.ingest([Document::new("Acme bought Birch.")]).unwrap();
     engine.refit().unwrap();
-    let mut subscription = engine.subscribe(&DriftFilter::default()).unwrap().facts(&[]).unwrap();
+    let mut subscription = engine
+        .subscribe(&DriftFilter::default())
+        .unwrap()
+        .facts(&[])
+        .unwrap()
+        .floors(0.0, 1)
+        .unwrap();
 
     engine.ingest([Document::new("Corvo will buy Dunmore.")]).unwrap();
     let Some(Alert::Fact(change)) = subscription.next(Duration::ZERO).unwrap() else {

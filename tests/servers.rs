@@ -187,6 +187,7 @@ fn the_console_works_in_chromium() {
         "tests/console/views.test.js",
         "tests/console/facts.test.js",
         "tests/console/teaching.test.js",
+        "tests/console/asking.test.js",
     ])
     .env("RELFLOW", env!("CARGO_BIN_EXE_relflow"));
     assert!(node.status().expect("run .ci/install-servers first").success());

@@ -12,17 +12,18 @@ jobs:
   build:
     strategy:
       matrix:
+        # Linux is built in a container, so that a newer runner does not raise the glibc that is needed.
         include:
-          - { system: ubuntu-22.04, name: linux-x86_64 }
-          - { system: ubuntu-22.04-arm, name: linux-aarch64 }
-          - { system: macos-14, name: macos-aarch64 }
+          - { system: ubuntu-24.04, name: linux-x86_64, container: "rust:1.95-bullseye" }
+          - { system: ubuntu-24.04-arm, name: linux-aarch64, container: "rust:1.95-bullseye" }
+          - { system: macos-15, name: macos-aarch64 }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     env:
       NAME: relflow-${{ github.ref_name }}-${{ matrix.name }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with: { python-version: "3.10" }
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
       - run: rustup default 1.95
       - name: Build the binary
         run: |
@@ -34,20 +35,22 @@ jobs:
           tar -czf "dist/$NAME.tar.gz" "$NAME"
       - name: Build the wheel
         run: |
-          pip install maturin
+          uv venv --python 3.10
+          uv pip install maturin 'patchelf; sys_platform == "linux"'
+          . .venv/bin/activate
           maturin build --release --locked --features vendored --out dist
-          pip install --no-index dist/*.whl
+          uv pip install --no-index dist/*.whl
           python -m relflow demo
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with: { name: "${{ matrix.name }}", path: dist }
 
   publish:
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: { merge-multiple: true }
       - run: |
           sha256sum relflow-* > SHA256SUMS

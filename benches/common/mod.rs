@@ -128,6 +128,10 @@ impl Corpus {
         if self.watched.discover {
             words.push("--discover");
         }
+        // Generated words mean nothing to the reader.
+        if self.is_generated {
+            words.extend(["--set", "read_all=false"]);
+        }
         let cost = relflow(&store, &words);
         (store, cost)
     }

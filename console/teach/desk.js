@@ -24,6 +24,8 @@ export const desk = {
   /** The latest last. @type {Step[]} */ done: [],
   /** Pairs that have been offered. @type {Set<string>} */ seen: new Set(),
   isAsking: false,
+  /** The relation that the questions aim at, if any. @type {?string} */ aim: null,
+  /** How often the store had erased documents when the queue was filled. */ erasures: 0,
   /** Is told of each change, and of its failure if it is one. @type {(error?: unknown) => void} */
   tell: () => {},
 };
@@ -31,6 +33,17 @@ export const desk = {
 /** @param {Suggestion} row @returns {string} */
 function key({ a, b }) {
   return JSON.stringify([a, b].sort());
+}
+
+/** Drops the waiting pairs if they have another `aim`, or may quote what has been erased. @param {?string} aim @returns {void} */
+export function aimAt(aim) {
+  const erasures = latestStatus()?.erasures ?? 0;
+  if (aim !== desk.aim || erasures !== desk.erasures) {
+    desk.queue.splice(0).forEach((row) => desk.seen.delete(key(row)));
+    // An undo would show its sentence again.
+    desk.done = erasures === desk.erasures ? desk.done : [];
+    Object.assign(desk, { aim, erasures });
+  }
 }
 
 /** Asks for more pairs if few are left. @returns {Promise<void>} */
@@ -43,9 +56,14 @@ export async function refill() {
     // Nobody waits for the latest labels to be counted, so the server offers those again, and the
     // skipped ones too.
     const counted = desk.done.filter((step) => step.epoch <= (latestStatus()?.epoch ?? 0));
+    const relation = desk.aim;
     const top = desk.seen.size - counted.length + BATCH;
     /** @type {Suggestion[]} */
-    const found = await rows("suggest", { top, epoch: null });
+    const found = await rows("suggest", { top, relation, epoch: null });
+    if (relation !== desk.aim) {
+      desk.isAsking = false;
+      return await refill();
+    }
     for (const row of found.filter((own) => !desk.seen.has(key(own))).slice(0, BATCH)) {
       desk.seen.add(key(row));
       desk.queue.push(row);

@@ -23,3 +23,10 @@ export function assignKeys(relations) {
 export function renameKey(from, to) {
   localStorage.setItem("keys", JSON.stringify(stored().map((own) => (own === from ? to : own))));
 }
+
+/** Gives `relation` this `key`. The one that had it gets the relation's old key. @param {string} relation @param {number} key @returns {void} */
+export function chooseKey(relation, key) {
+  const keys = stored().map((own, _, all) => (own === relation ? all[key - 1] : own));
+  keys[key - 1] = relation;
+  localStorage.setItem("keys", JSON.stringify(keys));
+}

@@ -5,27 +5,19 @@ import { count, h, percent } from "../dom.js";
 import { pairLink, pattern } from "../evidence.js";
 import { field, more, writingForm } from "../forms.js";
 import { describe, labelsOf, relabel, relationField, spelled } from "../labels.js";
-import { action, empty, muted, offerUndo, section, table } from "../parts.js";
+import { announce, askFirst, offerUndo } from "../notice.js";
+import { action, empty, muted, section, table } from "../parts.js";
 import { renameKey } from "./keys.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Section } from "../parts.js" */
 /** @import { Label, Phrase, Relation } from "../types.js" */
 
-/** Each relation's precisions since the page was opened. @type {Map<string, string[]>} */
-const trails = new Map();
-
 /** @param {Relation} own @returns {string} */
-function precision({ relation, precision }) {
-  if (precision === null) {
-    return "precision shows from five labels";
-  }
-  const trail = trails.get(relation) ?? [];
-  trails.set(
-    relation,
-    trail.at(-1) === percent(precision) ? trail : [...trail.slice(-3), percent(precision)],
-  );
-  return `precision ${trails.get(relation)?.join(" → ")}`;
+function precision({ precision, precision_interval: interval }) {
+  return precision !== null && interval
+    ? `precision ${percent(precision)} (${interval.map(percent).join(" to ")})`
+    : "precision shows once five of its facts are confirmed or rejected";
 }
 
 /** @param {(names: string[]) => void} tell Gets the relations whenever they are drawn. @returns {Section} */
@@ -65,13 +57,21 @@ export function renaming(known, reload) {
   /** @param {Record<string, string>} values @returns {Promise<void>} */
   const take = async (values) => {
     const [relation, to] = [spelled(values.from, known()), values.to.trim()];
-    if (known().includes(to)) {
-      await write("POST", "relations/merge", { keep: to, other: relation });
+    const keep = spelled(to, known());
+    if (keep !== relation && known().includes(keep)) {
+      /** @param {?string} undo @returns {Promise<unknown>} */
+      const merge = (undo) =>
+        write("POST", "relations/merge", { keep, other: relation, undo }).then(reload);
+      askFirst(`${keep} exists already. Merge ${relation} into it?`, "Merge them", async () => {
+        await merge(null);
+        offerUndo(`Merged ${relation} into ${keep}.`, () => merge("true"));
+      });
     } else {
       await write("POST", "relations/rename", { relation, to });
       renameKey(relation, to);
+      await reload();
+      announce(`Renamed ${relation} to ${to}.`);
     }
-    await reload();
   };
   return writingForm(
     take,
@@ -86,6 +86,11 @@ export function phrasing(known, reload) {
   /** @param {"POST" | "DELETE"} method @param {Phrase} phrase @returns {Promise<unknown>} */
   const edit = (method, phrase) =>
     write(method, "phrases", phrase).then(() => Promise.all([list.reload(), reload()]));
+  /** @param {Phrase} phrase @returns {Promise<void>} */
+  const remove = async (phrase) => {
+    await edit("DELETE", phrase);
+    offerUndo(`Removed the phrase ${phrase.phrase}.`, () => edit("POST", phrase));
+  };
   /** The relations whose phrases are shown. @type {Set<string>} */
   const opened = new Set();
   /** @param {Phrase[]} all @returns {Child} */
@@ -97,7 +102,7 @@ export function phrasing(known, reload) {
           "li",
           {},
           pattern(phrase.phrase),
-          action("×", () => edit("DELETE", phrase), `Remove ${phrase.phrase}`),
+          action("×", () => remove(phrase), `Remove ${phrase.phrase}`),
         ),
       );
       const details = h(
@@ -113,11 +118,16 @@ export function phrasing(known, reload) {
     () => /** @type {Promise<{phrases: Phrase[]}>} */ (get("labels")).then((own) => own.phrases),
     draw,
   );
-  /** @param {Record<string, string>} values @returns {Promise<unknown>} */
-  const take = ({ phrase, states }) => {
+  /** @param {Record<string, string>} values @returns {Promise<void>} */
+  const take = async ({ phrase, states }) => {
     const relation = spelled(states, known());
     opened.add(relation);
-    return edit("POST", { phrase, relation });
+    const [unmatched] = await rows("phrases/unmatched", { phrase });
+    await edit("POST", { phrase, relation });
+    const told = unmatched
+      ? "Added the phrase, but no sentence has it yet."
+      : `Added the phrase ${phrase}.`;
+    offerUndo(told, () => edit("DELETE", { phrase, relation }));
   };
   const wording = field("A wording, with X and Y", "phrase", null, {
     required: true,
@@ -133,7 +143,15 @@ export function phrasing(known, reload) {
 
 /** @param {() => string[]} known @param {number} top @returns {{element: HTMLElement, reload: () => Promise<void>}} */
 export function labelList(known, top) {
-  const done = h("p", { role: "status" });
+  const search = field("Find a name or a relation", "find", null, {
+    type: "search",
+    input: () => list.reload(),
+  });
+  /** @param {Label} label @returns {boolean} */
+  const isWanted = (label) =>
+    describe(label)
+      .toLowerCase()
+      .includes(search.querySelector("input")?.value.trim().toLowerCase() ?? "");
   /** Puts `after` in place of `label`, and leaves the pair's other labels. @param {Label} label @param {Label[]} after @returns {Promise<void>} */
   const replace = async (label, after) => {
     const before = await labelsOf(label);
@@ -143,7 +161,7 @@ export function labelList(known, top) {
     }
     await relabel(label, before, [...others, ...after]).then(list.reload);
     const told = after.length ? `Changed to ${describe(after[0])}.` : `Removed ${describe(label)}.`;
-    offerUndo(done, told, () => relabel(label, [...others, ...after], before).then(list.reload));
+    offerUndo(told, () => relabel(label, [...others, ...after], before).then(list.reload));
   };
   /** @param {Label} label @returns {Child[]} */
   const row = (label) => {
@@ -170,14 +188,17 @@ export function labelList(known, top) {
     ];
   };
   const list = section(
-    () => /** @type {Promise<{labels: Label[]}>} */ (get("labels")).then((own) => own.labels),
+    () =>
+      /** @type {Promise<{labels: Label[]}>} */ (get("labels")).then((own) =>
+        own.labels.filter(isWanted),
+      ),
     (all) =>
       all.length
         ? [
             table(["Pair", "Relation", ""], all.slice(0, top).map(row)),
             h("p", {}, more(all.length - 1, top)),
           ]
-        : empty("Nothing is labelled yet. Ten pairs of a relation are a good start."),
+        : empty("No label is found. Ten pairs of a relation are a good start."),
   );
-  return { element: h("div", {}, done, list), reload: list.reload };
+  return { element: h("div", {}, h("p", {}, search), list), reload: list.reload };
 }

@@ -8,7 +8,7 @@ import { form } from "../forms.js";
 import { NONE, relationField, spelled } from "../labels.js";
 import { empty, muted, section } from "../parts.js";
 import { keepingFocus } from "../place.js";
-import { desk, label, refill, skip, swap, undo } from "./desk.js";
+import { aimAt, desk, label, refill, skip, swap, undo } from "./desk.js";
 import { assignKeys } from "./keys.js";
 
 /** @import { Child } from "../dom.js" */
@@ -35,13 +35,19 @@ function press(within, event) {
     const control = within.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
     if (control instanceof HTMLElement) {
       event.preventDefault();
+      // A key must not answer a question that cannot be seen.
+      const { top, bottom } = (within.querySelector("h2") ?? within).getBoundingClientRect();
+      if (top < -1 || bottom > innerHeight) {
+        within.scrollIntoView();
+        return;
+      }
       control[control instanceof HTMLInputElement ? "focus" : "click"]();
     }
   }
 }
 
-/** @param {AbortSignal} signal @returns {{element: HTMLElement, offer: (relations: string[]) => void}} */
-export function question(signal) {
+/** @param {?string} aim @param {AbortSignal} signal @returns {{element: HTMLElement, offer: (relations: string[]) => void}} */
+export function question(aim, signal) {
   const [asked, controls, trouble] = [
     h("div", { "aria-live": "polite" }),
     h("div", { tabindex: -1 }),
@@ -156,6 +162,8 @@ export function question(signal) {
     const typed = spelled(String(values.get("relation")), relations());
     if (pair && typed) {
       element.reset();
+      // The keys are for the next question, and no longer text.
+      controls.focus({ preventScroll: true });
       choose(typed);
     }
   };
@@ -166,7 +174,10 @@ export function question(signal) {
   );
   // This asks again whenever text has come, or the server is back.
   const supply = section(
-    () => refill().then(() => desk.seen.size),
+    () => {
+      aimAt(aim);
+      return refill().then(() => [desk.seen.size, desk.erasures]);
+    },
     () => void draw(),
   );
   const element = h("article", { class: "card" }, supply, asked, controls, typing, trouble);

@@ -4,7 +4,7 @@ import { address } from "../address.js";
 import { get, read } from "../api.js";
 import { save } from "../csv.js";
 import { count, day, h } from "../dom.js";
-import { pairLink, quote } from "../evidence.js";
+import { nameLink, pairLink, quote } from "../evidence.js";
 import { field, form, go, more, nameField } from "../forms.js";
 import { action, empty, heading, linkButton, muted, section } from "../parts.js";
 
@@ -13,13 +13,13 @@ import { action, empty, heading, linkButton, muted, section } from "../parts.js"
 
 const DAY = 86_400_000;
 
-/** @param {Story} story @returns {HTMLElement} */
-function card({ a, b, headline, details }) {
+/** @param {Story} story @param {import("../api.js").Parameters} period @returns {HTMLElement} */
+function card({ a, b, headline, details }, period) {
   const lines = details.map(([label, text]) => h("li", {}, h("b", {}, `${label}: `), text));
   return h(
     "article",
     { class: "card" },
-    h("h3", {}, pairLink({ a, b })),
+    h("h3", {}, b ? pairLink({ a, b }, period) : nameLink(a, period)),
     quote(headline),
     h("ul", { class: "plain muted" }, lines),
   );
@@ -34,7 +34,7 @@ export function briefing(parameters) {
   const draw = ({ title, summary, sections }) => {
     const parts = sections.flatMap((own) => [
       h("h2", {}, own.title),
-      ...own.stories.map(card),
+      ...own.stories.map((story) => card(story, { since, at: until })),
       own.more > 0 && muted(`And ${count(own.more, "more item")}. `, more(top, top)),
     ]);
     return sections.length

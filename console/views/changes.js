@@ -23,9 +23,11 @@ const KINDS = {
   withdrawn: "Withdrawn",
 };
 
-/** @param {Drift} drift @returns {Record<string, import("../csv.js").Cell>} */
-function record({ a, b, kind, time, score, before, after, direction, headline, verdict }) {
-  return { a, b, kind, time, score, before, after, direction, headline: headline?.text, verdict };
+const COLUMNS = "id a b kind time score before after direction headline url verdict".split(" ");
+
+/** @param {Drift} drift @returns {Record<string, unknown>} */
+function record(drift) {
+  return { ...drift, headline: drift.headline?.text, url: drift.headline?.url };
 }
 
 /** @type {View} */
@@ -74,7 +76,7 @@ export function changes(parameters) {
   return [
     heading(
       "Changes",
-      download("changes", async () => (await find(null, dismissed)).map(record)),
+      download("changes", COLUMNS, async () => (await find(null, dismissed)).map(record)),
     ),
     form(
       go("changes"),

@@ -1,7 +1,7 @@
 /** The table of facts. */
 
-import { address, amended } from "../address.js";
-import { get, rows } from "../api.js";
+import { address, amended, visit } from "../address.js";
+import { get, rows, settled } from "../api.js";
 import { download } from "../csv.js";
 import { count, h } from "../dom.js";
 import { SENTENCES, factSection, move } from "../facts.js";
@@ -17,6 +17,7 @@ const PAGE = 50;
 const FILTERS = [
   "relation",
   "name",
+  "via",
   "status",
   "verdict",
   "since",
@@ -34,6 +35,9 @@ const STATUSES = {
   ended: "Ended",
   withdrawn: "Withdrawn",
 };
+
+const COLUMNS = `a relation b status confidence from until documents verdict id sentence url
+  status_confidence stage began ended amount currency stake role history`.split(/\s+/);
 
 /** @param {Parameters} asked @returns {Promise<Record<string, import("../csv.js").Cell>[]>} */
 async function records(asked) {
@@ -58,12 +62,12 @@ async function records(asked) {
   });
 }
 
-/** @param {?string} chosen @returns {HTMLElement} */
-function relationChoice(chosen) {
-  const element = choice("Relation", "relation", chosen, {
-    "": "Any",
-    ...(chosen && { [chosen]: chosen }),
-  });
+/**
+ * @param {string} label @param {string} name @param {?string} chosen @param {string} none
+ * @param {Promise<Relation[]>} relations @returns {HTMLElement}
+ */
+function relationChoice(label, name, chosen, none, relations) {
+  const element = choice(label, name, chosen, { "": none });
   /** @param {Relation[]} all @returns {void} */
   const fill = (all) => {
     const others = all.map((own) => own.relation).filter((own) => own !== chosen);
@@ -72,7 +76,7 @@ function relationChoice(chosen) {
       ?.append(...others.map((own) => h("option", { value: own }, own)));
   };
   // If this fails, so does the table, which says why.
-  rows("relations").then(fill, () => {});
+  relations.then(fill, () => {});
   return element;
 }
 
@@ -100,8 +104,23 @@ export function facts(parameters, signal) {
   const filter = Object.fromEntries(FILTERS.map((key) => [key, parameters.get(key)]));
   const asked = { ...filter, sort: parameters.get("sort"), reverse: parameters.get("reverse") };
   const skip = Number(parameters.get("skip")) || 0;
-  /** @param {number} total @returns {HTMLElement} */
-  const pages = (total) =>
+  /** @type {Promise<Relation[]>} */
+  const relations = rows("relations");
+  /** A verdict may take a row off the list, and the next page then starts earlier. @param {Fact[]} shown @returns {HTMLElement} */
+  const next = (shown) => {
+    const link = linkButton(amended({ skip: skip + PAGE, open: null }), "Next");
+    /** @param {Fact} fact @returns {boolean} */
+    const stays = ({ verdict }) =>
+      filter.verdict ? verdict === filter.verdict : verdict !== "rejected";
+    link.addEventListener("click", async (event) => {
+      event.preventDefault();
+      await settled();
+      visit(amended({ skip: skip + shown.filter(stays).length || null, open: null }));
+    });
+    return link;
+  };
+  /** @param {number} total @param {Fact[]} shown @returns {HTMLElement} */
+  const pages = (total, shown) =>
     h(
       "p",
       { class: "row" },
@@ -114,13 +133,13 @@ export function facts(parameters, signal) {
       h("span", { class: "muted keys" }, "Keys: j and k move, c confirms, r rejects"),
       skip > 0 &&
         linkButton(amended({ skip: Math.max(0, skip - PAGE) || null, open: null }), "Previous"),
-      skip + PAGE < total && linkButton(amended({ skip: skip + PAGE, open: null }), "Next"),
+      skip + PAGE < total && next(shown),
     );
   const list = factSection(
     () => get("facts", { ...asked, skip, top: PAGE, sentences: SENTENCES }),
-    (table, total) =>
+    (table, total, shown) =>
       table
-        ? [pages(total), table, total > PAGE && pages(total)].flat()
+        ? [pages(total, shown), table, total > PAGE && pages(total, shown)].flat()
         : whyNone(skip > 0 || Object.values(filter).some(Boolean)),
     true,
   );
@@ -139,13 +158,14 @@ export function facts(parameters, signal) {
   return [
     heading(
       "Facts",
-      download("facts", () => records(asked)),
+      download("facts", COLUMNS, () => records(asked)),
     ),
     form(
       go("facts"),
       "Filter",
-      relationChoice(filter.relation),
+      relationChoice("Relation", "relation", filter.relation, "Any", relations),
       nameField("Name", "name", filter.name),
+      relationChoice("Of what it reaches by", "via", filter.via, "Itself", relations),
       choice("Status", "status", filter.status, STATUSES),
       choice("Verdict", "verdict", filter.verdict, {
         "": "Not rejected",
@@ -155,7 +175,7 @@ export function facts(parameters, signal) {
       choice("How sure", "min_confidence", filter.min_confidence, {
         "": "Likely",
         0.8: "80% or more",
-        0: "Doubtful too",
+        "0.0": "Doubtful too",
       }),
       field("Changed since", "since", filter.since, { type: "date" }),
       field("As of", "at", filter.at, { type: "date" }),

@@ -125,6 +125,7 @@ export function name(parameters) {
       h("bdi", {}, name),
       (since || at) && linkButton(amended({ since: null, at: null }), "All dates"),
       linkButton(address("graph", { name, at }), "Graph"),
+      linkButton(address("documents", { name, since, until: at }), "Documents"),
     ),
     about,
     corrected,
@@ -152,7 +153,7 @@ export function name(parameters) {
     findingSection({ name, since, until: at }, top),
     h("h2", {}, "Counterparts and sentences"),
     section(
-      () => /** @type {Promise<Counterpart[]>} */ (rows("entity", { name, top })),
+      () => /** @type {Promise<Counterpart[]>} */ (rows("entity", { name, since, at, top })),
       (found) => [
         pairTable(found, "Sentences", (row) => row.snippets),
         h("p", {}, more(found.length, top)),

@@ -1,4 +1,4 @@
-/** Finds a name's counterparts, pairs like some examples, and the answers to analogies. */
+/** Finds sentences, connections, a name's counterparts, pairs like some examples, and the answers to analogies. */
 
 import { address } from "../address.js";
 import { rows } from "../api.js";
@@ -7,14 +7,9 @@ import { h } from "../dom.js";
 import { nameLink, pairTable } from "../evidence.js";
 import { form, go, hidden, more, nameField } from "../forms.js";
 import { empty, section } from "../parts.js";
+import { path, sentences } from "./connections.js";
 
-/** @import { Child } from "../dom.js" */
-/** @import { Analogy, Counterpart, Neighbour, Pair, Sentence, View } from "../types.js" */
-
-/**
- * One kind of search. It gives its form's fields, and its results once those are filled in.
- * @typedef {{title: string, hint: string, fields: Child[], results: (() => HTMLElement) | false}} Mode
- */
+/** @import { Analogy, Counterpart, Mode, Neighbour, Pair, Sentence, View } from "../types.js" */
 
 const required = true;
 
@@ -45,7 +40,11 @@ function results(load, top, title, figure) {
           h(
             "p",
             { class: "row" },
-            download("pairs", async () => found.map(record)),
+            download(
+              "pairs",
+              ["a", "b", title.toLowerCase(), "pattern", "sentence", "time", "url"],
+              async () => found.map(record),
+            ),
             more(found.length, top),
           ),
         ],
@@ -132,14 +131,18 @@ function analogy(parameters, top) {
   };
 }
 
+/** @type {Record<string, (parameters: URLSearchParams, top: number) => Mode>} */
+const MODES = { words: sentences, name: counterparts, path, like, analogy };
+
 /** @type {View} */
 export function search(parameters) {
   const top = Number(parameters.get("top")) || 20;
-  const modes = Object.entries({ name: counterparts, like, analogy }).map(([key, mode]) => ({
+  const modes = Object.entries(MODES).map(([key, mode]) => ({
     key,
     ...mode(parameters, top),
   }));
-  const mode = modes.find(({ key }) => key === parameters.get("by")) ?? modes[0];
+  const by = parameters.get("by") ?? (parameters.has("name") && !parameters.has("words") && "name");
+  const mode = modes.find(({ key }) => key === by) ?? modes[0];
   const tabs = modes.map(({ key, title }) =>
     h(
       "a",

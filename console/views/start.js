@@ -3,10 +3,12 @@
 import { address } from "../address.js";
 import { get, rows, write } from "../api.js";
 import { count, h, put } from "../dom.js";
-import { failure } from "../failures.js";
+import { failure, plainCause } from "../failures.js";
+import { feedList } from "../feeds.js";
 import { choice, field, writingForm } from "../forms.js";
-import { action, heading, muted, section } from "../parts.js";
-import { latestStatus, onStatus } from "../pulse.js";
+import { askFirst, offerUndo } from "../notice.js";
+import { action, attempt, heading, muted, section } from "../parts.js";
+import { isUpdating, latestStatus, onStatus } from "../pulse.js";
 
 /** @import { Receipt } from "../api.js" */
 /** @import { Child } from "../dom.js" */
@@ -28,15 +30,16 @@ function card(title, ...content) {
 
 /** @param {Add} add @returns {HTMLElement} */
 function pasting(add) {
-  const text = h(
-    "label",
-    { class: "wide" },
-    h("span", {}, "Text"),
-    h("textarea", { name: "text", rows: 4, required: true }),
-  );
+  const area = h("textarea", { name: "text", rows: 4, required: true });
+  // The tab keeps what is pasted, since signing in loads the page anew.
+  area.value = sessionStorage.getItem("draft") ?? "";
+  area.addEventListener("input", () => sessionStorage.setItem("draft", area.value));
+  const text = h("label", { class: "wide" }, h("span", {}, "Text"), area);
   /** @param {Record<string, string>} values @returns {Promise<void>} */
   const take = ({ text, time }) =>
-    add("The text", () => write("POST", "documents", {}, [{ text, time }]));
+    add("The text", () => write("POST", "documents", {}, [{ text, time }])).then(() =>
+      sessionStorage.removeItem("draft"),
+    );
   return card(
     "Paste text",
     writingForm(
@@ -70,7 +73,9 @@ function dropping(add, log, signal) {
   const take = async (files) => {
     for (const file of [...(files ?? [])]) {
       const refuse = (/** @type {unknown} */ error) =>
-        log.append(h("li", {}, h("bdi", {}, file.name), ": ", failure(error)));
+        log
+          .appendChild(h("li", {}, h("bdi", {}, file.name), ": ", failure(error)))
+          .scrollIntoView({ block: "nearest" });
       await add(file.name, () => upload(file)).catch(refuse);
     }
   };
@@ -89,7 +94,7 @@ function dropping(add, log, signal) {
   return card(
     "Drop files",
     muted(
-      "Text, pages, feeds, CSV, Parquet or JSON Lines with a text column, each up to 64 MB. Drop them anywhere here.",
+      "PDF, Word, mail, text, pages, tables, news downloads, or archives of these, each up to 64 MB. Drop them anywhere here.",
     ),
     h("label", { class: "wide" }, h("span", {}, "Or choose files"), input),
     h("details", {}, h("summary", {}, "Other columns, dates or ids"), layout),
@@ -98,15 +103,7 @@ function dropping(add, log, signal) {
 
 /** @param {Add} add @returns {HTMLElement} */
 function following(add) {
-  /** @param {{url: string}} feed @returns {HTMLElement} */
-  const item = ({ url }) => {
-    const stop = () => write("DELETE", "feeds", { url }).then(list.reload);
-    return h("li", {}, url, " ", action("Stop", stop, `Stop following ${url}`));
-  };
-  const list = section(
-    () => /** @type {Promise<{url: string}[]>} */ (rows("feeds")),
-    (feeds) => h("ul", { class: "plain" }, feeds.map(item)),
-  );
+  const list = feedList();
   /** @param {Record<string, string>} values @returns {Promise<void>} */
   const take = ({ url, contact }) =>
     add(url, () => write("POST", "feeds", { url, contact })).then(list.reload);
@@ -118,22 +115,45 @@ function following(add) {
   );
 }
 
+/** The sample is invented, so only an empty store is offered it. @returns {HTMLElement} */
+function sampling() {
+  /** @param {{total?: number}[]} counts All documents, and the sample's. @returns {Child} */
+  const draw = ([all, own]) => {
+    const remove = () => write("DELETE", "sample").then(part.reload);
+    const click = () =>
+      askFirst("Erase the sample's documents, names and labels?", "Erase", remove);
+    const load = action("Load the sample", () => write("POST", "sample").then(part.reload));
+    const about = muted(
+      "Dated sentences on well-known companies and people, with labels. It is model-written.",
+    );
+    return own.total
+      ? card("The sample", about, h("button", { click }, "Remove the sample"))
+      : !all.total && card("The sample", about, load);
+  };
+  const part = section(
+    () =>
+      /** @type {Promise<{total?: number}[]>} */ (
+        Promise.all([null, "demo"].map((source) => get("documents", { source, top: 1 })))
+      ),
+    draw,
+  );
+  return part;
+}
+
 /** @returns {HTMLElement} */
 function starters() {
-  /** @param {[Starter[], string[]]} answer @returns {Child} */
-  const draw = ([all, taught]) => {
+  /** @param {[Starter[], Record<string, string>]} answer All, and the relation that each one in use is read as. @returns {Child} */
+  const draw = ([all, used]) => {
     /** @param {string} set @returns {HTMLElement} */
     const group = (set) => {
       const own = all.filter((starter) => starter.set === set);
-      const boxes = own.map(({ relation, example }) => {
-        const isTaught = taught.includes(relation);
-        return field(relation, relation, "yes", {
+      const boxes = own.map(({ relation, example }) =>
+        field(relation, relation, "yes", {
           type: "checkbox",
           title: example,
-          checked: isTaught,
-          disabled: isTaught,
-        });
-      });
+          checked: relation in used,
+        }),
+      );
       const click = () =>
         boxes.forEach((box) =>
           box.querySelectorAll("input").forEach((input) => (input.checked = true)),
@@ -153,19 +173,38 @@ function starters() {
     };
     /** @param {Record<string, string>} chosen @returns {Promise<void>} */
     const take = async (chosen) => {
-      if (Object.keys(chosen).length === 0) {
+      const name = Object.keys(chosen).filter((own) => !(own in used));
+      const relation = [
+        ...new Set(
+          Object.keys(used)
+            .filter((own) => !(own in chosen))
+            .map((own) => used[own]),
+        ),
+      ];
+      if (Object.keys(chosen).length + relation.length === 0) {
         throw new Error("Choose at least one relation.");
       }
-      await write("POST", "starters", { name: Object.keys(chosen) });
+      if (name.length > 0) {
+        await write("POST", "starters", { name });
+      }
+      if (relation.length > 0) {
+        await write("DELETE", "relations", { relation });
+        offerUndo(`Removed ${relation.join(", ")}, with any lessons.`, () =>
+          write("DELETE", "relations", { relation, undo: "true" }).then(list.reload),
+        );
+      }
       await list.reload();
     };
     return writingForm(take, "Look for these", [...new Set(all.map((own) => own.set))].map(group));
   };
-  /** @returns {Promise<[Starter[], string[]]>} */
+  /** @returns {Promise<[Starter[], Record<string, string>]>} */
   const load = async () => {
     /** @type {[Starter[], Relation[]]} */
     const [all, taught] = await Promise.all([rows("starters"), rows("relations")]);
-    return [all, taught.map((own) => own.relation)];
+    const uses = taught.flatMap(({ relation, starters }) =>
+      starters.map((starter) => [starter, relation]),
+    );
+    return [all, Object.fromEntries(uses)];
   };
   const list = section(load, draw);
   return h("div", { class: "card" }, list);
@@ -174,7 +213,7 @@ function starters() {
 /** @param {Status} now @param {number} facts @returns {Child} */
 function stage(now, facts) {
   const failing = now.sources.find((source) => source.error);
-  const isAtWork = now.lag > 0 || (now.learning && now.documents > 0);
+  const isAtWork = isUpdating();
   let next = "No fact was found yet. Add more text or relations, or teach some examples.";
   if (now.documents === 0) {
     next = "Waiting for text.";
@@ -235,9 +274,13 @@ export function start(_, signal) {
     "yes",
     {
       type: "checkbox",
-      checked: !now || now.discover || now.watched === 0,
+      checked: !now || now.discover || now.watched + now.documents === 0,
     },
   );
+  discover.addEventListener("change", () => {
+    const method = discover.querySelector("input")?.checked ? "POST" : "DELETE";
+    attempt(discover, () => write(method, "watchlist", {}, { discover: true }));
+  });
   const log = h("ul", { class: "plain", "aria-live": "polite" });
   /** @type {Add} */
   const add = async (what, store) => {
@@ -246,23 +289,26 @@ export function start(_, signal) {
       if (discover.querySelector("input")?.checked) {
         await write("POST", "watchlist", {}, { discover: true });
       }
-      const { changed, replaced = 0, rejected = [] } = await store();
+      const { changed, replaced = 0, rejected = [], notes = [] } = await store();
       const stored = changed === undefined ? "followed." : `${count(changed, "document")} stored.`;
       const edits = replaced > 0 && ` ${count(replaced, "earlier text")} replaced.`;
       const lost =
         rejected.length > 0 &&
-        ` ${count(rejected.length, "record")} could not be read; the first, as ${rejected[0].cause}.`;
-      put(line, h("bdi", {}, what), `: ${stored}`, edits, lost);
+        ` ${count(rejected.length, "record")} could not be read; the first, as ${plainCause(rejected[0].cause)}.`;
+      put(
+        line,
+        h("bdi", {}, what),
+        `: ${stored}`,
+        edits,
+        lost,
+        notes.map((note) => muted(note)),
+      );
+      line.scrollIntoView({ block: "nearest" });
     } catch (error) {
       line.remove();
       throw error;
     }
   };
-  const sample = card(
-    "Load the sample",
-    muted("Dated sentences on well-known companies and people, with labels. It is model-written."),
-    action("Load the sample", () => write("POST", "sample")),
-  );
   return [
     heading(now?.documents ? "Add text" : "Start"),
     progress(),
@@ -273,7 +319,7 @@ export function start(_, signal) {
       pasting(add),
       dropping(add, log, signal),
       following(add),
-      sample,
+      sampling(),
     ),
     discover,
     log,

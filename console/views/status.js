@@ -3,9 +3,11 @@
 import { address } from "../address.js";
 import { rows, write } from "../api.js";
 import { ago, count, h, put } from "../dom.js";
+import { plainCause } from "../failures.js";
+import { feedList } from "../feeds.js";
 import { action, empty, heading, muted, section, table } from "../parts.js";
 import { keepingFocus } from "../place.js";
-import { latestStatus, onStatus, recent } from "../pulse.js";
+import { isUpdating, latestStatus, onStatus, recent } from "../pulse.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Health, Rejected, Status, View } from "../types.js" */
@@ -77,7 +79,7 @@ function rejections(found) {
       own.place,
       own.time?.replace("T", " ").replace("Z", " UTC"),
       own.line || null,
-      own.cause,
+      plainCause(own.cause),
       h("code", {}, own.record.slice(0, 300)),
     ]);
   const told = `${count(total, "record")} in all${total > found.length ? `; these are the latest ${found.length}` : ""}.`;
@@ -97,7 +99,14 @@ export function status() {
     if (now && getSelection()?.isCollapsed !== false) {
       const warnings = now.warnings.map((warning) => h("p", { class: "error" }, warning));
       keepingFocus(state, () =>
-        put(state, warnings, figures(now), h("h2", {}, "Sources"), sources(now.sources)),
+        put(
+          state,
+          warnings,
+          isUpdating() && muted("Updating: these counts do not show the latest change yet."),
+          figures(now),
+          h("h2", {}, "Sources"),
+          sources(now.sources),
+        ),
       );
     }
     // A rejection alone makes no epoch.
@@ -114,6 +123,7 @@ export function status() {
       action("Refit now", () => write("POST", "refit")),
     ),
     state,
+    feedList(),
     h("h2", {}, "Rejected records"),
     rejected,
   ];

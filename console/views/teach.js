@@ -1,6 +1,7 @@
 /** Teaching: by labels from the keyboard, and by phrases. */
 
 import { h } from "../dom.js";
+import { completing, field, form, go } from "../forms.js";
 import { heading } from "../parts.js";
 import { labelList, phrasing, relationList, renaming } from "../teach/lessons.js";
 import { question } from "../teach/question.js";
@@ -12,7 +13,8 @@ export function teach(parameters, signal) {
   /** @type {string[]} */
   let names = [];
   const known = () => names;
-  const asking = question(signal);
+  const aim = parameters.get("relation");
+  const asking = question(aim, signal);
   const relations = relationList((all) => asking.offer((names = all)));
   const labels = labelList(known, Number(parameters.get("top")) || 100);
   const reload = () => Promise.all([relations.reload(), labels.reload()]);
@@ -24,6 +26,11 @@ export function teach(parameters, signal) {
       h(
         "div",
         {},
+        form(
+          go("teach"),
+          "Aim",
+          completing(field("Ask only about this relation", "relation", aim), async () => names),
+        ),
         asking.element,
         h("h2", {}, "Phrases"),
         phrasing(known, reload),

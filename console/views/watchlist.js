@@ -4,7 +4,8 @@ import { address } from "../address.js";
 import { get, rows, write } from "../api.js";
 import { h } from "../dom.js";
 import { field, more, writingForm } from "../forms.js";
-import { action, empty, heading, offerUndo, section, table } from "../parts.js";
+import { offerUndo } from "../notice.js";
+import { action, empty, heading, section, table } from "../parts.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Status, View, Watched } from "../types.js" */
@@ -33,14 +34,13 @@ async function requireFree(name, spellings) {
 /** @type {View} */
 export function watchlist(parameters) {
   const top = Number(parameters.get("top")) || PAGE;
-  const removed = h("p", { role: "status" });
   /** @param {"POST" | "DELETE"} method @param {object} change @returns {Promise<void>} */
   const edit = (method, change) => write(method, "watchlist", {}, change).then(list.reload);
 
   /** @param {string} name @param {string} alias @returns {Promise<void>} */
   const removeAlias = async (name, alias) => {
     await write("DELETE", "watchlist/alias", { name, alias }).then(list.reload);
-    offerUndo(removed, `Removed the alias ${alias}.`, () =>
+    offerUndo(`Removed the alias ${alias}.`, () =>
       edit("POST", { entities: [{ name, aliases: [alias] }] }),
     );
   };
@@ -51,7 +51,7 @@ export function watchlist(parameters) {
     await edit("DELETE", change);
     // Removing a name removes its listed pairs too.
     const pairs = pair ? [pair] : all.map((own) => own.pair).filter((own) => own?.includes(name));
-    offerUndo(removed, `Removed ${name}.`, () => edit("POST", { ...change, pairs }));
+    offerUndo(`Removed ${name}.`, () => edit("POST", { ...change, pairs }));
   };
   /** @param {Watched} watched @param {Watched[]} all @returns {Child[]} */
   const row = (watched, all) => {
@@ -119,7 +119,6 @@ export function watchlist(parameters) {
       field("Group", "group", null),
       field("Not in these phrases", "exclude", null),
     ),
-    removed,
     list,
   ];
 }

@@ -21,10 +21,13 @@ from relflow._native import VERSION as __version__
 from relflow._rows import Rows
 from relflow._store import Store, connect, open
 from relflow._types import (
+    Chain,
     Classification,
     Fact,
     Finding,
+    FoundSentence,
     Ingested,
+    ListedDocument,
     Name,
     Neighbour,
     Rejected,
@@ -33,13 +36,16 @@ from relflow._types import (
 
 __all__ = [
     "BusyError",
+    "Chain",
     "Changes",
     "Classification",
     "Error",
     "Fact",
     "Finding",
+    "FoundSentence",
     "Ingested",
     "InvalidError",
+    "ListedDocument",
     "Name",
     "Neighbour",
     "NotFoundError",

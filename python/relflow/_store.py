@@ -17,10 +17,13 @@ from relflow._http import Server
 from relflow._records import batches, line, named, paths_or_records, records
 from relflow._rows import Rows
 from relflow._types import (
+    Chain,
     Classification,
     Fact,
     Finding,
+    FoundSentence,
     Ingested,
+    ListedDocument,
     Name,
     Neighbour,
     Rejected,
@@ -46,6 +49,7 @@ def _summed(parts: Sequence[Ingested]) -> Ingested:
         sum(part.stored for part in parts),
         [record for part in parts for record in part.rejected],
         sum(part.replaced for part in parts),
+        list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
 
 
@@ -179,6 +183,8 @@ class Store:
             )
             rows += len(batch)
         whole = _summed(parts)
+        for note in whole.notes:
+            warnings.warn(note, stacklevel=2)
         if rejected := whole.rejected:
             first = f"{rejected[0].place}, line {rejected[0].line}: {rejected[0].cause}"
             warnings.warn(
@@ -193,11 +199,11 @@ class Store:
     ) -> Ingested:
         if self._engine:
             self._may_need_refit = True
-            stored, replaced, epoch, rejected = self._engine.ingest(
+            stored, replaced, epoch, rejected, notes = self._engine.ingest(
                 path, fields, dates, ids
             )
             self._epoch = max(self._epoch, epoch)
-            return Ingested(stored, [Rejected(*own) for own in rejected], replaced)
+            return Ingested(stored, [Rejected(*own) for own in rejected], replaced, notes)
         parts = []
         for file in _native.files_in(path):
             if file.stat().st_size > _UPLOAD_LIMIT:
@@ -226,7 +232,7 @@ class Store:
             Rejected(name, before + own["line"], own["cause"])
             for own in receipt["rejected"]
         ]
-        return Ingested(receipt["changed"], rejected, receipt["replaced"])
+        return Ingested(receipt["changed"], rejected, receipt["replaced"], receipt.get("notes", []))
 
     def watch(
         self,
@@ -291,6 +297,7 @@ class Store:
         role: Texts = None,
         min_amount: float | None = None,
         min_stake: float | None = None,
+        via: str | None = None,
         sort: str | None = None,
         sentences: int | None = None,
         top: int | None = None,
@@ -306,6 +313,7 @@ class Store:
             "role": role,
             "min_amount": min_amount,
             "min_stake": min_stake,
+            "via": via,
             "sort": sort,
         }
         return self._rows(
@@ -313,6 +321,56 @@ class Store:
             "facts",
             {**filters, "since": since, "at": at, "sentences": sentences, "top": top},
         )
+
+    def path(
+        self,
+        a: str,
+        b: str,
+        *,
+        relation: Texts = None,
+        at: Day = None,
+        on: Day = None,
+        top: int = 5,
+    ) -> Rows[Chain]:
+        """List the chains of facts that connect `a` and `b`, the shortest first."""
+        filters = {"relation": relation, "at": at, "on": on}
+        return self._rows(Chain, "path", {"a": a, "b": b, **filters, "top": top})
+
+    def search(
+        self,
+        words: str,
+        *,
+        name: Texts = None,
+        source: str | None = None,
+        since: Day = None,
+        until: Day = None,
+        top: int = 10,
+    ) -> Rows[FoundSentence]:
+        """List the sentences that have all `words`. A phrase goes in double quotes."""
+        filters = {"name": name, "source": source, "since": since, "until": until}
+        return self._rows(
+            FoundSentence, "search", {"words": words, **filters, "top": top}
+        )
+
+    def documents(
+        self,
+        *,
+        name: Texts = None,
+        source: str | None = None,
+        since: Day = None,
+        until: Day = None,
+        top: int | None = None,
+    ) -> Rows[ListedDocument]:
+        """List the current documents, the latest first."""
+        filters = {"name": name, "source": source, "since": since, "until": until}
+        return self._rows(ListedDocument, "documents", {**filters, "top": top})
+
+    def document(self, id: str) -> dict[str, Any]:
+        """Give one document with its `text`, its `mentions` and its `facts`."""
+        self._learn()
+        asked = {"id": id, "epoch": self._epoch}
+        answer: dict[str, Any] = self._call("GET", "documents/show", asked)
+        return answer
 
     def like(
         self,
@@ -338,7 +396,7 @@ class Store:
         since: Day = None,
         at: Day = None,
     ) -> Rows[Classification]:
-        """Give the nearest labelled relation of one pair or of several, a row for each."""
+        """Give the relation of one pair or of several, a row for each."""
         body = b"".join(
             line({"a": first, "b": second}) for first, second in _pairs(a, b)
         )
@@ -383,17 +441,17 @@ class Store:
             return DirectChanges(self._backend.engine, after, timeout)
         return ServerChanges(self._backend, after, timeout)
 
-    def relations(self) -> list[dict[str, Any]]:
-        """List the taught relations, with how well each is read."""
-        return self._plain_rows("relations")
+    def relations(self, *, suggest: bool = False) -> list[dict[str, Any]]:
+        """List the taught relations, or with `suggest` those that nobody has taught."""
+        return self._plain_rows("relations", suggest=suggest)
 
     def corrections(self) -> list[dict[str, Any]]:
         """List the corrections of names that are in force, the oldest first."""
         return self._plain_rows("names/corrections")
 
-    def _plain_rows(self, route: str) -> list[dict[str, Any]]:
+    def _plain_rows(self, route: str, **asked: object) -> list[dict[str, Any]]:
         self._learn()
-        return list(self._call("GET", route, {"epoch": self._epoch})["rows"])
+        return list(self._call("GET", route, {**asked, "epoch": self._epoch})["rows"])
 
     def digest(
         self,

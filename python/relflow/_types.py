@@ -1,6 +1,6 @@
 """The rows of answers. Times are ISO 8601 in UTC, and later releases may add keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypedDict
 
 
@@ -52,6 +52,32 @@ Fact = TypedDict(
 )
 
 
+class Chain(TypedDict):
+    """Facts that lead from one name to another."""
+
+    confidence: float
+    names: list[str]
+    facts: list[Fact]
+
+
+class FoundSentence(Sentence):
+    """A sentence that a search has found. The best has the score 1."""
+
+    score: float
+    matched: list[str]
+
+
+class ListedDocument(TypedDict):
+    """A current document, with the start of its text."""
+
+    id: str
+    time: str | None
+    title: str | None
+    url: str | None
+    source: str | None
+    start: str
+
+
 class Name(TypedDict):
     """A thing that the documents name."""
 
@@ -76,13 +102,14 @@ class Neighbour(TypedDict):
 
 
 class Classification(TypedDict):
-    """The labelled relation that is nearest to a pair's. `note` says why there is none."""
+    """The relation of a pair, if one fits. `note` says why there is none."""
 
     a: str
     b: str
     relation: str | None
     confidence: float | None
     fits: bool | None
+    closest: str | None
     sentence: Sentence | None
     note: str | None
 
@@ -113,8 +140,10 @@ class Rejected(NamedTuple):
 
 @dataclass(frozen=True)
 class Ingested:
-    """The numbers of new versions and of the documents that they replaced, and the rejected records."""
+    """The numbers of new versions and of the documents that they replaced, the rejected records,
+    and remarks on what was read, such as a column that was left aside."""
 
     stored: int
     rejected: list[Rejected]
     replaced: int = 0
+    notes: list[str] = field(default_factory=list)

@@ -24,6 +24,9 @@ type Texts = Vec<(String, String)>;
 /// A record's place, line and cause.
 type Rejection = (String, u32, String);
 
+/// The versions that were stored and replaced, their epoch, the rejected records, and any remarks.
+type Ingested = (usize, usize, u64, Vec<Rejection>, Vec<String>);
+
 /// An engine in this process.
 #[pyclass(frozen)]
 struct Engine(Arc<Embedded>);
@@ -66,7 +69,7 @@ impl Engine {
         fields: Texts,
         dates: Option<String>,
         ids: Option<String>,
-    ) -> PyResult<(usize, usize, u64, Vec<Rejection>)> {
+    ) -> PyResult<Ingested> {
         let (embedded, dates, ids) =
             (self.0.clone(), choice(py, "dates", dates)?, choice(py, "ids", ids)?);
         let ingested = interruptible(py, move |is_interrupted| {
@@ -74,7 +77,7 @@ impl Engine {
         })?;
         let rejected =
             ingested.rejected.into_iter().map(|record| (record.place, record.line, record.cause));
-        Ok((ingested.stored, ingested.replaced, ingested.epoch, rejected.collect()))
+        Ok((ingested.stored, ingested.replaced, ingested.epoch, rejected.collect(), ingested.notes))
     }
 
     /// The next alert after `position` as JSON, if one comes within `seconds`, and the position then.

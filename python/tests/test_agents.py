@@ -37,6 +37,10 @@ def test_an_agent_reads_within_bounds_and_cannot_write():
                 "evidence",
                 "changes",
                 "similar_pairs",
+                "path",
+                "search",
+                "documents",
+                "document",
             }
             facts = await call(session, "facts", name="Google", relation=["acquirer"])
             assert "YouTube" in [own["b"] for own in facts["rows"]]

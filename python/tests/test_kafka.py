@@ -118,6 +118,7 @@ def test_documents_come_and_fact_changes_go_through_tls_and_sasl(cluster, start)
 discover = true
 [alerts]
 facts = true
+min_sources = 1
 topic = "alerts"
 [kafka]
 brokers = ["127.0.0.1:{gate.server_address[1]}"]

@@ -136,9 +136,23 @@ def test_labels_teach_like_and_classify_and_edits_drift(store):
     assert list(store.drift(kind="changed").to_polars()["b"]) == ["Skype"]
 
 
+def test_sentences_documents_and_paths_are_asked_for(store):
+    text = "Larry Page founded Google. Google acquired YouTube."
+    with pytest.warns(UserWarning, match="text=summary"):
+        store.ingest({"id": "1", "content": text, "summary": "No."})
+    store.label(starters="business")
+    assert store.search("acquire")[0]["text"] == "Google acquired YouTube."
+    assert [own["id"] for own in store.documents(name="Google")] == ["1"]
+    assert len(store.document("1")["facts"]) == 2
+    assert store.path("Larry Page", "YouTube")[0]["names"][1] == "Google"
+    store.remove_documents("1")
+    assert store.documents() == []
+
+
 def test_changes_come_as_an_iterator_that_can_be_resumed(store):
     store.ingest(NEWS)
     store.label(starters="acquirer")
+    store.set_alert_floors(min_confidence=0, min_sources=1)
     changes = store.changes(timeout=60)
     before = changes.position
     store.ingest({"time": "2006-11-13", "text": "Google acquired YouTube."})

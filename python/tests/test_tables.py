@@ -42,7 +42,7 @@ def test_a_folder_of_duckdbs_files_is_read_and_a_damaged_one_named():
     )
     run("ingest", "in")
     assert rows("export", "documents") == [
-        {"id": key.hex, "time": "2024-03-31", "text": "Hi."}
+        {"id": str(key), "time": "2024-03-31", "text": "Hi."}
     ]
     Path("cut.parquet").write_bytes(Path("in/a.parquet").read_bytes()[:-20])
     assert b"cut.parquet" in run("ingest", "cut.parquet", status=1).stderr
@@ -169,3 +169,28 @@ def test_parquet_that_unpacks_to_far_more_than_its_size_is_refused(shape):
         dictionary_pagesize_limit=1 << 30,
     )
     assert b"200 times its size" in run("ingest", "a.parquet", status=1).stderr
+
+
+def test_parquet_has_paragraphs_partitions_and_strings_that_are_not_utf_8():
+    broken = pyarrow.array([b"Caf\xe9"], pyarrow.binary()).view(pyarrow.string())
+    columns = {"text": [["One.", "Two."]], "title": broken, "source": ["Bay Times"]}
+    pyarrow.parquet.write_to_dataset(pyarrow.table(columns), "in", ["source"])
+    run("ingest", "in")
+    (read,) = rows("export", "documents")
+    assert [read[key] for key in columns] == ["One.\n\nTwo.", "Café", "Bay Times"]
+
+
+def test_every_sheet_of_data_is_read_and_a_rounded_id_refused():
+    book = openpyxl.Workbook()
+    book.active.append(["A cover page"])
+    for title, ids in [("May", [1, 2]), ("June", [1, 1234567890123450000])]:
+        sheet = book.create_sheet(title)
+        sheet.append(["id", "text"])
+        for own in ids:
+            sheet.append([own, f"{title} {own}."])
+    Path("in").mkdir()
+    book.save("in/a.xlsx")
+    said = run("ingest", "in", status=3).stderr
+    assert b"passed over" in said and b"lost digits" in said
+    texts = [own["text"] for own in rows("export", "documents")]
+    assert texts == ["May 1.", "May 2.", "June 1."]

@@ -125,6 +125,8 @@ pub enum Positional {
     Optional(&'static [&'static str]),
     /// One value for each, but none for an optional one, and one or more for a list.
     AsTyped(&'static [&'static str]),
+    /// One parameter, which is a list and may be empty.
+    Any(&'static str),
     /// One parameter, whose words need no quotes around them.
     Words(&'static str),
 }
@@ -135,7 +137,7 @@ impl Positional {
         match self {
             Self::None => &[],
             Self::Required(names) | Self::Optional(names) | Self::AsTyped(names) => names,
-            Self::Words(name) => std::slice::from_ref(name),
+            Self::Any(name) | Self::Words(name) => std::slice::from_ref(name),
         }
     }
 }

@@ -17,13 +17,21 @@ pub use output::{Answer, Block, Format, Piece};
 pub use parameters::{Parameter, ValueKind, arguments, choices, parameters, typed};
 pub use query::{Context, Entry, Query, Question};
 
-use self::queries::{clicks, drift, eval, evidence, export, facts, names, similarity, status};
+use self::queries::{
+    clicks, documents, drift, eval, evidence, export, facts, names, path, relations, similarity,
+    status,
+};
 
 /// Every query, in the order of the command line's help.
 pub static QUERIES: &[Entry] = &[
     Entry::of::<facts::FactsQuery>(),
-    Entry::of::<facts::RelationsQuery>(),
-    Entry::of::<facts::Starters>(),
+    Entry::of::<path::PathQuery>(),
+    Entry::of::<documents::SearchQuery>(),
+    Entry::of::<documents::DocumentsQuery>(),
+    Entry::of::<documents::DocumentQuery>(),
+    Entry::of::<relations::RelationsQuery>(),
+    Entry::of::<relations::Starters>(),
+    Entry::of::<relations::UnmatchedPhrases>(),
     Entry::of::<similarity::Sim>(),
     Entry::of::<similarity::LikeQuery>(),
     Entry::of::<similarity::Classify>(),

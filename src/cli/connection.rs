@@ -1,5 +1,6 @@
 //! A command's way into the store: an engine of its own, or the one that is running already.
 
+use std::io::IsTerminal;
 use std::path::Path;
 use std::time::Duration;
 
@@ -24,6 +25,9 @@ use super::session::Session;
 
 /// How long to wait before a running engine that is busy is asked again.
 const BUSY_PAUSE: Duration = Duration::from_millis(100);
+
+/// How often a bar looks how far the engine has got.
+const GLANCE: Duration = Duration::from_millis(20);
 
 /// The engine that is running on a store, in another process.
 pub struct Remote(Announcement);
@@ -249,14 +253,31 @@ impl Session {
     /// Lets the engine finish, and says what the store holds now.
     pub fn finish(&mut self, connection: WriteConnection) -> Result<ReadConnection> {
         if let WriteConnection::Own(engine) = &connection {
+            self.show_reading(engine);
             self.encode(engine).unwrap_or_else(warn_unencoded);
         }
-        let connection =
-            self.terminal.while_spinning("counting and clustering", || connection.close())?;
+        let connection = self.terminal.while_spinning("learning", || connection.close())?;
         for status in connection.rows::<Status>(&status::StatusQuery {})? {
             self.terminal.summary(&status)?;
         }
         Ok(connection)
+    }
+
+    /// Shows a bar with the time left until `engine` has taken in all text, or has failed.
+    fn show_reading(&mut self, engine: &Engine) {
+        if !std::io::stderr().is_terminal() {
+            return;
+        }
+        let progress = engine.progress();
+        let mut bar = None;
+        while let (taken, given) = progress.bytes()
+            && taken < given
+            && engine.is_available()
+        {
+            let new = || self.terminal.progress(Some(given)).with_position(taken);
+            bar.get_or_insert_with(new).set_position(taken);
+            std::thread::sleep(GLANCE);
+        }
     }
 
     /// Stores `batch`, with a bar for as long as the name model reads.
@@ -286,7 +307,7 @@ impl Session {
     /// If no pair counts, says why and what to do.
     pub fn explain_emptiness(&self, connection: &ReadConnection) -> Result<()> {
         for why in connection.rows::<String>(&WhyNoPairs {})? {
-            self.terminal.note(format_args!("No pairs were found: {why}."));
+            self.terminal.note(why);
         }
         Ok(())
     }

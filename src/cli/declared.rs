@@ -113,6 +113,7 @@ fn positional(parameter: &Parameter, place: usize, positional: &Positional) -> A
             argument.requires_all(names.iter().filter(|&&other| other != parameter.name))
         }
         Positional::AsTyped(_) if parameter.is_list => argument.required(true).num_args(1..),
+        Positional::Any(_) => argument.num_args(1..),
         Positional::AsTyped(_) => argument.required(parameter.is_required),
         Positional::Words(_) => argument.required(true).num_args(1..),
         Positional::None | Positional::Required(_) => argument.required(true),

@@ -226,6 +226,7 @@ fn read_files(
     let mut batch = Batch::default();
     let mut bytes = 0;
     let mut sent = 0;
+    let mut remarks = std::collections::BTreeSet::new();
     for file in files {
         let take = |more: Batch| {
             if more.size() == 0 {
@@ -244,7 +245,15 @@ fn read_files(
         };
         let input = Input::open_through(file, |bytes| bar.wrap_read(bytes));
         match input.and_then(|input| read_in_batches(input, dialect, take)) {
-            Ok(()) => {}
+            Ok(notes) => {
+                for note in notes {
+                    // The files of a folder often call for the same remark.
+                    let remark = note.split_once(": ").map_or(&*note, |(_, remark)| remark);
+                    if remarks.insert(remark.to_owned()) {
+                        bar.suspend(|| tracing::warn!("{note}"));
+                    }
+                }
+            }
             Err(Error::Stopped) => return Err(Error::Stopped),
             Err(error) if files.len() == 1 && bytes + sent == 0 => return Err(error),
             Err(error) => batch.rejected.push(Rejected::whole_file(file, &error.with_hint())),

@@ -49,7 +49,8 @@ impl ServerHandler for Server {
         let describe = |tool: &tools::Tool| {
             let hints = ToolAnnotations::new()
                 .read_only(!tool.writes())
-                .destructive(false)
+                // A document or a label replaces the one that it shares an id or a pair with.
+                .destructive(tool.writes())
                 .open_world(false);
             Tool::new(tool.name, tool.description, tool.schema()).with_annotations(hints)
         };

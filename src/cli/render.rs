@@ -1,7 +1,7 @@
 //! Blocks, settings and alerts as text for a terminal.
 
 use crate::catalog::Block;
-use crate::live::Alert;
+use crate::live::Story;
 use crate::platform::printable;
 use crate::records::Settings;
 use comfy_table::{ContentArrangement, Table, presets};
@@ -43,6 +43,6 @@ pub fn settings(settings: &Settings) -> String {
 }
 
 /// An alert, with an empty line after it.
-pub fn alert(alert: &Alert) -> String {
-    alert.blocks().into_iter().map(|part| block(part) + "\n").collect()
+pub fn alert(story: &Story) -> String {
+    story.blocks().into_iter().map(|part| block(part) + "\n").collect()
 }

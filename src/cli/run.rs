@@ -191,7 +191,7 @@ impl Session {
         let mut sinks = Vec::new();
         if !alerts.quiet {
             sinks.push(if self.terminal.json {
-                Sink::Print(|alert| inert_json(&serde_json::json!(alert)))
+                Sink::Print(|story| inert_json(&story.json()))
             } else if std::io::stdout().is_terminal() {
                 Sink::Show(render::alert)
             } else {

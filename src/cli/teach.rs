@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::RelationReport;
 use crate::catalog::prose::count;
 use crate::catalog::queries::Top;
-use crate::catalog::queries::facts::RelationsQuery;
+use crate::catalog::queries::relations::{RelationsQuery, UnmatchedPhrases};
 use crate::catalog::queries::similarity::Suggest;
 use crate::catalog::queries::status::UnseenPairs;
 use crate::error::Result;
@@ -39,6 +39,9 @@ pub struct LabelArguments {
     /// Only list the pairs whose labels would teach most
     #[arg(long, conflicts_with_all = ["words", "remove", "add", "phrase", "starter"])]
     pub suggest: bool,
+    /// Suggest only sentences that may state this relation
+    #[arg(long, value_name = "RELATION", requires = "suggest")]
+    pub relation: Option<String>,
     /// How many to suggest [default: 10]
     #[arg(long, value_name = "K", requires = "suggest", value_parser = at_least_one())]
     pub top: Option<usize>,
@@ -61,7 +64,8 @@ pub struct LabelArguments {
 impl Session {
     pub fn label(&mut self, arguments: &LabelArguments) -> Result<()> {
         if arguments.suggest {
-            return self.ask(&Suggest { top: Top { top: arguments.top.unwrap_or(Top::usual()) } });
+            let top = Top { top: arguments.top.unwrap_or(Top::usual()) };
+            return self.ask(&Suggest { top, relation: arguments.relation.clone() });
         }
         let (label_set, rejected) = self.given_labels(arguments)?;
         if arguments.remove {
@@ -90,8 +94,12 @@ impl Session {
         for warning in connection.rows::<String>(&UnseenPairs { pairs })? {
             warn!("{warning}");
         }
+        let phrases = UnmatchedPhrases { phrase: arguments.phrase.clone() };
+        for phrase in connection.rows::<String>(&phrases)? {
+            warn!("the phrase {phrase:?} matches no sentence in the store");
+        }
         let facts: usize = connection
-            .rows::<RelationReport>(&RelationsQuery {})?
+            .rows::<RelationReport>(&RelationsQuery::default())?
             .iter()
             .map(|relation| relation.facts)
             .sum();

@@ -8,6 +8,7 @@ use crate::platform::environment::lacks;
 use crate::query::DriftFilter;
 use crate::records::Interval;
 use crate::sources::web::Address;
+use crate::store::AlertFloors;
 use relflow_drift::DriftKind;
 use serde::Deserialize;
 use toml::Spanned;
@@ -25,6 +26,10 @@ pub struct Alerts {
     facts: bool,
     /// Only the facts of these relations; naming any asks for facts.
     relations: Vec<String>,
+    /// The least confidence of a fact that is alerted.
+    min_confidence: Option<Spanned<f64>>,
+    /// The fewest documents that must tell of its change, each in its own words.
+    min_sources: Option<std::num::NonZeroUsize>,
     /// Examples whose like is alerted.
     pub like: Vec<LikeTable>,
     /// Whether standard output goes without alerts.
@@ -84,10 +89,16 @@ impl Alerts {
                 .as_ref()
                 .map_or(LikeRule::USUAL_SIMILARITY, |least| *least.get_ref()),
         };
+        let usual = AlertFloors::default();
+        let floors = AlertFloors {
+            confidence: self.min_confidence.as_ref().map_or(usual.confidence, |x| *x.get_ref()),
+            sources: self.min_sources.map_or(usual.sources, Into::into),
+        };
         let facts = (self.facts || !self.relations.is_empty()).then(|| FactRule {
             relations: self.relations.clone(),
             names: findings.names.clone(),
             groups: findings.groups.clone(),
+            floors: Some(floors),
         });
         AlertRules { findings, like: self.like.iter().map(rule).collect(), facts }
     }
@@ -111,6 +122,11 @@ impl Alerts {
         let mut similarities = self.like.iter().filter_map(|like| like.similarity.as_ref());
         if let Some(wrong) = similarities.find(|least| !(0.0..=1.0).contains(least.get_ref())) {
             return Err(Mistake::at(wrong, "`similarity` must be 0 to 1"));
+        }
+        if let Some(wrong) =
+            self.min_confidence.as_ref().filter(|x| !(0.0..=1.0).contains(x.get_ref()))
+        {
+            return Err(Mistake::at(wrong, "`min_confidence` must be 0 to 1"));
         }
         if let Some(variable) = &self.webhook_env {
             self.webhook = Some(address_in(variable)?);

@@ -55,8 +55,30 @@ pub static TOOLS: &[Tool] = &[
             `total` says how many pass the filters; use `skip` for the next ones.",
         kind: Kind::Query(
             "facts",
-            "relation name with status since at on role min_amount min_confidence sort skip top",
+            "relation name via with status since at on role min_amount min_confidence sort skip top",
         ),
+    },
+    Tool {
+        name: "path",
+        description: "How two names are connected: chains of up to four facts, the shortest first, with sentences for \
+            every step.",
+        kind: Kind::Query("path", "a b relation at on top"),
+    },
+    Tool {
+        name: "search",
+        description: "Sentences that have all the given words, the best first. A phrase goes in double quotes. Use it \
+            for what no relation covers.",
+        kind: Kind::Query("search", "words name source since until top"),
+    },
+    Tool {
+        name: "documents",
+        description: "The stored documents, the latest first, with their ids, dates, titles and sources.",
+        kind: Kind::Query("documents", "name source since until skip top"),
+    },
+    Tool {
+        name: "document",
+        description: "One document by its id: how it starts, its first names, and the facts that it states.",
+        kind: Kind::Query("document", "id"),
     },
     Tool {
         name: "relations",
@@ -203,13 +225,20 @@ fn ask(
             .iter()
             .filter(|item| !item.is_null())
         {
-            texts.push((name.clone(), one.as_str().map_or_else(|| one.to_string(), String::from)));
+            let text = match one {
+                Value::String(text) => text.clone(),
+                // To JSON Schema, 2.0 is an integer.
+                other => other.to_string().trim_end_matches(".0").to_owned(),
+            };
+            texts.push((name.clone(), text));
         }
     }
     let mut arguments = catalog::arguments(parameters, &texts)?;
     let top =
         arguments.get("top").and_then(Value::as_u64).unwrap_or(USUAL_ROWS).clamp(1, MOST_ROWS);
-    arguments.insert("top".into(), top.into());
+    if parameters.iter().any(|parameter| parameter.name == "top") {
+        arguments.insert("top".into(), top.into());
+    }
     let entry = catalog::find(query)
         .ok_or_else(|| Invalid::BadBody(format!("there is no query {query:?}")))?;
 
@@ -274,5 +303,7 @@ fn as_an_agents(mut document: Document) -> Document {
         .unwrap_or_else(|| format!("{:x}", relflow_core::id::fingerprint(&document)));
     document.id = Some(format!("{AGENT}:{id}"));
     document.source = Some(AGENT.into());
+    // The tool only adds, whatever else it is sent.
+    document.deleted = false;
     document
 }

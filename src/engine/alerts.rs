@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use relflow_core::id::{PairId, fingerprint};
-use relflow_drift::{Detector, Sourced, leaders, sources};
+use relflow_drift::{Detector, DriftKind, Sourced, leaders, sources};
 
 use super::command::{Follower, LeaderCommand, Touched};
 use super::handle::Engine;
@@ -16,7 +16,8 @@ use crate::store::{Alerted, Finding};
 
 impl Engine {
     /// Gives `deliver` each finding that the writes so far support, that passes `filter`, and
-    /// that has not been given before, in this or an earlier run.
+    /// that has not been given before, in this or an earlier run. Those of the kind `appeared` pass
+    /// only if the filter names it.
     ///
     /// A finding is remembered once `deliver` returns. If that fails, or the process dies first,
     /// it is given again.
@@ -50,12 +51,34 @@ impl Engine {
         let tested = Alerted(reader.snapshot.position.version, scope(&reader, filter));
         self.keep(|store| store.remember(&[], Some(tested)))
     }
+
+    /// Takes for known what the documents held when alerts were last looked for, or hold now if they
+    /// never were. Neither a first run nor a wider `filter` then tells the store's history as news.
+    pub(crate) fn pass_over_history(&self, filter: &DriftFilter) -> Result<()> {
+        let _waiting = locked(&self.unalerted);
+        let reader = self.reader()?;
+        let scope = scope(&reader, filter);
+        let last: Option<Alerted> = reader.log().find()?;
+        if last.as_ref().is_some_and(|Alerted(_, last_scope)| *last_scope == scope) {
+            return Ok(());
+        }
+        let through = last.map_or(reader.snapshot.position.version, |Alerted(version, _)| version);
+        let mut old = new_findings(&reader, &reader.snapshot.view.ends.keys(), filter)?;
+        old.retain(|one| one.version <= through);
+        let known = old.into_iter().map(|one| one.found.finding).collect();
+        self.keep(|store| {
+            store.remember_new(known)?;
+            store.remember(&[], Some(Alerted(through, scope)))
+        })
+    }
 }
 
 /// A finding that has not been alerted, with its [`sources`].
 struct New {
     found: Found,
     sources: Vec<u32>,
+    /// The version with which its evidence began.
+    version: i64,
 }
 
 /// What is found on `links` that passes `filter` and is not known yet.
@@ -73,12 +96,16 @@ fn new_findings(reader: &Reader, links: &[PairId], filter: &DriftFilter) -> Resu
         for event in detector.news(history.borrow(), &marks) {
             let finding = reader.new_finding(link, event.mark, event.basis, event.score);
             let passes = filter.admits(event.mark)
+                && (event.mark.kind != DriftKind::Appeared || !filter.kinds.is_empty())
                 && filter.admits_verdict(None)
                 && filter.admits_direction(event.direction);
             if passes && known.iter().all(|known| known.id != finding.id) {
                 let sources = sources(&event, &history.statements);
+                let cited = event.after.iter().take(2).chain(event.before.last());
+                let version =
+                    cited.map(|&at| history.statements[at].last.version).max().unwrap_or(0);
                 let found = Found { link, order: None, event, finding, also: Vec::new() };
-                all.push(New { found, sources });
+                all.push(New { found, sources, version });
             }
         }
     }
@@ -88,7 +115,7 @@ fn new_findings(reader: &Reader, links: &[PairId], filter: &DriftFilter) -> Resu
 /// The findings that lead a story, by time, and beside each all the findings of its story.
 fn by_story(mut all: Vec<New>) -> (Vec<Found>, Vec<Vec<Finding>>) {
     all.sort_by(|one, other| other.found.event.score.total_cmp(&one.found.event.score));
-    let sourced = all.iter().map(|New { found, sources }| Sourced {
+    let sourced = all.iter().map(|New { found, sources, .. }| Sourced {
         kind: found.event.mark.kind,
         link: found.link,
         sources,

@@ -16,7 +16,8 @@ use crate::view::Snapshot;
 /// Extracts and counts `documents` in the dataflow, with no store and no clusters, and returns
 /// the number of kept patterns.
 pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Result<usize> {
-    let settings = Settings::default();
+    let mut settings = Settings::default();
+    settings.counting.read_all = false;
     let workers = Workers::start(
         workers,
         settings.counting,
@@ -27,7 +28,7 @@ pub fn count(documents: &[Document], watched: &Watchlist, workers: usize) -> Res
     let mut tracker = Tracker::new(workers, empty, ResumeState::default(), false)?;
     for (document, version) in documents.iter().zip(1..) {
         let edition = Edition::new(version, document, Validity::current(document.time));
-        tracker.read(vec![EditionChange::new(edition, 1)])?;
+        tracker.read(EditionChange::new(edition, 1))?;
     }
     tracker.count()?;
     Ok(tracker.snapshot.view.kept_patterns as usize)

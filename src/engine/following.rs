@@ -9,7 +9,7 @@ use super::handle::{Engine, Followed};
 use crate::error::Result;
 use crate::platform::locked;
 use crate::query::{FactUpdate, Reader};
-use crate::store::{FollowsFacts, Store};
+use crate::store::{AlertFloors, FollowsFacts, Store};
 
 /// This many links are looked at for one transaction, which bounds memory and the writer's wait.
 const LINKS_A_STEP: usize = 2048;
@@ -24,6 +24,12 @@ impl Engine {
         }
         self.update_facts(&mut followed, false)?;
         self.keep(|store| store.put(&FollowsFacts(true)))
+    }
+
+    /// Logs only the changes that reach these `floors`, in this and every later run.
+    pub(crate) fn set_alert_floors(&self, floors: AlertFloors) -> Result<()> {
+        let _followed = locked(&self.followed);
+        self.keep(|store| store.put(&floors))
     }
 
     /// Logs the changes of facts that the writes so far bring, if anybody has asked for them.

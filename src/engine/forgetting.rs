@@ -25,13 +25,13 @@ impl Engine {
         work()
     }
 
-    /// Erases the document called `id`, and then what the other files have of its text.
-    pub(super) fn leave_no_trace(&self, id: String) -> Result<Receipt> {
-        let id = tidy(id);
+    /// Erases the documents with these `ids`, and then what the other files have of their text.
+    pub(super) fn leave_no_trace(&self, ids: Vec<String>) -> Result<Receipt> {
+        let ids: Vec<_> = ids.into_iter().map(tidy).collect();
         self.while_quoting(|| {
-            let receipt = locked(&self.writer).write(Transaction::Forget(id.clone()), &[])?;
+            let receipt = locked(&self.writer).write(Transaction::Forget(ids.clone()), &[])?;
             self.remove_traces()?;
-            self.keep(|store| store.finish_forgetting(Some(&id)))?;
+            self.keep(|store| store.finish_forgetting(&ids))?;
             Ok(receipt)
         })
     }
@@ -40,7 +40,7 @@ impl Engine {
     pub(super) fn resume_forgetting(&self) -> Result<()> {
         if locked(&self.log).get::<Forgetting>()?.is_unfinished {
             match self.remove_traces() {
-                Ok(()) => self.keep(|store| store.finish_forgetting(None))?,
+                Ok(()) => self.keep(|store| store.finish_forgetting(&[]))?,
                 Err(error) => {
                     warn!("the text of a forgotten document is still in the store: {error}")
                 }
@@ -63,6 +63,7 @@ impl Engine {
             )?;
         }
         self.ask(LeaderCommand::Save)??;
+        self.keep(Store::compact_index)?;
         for _ in 0..SCRUBS {
             if locked(&self.writer).store.scrub()? {
                 return Ok(());

@@ -188,7 +188,12 @@ impl Leader {
         self.waiters.are_new |= command.awaits_epoch();
         match command {
             LeaderCommand::Begin => self.open_writes += 1,
-            LeaderCommand::Read(changes) => self.tracker.read(changes)?,
+            LeaderCommand::Read(changes) => {
+                for change in changes {
+                    self.published.progress.take(change.edition.size());
+                    self.tracker.read(change)?;
+                }
+            }
             LeaderCommand::Click(clicks) => self.tracker.click(&clicks)?,
             LeaderCommand::Watch(rules) => self.tracker.watch(rules)?,
             LeaderCommand::Teach(label_set) => self.tracker.snapshot.label_set = label_set,

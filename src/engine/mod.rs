@@ -32,6 +32,7 @@ mod name_model;
 mod options;
 mod peers;
 mod pipeline;
+mod progress;
 mod published;
 mod recovery;
 mod refit;

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::progress::Progress;
 use crate::error::{Crash, Error, Result};
 use crate::platform::locked;
 use crate::records::{NameRules, Settings};
@@ -10,6 +11,7 @@ use crate::view::Snapshot;
 /// The engine's state, as readers see it. No lock in it is held for longer than a copy takes.
 pub struct Published {
     latest: Mutex<Arc<Snapshot>>,
+    pub progress: Progress,
     /// Why the latest background checkpoint failed.
     failed_save: Mutex<Option<String>>,
     /// Why the log takes no writes, if it does not.
@@ -25,6 +27,7 @@ impl Published {
     pub fn new(settings: Settings) -> Self {
         Self {
             latest: Mutex::new(Snapshot::empty(settings, NameRules::default()).into()),
+            progress: Progress::default(),
             failed_save: Mutex::default(),
             refusal: Mutex::default(),
             stall: Mutex::default(),
@@ -35,6 +38,7 @@ impl Published {
     /// Shows the `snapshot` that a new leader starts from, and forgets the troubles of the last.
     pub fn begin(&self, snapshot: &Snapshot) {
         self.publish(snapshot);
+        self.progress.restart();
         for trouble in [&self.failed_save, &self.refusal, &self.stall] {
             *locked(trouble) = None;
         }

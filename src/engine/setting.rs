@@ -59,6 +59,8 @@ pub enum Setting {
     MaxClustered(usize),
     /// The bytes of heap that the engine aims to stay within; a quarter of the machine's if unset.
     Memory(Option<u64>),
+    /// Whether the reader reads every sentence that has a pair, though no fact needs it.
+    ReadAll(bool),
 }
 
 impl Setting {
@@ -81,6 +83,7 @@ impl Setting {
             Self::MaxPatterns(settings.counting.max_patterns),
             Self::MaxClustered(settings.learning.max_clustered),
             Self::Memory(settings.memory.map(|size| size.0)),
+            Self::ReadAll(settings.counting.read_all),
         ]
     }
 
@@ -102,6 +105,7 @@ impl Setting {
             Self::RefitChange(value) => ("refit_change", value.to_string()),
             Self::Sensitivity(value) => ("sensitivity", value.to_string()),
             Self::MaxPatterns(value) => ("max_patterns", value.to_string()),
+            Self::ReadAll(value) => ("read_all", value.to_string()),
             Self::MaxClustered(value) => ("max_clustered", value.to_string()),
             Self::Memory(value) => {
                 ("memory", value.map_or("auto".into(), |bytes| bytes.to_string()))

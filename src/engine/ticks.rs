@@ -16,6 +16,9 @@ const BYTES_A_SIGHTING: usize = 80;
 /// The first tick, and the smallest, is this many times smaller than the greatest.
 const SMALLEST_SHARE: usize = 64;
 
+/// The network takes some seconds for this many bytes, and progress shows only between ticks.
+const MOST_READ: usize = 1 << 20;
+
 /// What has been taken in and not yet ordered.
 pub struct Waiting {
     editions: Vec<EditionChange>,
@@ -37,11 +40,12 @@ impl Waiting {
 
     /// Whether the tick should end before `next`. An edition that goes stays with those that take
     /// its place, so that the snippets which they share are not counted out and in again.
-    pub fn is_full_before(&self, next: &EditionChange) -> bool {
+    pub fn is_full_before(&self, next: &EditionChange, reads_sentences: bool) -> bool {
         let is_apart = |last: &EditionChange| {
             last.edition.document != next.edition.document || (last.sign > 0 && next.sign < 0)
         };
-        self.bytes >= self.full && self.editions.last().is_some_and(is_apart)
+        let full = if reads_sentences { self.full.min(MOST_READ) } else { self.full };
+        self.bytes >= full && self.editions.last().is_some_and(is_apart)
     }
 
     pub fn push(&mut self, change: EditionChange) {

@@ -104,16 +104,14 @@ impl Tracker {
         Ok(tracker)
     }
 
-    /// Takes editions in.
-    pub fn read(&mut self, changes: Vec<EditionChange>) -> Result<()> {
-        for change in changes {
-            if self.waiting.is_full_before(&change) {
-                self.order_waiting();
-                // The workers count this tick while the one before is added to the view.
-                self.absorb_down_to(1)?;
-            }
-            self.waiting.push(change);
+    /// Takes an edition in.
+    pub fn read(&mut self, change: EditionChange) -> Result<()> {
+        if self.waiting.is_full_before(&change, self.snapshot.rules.reads_sentences) {
+            self.order_waiting();
+            // The workers count this tick while the one before is added to the view.
+            self.absorb_down_to(1)?;
         }
+        self.waiting.push(change);
         Ok(())
     }
 

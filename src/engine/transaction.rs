@@ -15,8 +15,8 @@ type Edit<'a> = Box<dyn FnOnce(&Store) -> Result<Receipt> + 'a>;
 pub enum Transaction<'a> {
     /// Adds, edits and deletes documents, adds clicks, and keeps the records that could not be read.
     Documents(Batch),
-    /// Erases a document with its history.
-    Forget(String),
+    /// Erases documents with their history.
+    Forget(Vec<String>),
     /// Erases the versions that had been superseded or withdrawn before this time.
     Expire(Time),
     /// Sets or removes the name model, which reads the stored documents first.
@@ -42,7 +42,7 @@ impl Transaction<'_> {
     ) -> Result<Receipt> {
         match self {
             Self::Documents(batch) => append(store, batch, spans, position, changes),
-            Self::Forget(id) => store.erase(&id, position, changes).map(Receipt::of),
+            Self::Forget(ids) => store.erase(&ids, position, changes).map(Receipt::of),
             Self::Expire(cutoff) => store.expire(cutoff, position, changes).map(Receipt::of),
             Self::Finder(finder) => store.put(&finder).map(|()| Receipt::of(1)),
             Self::Edit(edit) => edit(store),
@@ -94,6 +94,7 @@ fn append(
     store.append_clicks(&batch.clicks, position)?;
 
     let FinderName(model) = store.get()?;
+    let last_indexed = position.version;
     let mut receipt = Receipt { changed: batch.clicks.len(), ..Receipt::default() };
     for (document, number) in batch.documents.into_iter().zip(1..) {
         let mut checked =
@@ -111,6 +112,9 @@ fn append(
         if let Some((model, found)) = model.as_ref().zip(spans.get(number - 1)) {
             store.keep_spans(model, position.version, found)?;
         }
+    }
+    if position.version > last_indexed {
+        store.index_after(last_indexed)?;
     }
     Ok(receipt)
 }

@@ -97,6 +97,9 @@ impl Writer {
     /// Sends a command, waiting while the leader's queue is full.
     pub fn tell(&self, command: LeaderCommand) -> Result<()> {
         let leader = self.leader.as_ref().ok_or(Error::Stopped)?;
+        if let LeaderCommand::Read(changes) = &command {
+            self.published.progress.give(changes.iter().map(|change| change.edition.size()).sum());
+        }
         leader.send(command).map_err(|_| Error::Stopped)
     }
 

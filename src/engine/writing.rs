@@ -32,12 +32,24 @@ impl Engine {
         }
         self.mend()?;
         self.check_alive()?;
-        if let Transaction::Forget(id) = write {
-            return self.leave_no_trace(id);
+        if let Transaction::Forget(ids) = write {
+            return self.leave_no_trace(ids);
         }
         let mut finding = locked(&self.finding);
         let spans = finding.prepare(&self.writer, &write, progress)?;
         locked(&self.writer).write(write, &spans)
+    }
+
+    /// How far it has got with what has been written.
+    #[cfg(feature = "cli")]
+    pub(crate) fn progress(&self) -> super::progress::Progress {
+        self.published.progress.clone()
+    }
+
+    /// Whether the leader can go on.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_available(&self) -> bool {
+        self.published.check_available().is_ok()
     }
 
     /// Has `edit` change the watchlist, the corrections or the lessons, in one transaction.

@@ -27,6 +27,8 @@ pub enum Missing {
     UnknownDocument(String),
     #[error("there is no cluster {0}")]
     UnknownCluster(u32),
+    #[error("no relation is suggested under the number {0}")]
+    UnknownSuggestion(u32),
     #[error("there is no finding {0:?}")]
     UnknownFinding(String),
     #[error("there is no fact {0:?}")]
@@ -96,12 +98,13 @@ impl Missing {
             Self::NoDatedEvidence { .. } => "or ingest with --time",
             Self::UnknownDocument(_) => "`export documents` shows the ids",
             Self::UnknownFinding(_) => "`relflow drift` shows the ids",
+            Self::UnknownSuggestion(_) => "`relflow relations --suggest` shows the numbers",
             Self::UnknownFact(_) => "`relflow facts` shows the ids",
             Self::NoRelations => "run `relflow label --starter`, or `relflow label A B RELATION`",
             Self::NoGoldDocuments => "ingest them first, with the same ids",
             Self::UnknownGroup(_) => "`relflow watch list` shows the groups",
             Self::UnknownAlias(_) => "`relflow watch add NAME --alias` adds any alias",
-            Self::NoLabels => "teach some with `relflow label A B RELATION`",
+            Self::NoLabels => "run `relflow label --starter`, or `relflow label A B RELATION`",
             Self::LabelsNotLearned => "run `relflow refit`",
             Self::LabelsWithoutEvidence => "ingest text about them, then run `relflow refit`",
             Self::NoClicks => "add some with `relflow clicks ingest FILE`",

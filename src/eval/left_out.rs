@@ -1,16 +1,15 @@
 //! Measures whether the store's own method notices a relation that it has no labels for.
 //!
-//! The model that judges a pair has seen no label of the pair's fold, and none of the relation that
-//! is left out.
+//! The relations that judge a pair have seen no label of its fold. Each is learned from its own
+//! labels alone, so leaving one out leaves the others as they are.
 
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::relations::{Method, Trial};
+use super::relations::Trial;
 use super::scores::mean;
-use crate::error::Result;
 
 /// How often "none fits" is said when one relation is not taught.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -24,36 +23,31 @@ pub struct LeftOut {
 
 impl Trial<'_> {
     /// Leaves out each relation in turn.
-    pub fn leave_out(&self) -> Result<Vec<LeftOut>> {
-        let relations: BTreeSet<_> =
-            (0..self.labels.len()).map(|label| self.relation(label)).collect();
-        let method = self.own_method();
-        relations.into_iter().map(|relation| self.without(relation, &method)).collect()
-    }
-
-    fn without(&self, left_out: &str, method: &Method) -> Result<LeftOut> {
-        let mut own_flags = Vec::new();
-        let mut other_flags = Vec::new();
+    pub fn leave_out(&self) -> Vec<LeftOut> {
+        // For each held-out pair with evidence: its relation, and those that are listed for it.
+        let mut held_out = Vec::new();
         for fold in &self.folds {
-            let mut training = fold.training.clone();
-            training.retain(|&label| self.relation(label) != left_out);
-            let model = method.train(&training)?;
-            for &label in &fold.test {
-                // A pair without evidence gets no answer at all, so it counts on neither side.
-                let Some(point) = method.place(&model, label) else { continue };
-                let none_fits =
-                    model.classify(&point).is_none_or(|(verdict, _)| !model.fits(&point, &verdict));
-                if self.relation(label) == left_out {
-                    own_flags.push(none_fits);
-                } else {
-                    other_flags.push(none_fits);
-                }
+            let classifier = self.classifier(&fold.training);
+            let has_evidence = |label: &&usize| self.snapshot.ends(self.pairs[**label]).is_some();
+            for &label in fold.test.iter().filter(has_evidence) {
+                let listed = self.listed(&classifier, label).into_iter();
+                let listed: Vec<_> = listed.map(|(relation, _)| relation.to_owned()).collect();
+                held_out.push((self.relation(label), listed));
             }
         }
-        Ok(LeftOut {
-            left_out: left_out.into(),
-            flagged: mean(own_flags),
-            others_flagged: mean(other_flags),
-        })
+        let without = |left_out: &str| {
+            let flagged = |is_own: bool| {
+                let pairs =
+                    held_out.iter().filter(|(relation, _)| (*relation == left_out) == is_own);
+                mean(pairs.map(|(_, listed)| listed.iter().all(|relation| relation == left_out)))
+            };
+            LeftOut {
+                left_out: left_out.into(),
+                flagged: flagged(true),
+                others_flagged: flagged(false),
+            }
+        };
+        let relations = (0..self.labels.len()).map(|label| self.relation(label));
+        relations.collect::<BTreeSet<_>>().into_iter().map(without).collect()
     }
 }

@@ -7,6 +7,7 @@ mod baselines;
 mod clicks;
 mod drift;
 mod facts;
+mod guesses;
 mod left_out;
 mod relations;
 mod scores;

@@ -4,18 +4,20 @@
 //! calibration see only the labels of the other folds, and never those in the store.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use ndarray::Array2;
 use relflow_core::id::{PairId, chain};
 use relflow_core::settings::{Learning, Profile};
 use relflow_method::cluster::{Clustering, Rule};
 use relflow_method::metric::{Ballot, Example, Model, Point, Space, Teaching};
+use relflow_reader::Sample;
 use rustc_hash::FxHashSet;
 
 use super::baselines::{self, Counts};
 use super::scores::{MethodScore, Outcome, average_precision};
 use crate::error::{Invalid, Missing, Result};
-use crate::query::Reader;
+use crate::query::{Guess, Reader};
 use crate::records::FoldLabel;
 use crate::view::{Period, Snapshot};
 
@@ -27,11 +29,13 @@ const DRAWS: u64 = 3;
 
 /// A user's labels on one clustering of a store. A label is referred to by its place among them.
 pub struct Trial<'a> {
-    snapshot: Snapshot,
+    pub(super) snapshot: Snapshot,
     pub(super) labels: &'a [FoldLabel],
     /// The pair of each label.
-    pairs: Vec<PairId>,
+    pub(super) pairs: Vec<PairId>,
     pub(super) folds: Vec<Fold>,
+    /// What relations are learned from besides the labels.
+    pub(super) sample: Arc<Sample>,
 }
 
 /// The labels to learn from, and those to be tested on. No pair is in both.
@@ -58,10 +62,15 @@ impl Method {
             training.iter().map(|&label| self.examples[label].clone()).collect();
         // A pair without evidence has no vector to learn from.
         examples.retain(|example| !example.counts.0.is_empty());
-        let teaching = Teaching { examples, judged: Vec::new() };
+        let teaching = Teaching { examples, ..Teaching::default() };
         let (model, _) = Model::teach(self.space.clone(), self.learning, &teaching)
             .map_err(Invalid::FitFailed)?;
         Ok(model)
+    }
+
+    /// Whether a pair's relation is that of its facts, and not that of a vote.
+    pub fn reads_facts(&self) -> bool {
+        self.space.profile != Profile::Paper
     }
 
     /// Where `model` puts a label's pair, if that has evidence.
@@ -131,7 +140,8 @@ impl<'a> Trial<'a> {
         if folds.iter().any(|fold| fold.training.is_empty()) {
             return Err(Invalid::TooFewFolds.into());
         }
-        Ok(Self { snapshot, labels, pairs, folds })
+        let sample = Sample::of(&snapshot.view).into();
+        Ok(Self { snapshot, labels, pairs, folds, sample })
     }
 
     pub(super) fn relation(&self, label: usize) -> &'a str {
@@ -226,8 +236,10 @@ impl<'a> Trial<'a> {
                 let mut outcomes = Vec::new();
                 for Fold { training, test } in &folds {
                     let model = method.train(training)?;
+                    let classifier = method.reads_facts().then(|| self.classifier(training));
                     for &label in test {
-                        outcomes.push(self.by_model(method, &model, training, label));
+                        let guess = self.guess(method, &model, classifier.as_ref(), label);
+                        outcomes.push(self.by_model(method, &model, guess, training, label));
                     }
                 }
                 scores.push(MethodScore::of(name, theta, shots, &outcomes));
@@ -253,7 +265,7 @@ impl<'a> Trial<'a> {
             neighbours.push((1.0 - cosine, other, relation));
         }
         let ballot = Ballot::count(Profile::Paper, relations.len(), neighbours.clone());
-        let verdict = if neighbours.is_empty() { None } else { ballot.verdict(1.0) };
+        let verdict = if neighbours.is_empty() { None } else { ballot.verdict() };
         Outcome {
             expected: self.relation(label),
             answer: verdict.map(|verdict| relations[verdict.relation].into()),
@@ -262,22 +274,22 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// How `label` is classified by `model`, which was learned from `training`.
-    pub(super) fn by_model(
+    /// The outcome of the `guess` on `label`, and of its neighbours under `model`, which was learned
+    /// from `training`.
+    fn by_model(
         &self,
         method: &Method,
         model: &Model,
+        guess: Guess,
         training: &[usize],
         label: usize,
     ) -> Outcome<'a> {
         let point = method.place(model, label);
-        let classified = point.as_ref().and_then(|point| model.classify(point));
-        let verdict = classified.map(|(verdict, _)| verdict);
         let neighbours = point.map(|point| model.neighbours(&point)).unwrap_or_default();
         Outcome {
             expected: self.relation(label),
-            answer: verdict.map(|verdict| model.relations[verdict.relation].clone()),
-            confidence: verdict.map(|verdict| verdict.confidence),
+            confidence: guess.confidence(),
+            answer: guess.closest,
             average_precision: self.precision(neighbours, &model.relations, training, label),
         }
     }

@@ -2,6 +2,8 @@
 //!
 //! Both orders take their labels from a fold's training part, and are scored on its test part.
 
+use relflow_reader::Asking;
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -31,7 +33,7 @@ impl Trial<'_> {
         let mut suggested = Vec::new();
         let mut random = Vec::new();
         for fold in &self.folds {
-            let order = suggested_order(&method, &fold.training)?;
+            let order = self.suggested_order(&fold.training);
             suggested.push(self.curve(&method, &order, &fold.test)?);
             for draw in 0..DRAWS {
                 let order = self.shuffled(&fold.training, draw);
@@ -49,35 +51,34 @@ impl Trial<'_> {
         Ok((0..rounds).map(progress).collect())
     }
 
-    /// The accuracy on `test` after each round, as the labels of `order` are revealed.
+    /// The accuracy of the metric on `test` after each round, as the labels of `order` are revealed.
     fn curve(&self, method: &Method, order: &[usize], test: &[usize]) -> Result<Vec<f64>> {
         let mut accuracies = Vec::new();
         for round in 1..=ROUNDS {
             let known = &order[..order.len().min(round * STEP)];
             let model = method.train(known)?;
-            let outcomes = test.iter().map(|&label| self.by_model(method, &model, known, label));
-            accuracies.push(mean(outcomes.map(|outcome| outcome.is_right())).unwrap_or(0.0));
+            let is_right = |&label: &usize| {
+                self.guess(method, &model, None, label).closest.as_deref()
+                    == Some(self.relation(label))
+            };
+            accuracies.push(mean(test.iter().map(is_right)).unwrap_or(0.0));
         }
         Ok(accuracies)
     }
-}
 
-/// The labels of `pool` in the order in which a user who follows the suggestions would give them.
-fn suggested_order(method: &Method, pool: &[usize]) -> Result<Vec<usize>> {
-    let mut known = Vec::new();
-    for _ in 0..ROUNDS {
-        let model = method.train(&known)?;
-        let mut candidates = Vec::new();
-        let mut points = Vec::new();
-        for &label in pool.iter().filter(|label| !known.contains(*label)) {
-            if let Some(point) = method.place(&model, label) {
-                candidates.push(label);
-                points.push(point);
-            }
+    /// The labels of `pool` in the order in which a user who follows the suggestions would give them.
+    fn suggested_order(&self, pool: &[usize]) -> Vec<usize> {
+        let mut open: FxHashMap<_, _> =
+            pool.iter().map(|&at| (self.pairs[at].link(), at)).collect();
+        let mut known = Vec::new();
+        for _ in 0..ROUNDS {
+            let is_known = |link| !open.contains_key(&link);
+            let asking = Asking { is_known: &is_known, labels: known.len(), only: None, top: STEP };
+            let asked = self.classifier(&known).suggest(&self.snapshot.view, &asking);
+            known.extend(asked.iter().filter_map(|one| open.remove(&one.candidate.pair().link())));
         }
-        known.extend(model.suggest(&points, STEP).into_iter().map(|at| candidates[at]));
+        known
     }
-    Ok(known)
 }
 
 fn mean_after(round: usize, curves: &[Vec<f64>]) -> f64 {

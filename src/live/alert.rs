@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::Block;
-use crate::catalog::prose::evidence;
+use crate::catalog::prose::{evidence, pair};
 use crate::catalog::queries::facts::triple;
 use crate::catalog::queries::findings::show_finding;
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ use crate::query::{ChangeKind, Drift, FactChange, Neighbour};
 pub enum Alert {
     /// A drift finding.
     Drift(Box<Drift>),
-    /// A fact that began, changed status or was withdrawn.
+    /// A fact that began, changed status, or was withdrawn or retracted.
     Fact(Box<FactChange>),
     /// A pair that relates as a saved example does.
     #[non_exhaustive]
@@ -60,16 +60,13 @@ impl Alert {
         }
     }
 
-    /// The same as plain lines, for a chat.
-    #[cfg(feature = "web")]
-    pub(super) fn text(&self) -> String {
-        let lines = |block| match block {
-            Block::Text(text) => vec![text],
-            Block::Table { rows, .. } => {
-                rows.iter().map(|row| printable(row.join(": ").trim())).collect()
-            }
-        };
-        self.blocks().into_iter().flat_map(lines).collect::<Vec<_>>().join("\n")
+    /// What it is about, in a few words.
+    pub(super) fn title(&self) -> String {
+        match self {
+            Self::Drift(drift) => format!("{} {}", pair(&drift.a, &drift.b), drift.kind),
+            Self::Fact(change) => format!("{}, {}", triple(&change.fact), change.fact.status),
+            Self::Like { pair: like, .. } => pair(&like.a, &like.b),
+        }
     }
 
     /// What tells it from every other. An alert that is repeated after a crash has the same id.
@@ -85,9 +82,11 @@ impl Alert {
 /// What happened to a fact, and the sentence that shows it.
 fn show_change(FactChange { change, previous, fact, .. }: &FactChange) -> String {
     let what = match (change, previous) {
+        (ChangeKind::Retracted, _) => "is retracted: it is no longer listed".into(),
         (ChangeKind::Began, _) | (_, None) => format!("is new, and {}", fact.status),
         (_, Some(previous)) => format!("was {previous}, and is {}", fact.status),
     };
-    let sentence = evidence(fact.sentences.first().cloned().map(Into::into).as_ref());
+    let ending = fact.ended_by.iter().flat_map(|other| &other.sentence);
+    let sentence = evidence(ending.chain(&fact.sentences).next().cloned().map(Into::into).as_ref());
     format!("{} {what} [{}]\n  {sentence}", triple(fact), fact.id).trim_end().into()
 }

@@ -68,7 +68,8 @@ pub struct AlertFinder {
 impl AlertFinder {
     /// A finder that repeats no alert in the store's log.
     pub fn new(engine: &Engine, rules: AlertRules) -> Result<Self> {
-        if rules.facts.is_some() {
+        if let Some(rule) = &rules.facts {
+            rule.floors.map_or(Ok(()), |floors| engine.set_alert_floors(floors))?;
             engine.follow_facts()?;
         }
         let ids = engine.latest().log().alert_ids()?;
@@ -85,10 +86,11 @@ impl AlertFinder {
     fn look(&mut self, engine: &Engine, reader: &Reader) -> Result<()> {
         let state = Some((reader.snapshot.position.epoch, reader.snapshot.generation.number));
         if state != self.seen {
+            // A fact says more plainly what happened, so it comes first and leads its story.
+            engine.log_fact_changes()?;
             engine.alerts(&self.rules.findings, |drift| {
                 log(engine, &Alert::Drift(drift.clone().into()))
             })?;
-            engine.log_fact_changes()?;
             self.seen = state;
             self.is_like_due = !self.rules.like.is_empty();
         }
@@ -170,6 +172,8 @@ impl Alerting {
     /// Starts a thread that finds alerts, and one for each of `sinks`.
     pub fn start(engine: &Engine, rules: AlertRules, sinks: Vec<Sink>) -> Result<Self> {
         let facts = rules.facts.clone();
+        engine.pass_over_history(&rules.findings)?;
+        sinks.iter().try_for_each(|sink| sink.enrol(engine))?;
         let finder = Arc::new(Mutex::new(AlertFinder::new(engine, rules)?));
         let shared = finder.clone();
         engine.repeat("alerts", SCHEDULE, move |engine| {
@@ -180,12 +184,14 @@ impl Alerting {
 
         let mut alerting = Self { engine: engine.clone(), finder, sinks: Vec::new(), facts };
         for sink in sinks {
-            sink.enrol(engine)?;
             let name = sink.name();
             let sink = Arc::new(Mutex::new(sink));
             alerting.sinks.push(sink.clone());
             let facts = alerting.facts.clone();
+            let finder = alerting.finder.clone();
             engine.repeat(name, SCHEDULE, move |engine| {
+                // A look that is under way is to end first, so that its stories come whole.
+                drop(locked(&finder));
                 locked(&sink).catch_up(engine, facts.as_ref())
             });
         }

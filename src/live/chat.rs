@@ -34,11 +34,9 @@ impl WebhookFormat {
         let host = format!(".{}", url.host_str().unwrap_or_default());
         let is_at =
             |domains: &[&str]| domains.iter().any(|domain| host.ends_with(&format!(".{domain}")));
-        let is_discord = is_at(&["discord.com", "discordapp.com"]);
         match () {
             () if is_at(&["hooks.slack.com", "hooks.slack-gov.com"]) => Self::Slack,
-            () if is_discord && url.path().ends_with("/slack") => Self::Slack,
-            () if is_discord => Self::Discord,
+            () if is_at(&["discord.com", "discordapp.com"]) => Self::Discord,
             () if is_at(&["webhook.office.com", "logic.azure.com", "api.powerplatform.com"]) => {
                 Self::Teams
             }

@@ -1,7 +1,7 @@
 //! Sends a briefing on a schedule.
 //!
 //! Invariant: each destination's periods leave no gap, across restarts and failures too. Its cursor
-//! is the end of the last period that it has had.
+//! is the end of the last period that it has had, and the last version that that briefing knew.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -79,9 +79,11 @@ impl Engine {
         let key = recipient.name();
         self.repeat(key, SCHEDULE, move |engine| {
             let now = Time::now();
-            let cursor = engine.latest().log().cursor(key)?;
+            let cursor = engine.latest().log().cursor(key)?.unwrap_or_default();
+            let mut parts = cursor.split(' ').map_while(|part| part.parse().ok());
+            let mut version = engine.latest().snapshot.position.version;
             // The first period begins with the first run.
-            if let Some(last) = cursor.and_then(|micros| micros.parse().ok()).map(Time) {
+            if let Some(last) = parts.next().map(Time) {
                 if Duration::from_micros(now.0.saturating_sub(last.0).max(0) as u64) < every {
                     return Ok(());
                 }
@@ -89,10 +91,12 @@ impl Engine {
                 // A document that has only a date counts from midnight, whenever it came that day.
                 let since = Some(Time::midnight(last.date()));
                 let filter = DriftFilter { since, until: Some(now), ..filter.clone() };
-                let briefing = Briefing::of(&engine.reader()?, &filter, USUAL_STORIES)?;
+                let reader = engine.reader()?;
+                version = reader.snapshot.position.version;
+                let briefing = Briefing::of(&reader, &filter, USUAL_STORIES, parts.next())?;
                 recipient.deliver(engine, &briefing, now)?;
             }
-            engine.keep(|store| store.set_cursor(key, Some(&now.0.to_string())))
+            engine.keep(|store| store.set_cursor(key, Some(&format!("{} {version}", now.0))))
         });
     }
 }

@@ -13,6 +13,7 @@ mod learning;
 mod polling;
 mod sinks;
 mod source;
+mod stories;
 mod subscription;
 mod tasks;
 #[cfg(feature = "web")]
@@ -24,6 +25,8 @@ pub use digests::Recipient;
 pub use fact_rule::FactRule;
 pub use sinks::Sink;
 pub use source::Source;
+#[cfg(feature = "cli")]
+pub use stories::Story;
 pub use subscription::Subscription;
 #[cfg(feature = "web")]
 pub use {chat::WebhookFormat, webhook::Webhook};

@@ -97,6 +97,11 @@ impl Engine {
     /// Polls a source on the web until the stop.
     #[cfg(feature = "web")]
     pub(crate) fn start_web_source(&self, source: WebSource, web: Arc<Web>) {
+        source.by_site().into_iter().for_each(|site| self.start_site(site, web.clone()));
+    }
+
+    #[cfg(feature = "web")]
+    fn start_site(&self, source: WebSource, web: Arc<Web>) {
         self.start_source(source.name(), source.pause(), move |outlet| {
             let cost = source.cost(outlet)?;
             let known = outlet
@@ -105,7 +110,7 @@ impl Engine {
             if let (None, Some(cost)) = (known, cost) {
                 warn!("{}: {cost}", outlet.name);
             }
-            source.poll(&web, outlet)
+            outlet.engine.with_lasting_health(outlet.name, || source.poll(&web, outlet))
         });
     }
 

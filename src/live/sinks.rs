@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::alert::Alert;
 use super::fact_rule::FactRule;
+use super::stories::{Story, stories_after};
 #[cfg(feature = "web")]
 use super::webhook::Webhook;
 use crate::catalog::prose::grouped;
@@ -24,9 +25,9 @@ const LULLS: usize = 60;
 /// A destination.
 pub enum Sink {
     /// Standard output, in the form that the function gives.
-    Print(fn(&Alert) -> String),
+    Print(fn(&Story) -> String),
     /// The same for a person to read, which leaves out most of a burst.
-    Show(fn(&Alert) -> String),
+    Show(fn(&Story) -> String),
     /// A file of JSON Lines.
     File(PathBuf),
     /// A topic of Kafka.
@@ -48,9 +49,14 @@ impl Sink {
         }
     }
 
-    /// Gives it a cursor, which keeps retention from erasing what it has not had.
+    /// Gives it a cursor, which keeps retention from erasing what it has not had. A new one starts now.
     pub(super) fn enrol(&self, engine: &Engine) -> Result<()> {
-        self.advance(engine, self.last(engine)?)
+        let reader = engine.latest();
+        if reader.log().cursor(self.name())?.is_some() {
+            return Ok(());
+        }
+        let latest = reader.log().last_alert()?;
+        self.advance(engine, latest)
     }
 
     /// The number of the last alert that it has had.
@@ -68,19 +74,14 @@ impl Sink {
         let through = if let Self::Show(_) = self { self.skip_burst(engine)? } else { i64::MAX };
         loop {
             let last = self.last(engine)?;
-            let mut waiting = engine.latest().log().alerts_after(last)?;
-            waiting.retain(|(number, _)| *number <= through);
-            if waiting.is_empty() {
+            let (stories, latest) = stories_after(&engine.latest(), last, facts)?;
+            let latest = latest.min(through);
+            if latest <= last {
                 return Ok(());
             }
-            let snapshot = engine.latest().snapshot;
-            let latest = waiting.last().map_or(last, |&(number, _)| number);
-            for (number, json) in waiting {
-                let alert = Alert::from_log(&json)?;
-                if FactRule::admits(facts, &alert, &snapshot) {
-                    self.deliver(engine, &alert, &json)?;
-                    self.advance(engine, number)?;
-                }
+            for story in stories.iter().filter(|story| story.number <= through) {
+                self.deliver(engine, story)?;
+                self.advance(engine, story.number)?;
             }
             self.advance(engine, latest)?;
         }
@@ -109,9 +110,11 @@ impl Sink {
         Ok(latest)
     }
 
-    fn deliver(&self, engine: &Engine, alert: &Alert, json: &str) -> Result<()> {
+    fn deliver(&self, engine: &Engine, story: &Story) -> Result<()> {
+        let alert = &story.alert;
+        let json = &story.json().to_string();
         match self {
-            Self::Print(render) | Self::Show(render) => print(&render(alert)),
+            Self::Print(render) | Self::Show(render) => print(&render(story)),
             Self::File(path) => append_line(path, json).map_err(Error::at(path)),
             Self::Topic(producer) => {
                 // One fact's changes share a key, which keeps them in order.
@@ -122,7 +125,7 @@ impl Sink {
             }
             #[cfg(feature = "web")]
             Self::Webhook(hook) => {
-                hook.post(engine, self.name(), alert.id(), &alert.text(), serde_json::json!(alert))
+                hook.post(engine, self.name(), alert.id(), &story.text(), story.json())
             }
         }
     }

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 use super::alert::Alert;
 use super::alerting::{AlertFinder, AlertRules, LikeRule};
 use super::fact_rule::FactRule;
+use super::stories::{Story, stories_after};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::query::DriftFilter;
+use crate::store::AlertFloors;
 
 /// How often a subscription that waits looks for new writes.
 const PAUSE: Duration = Duration::from_millis(50);
@@ -16,24 +18,28 @@ const PAUSE: Duration = Duration::from_millis(50);
 /// The alerts of a store, in the order in which they were found.
 ///
 /// A store has one log of alerts, which `relflow run` and `/v1/changes` read too. A subscription
-/// adds to that log what it is asked to look for, and gives all that comes into it; but
+/// adds to that log what it is asked to look for, and gives one alert for each story in it; but
 /// changes of facts only if it has [asked](Self::facts) for them.
 pub struct Subscription<'a> {
     engine: &'a Engine,
     finder: AlertFinder,
     /// The place in the log of the last alert that was given.
     position: i64,
-    waiting: VecDeque<(i64, String)>,
+    waiting: VecDeque<Story>,
+    /// The place of the last alert that has been looked at.
+    read: i64,
 }
 
 impl Engine {
     /// Subscribes to the findings that pass `filter`, from now on.
     pub fn subscribe(&self, filter: &DriftFilter) -> Result<Subscription<'_>> {
         let rules = AlertRules { findings: filter.clone(), ..AlertRules::default() };
+        let position = self.latest().log().last_alert()?;
         Ok(Subscription {
             engine: self,
             finder: AlertFinder::new(self, rules)?,
-            position: self.latest().log().last_alert()?,
+            position,
+            read: position,
             waiting: VecDeque::new(),
         })
     }
@@ -56,9 +62,16 @@ impl Subscription<'_> {
         Ok(self)
     }
 
+    /// Has only those changes of facts logged that have this `confidence` and so many `sources`, here
+    /// and in later runs. They are at first 0.85 and 2.
+    pub fn floors(self, confidence: f64, sources: usize) -> Result<Self> {
+        self.engine.set_alert_floors(AlertFloors { confidence, sources })?;
+        Ok(self)
+    }
+
     /// Goes on after an earlier [`position`](Self::position), or from the start with 0.
     pub fn after(self, position: i64) -> Self {
-        Self { position, waiting: VecDeque::new(), ..self }
+        Self { position, read: position, waiting: VecDeque::new(), ..self }
     }
 
     /// How far it has got. Keep this to miss nothing across a restart.
@@ -70,17 +83,16 @@ impl Subscription<'_> {
     pub fn next(&mut self, patience: Duration) -> Result<Option<Alert>> {
         let start = Instant::now();
         loop {
-            while let Some((position, json)) = self.waiting.pop_front() {
-                self.position = position;
-                let alert = Alert::from_log(&json)?;
-                let snapshot = self.engine.latest().snapshot;
-                if FactRule::admits(self.finder.rules.facts.as_ref(), &alert, &snapshot) {
-                    return Ok(Some(alert));
-                }
+            if let Some(story) = self.waiting.pop_front() {
+                self.position = story.number;
+                return Ok(Some(story.alert));
             }
+            self.position = self.read;
             self.finder.look_now(self.engine)?;
-            self.waiting = self.engine.latest().log().alerts_after(self.position)?.into();
-            if self.waiting.is_empty() {
+            let rule = self.finder.rules.facts.as_ref();
+            let (stories, read) = stories_after(&self.engine.latest(), self.position, rule)?;
+            (self.waiting, self.read) = (stories.into(), read);
+            if read == self.position {
                 if start.elapsed() >= patience {
                     return Ok(None);
                 }

@@ -59,15 +59,50 @@ impl Engine {
         )
     }
 
-    /// Lists the task called `name` no longer.
+    /// Lists the task called `name` no longer, and forgets how it has done.
     #[cfg(feature = "web")]
-    pub(super) fn drop_health(&self, name: &str) {
+    pub(super) fn drop_health(&self, name: &str) -> Result<()> {
         locked(&self.tasks).remove(name);
+        self.keep(|store| store.set_cursor(&format!("health {name}"), None))
+    }
+
+    /// Runs one `round` of the task called `name`, whose counts and last success outlast a restart.
+    #[cfg(feature = "web")]
+    pub(super) fn with_lasting_health(
+        &self,
+        name: &str,
+        round: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        /// A later success alone is worth a write to the disk only after this many microseconds.
+        const RESOLUTION: i64 = 60_000_000;
+        let key = format!("health {name}");
+        let kept =
+            self.latest().log().cursor(&key)?.and_then(|json| serde_json::from_str(&json).ok());
+        let (stored, rejected, succeeded): (usize, usize, Option<Time>) = kept.unwrap_or_default();
+        self.note(name, |health| {
+            health.stored = health.stored.max(stored);
+            health.rejected = health.rejected.max(rejected);
+            health.succeeded = health.succeeded.or(succeeded);
+        });
+        let outcome = round();
+        let counts = self.note(name, |health| (health.stored, health.rejected));
+        let now = Time::now().to_the_second();
+        let is_stale = outcome.is_ok() && succeeded.is_none_or(|time| now.0 - time.0 >= RESOLUTION);
+        if is_stale || counts != (stored, rejected) {
+            let json = serde_json::json!((
+                counts.0,
+                counts.1,
+                outcome.is_ok().then_some(now).or(succeeded)
+            ));
+            self.keep(|store| store.set_cursor(&key, Some(&json.to_string())))?;
+        }
+        outcome
     }
 
     /// Notes that the task called `name` has given up on the message called `key`.
     pub(super) fn set_aside(&self, name: &str, key: &str, cause: String) -> Result<()> {
         // The record is only the key, since the message may quote a document that is forgotten later.
+        warn!("{name}: {key} is set aside: {cause}");
         let rejected = vec![Rejected::new(name, 0, &cause, key)];
         self.commit(Transaction::Documents(Batch { rejected, ..Batch::default() }))?;
         self.note(name, |health| {

@@ -42,7 +42,8 @@ pub fn ingest_without_refit(
     watched: &Watchlist,
     workers: usize,
 ) -> Result<Engine> {
-    let engine = Engine::open(folder, Options::default().workers(workers).one_shot())?;
+    let options = Options::default().workers(workers).set("read_all", watched.discover);
+    let engine = Engine::open(folder, options.one_shot())?;
     engine.watch(watched.clone())?;
     for batch in documents.chunks(20_000) {
         engine.ingest(batch.to_vec())?;
@@ -115,4 +116,16 @@ pub fn itml(
     let m = itml::fit(gram.view(), &given, Aim { upper, lower, gamma, sweeps, tolerance: -1.0 });
     let learned = &gram + &gram.dot(&m).dot(&gram);
     given.iter().map(|c| itml::distance(learned.view(), c.i, c.j)).collect()
+}
+
+/// Has the cursors of the store in `folder` whose keys start with `old` start with `new` too.
+pub fn move_cursors(folder: &Path, old: &str, new: &str) -> Result<()> {
+    let store = crate::store::Store::for_writing(&crate::store::Lock::take(folder)?)?;
+    for rest in store.cursors_under(old)? {
+        store.set_cursor(
+            &format!("{new}{rest}"),
+            store.cursor(&format!("{old}{rest}"))?.as_deref(),
+        )?;
+    }
+    Ok(())
 }

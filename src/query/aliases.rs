@@ -81,7 +81,7 @@ impl Reader {
                     alias: alias.into(),
                     overlap: common.overlap,
                     clicks,
-                    documents: self.documents(common.documents),
+                    documents: self.clicked_documents(common.documents),
                 });
             }
         });

@@ -103,7 +103,10 @@ impl Reader {
     }
 
     /// The names of the first few of `documents`.
-    pub(super) fn documents(&self, documents: impl IntoIterator<Item = TextId>) -> Vec<String> {
+    pub(super) fn clicked_documents(
+        &self,
+        documents: impl IntoIterator<Item = TextId>,
+    ) -> Vec<String> {
         let texts = &self.snapshot.view.clicks.texts;
         documents.into_iter().take(SHOWN).map(|id| texts.get(id).into()).collect()
     }
@@ -155,7 +158,7 @@ impl Reader {
                 query: graph.texts.get(other).into(),
                 score,
                 probability: step.map(|(step, _)| step.probability()),
-                documents: self.documents(documents),
+                documents: self.clicked_documents(documents),
             }
         };
         Ok(ranked.into_iter().take(top).map(describe).collect())

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::classify::Guess;
 use super::facts::Fact;
 use super::reader::Reader;
 use super::sentences::Sentence;
@@ -46,11 +47,11 @@ pub struct Explanation {
     pub similarity: Option<f64>,
     /// How many distinct snippets there are.
     pub snippets: usize,
-    /// The nearest labelled relation.
+    /// The relation that fits, if one does.
     pub relation: Option<String>,
     /// The chance that it is the right one.
     pub confidence: Option<f64>,
-    /// Whether that relation fits, as in a [`Classification`](super::Classification).
+    /// Whether some relation fits, as in a [`Classification`](super::Classification).
     pub fits: Option<bool>,
     /// The facts between the two, the surest first.
     pub facts: Vec<Fact>,
@@ -102,7 +103,7 @@ impl Reader {
             .filter(|_| !statements.is_empty())
             .ok_or_else(|| self.no_evidence(a, b))?;
         let point = self.snapshot.point(pair, self.period);
-        let guess = point.as_ref().and_then(|point| self.guess(pair, point));
+        let guess = self.guess(pair, point.as_ref());
         let weights = point.as_ref().map_or(&[][..], Point::weights);
         let patterns = self.cues(&statements, None, top);
         let sentences = self.typical(&statements, weights, top)?;
@@ -112,9 +113,9 @@ impl Reader {
             period: self.period,
             similarity: None,
             snippets: statements.len(),
-            confidence: guess.as_ref().map(|guess| guess.confidence),
-            fits: guess.as_ref().map(|guess| guess.fits),
-            relation: guess.map(|guess| guess.relation),
+            confidence: guess.as_ref().and_then(Guess::confidence),
+            fits: guess.as_ref().map(|guess| guess.fitting.is_some()),
+            relation: guess.as_ref().and_then(Guess::relation),
             facts: self.facts_between(pair)?,
             patterns,
             sentences,

@@ -121,6 +121,7 @@ impl Reader {
                     name,
                     name_type,
                     is_pronoun,
+                    ..
                 } = mention;
                 each(row![document, field, start, end, text, name, name_type, is_pronoun])
             }),
@@ -181,7 +182,7 @@ impl Reader {
                 let family = family_of(dimension);
                 let name = match self.cluster_number(dimension) {
                     Some(number) => Some(number.to_string()),
-                    None if family.is_encoded() => Some(format!("#{:x}", dimension.0)),
+                    None if family.is_dense() => Some(format!("#{:x}", dimension.0)),
                     None => texts.remove(&dimension),
                 };
                 each(row![a, b, family.name, name, count, weight])?;

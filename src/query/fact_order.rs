@@ -34,6 +34,8 @@ pub enum FactOrder {
     B,
     /// By status
     Status,
+    /// In a random order that stays the same, to judge a fair sample
+    Random,
 }
 
 impl Reader {
@@ -56,6 +58,7 @@ impl Reader {
             }),
             FactOrder::Stake => chosen
                 .sort_by_cached_key(|fact| Reverse(facts.values(fact).stake.map(f64::to_bits))),
+            FactOrder::Random => chosen.sort_by_cached_key(|fact| facts.id(fact)),
             FactOrder::Began => chosen.sort_by_key(|fact| Reverse(fact.story.course.began)),
             FactOrder::A => chosen.sort_by_cached_key(|fact| name(fact, 0)),
             FactOrder::Relation => chosen.sort_by_key(|fact| &facts.relation(fact.relation).name),

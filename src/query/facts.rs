@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use relflow_core::id::PairId;
+use relflow_core::id::{NameId, PairId};
 use relflow_core::time::Time;
 use relflow_facts::{Amount, FactStatus, PlanStage, Step, Values, WorldDate, is_role};
 use rustc_hash::FxHashSet;
@@ -156,27 +156,38 @@ impl Reader {
         facts: &Facts<'_>,
         filter: &FactFilter,
     ) -> Result<Vec<Summed>> {
-        for relation in &filter.relations {
-            self.snapshot.label_set.require(relation)?;
-        }
-        // A labelled name has its facts, though no document may mention it.
-        let labelled = |spelling: &str| {
-            Some(self.snapshot.name(spelling)).filter(|&name| !facts.links(&[name]).is_empty())
-        };
-        let known =
-            |name: &String| self.known_name(name).or_else(|error| labelled(name).ok_or(error));
-        let names = filter.names.iter().map(known).collect::<Result<Vec<_>>>()?;
-        let mut links = facts.links(&names);
-        links.extend(names.iter().flat_map(|&name| self.snapshot.view.names.joins.links_for(name)));
-        links.sort_unstable();
-        links.dedup();
+        self.require_relations(&filter.relations)?;
+        let names = filter.names.iter().map(|name| self.name_with_facts(facts, name));
+        let links = self.links_of(facts, &names.collect::<Result<Vec<_>>>()?);
         let all = links.into_iter().flat_map(|link| facts.of_relations(link, &filter.relations));
         let mut chosen: Vec<_> = all.filter(|fact| self.passes(facts, filter, fact)).collect();
         rank(facts, &mut chosen);
         Ok(chosen)
     }
 
-    fn passes(&self, facts: &Facts<'_>, filter: &FactFilter, fact: &Summed) -> bool {
+    pub(super) fn require_relations(&self, relations: &[String]) -> Result<()> {
+        relations
+            .iter()
+            .try_for_each(|relation| self.snapshot.label_set.require(relation).map(drop))
+    }
+
+    /// The name with this `spelling`. A labelled one has its facts, though no document may mention it.
+    pub(super) fn name_with_facts(&self, facts: &Facts<'_>, spelling: &str) -> Result<NameId> {
+        let labelled =
+            || Some(self.snapshot.name(spelling)).filter(|&name| !facts.links(&[name]).is_empty());
+        self.known_name(spelling).or_else(|error| labelled().ok_or(error))
+    }
+
+    /// The links that may have facts: all, or those of `names`.
+    pub(super) fn links_of(&self, facts: &Facts<'_>, names: &[NameId]) -> Vec<PairId> {
+        let mut links = facts.links(names);
+        links.extend(names.iter().flat_map(|&name| self.snapshot.view.names.joins.links_for(name)));
+        links.sort_unstable();
+        links.dedup();
+        links
+    }
+
+    pub(super) fn passes(&self, facts: &Facts<'_>, filter: &FactFilter, fact: &Summed) -> bool {
         let relation = facts.relation(fact.relation);
         let status = fact.story.status();
         let has_status = match &filter.statuses[..] {

@@ -2,7 +2,7 @@
 //!
 //! Mentions are not kept. They are found again, just as the dataflow found them.
 
-use relflow_core::id::NameId;
+use relflow_core::id::{NameId, PairId};
 use relflow_core::name_type::NameType;
 use relflow_core::validity::Validity;
 use relflow_text::{LocalName, Mention};
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::reader::Reader;
 use crate::error::Result;
 use crate::records::{Document, Edition, EditionScanner};
+use crate::store::Store;
 
 /// One place where a document names a thing.
 pub struct PlacedMention<'a> {
@@ -22,9 +23,13 @@ pub struct PlacedMention<'a> {
     pub start: usize,
     /// The code point after its last.
     pub end: usize,
+    /// The byte of the document's body at which it starts.
+    pub byte: usize,
     /// What stands there.
     pub text: &'a str,
-    /// The thing, as answers show it.
+    /// The thing.
+    pub id: NameId,
+    /// The same as answers show it.
     pub name: &'a str,
     /// The type of that.
     pub name_type: NameType,
@@ -39,6 +44,53 @@ struct Cursor {
     code_points: usize,
 }
 
+/// Finds the mentions of one document after another.
+pub(super) struct MentionFinder<'a> {
+    reader: &'a Reader,
+    scanner: EditionScanner,
+    described: FxHashMap<NameId, (String, NameType)>,
+}
+
+impl<'a> MentionFinder<'a> {
+    pub fn new(reader: &'a Reader) -> Self {
+        Self { reader, scanner: EditionScanner::default(), described: FxHashMap::default() }
+    }
+
+    /// Gives each mention in `document`, which is this `version` of `log`, and returns its links.
+    pub fn read(
+        &mut self,
+        log: &Store,
+        version: i64,
+        document: &Document,
+        mut each: impl FnMut(PlacedMention<'_>) -> Result<()>,
+    ) -> Result<Vec<PairId>> {
+        let snapshot = &self.reader.snapshot;
+        let joins = &snapshot.view.names.joins;
+        let edition = Edition::new(version, document, Validity::current(document.time));
+        let edition = log.with_spans(edition, &snapshot.rules.finder)?;
+        let joined =
+            |id, family| joins.name_of(LocalName { id, family, year: edition.validity.year() });
+        let scan = self.scanner.read(&snapshot.matcher, &edition);
+        let mut cursor = Cursor::default();
+        for mention in &scan.mentions {
+            let name = joined(mention.name.id, mention.family);
+            if !joins.is_common_word(name) {
+                let known = self
+                    .described
+                    .entry(name)
+                    .or_insert_with(|| self.reader.shown_as(name, mention));
+                each(place(document, &edition.body, mention, name, known, &mut cursor))?;
+            }
+        }
+        let links = scan.pairs.iter().map(|pair| {
+            let [a, b] =
+                joins.pair_of([0, 1].map(|end| joined(pair.names[end].id, pair.families[end])));
+            PairId::new(a, b).link()
+        });
+        Ok(links.collect())
+    }
+}
+
 impl Reader {
     /// Gives every mention, document by document.
     pub(super) fn mentions(
@@ -46,25 +98,9 @@ impl Reader {
         mut each: impl FnMut(PlacedMention<'_>) -> Result<()>,
     ) -> Result<()> {
         let log = self.log();
-        let mut scanner = EditionScanner::default();
-        let joins = &self.snapshot.view.names.joins;
-        let mut described = FxHashMap::default();
+        let mut finder = MentionFinder::new(self);
         log.current_versions(|version, document| {
-            let edition = Edition::new(version, &document, Validity::current(document.time));
-            let edition = log.with_spans(edition, &self.snapshot.rules.finder)?;
-            let mut cursor = Cursor::default();
-            for mention in &scanner.read(&self.snapshot.matcher, &edition).mentions {
-                let Mention { name, family, .. } = mention;
-                let local =
-                    LocalName { id: name.id, family: *family, year: edition.validity.year() };
-                let name = joins.name_of(local);
-                if !joins.is_common_word(name) {
-                    let known =
-                        described.entry(name).or_insert_with(|| self.shown_as(name, mention));
-                    each(place(&document, &edition.body, mention, known, &mut cursor))?;
-                }
-            }
-            Ok(())
+            finder.read(&log, version, &document, &mut each).map(drop)
         })
     }
 
@@ -84,6 +120,7 @@ fn place<'a>(
     document: &'a Document,
     body: &'a str,
     mention: &Mention,
+    id: NameId,
     (name, name_type): &'a (String, NameType),
     cursor: &mut Cursor,
 ) -> PlacedMention<'a> {
@@ -101,7 +138,9 @@ fn place<'a>(
         field: if is_in_text { "text" } else { "title" },
         start: cursor.code_points,
         end: cursor.code_points + body[start..end].chars().count(),
+        byte: start,
         text: &body[start..end],
+        id,
         name,
         name_type: *name_type,
         is_pronoun: mention.form.is_anaphor(),

@@ -9,7 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::facts::FactFilter;
 use super::reader::Reader;
 use crate::error::Result;
-use crate::records::OneAtATime;
+use crate::records::{Label, OneAtATime};
+
+/// Fewer verdicts than this give no precision.
+const FEWEST_JUDGED: usize = 5;
+
+/// A precision from here on needs no advice.
+const GOOD: f64 = 0.7;
 
 /// A taught relation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,8 +33,14 @@ pub struct RelationReport {
     pub phrases: usize,
     /// The starters that read it.
     pub starters: Vec<String>,
-    /// The estimated share of its listed facts that are right; none with too few labels.
+    /// How many of its facts a person has confirmed or rejected.
+    #[serde(default)]
+    pub judged: usize,
+    /// The share of those that are right; none with fewer than five.
     pub precision: Option<f64>,
+    /// The 95% interval of the precision of all its facts, if the judged ones were drawn at random.
+    #[serde(default)]
+    pub precision_interval: Option<[f64; 2]>,
     /// The share of its labelled pairs that were listed while they were held out.
     pub recall: Option<f64>,
     /// The confidence from which its facts are listed; none until it is learned.
@@ -67,7 +79,14 @@ impl Reader {
     ) -> RelationReport {
         let lessons = &self.snapshot.label_set;
         let used = lessons.starters.iter().filter(|used| used.relation == name);
+        let count = |facts: &[Label]| facts.iter().filter(|fact| fact.relation == name).count();
+        let right = count(&lessons.confirmations);
+        let judged = right + count(&lessons.rejections);
+        let precision = (judged >= FEWEST_JUDGED).then(|| right as f64 / judged as f64);
         let needs = match learned {
+            _ if precision.is_some_and(|share| share < GOOD) => {
+                Some(Need::Counterexamples.advice())
+            }
             Some(relation) => relation.needs.map(Need::advice),
             None => Some("text, and a refit"),
         };
@@ -78,7 +97,9 @@ impl Reader {
             labels_with_sentences: learned.map_or(0, |relation| relation.labels_with_sentences),
             phrases: lessons.phrases.iter().filter(|phrase| phrase.relation == name).count(),
             starters: used.map(|used| used.starter.clone()).collect(),
-            precision: learned.and_then(|relation| relation.precision),
+            judged,
+            precision,
+            precision_interval: precision.map(|share| wilson_interval(share, judged)),
             recall: learned.and_then(|relation| relation.recall),
             cutoff: learned.map(|relation| (f64::from(relation.cutoff) * 1e4).floor() / 1e4),
             symmetric: learned.is_some_and(|relation| relation.is_symmetric),
@@ -98,5 +119,21 @@ impl Reader {
         } else {
             "No fact was found. --min-confidence 0 lists doubtful ones, and `relflow relations` says what each relation needs."
         }
+    }
+}
+
+/// Wilson's 95% interval for a `share` of `count` draws.
+fn wilson_interval(share: f64, count: usize) -> [f64; 2] {
+    let spread = 1.96_f64.powi(2) / count as f64;
+    let margin = (spread * share * (1.0 - share) + spread.powi(2) / 4.0).sqrt();
+    [-margin, margin].map(|end| ((share + spread / 2.0 + end) / (1.0 + spread)).clamp(0.0, 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_interval_of_fifteen_in_twenty_is_that_of_the_tables() {
+        let [low, high] = super::wilson_interval(0.75, 20);
+        assert!((low - 0.531).abs() < 1e-3 && (high - 0.888).abs() < 1e-3, "{low} {high}");
     }
 }

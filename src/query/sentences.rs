@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use relflow_core::id::PairId;
 use relflow_core::time::Time;
-use relflow_text::{Sighting, Statement};
+use relflow_text::{Sighting, Statement, Tokens};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reader::Reader;
 use crate::error::Result;
+use crate::records::Document;
 
 /// A sentence, as its document has it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -30,6 +31,28 @@ pub struct Sentence {
     /// How the text spells the pair's first name, and its second.
     #[serde(default)]
     pub names: [Vec<String>; 2],
+}
+
+impl Sentence {
+    /// This `text` of a current `document`, without names.
+    pub(super) fn of(document: &Document, text: &str) -> Self {
+        Self {
+            text: on_one_line(text),
+            time: document.time,
+            until: None,
+            document: document.id.clone().unwrap_or_default(),
+            url: document.url.clone(),
+            source: document.source.clone(),
+            names: Default::default(),
+        }
+    }
+}
+
+/// The bytes of each sentence of `body`.
+pub(super) fn sentence_spans(body: &str) -> Vec<std::ops::Range<usize>> {
+    let tokens = Tokens::of(body);
+    let sentences = relflow_text::sentences(body, &tokens, std::iter::empty());
+    sentences.iter().filter(|run| !run.is_empty()).map(|run| tokens.source(run)).collect()
 }
 
 impl Reader {

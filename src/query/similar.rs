@@ -58,39 +58,6 @@ pub struct Analogy {
     pub sentence: Option<Sentence>,
 }
 
-/// The relation of a pair, by the labelled pairs nearest to it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Classification {
-    /// The first name, as it was asked.
-    pub a: String,
-    /// The second name, as it was asked.
-    pub b: String,
-    /// The relation; none without evidence.
-    pub relation: Option<String>,
-    /// The chance that it is right, if any labelled relation is.
-    pub confidence: Option<f64>,
-    /// Whether that relation fits. If not, none of the labelled ones does, and it is only the
-    /// nearest.
-    pub fits: Option<bool>,
-    /// The nearest pair that is labelled with it.
-    pub nearest: Option<[String; 2]>,
-    /// The pair's leading pattern.
-    pub pattern: Option<String>,
-    /// Its most typical sentence.
-    pub sentence: Option<Sentence>,
-    /// Why there is no relation.
-    pub note: Option<String>,
-}
-
-/// What the labels say of a pair, as in a [`Classification`].
-pub(super) struct Guess {
-    pub relation: String,
-    pub confidence: f64,
-    pub fits: bool,
-    nearest: PairId,
-}
-
 impl Reader {
     fn locate(&self, (a, b): (&str, &str)) -> Result<(PairId, Point)> {
         let pair = self.snapshot.pair(a, b);
@@ -154,6 +121,9 @@ impl Reader {
 
         // Much of a vector is the same in both orders, so the facts settle the direction.
         let relation = self.shared_relation(&pairs);
+        if let Some((place, _)) = relation {
+            nearest.extend(self.thin_pairs(place, is_other).into_iter().filter_map(placed));
+        }
         for (pair, distance) in &mut nearest {
             let right = relation.map_or(*pair, |relation| self.in_direction(*pair, relation));
             if right != *pair
@@ -220,64 +190,6 @@ impl Reader {
             pattern,
             sentence,
             labels: self.decisions().labels(pair).map(|label| label.relation.clone()).collect(),
-        })
-    }
-
-    /// The relation of `a : b`. Fails if nothing is labelled; a pair without evidence has none.
-    pub fn classify(&self, a: &str, b: &str) -> Result<Classification> {
-        self.classification(a, b, true)
-    }
-
-    /// As [`classify`](Self::classify). Only if `suggest` is a misspelt name looked for.
-    pub(crate) fn classification(&self, a: &str, b: &str, suggest: bool) -> Result<Classification> {
-        let pair = self.snapshot.pair(a, b);
-        let asked = Classification { a: a.into(), b: b.into(), ..Default::default() };
-        let Some(point) = self.snapshot.point(pair, self.period) else {
-            let note =
-                if suggest { self.no_evidence(a, b).to_string() } else { "no evidence".into() };
-            return Ok(Classification { note: Some(note), ..asked });
-        };
-        let guess = self.guess(pair, &point).ok_or_else(|| self.untaught())?;
-        let (pattern, sentence) = self.witness_of(pair, Some(&guess.relation), point.weights())?;
-        Ok(Classification {
-            relation: Some(guess.relation),
-            confidence: Some(guess.confidence),
-            fits: Some(guess.fits),
-            nearest: self.spelled(guess.nearest),
-            pattern,
-            sentence,
-            ..asked
-        })
-    }
-
-    /// The relation of `pair` at `point`. Its own label, if it has exactly one for all times,
-    /// settles what it is now.
-    pub(super) fn guess(&self, pair: PairId, point: &Point) -> Option<Guess> {
-        let model = self.snapshot.model();
-        let (verdict, nearest) = model.classify(point)?;
-        let (relation, confidence, fits) = match self.own_label(pair) {
-            Some(labelled) => (labelled, 1.0, true),
-            None => (
-                &*model.relations[verdict.relation],
-                verdict.confidence,
-                model.fits(point, &verdict),
-            ),
-        };
-        Some(Guess { relation: relation.into(), confidence, fits, nearest })
-    }
-
-    fn own_label(&self, pair: PairId) -> Option<&str> {
-        self.decisions().only_label(pair).filter(|_| self.period == Period::default())
-    }
-
-    fn untaught(&self) -> Error {
-        let snapshot = &self.snapshot;
-        Error::NotFound(if snapshot.label_set.examples().next().is_none() {
-            Missing::NoLabels
-        } else if snapshot.generation.training_fingerprint != snapshot.training_fingerprint() {
-            Missing::LabelsNotLearned
-        } else {
-            Missing::LabelsWithoutEvidence
         })
     }
 }

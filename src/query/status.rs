@@ -68,6 +68,8 @@ pub struct Status {
     pub lag: u64,
     /// How many versions of documents have ever been stored.
     pub versions: u64,
+    /// How often documents have been erased.
+    pub erasures: u64,
     /// How many refits there have been.
     pub generation: u64,
     /// Whether there are lessons that the last one did not have.
@@ -90,7 +92,8 @@ pub struct Status {
     pub warnings: Vec<String>,
 }
 
-/// How a source, or another task of a running engine, has done since the start.
+/// How a source, or another task of a running engine, has done. A web source keeps its counts
+/// and its last success over a restart.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Health {
@@ -110,6 +113,9 @@ pub struct Health {
     pub refusal: Option<String>,
     /// How many requests a search takes.
     pub cost: Option<String>,
+    /// Whether somebody has asked for its next round now.
+    #[serde(skip)]
+    pub(crate) is_due: bool,
 }
 
 impl Reader {
@@ -173,6 +179,7 @@ impl Reader {
             epoch: snapshot.position.epoch,
             lag: logged.epoch.saturating_sub(snapshot.position.epoch),
             versions: snapshot.position.version.unsigned_abs(),
+            erasures: snapshot.position.erasures,
             generation: generation.number,
             learning: view.sightings > 0
                 && generation.training_fingerprint != snapshot.training_fingerprint(),
@@ -216,7 +223,13 @@ impl Reader {
         })?;
         let thin = snapshot.view.ends.count_keys();
         let least = snapshot.settings.counting.min_snippets;
-        Ok(match () {
+        if watchlist.discover && thin > 0 && given == 0 {
+            return Ok(format!(
+                "That is enough for facts. `like` needs {least} sentences on a pair of names: add \
+                 more text, or run `relflow settings min_snippets=1`."
+            ));
+        }
+        let cause: String = match () {
             () if snapshot.view.documents == 0 => "the store holds no documents".into(),
             () if given > 0 => {
                 "no record's text names both its `a` and its `b`; they must occur as whole words"
@@ -227,10 +240,6 @@ impl Reader {
                 or run `relflow watch add NAME...`, which also applies to the stored documents"
                     .into()
             }
-            () if watchlist.discover && thin > 0 => format!(
-                "{thin} pairs were discovered, but none has {least} distinct snippets; \
-                 facts need only one, but for `like` add more text, or run `relflow settings min_snippets=1`"
-            ),
             () if watchlist.discover => {
                 "no sentence has two names that the finder sees; list the names with --entities FILE".into()
             }
@@ -241,6 +250,7 @@ impl Reader {
             () => "no sentence names two watched things; `relflow watch list` shows what matched, \
                 and more names, aliases or --discover would find more"
                 .into(),
-        })
+        };
+        Ok(format!("No pairs were found: {cause}."))
     }
 }

@@ -1,20 +1,52 @@
 //! Keeps the answers on similarity in line with the facts: in direction, and in their evidence.
 
+use std::cmp::Reverse;
+
 use relflow_core::id::{FeatureId, PairId};
+use relflow_facts::RelationId;
 
 use super::reader::Reader;
 use super::sentences::Sentence;
 use crate::error::Result;
 use crate::view::Summed;
 
+/// `like` also weighs this many pairs that have a fact and no vector.
+const THIN_PAIRS: usize = 60;
+
 impl Reader {
     /// The listed facts of `pair` in either order, the surest first.
-    fn listed(&self, pair: PairId) -> Vec<Summed> {
+    pub(super) fn listed(&self, pair: PairId) -> Vec<Summed> {
         let facts = self.summing();
         let mut listed = facts.of(pair.link());
         listed.retain(|fact| facts.is_listed(fact));
-        listed.sort_by(|one, other| other.story.confidence.total_cmp(&one.story.confidence));
+        // A confidence is never negative, so its bits are in its order.
+        listed.sort_by_key(|fact| {
+            Reverse((fact.story.confidence.to_bits(), fact.story.claims.len()))
+        });
         listed
+    }
+
+    /// The surest pairs with the relation at this place that have too few snippets for a vector of
+    /// their own. Most facts are of such pairs.
+    pub(super) fn thin_pairs(&self, relation: u16, admit: impl Fn(PairId) -> bool) -> Vec<PairId> {
+        let view = &self.snapshot.view;
+        let id = RelationId::of(&self.summing().relation(relation).name);
+        let mut sure = Vec::new();
+        view.claims.by_link.for_each(|link, claims, _| {
+            let own = claims.iter().filter(|claim| claim.relation == id);
+            sure.extend(own.map(|claim| (Reverse(claim.confidence().to_bits()), link)).min());
+        });
+        sure.sort_unstable();
+        let is_thin = |&link: &PairId| {
+            view.snippets.total(link) + view.snippets.total(link.reverse()) == 0 && admit(link)
+        };
+        let is_listed = |&link: &PairId| self.listed(link).iter().any(|x| x.relation == relation);
+        sure.into_iter()
+            .map(|(_, link)| link)
+            .filter(is_thin)
+            .take(THIN_PAIRS)
+            .filter(is_listed)
+            .collect()
     }
 
     /// The place of the surest relation that all of `examples` have in the order given, and whether
@@ -61,9 +93,8 @@ impl Reader {
         let (cue, typical) = self.witness(pair, weights)?;
         // A period with a start leaves out sentences that a fact keeps.
         let relation = relation.filter(|_| self.period.since.is_none());
-        let place = relation.and_then(|name| {
-            self.snapshot.generation.facts.place(relflow_facts::RelationId::of(name))
-        });
+        let place =
+            relation.and_then(|name| self.snapshot.generation.facts.place(RelationId::of(name)));
         let fact = place
             .and_then(|place| self.listed(pair).into_iter().find(|fact| fact.relation == place));
         let Some(fact) = fact else { return Ok((cue, typical)) };

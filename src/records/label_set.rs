@@ -350,6 +350,16 @@ impl LabelSet {
         Err(Missing::UnknownRelation { name: relation.into(), known }.into())
     }
 
+    /// Fails if a relation has this `name` in any case, unless that is the one being `renamed`.
+    pub fn require_free(&self, name: &str, renamed: Option<&str>) -> Result<()> {
+        let is_taken = |known: &&str| {
+            *known == name
+                || (known.to_lowercase() == name.to_lowercase() && Some(*known) != renamed)
+        };
+        let taken = self.taught().into_iter().find(is_taken);
+        taken.map_or(Ok(()), |known| Err(Invalid::RelationExists(known.into()).into()))
+    }
+
     /// Every pair that is labelled or judged.
     pub fn pairs(&self) -> impl Iterator<Item = (&String, &String)> {
         let judged = self

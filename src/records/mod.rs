@@ -21,7 +21,7 @@ pub use gold::{AnalogyQuestion, FoldLabel, GoldDocument, GoldFact, KnownChange};
 pub use label::{Judgement, Label, Pair, near_twins};
 pub use label_set::LabelSet;
 pub use rejected::Rejected;
-pub use relation::{OneAtATime, RelationSettings, RequiredType, StarterUse};
+pub use relation::{OneAtATime, Phrase, RelationSettings, RequiredType, StarterUse, checked_name};
 pub use relation_changes::{RelationChange, RetiredRelations};
 pub use rules::{FinderName, NameRules};
 pub use settings::{Interval, Settings};

@@ -47,7 +47,7 @@ impl StarterUse {
 }
 
 /// The form in which a relation's name is stored. Fails with what is wrong.
-pub(super) fn checked_name(relation: String) -> Result<String, String> {
+pub fn checked_name(relation: String) -> Result<String, String> {
     match tidy(relation) {
         name if name.is_empty() => Err("`relation` is empty".into()),
         name if name.eq_ignore_ascii_case(NONE) => {

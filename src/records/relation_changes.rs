@@ -60,9 +60,7 @@ impl RetiredRelations {
             _ if count == 0 => all.require(relation)?,
             RelationChange::Rename(name) => {
                 let name = checked_name(name).map_err(Invalid::BadLabel)?;
-                if all.taught().contains(&*name) {
-                    return Err(Invalid::RelationExists(name).into());
-                }
+                all.require_free(&name, Some(relation))?;
                 all.subtract(&lessons);
                 all.unite(lessons.renamed(&name));
                 let heirs = self.0.iter_mut().filter_map(|retired| retired.merged_into.as_mut());
@@ -159,7 +157,7 @@ impl LabelSet {
     }
 
     /// These lessons of one relation, as those of the relation called `name`.
-    fn renamed(mut self, name: &str) -> Self {
+    pub(crate) fn renamed(mut self, name: &str) -> Self {
         for label in self.label_lists_mut().into_iter().flatten() {
             label.relation = name.into();
         }

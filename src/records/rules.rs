@@ -16,8 +16,8 @@ pub struct NameRules {
     pub corrections: Corrections,
     /// What discovers names.
     pub finder: FinderName,
-    /// Whether the network reads the sentences. That is most of a build's work, so a store that only
-    /// watches names, and has no relation, is spared it.
+    /// Whether the network reads the sentences. That is most of a build's work, so a store is spared
+    /// it if neither its vectors, its names nor a relation need the readings.
     pub reads_sentences: bool,
 }
 

@@ -12,9 +12,9 @@ use relflow_clicks::Click;
 use relflow_core::id::{chain, fingerprint};
 use serde::{Deserialize, Serialize};
 
-use super::documents::files_where;
 use super::fields::{Dialect, Parsed, Record};
 use super::files::{SETTLING, has_settled};
+use super::folders::files_where;
 use super::input::Input;
 use super::outlet::{Outlet, each_in_turn};
 use super::record::read_records;

@@ -1,5 +1,6 @@
 //! CSV and TSV as spreadsheets save them: the header, the delimiter, and each row as a record.
 
+use super::columns;
 use super::fields::{Columns, Dialect, Receive, Record};
 use super::input::{Input, Line};
 use super::rows::{Rows, split};
@@ -38,7 +39,7 @@ impl Header {
     }
 
     fn has(&self, column: &str) -> bool {
-        self.fields.iter().any(|field| field == column)
+        self.fields.iter().any(|field| columns::holds(field, column))
     }
 
     /// Whether it has all columns of one of these sets.
@@ -74,6 +75,32 @@ pub fn header(input: &mut Input, dialect: &Dialect, columns: Columns) -> Result<
         }
     }
     Ok(None)
+}
+
+/// The sheets of `input` that have these `columns`, or else its first. Any other file is one sheet.
+pub fn sheets(input: Input, dialect: &Dialect, columns: Columns) -> Result<Vec<Input>> {
+    let sheets = input.into_sheets()?;
+    if sheets.len() == 1 {
+        return Ok(sheets);
+    }
+    let (mut fitting, mut others) = (Vec::new(), Vec::new());
+    for mut sheet in sheets {
+        let fits = header(&mut sheet, dialect, columns)?
+            .is_some_and(|own| own.is_table() || own.is_first());
+        if fits { &mut fitting } else { &mut others }.push(sheet);
+    }
+    if fitting.is_empty() {
+        fitting.push(others.remove(0));
+    }
+    if let Some(first) = others.first() {
+        let rest = others[1..]
+            .iter()
+            .filter_map(|sheet| sheet.name.rsplit_once(", "))
+            .map(|parts| parts.1);
+        let place = std::iter::once(&*first.name).chain(rest).collect::<Vec<_>>().join(", ");
+        first.notes.add(&place, &format!("passed over, for want of a column `{}`", columns[0][0]));
+    }
+    Ok(fitting)
 }
 
 /// The first of `lines` that fills several cells, which a title does not; or else the first.
@@ -156,11 +183,17 @@ fn record<'d>(
         ));
     }
     // No export has a document's own text in a table, so an apostrophe there is the text's.
-    let named = |(field, cell): (&String, String)| match &**field {
-        "text" | "title" => (field.clone(), cell.into()),
+    let named = |(field, cell): (&String, String)| match () {
+        _ if columns::holds(field, "text") || columns::holds(field, "title") => {
+            (field.clone(), cell.into())
+        }
         _ => (field.clone(), without_formula_guard(cell).into()),
     };
-    Ok(Record { fields: header.fields.iter().zip(cells).map(named).collect(), dialect })
+    Ok(Record {
+        fields: header.fields.iter().zip(cells).map(named).collect(),
+        dialect,
+        is_row: true,
+    })
 }
 
 /// A cell without the apostrophe that kept it from running as a formula.

@@ -1,114 +1,204 @@
-//! Documents from files and folders.
+//! Documents from a file.
 //!
-//! A file is an archive, a feed, a list of records, or itself one document. Every document that is
-//! given out has been checked and has its id.
-
-use std::path::{Path, PathBuf};
-
-use relflow_core::time::{DAY, Time};
+//! A file is a crawl, a feed, a list of records, a download of articles, a container of other
+//! files, or itself one document. Every document that is given out has been checked and has its id.
 
 use super::archive::{self, ArchiveFormat};
-use super::fields::{Columns, Dialect, Parsed, Record};
-use super::input::{Input, extension, full_path};
-use super::numbering::Numbering;
+use super::document_record::{COLUMNS, document};
+use super::fields::{Dialect, Parsed, Record};
+use super::formats::{Content, Format};
+use super::input::Input;
+use super::numbering::{Numbering, PartIds};
 use super::record::{is_json, is_object, read_records};
-use super::{delimited, encoding, feed, html};
-use crate::error::{Error, Invalid, Result};
+use super::{delimited, downloads, encoding, feed, folders, front_matter, html};
+use crate::error::{Error, Result};
 use crate::records::{BATCH_BYTES, Batch, Dating, Document, Rejected, size, too_large};
 
-const COLUMNS: Columns = &[&["text"], &["title"], &["id", "deleted"]];
-
-/// A time that is further ahead is a mistake, and no real edit could ever follow it.
-const FURTHEST_AHEAD: i64 = 5 * 366 * DAY;
-
-/// The files that are read from a folder.
-const KNOWN: &[&str] = &[
-    "jsonl", "ndjson", "json", "csv", "tsv", "txt", "text", "md", "html", "htm", "xhtml", "warc",
-    "wet", "arc", "rss", "atom", "parquet",
-];
-
-/// `path` if it is a file; else the files of known kinds under it, by name, without hidden ones,
-/// and how many of other kinds there are.
-pub fn files_in(path: &Path) -> Result<(Vec<PathBuf>, usize)> {
-    files_where(path, |file| match &*extension(&file.to_string_lossy()) {
-        "xml" | "rdf" => Input::open(file)
-            .and_then(|mut input| input.start())
-            .is_ok_and(|start| feed::starts_as_feed(&start)),
-        ending => KNOWN.contains(&ending),
-    })
-}
-
-/// The same for the files that are `wanted`.
-pub fn files_where(path: &Path, wanted: impl Fn(&Path) -> bool) -> Result<(Vec<PathBuf>, usize)> {
-    if path == Path::new("-") || !path.metadata().map_err(Error::at(path))?.is_dir() {
-        return Ok((vec![path.into()], 0));
-    }
-    // The folder that was named is read even if it is hidden itself.
-    let is_shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
-    let walk = walkdir::WalkDir::new(path).sort_by_file_name();
-    let mut files = Vec::new();
-    let mut others = 0;
-    for entry in walk.into_iter().filter_entry(is_shown) {
-        let path = entry.map_err(Invalid::UnreadableFolder)?.into_path();
-        if !path.is_file() {
-            continue;
-        }
-        if wanted(&path) {
-            files.push(path);
-        } else {
-            others += 1;
-        }
-    }
-    Ok((files, others))
-}
+/// Receives each document, or the record that is none.
+type Each<'a> = dyn FnMut(Parsed<Document>) -> Result<()> + 'a;
 
 /// Gives each document of `input`, checked and with its id.
 pub fn read_documents(
-    mut input: Input,
+    input: Input,
     dialect: &Dialect,
     mut each: impl FnMut(Parsed<Document>) -> Result<()>,
 ) -> Result<()> {
+    let mut ids = PartIds::default();
+    for sheet in delimited::sheets(input, dialect, COLUMNS)? {
+        ids.start(&sheet.path().unwrap_or_else(|| sheet.name.clone()));
+        read_file(sheet, dialect, &mut |record| each(ids.distinct(record)))?;
+    }
+    Ok(())
+}
+
+fn read_file(mut input: Input, dialect: &Dialect, each: &mut Each<'_>) -> Result<()> {
     for format in [ArchiveFormat::Warc, ArchiveFormat::Arc] {
         if input.starts_with(format.magic())? {
             return archive::read(format, input, each);
         }
     }
-    let start = if is_named_as_records(&input) { String::new() } else { input.start()? };
-    if feed::starts_as_feed(&start) || matches!(&*input.extension, "rss" | "atom") {
-        return read_feed(input.all_bytes()?, &input.name, each);
+    let file = OneFile { name: input.name.clone(), path: input.path() };
+    let is_records = is_named_as_records(&input);
+    if !is_records && let Some(format) = Format::of(&mut input)? {
+        return read_format(format, input, &file, dialect, each);
     }
-    let document = if input.extension.contains("htm") || html::starts_as_page(&start) {
-        match input.all_bytes()? {
-            Some(bytes) if bytes.trim_ascii().is_empty() => return Ok(()),
-            bytes => saved_page(bytes),
-        }
-    } else if input.peek(1)?.is_empty() {
-        return Ok(());
+    let start = if is_records { String::new() } else { input.start()? };
+    if feed::starts_as_feed(&start) || matches!(&*input.extension, "rss" | "atom") {
+        return read_feed(input.all_bytes()?, &file, each);
+    }
+    if input.extension.contains("htm") || html::starts_as_page(&start) {
+        return match input.all_bytes()? {
+            Some(bytes) if bytes.trim_ascii().is_empty() => Ok(()),
+            bytes => file.give_page(bytes, each),
+        };
+    }
+    if input.peek(1)?.is_empty() {
+        Ok(())
     } else if is_json_feed(&mut input)? {
-        return read_feed(input.rest()?.map(String::into_bytes), &input.name, each);
+        read_feed(input.rest()?.map(String::into_bytes), &file, each)
     } else if has_records(&mut input, dialect)? {
-        return read_records(input, dialect, COLUMNS, document, each);
+        read_list(input, dialect, each)
     } else {
-        input
-            .rest()?
-            .ok_or_else(too_large)
-            .and_then(|text| require_text(&text).map(|()| Document::new(text)))
-    };
-    let document = document.and_then(|document| {
-        let id = full_path(&input.name);
-        Document { source: id.clone(), id, ..document }.checked()
-    });
-    each(document.map_err(|cause| Rejected::new(&input.name, 0, cause, "")))
+        file.give_text(input.rest()?.ok_or_else(too_large), dialect, each)
+    }
 }
 
-/// The same a batch at a time. What was read before `input` broke off is given all the same.
+fn read_list(input: Input, dialect: &Dialect, each: &mut Each<'_>) -> Result<()> {
+    let (name, notes) = (input.name.clone(), input.notes.clone());
+    let partitions = folders::partitions(&name);
+    let parse = |mut record: Record<'_>| {
+        record.complete_with(&partitions);
+        document(record, &|remark| notes.add(&name, remark))
+    };
+    read_records(input, dialect, COLUMNS, parse, each)
+}
+
+fn read_format(
+    format: Format,
+    input: Input,
+    file: &OneFile,
+    dialect: &Dialect,
+    each: &mut Each<'_>,
+) -> Result<()> {
+    let mut ids = PartIds::default();
+    format.read(input, &mut |content| match content {
+        Content::Text(text) => file.give_text(text, dialect, each),
+        Content::Message(message) => each(message.map_err(|cause| file.rejected(cause))),
+        Content::File(member, message) => {
+            let (name, path) = (member.name.clone(), member.path());
+            ids.start(path.as_ref().unwrap_or(&name));
+            let mut is_refused = false;
+            let mut give = |record: Parsed<Document>| {
+                let record = record.map(|own| attached(own, path.as_deref(), message.as_ref()));
+                each(ids.distinct(record)).inspect_err(|_| is_refused = true)
+            };
+            match read_documents(*member, dialect, &mut give as &mut Each<'_>) {
+                // A file that cannot be read costs no other.
+                Err(Error::Invalid(cause)) if !is_refused => {
+                    each(Err(Rejected::new(&name, 0, cause.to_string(), "")))
+                }
+                outcome => outcome,
+            }
+        }
+    })
+}
+
+/// `document` as part of the `message` that its file at `path` is attached to, if there is one.
+fn attached(mut document: Document, path: Option<&str>, message: Option<&Document>) -> Document {
+    let Some(message) = message else { return document };
+    // Many messages of a mailbox may have an attachment of one name.
+    if let Some(path) = path.filter(|path| document.id.as_deref() == Some(path)) {
+        let own = message.clone().checked().ok().and_then(|message| message.id);
+        document.id = Some(format!("{path}#{}", own.unwrap_or_default()));
+    }
+    Document { time: document.time.or(message.time), ..document }
+}
+
+/// A file that is read whole.
+struct OneFile {
+    /// What messages call it.
+    name: String,
+    /// What it is known by, if it lies somewhere.
+    path: Option<String>,
+}
+
+impl OneFile {
+    fn rejected(&self, cause: String) -> Rejected {
+        Rejected::new(&self.name, 0, cause, "")
+    }
+
+    /// Gives the `document` that this file is.
+    fn give(&self, document: Result<Document, String>, each: &mut Each<'_>) -> Result<()> {
+        let known = |document: Document| {
+            let source = document.source.clone().or(self.path.clone());
+            Document { source, id: self.path.clone(), ..document }.checked()
+        };
+        each(document.and_then(known).map_err(|cause| self.rejected(cause)))
+    }
+
+    fn give_articles(&self, articles: Vec<Document>, each: &mut Each<'_>) -> Result<()> {
+        (1..).zip(articles).try_for_each(|(number, article)| {
+            each(
+                article
+                    .checked()
+                    .map_err(|cause| self.rejected(format!("article {number}: {cause}"))),
+            )
+        })
+    }
+
+    /// Gives the articles in its `text`, or else that as one document.
+    fn give_text(
+        &self,
+        text: Result<String, String>,
+        dialect: &Dialect,
+        each: &mut Each<'_>,
+    ) -> Result<()> {
+        let text = text.and_then(|text| require_text(&text).map(|()| text));
+        match text.as_deref().ok().and_then(downloads::articles) {
+            Some(articles) => self.give_articles(articles, each),
+            None => self.give(text.and_then(|text| with_front_matter(text, dialect)), each),
+        }
+    }
+
+    /// The same for a page. Its `bytes` are absent if there were too many.
+    fn give_page(&self, bytes: Option<Vec<u8>>, each: &mut Each<'_>) -> Result<()> {
+        let Some(bytes) = bytes else { return self.give(Err(too_large()), each) };
+        let stated = encoding::content_type_of_saved(&bytes);
+        let page = encoding::decode(&bytes, encoding::of_page(&bytes, stated));
+        // This spares most pages a second parse.
+        let may_be_download =
+            ["Document", "DOCUMENT", "Dokument"].iter().any(|word| page.contains(word));
+        match may_be_download.then(|| downloads::articles(&html::paragraphs_of(&page))).flatten() {
+            Some(articles) => self.give_articles(articles, each),
+            None => self.give(require_text(&page).and_then(|()| html::page(&page)), each),
+        }
+    }
+}
+
+/// The document of `text`, with the title, time and origin that any front matter gives.
+fn with_front_matter(text: String, dialect: &Dialect) -> Result<Document, String> {
+    let Some((fields, body)) = front_matter::split(&text) else { return Ok(Document::new(text)) };
+    let mut record =
+        Record::of(fields.into_iter().map(|(name, value)| (name, value.into())), dialect);
+    // Only what describes the text is taken, and this stands in for the text itself.
+    record.fields.retain(|(name, _)| !matches!(&**name, "id" | "a" | "b" | "deleted" | "text"));
+    record.fields.push(("text".into(), "text".into()));
+    let mut about = document(record, &|_| ())?;
+    // Web clippers write the page's address there.
+    if about.url.is_none() {
+        about.url = about.source.take_if(|source| source.starts_with("http"));
+    }
+    Ok(Document { text: Some(body.into()), given: None, ..about })
+}
+
+/// The same as [`read_documents`] a batch at a time, with what there is to remark on the file. What
+/// was read before `input` broke off is given all the same.
 pub fn read_in_batches(
     input: Input,
     dialect: &Dialect,
     mut each: impl FnMut(Batch) -> Result<()>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
+    let notes = input.notes.clone();
     let mut numbering = Numbering::of(&input.name, dialect, 0);
     let mut records = Vec::new();
     let mut bytes = 0;
@@ -122,36 +212,17 @@ pub fn read_in_batches(
         bytes = 0;
         each(numbering.batch(std::mem::take(&mut records), Dating::AsGiven))
     });
-    each(numbering.batch(records, Dating::AsGiven)).and(outcome)
+    each(numbering.batch(records, Dating::AsGiven)).and(outcome).map(|()| notes.all())
 }
 
-/// The document in one JSON object. `id` overrules its own, and `time` dates it if nothing else does.
-#[cfg(feature = "kafka")]
-pub fn document_in(
-    json: &str,
-    id: Option<&str>,
-    time: Option<Time>,
-    dialect: &Dialect,
-) -> Result<Document, String> {
-    let object: serde_json::Map<_, _> =
-        serde_json::from_str(json).map_err(|cause| format!("this is no JSON object: {cause}"))?;
-    let named = object.into_iter().map(|(name, value)| (dialect.field(name), value));
-    // Of two fields with one name, the first is read.
-    let fields = id.map(|id| ("id".into(), id.into())).into_iter().chain(named).collect();
-    document(Record { fields, dialect }).map(|read| Document { time: read.time.or(time), ..read })
-}
-
-/// Gives the items of the feed called `name`. Its `bytes` are absent if there were too many.
-fn read_feed(
-    bytes: Option<Vec<u8>>,
-    name: &str,
-    mut each: impl FnMut(Parsed<Document>) -> Result<()>,
-) -> Result<()> {
+/// Gives the items of the feed that `file` is. Its `bytes` are absent if there were too many.
+fn read_feed(bytes: Option<Vec<u8>>, file: &OneFile, each: &mut Each<'_>) -> Result<()> {
+    let name = &file.name;
     let parse = |bytes: Vec<u8>| feed::parse(&bytes, encoding::content_type_of_saved(&bytes), None);
     match bytes.ok_or_else(too_large).and_then(parse) {
         Ok(parsed) => {
             parsed.bad_dates(name).into_iter().try_for_each(|report| each(Err(report)))?;
-            let items = parsed.into_saved_documents(&full_path(name).unwrap_or(name.into()));
+            let items = parsed.into_saved_documents(file.path.as_ref().unwrap_or(name));
             items.into_iter().try_for_each(|item| each(feed::checked(item, name)))
         }
         Err(cause) => {
@@ -183,7 +254,7 @@ fn has_records(input: &mut Input, dialect: &Dialect) -> Result<bool> {
     if is_named_as_records(input) {
         return Ok(true);
     }
-    if input.extension == "md" {
+    if matches!(&*input.extension, "md" | "markdown") {
         return Ok(false);
     }
     if is_json(input)? {
@@ -202,72 +273,9 @@ fn has_records(input: &mut Input, dialect: &Dialect) -> Result<bool> {
     Ok(false)
 }
 
-/// The document that a page is. Its `bytes` are absent if there were too many.
-fn saved_page(bytes: Option<Vec<u8>>) -> Result<Document, String> {
-    let bytes = bytes.ok_or_else(too_large)?;
-    let text = encoding::decode(
-        &bytes,
-        encoding::of_page(&bytes, encoding::content_type_of_saved(&bytes)),
-    );
-    require_text(&text)?;
-    html::page(&text)
-}
-
 fn require_text(text: &str) -> Result<(), String> {
     if text.contains('\0') || text.starts_with("%PDF") {
-        return Err("this is not a text file; save it as text, HTML, CSV or JSON Lines".into());
+        return Err("this kind of file is not read; save it as text, PDF, DOCX, HTML or CSV".into());
     }
     Ok(())
-}
-
-fn document(mut record: Record<'_>) -> Result<Document, String> {
-    let document = Document {
-        id: record.text("id")?,
-        time: record.time("time")?,
-        title: record.text("title")?,
-        text: record.text("text")?,
-        url: record.text("url")?,
-        source: record.text("source")?,
-        a: record.text("a")?,
-        b: record.text("b")?,
-        deleted: record.flag("deleted")?.unwrap_or(false),
-        given: None,
-    };
-    if let Some(time) = document.time.filter(|time| time.0 > Time::now().0 + FURTHEST_AHEAD) {
-        return Err(format!("`time`: {time} is far in the future"));
-    }
-    let lacks_text = document.text.is_none() && document.title.is_none() && !document.deleted;
-    document
-        .checked()
-        .map_err(|cause| if lacks_text { with_unused_fields(cause, &record) } else { cause })
-        .and_then(without_markup)
-}
-
-/// `document` with the text that any HTML shows, and beside that its fields as they were given. An
-/// id that was derived from the record stays.
-fn without_markup(mut document: Document) -> Result<Document, String> {
-    if !document.texts_mut().into_iter().flatten().any(|text| text.contains(['<', '&'])) {
-        return Ok(document);
-    }
-    let given = document.texts_mut().map(|text| text.clone());
-    for text in document.texts_mut().into_iter().flatten() {
-        *text = html::plain(std::mem::take(text));
-    }
-    if document.texts_mut().iter().zip(&given).any(|(shown, given)| *shown != given) {
-        document.given = Some(given.into());
-    }
-    document.checked()
-}
-
-/// Adds to `cause` the fields that were not read, since the text is likely in one of them.
-fn with_unused_fields(cause: String, record: &Record<'_>) -> String {
-    let has_text = |value: &serde_json::Value| value.as_str().is_some_and(|text| !text.is_empty());
-    let unused = record.fields.iter().filter(|(_, value)| has_text(value));
-    let names: Vec<_> = unused.map(|(name, _)| name.as_str()).take(20).collect();
-    let Some(first) = names.first() else { return cause };
-    let cause = format!("{cause}, but it has {}", names.join(", "));
-    if record.dialect.has_flags {
-        return format!("{cause}; map one as in --field text={first}");
-    }
-    cause
 }

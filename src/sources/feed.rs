@@ -31,6 +31,14 @@ const TEXTS: [(&str, &str); 8] = [
     ("itunes", "summary"),
 ];
 
+/// The namespaces of those prefixes.
+const NAMESPACES: [(&str, &str); 4] = [
+    ("content", "http://purl.org/rss/1.0/modules/content/"),
+    ("dc", "http://purl.org/dc/elements/1.1/"),
+    ("media", "http://search.yahoo.com/mrss"),
+    ("itunes", "http://www.itunes.com/dtds/podcast-1.0.dtd"),
+];
+
 /// The elements that may hold its date, the best first, with any prefix.
 const DATES: [&str; 7] =
     ["pubDate", "published", "issued", "date", "created", "updated", "modified"];
@@ -88,7 +96,7 @@ pub fn parse(
     let mut feed = if text.trim_start().starts_with('{') {
         json_feed(&serde_json::from_str(&text).map_err(|cause| cause.to_string())?, address)?
     } else {
-        xml_feed(&text, address)?
+        xml_feed(&with_usual_prefixes(text.into_owned()), address)?
     };
     for item in &mut feed.items {
         item.id = item.id.take().or_else(|| item.url.clone());
@@ -152,6 +160,50 @@ fn json_feed(feed: &Value, address: Option<&Url>) -> Result<ParsedFeed, String> 
     Ok(ParsedFeed { name, items, bad_dates })
 }
 
+/// `xml` with the usual prefix for each namespace that has another there.
+fn with_usual_prefixes(mut xml: String) -> String {
+    for (usual, namespace) in NAMESPACES {
+        let declared = |(at, _)| {
+            let before: &str = &xml[..at];
+            let (_, prefix) =
+                before.strip_suffix(['"', '\''])?.strip_suffix('=')?.rsplit_once("xmlns:")?;
+            prefix.chars().all(char::is_alphanumeric).then(|| prefix.to_owned())
+        };
+        if let Some(prefix) =
+            xml.match_indices(namespace).take(1).find_map(declared).filter(|own| own != usual)
+        {
+            for start in ["<", "</"] {
+                xml = xml.replace(&format!("{start}{prefix}:"), &format!("{start}{usual}:"));
+            }
+        }
+    }
+    xml
+}
+
+/// Drops each entry of Atom that a later one with its id and its link has corrected.
+fn without_outdated<'a>(items: Vec<Element<'a>>) -> Vec<Element<'a>> {
+    let revision = |item: &Element<'_>| {
+        let fields =
+            Fields { children: elements(item.content, &[]), prefix: item.tag.split_name().0 };
+        let updated = read_published(&fields.text("", "updated")?).ok()??;
+        item.tag.is("entry").then_some(((fields.text("", "id")?, fields.link()), updated))
+    };
+    let revisions: Vec<_> = items.iter().map(revision).collect();
+    let mut latest = BTreeMap::new();
+    for (entry, updated) in revisions.iter().flatten() {
+        let time = latest.entry(entry).or_insert(updated);
+        *time = updated.max(time);
+    }
+    let is_current =
+        |own: &Option<_>| own.as_ref().is_none_or(|(entry, updated)| latest[entry] == updated);
+    items
+        .into_iter()
+        .zip(&revisions)
+        .filter(|(_, own)| is_current(own))
+        .map(|(item, _)| item)
+        .collect()
+}
+
 fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
     // A server's warning may come first, with tags of its own.
     let root = tags(text).find(|tag| ROOTS.iter().any(|name| tag.is(name)));
@@ -175,7 +227,7 @@ fn xml_feed(text: &str, address: Option<&Url>) -> Result<ParsedFeed, String> {
         let (item, bad_date) = Fields { children, prefix }.item(base.as_ref());
         (Document { source: source.clone(), ..item }, bad_date)
     };
-    let (items, bad_dates) = items.iter().map(item).unzip();
+    let (items, bad_dates) = without_outdated(items).iter().map(item).unzip();
     Ok(ParsedFeed { items, bad_dates, name: name.or(source.clone()) })
 }
 

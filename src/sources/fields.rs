@@ -6,11 +6,24 @@ use relflow_core::time::{DateOrder, Time};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::columns;
 use crate::error::{Invalid, Result};
 use crate::records::{Ids, Rejected};
 
 /// From about here on, a float cannot hold every whole number, so digits may have been lost.
 const LEAST_INEXACT: f64 = 9e15;
+
+/// What programs write for a time that is not known.
+const NO_TIME: [&str; 9] = ["NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "null", "None", "\\N"];
+
+/// The time that a spreadsheet means by a number of days, from 1954 to 2064.
+fn day_number(text: &str) -> Option<Time> {
+    /// The number of 1 January 1970.
+    const EPOCH: f64 = 25_569.0;
+    let days: f64 = text.trim().replace(',', ".").parse().ok()?;
+    let seconds = ((days - EPOCH) * 86_400.0).round() as i64;
+    (20_000.0..60_000.0).contains(&days).then(|| Time(seconds * 1_000_000))
+}
 
 /// A thing that was read, or the record that could not be.
 pub type Parsed<T> = std::result::Result<T, Rejected>;
@@ -68,6 +81,17 @@ pub struct Dialect {
 }
 
 impl Dialect {
+    /// Whether the user has chosen the column of `field`.
+    pub(super) fn maps(&self, field: &str) -> bool {
+        self.fields.iter().any(|(mapped, _)| mapped.eq_ignore_ascii_case(field))
+    }
+
+    /// How the user has `field` read from `column`.
+    pub(super) fn hint(&self, field: &str, column: &str) -> String {
+        let how = if self.has_flags { "give --field" } else { "map the field as in" };
+        format!("to choose, {how} {field}={column}")
+    }
+
     /// The field that a column holds.
     pub fn field(&self, mut column: String) -> String {
         // This runs for every key of every JSON record, and most need no new string.
@@ -79,7 +103,7 @@ impl Dialect {
             return field.to_lowercase();
         }
         // The field is read from another column, so this one gets a name that no field has.
-        if self.fields.iter().any(|(field, _)| field.eq_ignore_ascii_case(&column)) {
+        if self.maps(&column) {
             return format!("({column})");
         }
         column
@@ -90,17 +114,38 @@ impl Dialect {
 pub struct Record<'a> {
     pub(super) fields: Vec<(String, Value)>,
     pub(super) dialect: &'a Dialect,
+    /// Whether it is a table's row, whose cells are all text.
+    pub(super) is_row: bool,
 }
 
-impl Record<'_> {
-    fn value(&mut self, field: &str) -> Option<&mut Value> {
+impl<'a> Record<'a> {
+    /// The record of an object that has these `fields`.
+    pub(super) fn of(
+        fields: impl IntoIterator<Item = (String, Value)>,
+        dialect: &'a Dialect,
+    ) -> Self {
+        let named = fields.into_iter().map(|(name, value)| (dialect.field(name), value));
+        Self { fields: named.collect(), dialect, is_row: false }
+    }
+
+    /// Adds those of `columns` that it has under no name.
+    pub(super) fn complete_with(&mut self, columns: &[(String, String)]) {
+        for (column, value) in columns {
+            let field = self.dialect.field(column.clone());
+            if !self.fields.iter().any(|(name, _)| columns::holds(name, &field)) {
+                self.fields.push((field, value.as_str().into()));
+            }
+        }
+    }
+
+    pub(super) fn value(&mut self, field: &str) -> Option<&mut Value> {
         self.fields.iter_mut().find(|(name, _)| name == field).map(|(_, value)| value)
     }
 
     /// Its field `id`, which stays in place.
     pub fn id(&self) -> Option<String> {
         let id = self.fields.iter().find(|(name, _)| name == "id")?;
-        Self { fields: vec![id.clone()], dialect: self.dialect }.text("id").ok()?
+        Self { fields: vec![id.clone()], ..*self }.text("id").ok()?
     }
 
     /// A table's row with its ids as they were before a spreadsheet took them for numbers.
@@ -173,7 +218,11 @@ impl Record<'_> {
     /// Takes a field as a time.
     pub fn time(&mut self, field: &str) -> Result<Option<Time>, String> {
         let Some(text) = self.text(field)? else { return Ok(None) };
-        match Time::read(&text, self.dialect.dates) {
+        if NO_TIME.iter().any(|mark| mark.eq_ignore_ascii_case(text.trim())) {
+            return Ok(None);
+        }
+        match Time::read(&text, self.dialect.dates).or_else(|cause| day_number(&text).ok_or(cause))
+        {
             Ok(time) => Ok(Some(time)),
             Err(cause) if self.dialect.has_flags => {
                 Err(format!("`{field}`: {}", cause.with_flag()))

@@ -11,8 +11,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use relflow_core::id::{chain, fingerprint, hash};
 use serde::{Deserialize, Serialize};
 
-use super::documents::{files_in, read_documents};
+use super::documents::read_documents;
 use super::fields::{Dialect, Parsed};
+use super::folders::files_in;
 use super::input::{Input, extension};
 use super::numbering::Numbering;
 use super::outlet::{Outlet, each_in_turn};
@@ -166,11 +167,14 @@ impl Reading<'_> {
         place: &mut Place,
         mut each: impl FnMut(Parsed<Document>, &Place) -> Result<()>,
     ) -> Result<()> {
-        read_documents(Input::open(self.file)?, self.dialect, |record| {
+        let input = Input::open(self.file)?;
+        let notes = input.notes.clone();
+        read_documents(input, self.dialect, |record| {
             place.records += 1;
             place.digest = chain(place.digest, fingerprint(&record));
             each(record, place)
         })
+        .inspect(|()| notes.log())
     }
 
     /// How many records are `known`, if the file still starts with all of them; else none.

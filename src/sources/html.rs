@@ -46,6 +46,9 @@ const NOTE_LINKS: &str = "a[role=doc-noteref], a[rel=footnote], a[href^='#fn'], 
 /// Where a lead paragraph stands apart from the body of an article.
 const LEADS: &str = "article header p, .standfirst, .lead, .lede, .dek";
 
+/// The fewest words in an article that is not the main one of its page.
+const ARTICLE_WORDS: usize = 25;
+
 /// The fewest words in a lead, and how many matches of [`LEADS`] are tried.
 const LEAD_WORDS: usize = 8;
 const MOST_LEADS: usize = 4;
@@ -60,7 +63,8 @@ pub fn page(html: &str) -> Result<Document, String> {
     let title = dom.select("head title").text().to_string();
     let whole = text_in(&dom.clone(), "");
     let lead = lead(&dom);
-    let text = match (lead, article(dom)) {
+    let articles = articles(&dom);
+    let text = match (lead, article(dom).map(|main| with_others(main, articles))) {
         (Some(lead), Some(body)) if !body.contains(&lead) => format!("{lead}\n\n{body}"),
         (_, Some(body)) => body,
         // Telling main text from the rest needs a page of some length; a short one is taken whole.
@@ -89,6 +93,35 @@ fn article(dom: Dom) -> Option<String> {
     Some(reader.parse().ok()?.text_content.to_string())
 }
 
+/// The text of each article of a page that has several side by side. A teaser has a link for a
+/// heading.
+fn articles(dom: &Dom) -> Vec<String> {
+    let all = dom.select("article");
+    let is_own = |article: &&dom_query::NodeRef<'_>| {
+        !article
+            .ancestors_it(None)
+            .any(|outer| outer.is("article, [class*=comment], [class*=related]"))
+            && !article.descendants_it().any(|inner| inner.is("h1 a, h2 a, h3 a, a h1, a h2, a h3"))
+    };
+    let texts =
+        all.nodes().iter().filter(is_own).map(|article| article.formatted_text().to_string());
+    texts.filter(|text| text.split_whitespace().count() >= ARTICLE_WORDS).collect()
+}
+
+/// The `main` text of a page, followed by those of its `articles` that it leaves out.
+fn with_others(mut main: String, articles: Vec<String>) -> String {
+    if articles.len() < 2 {
+        return main;
+    }
+    for article in articles {
+        let longest = article.lines().max_by_key(|line| line.len()).unwrap_or_default();
+        if !main.contains(longest.trim()) {
+            main = format!("{main}\n\n{article}");
+        }
+    }
+    main
+}
+
 /// A mark after a full stop would join two sentences, and one after a name would hide it. Powers
 /// and ordinals stay.
 fn remove_footnote_marks(dom: &Dom) {
@@ -115,6 +148,13 @@ fn remove_footnote_marks(dom: &Dom) {
 /// The text of a piece of HTML, without the elements that `unwanted` selects.
 pub fn text_of(html: &str, unwanted: &str) -> String {
     parse(html).map(|dom| text_in(&dom, unwanted)).unwrap_or_default()
+}
+
+/// All the text of a page, with a blank line after each block and each row.
+pub fn paragraphs_of(html: &str) -> String {
+    let Some(dom) = parse(html) else { return String::new() };
+    dom.select("div, tr").rename("p");
+    text_in(&dom, "")
 }
 
 fn text_in(dom: &Dom, unwanted: &str) -> String {
@@ -158,9 +198,21 @@ pub fn plain(text: String) -> String {
     };
     match html {
         Some(dom) => text_in(&dom, ""),
+        None if is_escaped_markup(&text) => plain(unescape(&text).into()),
         None if text.contains('&') => unescape(&text).into(),
         None => text,
     }
+}
+
+/// Whether `text` is HTML that was escaped once or twice more. Only a paragraph or a link tells
+/// that, since prose may quote another tag.
+fn is_escaped_markup(text: &str) -> bool {
+    let has = |end: &str| {
+        ["&lt;", "&amp;lt;"].iter().any(|start| text.contains(&format!("{start}{end}")))
+    };
+    text.contains("lt;/")
+        && !text.contains('<')
+        && (has("/p&") || has("/div&") || (has("a href") && has("/a&")))
 }
 
 /// `html` with an entity for each `<` that no `>` closes, as in "if a<b then stop". A parser would

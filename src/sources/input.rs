@@ -9,7 +9,8 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::encoding::{decode, detect, without_byte_order_mark};
-use super::tables::BinaryTable;
+use super::notes::Notes;
+use super::tables::{BinaryTable, Sheet};
 use super::unpack::{Allowance, unpacked};
 use crate::error::{Error, Invalid, Result};
 use crate::records::RECORD_LIMIT;
@@ -87,14 +88,28 @@ impl Line {
     }
 }
 
+/// Where a file lies that is part of another.
+#[derive(Clone, Default)]
+pub(super) struct Origin {
+    /// The path of that file and its own within it, if that file has one.
+    pub path: Option<String>,
+    /// How many files it lies within.
+    pub depth: usize,
+}
+
 /// Text that is being read.
 pub struct Input {
     /// What messages call it.
     pub name: String,
-    /// The file name's ending in lower case, under any `.gz` or `.zst`.
+    /// The file name's ending in lower case, under that of any compression.
     pub extension: String,
     /// How much more may be unpacked from it.
     pub(super) allowance: Allowance,
+    /// What there is to remark on it.
+    pub notes: Notes,
+    pub(super) origin: Origin,
+    /// If it is a workbook of several sheets, all of them. Its own text is the first one's.
+    sheets: Vec<Sheet>,
     bytes: Box<dyn BufRead + Send>,
     /// That of its lines that are not UTF-8, once there has been one.
     encoding: Option<&'static encoding_rs::Encoding>,
@@ -122,38 +137,75 @@ impl Input {
         }
         let file = File::open(path).map_err(Error::at(path))?;
         let in_place = file.try_clone().ok().filter(|_| path.is_file());
-        Self::of(&path.display().to_string(), meter(Box::new(file)), in_place)
+        Self::of(&path.display().to_string(), meter(Box::new(file)), in_place, Allowance::default())
     }
 
-    /// Reads `bytes`. They may be gzip or zstd, and UTF-16 if they have a byte-order mark.
+    /// Reads `bytes`. They may be compressed, and UTF-16 if they have a byte-order mark.
     pub fn new(name: &str, bytes: impl Read + Send + 'static) -> Result<Self> {
-        Self::of(name, bytes, None)
+        Self::of(name, bytes, None, Allowance::default())
     }
 
     /// The same for `bytes` that may be those of a `file`, and may be a binary table.
-    fn of(name: &str, bytes: impl Read + Send + 'static, file: Option<File>) -> Result<Self> {
+    pub(super) fn of(
+        name: &str,
+        bytes: impl Read + Send + 'static,
+        file: Option<File>,
+        allowance: Allowance,
+    ) -> Result<Self> {
         let mut extension = extension(name);
         let mut bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
-        let allowance = Allowance::default();
-        let plain: Box<dyn Read + Send> =
+        let (plain, sheets): (Box<dyn Read + Send>, _) =
             match BinaryTable::of(bytes.fill_buf().map_err(Error::at(name))?, &extension) {
                 Some(table) => {
                     extension = table.text_extension().into();
                     table.text(bytes, file).map_err(Error::at(name))?
                 }
-                None => Box::new(unpacked(bytes, allowance.clone()).map_err(Error::at(name))?),
+                None => (
+                    Box::new(unpacked(bytes, allowance.clone()).map_err(Error::at(name))?),
+                    Vec::new(),
+                ),
             };
         Ok(Self {
             name: name.into(),
             extension,
             bytes: Box::new(BufReader::with_capacity(BUFFER_BYTES, without_byte_order_mark(plain))),
             allowance,
+            notes: Notes::default(),
+            origin: Origin::default(),
+            sheets,
             encoding: None,
             unread: VecDeque::new(),
             next_number: 1,
             has_returns: false,
             is_in_fence: None,
         })
+    }
+
+    /// What it is known by, if it lies somewhere.
+    pub(super) fn path(&self) -> Option<String> {
+        if self.origin.depth == 0 { full_path(&self.name) } else { self.origin.path.clone() }
+    }
+
+    /// Its sheets, or itself alone if it has no more than one.
+    pub(super) fn into_sheets(self) -> Result<Vec<Self>> {
+        if self.sheets.is_empty() {
+            return Ok(vec![self]);
+        }
+        let path = self.path();
+        let open = |sheet: Sheet| {
+            let path = path.as_ref().map(|path| format!("{path}/{}", sheet.name));
+            let origin = Origin { path, depth: self.origin.depth + 1 };
+            let input = Self::new(&self.name, io::Cursor::new(sheet.csv))?;
+            let name = format!("{}, sheet {}", self.name, sheet.name);
+            Ok(Self {
+                name,
+                extension: self.extension.clone(),
+                notes: self.notes.clone(),
+                origin,
+                ..input
+            })
+        };
+        self.sheets.into_iter().map(open).collect()
     }
 
     /// The next line.
@@ -263,10 +315,15 @@ impl Input {
 
     /// All its bytes, unless they are more than a record may be. No line must have been read.
     pub fn all_bytes(&mut self) -> Result<Option<Vec<u8>>> {
+        self.bytes_up_to(RECORD_LIMIT)
+    }
+
+    /// The same with another `limit`.
+    pub(super) fn bytes_up_to(&mut self, limit: usize) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
-        let read = self.bytes.by_ref().take(RECORD_LIMIT as u64 + 1).read_to_end(&mut bytes);
+        let read = self.bytes.by_ref().take(limit as u64 + 1).read_to_end(&mut bytes);
         read.map_err(|cause| Invalid::UnreadableFile { place: self.name.clone(), line: 1, cause })?;
-        Ok((bytes.len() <= RECORD_LIMIT).then_some(bytes))
+        Ok((bytes.len() <= limit).then_some(bytes))
     }
 
     /// Whether the bytes start so. No line must have been read.
@@ -351,11 +408,15 @@ impl Input {
     }
 }
 
-/// The ending of a file name in lower case, under any `.gz` or `.zst`.
+/// The ending of a file name in lower case, under that of any compression.
 pub fn extension(name: &str) -> String {
     let name = name.to_lowercase();
-    let plain = name.trim_end_matches(".gz").trim_end_matches(".zst");
-    Path::new(plain).extension().unwrap_or_default().to_string_lossy().into()
+    let packings = [".gz", ".zst", ".bz2", ".xz"];
+    let plain = packings.iter().fold(&*name, |name, packing| name.trim_end_matches(packing));
+    match &*Path::new(plain).extension().unwrap_or_default().to_string_lossy() {
+        "tgz" | "tbz" | "tbz2" | "txz" => "tar".into(),
+        ending => ending.into(),
+    }
 }
 
 /// A file is known by its path, so that reading it again after a change is an edit.

@@ -4,7 +4,8 @@
 
 use serde_json::Value;
 
-use super::fields::{Dialect, Receive, Record};
+use super::envelope;
+use super::fields::{Columns, Dialect, Receive, Record};
 use super::input::{Input, Line};
 use crate::error::Result;
 use crate::records::{RECORD_LIMIT, too_large};
@@ -13,9 +14,19 @@ use crate::records::{RECORD_LIMIT, too_large};
 pub fn read<'d>(
     mut input: Input,
     dialect: &'d Dialect,
+    columns: Columns,
     receive: &mut Receive<'_, 'd>,
 ) -> Result<()> {
-    let mut give = |line, text: &str| receive(line, text, parse(text, dialect));
+    let mut give = |line, text: &str| {
+        let mut value = parse(text);
+        let object = value.as_mut().ok().and_then(Value::as_object_mut);
+        match object.and_then(|object| envelope::take_records(object, dialect, columns)) {
+            Some(inner) => inner
+                .into_iter()
+                .try_for_each(|own| receive(line, &own.to_string(), record(own, dialect))),
+            None => receive(line, text, value.and_then(|value| record(value, dialect))),
+        }
+    };
     let first = input.peek(1)?.pop().map(|line| line.text).unwrap_or_default();
     let first = first.trim();
     // In a `.jsonl` file, a first line such as `[1, 2]` or `{` is one bad record among good ones.
@@ -37,22 +48,35 @@ pub fn read<'d>(
     Ok(())
 }
 
-fn parse<'d>(text: &str, dialect: &'d Dialect) -> Result<Record<'d>, String> {
+fn record(value: Value, dialect: &Dialect) -> Result<Record<'_>, String> {
+    match value {
+        Value::Object(object) => Ok(Record::of(object, dialect)),
+        _ => Err("a record must be a JSON object".into()),
+    }
+}
+
+fn parse(text: &str) -> Result<Value, String> {
     if text.len() > RECORD_LIMIT {
         return Err(too_large());
     }
-    match serde_json::from_str(text.trim_end()) {
-        Ok(Value::Object(object)) => {
-            let fields = object.into_iter().map(|(key, value)| (dialect.field(key), value));
-            Ok(Record { fields: fields.collect(), dialect })
-        }
-        Ok(_) => Err("a record must be a JSON object".into()),
-        Err(error) => {
-            // The parser counts lines within the record, which would contradict the file's line.
-            let cause = error.to_string().replace("at line 1 column", "at column");
-            Err(format!("not valid JSON: {cause}"))
-        }
-    }
+    serde_json::from_str(text.trim_end()).or_else(|error| {
+        // The parser counts lines within the record, which would contradict the file's line.
+        let cause = error.to_string().replace("at line 1 column", "at column");
+        serde_json::from_str(&with_nulls(text)).map_err(|_| format!("not valid JSON: {cause}"))
+    })
+}
+
+/// `text` with null for each NaN and Infinity, which Python writes though JSON has neither.
+fn with_nulls(text: &str) -> String {
+    // With these two escapes spelled otherwise, every other quote starts a string.
+    let text = text.replace(r"\\", r"\u005c").replace(r#"\""#, r"\u0022");
+    let parts = text.split('"').enumerate().map(|(place, part)| match place % 2 {
+        0 => ["NaN", "-Infinity", "Infinity"]
+            .iter()
+            .fold(part.into(), |part: String, word| part.replace(word, "null")),
+        _ => part.into(),
+    });
+    parts.collect::<Vec<_>>().join("\"")
 }
 
 /// Cuts out the elements of an array, or objects that follow each other, by their brackets.

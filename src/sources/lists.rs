@@ -11,6 +11,8 @@ use crate::records::{
     FoldLabel, GoldDocument, GoldFact, Judgement, KnownChange, Label, LabelSet, Pair, Rejected,
 };
 
+const NAME: Columns = &[&["name"]];
+
 fn read_all<T>(
     input: Input,
     dialect: &Dialect,
@@ -18,16 +20,29 @@ fn read_all<T>(
     parse: impl Fn(Record<'_>) -> Result<T, String>,
 ) -> Result<Vec<Parsed<T>>> {
     let mut all = Vec::new();
-    read_records(input.without_fences()?, dialect, columns, parse, |parsed| {
-        all.push(parsed);
-        Ok(())
-    })?;
+    let notes = input.notes.clone();
+    for sheet in delimited::sheets(input, dialect, columns)? {
+        read_records(sheet.without_fences()?, dialect, columns, &parse, |parsed| {
+            all.push(parsed);
+            Ok(())
+        })?;
+    }
+    notes.log();
     Ok(all)
 }
 
 /// Reads a table of `name,aliases,group,exclude,type`, or one name a line.
 pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
-    const COLUMNS: Columns = &[&["name"]];
+    let notes = input.notes.clone();
+    let mut all = Vec::new();
+    for sheet in delimited::sheets(input, dialect, NAME)? {
+        all.extend(entities_in(sheet, dialect)?);
+    }
+    notes.log();
+    Ok(all)
+}
+
+fn entities_in(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entity>>> {
     let mut input = input.without_fences()?;
     let has_header = |header: delimited::Header| header.is_table() || header.is_first();
     // With a column of aliases it is a table, whose missing `name` deserves an error.
@@ -37,7 +52,7 @@ pub fn read_entities(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Entit
         || delimited::header(&mut input, dialect, &[&["name"], &["aliases"]])?
             .is_some_and(has_header)
     {
-        let records = read_all(input, dialect, COLUMNS, |mut record| {
+        let records = read_all(input, dialect, NAME, |mut record| {
             let mut entity = Entity::default();
             entity.aliases = record.list("aliases")?;
             entity.group = record.text("group")?;
@@ -79,7 +94,7 @@ fn bare_name(rejected: Rejected) -> Parsed<Entity> {
 /// Reads a table of `name,alias,type,id`, in which a row gives a correction for each of the last three
 /// that it has.
 pub fn read_corrections(input: Input, dialect: &Dialect) -> Result<Vec<Parsed<Vec<Correction>>>> {
-    read_all(input, dialect, &[&["name"]], |mut record| {
+    read_all(input, dialect, NAME, |mut record| {
         let name = record.required("name")?;
         let mut corrections = Vec::new();
         for other in record.text("alias")?.into_iter().chain(record.list("aliases")?) {

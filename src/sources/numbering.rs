@@ -71,3 +71,37 @@ impl Numbering {
         batch
     }
 }
+
+/// Keeps apart the rows of the sheets or the files within one file, where each numbers its own.
+#[derive(Default)]
+pub struct PartIds {
+    /// What the current part is known by.
+    part: String,
+    rows: u64,
+    /// Whether the ids of an earlier part have counted its rows, and whether this one's do so far.
+    are_taken: bool,
+    is_counting: bool,
+}
+
+impl PartIds {
+    /// Goes on to the part that is known by `name`.
+    pub fn start(&mut self, name: &str) {
+        self.are_taken |= self.is_counting && self.rows > 0;
+        self.part = name.into();
+        self.rows = 0;
+        self.is_counting = true;
+    }
+
+    /// The next `record`, with the part's name in its id if that is an earlier part's row number.
+    pub fn distinct(&mut self, record: Parsed<Document>) -> Parsed<Document> {
+        let row = self.rows;
+        self.rows += 1;
+        let mut document = record?;
+        let number = document.id.as_deref().and_then(|id| id.parse::<u64>().ok());
+        self.is_counting &= number.is_some_and(|number| number == row || number == row + 1);
+        if self.is_counting && self.are_taken {
+            document.id = document.id.map(|id| format!("{}#{id}", self.part));
+        }
+        Ok(document)
+    }
+}

@@ -53,7 +53,7 @@ pub fn read_records<T>(
         each(parsed)
     };
     if is_json(&mut input)? {
-        json::read(input, dialect, receive)
+        json::read(input, dialect, columns, receive)
     } else {
         delimited::read(input, dialect, columns, &mut |line, text, row| {
             receive(line, text, row.and_then(Record::with_whole_ids))

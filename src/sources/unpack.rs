@@ -1,4 +1,4 @@
-//! Unpacks gzip and zstd, which are known by their first bytes and not by a file's name.
+//! Unpacks gzip, zstd, bzip2 and xz, which are known by their first bytes and not by a file's name.
 //!
 //! What comes out stays in proportion to what went in, so a small file cannot keep a reader busy
 //! without end.
@@ -25,12 +25,22 @@ const DICTIONARY_FRAME: u8 = 0x5d;
 pub struct Allowance {
     packed: Arc<AtomicU64>,
     unpacked: Arc<AtomicU64>,
+    /// Whether it is that of a file within the file, whose bytes earn nothing more.
+    is_of_part: bool,
 }
 
 impl Allowance {
+    /// The same allowance for the files within this one.
+    #[cfg(feature = "documents")]
+    pub fn for_parts(&self) -> Self {
+        Self { is_of_part: true, ..self.clone() }
+    }
+
     /// Allows for more `bytes` of the file itself.
     pub fn earn(&self, bytes: u64) {
-        self.packed.fetch_add(bytes, Ordering::Relaxed);
+        if !self.is_of_part {
+            self.packed.fetch_add(bytes, Ordering::Relaxed);
+        }
     }
 
     /// How much more may come out.
@@ -65,9 +75,22 @@ pub fn unpacked(
             let dictionary = leading_dictionary(&mut raw)?;
             Box::new(zstd::Decoder::with_dictionary(raw, &dictionary)?)
         }
+        #[cfg(feature = "documents")]
+        start if is_bzip2(start) => Box::new(bzip2::bufread::MultiBzDecoder::new(raw)),
+        #[cfg(feature = "documents")]
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+            // The strongest preset needs 65 MiB.
+            const MOST_KIBIBYTES: u32 = 256 << 10;
+            Box::new(lzma_rust2::XzReader::new_mem_limit(raw, true, MOST_KIBIBYTES))
+        }
         _ => Box::new(raw),
     };
     Ok(Unpacked { plain, allowance })
+}
+
+/// Whether a file with this `start` is bzip2, whose first bytes are letters.
+pub fn is_bzip2(start: &[u8]) -> bool {
+    start.starts_with(b"BZh") && start.get(4..10) == Some(b"1AY&SY")
 }
 
 /// Reads the skippable frame at the start of `raw`, and gives the dictionary in it, or an empty one.

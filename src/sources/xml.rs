@@ -222,6 +222,30 @@ pub fn root(text: &str) -> Option<XmlTag<'_>> {
     tags(text).next().filter(|_| text.trim_start().starts_with('<'))
 }
 
+/// `text` with a character for each two entities that are its halves in UTF-16, if it has any.
+fn with_surrogates_joined(text: &str) -> Option<String> {
+    fn unit(text: &str) -> Option<(u16, &str)> {
+        let body = text.strip_prefix("&#")?;
+        let end = body.bytes().take(8).position(|byte| byte == b';')?;
+        let number = match body[..end].strip_prefix(['x', 'X']) {
+            Some(digits) => u16::from_str_radix(digits, 16),
+            None => body[..end].parse(),
+        };
+        Some((number.ok()?, &body[end + 1..]))
+    }
+    let mut joined = String::new();
+    let mut copied = 0;
+    for (at, _) in text.match_indices("&#") {
+        if let Some((high @ 0xd800..0xdc00, rest)) = unit(&text[at..])
+            && let Some((low @ 0xdc00..0xe000, rest)) = unit(rest)
+        {
+            joined.extend([&text[copied..at], &String::from_utf16_lossy(&[high, low])]);
+            copied = text.len() - rest.len();
+        }
+    }
+    (copied > 0).then(|| joined + &text[copied..])
+}
+
 /// `text` without its entities. As in browsers, the numbers 128 to 159 are those of Windows-1252.
 pub fn unescape(text: &str) -> Cow<'_, str> {
     let is_windows = |letter: char| ('\u{80}'..='\u{9f}').contains(&letter);
@@ -229,6 +253,9 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
         true => WINDOWS_1252.decode_without_bom_handling(&[letter as u8]).0.into_owned(),
         false => letter.into(),
     };
+    if let Some(joined) = with_surrogates_joined(text) {
+        return unescape(&joined).into_owned().into();
+    }
     match html_escape::decode_html_entities(text) {
         Cow::Owned(text) if text.contains(is_windows) => text.chars().map(meant).collect(),
         text => text,

@@ -19,6 +19,25 @@ impl State for FollowsFacts {
     const KEY: &'static str = "follows facts";
 }
 
+/// What it takes for a change of a fact to be alerted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AlertFloors {
+    /// The least confidence of the fact.
+    pub confidence: f64,
+    /// The fewest documents that tell of the change, each in its own words.
+    pub sources: usize,
+}
+
+impl Default for AlertFloors {
+    fn default() -> Self {
+        Self { confidence: 0.85, sources: 2 }
+    }
+}
+
+impl State for AlertFloors {
+    const KEY: &'static str = "alert floors";
+}
+
 /// A fact as it was last told.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FollowedFact {
@@ -36,6 +55,9 @@ pub struct FollowedFact {
     pub status: FactStatus,
     /// One of its snippets. While that stands, the fact can only have been lost to a refit.
     pub snippet: TextId,
+    /// Whether it has been alerted, and was not only there when following began.
+    #[serde(default)]
+    pub was_alerted: bool,
 }
 
 impl Store {

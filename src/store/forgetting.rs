@@ -35,33 +35,31 @@ fn names_of(verdict: &Label) -> u64 {
 }
 
 impl Store {
-    /// Erases every version of a document, rejected ones too, adds what follows to `changes`, and
-    /// counts them.
+    /// Erases every version of the documents with these `ids`, rejected ones too, adds what follows
+    /// to `changes`, and counts them.
     pub fn erase(
         &self,
-        id: &str,
+        ids: &[String],
         position: &mut Position,
         changes: &mut Vec<Change>,
     ) -> Result<usize> {
-        let texts: Vec<_> =
-            self.history(id)?.iter().map(|version| version.body().to_lowercase()).collect();
-        let is_quoted =
-            |name: &String| texts.iter().any(|text| text.contains(&name.to_lowercase()));
-        let verdicts = self.all_verdicts()?;
-        let quoted =
-            verdicts.iter().filter(|verdict| is_quoted(&verdict.a) || is_quoted(&verdict.b));
-
-        self.erase_alerts_on(id)?;
-        let erased = self.erase_rejected(id)? + self.erase_versions(id, position, changes)?;
-        self.edit(|forgetting: &mut Forgetting| {
-            let is_new = forgetting.unreported.insert(hash(id.as_bytes()));
-            if erased == 0 && is_new {
+        let mut unquoted = self.all_verdicts()?;
+        let mut forgetting: Forgetting = self.get()?;
+        let mut count = 0;
+        for id in ids {
+            let texts: Vec<_> =
+                self.history(id)?.iter().map(|version| version.body().to_lowercase()).collect();
+            let has = |name: &String| texts.iter().any(|text| text.contains(&name.to_lowercase()));
+            let quoted = unquoted.extract_if(.., |verdict| has(&verdict.a) || has(&verdict.b));
+            forgetting.verdicts.extend(quoted.map(|verdict| names_of(&verdict)));
+            self.erase_alerts_on(id)?;
+            let erased = self.erase_rejected(id)? + self.erase_versions(id, position, changes)?;
+            if forgetting.unreported.insert(hash(id.as_bytes())) && erased == 0 {
                 return Err(Missing::UnknownDocument(id.into()).into());
             }
-            forgetting.is_unfinished = true;
-            forgetting.verdicts.extend(quoted.map(names_of));
-            Ok(erased)
-        })
+            count += erased;
+        }
+        self.put(&Forgetting { is_unfinished: true, ..forgetting }).map(|()| count)
     }
 
     /// The verdicts on facts, those of retired relations included.
@@ -92,11 +90,13 @@ impl Store {
     }
 
     /// Notes that no file has erased text any more, and whose erasure has been `reported`.
-    pub fn finish_forgetting(&self, reported: Option<&str>) -> Result<()> {
+    pub fn finish_forgetting(&self, reported: &[String]) -> Result<()> {
         self.edit(|forgetting: &mut Forgetting| {
             forgetting.is_unfinished = false;
             forgetting.verdicts.clear();
-            forgetting.unreported.retain(|&id| Some(id) != reported.map(|id| hash(id.as_bytes())));
+            for id in reported {
+                forgetting.unreported.remove(&hash(id.as_bytes()));
+            }
             Ok(())
         })
     }

@@ -53,10 +53,20 @@ impl Store {
 
     /// The next few alerts after `number`, with their numbers.
     pub fn alerts_after(&self, number: i64) -> Result<Vec<(i64, String)>> {
-        let sql =
-            "SELECT * FROM alerts WHERE number > ? AND alert NOT NULL ORDER BY number LIMIT 100";
+        self.select_alerts(number, i64::MAX, 500)
+    }
+
+    /// The alerts after the number `first` and up to `last`, with their numbers.
+    pub fn alerts_between(&self, first: i64, last: i64) -> Result<Vec<(i64, String)>> {
+        self.select_alerts(first, last, -1)
+    }
+
+    fn select_alerts(&self, first: i64, last: i64, most: i64) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT * FROM alerts WHERE number > ? AND number <= ? AND alert NOT NULL
+                   ORDER BY number LIMIT ?";
         let mut select = self.database.prepare_cached(sql)?;
-        select.query_and_then([number], |row| Ok((row.get(0)?, ALERTS.read(row, 3)?)))?.collect()
+        let read = |row: &Row<'_>| Ok((row.get(0)?, ALERTS.read(row, 3)?));
+        select.query_and_then([first, last, most], read)?.collect()
     }
 
     /// The ids of all alerts there have been.

@@ -17,7 +17,18 @@ const PAUSE: Duration = Duration::from_millis(10);
 /// The right to write to one store.
 pub struct Lock {
     folder: PathBuf,
-    _file: File,
+    file: File,
+    /// The process that took it.
+    process: u32,
+}
+
+impl Drop for Lock {
+    /// Closing the file would not do while a forked child has a copy of it.
+    fn drop(&mut self) {
+        if self.process == std::process::id() {
+            self.file.unlock().ok();
+        }
+    }
 }
 
 impl Lock {
@@ -59,7 +70,7 @@ impl Lock {
         let holder = format!("process {} ({})", std::process::id(), command());
         // A full disk must not keep the store from opening, so the holder may go unnamed.
         file.set_len(0).and_then(|()| file.write_all(holder.as_bytes())).ok();
-        Ok(Self { folder: folder.into(), _file: file })
+        Ok(Self { folder: folder.into(), file, process: std::process::id() })
     }
 
     /// The store's folder.

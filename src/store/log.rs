@@ -204,7 +204,9 @@ impl Store {
     /// How documents are read.
     pub fn rules(&self) -> Result<NameRules> {
         let watchlist = self.watched()?;
-        let reads_sentences = watchlist.discover || !self.get::<LabelSet>()?.taught().is_empty();
+        let reads_sentences = self.get::<Settings>()?.counting.counts_readings()
+            || watchlist.discover
+            || !self.get::<LabelSet>()?.taught().is_empty();
         Ok(NameRules { watchlist, corrections: self.get()?, finder: self.get()?, reads_sentences })
     }
 

@@ -89,6 +89,15 @@ const MIGRATIONS: &[&str] = &["
     UPDATE spans SET checksum = checksum(version, model, sentence, spans);
     ALTER TABLE encodings ADD COLUMN checksum INTEGER;
     UPDATE encodings SET checksum = checksum(key, version, vector);
+", "
+    CREATE INDEX versions_by_time ON versions (time, source, document, rank) WHERE NOT deleted;
+    CREATE VIRTUAL TABLE words USING fts5(
+        title, text, content = '', contentless_delete = 1, tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+    INSERT INTO words (rowid, title, text) SELECT version, title, text FROM versions WHERE NOT deleted;
+    CREATE TRIGGER erase_words AFTER DELETE ON versions WHEN NOT old.deleted BEGIN
+        DELETE FROM words WHERE rowid = old.version;
+    END;
 "];
 
 /// The first format whose pages have checksums, whose addresses hold no keys, and whose starters are

@@ -301,10 +301,24 @@ impl Store {
         })
     }
 
+    /// The number and the time of each version from `first` to `last`.
+    pub fn times_between(&self, first: Time, last: Time) -> Result<Vec<(i64, Time)>> {
+        let sql = "SELECT version, time FROM versions WHERE NOT deleted AND time BETWEEN ? AND ?";
+        let mut select = self.database.prepare_cached(sql)?;
+        let rows =
+            select.query_map([first.0, last.0], |row| Ok((row.get(0)?, Time(row.get(1)?))))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
     /// Whether a document called `id` is current.
     pub fn has_document(&self, id: &str) -> Result<bool> {
+        Ok(self.current_version(id)?.is_some())
+    }
+
+    /// The current version of the document called `id`, with its number.
+    pub fn current_version(&self, id: &str) -> Result<Option<(i64, Document)>> {
         let latest = self.before(key(id), i64::MAX, i64::MAX)?;
-        Ok(latest.is_some_and(|version| !version.document.deleted))
+        Ok(latest.filter(|own| !own.document.deleted).map(|own| (own.number, own.document)))
     }
 
     /// One version, unless it has been erased.
@@ -334,7 +348,11 @@ impl Store {
         self.erase_alerts_before(cutoff)?;
         let is_over = "rank < ?1 AND EXISTS (SELECT 1 FROM versions AS later WHERE later.document = versions.document
             AND (later.rank, later.version) > (versions.rank, versions.version) AND later.rank < ?1)";
-        self.erase_where(is_over, cutoff.0, position, changes)
+        let erased = self.erase_where(is_over, cutoff.0, position, changes)?;
+        if erased > 0 {
+            self.compact_index()?;
+        }
+        Ok(erased)
     }
 
     fn erase_where(

@@ -5,6 +5,7 @@
 use relflow_core::id::{FeatureId, PairId, chain};
 use relflow_core::table::{Table, TableBuilder};
 use relflow_method::metric::Point;
+use relflow_reading::{Coordinates, PairReading};
 use relflow_text::{Extractor, Snippet, Standing, Statement};
 
 use super::period::Period;
@@ -30,7 +31,7 @@ impl Snapshot {
         drawn
     }
 
-    /// The counts of `statements` in the dimensions that are kept now.
+    /// The counts of `statements` in the dimensions of words that are kept now.
     pub fn count<'a>(&self, statements: impl IntoIterator<Item = &'a Statement>) -> Counts {
         let mut extractor = Extractor::new(self.settings.counting);
         let mut all = Vec::new();
@@ -52,11 +53,21 @@ impl Snapshot {
                 .with_row(pair, |dimensions, counts| (dimensions.into(), counts.into()));
         }
         let statements = self.distinct(pair, period);
-        if self.is_mirrored(pair) {
-            self.count_mirrored(&statements)
-        } else {
-            self.count(&statements)
+        let is_mirrored = self.is_mirrored(pair);
+        let counts =
+            if is_mirrored { self.count_mirrored(&statements) } else { self.count(&statements) };
+        self.with_readings(counts, &statements)
+    }
+
+    /// `counts` with the coordinates of the readings of `statements`, if those count.
+    fn with_readings(&self, (dimensions, counts): Counts, statements: &[Statement]) -> Counts {
+        let mut sum = Coordinates::default();
+        for said in statements.iter().filter(|_| self.settings.counting.counts_readings()) {
+            sum.add(&PairReading::of(&said.reading).flipped_if(said.snippet.flipped), 1);
         }
+        let mut entries: Vec<_> = dimensions.into_iter().zip(counts).chain(sum.entries()).collect();
+        entries.sort_unstable();
+        entries.into_iter().unzip()
     }
 
     /// Whether `pair` is only the reverse of one that was given.
@@ -109,7 +120,7 @@ impl Snapshot {
                 if statements.len() < needed {
                     continue;
                 }
-                let (dimensions, counts) = self.count(&statements);
+                let (dimensions, counts) = self.with_readings(self.count(&statements), &statements);
                 for (dimension, count) in dimensions.into_iter().zip(counts) {
                     vectors.push(pair, dimension, count);
                 }
@@ -121,7 +132,10 @@ impl Snapshot {
 
 fn one_for_each_wording(mut statements: Vec<Statement>, period: Period) -> Vec<Statement> {
     statements.retain(|statement| period.holds(statement));
-    statements.sort_by(|a, b| (a.wording, &a.snippet).cmp(&(b.wording, &b.snippet)));
+    statements.sort_by(|a, b| {
+        let rest = |said: &Statement| (said.last.sentence, said.last.slot);
+        (a.wording, &a.snippet, rest(a)).cmp(&(b.wording, &b.snippet, rest(b)))
+    });
     statements.dedup_by_key(|statement| statement.wording);
     statements
 }

@@ -51,6 +51,10 @@ impl Decisions {
         ] {
             for label in labels {
                 let names = snapshot.pair_names(&label.a, &label.b);
+                // It stays stored, and counts again if the name is taken back.
+                if names.iter().any(|&name| snapshot.matcher.is_ignored(name)) {
+                    continue;
+                }
                 let pair = PairId::new(names[0], names[1]);
                 let decision = Decision { pair, names, label: label.clone(), verdict };
                 by_link.entry(pair.link()).or_default().push(decision);

@@ -41,6 +41,7 @@ impl View {
                 pair,
                 wording: snippet.wording(),
                 snippet,
+                reading: self.reading_bytes(&last).into(),
                 from: last.validity.from(),
                 last,
             }
@@ -60,6 +61,7 @@ impl View {
             if follows {
                 earlier.last = later.last;
                 earlier.snippet = later.snippet.clone();
+                earlier.reading = later.reading.clone();
             }
             // One version may also say the same thing twice.
             follows || (is_same && old == new)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use relflow_core::id::{NameId, PairId};
 use relflow_core::table::SHARDS;
 use relflow_reader::{Candidate, Corpus, LabelledPair, Lessons};
-use relflow_reading::{Starter, pair_bytes};
+use relflow_reading::Starter;
 use relflow_text::Sighting;
 use rustc_hash::FxHashSet;
 
@@ -19,7 +19,7 @@ impl View {
     fn candidate(&self, names: [NameId; 2], sighting: &Sighting) -> Candidate {
         let pair = PairId::new(names[0], names[1]);
         let snippet = sighting.snippet(pair, self.texts.get(sighting.text).into());
-        let reading = pair_bytes(self.readings.bytes(sighting.sentence), sighting.slot).into();
+        let reading = self.reading_bytes(sighting).into();
         Candidate { names, snippet, document: sighting.document, reading }
     }
 }
@@ -44,13 +44,6 @@ impl Corpus for View {
             });
         }
         drawn
-    }
-
-    fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {
-        self.evidence.with_row(PairId::new(a, b).link(), |sightings, _| {
-            let current = sightings.iter().filter(|sighting| sighting.validity.is_current());
-            current.map(|sighting| self.candidate([a, b], sighting)).collect()
-        })
     }
 
     fn size(&self) -> usize {

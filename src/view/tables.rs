@@ -138,7 +138,12 @@ impl View {
 
     /// What the sentence of `sighting` says of its two names, in the order of its snippet's text.
     pub fn reading(&self, sighting: &Sighting) -> PairReading {
-        PairReading::of(pair_bytes(self.readings.bytes(sighting.sentence), sighting.slot))
+        PairReading::of(self.reading_bytes(sighting))
+    }
+
+    /// The same as it is kept.
+    pub(super) fn reading_bytes(&self, sighting: &Sighting) -> &[u8] {
+        pair_bytes(self.readings.bytes(sighting.sentence), sighting.slot)
     }
 
     /// The names of a `link` in a `change` that has been added. The view lacks them once their last

@@ -1,8 +1,9 @@
-//! The labels of a snapshot, joined to the pairs that they are about, for the metric.
+//! What the metric learns from: labels, verdicts, and the pairs that stand for the starters.
 
 use relflow_core::id::{PairId, fingerprint};
 use relflow_method::metric::itml::Constraint;
-use relflow_method::metric::{Example, Teaching};
+use relflow_method::metric::{Example, Teaching, exemplars};
+use relflow_reading::{Coordinates, STARTERS, Starter};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::period::Period;
@@ -70,7 +71,57 @@ impl Snapshot {
                 teaching.judged.push(Constraint { i, j, similar: judgement.similar });
             }
         }
+        if self.settings.counting.counts_readings() {
+            self.add_starters(&mut teaching, label_set);
+        }
         teaching
+    }
+
+    /// Adds the pairs that stand for each starter, in both orders, and sets rejected facts against
+    /// them. Where nothing is taught, all starters count.
+    fn add_starters(&self, teaching: &mut Teaching, lessons: &LabelSet) {
+        let used = lessons.starters.iter();
+        let mut starters: Vec<_> = used
+            .filter_map(|used| Some((Starter::place(&used.starter)?, &*used.relation)))
+            .collect();
+        if starters.is_empty() && teaching.examples.is_empty() {
+            starters.extend((0..).zip(STARTERS.map(|starter| starter.relation)));
+        }
+        let is_denial = |label: &&Label| label.is_none();
+        let denials = lessons.rejections.iter().chain(lessons.labels.iter().filter(is_denial));
+        let denied: FxHashSet<_> =
+            denials.map(|label| self.pair(&label.a, &label.b).link()).collect();
+        let dimensions: Vec<_> = starters.iter().map(|x| Coordinates::of_starter(x.0)).collect();
+        let chosen =
+            exemplars(&self.view.vectors, &dimensions, |pair| !denied.contains(&pair.link()));
+
+        let mut groups = Vec::new();
+        for (pairs, (starter, _)) in chosen.into_iter().zip(&starters) {
+            let is_directed = !STARTERS[usize::from(*starter)].is_symmetric;
+            let reversed =
+                pairs.iter().filter(|_| is_directed).map(|pair| pair.reverse()).collect();
+            groups.extend([pairs, reversed].map(|pairs: Vec<_>| {
+                let example = |pair| self.example(pair, Period::default(), None);
+                let is_counted = |pair: &PairId| self.view.vectors.row_size(*pair) > 0;
+                pairs.into_iter().filter(is_counted).filter_map(example).collect()
+            }));
+        }
+        let places = teaching.add_groups(groups);
+        for (group, (_, relation)) in places.into_iter().step_by(2).zip(starters) {
+            let rejected = lessons.rejections.iter().filter(|fact| fact.relation == relation);
+            for fact in rejected.take(group.len()) {
+                let pair = self.pair(&fact.a, &fact.b);
+                let Some(i) = self.add_example(teaching, pair, Period::default(), None) else {
+                    continue;
+                };
+                teaching.judged.extend(group.clone().map(|j| Constraint { i, j, similar: false }));
+            }
+        }
+    }
+
+    fn example(&self, pair: PairId, period: Period, relation: Option<&String>) -> Option<Example> {
+        let counts = self.counts(pair, period);
+        (!counts.0.is_empty()).then(|| Example { pair, counts, relation: relation.cloned() })
     }
 
     /// Adds `pair` to the examples and gives its place, unless it has no evidence in `period`.
@@ -81,15 +132,7 @@ impl Snapshot {
         period: Period,
         relation: Option<&String>,
     ) -> Option<usize> {
-        let (dimensions, counts) = self.counts(pair, period);
-        if dimensions.is_empty() {
-            return None;
-        }
-        teaching.examples.push(Example {
-            pair,
-            counts: (dimensions, counts),
-            relation: relation.cloned(),
-        });
+        teaching.examples.push(self.example(pair, period, relation)?);
         Some(teaching.examples.len() - 1)
     }
 }

@@ -9,8 +9,9 @@ use relflow_text::{Sighting, Snippet, Standing};
 use serde::{Deserialize, Serialize};
 
 /// The lowest bits of a [`Wording`], which tell apart the sightings of one sequence of words.
-const FLAGS: u64 = 0b1_1111;
+const FLAGS: u64 = 0b1_1111_1111_1111;
 const FLIPPED: u64 = 0b1_0000;
+const SLOT_SHIFT: u32 = 5;
 
 /// What counting needs of a current sighting. Those with the same words sort next to each other.
 #[derive(
@@ -18,10 +19,12 @@ const FLIPPED: u64 = 0b1_0000;
 )]
 #[repr(C)]
 pub struct Wording {
-    /// The hash of its words, then whether it is flipped, then its standing in each order.
+    /// The hash of its words, then its slot, whether it is flipped, and its standing in each order.
     bits: u64,
     /// Its snippet's text.
     pub text: TextId,
+    /// What its sentence's reading is kept under.
+    pub sentence: TextId,
 }
 
 impl Wording {
@@ -30,8 +33,9 @@ impl Wording {
         let [forward, backward] =
             [link, link.reverse()].map(|order| sighting.standing(order) as u64);
         let flipped = if snippet.flipped { FLIPPED } else { 0 };
-        let bits = snippet.wording() & !FLAGS | flipped | backward << 2 | forward;
-        Self { bits, text: sighting.text }
+        let slot = u64::from(sighting.slot) << SLOT_SHIFT;
+        let bits = snippet.wording() & !FLAGS | slot | flipped | backward << 2 | forward;
+        Self { bits, text: sighting.text, sentence: sighting.sentence }
     }
 
     /// Identifies its sequence of words.
@@ -41,8 +45,18 @@ impl Wording {
 
     /// All that have the same words.
     pub fn alike(&self) -> RangeInclusive<Self> {
-        let last = Self { bits: self.bits | FLAGS, text: TextId(u64::MAX) };
-        Self { bits: self.words(), text: TextId(0) }..=last
+        let bound = |bits, id| Self { bits, text: TextId(id), sentence: TextId(id) };
+        bound(self.words(), 0)..=bound(self.bits | FLAGS, u64::MAX)
+    }
+
+    /// Its link's place among the pairs of its sentence.
+    pub fn slot(&self) -> u8 {
+        (self.bits >> SLOT_SHIFT) as u8
+    }
+
+    /// Whether its sentence names the second end of `pair` first.
+    pub fn is_flipped(&self, pair: PairId) -> bool {
+        (self.bits & FLIPPED != 0) != pair.is_reversed()
     }
 
     /// How it counts for one order of its link.
@@ -56,7 +70,7 @@ impl Wording {
 
     /// Its snippet for one order of its link, given the snippet's text.
     pub fn snippet(&self, pair: PairId, text: &str) -> Snippet {
-        Snippet { text: text.into(), flipped: (self.bits & FLIPPED != 0) != pair.is_reversed() }
+        Snippet { text: text.into(), flipped: self.is_flipped(pair) }
     }
 }
 

@@ -6,14 +6,15 @@ use std::path::Path;
 
 use relflow_clicks::Click;
 use relflow_core::time::DateOrder;
+use relflow_text::Watchlist;
 
 use super::write::{Body, BodySchema, Write, WriteEntry, entry};
-use crate::catalog::Declaration;
 use crate::catalog::prose::count;
 use crate::catalog::queries::assignment;
+use crate::catalog::{CommandDeclaration, Declaration, Positional};
 use crate::engine::{Engine, Receipt, Transaction};
 use crate::error::{Invalid, Result};
-use crate::records::{Batch, Dating, Document, Ids, Rejected};
+use crate::records::{Batch, Dating, Document, Ids, LabelSet, Rejected};
 use crate::sources::{
     DemoSample, Dialect, Input, files_in, read_clicks, read_documents, read_in_batches,
 };
@@ -24,7 +25,9 @@ pub(super) const WRITES: &[WriteEntry] = &[
     entry::<AddClicks>(),
     entry::<AddFile>(),
     entry::<AddSample>(),
+    entry::<RemoveSample>(),
     entry::<Forget>(),
+    entry::<RemoveDocuments>(),
 ];
 
 impl Engine {
@@ -64,7 +67,16 @@ impl Engine {
 
     /// Erases a document and its history from every file of the store.
     pub fn forget(&self, id: &str) -> Result<Receipt> {
-        self.commit(Transaction::Forget(id.into()))
+        self.commit(Transaction::Forget(vec![id.into()]))
+    }
+
+    /// The same for every document from `source`, or from the files in that folder.
+    pub fn forget_source(&self, source: &str) -> Result<Receipt> {
+        let ids = self.latest().log().ids_from(source.trim_end_matches('/'))?;
+        if ids.is_empty() {
+            return Err(Invalid::BadValue(format!("no document has the source {source:?}")).into());
+        }
+        self.commit(Transaction::Forget(ids))
     }
 
     pub(crate) fn append(&self, batch: Batch) -> Result<Receipt> {
@@ -80,7 +92,7 @@ impl Engine {
         let receipt = self.append(batch)?;
         match first_rejected {
             Some(cause) if !has_good_records => Err(Invalid::BadRecord(cause).into()),
-            _ => Ok(BatchReceipt { receipt, rejected }),
+            _ => Ok(BatchReceipt { receipt, rejected, notes: Vec::new() }),
         }
     }
 }
@@ -97,6 +109,8 @@ pub struct Ingested {
     pub epoch: u64,
     /// The first 10,000 records that could not be read. The store keeps them too.
     pub rejected: Vec<Rejected>,
+    /// Remarks on what was read, such as a column that was left aside.
+    pub notes: Vec<String>,
 }
 
 /// The answer to a file lists at most this many of its rejected records.
@@ -110,18 +124,20 @@ pub fn ingest_files(
 ) -> Result<Ingested> {
     let mut receipt = Receipt::default();
     let mut rejected = Vec::new();
+    let mut notes = Vec::new();
     for file in files_in(path)?.0 {
-        read_in_batches(Input::open(&file)?, dialect, |batch| {
+        notes.extend(read_in_batches(Input::open(&file)?, dialect, |batch| {
             rejected.extend(batch.rejected.iter().take(MOST_LISTED - rejected.len()).cloned());
             receipt += append(batch)?;
             Ok(())
-        })?;
+        })?);
     }
     Ok(Ingested {
         stored: receipt.changed,
         replaced: receipt.replaced,
         epoch: receipt.epoch,
         rejected,
+        notes,
     })
 }
 
@@ -132,6 +148,9 @@ struct BatchReceipt {
     receipt: Receipt,
     /// The records that could not be read.
     rejected: Vec<RejectedLine>,
+    /// Remarks on what was read, such as a column that was left aside.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
 }
 
 /// A record of the body that could not be read.
@@ -178,6 +197,8 @@ impl Write for Append {
 struct AddDocuments {
     #[serde(skip)]
     batch: Batch,
+    #[serde(skip)]
+    notes: Vec<String>,
 }
 
 impl Write for AddDocuments {
@@ -190,16 +211,19 @@ impl Write for AddDocuments {
 
     fn read(&mut self, body: &Body) -> Result<()> {
         let mut records = Vec::new();
-        read_documents(body.records()?, &Dialect::default(), |record| {
+        let input = body.records()?;
+        let notes = input.notes.clone();
+        read_documents(input, &Dialect::default(), |record| {
             records.push(record);
             Ok(())
         })?;
         self.batch = Batch::of(records, Dating::OnArrival);
+        self.notes = notes.all();
         Ok(())
     }
 
     fn perform(self, engine: &Engine) -> Result<BatchReceipt> {
-        engine.append_listing(self.batch)
+        Ok(BatchReceipt { notes: self.notes, ..engine.append_listing(self.batch)? })
     }
 }
 
@@ -266,9 +290,10 @@ impl Write for AddFile {
         let fields =
             fields.map_err(|cause| Invalid::BadParameter { name: "field".into(), cause })?;
         let dialect = Dialect { fields, dates: self.dates, ids: self.ids, has_flags: false };
-        let mut sum = BatchReceipt { receipt: Receipt::default(), rejected: Vec::new() };
+        let mut sum =
+            BatchReceipt { receipt: Receipt::default(), rejected: Vec::new(), notes: Vec::new() };
         // A packed file may be far larger than a body, so it is stored batch by batch.
-        read_in_batches(self.file.upload(&self.name)?, &dialect, |batch| {
+        sum.notes = read_in_batches(self.file.upload(&self.name)?, &dialect, |batch| {
             let room = MOST_LISTED.saturating_sub(sum.rejected.len());
             sum.rejected.extend(batch.rejected.iter().take(room).map(RejectedLine::of));
             sum.receipt += engine.append(batch)?;
@@ -293,6 +318,64 @@ impl Write for AddSample {
         engine.teach(label_set, true)?;
         engine.add_starters(&DemoSample::STARTERS)?;
         engine.append(Batch::of(documents, Dating::AsGiven))
+    }
+}
+
+/// Erases the sample's documents, and takes back its names and labels
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct RemoveSample {}
+
+impl Write for RemoveSample {
+    type Reply = Receipt;
+
+    const DECLARATION: Declaration = Declaration::named("remove_sample").deleting_at("/v1/sample");
+
+    fn perform(self, engine: &Engine) -> Result<Receipt> {
+        let DemoSample { watchlist, label_set, .. } = DemoSample::load()?;
+        engine.edit(|store| {
+            store.edit_both(|lessons: &mut LabelSet, watched: &mut Watchlist| {
+                lessons.labels.retain(|label| !label_set.labels.contains(label));
+                // A name that the user has changed since is the user's.
+                watched.entities.retain(|entity| !watchlist.entities.contains(entity));
+                Ok(Receipt::default())
+            })
+        })?;
+        engine.forget_source(DemoSample::SOURCE)
+    }
+}
+
+/// Erase documents and their history: some, or all from one source
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct RemoveDocuments {
+    /// Their ids
+    #[serde(default)]
+    id: Vec<String>,
+    /// Their source, or the folder of their files
+    source: Option<String>,
+}
+
+impl Write for RemoveDocuments {
+    type Reply = Receipt;
+
+    const DECLARATION: Declaration = Declaration {
+        command: Some(CommandDeclaration::new(
+            &["documents", "remove"],
+            Positional::Any("id"),
+            &["relflow documents remove 17 18", "relflow documents remove --source Reuters"],
+        )),
+        ..Declaration::named("remove_documents").at("/v1/documents/remove")
+    };
+
+    fn perform(self, engine: &Engine) -> Result<Receipt> {
+        match (self.id.is_empty(), self.source) {
+            (false, None) => engine.commit(Transaction::Forget(self.id)),
+            (true, Some(source)) => engine.forget_source(&source),
+            _ => Err(Invalid::BadValue("give either ids or a source".into()).into()),
+        }
+    }
+
+    fn tell(&self, receipt: &Receipt) -> String {
+        format!("Erased {}.", count(receipt.changed, "version"))
     }
 }
 

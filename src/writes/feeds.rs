@@ -8,7 +8,8 @@ use crate::catalog::Declaration;
 use crate::engine::Engine;
 use crate::error::Result;
 
-pub(super) const WRITES: &[WriteEntry] = &[entry::<Follow>(), entry::<Unfollow>()];
+pub(super) const WRITES: &[WriteEntry] =
+    &[entry::<Follow>(), entry::<Check>(), entry::<Unfollow>()];
 
 /// Whether a feed is followed from now on.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -33,6 +34,23 @@ impl Write for Follow {
 
     fn perform(self, engine: &Engine) -> Result<Following> {
         engine.add_feed(&self.url, &self.contact).map(|()| Following { followed: true })
+    }
+}
+
+/// Polls a followed feed now
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Check {
+    /// Its address
+    url: String,
+}
+
+impl Write for Check {
+    type Reply = Following;
+
+    const DECLARATION: Declaration = Declaration::named("check_feed").at("/v1/feeds/check");
+
+    fn perform(self, engine: &Engine) -> Result<Following> {
+        engine.check_feed(&self.url).map(|()| Following { followed: true })
     }
 }
 

@@ -4,6 +4,7 @@
 //! implements [`Write`]. Its command, route, schema and Python method follow from that struct. To add
 //! one, write both in the file of its subject, and put it on that file's list.
 
+pub mod alerts;
 pub mod documents;
 #[cfg(feature = "web")]
 pub mod feeds;
@@ -30,6 +31,7 @@ pub fn all() -> impl Iterator<Item = &'static WriteEntry> {
         relations::WRITES,
         verdicts::WRITES,
         learning::WRITES,
+        alerts::WRITES,
     ]
     .into_iter()
     .flatten()

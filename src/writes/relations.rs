@@ -8,9 +8,10 @@ use crate::catalog::Declaration;
 use crate::catalog::prose::count;
 use crate::engine::{Engine, Receipt};
 use crate::error::{Invalid, Result};
-use crate::records::{RelationChange, RelationSettings, RetiredRelations};
+use crate::records::{RelationChange, RelationSettings, RetiredRelations, checked_name};
 
 pub(super) const WRITES: &[WriteEntry] = &[
+    entry::<AdoptRelation>(),
     entry::<RenameRelation>(),
     entry::<MergeRelations>(),
     entry::<SetRelation>(),
@@ -18,6 +19,15 @@ pub(super) const WRITES: &[WriteEntry] = &[
 ];
 
 impl Engine {
+    /// Makes the [suggested](crate::Reader::suggest_relations) kind with this `number` a relation,
+    /// under a `name` that no other has.
+    pub fn adopt_relation(&self, number: u32, name: &str) -> Result<Receipt> {
+        let name = checked_name(name.into()).map_err(Invalid::BadLabel)?;
+        let reader = self.reader()?;
+        reader.snapshot.label_set.require_free(&name, None)?;
+        self.teach(reader.adoption(number, &name)?, false)
+    }
+
     /// Gives `relation` a `name` that no other has.
     pub fn rename_relation(&self, relation: &str, name: &str) -> Result<Receipt> {
         self.change_relations(&[relation], RelationChange::Rename(name.into()))
@@ -73,6 +83,33 @@ fn undoable(done: &str, what: &str, is_undone: bool) -> String {
     match is_undone {
         true => format!("Brought back {what}."),
         false => format!("{done} {what}; the same command with --undo reverts it."),
+    }
+}
+
+/// Make a suggested kind of relation one of the store's, with facts
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct AdoptRelation {
+    /// Its number, as `relations --suggest` shows it
+    number: u32,
+    /// What it is to be called
+    name: String,
+}
+
+impl Write for AdoptRelation {
+    type Reply = Receipt;
+    const DECLARATION: Declaration =
+        Declaration::named("adopt_relation").at("/v1/relations/adopt").command(
+            &["relations", "adopt"],
+            &["number", "name"],
+            &["relflow relations adopt 6528 defeated"],
+        );
+
+    fn perform(self, engine: &Engine) -> Result<Receipt> {
+        engine.adopt_relation(self.number, &self.name)
+    }
+
+    fn tell(&self, _: &Receipt) -> String {
+        format!("Adopted it; `relflow facts --relation {:?}` lists its facts.", self.name)
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use crate::catalog::{Declaration, Entry, typed};
 use crate::engine::Engine;
 use crate::error::{Invalid, Result};
-use crate::sources::{BinaryTable, Input};
+use crate::sources::{BinaryTable, Input, is_bzip2};
 
 /// A change to a store. Its fields are its parameters, and its doc comments their help. A field that
 /// the schema skips is filled by a route's body, or by a command that reads files.
@@ -112,6 +112,7 @@ impl Body {
         let starts_text =
             |byte: &u8| (byte.is_ascii_graphic() && *byte != b'(') || *byte == BYTE_ORDER_MARK;
         if !self.0.trim_ascii_start().first().is_none_or(starts_text)
+            || is_bzip2(&self.0)
             || BinaryTable::of(&self.0, "").is_some()
         {
             return Err(Invalid::BadBody("it must be uncompressed text in UTF-8".into()).into());

@@ -173,7 +173,8 @@ fn with_everything() -> Place {
     place.ok("clicks ingest clicks.csv");
     place.ok("clicks train");
     place.fails("ingest bad.jsonl", 3, "1 rejected");
-    let server = place.start("[alerts]\nfacts = true\nfile = \"alerts\"");
+    let server = place
+        .start("[alerts]\nfacts = true\nmin_confidence = 0\nmin_sources = 1\nfile = \"alerts\"");
     place.ok("ingest more.jsonl");
     eventually(|| {
         std::fs::read_to_string(place.path("alerts")).ok().filter(|alerts| alerts.contains("began"))

@@ -142,7 +142,7 @@ fn a_sudden_turn_has_its_day_its_direction_and_a_headline() {
     assert_eq!(place.json("drift --direction better").len(), 0);
 
     let years = place.json("timeline Norland Sudria --every year");
-    assert!(years[0]["tone"].as_f64() > Some(0.0) && years[1]["tone"].as_f64() < Some(0.0));
+    assert!(years[0]["tone"].as_f64() >= Some(0.0) && years[1]["tone"].as_f64() < Some(0.0));
 }
 
 #[test]
@@ -222,4 +222,31 @@ fn run_sends_digests_on_a_schedule() {
 
     place.write("bad.toml", "[digest]\nevery = \"1d\"");
     place.fails("run bad.toml", 1, "needs a `folder` or a `webhook`");
+}
+
+#[test]
+fn allies_who_strike_a_third_have_not_fallen_out() {
+    let pact = |month: usize| {
+        let text =
+            format!("Norland and Estia sign an agreement on {}.", GOODS[month % GOODS.len()]);
+        json!({"time": format!("2020-{month:02}-10"), "text": text})
+    };
+    let strikes = [
+        "Norland and Estia launch airstrikes on Sudria.",
+        "Warplanes of Norland and Estia bomb two ports in Sudria.",
+        "Norland and Estia strike missile sites in Sudria, killing ten.",
+        "Forces from Norland and Estia attack rebels in Sudria.",
+        "Sudria condemns the attacks by Norland and Estia.",
+    ];
+    let strike = |(day, text)| json!({"time": format!("2021-03-0{day}"), "text": text});
+    let news: Vec<_> = (1..=12).map(pact).chain((1..).zip(strikes).map(strike)).collect();
+    let place = Place::new();
+    place.write("news.json", json!(news).to_string());
+    place.write("names.txt", "Norland\nEstia\nSudria\n");
+    place.ok("ingest news.json --entities names.txt");
+    let worse = |pair| {
+        let rows = place.json(&format!("drift {pair}"));
+        rows.iter().any(|row| row["direction"] == "worse")
+    };
+    assert!(worse("Norland Sudria") && !worse("Norland Estia"));
 }

@@ -305,8 +305,10 @@ fn facts_are_measured_on_labelled_documents() {
 fn changes_of_facts_reach_only_those_who_ask() {
     let place = taught();
     let hook = Mock::start(|_, _| Reply::ok(""));
-    let server =
-        place.start(&format!("[alerts]\nrelations = [\"acquirer\"]\nwebhook = {:?}", hook.url));
+    let server = place.start(&format!(
+        "[alerts]\nmin_confidence = 0\nmin_sources = 1\nrelations = [\"acquirer\"]\nwebhook = {:?}",
+        hook.url
+    ));
     let mut events = BufReader::new(server.open("GET /v1/changes?facts=true", "")).lines();
     let mut next_change = || loop {
         let line = events.next().unwrap().unwrap();

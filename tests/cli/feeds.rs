@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::web::{WEB, site, source};
-use crate::{Place, Reply, eventually};
+use crate::{Mock, Place, Reply, eventually};
 
 /// The documents of a saved feed.
 fn saved(name: &str, feed: impl AsRef<[u8]>) -> Vec<Value> {
@@ -170,4 +170,25 @@ fn init_follows_the_feeds_of_an_opml_list() {
     eventually(|| (place.texts() == ["/a?x=1&y=2", "/b"]).then_some(()));
     place.write("empty.opml", "<opml/>");
     place.fails("init other.toml --opml empty.opml", 1, "lists no feed");
+}
+
+#[test]
+fn a_feed_that_hangs_holds_up_no_other_and_counts_outlast_a_restart() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let site = Mock::start(|_, before| {
+        Reply::ok(format!("<rss><item><title>Item {}.</title></item></rss>", before.min(3)))
+    });
+    let urls = format!("[\"http://{}/feed\", \"{}/feed\"]", silent.local_addr().unwrap(), site.url);
+    let definition = format!("[[source]]\nkind = \"feed\"\nurls = {urls}\nevery = \"50ms\"");
+    let place = Place::new();
+    let stored = || {
+        place.status("sources").as_array()?.iter().filter_map(|own| own["stored"].as_u64()).max()
+    };
+    let run = place.start(&definition);
+    eventually(|| (site.requests("feed").len() > 5).then_some(()));
+    let before = stored();
+    assert!(before >= Some(2));
+    drop(run);
+    let _run = place.start(&definition);
+    eventually(|| (stored() == before).then_some(()));
 }

@@ -93,8 +93,8 @@ fn carriage_returns_end_lines_in_a_file_of_any_size_with_line_feeds_in_its_cells
 #[test]
 fn a_file_that_cannot_be_read_is_named() {
     let place = Place::new();
-    place.write("a.csv", "id,body\n1,x\n");
-    place.fails("ingest a.csv", 1, "the columns are \"id,body\"");
+    place.write("a.csv", "id,words\n1,x\n");
+    place.fails("ingest a.csv", 1, "the columns are \"id,words\"");
     place.fails("ingest missing.csv", 1, "missing.csv");
 }
 
@@ -149,11 +149,11 @@ fn a_watchlist_that_is_no_list_of_names_is_refused() {
 fn a_missing_column_lists_the_columns_and_not_the_title_above_them() {
     let place = Place::new();
     for title in ["", "Report\n\n", "Report;;\n", "News, March 2024\n"] {
-        place.write("news.csv", format!("{title}Body;Day\nA bought B.;2024-03-01\n"));
-        place.fails("ingest news.csv", 1, "the columns are \"Body;Day\"");
+        place.write("news.csv", format!("{title}Words;Day\nA bought B.;2024-03-01\n"));
+        place.fails("ingest news.csv", 1, "the columns are \"Words;Day\"");
     }
-    place.write("news.csv", "Body, Day\nA bought B., 2024-03-01\n");
-    place.fails("ingest news.csv", 1, "the columns are \"Body, Day\"");
+    place.write("news.csv", "Words, Day\nA bought B., 2024-03-01\n");
+    place.fails("ingest news.csv", 1, "the columns are \"Words, Day\"");
 }
 
 #[test]

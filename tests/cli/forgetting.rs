@@ -69,7 +69,7 @@ fn a_name_that_it_alone_had_is_in_no_alert_or_followed_fact() {
         r#"{"id":"s","time":"2020-01-01","text":"Google bought Zorblat Mills."}"#,
     );
     place.ok("label --starter acquirer");
-    let server = place.start("[watch]\ndiscover = true\n[alerts]\nfacts = true\nfile = \"alerts\"");
+    let server = place.start("[watch]\ndiscover = true\n[alerts]\nfacts = true\nmin_confidence = 0\nmin_sources = 1\nfile = \"alerts\"");
     place.ok("ingest all.jsonl");
     eventually(|| {
         std::fs::read_to_string(place.path("alerts"))

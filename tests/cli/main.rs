@@ -1,6 +1,7 @@
 //! The real binary, run as users run it.
 
 mod archives;
+mod asking;
 mod clicks;
 #[path = "../common/mod.rs"]
 mod common;
@@ -13,8 +14,12 @@ mod facts;
 mod feeds;
 mod files;
 mod forgetting;
+#[cfg(feature = "documents")]
+mod formats;
 mod given;
 mod manners;
+#[cfg(unix)]
+mod manual;
 mod names;
 mod pages;
 mod peers;

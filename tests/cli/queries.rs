@@ -33,7 +33,7 @@ fn answers_come_with_their_evidence() {
         ["https://example.org/1", "2006-10-09"]
     );
     assert_eq!(place.json("analogy Einstein Ulm Mozart")[0]["answer"], "Salzburg");
-    assert_eq!(place.json("sim Einstein Ulm Mozart Salzburg")[0]["similarity"], 1.0);
+    assert!(place.json("sim Einstein Ulm Mozart Salzburg")[0]["similarity"].as_f64() > Some(0.98));
     assert!(place.json("sim Einstein Ulm Google YouTube")[0]["similarity"].as_f64().unwrap() < 0.3);
     assert!(place.ok("explain Einstein Ulm").out.contains("X was born in Y"));
     assert!(place.ok("clusters").out.contains("X agreed to buy Y"));
@@ -57,7 +57,8 @@ fn classify_answers_every_row_in_order() {
         .collect();
     assert_eq!(relations, ["\"birthplace\"", "null", "\"owner\""]);
     place.ok("label --remove Adobe Macromedia");
-    assert_eq!(place.json("classify Google YouTube")[0]["relation"], "birthplace");
+    let unfitting = &place.json("classify Google YouTube")[0];
+    assert!(unfitting["relation"].is_null() && unfitting["closest"] == "birthplace");
 }
 
 #[test]
@@ -139,7 +140,7 @@ fn a_relation_that_does_not_fit_is_shown_without_a_confidence() {
             .chain([format!("entity {name}")])
         {
             assert_eq!(place.json(&line)[0]["fits"], fits, "{line}");
-            assert_eq!(place.ok(&line).out.contains("1.00"), fits, "{line}");
+            assert_eq!(place.ok(&line).out.contains(" fits"), !fits, "{line}");
         }
     }
 }

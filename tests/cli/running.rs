@@ -76,8 +76,8 @@ fn a_terminal_is_shown_only_the_end_of_a_burst_of_alerts() {
         let place = Place::new();
         place.write("flow.toml", DEFINITION);
         place.write("pages.jsonl", &pages);
-        place.ok("ingest pages.jsonl");
-        place.command("run flow.toml").stdin(Stdio::null()).stdout(output).output().unwrap()
+        let input = std::fs::File::open(place.path("pages.jsonl")).unwrap();
+        place.command("run flow.toml").stdin(input).stdout(output).output().unwrap()
     };
     let piped = String::from_utf8(run(Stdio::piped()).stdout).unwrap();
     assert_eq!(piped.matches(" changed 2002").count(), 40);

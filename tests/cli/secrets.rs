@@ -43,7 +43,7 @@ fn a_key_in_an_address_goes_to_its_source_alone() {
     let place = Place::new();
     place.ok("label --starter acquirer");
     let server = place.start(&format!(
-        "{WEB}[watch]\ndiscover = true\n[alerts]\nfacts = true\nwebhook = \"{0}\"\n\
+        "{WEB}[watch]\ndiscover = true\n[alerts]\nfacts = true\nmin_confidence = 0\nmin_sources = 1\nwebhook = \"{0}\"\n\
          [[source]]\nkind = \"pages\"\nurls = [\"{1}/page?key={KEY}\", \"{1}/{KEY}/refused\"]\n",
         hook.url, site.url
     ));

@@ -63,7 +63,8 @@ fn every_read_in_the_description_answers() {
     place.ok("clicks train");
     let server = serve(&place);
     let values = json!({"query": "far", "word": "far", "left": "far", "right": "rain",
-        "a": "T-Mobile", "b": "Sprint", "c": "Google", "d": "YouTube", "name": "Google", "date": "2019"});
+        "a": "T-Mobile", "b": "Sprint", "c": "Google", "d": "YouTube", "name": "Google", "date": "2019",
+        "words": "buy", "phrase": "X+sold+Y", "id": place.json("documents --top 1")[0]["id"]});
     let paths = server.json("GET /openapi.json", "")["paths"].take();
     let reads = paths
         .as_object()
@@ -82,7 +83,7 @@ fn every_read_in_the_description_answers() {
             required.map(|name| format!("{name}={}", values[name].as_str().unwrap())).collect();
         assert!(server.json(&format!("GET {path}?{}", query.join("&")), "").is_object());
     });
-    assert_eq!(answered.count(), 29);
+    assert_eq!(answered.count(), 34);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn alerting(place: &Place, hook: &Mock, format: &str) -> Running {
     place.ok("watch add Acme Birch Cedar");
     place.ok("label --phrase X_bought_Y owner");
     let run = place.start(&format!(
-        "[alerts]\nkinds = [\"surge\"]\nfacts = true\nwebhook = \"{}/secret-path\"\nwebhook_format = \"{format}\"",
+        "[alerts]\nkinds = [\"surge\"]\nfacts = true\nmin_confidence = 0\nmin_sources = 1\nwebhook = \"{}/secret-path\"\nwebhook_format = \"{format}\"",
         hook.url
     ));
     place.ok("ingest news.json");
@@ -84,4 +84,26 @@ fn a_refused_alert_is_set_aside_and_a_busy_service_waited_for() {
         "{status}"
     );
     assert_eq!(place.json("rejected").len(), 1);
+}
+
+#[test]
+fn alerts_wait_while_a_workflow_of_teams_is_off() {
+    let hook = Mock::start(|_, before| match before {
+        0 => Reply::with(400, "", r#"{"error": {"code": "WorkflowTriggerIsNotEnabled"}}"#),
+        _ => Reply::with(202, "", ""),
+    });
+    let place = Place::new();
+    let _run = alerting(&place, &hook, "teams");
+    let requests = eventually(|| Some(hook.requests("")).filter(|all| all.len() == 3));
+    assert!(requests[0].body == requests[1].body && place.json("rejected").is_empty());
+}
+
+#[test]
+fn a_deleted_webhook_of_discord_is_asked_once() {
+    let hook = Mock::start(|_, _| Reply::with(404, "", r#"{"message": "Unknown Webhook"}"#));
+    let place = Place::new();
+    let _run = alerting(&place, &hook, "discord");
+    let has_failed_often = |task: &Value| task["failures"].as_u64() >= Some(3);
+    eventually(|| place.status("sources").as_array()?.iter().any(has_failed_often).then_some(()));
+    assert_eq!((hook.requests("").len(), hook.requests("wait=true").len()), (1, 1));
 }

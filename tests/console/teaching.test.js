@@ -96,6 +96,8 @@ test("phrases are added, labels changed, and relations renamed and merged", asyn
     await button("Rename or merge").click();
     await eventually(async () => (await page.getByLabel("becomes, or joins").inputValue()) === "");
   }
+  await shows("buyer: 1 phrase");
+  await button("Merge them").click();
   await shows("renamed: 1 phrase");
   assert.equal(await keyed(1), "renamed");
 

@@ -19,8 +19,12 @@ const VIEWS = {
   "search?name=Google": /YouTube/,
   "search?by=like&a=Google&b=YouTube&a=Adobe&b=Macromedia": /Download CSV/,
   "search?by=analogy&a=Google&b=YouTube&c=Microsoft": /Microsoft : /,
+  "search?words=agreed+to+buy": /Download CSV/,
+  "search?by=path&a=Google&b=YouTube": /1 step/,
+  "documents?source=demo": /Remove this source/,
+  relations: /Settings of acquirer[^]*Adopt/,
   clusters: /Pairs/,
-  teach: /How does the first[^]*precision \d/,
+  teach: /How does the first[^]*precision shows/,
   watchlist: /Albert Einstein/,
   status: /Last refit/,
 };

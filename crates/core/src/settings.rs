@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Profile {
-    /// Pattern clusters and context features, compared by centred cosine.
+    /// Pattern clusters, context features and readings, compared by centred cosine.
     #[default]
     Default,
     /// The method of Bollegala, Matsuo and Ishizuka (2009): pattern clusters alone.
@@ -35,6 +35,15 @@ pub struct Counting {
     pub min_count: u32,
     /// The fewest distinct snippets at which a discovered pair counts.
     pub min_snippets: u32,
+    /// Whether the reader reads every sentence that has a pair, though no fact needs it.
+    pub read_all: bool,
+}
+
+impl Counting {
+    /// Whether what the reader makes of a pair's sentences is a part of its vector.
+    pub fn counts_readings(&self) -> bool {
+        self.read_all && self.profile == Profile::Default
+    }
 }
 
 /// The settings that decide clusters and metric. When one changes, a refit is due.
@@ -66,6 +75,7 @@ impl Default for Counting {
             max_patterns: 24,
             min_count: 2,
             min_snippets: 3,
+            read_all: true,
         }
     }
 }

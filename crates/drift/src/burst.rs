@@ -29,9 +29,6 @@ const PRIOR_VOLUME: f64 = 2.0;
 /// News comes in clumps, so even the longest past fixes the rate no better than this many sentences.
 const MOST_CERTAINTY: f64 = 3.0;
 
-/// A sentence with one grave word has about half of the full tone, and should count as one.
-const TONE_SCALE: f64 = 2.0;
-
 /// Running totals of a pair's weights, with one entry before the first observation and one after
 /// each.
 pub struct Volumes<'a> {
@@ -56,8 +53,8 @@ impl<'a> Volumes<'a> {
             observations,
             calendar,
             all: running(|_| 1.0),
-            hostile: running(|tone| TONE_SCALE * (-tone).max(0.0)),
-            friendly: running(|tone| TONE_SCALE * tone.max(0.0)),
+            hostile: running(|tone| (-tone).max(0.0)),
+            friendly: running(|tone| tone.max(0.0)),
         }
     }
 

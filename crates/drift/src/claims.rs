@@ -1,78 +1,70 @@
 //! What sentences assert about a pair, in a form that tells a real edit from a rewording.
 //!
-//! Invariant: tense, number, adverbs and the passive make no difference to a claim, as far as a
-//! few rules for English can tell.
+//! Invariant: two sentences in which the reader finds the same assert the same, whatever their words.
 
 use std::collections::BTreeSet;
 
-use relflow_core::id::hash;
+use relflow_reading::Stance;
 use relflow_text::Statement;
 
-use crate::gist::Gist;
+use crate::gist::{Gist, sense};
 
-/// Past tenses that no ending explains, each with its present.
-const IRREGULAR: [(&str, &str); 12] = [
-    ("bought", "buy"),
-    ("sold", "sell"),
-    ("led", "lead"),
-    ("ran", "run"),
-    ("held", "hold"),
-    ("won", "win"),
-    ("took", "take"),
-    ("left", "leave"),
-    ("fought", "fight"),
-    ("met", "meet"),
-    ("made", "make"),
-    ("built", "build"),
-];
-
-/// The first of these that a word ends in is dropped.
-const ENDINGS: [&str; 6] = ["ing", "ed", "er", "es", "s", "e"];
-
-/// Words that agree in this many bytes have one root.
-const ROOT_LENGTH: usize = 5;
-
-/// One word of a predicate.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
-    root: u64,
-    /// Whether X is the one that acts.
-    is_forward: bool,
-    is_negated: bool,
+enum Claim {
+    /// A starter, and whether it holds from Y to X.
+    Starter(u8, bool, Stance),
+    /// The sense or the stem of a word of the predicate.
+    Word(u64, Stance),
 }
 
 /// What some sentences assert.
 #[derive(Default)]
 pub struct Assertions {
     all: BTreeSet<Claim>,
-    /// Those of each predicate's first and last word, one of which is its verb or head noun.
-    heads: BTreeSet<Claim>,
+    /// The main ones, each in the forms that it may take. They are a sentence's starters, or else
+    /// its predicate's first and last word, one of which is its verb or head noun.
+    heads: BTreeSet<[Claim; 2]>,
+    /// The wordings without a starter, each with whether X stands first.
+    wordings: BTreeSet<(u64, bool)>,
 }
 
 impl Assertions {
     /// The claims of the statements at `places`.
     pub fn of(statements: &[Statement], places: &[usize]) -> Self {
         let mut claims = Self::default();
-        for gist in places.iter().filter_map(|&at| Gist::of(&statements[at].snippet)) {
-            // The passive says the same with the names the other way round.
-            let is_forward = gist.is_forward() != gist.is_passive();
-            let is_negated = gist.is_negated();
-            let words = gist.predicate().into_iter().filter(|word| !is_adverb(word.text));
-            let claiming: Vec<_> =
-                words.map(|word| Claim { root: root(word.text), is_forward, is_negated }).collect();
-            claims.heads.extend(claiming.first());
-            claims.heads.extend(claiming.last());
-            claims.all.extend(claiming);
+        for gist in places.iter().filter_map(|&at| Gist::of(&statements[at])) {
+            let stance = gist.stage().stance();
+            let words = gist.predicate().into_iter().map(|word| [sense(word), word.stem().hash]);
+            let words: Vec<_> = words.map(|ids| ids.map(|id| Claim::Word(id, stance))).collect();
+            let starters = gist.stated().map(|stated| {
+                [Claim::Starter(stated.starter, stated.is_backwards, stated.stage.stance()); 2]
+            });
+            let starters: Vec<_> = starters.collect();
+            if starters.is_empty() {
+                claims.heads.extend(words.first().into_iter().chain(words.last()));
+                claims.wordings.insert((gist.wording(), gist.is_forward()));
+            }
+            claims.heads.extend(&starters);
+            claims.all.extend(words.into_iter().chain(starters).flatten());
         }
         claims
     }
 
     /// Whether these say something that none of `others` do.
     pub fn go_beyond(&self, others: [&Self; 2]) -> bool {
-        self.heads.iter().any(|claim| others.iter().all(|other| !other.all.contains(claim)))
+        let is_new = |forms: &[Claim; 2]| others.iter().all(|other| !other.has(forms));
+        let is_swapped = |&(wording, is_forward): &(u64, bool)| {
+            others[0].wordings.contains(&(wording, !is_forward))
+                && others.iter().all(|other| !other.wordings.contains(&(wording, is_forward)))
+        };
+        self.heads.iter().any(is_new) || self.wordings.iter().any(is_swapped)
     }
 
-    /// Whether these and `other` have a verb or head noun in common.
+    fn has(&self, forms: &[Claim; 2]) -> bool {
+        forms.iter().any(|claim| self.all.contains(claim))
+    }
+
+    /// Whether these and `other` have a main claim in common.
     pub fn agree_with(&self, other: &Self) -> bool {
         !self.heads.is_disjoint(&other.heads)
     }
@@ -81,20 +73,6 @@ impl Assertions {
     pub fn extend(&mut self, other: Self) {
         self.all.extend(other.all);
         self.heads.extend(other.heads);
+        self.wordings.extend(other.wordings);
     }
-}
-
-fn is_adverb(word: &str) -> bool {
-    // "Supply" and "ally" only look like adverbs, and name relations.
-    word.ends_with("ly") && !word.ends_with("pply") && word != "ally"
-}
-
-/// The hash of a word without the endings by which tense and number differ.
-fn root(word: &str) -> u64 {
-    let irregular = IRREGULAR.iter().find(|&&(past, _)| past == word);
-    let word = irregular.map_or(word, |&(_, present)| present);
-    // Three letters must be left, or "sing" would become "s".
-    let without = |ending: &&str| word.strip_suffix(ending).filter(|bare| bare.len() > 2);
-    let bare = ENDINGS.iter().find_map(without).unwrap_or(word);
-    hash(&bare.as_bytes()[..bare.len().min(ROOT_LENGTH)])
 }

@@ -12,9 +12,6 @@ use crate::gist::Gist;
 const IN_PREDICATE: f64 = 1.0;
 const ELSEWHERE: f64 = 0.5;
 
-/// The stem under which every kind of denial is counted.
-const DENIAL: u64 = 0;
-
 /// A stem's weight, and the word that stands for it.
 struct Stem {
     weight: f64,
@@ -39,18 +36,13 @@ pub struct Contrast {
 /// The stems of a statement, by hash.
 fn stems(statement: &Statement) -> BTreeMap<u64, Stem> {
     let mut stems = BTreeMap::new();
-    let Some(gist) = Gist::of(&statement.snippet) else { return stems };
+    let Some(gist) = Gist::of(statement) else { return stems };
     for word in gist.words() {
         stems.insert(word.stem().hash, Stem { weight: ELSEWHERE, word: word.text.into() });
     }
     // The predicate's words are among those, and their entries replace the lighter ones.
     for word in gist.predicate() {
         stems.insert(word.stem().hash, Stem { weight: IN_PREDICATE, word: word.text.into() });
-    }
-    // "Former" says it better than "not" would.
-    let says_former = gist.words().any(|word| word.text.starts_with("former"));
-    if gist.is_negated() && !says_former {
-        stems.insert(DENIAL, Stem { weight: IN_PREDICATE, word: "not".into() });
     }
     stems
 }

@@ -12,6 +12,7 @@ use crate::observation::{Observation, observe};
 use crate::presence::appearances_and_withdrawals;
 use crate::rewrites::rewrites;
 use crate::series::{FEWEST_UNITS, Series};
+use crate::stages::deal_turns;
 use crate::succession::{Told, successions};
 use crate::sudden::Turns;
 use crate::tone::Direction;
@@ -22,6 +23,9 @@ const REPEATED_TESTING: f64 = 10.0;
 /// A sudden turn is how a slow change began if it comes at most so long before it, or after it.
 const ONSET_BEFORE: i64 = 60 * DAY;
 const ONSET_AFTER: i64 = 28 * DAY;
+
+/// Findings at most this far apart tell of one turn.
+const SAME_TURN: u64 = 2 * DAY as u64;
 
 /// Tones at least this far apart give a change a direction.
 const LEAST_SHIFT: f64 = 0.15;
@@ -100,10 +104,21 @@ impl Detector<'_> {
             });
         }
         events.extend(turns);
+        add_deal_turns(&mut events, deal_turns(observations));
         events.extend(appearances_and_withdrawals(statements, self.calendar.start()));
         events.sort_by_key(|event| (event.mark.time, event.mark.kind));
         events
     }
+}
+
+/// Adds a deal's `turns`. Each says more than a finding of the same days, and takes its place.
+fn add_deal_turns(events: &mut Vec<Event>, mut turns: Vec<Event>) {
+    for turn in &mut turns {
+        let time = turn.mark.time;
+        let same = events.extract_if(.., |other| other.mark.time.0.abs_diff(time.0) <= SAME_TURN);
+        turn.score = same.map(|other| other.score).fold(turn.score, f64::max);
+    }
+    events.extend(turns);
 }
 
 /// Whether there are enough dated statements to test for a slow change.
@@ -116,7 +131,8 @@ fn direction(change: &Event, observations: &[Observation]) -> Option<Direction> 
     let tone = |side: &[usize]| {
         Mood::of(observations.iter().filter(|seen| side.contains(&seen.statement))).tone()
     };
-    Direction::of(tone(&change.after) - tone(&change.before), LEAST_SHIFT)
+    let after = tone(&change.after);
+    Direction::of(after - tone(&change.before), LEAST_SHIFT).filter(|way| way.can_end_in(after))
 }
 
 /// Takes the strongest of the `turns` with which `change` may have begun.

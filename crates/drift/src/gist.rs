@@ -1,63 +1,81 @@
-//! What a cleaned snippet says about its pair. One in which the two are only listed says nothing.
+//! What a statement says about its pair: the reader's view of it, and its words.
 //!
 //! Invariant: a gist has both names of its pair, and `first` stands before `second`.
 
 use relflow_core::id::{chain, hash};
-use relflow_text::{Class, Snippet, Term, closest, is_content_word};
-
-use crate::cleaning::{cleaned, is_other, is_own};
-use crate::focus::focus;
-use crate::themes::{Effect, Theme, theme_of};
-use crate::tone::tone;
+use relflow_core::name_type::NameType;
+use relflow_reading::{Nature, PairReading, STARTERS, Stage, word_cluster};
+use relflow_text::{Class, Statement, Term, closest, is_content_word};
 
 /// Between the names, or this close to them, words are about the relation.
 const NEAR: usize = 3;
 
-/// What a feature weighs against the tokens that are placed around the names.
-const WORD_WEIGHT: f64 = 1.5;
-const FUNCTION_WORD_WEIGHT: f64 = 1.0;
-const THEME_WEIGHT: f64 = 2.5;
+/// The focus of a sentence in which the reader finds no relation, and what each third party takes from it.
+const UNRELATED: f64 = 0.8;
+const THIRD_PARTY: f64 = 0.7;
 
-/// How the words begin that say that a relation is denied or over.
-const ENDED: [&str; 6] = ["abandon", "cancel", "ceas", "denie", "scrap", "former"];
+/// A tone from which the reader takes it for likelier than not.
+const SURE_TONE: f64 = 0.7;
 
-/// A cleaned snippet.
+// What each kind of feature weighs.
+const STARTER: f64 = 0.7;
+const STANCE: f64 = 1.0;
+const TONE: f64 = 0.7;
+const VECTOR: f64 = 0.15;
+const WORDS: f64 = 0.7;
+
+/// A starter that the reader finds in a statement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stated {
+    /// Its place among the starters.
+    pub starter: u8,
+    /// Whether it holds from Y to X. Never so for a symmetric one.
+    pub is_backwards: bool,
+    /// What the statement says of it.
+    pub stage: Stage,
+    /// The chance that the statement is about it.
+    pub chance: f64,
+}
+
+impl Stated {
+    /// How its starter lies in time.
+    pub fn nature(&self) -> Nature {
+        STARTERS[usize::from(self.starter)].nature
+    }
+}
+
+/// A statement that says something about how its two names relate.
 pub struct Gist<'a> {
     terms: Vec<Term<'a>>,
     /// The places of the X and Y that are closest together, whichever stands first.
     first: usize,
     second: usize,
+    /// From X to Y, and back.
+    reading: PairReading,
 }
 
 impl<'a> Gist<'a> {
-    /// The gist of `snippet`, unless it says nothing about how the two relate.
-    pub fn of(snippet: &'a Snippet) -> Option<Self> {
-        let terms = cleaned(snippet);
+    /// The gist of `statement`, unless it only lists the two.
+    pub fn of(statement: &'a Statement) -> Option<Self> {
+        let mut terms: Vec<_> = statement.snippet.terms().collect();
+        terms.retain(|term| !term.continues_name);
         let (first, second) = closest(&terms)?;
-        debug_assert!(first < second);
-        let gist = Self { terms, first, second };
-        if gist.is_list() { None } else { Some(gist) }
+        let reading = PairReading::of(&statement.reading).flipped_if(statement.snippet.flipped);
+        let gist = Self { terms, first, second, reading };
+        (!gist.is_list() || gist.involvement() >= 0.6).then_some(gist)
     }
 
-    /// Whether the two are only neighbours in a list of three or more.
+    /// Whether only names, marks and short words part the two, and a third name is beside them.
     fn is_list(&self) -> bool {
-        let is_name = |term: &&Term<'_>| is_own(term) || is_other(term);
-        let fits_list = |term: &&Term<'_>| {
-            is_name(term) || matches!(term.text, "," | "and" | "or" | "the" | "-" | "–" | "/" | "&")
-        };
-        // The longest run around the first name that has only names and what joins them.
-        let (before, from_first) = self.terms.split_at(self.first);
-        let start = self.first - before.iter().rev().take_while(fits_list).count();
-        let end = self.first + from_first.iter().take_while(fits_list).count();
-        if end <= self.second {
-            return false;
-        }
-        let list = &self.terms[start..end];
-        // "X and Y" alone may well act together, so a comma or a third name must part them.
-        let between = &self.terms[self.first..self.second];
-        between.iter().any(|term| term.text == "," || is_other(term))
-            && list.iter().filter(is_name).count() > 2
-            && list.iter().any(|term| matches!(term.text, "and" | "or"))
+        let is_comma = |term: &Term<'_>| term.text == ",";
+        let between = &self.terms[self.first + 1..self.second];
+        let is_item = |term: &Term<'_>| is_name(term) || term.class == Class::Capitalised;
+        let is_filler = |term: &Term<'_>| is_item(term) || !is_content_word(term.text);
+        let around =
+            &self.terms[self.first.saturating_sub(2)..self.terms.len().min(self.second + 3)];
+        between.iter().all(is_filler)
+            && around.iter().any(is_comma)
+            && around.iter().filter(|term| is_item(term)).count() > 2
     }
 
     /// Whether X stands before Y.
@@ -65,30 +83,80 @@ impl<'a> Gist<'a> {
         self.terms[self.first].class == Class::X
     }
 
-    /// Whether the second name is the one that acts.
-    pub fn is_passive(&self) -> bool {
-        self.terms[self.first..self.second].iter().any(|term| term.text == "by")
-    }
-
     /// Whether it ends as a sentence does.
     pub fn is_finished(&self) -> bool {
         self.terms.last().is_some_and(|last| last.class == Class::Mark)
     }
 
-    /// How much it is about the pair and not about a third party, from 0 to 1.
-    pub fn focus(&self) -> f64 {
-        focus(&self.terms, self.first, self.second)
+    /// The starters that it may state.
+    fn starters(&self) -> impl Iterator<Item = Stated> {
+        self.reading.orders.iter().zip([false, true]).flat_map(|(order, is_backwards)| {
+            let scores = order.starters.iter().filter(move |score| {
+                !(is_backwards && STARTERS[usize::from(score.starter)].is_symmetric)
+            });
+            scores.map(move |score| Stated {
+                starter: score.starter,
+                is_backwards,
+                stage: score.stage,
+                chance: score.chance().into(),
+            })
+        })
     }
 
-    /// How hostile or friendly it is, from −1 to 1.
+    /// The starters that it likely states.
+    pub fn stated(&self) -> impl Iterator<Item = Stated> {
+        self.starters().filter(|stated| stated.chance > 0.5)
+    }
+
+    /// What it says of the relation, whichever that is.
+    pub fn stage(&self) -> Stage {
+        self.reading.stage
+    }
+
+    /// Whether it only looks back, or mentions its relation in passing.
+    pub fn is_recalled(&self) -> bool {
+        self.reading.likeliest().is_some_and(|(_, order)| self.reading.orders[order].is_recalled)
+    }
+
+    /// How far one of the two is hostile to the other, and friendly. These are the roots of the
+    /// reader's chances, which are low wherever a clash or a deal is only implied.
+    fn tones(&self) -> [f64; 2] {
+        let [forward, backward] = &self.reading.orders;
+        [0, 1].map(|kind| (f64::from(forward.tone[kind].max(backward.tone[kind])) / 100.0).sqrt())
+    }
+
+    /// How hostile or friendly the two are to each other, from −1 to 1. What they do together to a
+    /// third is no part of it.
     pub fn tone(&self) -> f64 {
-        tone(&self.terms)
+        let [hostile, friendly] = self.tones();
+        // The reader gives two who act together a little of their hostility to the third.
+        let is_leaked = self.act_together() && hostile < SURE_TONE;
+        if is_leaked { friendly } else { friendly - hostile }
     }
 
-    /// The themes of its words, each with the word.
-    pub(crate) fn themes(&self) -> impl Iterator<Item = (Theme, &'a str)> {
-        let themes = self.terms.iter().filter_map(|term| Some((theme_of(term)?, term.text)));
-        themes.filter(|(theme, _)| !matches!(theme.effect, Effect::Undoing | Effect::Failing))
+    /// Whether the two are joined by "and", and a third name is in the sentence.
+    fn act_together(&self) -> bool {
+        let between = &self.terms[self.first + 1..self.second];
+        between.iter().any(|term| term.text == "and")
+            && between.iter().all(|term| !has_meaning(term))
+            && self.terms.iter().any(|term| is_name(term) && !is_own(term))
+    }
+
+    /// The chance that it relates the two at all, as far as the reader can tell.
+    fn involvement(&self) -> f64 {
+        self.starters().map(|stated| stated.chance).chain(self.tones()).fold(0.0, f64::max)
+    }
+
+    /// How much it is about the pair, from 0 to 1. Where the reader finds no relation, each other
+    /// body or place that it names takes from that. People speak for those, and so do not count.
+    pub fn focus(&self) -> f64 {
+        let is_party = |term: &&Term<'_>| {
+            !is_own(term) && term.name_type.is_some_and(|found| found != NameType::Person)
+        };
+        let parties = self.terms.iter().filter(is_party).count() as f64;
+        let involvement = self.involvement();
+        let share = 1.0 / (1.0 + THIRD_PARTY * parties);
+        involvement + (1.0 - involvement) * UNRELATED * share
     }
 
     /// How many terms come up to and including the second name.
@@ -96,21 +164,21 @@ impl<'a> Gist<'a> {
         self.second + 1
     }
 
-    /// How many terms are left.
+    /// How many terms it has.
     pub fn length(&self) -> usize {
         self.terms.len()
     }
 
     /// The meaningful words of the whole sentence.
     pub fn words(&self) -> impl Iterator<Item = &Term<'a>> {
-        self.terms.iter().filter(|term| is_content_word(term.text))
+        self.terms.iter().filter(|term| has_meaning(term))
     }
 
     /// The words that state the relation: those between the names, or else those next to them.
     pub fn predicate(&self) -> Vec<&Term<'a>> {
         let Self { first, second, .. } = *self;
         let meaningful = |terms: std::ops::Range<usize>| -> Vec<_> {
-            self.terms[terms].iter().filter(|term| is_content_word(term.text)).collect()
+            self.terms[terms].iter().filter(|term| has_meaning(term)).collect()
         };
         let between = meaningful(first..second);
         if between.is_empty() {
@@ -120,99 +188,63 @@ impl<'a> Gist<'a> {
         }
     }
 
-    /// Whether the relation is denied or over.
-    pub fn is_negated(&self) -> bool {
-        let negates = |term: &Term<'_>| {
-            matches!(term.text, "not" | "no" | "never")
-                || ENDED.iter().any(|start| term.text.starts_with(start))
-        };
-        let end = self.terms.len().min(self.second + NEAR + 1);
-        self.terms[self.first..end].iter().any(negates)
+    /// Identifies what stands between the names, whichever comes first.
+    pub fn wording(&self) -> u64 {
+        self.terms[self.first + 1..self.second].iter().fold(0, |id, term| chain(id, term.hash))
     }
 
-    /// Its features with their weights, by ascending hash. Only one tells X from Y.
+    /// The stems of its words, ascending, by which copies are known.
+    pub fn stems(&self) -> Vec<u64> {
+        let mut stems: Vec<_> = self.words().map(|word| word.stem().hash).collect();
+        stems.sort_unstable();
+        stems.dedup();
+        stems
+    }
+
+    /// Its features with their values. Its words count only as far as the reader knows no relation
+    /// in it, so that another word for the same thing is no change.
     pub fn features(&self) -> Vec<(u64, f64)> {
-        let stems: Vec<_> =
-            self.terms.iter().map(|term| if is_own(term) { 0 } else { term.stem().hash }).collect();
         let mut all = Vec::new();
-        for (term, &stem) in self.terms.iter().zip(&stems) {
-            if term.is_word() && !is_other(term) {
-                let weight =
-                    if is_content_word(term.text) { WORD_WEIGHT } else { FUNCTION_WORD_WEIGHT };
-                all.push((feature("word", &[stem]), weight));
+        let mut sureness = 0.0_f64;
+        for Stated { starter, is_backwards, stage, chance } in self.starters() {
+            let relation = [starter.into(), is_backwards.into()];
+            all.push((feature("starter", &relation), STARTER * chance));
+            all.push((feature("stance", &[stage.stance() as u64]), STANCE * chance));
+            sureness = sureness.max(chance);
+        }
+        for (order, side) in self.reading.orders.iter().zip(0..) {
+            for (chance, kind) in order.tone.into_iter().zip(0..) {
+                all.push((feature("tone", &[side, kind]), TONE * f64::from(chance) / 100.0));
+            }
+            for (value, place) in order.vector().into_iter().zip(0..) {
+                all.push((feature("vector", &[side, place]), VECTOR * f64::from(value)));
             }
         }
-        // A few short sentences share hardly a word, but they do share themes.
-        for (theme, _) in self.themes() {
-            all.push((feature("theme", &[theme.id]), THEME_WEIGHT));
-            if let Effect::Tone(tone) = theme.effect {
-                all.push((feature("tone", &[(tone > 0.0).into()]), WORD_WEIGHT));
-            }
-        }
-        all.push((feature("order", &[self.is_forward().into()]), 1.0));
-        for &stem in &stems[self.first + 1..self.second] {
-            all.push((feature("between", &[stem]), 1.0));
-        }
-        let names = [
-            (self.first, "before first", "after first"),
-            (self.second, "before second", "after second"),
-        ];
-        for (at, left, right) in names {
-            let before = |length: usize| &stems[at.saturating_sub(length)..at];
-            let after = |length: usize| &stems[at + 1..stems.len().min(at + 1 + length)];
-            for length in [1, 2] {
-                all.push((feature(left, before(length)), 1.0));
-                all.push((feature(right, after(length)), 1.0));
-            }
-            for &stem in before(NEAR).iter().chain(after(NEAR)) {
-                all.push((feature("near", &[stem]), 1.0));
-            }
-        }
-        // A feature counts once, however often the sentence has it.
-        all.sort_by_key(|&(feature, _)| feature);
-        all.dedup_by_key(|&mut (feature, _)| feature);
+        let predicate = self.predicate();
+        let weight = WORDS * (1.0 - sureness) / (predicate.len() as f64).sqrt();
+        all.extend(predicate.iter().map(|word| (feature("word", &[sense(word)]), weight)));
         all
     }
 }
 
-/// The hash of these `stems` in this kind of position.
-fn feature(position: &str, stems: &[u64]) -> u64 {
-    stems.iter().fold(hash(position.as_bytes()), |id, &stem| chain(id, stem))
+/// Equal for words of like meaning, or in another language for those that start alike.
+pub fn sense(word: &Term<'_>) -> u64 {
+    word_cluster(word.text).map_or_else(|| word.stem().hash, u64::from)
 }
 
-#[cfg(test)]
-mod tests {
-    use relflow_text::{Matcher, Scanner};
+fn is_own(term: &Term<'_>) -> bool {
+    matches!(term.class, Class::X | Class::Y)
+}
 
-    use super::*;
+fn is_name(term: &Term<'_>) -> bool {
+    is_own(term) || term.name_type.is_some()
+}
 
-    fn features(text: &str) -> Option<Vec<(u64, f64)>> {
-        let mentions = Scanner::default().mentions(
-            &Matcher::default(),
-            text,
-            Some(&("Chile".into(), "Peru".into())),
-        );
-        Gist::of(&mentions[0].snippet).map(|gist| gist.features())
-    }
+fn has_meaning(term: &Term<'_>) -> bool {
+    !is_name(term) && is_content_word(term.text)
+}
 
-    #[test]
-    fn credits_prefixes_and_other_names_make_no_difference() {
-        let plain = features("Chile sends envoy Ann Lee to talks with Peru.");
-        assert!(plain.is_some());
-        assert_eq!(
-            features("Andean affairs: Chile sends envoy Bo to talks with Peru. (AP via News)"),
-            plain
-        );
-    }
-
-    #[test]
-    fn a_list_or_a_credit_is_no_evidence() {
-        assert_eq!(features("Floods hit Chile, Bolivia and Peru."), None);
-        let long = "Floods hit Chile, Fiji, Iran, Iraq, Laos, Mali, Sri Lanka, Togo and Peru.";
-        assert_eq!(features(long), None);
-        assert!(features("Chile, Seeking Growth, Signs Trade Treaty With Peru").is_some());
-        assert_eq!(features("Floods hit Chile (Peru Times)"), None);
-        assert_eq!(features("(Chile Daily) (Radio Peru) (AP)"), None);
-        assert!(features("Chile and Peru sign a treaty.").is_some());
-    }
+/// The hash of these `parts` in this kind of feature.
+fn feature(kind: &str, parts: &[u64]) -> u64 {
+    parts.iter().fold(hash(kind.as_bytes()), |id, &part| chain(id, part))
 }

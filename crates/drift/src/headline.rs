@@ -25,7 +25,7 @@ pub fn headline(event: &Event, statements: &[Statement]) -> Option<usize> {
     let contrast = Contrast::new(&side(&event.after), &side(&event.before));
     let merit = |at: usize| {
         let statement = &statements[at];
-        let Some(gist) = Gist::of(&statement.snippet) else { return 0.0 };
+        let Some(gist) = Gist::of(statement) else { return 0.0 };
         let days_late = statement.from.map_or(0, |time| time.day() - event.mark.time.day());
         // A slow change has few sentences, and the first need not show it.
         let patience = HALF_AT_DAYS + (event.mark.time.day() - event.mark.earliest.day()) as f64;

@@ -8,12 +8,12 @@ use relflow_core::time::{DAY, Time};
 use relflow_text::Statement;
 use rustc_hash::FxHashMap;
 
-use crate::gist::Gist;
+use crate::gist::{Gist, Stated};
 
 /// A sentence of at least this many terms is not repeated by chance.
 const DISTINCTIVE: usize = 8;
 
-/// A copy shares this much of its features with a sentence of the week before.
+/// A copy shares this much of its words with a sentence of the week before.
 const COPIED_SHARE: f64 = 0.85;
 
 /// A sentence is compared with at most this many before it, in the search for copies.
@@ -33,7 +33,13 @@ pub struct Observation {
     pub focus: f64,
     /// Its focus, shared with the other sentences that its document has on the pair.
     pub weight: f64,
-    document: DocumentId,
+    /// The starters that it [states](Gist::stated).
+    pub stated: Vec<Stated>,
+    /// Whether it only [looks back](Gist::is_recalled) on them.
+    pub is_recalled: bool,
+    /// The document that has it.
+    pub document: DocumentId,
+    stems: Vec<u64>,
     is_distinctive: bool,
     is_finished: bool,
 }
@@ -42,7 +48,7 @@ pub struct Observation {
 pub fn observe(statements: &[Statement]) -> Vec<Observation> {
     let observations = statements.iter().enumerate().filter_map(|(statement, said)| {
         let time = said.from?;
-        let gist = Gist::of(&said.snippet)?;
+        let gist = Gist::of(said)?;
         let focus = gist.focus();
         Some(Observation {
             statement,
@@ -51,6 +57,9 @@ pub fn observe(statements: &[Statement]) -> Vec<Observation> {
             tone: gist.tone(),
             focus,
             weight: focus,
+            stated: gist.stated().collect(),
+            is_recalled: gist.is_recalled(),
+            stems: gist.stems(),
             document: said.last.document,
             is_distinctive: gist.length() >= DISTINCTIVE,
             is_finished: gist.is_finished(),
@@ -93,13 +102,11 @@ fn without_copies(all: Vec<Observation>) -> Vec<Observation> {
 }
 
 fn is_copy(one: &Observation, other: &Observation) -> bool {
-    let most = one.features.len().max(other.features.len());
+    let most = one.stems.len().max(other.stems.len());
     let tolerated = ((1.0 - COPIED_SHARE) * most as f64) as usize;
-    let is_missing = |&&(feature, _): &&(u64, f64)| {
-        other.features.binary_search_by_key(&feature, |&(known, _)| known).is_err()
-    };
-    one.features.len() + tolerated >= most
-        && one.features.iter().filter(is_missing).nth(tolerated).is_none()
+    let is_missing = |stem: &&u64| other.stems.binary_search(stem).is_err();
+    one.stems.len() + tolerated >= most
+        && one.stems.iter().filter(is_missing).nth(tolerated).is_none()
 }
 
 /// Makes a long article count as much as a line of news.

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array2, s};
+use ndarray::{Array2, Axis, s};
 use relflow_core::time::Time;
 
 use crate::event::{Basis, DriftKind, Event, Mark, NEAREST};
@@ -26,6 +26,9 @@ const LEAST_FOCUS: f64 = 0.3;
 
 /// Years of evidence make even a slight change certain, so it scores this share of its strength.
 const SLOW: f64 = 0.6;
+
+/// Two sides whose means have a greater cosine say the same.
+const SAME_MEANING: f64 = 0.9;
 
 struct Unit {
     /// The time of its first statement.
@@ -99,7 +102,18 @@ impl Series {
             self.units[range.clone()].iter().map(|unit| unit.statements.len()).collect();
         let split = scan(self.means.slice(s![range, ..]), &volumes);
         let Split { p, at, first, last } = split.filter(|split| split.p <= level)?;
+        // Enough sentences make any new turn of phrase certain, though it means the same.
+        if self.cosine(offset..offset + at, offset + at..offset + volumes.len()) > SAME_MEANING {
+            return None;
+        }
         Some(Split { p, at: offset + at, first: offset + first, last: offset + last })
+    }
+
+    /// The cosine of the means of two ranges of units.
+    fn cosine(&self, one: Range<usize>, other: Range<usize>) -> f64 {
+        let [one, other] =
+            [one, other].map(|range| self.means.slice(s![range, ..]).sum_axis(Axis(0)));
+        one.dot(&other) / (one.dot(&one) * other.dot(&other)).sqrt().max(f64::MIN_POSITIVE)
     }
 
     /// The best split of any window of two thirds, a third and so on of `range`. A change that is

@@ -15,7 +15,7 @@ const MOST_COORDINATES: usize = 128;
 struct Usage {
     feature: u64,
     sentences: usize,
-    /// The sum of its weights.
+    /// The sum of its squared values.
     weight: f64,
 }
 
@@ -33,7 +33,7 @@ impl Projection {
             let usage =
                 usages.entry(feature).or_insert(Usage { feature, sentences: 0, weight: 0.0 });
             usage.sentences += 1;
-            usage.weight += weight;
+            usage.weight += weight * weight;
         }
         // A feature of one sentence makes it like no other.
         let mut shared: Vec<_> =
@@ -55,7 +55,7 @@ impl Projection {
         let placed =
             |(feature, weight): &(u64, f64)| Some((*self.coordinates.get(feature)?, *weight));
         let values: Vec<_> = observation.features.iter().filter_map(placed).collect();
-        let length = values.iter().map(|(_, value)| value * value).sum::<f64>().sqrt();
+        let length = values.iter().map(|(_, value)| value * value).sum::<f64>().sqrt().max(1e-9);
         for (place, value) in values {
             sum[place] += times * value / length;
         }

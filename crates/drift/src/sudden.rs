@@ -19,9 +19,13 @@ const SHORT: i64 = 3;
 const WEEK: i64 = 7;
 const LONG: i64 = 28;
 
+/// For this many days after a turn, another the same way is only its echo.
+const ECHO: i64 = 12;
+
 /// A long window dates a turn poorly, and one without a tone tells little of it. Each counts for
 /// this share of its strength.
 const VAGUE: f64 = 0.55;
+const TONELESS: f64 = 0.75;
 
 /// The gravest sentence of a turn adds up to this share to its strength.
 const GRAVITY_BONUS: f64 = 0.5;
@@ -59,7 +63,7 @@ impl Candidate {
         }
         // A window that reaches into the stronger turn borrows its strength.
         let reach = (self.window.end - self.window.start).max(WEEK);
-        (-reach..LONG).contains(&gap)
+        (-reach..reach.max(ECHO)).contains(&gap)
     }
 }
 
@@ -113,9 +117,11 @@ impl<'a> Turns<'a> {
         if let Some(p) = self.volumes.chance(window, None) {
             // Between old enemies, a tone that is less hostile than usual is little worse.
             let direction = Direction::of(1.5 * after.tone() - 0.5 * before.tone(), FAINT_TONE);
+            let direction = direction.filter(|way| way.can_end_in(after.tone()));
             candidates.push(self.candidate(window, direction, p));
         }
-        for direction in [Direction::Worse, Direction::Better] {
+        let ways = [Direction::Worse, Direction::Better];
+        for direction in ways.into_iter().filter(|way| way.can_end_in(after.tone())) {
             let chance = self.chance_of_turn(window, direction, &before, &after);
             candidates.extend(chance.map(|p| self.candidate(window, Some(direction), p)));
         }
@@ -149,7 +155,7 @@ impl<'a> Turns<'a> {
         if window.end - window.start == LONG {
             score *= VAGUE;
         }
-        score *= direction.map_or(VAGUE, |direction| {
+        score *= direction.map_or(TONELESS, |direction| {
             let gravity = |seen: &Observation| seen.focus * seen.tone * direction.sign();
             let first_days = during(self.observations, window.start, window.start + SHORT);
             1.0 + GRAVITY_BONUS * first_days.iter().map(gravity).fold(0.0, f64::max)

@@ -1,74 +1,45 @@
 //! What several statements are about, and in what tone.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use relflow_reading::STARTERS;
 use relflow_text::Statement;
 
 use crate::gist::Gist;
 
-/// A theme describes statements if this share of them has it.
+/// A relation describes statements if this share of them states it.
 const LEAST_SHARE: f64 = 0.25;
 
-/// What the other side has too counts this much against a theme or a word.
+/// What the other side has too counts this much against it.
 const SHARED_DISCOUNT: f64 = 0.6;
 
-/// At most this many of a theme's words are named.
-const MOST_WORDS: usize = 2;
-
-/// The share of some statements that have each theme, and each word of a theme.
-#[derive(Default)]
-struct Shares<'a> {
-    themes: BTreeMap<&'static str, f64>,
-    words: BTreeMap<(&'static str, &'a str), f64>,
-}
-
-impl<'a> Shares<'a> {
-    fn of(statements: &[&'a Statement]) -> Self {
-        let mut shares = Self::default();
-        let share = 1.0 / statements.len() as f64;
-        for gist in statements.iter().filter_map(|said| Gist::of(&said.snippet)) {
-            let words: BTreeSet<_> =
-                gist.themes().map(|(theme, word)| (theme.title, word)).collect();
-            for title in words.iter().map(|&(title, _)| title).collect::<BTreeSet<_>>() {
-                *shares.themes.entry(title).or_default() += share;
-            }
-            for word in words {
-                *shares.words.entry(word).or_default() += share;
-            }
+/// The share of `statements` in which the reader finds each starter.
+fn shares(statements: &[&Statement]) -> BTreeMap<u8, f64> {
+    let mut shares = BTreeMap::new();
+    for gist in statements.iter().filter_map(|said| Gist::of(said)) {
+        for stated in gist.stated() {
+            *shares.entry(stated.starter).or_default() += 1.0 / statements.len() as f64;
         }
-        shares
     }
+    shares
 }
 
-/// The keys of `own` that are `wanted`, those that set it apart from `other` first.
-fn ranked<K: Copy + Ord>(
-    shares: &BTreeMap<K, f64>,
-    other: &BTreeMap<K, f64>,
-    wanted: impl Fn(K, f64) -> bool,
-) -> Vec<K> {
-    let merit = |key: &K| shares[key] - SHARED_DISCOUNT * other.get(key).copied().unwrap_or(0.0);
-    let mut keys: Vec<_> =
-        shares.keys().copied().filter(|&key| wanted(key, shares[&key])).collect();
-    keys.sort_by(|one, other| merit(other).total_cmp(&merit(one)));
-    keys
-}
-
-/// The theme that best sets `side` apart from `other`, with its words: "sanctions (tariffs)".
-pub fn leading_theme(side: &[&Statement], other: &[&Statement]) -> Option<String> {
-    let of_side = Shares::of(side);
-    let other = Shares::of(other);
-    let theme = *ranked(&of_side.themes, &other.themes, |_, share| share >= LEAST_SHARE).first()?;
-    let words =
-        ranked(&of_side.words, &other.words, |(title, word), _| title == theme && word != theme);
-    let words: Vec<_> = words.into_iter().take(MOST_WORDS).map(|(_, word)| word).collect();
-    Some(if words.is_empty() { theme.into() } else { format!("{theme} ({})", words.join(", ")) })
+/// The starter relation that best sets `side` apart from `other`, if one does.
+pub fn leading_topic(side: &[&Statement], other: &[&Statement]) -> Option<&'static str> {
+    let other = shares(other);
+    let merit = |(starter, share): (u8, f64)| {
+        (starter, share - SHARED_DISCOUNT * other.get(&starter).copied().unwrap_or(0.0))
+    };
+    let common = shares(side).into_iter().filter(|(_, share)| *share >= LEAST_SHARE);
+    let (starter, merit) = common.map(merit).max_by(|one, other| one.1.total_cmp(&other.1))?;
+    (merit > 0.0).then_some(STARTERS[usize::from(starter)].relation)
 }
 
 /// The mean tone of those `statements` that have a gist, each weighed by its focus.
 pub fn mean_tone(statements: &[&Statement]) -> Option<f64> {
     let mut sum = 0.0;
     let mut weight = 0.0;
-    for gist in statements.iter().filter_map(|said| Gist::of(&said.snippet)) {
+    for gist in statements.iter().filter_map(|said| Gist::of(said)) {
         sum += gist.focus() * gist.tone();
         weight += gist.focus();
     }

@@ -182,9 +182,14 @@ impl Names {
 
     /// How many current documents mention `name`.
     pub fn documents(&self, name: NameId) -> usize {
+        self.current_versions(name).len()
+    }
+
+    /// Their versions, in order of arrival.
+    pub fn current_versions(&self, name: NameId) -> Vec<i64> {
         let filings = self.entries(&self.filings, name, |filing| filing.setting).into_iter();
         let counted = filings.filter(|(_, filing, _)| filing.setting.is_current());
-        distinct(counted.map(|(_, filing, _)| filing.version).collect()).len()
+        distinct(counted.map(|(_, filing, _)| filing.version.into()).collect())
     }
 
     /// The versions that have any of `keys`, in order of arrival.

@@ -11,23 +11,19 @@ use crate::regression::sigmoid;
 /// The share of labelled pairs that none of their sentences states.
 const UNSTATED: f32 = 0.1;
 
-// The usual curve, and how far a relation's own may be from it.
-const LABELLED_MIDDLE: f32 = -1.0;
-const PHRASED_MIDDLE: f32 = -0.5;
-const USUAL_SLOPE: f32 = 1.2;
+// How far a relation's own curve may be from the usual one.
 const SLOPE_SPREAD: f32 = 0.3;
 const MIDDLE_SPREAD: f32 = 1.0;
-const USUAL_CEILING: f32 = 0.88;
 const CEILING_SPREAD: f32 = 0.05;
 
 /// The number of labels that is trusted in full. Fewer are trusted in proportion.
-const TRUSTED_LABELS: f32 = 100.0;
+const TRUSTED_LABELS: f32 = 30.0;
 const LEAST_TRUST: f32 = 0.15;
 
 /// Scores are counted in steps of this size.
 const STEP: f32 = 0.125;
 
-const LEAST_CUTOFF: f32 = 0.3;
+const LEAST_CUTOFF: f32 = 0.35;
 
 /// A rising curve from scores to probabilities.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,13 +77,8 @@ impl Curve {
     /// That of the network's scores, which are calibrated already. Only a person's word is certain.
     pub const NETWORK: Self = Self { middle: 0.0, slope: 1.0, ceiling: 0.99 };
 
-    /// The curve to expect of a relation with this many labelled pairs and phrases, before any pair
-    /// is held out.
-    pub fn usual(labels: usize, phrases: usize) -> Self {
-        let phrased = phrases as f32 / (labels + phrases).max(1) as f32;
-        let middle = LABELLED_MIDDLE + phrased * (PHRASED_MIDDLE - LABELLED_MIDDLE);
-        Self { middle, slope: USUAL_SLOPE, ceiling: USUAL_CEILING }
-    }
+    /// The curve to expect of a regression, before any pair is held out.
+    pub const USUAL: Self = Self { middle: -1.0, slope: 1.2, ceiling: 0.88 };
 
     /// The probability that a claim with this score is right.
     pub fn confidence(&self, score: f32) -> f32 {
@@ -171,14 +162,6 @@ impl Curve {
         let is_listed = |score: &f32| self.confidence(*score) >= cutoff;
         let found = pairs.iter().filter(|scores| scores.iter().any(is_listed));
         found.count() as f64 / pairs.len().max(1) as f64
-    }
-
-    /// The mean confidence of the claims from `cutoff` on, if there are any.
-    pub fn precision(&self, corpus: &Histogram, cutoff: f32) -> Option<f64> {
-        let is_listed = |score| f32::from(self.confidence(score) >= cutoff);
-        let listed = corpus.sum(is_listed);
-        let right = corpus.sum(|score| is_listed(score) * self.confidence(score));
-        (listed > 0.0).then(|| f64::from(right / listed))
     }
 }
 

@@ -9,14 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::calibration::Curve;
 use crate::context::Context;
 use crate::features::{self, ContextFeature, FeatureSet};
+use crate::matching::{LISTED, Patterns, UNSTATED};
 use crate::relation::Relation;
 use crate::weights::WeightTable;
 
 /// No claim has a lower confidence than this.
 pub const FLOOR: f32 = 0.1;
-
-/// The score of a starter that a reading leaves out.
-pub const UNSTATED: f32 = -5.0;
 
 /// What one sentence says about its two names.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,28 +36,49 @@ pub struct Scratch {
     scores: Vec<f32>,
 }
 
+/// What a relation has before any label: the network's starters, and its phrases.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prior {
+    pub starters: Vec<u8>,
+    pub patterns: Patterns,
+}
+
+impl Prior {
+    /// The log odds of `context` in each direction.
+    pub fn scores(&self, context: &Context) -> [f32; 2] {
+        let phrased = self.patterns.scores(context);
+        [0, 1].map(|direction| match context.reading.best(&self.starters, direction) {
+            // A phrase that the network knows already is to change nothing.
+            Some(score) if score.log_odds() > LISTED => score.log_odds(),
+            score => score.map_or(UNSTATED, |score| score.log_odds()).max(phrased[direction]),
+        })
+    }
+}
+
 /// How the scores of one relation become claims.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judge {
-    /// `None` if nothing teaches the relation, which then has no claims.
+    pub prior: Prior,
+    /// The calibration of its weights, if they are a regression of their own. Else they add to the prior.
     pub curve: Option<Curve>,
     /// The types that the user requires.
     pub filter: [Option<NameType>; 2],
-    /// The starters whose score the relation's weights add to.
-    pub starters: Vec<u8>,
     /// The stance that asserts this relation, though it would undo another.
     pub own_stance: Option<Stance>,
 }
 
-/// The network's best score for any of `starters` in one `direction`; 0 if there are none.
-pub fn starter_score(reading: &PairReading, starters: &[u8], direction: usize) -> f32 {
-    match starters {
-        [] => 0.0,
-        _ => reading.best(starters, direction).map_or(UNSTATED, |score| score.log_odds()),
-    }
-}
-
 impl Judge {
+    /// The confidence in each direction, given the scores that its weights have `taught`.
+    fn confidences(&self, context: &Context, taught: [f32; 2]) -> [f32; 2] {
+        let prior = self.prior.scores(context);
+        [0, 1].map(|direction| match self.curve {
+            Some(curve) => {
+                curve.confidence(taught[direction]).max(Curve::NETWORK.confidence(prior[direction]))
+            }
+            None => Curve::NETWORK.confidence(prior[direction] + taught[direction]),
+        })
+    }
+
     /// Whether the names of `context` pass the filter, when it is read in `direction`.
     fn admits(&self, context: &Context, direction: usize) -> bool {
         // Listed names whose type nobody stated are of the type `Other`.
@@ -73,8 +92,9 @@ impl Judge {
     }
 
     fn stance(&self, reading: &PairReading, direction: usize) -> Stance {
-        let stage =
-            reading.best(&self.starters, direction).map_or(reading.stage, |score| score.stage);
+        let stage = reading
+            .best(&self.prior.starters, direction)
+            .map_or(reading.stage, |score| score.stage);
         if Some(stage.stance()) == self.own_stance { Stance::Asserted } else { stage.stance() }
     }
 }
@@ -110,12 +130,28 @@ impl Classifier {
         snippet: impl FnOnce() -> Snippet,
         each: impl FnMut(Prediction),
     ) {
-        if self.weights.is_empty() && reading.orders.iter().all(|order| order.starters.is_empty()) {
+        let reads_words = !self.weights.is_empty()
+            || self.judges.iter().any(|judge| !judge.prior.patterns.is_empty());
+        if !reads_words && reading.orders.iter().all(|order| order.starters.is_empty()) {
             return;
         }
         if let Some(context) = Context::of(&snippet(), reading) {
             self.predict_down_to(FLOOR, scratch, &context, each);
         }
+    }
+
+    /// Whether some relation has this `starter`.
+    pub(crate) fn has_starter(&self, starter: u8) -> bool {
+        self.judges.iter().any(|judge| judge.prior.starters.contains(&starter))
+    }
+
+    /// Whether `context` alone would have a fact listed.
+    pub(crate) fn lists(&self, scratch: &mut Scratch, context: &Context) -> bool {
+        let mut is_listed = false;
+        self.predict_down_to(FLOOR, scratch, context, |claim| {
+            is_listed |= claim.confidence >= self.relations[usize::from(claim.relation)].cutoff;
+        });
+        is_listed
     }
 
     /// Gives the predictions for `context` whose confidence is at least `floor`.
@@ -140,17 +176,15 @@ impl Classifier {
         let judged = self.relations.iter().zip(&self.judges).zip(scores.chunks_exact(2));
         for (place, ((relation, judge), taught)) in judged.enumerate() {
             // A symmetric relation has weights for one direction only.
-            let scores = [0, 1].map(|direction| {
-                let taught = taught[if relation.is_symmetric { 0 } else { direction }];
-                taught + starter_score(&context.reading, &judge.starters, direction)
-            });
-            let direction = usize::from(scores[1] > scores[0]);
-            let confidence = judge.curve.map_or(0.0, |curve| curve.confidence(scores[direction]));
+            let taught = [taught[0], taught[usize::from(!relation.is_symmetric)]];
+            let confidences = judge.confidences(context, taught);
+            let direction = usize::from(confidences[1] > confidences[0]);
+            let confidence = confidences[direction];
             let is_admitted = || {
                 judge.admits(context, direction)
                     || (relation.is_symmetric && judge.admits(context, 1 - direction))
             };
-            if confidence >= floor && is_admitted() {
+            if confidence >= floor && is_admitted() && !judge.prior.patterns.rules_out(context) {
                 each(Prediction {
                     relation: place as u16,
                     is_reversed: !relation.is_symmetric && context.is_y_first != (direction == 1),

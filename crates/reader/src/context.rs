@@ -5,8 +5,8 @@
 
 use relflow_core::id::{NameId, chain};
 use relflow_core::name_type::NameType;
-use relflow_reading::{PairReading, Stance, word_cluster};
-use relflow_text::{Class, Snippet, Term, closest, is_content_word};
+use relflow_reading::{PairReading, word_cluster};
+use relflow_text::{Class, Snippet, Term, closest, is_content_word, is_preposition, is_verb_form};
 
 /// How many words are read before the first name and after the second.
 const OUTER_REACH: usize = 5;
@@ -16,6 +16,8 @@ const OUTER_REACH: usize = 5;
 pub enum WordKind {
     /// A word with a meaning of its own.
     Content,
+    /// A preposition.
+    Preposition,
     /// Any other word, or a number.
     Function,
     /// A punctuation mark.
@@ -29,36 +31,50 @@ pub enum WordKind {
 /// A token, as the features see it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ContextWord {
+    /// The hash of its text.
+    pub hash: u64,
     /// Equal for words that start alike; for names, for those of one type.
     pub stem: u64,
     /// Equal for words of like meaning.
     pub group: u64,
     pub kind: WordKind,
+    /// Whether it looks like a verb that has a tense.
+    pub is_verb: bool,
 }
 
 impl ContextWord {
     /// The place before or after the sentence.
-    pub const EDGE: Self = Self { stem: 0, group: 0, kind: WordKind::Edge };
+    pub const EDGE: Self =
+        Self { hash: 0, stem: 0, group: 0, kind: WordKind::Edge, is_verb: false };
 
     /// Stands for any name of a type.
     pub fn name(name_type: Option<NameType>) -> Self {
-        Self { stem: chain(1, type_code(name_type)), group: 1, kind: WordKind::Name }
+        let stem = chain(1, type_code(name_type));
+        Self { hash: 1, stem, group: 1, kind: WordKind::Name, is_verb: false }
     }
 
     fn of(term: &Term<'_>) -> Self {
-        let plain = |kind| Self { stem: term.hash, group: term.hash, kind };
+        let Term { hash, text, .. } = *term;
+        let plain =
+            |kind| Self { hash, stem: hash, group: hash, kind, is_verb: is_verb_form(text) };
         match term.class {
             Class::X | Class::Y => Self::name(term.name_type),
             _ if term.name_type.is_some() => Self::name(term.name_type),
             Class::Mark => plain(WordKind::Mark),
+            _ if is_preposition(text) => plain(WordKind::Preposition),
             _ if !term.is_word() || !is_content_word(term.text) => plain(WordKind::Function),
             _ => {
                 let stem = term.stem().hash;
                 let group =
                     word_cluster(term.text).map_or(stem, |cluster| chain(2, cluster.into()));
-                Self { stem, group, kind: WordKind::Content }
+                Self { stem, group, ..plain(WordKind::Content) }
             }
         }
+    }
+
+    /// Whether it is written so.
+    pub fn is(&self, text: &str) -> bool {
+        self.hash == relflow_core::id::hash(text.as_bytes())
     }
 
     /// Whether it has a meaning of its own.
@@ -151,45 +167,16 @@ impl Context {
         ]
     }
 
-    /// Whether the second name ends its phrase, unlike in "Y's plant" and "Y software".
-    pub fn ends_phrase(&self) -> bool {
-        let continues =
-            |next: &ContextWord| matches!(next.kind, WordKind::Content | WordKind::Name);
-        !self.is_second_an_owner() && !self.after().first().is_some_and(continues)
+    /// Whether the second name only describes the word after it, as in "Y software".
+    pub fn is_second_a_modifier(&self) -> bool {
+        let is_noun = |next: &ContextWord| next.has_meaning() && !next.is_verb;
+        self.arguments[1].name_type != Some(NameType::Person)
+            && self.after().first().is_some_and(is_noun)
     }
 
     /// Whether an apostrophe follows the second name.
     pub fn is_second_an_owner(&self) -> bool {
-        self.after().first().is_some_and(|next| next.stem == relflow_core::id::hash(b"'"))
-    }
-
-    /// These words in the place of the names of `host` and of what stands between them.
-    ///
-    /// A bare phrase differs from real sentences in having nothing around it, and a model would
-    /// learn that difference.
-    pub fn set_in(&self, host: &Self) -> Self {
-        let before = if self.before().is_empty() { host.before() } else { &[] };
-        let after = if self.after().is_empty() { host.after() } else { &[] };
-        let mut arguments = self.arguments;
-        for (argument, hosted) in arguments.iter_mut().zip(host.arguments) {
-            argument.at += before.len();
-            argument.name_type = hosted.name_type;
-        }
-        Self { words: [before, &self.words, after].concat(), arguments, ..self.clone() }
-    }
-
-    /// The same without what leads up to its second content word, if it reads as a plan. "X agreed to
-    /// buy Y" then teaches "X buys Y" too.
-    pub fn without_lead_up(&self) -> Self {
-        let mut shorter = self.clone();
-        let between = self.between();
-        let second = (0..between.len()).filter(|&at| between[at].has_meaning()).nth(1);
-        if let Some(length) = second.filter(|_| self.reading.stage.stance() == Stance::Planned) {
-            let start = self.arguments[0].at + 1;
-            shorter.words.drain(start..start + length);
-            shorter.arguments[1].at -= length;
-        }
-        shorter
+        self.after().first().is_some_and(|next| next.is("'"))
     }
 
     /// The same sentence with made-up content words, which differ from `draw` to `draw`.

@@ -42,7 +42,8 @@ impl Candidate {
         Context::of(&self.snippet, PairReading::of(&self.reading))
     }
 
-    pub(crate) fn pair(&self) -> PairId {
+    /// Its two names, in order.
+    pub fn pair(&self) -> PairId {
         PairId::new(self.names[0], self.names[1])
     }
 
@@ -63,9 +64,6 @@ pub trait Corpus: Sync {
     /// The sightings in one of `parts` whose [key](Candidate::key_of) is at most `greatest`.
     /// Together the parts have every such sighting once, in one of its two orders.
     fn draw(&self, part: usize, parts: usize, greatest: u64) -> Vec<Candidate>;
-
-    /// The sightings of one pair, with `a` as X.
-    fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate>;
 
     /// How many sightings there are.
     fn size(&self) -> usize;

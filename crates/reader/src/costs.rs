@@ -5,9 +5,11 @@
 
 use relflow_core::id::PairId;
 
+use crate::classifier::Prior;
 use crate::evidence::Evidence;
 
 use crate::regression::{TrainingCase, sigmoid};
+use crate::spreading::Seeds;
 use crate::training_set::{BagLabel, LabelledBag, Member, TrainingSentence};
 
 /// The cost of a pair that is labelled with the relation, or whose fact was rejected.
@@ -16,14 +18,8 @@ const POSITIVE: f32 = 2.0;
 /// The cost of its reverse, and of a pair that has no relation.
 const NEGATIVE: f32 = 1.0;
 
-/// The cost of a phrase.
-const PHRASE: f32 = 2.0;
-
 /// The cost of a sentence's decoy, as a share of the sentence's.
 const DECOY: f32 = 0.3;
-
-/// The cost of a phrase's decoy, as a share of the phrase's.
-const PHRASE_DECOY: f32 = 0.5;
 
 /// The cost of an unlabelled sentence.
 const UNLABELLED: f32 = 0.03;
@@ -33,8 +29,8 @@ const UNLABELLED: f32 = 0.03;
 const UNLIKE_TOTAL: f32 = 50.0;
 const MOST_UNLIKE: f32 = 0.4;
 
-/// The probability that a sentence which has the words of a phrase states its relation.
-const MATCHED: f32 = 0.9;
+/// The probability that a sentence states the relation if a label has spread to it.
+const SPREAD: f32 = 0.9;
 
 /// Into how many parts the pairs are cut, to be held out in turn.
 pub const FOLDS: usize = 4;
@@ -59,15 +55,15 @@ pub struct Costs<'a> {
 
 impl<'a> Costs<'a> {
     /// The costs before anything is fitted.
-    pub fn new(evidence: &'a Evidence<'a>, is_symmetric: bool) -> Self {
+    pub fn new(evidence: &'a Evidence<'a>, prior: &Prior, is_symmetric: bool) -> Self {
         let directions = if is_symmetric { 1 } else { 2 };
         let sentences = &evidence.training.sentences;
         let readings = directions * sentences.len();
         let mut beliefs = vec![0.0; readings];
         for (place, sentence) in sentences.iter().enumerate() {
-            let phrases = evidence.stating().map(|template| &template.phrase);
-            for phrase in phrases.filter(|phrase| phrase.matches(&sentence.context)) {
-                beliefs[place * directions + phrase.direction() % directions] = MATCHED;
+            for (direction, score) in prior.scores(&sentence.context).into_iter().enumerate() {
+                let belief = &mut beliefs[place * directions + direction % directions];
+                *belief = sigmoid(score).max(*belief);
             }
         }
         let unlabelled = unlabelled_costs(evidence);
@@ -87,11 +83,26 @@ impl<'a> Costs<'a> {
     }
 
     /// Takes in the held-out score of each reading. A pair's cost moves to the sentences that state
-    /// its relation, and an unlabelled sentence that states it stops being a negative.
+    /// its relation, and an unlabelled sentence that states it becomes a cheap positive.
     pub fn revise(&mut self, scores: &[f32], confidence: impl Fn(f32) -> f32) {
         for (at, score) in scores.iter().enumerate() {
             self.shares[at] = sigmoid(*score).max(f32::EPSILON);
             self.beliefs[at] = self.beliefs[at].max(confidence(*score));
+        }
+    }
+
+    /// Takes the unlabelled sentences that are like a labelled pair's best one to state the relation.
+    pub fn spread(&mut self) {
+        let readings: Vec<_> = self.readings().collect();
+        let best = self.evidence.positives.iter().filter_map(|bag| {
+            let own = bag.members.iter().map(|member| self.reading(member));
+            own.max_by(|one, other| self.shares[*one].total_cmp(&self.shares[*other]))
+        });
+        let seeds = Seeds::new(best.map(|at| (&readings[at].0.context, readings[at].1)));
+        for (belief, (sentence, direction)) in self.beliefs.iter_mut().zip(readings) {
+            if *belief < SPREAD && seeds.reach(&sentence.context, direction) {
+                *belief = SPREAD;
+            }
         }
     }
 
@@ -107,14 +118,14 @@ impl<'a> Costs<'a> {
         for bag in &self.evidence.positives {
             self.set_positive(bag, is_kept(bag), &mut cases);
         }
-        self.add_phrases(&mut cases);
         cases
     }
 
     fn unlabelled(&self) -> Vec<TrainingCase> {
         let case = |(at, (sentence, direction)): (usize, (&TrainingSentence, usize))| {
-            let negative = self.unlabelled[at / self.directions] * (1.0 - self.beliefs[at]);
-            TrainingCase::new(sentence.row, direction, 0.0, negative)
+            let cost = self.unlabelled[at / self.directions];
+            let positive = cost * self.beliefs[at];
+            TrainingCase::new(sentence.row, direction, positive, cost - positive)
         };
         self.readings().enumerate().map(case).collect()
     }
@@ -150,23 +161,6 @@ impl<'a> Costs<'a> {
                 let negative = if is_kept { DECOY * cost } else { 0.0 };
                 cases.push(TrainingCase::new(row, cases[at].direction, 0.0, negative));
             }
-        }
-    }
-
-    fn add_phrases(&self, cases: &mut Vec<TrainingCase>) {
-        for template in &self.evidence.templates {
-            let cost = PHRASE / template.rows.len() as f32;
-            let stated = template.phrase.direction() % self.directions;
-            for row in template.rows.clone() {
-                for direction in 0..self.directions {
-                    let is_positive = direction == stated && !template.phrase.is_counter;
-                    let positive = if is_positive { cost } else { 0.0 };
-                    cases.push(TrainingCase::new(row, direction, positive, cost - positive));
-                }
-            }
-            let negative = PHRASE_DECOY * cost;
-            let decoy = |row| TrainingCase::new(row, stated, 0.0, negative);
-            cases.extend(template.decoys.clone().map(decoy));
         }
     }
 }

@@ -1,12 +1,14 @@
 //! The lessons of one relation, and what they tell before anything is fitted.
 
-use relflow_core::id::hash;
 use relflow_core::name_type::NameType;
 use relflow_reading::{STARTERS, Stance};
 use rustc_hash::FxHashSet;
 
 use crate::context::Context;
-use crate::training_set::{BagLabel, HostedPhrase, LabelledBag, Member, TrainingSet};
+use crate::lesson::Lessons;
+use crate::phrase::ParsedPhrase;
+use crate::relation::Relation;
+use crate::training_set::{BagLabel, LabelledBag, Member, TrainingSet};
 
 /// The labels and phrases of one relation.
 pub struct Evidence<'a> {
@@ -16,8 +18,6 @@ pub struct Evidence<'a> {
     pub labels: usize,
     /// Those that have a sentence.
     pub positives: Vec<&'a LabelledBag>,
-    /// Its phrases and counter-phrases.
-    pub templates: Vec<&'a HostedPhrase>,
 }
 
 impl<'a> Evidence<'a> {
@@ -28,13 +28,24 @@ impl<'a> Evidence<'a> {
             training,
             labels: labelled.clone().count(),
             positives: labelled.filter(|bag| !bag.members.is_empty()).collect(),
-            templates: training.templates.iter().collect(),
         }
     }
 
     /// The phrases that state the relation.
-    pub fn stating(&self) -> impl Iterator<Item = &'a HostedPhrase> + Clone {
-        self.templates.iter().copied().filter(|template| !template.phrase.is_counter)
+    pub fn stating(&self) -> impl Iterator<Item = &'a ParsedPhrase> + Clone {
+        self.training.phrases.iter().filter(|phrase| !phrase.is_counter)
+    }
+
+    /// What the `lessons` alone tell of their relation.
+    pub fn describe(&self, lessons: &Lessons) -> Relation {
+        Relation {
+            name: lessons.name.clone(),
+            types: [0, 1].map(|role| lessons.types[role].or_else(|| self.usual_type(role))),
+            labels: self.labels,
+            labels_with_sentences: self.positives.len(),
+            phrases: self.training.phrases.len(),
+            ..Relation::default()
+        }
     }
 
     /// How many labelled pairs and phrases there are to learn from.
@@ -50,7 +61,7 @@ impl<'a> Evidence<'a> {
     pub fn topics(&self) -> FxHashSet<u64> {
         let members = self.positives.iter().flat_map(|bag| &bag.members);
         let labelled = members.map(|member| self.context(member));
-        let contexts = labelled.chain(self.stating().map(|template| &template.phrase.context));
+        let contexts = labelled.chain(self.stating().map(|phrase| &phrase.context));
         contexts.flat_map(Context::topics).collect()
     }
 
@@ -62,7 +73,7 @@ impl<'a> Evidence<'a> {
             let signs = bag.members.iter().filter(|member| reads_both_ways(self.context(member)));
             pairs.contains(&bag.pair.reverse()) || 3 * signs.count() > bag.members.len()
         });
-        let phrases = self.stating().filter(|template| reads_both_ways(&template.phrase.context));
+        let phrases = self.stating().filter(|phrase| reads_both_ways(&phrase.context));
         3 * (labels.count() + phrases.count()) > self.count()
     }
 
@@ -76,21 +87,21 @@ impl<'a> Evidence<'a> {
                 .positives
                 .iter()
                 .filter(|bag| bag.members.iter().all(|member| has_it(self.context(member))));
-            let phrases = self.stating().filter(|template| has_it(&template.phrase.context));
+            let phrases = self.stating().filter(|phrase| has_it(&phrase.context));
             2 * (labels.count() + phrases.count()) > self.count()
         };
         [Stance::Ended, Stance::Denied].into_iter().find(is_usual)
     }
 
     /// The type that over two thirds of the lessons give the first name (0) or the second (1).
-    pub fn usual_type(&self, role: usize) -> Option<NameType> {
+    fn usual_type(&self, role: usize) -> Option<NameType> {
         let labelled = self.positives.iter().filter_map(|bag| {
             let member = bag.members.first()?;
             self.context(member).arguments[role ^ member.direction].name_type
         });
-        let phrased = self.stating().filter_map(|HostedPhrase { phrase, .. }| {
-            phrase.context.arguments[role ^ phrase.direction()].name_type
-        });
+        let phrased = self
+            .stating()
+            .filter_map(|phrase| phrase.context.arguments[role ^ phrase.direction()].name_type);
         let types: Vec<_> = labelled.chain(phrased).collect();
         let count = |usual: &NameType| types.iter().filter(|found| *found == usual).count();
         NameType::ALL.into_iter().find(|usual| 3 * count(usual) > 2 * types.len())
@@ -100,7 +111,7 @@ impl<'a> Evidence<'a> {
 /// Whether it is "X and Y", or reads as a symmetric starter.
 fn reads_both_ways(context: &Context) -> bool {
     let mut scores = context.reading.orders[0].starters.iter();
-    matches!(context.between(), [word] if word.stem == hash(b"and"))
+    matches!(context.between(), [word] if word.is("and"))
         || scores.any(|score| {
             score.log_odds() > 0.0 && STARTERS[usize::from(score.starter)].is_symmetric
         })

@@ -20,7 +20,12 @@ const TOPIC: f32 = 0.7;
 const PATTERN: f32 = 0.5;
 const NEARBY: f32 = 0.3;
 const STARTER: f32 = 3.0;
-const VECTOR: f32 = 0.15;
+const LOG_ODDS: f32 = 0.2;
+const VECTOR: f32 = 0.25;
+
+/// A starter's log odds count from the first of these up to the second.
+const UNLIKELY: f32 = -4.0;
+const SURE: f32 = 3.0;
 
 // What a feature adds to a score before any lesson. Most sentences do not state a given relation,
 // and fewer still if the names are far apart, or the second only owns something else.
@@ -183,6 +188,12 @@ impl List<'_> {
                     &[score.starter.into()],
                     value,
                 );
+            }
+            // A chance hardly tells an unlikely starter from an absent one, which its log odds do.
+            for score in &order.starters {
+                let value = LOG_ODDS * (score.log_odds().min(SURE) - UNLIKELY);
+                let parts = [score.starter.into(), 1];
+                self.add(WeightTying::Name(side), Template::Starter, &parts, value);
             }
             for (place, value) in (0..).zip(order.vector()) {
                 self.add(WeightTying::Name(side), Template::Vector, &[place], VECTOR * value);

@@ -3,7 +3,7 @@
 use relflow_core::id::PairId;
 
 use crate::calibration::{Curve, HeldOutScores, Histogram};
-use crate::classifier::Judge;
+use crate::classifier::{Judge, Prior};
 use crate::costs::{Costs, FOLDS, fold};
 use crate::evidence::Evidence;
 use crate::lesson::Lessons;
@@ -14,7 +14,7 @@ use crate::training_set::{BagLabel, LabelledBag, TrainingSet};
 /// How often the first fit goes over all cases.
 const FIRST_PASSES: usize = 3;
 
-/// With fewer labelled pairs than this, precision and recall are not given.
+/// With fewer labelled pairs than this, recall is not given.
 const FEWEST_TO_MEASURE: usize = 5;
 
 /// A relation with the weights of its slots.
@@ -27,13 +27,13 @@ pub struct FittedRelation {
     pub judge: Judge,
 }
 
-/// Learns the relation whose `lessons` are in `training`.
-pub fn learn(training: &TrainingSet, lessons: &Lessons) -> FittedRelation {
+/// Learns the relation whose `lessons` are in `training`. It has the sentences of its `prior` besides.
+pub fn learn(training: &TrainingSet, lessons: &Lessons, prior: Prior) -> FittedRelation {
     let rows = &training.rows;
     let evidence = Evidence::of(training);
     let is_symmetric = lessons.symmetric.unwrap_or_else(|| evidence.seems_symmetric());
-    let usual = Curve::usual(evidence.positives.len(), evidence.stating().count());
-    let mut costs = Costs::new(&evidence, is_symmetric);
+    let usual = Curve::USUAL;
+    let mut costs = Costs::new(&evidence, &prior, is_symmetric);
 
     let mut fit = Regression::new(rows);
     fit.fit(rows, &costs.cases(None), FIRST_PASSES);
@@ -41,6 +41,7 @@ pub fn learn(training: &TrainingSet, lessons: &Lessons) -> FittedRelation {
     let curve = usual.fitted(&held_out(&evidence, &costs, &scores));
     costs.revise(&scores, |score| curve.confidence(score));
 
+    costs.spread();
     fit.fit(rows, &costs.cases(None), 1);
     let held_out = held_out(&evidence, &costs, &held_out_scores(&evidence, &costs, &fit));
     let curve = usual.fitted(&held_out);
@@ -48,25 +49,14 @@ pub fn learn(training: &TrainingSet, lessons: &Lessons) -> FittedRelation {
 
     let is_measured = evidence.positives.len() >= FEWEST_TO_MEASURE;
     let mut relation = Relation {
-        name: lessons.name.clone(),
         is_symmetric,
-        nature: Default::default(),
-        types: [0, 1].map(|role| lessons.types[role].or_else(|| evidence.usual_type(role))),
-        labels: evidence.labels,
-        labels_with_sentences: evidence.positives.len(),
-        phrases: evidence.templates.len(),
-        precision: curve.precision(&held_out.corpus, cutoff).filter(|_| is_measured),
         recall: is_measured.then(|| curve.recall(&held_out.positives, cutoff)),
-        needs: None,
         cutoff,
+        ..evidence.describe(lessons)
     };
     relation.needs = relation.greatest_need();
-    let judge = Judge {
-        curve: (evidence.count() > 0).then_some(curve),
-        filter: lessons.types,
-        starters: Vec::new(),
-        own_stance: evidence.own_stance(),
-    };
+    let curve = (!evidence.positives.is_empty()).then_some(curve);
+    let judge = Judge { prior, curve, filter: lessons.types, own_stance: evidence.own_stance() };
     FittedRelation { relation, weights: fit.weights, judge }
 }
 

@@ -4,7 +4,7 @@ use relflow_core::name_type::NameType;
 use relflow_reading::{PairReading, SentenceReader};
 use relflow_text::{Class, Mark, MarkedSentence, NameRun, Reference, Snippet, Tokens};
 
-use crate::context::{Context, ContextWord};
+use crate::context::Context;
 
 /// Opens a phrase that does not state its relation.
 const COUNTER: &str = "not:";
@@ -19,6 +19,8 @@ pub struct ParsedPhrase {
     pub context: Context,
     /// Whether it is a wording that does not state the relation.
     pub is_counter: bool,
+    /// The text of each of its words.
+    pub texts: Vec<String>,
 }
 
 /// Checks a phrase, and says what is wrong with it.
@@ -61,36 +63,14 @@ impl ParsedPhrase {
         if length == 2 {
             return Err(format!("{text:?} needs a word besides X and Y"));
         }
-        Ok(Self { context, is_counter: counter.is_some() })
+        let terms = snippet.terms().filter(|term| !term.continues_name);
+        let texts = terms.map(|term| term.text.into()).collect();
+        Ok(Self { context, is_counter: counter.is_some(), texts })
     }
 
     /// The direction in which it states its relation: 0 if X stands first, and else 1.
     pub fn direction(&self) -> usize {
         usize::from(self.context.is_y_first)
-    }
-
-    /// Whether it has a content word. "X of Y" has none, and tells only by its types.
-    pub fn is_telling(&self) -> bool {
-        self.context.words.iter().any(ContextWord::has_meaning)
-    }
-
-    /// Whether `sentence` has the words of the phrase, up to words of like meaning.
-    pub fn matches(&self, sentence: &Context) -> bool {
-        let opens = |(wanted, found): (Vec<ContextWord>, Vec<ContextWord>)| {
-            let is_alike = |(one, other): (&ContextWord, &ContextWord)| one.group == other.group;
-            wanted.len() <= found.len() && wanted.iter().zip(&found).all(is_alike)
-        };
-        self.context.wording() == sentence.wording()
-            && self.context.outer_words().into_iter().zip(sentence.outer_words()).all(opens)
-            && (self.is_telling() || self.fits_types(sentence))
-    }
-
-    /// Whether the names of `sentence` have the types that the phrase gives.
-    pub fn fits_types(&self, sentence: &Context) -> bool {
-        let mut arguments = self.context.arguments.iter().zip(sentence.arguments);
-        arguments.all(|(argument, found)| {
-            argument.name_type.is_none() || argument.name_type == found.name_type
-        })
     }
 }
 

@@ -21,9 +21,6 @@ pub struct Relation {
     pub labels_with_sentences: usize,
     /// How many phrases teach it.
     pub phrases: usize,
-    /// The estimated share of its claims from the cut-off on that are right. `None` with too few
-    /// labels to hold any out.
-    pub precision: Option<f64>,
     /// The share of held-out pairs with a sentence that reach the cut-off.
     pub recall: Option<f64>,
     /// What would help it most.
@@ -42,7 +39,7 @@ pub enum Need {
     Examples,
     /// It misses many held-out pairs, so it needs more wordings.
     Phrases,
-    /// Many of its claims are doubtful, so it needs rejected facts or pairs labelled `none`.
+    /// Many of its judged facts are wrong, so it needs rejected facts or pairs labelled `none`.
     Counterexamples,
 }
 
@@ -61,7 +58,7 @@ impl Need {
 /// With fewer labelled pairs than this, more of them help most.
 const ENOUGH_LABELS: usize = 10;
 
-/// A precision or a recall from here on needs no advice.
+/// A recall from here on needs no advice.
 const GOOD: f64 = 0.7;
 
 impl Relation {
@@ -70,12 +67,10 @@ impl Relation {
         if 2 * self.labels_with_sentences < self.labels {
             return Some(Need::Sentences);
         }
-        match self.precision.zip(self.recall) {
-            None => Some(Need::Examples),
+        match self.recall {
             _ if self.labels_with_sentences < ENOUGH_LABELS => Some(Need::Examples),
-            Some((precision, recall)) if precision.min(recall) >= GOOD => None,
-            Some((precision, recall)) if precision < recall => Some(Need::Counterexamples),
-            Some(_) => Some(Need::Phrases),
+            Some(recall) if recall < GOOD => Some(Need::Phrases),
+            _ => None,
         }
     }
 }

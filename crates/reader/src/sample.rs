@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::corpus::{Candidate, Corpus};
 
 /// The number of parts in which the corpus is drawn from, whatever the number of cores.
-const PARTS: usize = 16;
+pub const PARTS: usize = 16;
 
 /// How many unlabelled sentences are learned from.
 const LEARNED_FROM: usize = 16_000;

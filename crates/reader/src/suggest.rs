@@ -3,15 +3,18 @@
 //! A label teaches most where the reader is in doubt, and where many sentences are worded alike.
 //! The choice depends only on the reader, the set of sentences and the known pairs.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use relflow_core::id::PairId;
 
+use relflow_reading::PairReading;
 use rustc_hash::FxHashSet;
 
 use crate::classifier::{Classifier, Prediction, Scratch};
 use crate::corpus::{Candidate, Corpus};
+use crate::discovery::kinds_among;
 use crate::sample::sample;
 
 /// How many sentences are chosen from.
@@ -26,15 +29,33 @@ const LEAST_CONFIDENCE: f32 = 0.01;
 /// The worth of a question grows with this power of the doubt about all sentences like it.
 const REACH: f32 = 0.75;
 
+/// One in this many questions is about a kind of relation that nobody has taught.
+const SHARE_OF_NOVEL: usize = 4;
+
+/// Those kinds are found among this many sentences.
+const NOVEL_POOL: usize = 12_000;
+
 /// A sentence to ask the user about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DoubtfulSentence {
     /// The sentence, with its names in the order in which the relation would hold.
     pub candidate: Candidate,
-    /// The place of the relation that it may state.
-    pub relation: u16,
-    /// The probability that it does. This may be under [`FLOOR`](crate::FLOOR).
-    pub confidence: f32,
+    /// The place of the relation that it may state, and the probability that it does, which may be
+    /// under [`FLOOR`](crate::FLOOR). There is none if it is like nothing that is taught.
+    pub guess: Option<(u16, f32)>,
+}
+
+/// What is to be asked about.
+pub struct Asking<'a> {
+    /// Whether a person has decided on a link already.
+    pub is_known: &'a (dyn Fn(PairId) -> bool + Sync),
+    /// How many labels there are. The turns are counted by them, so that a user who asks for one
+    /// sentence at a time gets all sorts.
+    pub labels: usize,
+    /// The one relation to ask about, if not all.
+    pub only: Option<u16>,
+    /// How many sentences are wanted.
+    pub top: usize,
 }
 
 /// The sentences of one wording, as one relation reads them.
@@ -56,7 +77,7 @@ impl Question<'_> {
         let Prediction { relation, is_reversed, confidence, .. } = self.claim;
         let candidate =
             if is_reversed { self.candidate.mirrored() } else { self.candidate.clone() };
-        DoubtfulSentence { candidate, relation, confidence }
+        DoubtfulSentence { candidate, guess: Some((relation, confidence)) }
     }
 }
 
@@ -66,21 +87,51 @@ fn doubt(claim: Prediction) -> f32 {
 }
 
 impl Classifier {
-    /// The `top` sentences whose labels would teach most, best first, each of another pair. Pairs
-    /// that `is_known` in either order are passed over. The relations take turns.
-    pub fn suggest(
-        &self,
-        corpus: &dyn Corpus,
-        is_known: &dyn Fn(PairId) -> bool,
-        top: usize,
-    ) -> Vec<DoubtfulSentence> {
+    /// The sentences whose labels would teach most, best first, each of another pair.
+    ///
+    /// Those in doubt come first. With few lessons the doubts are too narrow to spend every question
+    /// on, so the others are of kinds that are not taught yet.
+    pub fn suggest(&self, corpus: &dyn Corpus, asking: &Asking<'_>) -> Vec<DoubtfulSentence> {
+        let &Asking { is_known, labels, only, top } = asking;
         let mut pool = sample(corpus, POOL);
-        pool.retain(|candidate| {
-            !is_known(candidate.pair()) && !is_known(candidate.pair().reverse())
-        });
+        pool.retain(|candidate| !is_known(candidate.pair().link()));
+        let novel_turns = labels / SHARE_OF_NOVEL..labels.saturating_add(top) / SHARE_OF_NOVEL;
+        let novel = if only.is_some() { 0 } else { novel_turns.len().min(top) };
 
+        let mut asked = FxHashSet::default();
+        let mut is_fresh = |one: &DoubtfulSentence| asked.insert(one.candidate.pair().link());
+        let doubtful = self.doubtful(&pool, only).into_iter().map(|question| question.suggestion());
+        let mut chosen: Vec<_> = doubtful.filter(&mut is_fresh).take(top - novel).collect();
+        if chosen.len() < top && only.is_none() {
+            let novel = self.novel(&pool, novel_turns.start);
+            // Names that only stand in one list come after those that the reader finds related.
+            pool.sort_by_cached_key(|candidate| {
+                let likeliest = PairReading::of(&candidate.reading).likeliest();
+                Reverse(likeliest.map_or(0.0, |(score, _)| score.chance()).to_bits())
+            });
+            let others = novel.into_iter().chain(pool);
+            let others = others.map(|candidate| DoubtfulSentence { candidate, guess: None });
+            chosen.extend(others.filter(is_fresh).take(top - chosen.len()));
+        }
+        chosen
+    }
+
+    /// Sentences of the untaught kinds in `pool`, which take turns from the one at this place.
+    fn novel(&self, pool: &[Candidate], first: usize) -> Vec<Candidate> {
+        let mut kinds = kinds_among(&pool[..pool.len().min(NOVEL_POOL)], self);
+        let first = first % kinds.len().max(1);
+        kinds.rotate_left(first);
+        let turns = kinds.into_iter().flat_map(|kind| kind.sentences.into_iter().enumerate());
+        let mut turns: Vec<_> = turns.collect();
+        turns.sort_by_key(|(turn, _)| *turn);
+        turns.into_iter().map(|(_, candidate)| candidate).collect()
+    }
+
+    /// The questions on `pool`, the best first. The relations take turns, unless there is `only` one.
+    fn doubtful<'a>(&self, pool: &'a [Candidate], only: Option<u16>) -> Vec<Question<'a>> {
         let mut turns = Vec::new();
-        for by_wording in self.questions(&pool) {
+        let by_relation = self.questions(pool).into_iter().zip(0..);
+        for (by_wording, _) in by_relation.filter(|(_, place)| only.is_none_or(|x| x == *place)) {
             let mut ranked: Vec<_> = by_wording.into_values().collect();
             ranked.sort_by(|one, other| other.worth().total_cmp(&one.worth()));
             turns.extend(ranked.into_iter().enumerate());
@@ -88,11 +139,7 @@ impl Classifier {
         turns.sort_by(|one, other| {
             one.0.cmp(&other.0).then_with(|| other.1.worth().total_cmp(&one.1.worth()))
         });
-
-        let mut asked = FxHashSet::default();
-        let questions = turns.iter().map(|(_, question)| question);
-        let fresh = questions.filter(|question| asked.insert(question.candidate.pair().link()));
-        fresh.take(top).map(Question::suggestion).collect()
+        turns.into_iter().map(|(_, question)| question).collect()
     }
 
     /// For each relation, its questions by their wording.

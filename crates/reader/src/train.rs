@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::adjust::adjust;
-use crate::classifier::{Classifier, Judge};
+use crate::adjust::{adjust, count_missed};
+use crate::classifier::{Classifier, Judge, Prior};
 use crate::features::FeatureSet;
-use crate::learn::learn;
+use crate::learn::{FittedRelation, learn};
 use crate::lesson::Lessons;
+use crate::matching::Patterns;
 use crate::relation::Relation;
 use crate::sample::Sample;
 use crate::training_set::TrainingSet;
@@ -19,6 +20,9 @@ use crate::weights::WeightTable;
 
 /// A column of the table is a `u16`, and a relation has two.
 const MOST_RELATIONS: usize = 1 << 15;
+
+/// A relation with phrases stays literal until it has this many labelled pairs that they miss.
+const FEWEST_BEYOND_PHRASES: usize = 8;
 
 /// Smaller weights are left out of the table.
 const LEAST_WEIGHT: f32 = 0.02;
@@ -37,31 +41,49 @@ pub struct RelationWeights {
 pub struct Learner {
     sample: Arc<Sample>,
     /// The sample as each kind of relation needs it. Preparing that takes about as long as learning two.
-    for_starters: Option<TrainingSet>,
-    for_others: Option<TrainingSet>,
+    for_adjusting: Option<TrainingSet>,
+    for_learning: Option<TrainingSet>,
 }
 
 impl Learner {
     /// One that learns from `sample`.
     pub fn new(sample: Arc<Sample>) -> Self {
-        Self { sample, for_starters: None, for_others: None }
+        Self { sample, for_adjusting: None, for_learning: None }
     }
 
     /// Learns the relation that has these `lessons`.
     pub fn learn(&mut self, lessons: &Lessons) -> RelationWeights {
-        let is_starter = !lessons.starters.is_empty();
-        let (prepared, set) = match is_starter {
-            true => (&mut self.for_starters, FeatureSet::ContentWords),
-            false => (&mut self.for_others, FeatureSet::All),
-        };
-        let mut nothing = TrainingSet::default();
-        let training = match lessons.need_sample() {
-            true => prepared.get_or_insert_with(|| TrainingSet::of(&self.sample, set)),
-            false => &mut nothing,
-        };
+        let mut prior = Prior { starters: lessons.starters.clone(), ..Prior::default() };
+        if !lessons.starters.is_empty() || !lessons.phrases.is_empty() {
+            let mut nothing = TrainingSet::default();
+            let training = match lessons.need_sample() {
+                true => prepared(&mut self.for_adjusting, &self.sample, FeatureSet::ContentWords),
+                false => &mut nothing,
+            };
+            training.set_lessons(lessons);
+            prior.patterns = Patterns::new(&training.phrases, training.sampled());
+            if !lessons.starters.is_empty()
+                || count_missed(training, &prior) < FEWEST_BEYOND_PHRASES
+            {
+                return RelationWeights::new(adjust(training, lessons, prior), training, lessons);
+            }
+        }
+        let training = prepared(&mut self.for_learning, &self.sample, FeatureSet::All);
         training.set_lessons(lessons);
-        let fitted = if is_starter { adjust(training, lessons) } else { learn(training, lessons) };
+        RelationWeights::new(learn(training, lessons, prior), training, lessons)
+    }
+}
 
+fn prepared<'a>(
+    kept: &'a mut Option<TrainingSet>,
+    sample: &Sample,
+    set: FeatureSet,
+) -> &'a mut TrainingSet {
+    kept.get_or_insert_with(|| TrainingSet::of(sample, set))
+}
+
+impl RelationWeights {
+    fn new(fitted: FittedRelation, training: &TrainingSet, lessons: &Lessons) -> Self {
         let directions = if fitted.relation.is_symmetric { 1 } else { 2 };
         let mut weights = Vec::new();
         for (&key, slots) in &training.rows.slots {
@@ -72,11 +94,7 @@ impl Learner {
         let starter =
             lessons.starters.first().map(|&place| relflow_reading::STARTERS[usize::from(place)]);
         let nature = starter.map(|starter| starter.nature).unwrap_or_default();
-        RelationWeights {
-            relation: Relation { nature, ..fitted.relation },
-            judge: fitted.judge,
-            weights,
-        }
+        Self { relation: Relation { nature, ..fitted.relation }, judge: fitted.judge, weights }
     }
 }
 

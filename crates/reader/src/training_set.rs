@@ -1,9 +1,8 @@
 //! All that one relation learns from, in an order that depends on its content alone.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
-use relflow_core::id::{NameId, PairId, hash};
+use relflow_core::id::{NameId, PairId};
 use relflow_reading::SentenceReader;
 use rustc_hash::FxHashMap;
 
@@ -15,12 +14,6 @@ use crate::context::{Context, ContextWord};
 use crate::features::FeatureSet;
 use crate::rows::{DesignMatrix, RowsMark};
 use crate::sample::{Sample, distinct};
-
-/// In how many sentences with names of its types each phrase is set.
-const HOSTS: usize = 6;
-
-/// In how many sentences with any names it is set, since names are often given a wrong type.
-const LOOSE_HOSTS: usize = 1;
 
 /// Of more words between the names, many have no bearing on the relation, so a decoy may still state it.
 const LONGEST_DECOY: usize = 6;
@@ -69,20 +62,10 @@ pub struct LabelledBag {
     pub members: Vec<Member>,
 }
 
-/// A phrase, set in several sentences.
-pub struct HostedPhrase {
-    /// The phrase.
-    pub phrase: ParsedPhrase,
-    /// The rows of those sentences.
-    pub rows: Range<usize>,
-    /// The rows of the same sentences with the phrase's [decoy](Context::decoy).
-    pub decoys: Range<usize>,
-}
-
 /// The sentences, labels and phrases.
 #[derive(Default)]
 pub struct TrainingSet {
-    /// The features of the sentences, templates and decoys.
+    /// The features of the sentences and decoys.
     pub rows: DesignMatrix,
     /// The sample, and then the other sentences of the labelled pairs.
     pub sentences: Vec<TrainingSentence>,
@@ -90,7 +73,7 @@ pub struct TrainingSet {
     /// The labelled pairs.
     pub bags: Vec<LabelledBag>,
     /// The phrases.
-    pub templates: Vec<HostedPhrase>,
+    pub phrases: Vec<ParsedPhrase>,
     /// The place of each sentence, by its key.
     places: FxHashMap<u64, usize>,
     /// How many sentences and rows the sample has.
@@ -115,14 +98,17 @@ impl TrainingSet {
         self.sentences.truncate(sentences);
         self.places.retain(|_, place| *place < sentences);
         self.bags.clear();
-        self.templates.clear();
 
         for ((names, label), sentences) in labelled(lessons) {
             self.add_bag(names, label, sentences);
         }
-        for text in lessons.phrases.iter().collect::<BTreeSet<_>>() {
-            self.add_phrase(text);
-        }
+        let texts = BTreeSet::from_iter(&lessons.phrases).into_iter();
+        self.phrases = texts.filter_map(|text| ParsedPhrase::read(text, &self.reader)).collect();
+    }
+
+    /// The contexts of the sample.
+    pub fn sampled(&self) -> impl Iterator<Item = &Context> + Clone {
+        self.sentences[..self.sampled.0].iter().map(|sentence| &sentence.context)
     }
 
     /// The place of the sentence, which is added if it is new. `None` if it lacks a name.
@@ -157,50 +143,6 @@ impl TrainingSet {
             return None;
         }
         Some(self.rows.push(&context.decoy(self.rows.count() as u64)))
-    }
-
-    fn add_phrase(&mut self, text: &str) {
-        let Some(phrase) = ParsedPhrase::read(text, &self.reader) else { return };
-        let hosts = match self.rows.set {
-            FeatureSet::All => self.hosts(&phrase, hash(text.as_bytes())),
-            // The hosts' own words would take weight, and move sentences that have no word of the phrase.
-            FeatureSet::ContentWords => Vec::new(),
-        };
-        let forms = [phrase.context.clone(), phrase.context.without_lead_up()];
-        let rows = self.add_hosted(&hosts, |row| forms[row % 2].clone());
-        let decoys = if phrase.is_telling() && !phrase.is_counter {
-            self.add_hosted(&hosts, |row| forms[row % 2].decoy(row as u64))
-        } else {
-            0..0
-        };
-        self.templates.push(HostedPhrase { phrase, rows, decoys });
-    }
-
-    /// The places of a few sentences to set `phrase` in, from a start that `draw` chooses.
-    fn hosts(&self, phrase: &ParsedPhrase, draw: u64) -> Vec<usize> {
-        let count = self.sentences.len();
-        let start = (draw % count.max(1) as u64) as usize;
-        let context = |place: &usize| &self.sentences[*place].context;
-        let hosts = (start..count).chain(0..start).filter(|place| context(place).ends_phrase());
-        let fitting = hosts.clone().filter(|place| phrase.fits_types(context(place)));
-        // "X of Y" tells nothing between names of other types.
-        let loose = if phrase.is_telling() { LOOSE_HOSTS } else { 0 };
-        fitting.take(HOSTS).chain(hosts.rev().take(loose)).collect()
-    }
-
-    /// Adds a row for each host, or two bare rows if there is none. `words` gives what to set in a row.
-    fn add_hosted(&mut self, hosts: &[usize], words: impl Fn(usize) -> Context) -> Range<usize> {
-        let first = self.rows.count();
-        if hosts.is_empty() {
-            self.rows.push(&words(first));
-            self.rows.push(&words(first + 1));
-        }
-        for place in hosts {
-            let host = &self.sentences[*place];
-            let hosted = words(self.rows.count()).set_in(&host.context);
-            self.rows.push(&hosted);
-        }
-        first..self.rows.count()
     }
 }
 

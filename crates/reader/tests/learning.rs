@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use relflow_core::id::{DocumentId, NameId, PairId};
+use relflow_core::id::{DocumentId, NameId};
 use relflow_core::name_type::NameType;
 use relflow_core::testing::seeded;
 use relflow_reader::{
-    Candidate, Classifier, Corpus, LabelledPair, Learner, Lessons, Need, Prediction, Sample,
-    Scratch, check_phrase, combine,
+    Asking, Candidate, Classifier, Corpus, LabelledPair, Learner, Lessons, Need, Prediction,
+    Sample, Scratch, check_phrase, combine, discover, unmatched_phrases,
 };
 use relflow_reading::{PairReading, STARTERS, SentenceReader, Stance, Starter, pair_bytes};
 use relflow_text::{Matcher, Scanner, Watchlist};
@@ -27,10 +27,6 @@ impl Corpus for Sentences {
             candidate.names[0].0 as usize % parts == part && key <= greatest
         };
         self.0.iter().filter(is_drawn).cloned().collect()
-    }
-
-    fn sentences(&self, a: NameId, b: NameId) -> Vec<Candidate> {
-        self.0.iter().filter(|candidate| candidate.names == [a, b]).cloned().collect()
     }
 
     fn size(&self) -> usize {
@@ -188,6 +184,40 @@ fn a_phrase_teaches_its_wording_and_not_a_part_of_the_second_name() {
 }
 
 #[test]
+fn a_phrase_stays_literal_and_keeps_its_direction() {
+    let reader = train(&lessons(&[], &["X downgraded Y", "not: X downgraded Y again"]), &corpus());
+    assert_eq!(listed(&reader, "X, a broker, downgrades Y"), Some(false));
+    assert_eq!(listed(&reader, "Y has downgraded X"), Some(true));
+    for text in ["X upgraded Y", "X downgraded a plant in Y", "X downgraded Y again"] {
+        assert_eq!(listed(&reader, text), None, "{text}");
+    }
+    assert_ne!(listed(&reader, "X was downgraded by Y"), Some(false));
+    assert_eq!(unmatched_phrases(&corpus(), &["X thanked Y", "X bit Y"]), ["X bit Y"]);
+}
+
+#[test]
+fn paraphrases_in_both_voices_are_one_kind_until_it_is_taught() {
+    let corpus = corpus();
+    let kinds = discover(&corpus, &Classifier::default());
+    let takeovers = kinds.iter().find(|kind| kind.starter == Starter::place("acquirer")).unwrap();
+    for wording in ["X bought Y", "Y was acquired by X"] {
+        assert!(takeovers.wordings.iter().any(|own| own == wording), "{takeovers:?}");
+    }
+    let thanks = |kinds: &[relflow_reader::Kind]| {
+        kinds
+            .iter()
+            .find(|kind| kind.wordings[0] == "X thanks Y")
+            .map(|kind| (kind.number, kind.pairs))
+    };
+    assert_eq!(thanks(&kinds).unwrap().1, 60);
+
+    let later = discover(&corpus, &train(&on_starter(lessons(&[], &[])), &corpus));
+    assert!(later.iter().all(|kind| kind.starter != takeovers.starter));
+    assert_eq!(thanks(&later), thanks(&kinds));
+    assert_eq!(thanks(&discover(&corpus, &train(&lessons(&[], &["X thanks Y"]), &corpus))), None);
+}
+
+#[test]
 fn a_relation_worded_as_a_joint_act_is_symmetric() {
     let reader = train(&lessons(&[], &["X and Y merge", "X merges with Y"]), &corpus());
     assert!(reader.relations()[0].is_symmetric);
@@ -199,10 +229,9 @@ fn suggestions_pass_over_known_pairs_and_repeat_no_wording() {
     let corpus = corpus();
     let labelled = &corpus.0[..2];
     let reader = train(&lessons(labelled, &[]), &corpus);
-    let is_known = |pair| {
-        labelled.iter().any(|candidate| PairId::new(candidate.names[0], candidate.names[1]) == pair)
-    };
-    let suggested = reader.suggest(&corpus, &is_known, 3);
+    let is_known = |link| labelled.iter().any(|candidate| candidate.pair().link() == link);
+    let asking = Asking { is_known: &is_known, labels: 2, only: Some(0), top: 3 };
+    let suggested = reader.suggest(&corpus, &asking);
     assert_eq!(suggested.len(), 3);
     for (at, one) in suggested.iter().enumerate() {
         assert!(one.candidate.document.0 >= 2);

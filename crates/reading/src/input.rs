@@ -9,10 +9,9 @@ use relflow_text::{Kind, MarkedSentence, Reference, Tokens};
 use serde::Serialize;
 
 use crate::parallel::ParallelLists;
-use crate::vocabulary::{self, END, Piece, START};
+use crate::vocabulary::{self, END, PIECES_OF_WORD, Piece, START};
 
-/// The most pieces that stand for a word, and for a name.
-const PIECES_OF_WORD: usize = 3;
+/// The most pieces that stand for a name.
 const PIECES_OF_NAME: usize = 8;
 
 /// The most positions that are read at once, and how many of them lead up to the first name.

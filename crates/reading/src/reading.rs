@@ -82,6 +82,11 @@ impl OrderReading {
         self.vector.map(|value| f32::from(value) * UNIT)
     }
 
+    /// The chance that it states this `starter`.
+    pub fn chance(&self, starter: u8) -> f32 {
+        self.starters.iter().find(|score| score.starter == starter).map_or(0.0, |x| x.chance())
+    }
+
     /// Its value of this `kind`.
     pub fn value(&self, kind: ValueKind) -> Option<&str> {
         self.values.iter().find(|value| value.0 == kind).map(|value| &*value.1)
@@ -117,6 +122,15 @@ impl PairReading {
         let likeliest = fitting.max_by_key(|score| score.log_odds).map(|score| score.stage);
         let mut stages = likeliest.into_iter().chain([self.stage]).chain(Stage::ALL);
         stages.find(|stage| stage.stance() == stance).unwrap_or_default()
+    }
+
+    /// The likeliest starter, and the order in which it holds.
+    pub fn likeliest(&self) -> Option<(StarterScore, usize)> {
+        // Of equals the last is taken, and a symmetric starter is to have the first order.
+        let scores = [1, 0]
+            .into_iter()
+            .flat_map(|order| self.orders[order].starters.iter().map(move |score| (*score, order)));
+        scores.max_by_key(|(score, _)| score.log_odds)
     }
 
     /// The best score of any of `starters` in one `order`.

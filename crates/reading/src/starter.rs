@@ -50,11 +50,13 @@ pub struct Starter {
     /// type, which the network has learned to weigh.
     pub types: [Option<NameType>; 2],
     /// Which of its names are nearly always organisations.
-    organisations: [bool; 2],
+    pub organisations: [bool; 2],
     /// One way to say it, which shows users its meaning and its direction.
     pub example: &'static str,
     /// How it lies in time.
     pub nature: Nature,
+    /// Whether texts mostly mention it in passing, so that only a plan or an end of it is news.
+    pub is_background: bool,
     /// Whether it holds both ways.
     pub is_symmetric: bool,
     /// The side of which there is one at a time for each name on the other side: `A` for "X is the
@@ -76,6 +78,7 @@ pub const STARTERS: [Starter; 31] = [
         .of_organisations([true, true])
         .symmetric(),
     starter("business", "rival", [ANY, ANY], "X competes with Y")
+        .background()
         .of_organisations([true, true])
         .symmetric(),
     starter("business", "partner", [ANY, ANY], "X teams up with Y")
@@ -83,40 +86,51 @@ pub const STARTERS: [Starter; 31] = [
         .symmetric(),
     starter("business", "investor", [ANY, ANY], "X takes a stake in Y")
         .of_organisations([false, true]),
-    starter("business", "subsidiary", [ANY, ANY], "X is a unit of Y").being(Nature::Ownership),
+    starter("business", "subsidiary", [ANY, ANY], "X is a unit of Y")
+        .background()
+        .being(Nature::Ownership),
     starter("business", "chief_executive", [PERSON, ANY], "X is the chief executive of Y")
+        .background()
         .being(Nature::Post)
         .of_organisations([false, true])
         .one_at_a_time(Side::A),
-    starter("business", "founder", [PERSON, ANY], "X founded Y").of_organisations([false, true]),
-    starter("business", "supplier", [ANY, ANY], "X supplies Y"),
+    starter("business", "founder", [PERSON, ANY], "X founded Y")
+        .background()
+        .of_organisations([false, true]),
+    starter("business", "supplier", [ANY, ANY], "X supplies Y").background(),
     starter("business", "sued", [ANY, ANY], "X sues Y"),
     starter("business", "based_in", [ANY, PLACE], "X is based in Y")
+        .background()
         .of_organisations([true, false]),
-    starter("people", "spouse", [PERSON, PERSON], "X is married to Y").symmetric(),
-    starter("people", "sibling", [PERSON, PERSON], "X is a sister of Y").symmetric(),
-    starter("people", "parent", [PERSON, PERSON], "X is the father of Y"),
-    starter("people", "born_in", [PERSON, PLACE], "X was born in Y"),
+    starter("people", "spouse", [PERSON, PERSON], "X is married to Y").background().symmetric(),
+    starter("people", "sibling", [PERSON, PERSON], "X is a sister of Y").background().symmetric(),
+    starter("people", "parent", [PERSON, PERSON], "X is the father of Y").background(),
+    starter("people", "born_in", [PERSON, PLACE], "X was born in Y").background(),
     starter("people", "died_in", [PERSON, PLACE], "X died in Y"),
-    starter("people", "lives_in", [PERSON, PLACE], "X lives in Y"),
-    starter("people", "works_for", [PERSON, ANY], "X works for Y").of_organisations([false, true]),
+    starter("people", "lives_in", [PERSON, PLACE], "X lives in Y").background(),
+    starter("people", "works_for", [PERSON, ANY], "X works for Y")
+        .background()
+        .of_organisations([false, true]),
     starter("people", "educated_at", [PERSON, ANY], "X studied at Y")
+        .background()
         .of_organisations([false, true]),
     starter("people", "member_of", [PERSON, ANY], "X is a member of Y")
+        .background()
         .of_organisations([false, true]),
-    starter("people", "creator", [PERSON, ANY], "X wrote Y"),
+    starter("people", "creator", [PERSON, ANY], "X wrote Y").background(),
     starter("people", "killed", [PERSON, PERSON], "X killed Y"),
     starter("world", "leader_of", [PERSON, PLACE], "X is the president of Y")
+        .background()
         .being(Nature::Rule)
         .one_at_a_time(Side::A),
-    starter("world", "ally", [ANY, ANY], "X is an ally of Y").symmetric(),
+    starter("world", "ally", [ANY, ANY], "X is an ally of Y").background().symmetric(),
     starter("world", "attacked", [ANY, ANY], "X attacked Y").being(Nature::Act),
     starter("world", "sanctioned", [ANY, ANY], "X put sanctions on Y"),
     starter("world", "accused", [ANY, ANY], "X accused Y").being(Nature::Act),
     starter("world", "met", [ANY, ANY], "X met Y").being(Nature::Act).symmetric(),
     starter("world", "visited", [PERSON, PLACE], "X visited Y").being(Nature::Act),
-    starter("world", "located_in", [ANY, PLACE], "X is a town in Y"),
-    starter("world", "borders", [PLACE, PLACE], "X borders on Y").symmetric(),
+    starter("world", "located_in", [ANY, PLACE], "X is a town in Y").background(),
+    starter("world", "borders", [PLACE, PLACE], "X borders on Y").background().symmetric(),
 ];
 
 /// The kinds of deal, of which one sentence states at most one between two names.
@@ -135,6 +149,7 @@ const fn starter(
         organisations: [false; 2],
         example,
         nature: Nature::State,
+        is_background: false,
         is_symmetric: false,
         one_at_a_time: None,
     }
@@ -143,6 +158,10 @@ const fn starter(
 impl Starter {
     const fn symmetric(self) -> Self {
         Self { is_symmetric: true, ..self }
+    }
+
+    const fn background(self) -> Self {
+        Self { is_background: true, ..self }
     }
 
     const fn one_at_a_time(self, side: Side) -> Self {

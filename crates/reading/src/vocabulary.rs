@@ -19,6 +19,13 @@ pub const END: Piece = 2;
 /// How many values an embedding has.
 pub const WIDTH: usize = 384;
 
+/// The most pieces that stand for a word.
+pub const PIECES_OF_WORD: usize = 3;
+
+/// From this cosine on, two words with one initial are forms of each other, and any two are synonyms.
+const FORM_COSINE: f32 = 0.52;
+const SYNONYM_COSINE: f32 = 0.7;
+
 /// The most bytes in a piece.
 const LONGEST_PIECE: usize = 18;
 
@@ -75,6 +82,34 @@ pub fn embed(pieces: &[Piece], values: &mut Vec<f32>) {
 pub fn word_cluster(word: &str) -> Option<u16> {
     let [low, high, ..] = ROWS[usize::from(*PIECES[0].get(word)?)];
     Some(u16::from_le_bytes([low, high]))
+}
+
+/// What a word in lower case means by itself, as a vector of length one.
+pub fn word_embedding(word: &str) -> Vec<f32> {
+    unit_embedding(&pieces(word, PIECES_OF_WORD))
+}
+
+fn unit_embedding(pieces: &[Piece]) -> Vec<f32> {
+    let mut values = Vec::with_capacity(WIDTH);
+    embed(pieces, &mut values);
+    let length = values.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::EPSILON);
+    values.into_iter().map(|value| value / length).collect()
+}
+
+/// The irregular forms and the closest synonyms of `word`: "bought" and "purchase" for "buy", but
+/// not "president" for "chairman".
+pub fn word_variants(word: &str) -> Vec<&'static str> {
+    let Some(&piece) = PIECES[0].get(word) else { return Vec::new() };
+    let own = unit_embedding(&[piece]);
+    let is_variant = |(other, piece): &(&&str, &Piece)| {
+        let starts_alike = other.chars().next() == word.chars().next();
+        if !starts_alike && word_cluster(other) != word_cluster(word) {
+            return false;
+        }
+        let cosine: f32 = own.iter().zip(unit_embedding(&[**piece])).map(|(a, b)| a * b).sum();
+        cosine >= if starts_alike { FORM_COSINE } else { SYNONYM_COSINE }
+    };
+    PIECES[0].iter().filter(is_variant).map(|(other, _)| *other).collect()
 }
 
 #[cfg(test)]

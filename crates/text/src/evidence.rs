@@ -154,6 +154,8 @@ pub struct Statement {
     pub snippet: Snippet,
     /// Its [wording](Snippet::wording).
     pub wording: u64,
+    /// The pair's part of its sentence's reading, in the order of the snippet's text.
+    pub reading: std::sync::Arc<[u8]>,
     /// When the document first said it.
     pub from: Option<Time>,
     /// Its sighting in the last version that said it.

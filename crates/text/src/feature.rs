@@ -39,6 +39,8 @@ pub enum FeatureOrigin {
     Terms(fn(&[Term<'_>], &Counting, &mut Report<'_>)),
     /// The sentence encoder, whose values are coordinates with a sign, and not counts.
     Encoder,
+    /// The reader, whose values are coordinates too, summed over a pair's snippets.
+    Reader,
 }
 
 impl Family {
@@ -46,6 +48,12 @@ impl Family {
     #[inline]
     pub const fn is_encoded(&self) -> bool {
         matches!(self.origin, FeatureOrigin::Encoder)
+    }
+
+    /// Whether its features are coordinates that nearly every pair has, and not counts.
+    #[inline]
+    pub const fn is_dense(&self) -> bool {
+        !matches!(self.origin, FeatureOrigin::Terms(_))
     }
 }
 
@@ -69,6 +77,7 @@ pub const FAMILIES: &[Family] = &[
         support: Support::Shared,
         origin: FeatureOrigin::Encoder,
     },
+    Family { name: "reading", share: 1.5, support: Support::Shared, origin: FeatureOrigin::Reader },
 ];
 
 /// The family of `feature`.
@@ -81,6 +90,13 @@ pub fn family_of(feature: FeatureId) -> &'static Family {
 pub fn encoded_dimension(place: usize) -> FeatureId {
     let family = FAMILIES.iter().position(Family::is_encoded).expect("the encoder has an entry");
     FeatureId::new(chain(0, place as u64), family)
+}
+
+/// The dimension of the reader's coordinate at `place`.
+pub fn reading_dimension(place: usize) -> FeatureId {
+    let is_readers = |family: &Family| matches!(family.origin, FeatureOrigin::Reader);
+    let family = FAMILIES.iter().position(is_readers).expect("the reader has an entry");
+    FeatureId::new(chain(1, place as u64), family)
 }
 
 const _: () = assert!(FAMILIES.len() <= FeatureId::FAMILIES);

@@ -34,6 +34,15 @@ pub fn inflections(word: &str) -> Vec<String> {
     forms
 }
 
+/// `word`, each word that it may be an inflection of, and the inflections of those.
+pub fn word_forms(word: &str) -> Vec<String> {
+    let shortened = (1..=4).filter_map(|ending| word.get(..word.len().checked_sub(ending)?));
+    let bases = shortened.flat_map(|stem| ["", "e", "y"].map(|last| format!("{stem}{last}")));
+    let bases = bases.filter(|base| inflections(base).iter().any(|form| form == word));
+    let with_forms = |base: String| inflections(&base).into_iter().chain([base]);
+    bases.chain([word.to_owned()]).flat_map(with_forms).collect()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

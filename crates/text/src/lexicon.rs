@@ -169,10 +169,19 @@ pub fn is_content_word(token: &str) -> bool {
         && !FUNCTION_WORDS.has(token)
 }
 
-/// Whether the token at `at` looks like an auxiliary verb or a verb in the past tense.
+/// Whether a token of a snippet is a preposition.
+pub fn is_preposition(token: &str) -> bool {
+    PREPOSITIONS.has(token)
+}
+
+/// Whether `word` looks like an auxiliary verb or a verb in the past tense.
+pub fn is_verb_form(word: &str) -> bool {
+    VERBS.has(word) || (word.len() > 3 && word.ends_with("ed"))
+}
+
+/// The same for the token at `at`, which must be in lower case.
 pub fn is_verb(tokens: &Tokens, at: usize) -> bool {
-    let word = tokens.text(at);
-    tokens.is_lower_word(at) && (VERBS.has(word) || (word.len() > 3 && word.ends_with("ed")))
+    tokens.is_lower_word(at) && is_verb_form(tokens.text(at))
 }
 
 /// Whether a full stop after `word` may belong to it.

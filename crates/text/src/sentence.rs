@@ -47,7 +47,11 @@ pub fn sentences(
             ends_name: names_end == next,
             starts_name: names.peek().is_some_and(|name| name.start == next),
         };
-        if is_break || next - start >= LONGEST_SENTENCE || gap.ends_sentence() {
+        if is_break
+            || next - start >= LONGEST_SENTENCE
+            || gap.ends_sentence()
+            || gap.follows_footnote()
+        {
             found.push(start..next);
             start = next;
         }
@@ -110,6 +114,23 @@ impl Gap<'_> {
             _ => false,
         };
         ends && (!self.ends_name || opens(tokens, next) || self.parts_two_clauses())
+    }
+
+    /// Whether a full stop and a footnote's number stand just before, as in "year.1" or "year.(1)".
+    fn follows_footnote(&self) -> bool {
+        let Self { tokens, next, .. } = *self;
+        let brackets = usize::from(tokens.text(next - 1) == ")");
+        let Some(word) = next.checked_sub(3 + 2 * brackets) else { return false };
+        let number = next - 1 - brackets;
+        tokens.text(word + 1) == "."
+            && tokens[number].kind == Kind::Number
+            && (brackets == 0 || tokens.text(number - 1) == "(")
+            && (word + 1..next).all(|at| tokens.is_attached(at))
+            && !tokens.is_attached(next)
+            && tokens.is_capitalised(next)
+            // A short word may be an abbreviation, as in "No.1 Bank".
+            && tokens[word].kind == Kind::Word
+            && tokens.text(word).len() > 3
     }
 
     fn continues_in_lower_case(&self) -> bool {

@@ -121,7 +121,7 @@ impl Query for FindingsQuery {
     }
 }
 
-/// A briefing on what worsened, improved, began and ended in a period
+/// A briefing on a period: its largest stories, and what worsened, improved, began and ended
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct DigestQuery {
     /// See [`Filter`].
@@ -165,7 +165,8 @@ impl Query for DigestQuery {
             let mut rows = reports.into_iter().map(|report| FindingRow::Finding(report.into()));
             return rows.try_for_each(|row| answer.row(&row));
         }
-        let briefing = Briefing::of(&context.reader, &filter, self.top.unwrap_or(USUAL_STORIES))?;
+        let briefing =
+            Briefing::of(&context.reader, &filter, self.top.unwrap_or(USUAL_STORIES), None)?;
         let text = if self.html { html(&briefing) } else { markdown(&briefing) };
         answer.block(Block::Text(text.trim_end().into()))
     }
@@ -192,7 +193,7 @@ impl Query for Stories {
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        answer.row(&Briefing::of(&context.reader, &(&self.filter).into(), self.top.top)?)
+        answer.row(&Briefing::of(&context.reader, &(&self.filter).into(), self.top.top, None)?)
     }
 }
 

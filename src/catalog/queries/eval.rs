@@ -188,7 +188,7 @@ impl Query for EvalRelations {
         let trial = |learning| Trial::new(&context.reader, &self.labels, learning);
 
         if self.leave_out {
-            let rows = trial(trials[0])?.leave_out()?;
+            let rows = trial(trials[0])?.leave_out();
             let wrapped: Vec<_> = rows.iter().cloned().map(RelationsRow::LeftOut).collect();
             return answer.give(&wrapped, |_| [scores::left_out(&rows)]);
         }

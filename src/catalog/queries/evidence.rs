@@ -110,7 +110,7 @@ fn show_explanations(rows: &[Explanation]) -> Vec<Block> {
 
 fn show_explanation(row: &Explanation) -> Vec<Block> {
     let relation = match (&row.relation, row.fits) {
-        (Some(_), Some(false)) => ", and no labelled relation fits".into(),
+        (_, Some(false)) => ", and no relation fits".into(),
         (Some(name), _) => format!(", {name} ({})", score(row.confidence)),
         (None, _) => String::new(),
     };

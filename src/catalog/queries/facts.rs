@@ -1,20 +1,18 @@
-//! The table of facts, the relations that it is made of, and the same as a graph.
+//! The table of facts, and the same as a graph.
 
 use relflow_core::time::Time;
+use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::common::PageSize;
-use crate::catalog::prose::{cited, count, grouped, or_blank, score};
+use crate::catalog::prose::{cited, count, score};
 use crate::catalog::{
     Answer, Block, CommandDeclaration, Context, Declaration, Format, Positional, Query, Reply,
 };
 use crate::error::{Missing, Result};
-use crate::query::{
-    Edge, Fact, FactFilter, FactOrder, GraphFormat, Reader, RelationReport, USUAL_SENTENCES,
-};
+use crate::query::{Edge, Fact, FactFilter, FactOrder, GraphFormat, Reader, USUAL_SENTENCES};
 use crate::records::FactVerdict;
-use crate::records::OneAtATime;
 use crate::view::Period;
 
 /// Which facts are wanted, and as of when.
@@ -68,6 +66,9 @@ pub struct FactsQuery {
     /// Only facts that also have this name
     #[schemars(title = "NAME")]
     pub with: Option<String>,
+    /// Instead of the facts of --name, those of the names that it reaches by this relation
+    #[schemars(title = "RELATION")]
+    pub via: Option<String>,
     /// Their order [default: confidence]
     #[serde(default)]
     #[schemars(title = "BY")]
@@ -86,8 +87,19 @@ pub struct FactsQuery {
     pub sentences: Option<SentenceCount>,
 }
 
+/// A fact, and how it was reached.
+#[derive(Serialize, JsonSchema)]
+pub struct FactRow {
+    /// The fact.
+    #[serde(flatten)]
+    fact: Fact,
+    /// With `via`, the fact that leads to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    via: Option<Fact>,
+}
+
 impl Query for FactsQuery {
-    type Row = Fact;
+    type Row = FactRow;
 
     const DECLARATION: Declaration = Declaration {
         command: Some(CommandDeclaration::new(
@@ -99,6 +111,7 @@ impl Query for FactsQuery {
                 "relflow facts --relation leader_of --on 2015-06-30 --json",
                 "relflow facts --relation acquirer --since 2013-01-01 --sort amount --top 10",
                 "relflow facts --role CFO --status ended",
+                "relflow facts --name Google --via acquirer --relation founder",
             ],
         )),
         route: Some("/v1/facts"),
@@ -113,7 +126,19 @@ impl Query for FactsQuery {
             return answer.note(format!("There are no facts: {why}."));
         }
         let summing = reader.summing();
-        let mut chosen = reader.choose_facts(&summing, &self.selection.filter)?;
+        let mut steps = FxHashMap::default();
+        let mut chosen = match &self.via {
+            None => reader.choose_facts(&summing, &self.selection.filter)?,
+            Some(relation) => {
+                let reached =
+                    reader.choose_facts_via(&summing, &self.selection.filter, relation)?;
+                let note = |(fact, step)| {
+                    steps.insert(summing.id(&fact), step);
+                    fact
+                };
+                reached.into_iter().map(note).collect()
+            }
+        };
         if let Some(other) = self.with.as_deref().map(|name| reader.known_name(name)).transpose()? {
             chosen.retain(|fact| {
                 reader.snapshot.ends(fact.pair).is_some_and(|ends| ends.contains(&other))
@@ -128,7 +153,13 @@ impl Query for FactsQuery {
         let shown = &rest[..rest.len().min(self.page.size(answer.format()))];
         let usual = if answer.format() == Format::Json { USUAL_SENTENCES } else { 1 };
         let sentences = self.sentences.map_or(usual, |SentenceCount(count)| count);
-        let mut facts = shown.iter().map(|fact| reader.describe_fact(&summing, fact, sentences));
+        let mut facts = shown.iter().map(|fact| -> Result<FactRow> {
+            let describe = |fact| reader.describe_fact(&summing, fact, sentences);
+            Ok(FactRow {
+                fact: describe(fact)?,
+                via: steps.get(&summing.id(fact)).map(describe).transpose()?,
+            })
+        });
 
         if answer.format() == Format::Json {
             return facts.try_for_each(|fact| answer.row(&fact?));
@@ -136,7 +167,17 @@ impl Query for FactsQuery {
         if chosen.is_empty() {
             return answer.block(Block::Text(reader.why_no_facts().into()));
         }
-        answer.block(show_facts(&facts.collect::<Result<Vec<_>>>()?))?;
+        let rows = facts.collect::<Result<Vec<_>>>()?;
+        let (facts, steps): (Vec<_>, Vec<_>) =
+            rows.into_iter().map(|row| (row.fact, row.via)).unzip();
+        answer.block(show_facts(&facts))?;
+        let mut seen = FxHashSet::default();
+        let steps: Vec<_> =
+            steps.into_iter().flatten().filter(|step| seen.insert(step.id.clone())).collect();
+        if !steps.is_empty() {
+            answer.block(Block::Text("\nThey are reached by:".into()))?;
+            answer.block(show_facts(&steps))?;
+        }
         if shown.len() < chosen.len() {
             let are_surest =
                 self.sort == FactOrder::Confidence && !self.reverse && self.skip.is_none();
@@ -201,92 +242,6 @@ pub fn show_facts(facts: &[Fact]) -> Block {
         facts.iter().map(cells),
         "",
     )
-}
-
-/// Each relation, how well it is read, and what it needs
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct RelationsQuery {}
-
-impl Query for RelationsQuery {
-    type Row = RelationReport;
-
-    const DECLARATION: Declaration = Declaration {
-        command: Some(CommandDeclaration::new(
-            &["relations"],
-            Positional::None,
-            &["relflow relations"],
-        )),
-        route: Some("/v1/relations"),
-        ..Declaration::named("relations")
-    };
-
-    fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let header =
-            ["relation", "between", "facts", "labels", "phrases", "precision", "recall", "needs"];
-        let otherwise = "No relation is taught; start with `relflow label --starter`.";
-        answer.give_table(&context.reader.relations()?, header, relation_cells, otherwise)
-    }
-}
-
-fn relation_cells(row: &RelationReport) -> [String; 8] {
-    let [a, b] = row.types.map(|required| required.map_or("any", |name_type| name_type.as_str()));
-    let arrow = if row.symmetric { "↔" } else { "→" };
-    let between = match row.one_at_a_time {
-        OneAtATime::A => format!("one {a} {arrow} {b}"),
-        OneAtATime::B => format!("{a} {arrow} one {b}"),
-        OneAtATime::No => format!("{a} {arrow} {b}"),
-    };
-    let labels = match row.labels.saturating_sub(row.labels_with_sentences) {
-        0 => grouped(row.labels),
-        unseen => format!("{} ({unseen} in no sentence)", grouped(row.labels)),
-    };
-    let phrases = match (row.starters.is_empty(), row.phrases) {
-        (true, count) => grouped(count),
-        (false, 0) => "starter".into(),
-        (false, count) => format!("starter + {}", grouped(count)),
-    };
-    [
-        row.relation.clone(),
-        between,
-        grouped(row.facts),
-        labels,
-        phrases,
-        score(row.precision),
-        score(row.recall),
-        or_blank(&row.needs),
-    ]
-}
-
-/// The relations that the built-in reader knows
-#[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Starters {}
-
-/// A relation that the built-in reader knows.
-#[derive(Serialize, JsonSchema)]
-pub struct Starter {
-    /// The set that it is in.
-    set: &'static str,
-    /// Its name.
-    relation: &'static str,
-    /// One way to say it.
-    example: &'static str,
-}
-
-impl Query for Starters {
-    type Row = Starter;
-
-    const DECLARATION: Declaration =
-        Declaration { route: Some("/v1/starters"), ..Declaration::named("starters") };
-
-    fn answer(&self, _: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        relflow_reading::STARTERS.iter().try_for_each(|starter| {
-            answer.row(&Starter {
-                set: starter.set,
-                relation: starter.relation,
-                example: starter.example,
-            })
-        })
-    }
 }
 
 /// Write the facts as a graph, with their dates and sources

@@ -2,6 +2,7 @@
 
 pub mod clicks;
 mod common;
+pub mod documents;
 pub mod drift;
 pub mod eval;
 pub mod evidence;
@@ -9,6 +10,8 @@ pub mod export;
 pub mod facts;
 pub mod findings;
 pub mod names;
+pub mod path;
+pub mod relations;
 mod scores;
 pub mod similarity;
 pub mod status;

@@ -12,6 +12,7 @@ use crate::catalog::{
 };
 use crate::error::Result;
 use crate::query::{Counterpart, FactFilter, KnownName, LikelyMerge, NameFilter, Watched};
+use crate::view::Period;
 
 /// A table shows at most this many other spellings of a name.
 const MOST_ALIASES_SHOWN: usize = 5;
@@ -24,6 +25,9 @@ pub struct EntityQuery {
     /// How many rows are wanted.
     #[serde(flatten)]
     pub top: Top,
+    /// Which evidence counts.
+    #[serde(flatten)]
+    pub period: Period,
 }
 
 impl Query for EntityQuery {
@@ -40,11 +44,12 @@ impl Query for EntityQuery {
     };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.entity(&self.name, self.top.top)?;
+        let reader = context.reader.during(self.period);
+        let rows = reader.entity(&self.name, self.top.top)?;
         // In JSON each row has its own facts.
         if answer.format() == Format::Text {
             let filter = FactFilter { names: vec![self.name.clone()], ..FactFilter::default() };
-            let facts = context.reader.facts(&filter, self.top.top, 1)?;
+            let facts = reader.facts(&filter, self.top.top, 1)?;
             if !facts.is_empty() {
                 answer.block(show_facts(&facts))?;
                 answer.block(Block::GAP)?;

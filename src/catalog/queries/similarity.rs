@@ -127,7 +127,7 @@ impl Query for LikeQuery {
     }
 }
 
-/// Which labelled relation does A : B have?
+/// Which relation does A : B have?
 ///
 /// Repeat `a` and `b` for more pairs.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -184,13 +184,12 @@ impl Query for Classify {
 }
 
 fn classification_cells(row: &Classification) -> [String; 5] {
-    let fits = row.fits != Some(false);
-    let relation = match &row.relation {
-        Some(relation) if fits => relation.clone(),
-        Some(relation) => format!("none fits; nearest {relation}"),
-        None => "-".into(),
+    let relation = match (&row.relation, &row.closest) {
+        (Some(relation), _) => relation.clone(),
+        (None, Some(closest)) => format!("none fits; nearest {closest}"),
+        (None, None) => "-".into(),
     };
-    let confidence = score(row.confidence.filter(|_| fits));
+    let confidence = score(row.confidence);
     let nearest = row.nearest.as_ref().map_or_else(String::new, |[a, b]| pair(a, b));
     let why = row.note.clone().unwrap_or_else(|| evidence(row.sentence.as_ref()));
     [pair(&row.a, &row.b), relation, confidence, nearest, why]
@@ -248,6 +247,8 @@ pub struct Suggest {
     /// How many rows are wanted.
     #[serde(flatten)]
     pub top: Top,
+    /// Only sentences that may state this relation
+    pub relation: Option<String>,
 }
 
 impl Query for Suggest {
@@ -258,7 +259,7 @@ impl Query for Suggest {
         Declaration { route: Some("/v1/suggest"), ..Declaration::named("suggest") };
 
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
-        let rows = context.reader.suggest(self.top.top)?;
+        let rows = context.reader.suggestions(self.relation.as_deref(), self.top.top)?;
 
         let header = ["pair", "guess", "pattern", "evidence"];
         let cells = |row: &Suggestion| {

@@ -1,4 +1,4 @@
-//! From sightings to the snippets that count.
+//! From sightings to the snippets that count, whose readings are a part of their pair's vector.
 //!
 //! In batch terms: a pair has one snippet for each sequence of words, the least, so that arrival
 //! order plays no part. A watched pair always counts, and a discovered one while it has enough.
@@ -9,9 +9,10 @@
 use std::rc::Rc;
 
 use differential_dataflow::consolidation::consolidate;
-use relflow_core::id::{PairId, TextId};
+use relflow_core::id::{FeatureId, PairId, TextId};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Table, TableBuilder, Texts};
+use relflow_reading::{Coordinates, PairReading, pair_bytes};
 use relflow_text::{Snippet, Standing};
 
 use super::input::Control;
@@ -43,10 +44,13 @@ pub fn snippets<'s>(
             return Vec::new();
         };
         let change = current_wordings(links);
-        let comparison = Comparison {
+        let mut comparison = Comparison {
             past: &wordings,
             texts: &links.all.texts,
+            readings: (counting.counts_readings() && !is_loading(tick))
+                .then_some(&links.all.readings),
             needed: counting.min_snippets as usize,
+            vectors: TableBuilder::default(),
         };
         let mut snippets = Vec::new();
         let mut row = Vec::new();
@@ -57,6 +61,7 @@ pub fn snippets<'s>(
                 snippets.push((pair, snippet, sign))
             });
         });
+        report.change.vectors = comparison.vectors.finish();
         wordings.add(&change);
 
         report.work = change.size();
@@ -90,10 +95,18 @@ struct Comparison<'a> {
     texts: &'a Texts<TextId>,
     /// How many distinct snippets a discovered pair needs.
     needed: usize,
+    /// The readings, if they count, and the change that they make to the vectors.
+    readings: Option<&'a Texts<TextId>>,
+    vectors: TableBuilder<PairId, FeatureId>,
 }
 
 impl Comparison<'_> {
-    fn of_link(&self, link: PairId, changes: &Row, give: &mut impl FnMut(PairId, Snippet, i32)) {
+    fn of_link(
+        &mut self,
+        link: PairId,
+        changes: &Row,
+        give: &mut impl FnMut(PairId, Snippet, i32),
+    ) {
         let is_new = self.past.row_size(link) == 0;
         let mut before = Vec::new();
         for same in by_words(changes).filter(|_| !is_new) {
@@ -121,6 +134,7 @@ impl Comparison<'_> {
                     by_words(row).filter(|_| is_wanted).filter_map(|same| self.least(pair, same));
                 chosen.extend(least.map(|wording| (wording, sign)));
             }
+            self.add_readings(pair, &chosen);
             let mut snippets: Vec<_> = chosen
                 .into_iter()
                 .map(|(wording, sign)| (wording.snippet(pair, self.texts.get(wording.text)), sign))
@@ -133,6 +147,16 @@ impl Comparison<'_> {
                 give(pair, snippet, sign);
             }
         }
+    }
+
+    fn add_readings(&mut self, pair: PairId, chosen: &Row) {
+        let Some(readings) = self.readings.filter(|_| !chosen.is_empty()) else { return };
+        let mut sum = Coordinates::default();
+        for (wording, sign) in chosen {
+            let bytes = pair_bytes(readings.bytes(wording.sentence), wording.slot());
+            sum.add(&PairReading::of(bytes).flipped_if(wording.is_flipped(pair)), *sign);
+        }
+        sum.entries().for_each(|(dimension, value)| self.vectors.push(pair, dimension, value));
     }
 
     /// The sightings of `pair` with other words than the `changes`. Reading stops once they alone
@@ -171,7 +195,7 @@ impl Comparison<'_> {
     fn least(&self, pair: PairId, same: &Row) -> Option<Wording> {
         let counted = same.iter().map(|&(wording, _)| wording);
         let counted = counted.filter(|wording| wording.standing(pair) != Standing::Uncounted);
-        counted.min_by(|one, other| self.texts.get(one.text).cmp(self.texts.get(other.text)))
+        counted.min_by_key(|one| (self.texts.get(one.text), one.sentence, one.slot()))
     }
 }
 

@@ -4,14 +4,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use relflow_core::id::{FeatureId, PairId};
+use relflow_core::id::{FeatureId, PairId, TextId};
 use relflow_core::table::Table;
 use relflow_core::validity::Validity;
-use relflow_method::metric::{Example, Model, Point, Space, Teaching};
+use relflow_method::metric::{Example, Model, Point, Space, Teaching, exemplars};
 use relflow_method::textbook::{algorithm_1, commonest};
 use relflow_names::{Joins, Names};
+use relflow_reading::{Coordinates, PairReading, STARTERS, SentenceReader, pair_bytes};
 use relflow_text::{
-    Extractor, LegalFamily, LocalName, Matcher, Name, Snippet, Standing, Watchlist,
+    Extractor, LegalFamily, LocalName, MarkedSentence, Matcher, Name, Snippet, Standing, Watchlist,
 };
 
 use crate::records::{Document, Edition, EditionScanner, Label, Settings};
@@ -43,7 +44,16 @@ pub struct Batch {
 struct Evidence {
     is_watched: bool,
     /// One snippet for each wording.
-    snippets: BTreeMap<u64, Snippet>,
+    snippets: BTreeMap<u64, Worded>,
+}
+
+/// A snippet with its sentence's reading.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Worded {
+    snippet: Snippet,
+    sentence: TextId,
+    slot: u8,
+    reading: Vec<u8>,
 }
 
 impl Log {
@@ -73,9 +83,14 @@ impl Log {
         let surviving = self.surviving();
         let mut evidence = BTreeMap::<PairId, Evidence>::new();
         let mut names = BTreeMap::new();
+        let reader = SentenceReader::default();
         for document in &surviving {
             let edition = Edition::new(0, document, Validity::current(None));
-            for mut mention in EditionScanner::default().read(&matcher, &edition).pairs {
+            let scan = EditionScanner::default().read(&matcher, &edition);
+            let read = |sentence: &MarkedSentence| (sentence.id(), reader.read(sentence));
+            let sentences = scan.sentences.iter().filter(|_| settings.counting.counts_readings());
+            let readings: BTreeMap<_, _> = sentences.map(read).collect();
+            for mut mention in scan.pairs {
                 let year = Validity::current(document.time).year();
                 let local = |at: usize| LocalName {
                     id: mention.names[at].id,
@@ -104,8 +119,17 @@ impl Log {
                         let Evidence { is_watched, snippets } = evidence.entry(pair).or_default();
                         *is_watched |= mention.standing[a] == Standing::Watched;
                         // The least snippet stands for its wording, whichever came first.
-                        let least = snippets.entry(snippet.wording()).or_insert(snippet.clone());
-                        *least = snippet.min(least.clone());
+                        let (sentence, slot) = (mention.sentence, mention.slot);
+                        let reading =
+                            readings.get(&sentence).map(|all| pair_bytes(all, slot).to_vec());
+                        let own = Worded {
+                            snippet,
+                            sentence,
+                            slot,
+                            reading: reading.unwrap_or_default(),
+                        };
+                        let least = snippets.entry(own.snippet.wording()).or_insert(own.clone());
+                        *least = own.min(least.clone());
                     }
                 }
             }
@@ -115,14 +139,20 @@ impl Log {
         });
         names.retain(|pair, _| evidence.contains_key(pair));
 
+        let mut context = Vec::new();
         let mut counts = BTreeMap::<(FeatureId, String), BTreeMap<PairId, i32>>::new();
         for (&pair, Evidence { snippets, .. }) in &evidence {
-            for snippet in snippets.values() {
+            let mut sum = Coordinates::default();
+            for Worded { snippet, reading, .. } in snippets.values() {
+                if settings.counting.counts_readings() {
+                    sum.add(&PairReading::of(reading).flipped_if(snippet.flipped), 1);
+                }
                 Extractor::new(settings.counting).features(snippet, |feature| {
                     let row = counts.entry((feature.id, feature.spell())).or_default();
                     *row.entry(pair).or_default() += 1;
                 });
             }
+            context.extend(sum.entries().map(|(dimension, value)| (pair, dimension, value)));
         }
         let snippets = evidence.values().map(|of_pair| of_pair.snippets.len()).sum();
         let mut batch = Batch {
@@ -131,7 +161,7 @@ impl Log {
             names,
             patterns: BTreeMap::new(),
             ids: BTreeMap::new(),
-            context: Vec::new(),
+            context,
             matcher,
             joins: known.joins.clone(),
         };
@@ -191,10 +221,29 @@ impl Batch {
             let pair = PairId::new(a, b);
             Example { pair, counts: counts(pair), relation: Some(label.relation.clone()) }
         });
-        let teaching = Teaching {
+        let mut teaching = Teaching {
             examples: examples.filter(|example| !example.counts.0.is_empty()).collect(),
-            judged: Vec::new(),
+            ..Teaching::default()
         };
+        // With no label to learn from, the pairs that surely state a starter stand in.
+        if settings.counting.counts_readings() && teaching.examples.is_empty() {
+            let dimensions: Vec<_> =
+                (0..STARTERS.len() as u8).map(Coordinates::of_starter).collect();
+            let chosen = exemplars(&vectors, &dimensions, |_| true).into_iter().zip(STARTERS);
+            let groups = chosen.flat_map(|(pairs, starter)| {
+                let reversed =
+                    pairs.iter().filter(|_| !starter.is_symmetric).map(|pair| pair.reverse());
+                [pairs.clone(), reversed.collect()].map(|pairs| {
+                    let all = pairs.into_iter().map(|pair| Example {
+                        pair,
+                        counts: counts(pair),
+                        relation: None,
+                    });
+                    all.filter(|example| !example.counts.0.is_empty()).collect()
+                })
+            });
+            teaching.add_groups(groups.collect());
+        }
         let (model, _) = Model::learn(
             Space::fit(settings.counting.profile, &vectors),
             settings.learning,

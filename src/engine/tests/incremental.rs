@@ -153,7 +153,8 @@ fn a_refit_survives_duplicates_contradictions_one_class_and_none() {
         engine.refit().unwrap();
         let reader = engine.reader().unwrap();
         assert_eq!(reader.status().unwrap().warnings, [""; 0]);
-        assert_eq!(sim(&reader, 0, 1), 1.0);
+        // The reader sees the names too, by which contradicting labels can tell two pairs apart.
+        assert!(sim(&reader, 0, 1) >= if profile == Profile::Paper { 1.0 } else { 0.0 });
         assert!((0.0..1.0).contains(&sim(&reader, 0, 2)));
         assert_eq!(reader.classify("A3", "B3").is_ok(), !labels.is_empty());
     }
@@ -177,8 +178,8 @@ fn the_reverse_of_a_given_pair_is_mirrored_and_adds_no_counts() {
         |pair| says(pair, pair, "has bought").with_pair(format!("B{pair}"), format!("A{pair}"));
     engine.ingest([reversed(8), reversed(9)]).unwrap();
     let reader = engine.reader().unwrap();
-    assert_eq!(reader.sim(("B0", "A0"), ("B8", "A8")).unwrap().similarity, 1.0);
+    assert!(reader.sim(("B0", "A0"), ("B8", "A8")).unwrap().similarity > 0.99);
     assert_eq!(reader.status().unwrap().pairs, 6);
-    assert_eq!(reader.sim(("B2", "A2"), ("B3", "A3")).unwrap().similarity, 1.0);
+    assert!(reader.sim(("B2", "A2"), ("B3", "A3")).unwrap().similarity > 0.99);
     assert_eq!(reader.like(&[("B2", "A2")], 1).unwrap()[0].a, "B3");
 }

@@ -27,7 +27,7 @@ fn no_lesson_restart_or_edit_to_another_sentence_reads_one_again() {
     let folder = tempfile::tempdir().unwrap();
     let sentences_read = |engine: &Engine| engine.reader().unwrap().snapshot.view.sentences_read;
     let engine = filled(&folder);
-    assert_eq!(sentences_read(&engine), 0, "nothing needs a reading yet");
+    assert_eq!(sentences_read(&engine), 60);
     engine.add_starters(&["acquirer"]).unwrap();
     assert_eq!(sentences_read(&engine), 60);
     engine.add_starters(&["sued"]).unwrap();
@@ -39,6 +39,18 @@ fn no_lesson_restart_or_edit_to_another_sentence_reads_one_again() {
     engine.ingest([Document { id: Some("copy".into()), ..article(8, "") }]).unwrap();
     engine.refit().unwrap();
     assert_eq!(sentences_read(&engine), 61);
+}
+
+#[test]
+fn without_read_all_the_first_relation_has_the_sentences_read() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = Engine::open(&folder, Options::default().set("read_all", false)).unwrap();
+    engine.watch(Watchlist::of(["Acme", "Birch", "Cedar"])).unwrap();
+    engine.ingest([article(0, "")]).unwrap();
+    let sentences_read = || engine.reader().unwrap().snapshot.view.sentences_read;
+    assert_eq!(sentences_read(), 0);
+    engine.add_starters(&["acquirer"]).unwrap();
+    assert_eq!(sentences_read(), 2);
 }
 
 #[test]

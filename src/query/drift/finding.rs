@@ -35,7 +35,7 @@ pub struct Drift {
     pub p: Option<f64>,
     /// If it rests on what pages did: how many.
     pub pages: Option<usize>,
-    /// The relation before: a fact or a label where one fits, else the leading pattern or themes.
+    /// The relation before: a fact or a label where one fits, else the leading pattern, starter or words.
     pub before: Option<String>,
     /// The relation after.
     pub after: Option<String>,

@@ -5,6 +5,7 @@
 
 mod describe;
 mod finding;
+mod late;
 mod listing;
 mod remembered;
 mod sides;

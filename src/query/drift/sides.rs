@@ -2,8 +2,12 @@
 //!
 //! Invariant: a side is described only by a label that fits its statements, or by their own words.
 
+use std::collections::BTreeMap;
+
 use relflow_core::id::PairId;
-use relflow_drift::{Contrast, Gist, leading_theme};
+use relflow_drift::{Contrast, Gist, leading_topic};
+use relflow_reader::Scratch;
+use relflow_reading::PairReading;
 use relflow_text::{Extractor, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,42 +20,47 @@ use crate::query::sentences::Sentence;
 const SENTENCES: usize = 3;
 const NEXT_TO_CHANGE: usize = 10;
 
-/// How many words describe a side that no pattern and no theme does.
+/// How many words describe a side that no pattern and no starter does.
 const WORDS: usize = 4;
 
 /// A pattern describes a side if at least this share of its statements have it.
 const COVERAGE: f64 = 0.5;
 
-impl Reader {
-    /// The labelled relation that `statements` of `pair` show, in either order, if one fits.
-    pub(super) fn fitting_label(&self, pair: PairId, statements: &[&Statement]) -> Option<String> {
-        let model = self.snapshot.model();
-        if model.relations.is_empty() {
-            return None;
-        }
-        let mirror = |&statement: &&Statement| Statement {
-            snippet: statement.snippet.mirrored(),
-            ..statement.clone()
-        };
-        let mirrored: Vec<_> = statements.iter().map(mirror).collect();
-        let counts =
-            [self.snapshot.count(statements.iter().copied()), self.snapshot.count(&mirrored)];
-        let [forward, backward] =
-            counts.map(|(dimensions, counts)| model.fitting(&model.place(&dimensions, &counts)?));
+/// A relation describes them if its confidences add up to this share of their number.
+const LABEL_SHARE: f32 = 0.25;
 
-        // The nearer relation wins, and the pair's own order wins a tie.
-        if let Some((relation, distance)) = forward
-            && backward.is_none_or(|(_, other)| distance <= other)
-        {
-            return Some(relation.into());
+impl Reader {
+    /// The taught relation that most of `statements` of `pair` state, in either order, if one is.
+    pub(super) fn fitting_label(&self, pair: PairId, statements: &[&Statement]) -> Option<String> {
+        let classifier = self.snapshot.generation.facts.classifier();
+        let mut weights = BTreeMap::<_, f32>::new();
+        let mut scratch = Scratch::default();
+        for said in statements {
+            let reading = PairReading::of(&said.reading);
+            classifier.predict(
+                &mut scratch,
+                reading,
+                || said.snippet.clone(),
+                |claim| {
+                    if claim.confidence
+                        >= classifier.relations()[usize::from(claim.relation)].cutoff
+                    {
+                        *weights.entry((claim.relation, claim.is_reversed)).or_default() +=
+                            claim.confidence;
+                    }
+                },
+            );
         }
-        let (relation, _) = backward?;
+        let heaviest = weights.into_iter().max_by(|one, other| one.1.total_cmp(&other.1));
+        let ((place, is_reversed), _) =
+            heaviest.filter(|(_, weight)| *weight >= LABEL_SHARE * statements.len() as f32)?;
+        let relation = &classifier.relations()[usize::from(place)].name;
         let [a, b] = self.spelled(pair)?;
-        Some(format!("{relation} ({b} : {a})"))
+        Some(if is_reversed { format!("{relation} ({b} : {a})") } else { relation.clone() })
     }
 
     /// A pattern that most of `statements` have and that shows their `contrast` to the `other` side,
-    /// or else their theme, or else the words of the contrast.
+    /// or else the starter that they state, or else the words of the contrast.
     pub(super) fn wording(
         &self,
         statements: &[&Statement],
@@ -91,7 +100,7 @@ impl Reader {
         });
         let listed = || (!words.is_empty()).then(|| words.join(", "));
         best.map(|(_, pattern)| pattern)
-            .or_else(|| leading_theme(statements, other))
+            .or_else(|| leading_topic(statements, other).map(String::from))
             .or_else(listed)
     }
 
@@ -103,7 +112,7 @@ impl Reader {
         contrast: &Contrast,
     ) -> Result<Vec<Sentence>> {
         let merit = |statement: &Statement| {
-            let focus = Gist::of(&statement.snippet).map_or(0.0, |gist| gist.focus());
+            let focus = Gist::of(statement).map_or(0.0, |gist| gist.focus());
             focus * contrast.typicality(statement)
         };
         let scored = statements.iter().take(NEXT_TO_CHANGE).map(|&said| (merit(said), said));

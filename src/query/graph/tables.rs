@@ -7,10 +7,20 @@ use crate::query::parquet::ColumnKind;
 
 /// One record of CSV, without its line end. No cell of it can run as a formula.
 pub fn csv_record(values: impl IntoIterator<Item = Value>) -> String {
+    record(values, |text| {
+        if text.starts_with(crate::sources::FORMULA) { format!("'{text}") } else { text }
+    })
+}
+
+/// The same for Neo4j's importer, which runs no formula and takes no field of several lines.
+fn neo4j_record(values: impl IntoIterator<Item = Value>) -> String {
+    record(values, |text| text.replace(['\r', '\n'], " "))
+}
+
+fn record(values: impl IntoIterator<Item = Value>, fit: fn(String) -> String) -> String {
     let cell = |value| match value {
         Value::Null => String::new(),
-        Value::String(text) if text.starts_with(crate::sources::FORMULA) => format!("'{text}"),
-        Value::String(text) => text,
+        Value::String(text) => fit(text),
         other => other.to_string(),
     };
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
@@ -33,7 +43,7 @@ pub fn plain(edges: &[Edge]) -> String {
 /// The file for `neo4j-admin database import full --nodes`.
 pub fn neo4j_nodes(edges: &[Edge]) -> String {
     let rows = nodes(edges).into_iter().map(|(id, Node { name, name_type, identifiers })| {
-        csv_record([id, name, name_type.as_str(), identifiers].map(Value::from))
+        neo4j_record([id, name, name_type.as_str(), identifiers].map(Value::from))
     });
     lines(["id:ID,name,:LABEL,identifiers".to_owned()].into_iter().chain(rows))
 }
@@ -59,7 +69,7 @@ pub fn neo4j_relationships(edges: &[Edge]) -> String {
             Value::String(time) if kind == ColumnKind::Time => instant(&time).into(),
             other => other,
         });
-        csv_record(ends.into_iter().chain(values))
+        neo4j_record(ends.into_iter().chain(values))
     };
     lines([header].into_iter().chain(edges.iter().map(row)))
 }

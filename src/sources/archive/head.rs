@@ -22,7 +22,9 @@ impl Head {
     pub fn read(bytes: &mut impl BufRead) -> io::Result<Option<Self>> {
         let mut head: Option<Self> = None;
         for line in bytes.take(HEADER_LIMIT).split(b'\n') {
-            match (line?.trim_ascii(), &mut head) {
+            let line = line?;
+            let is_folded = line.starts_with(b" ") || line.starts_with(b"\t");
+            match (line.trim_ascii(), &mut head) {
                 // Blank lines stand between records.
                 ([], None) => {}
                 ([], Some(_)) => break,
@@ -30,7 +32,12 @@ impl Head {
                     let first_line = decode(line, Some(UTF_8)).into_owned();
                     head = Some(Self { first_line, headers: Vec::new() });
                 }
-                (line, Some(head)) => head.headers.extend(header(line)),
+                (line, Some(head)) => match head.headers.last_mut().filter(|_| is_folded) {
+                    Some((_, value)) => {
+                        *value = format!("{value} {}", decode(line, Some(UTF_8))).trim().into()
+                    }
+                    None => head.headers.extend(header(line)),
+                },
             }
         }
         Ok(head)

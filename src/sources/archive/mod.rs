@@ -12,6 +12,7 @@ use std::io;
 
 use self::record::ArchiveRecord;
 use self::visits::Visits;
+use super::feed;
 use super::fields::{Parsed, Patience};
 use super::input::Input;
 use crate::error::{Invalid, Result};
@@ -57,6 +58,9 @@ pub fn read(
             cause: cause.to_string(),
         };
         let Some(record) = next.map_err(broken)? else { break };
+        for item in record.feed_items(&allowance) {
+            each(feed::checked(item, place))?;
+        }
         let document = visits.document(&record, &allowance);
         // A body may be packed on its own, and a revisit repeats a whole page in a few bytes.
         let size = document.iter().flatten().map(Document::size).sum::<usize>();

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use relflow_core::time::Time;
 
 use super::head::Head;
-use super::response::response;
+use super::response::{feed_in, response};
 use crate::records::{Document, RECORD_LIMIT, too_large};
 use crate::sources::encoding::decode;
 use crate::sources::html;
@@ -87,7 +87,23 @@ impl ArchiveRecord {
         if page.as_ref().is_ok_and(|page| !page.deleted && page.body().trim().is_empty()) {
             return None;
         }
+        let is_part = ["WARC-Truncated", "WARC-Segment-Number"]
+            .iter()
+            .any(|name| !self.head.get(name).is_empty());
+        if is_part && !self.is_revisit() && page.as_ref().is_ok_and(|page| !page.deleted) {
+            // It would replace the whole page, and withdraw what the rest of that says.
+            return Some(Err("the crawler has kept only a part of the page".into()));
+        }
         Some(if self.is_too_large { Err(too_large()) } else { page })
+    }
+
+    /// The items of the feed that it holds, if it holds one. An undated one has the crawl's time.
+    pub fn feed_items(&self, allowance: &Allowance) -> Vec<Document> {
+        let is_whole = self.head.get("WARC-Type") == "response" && !self.is_too_large;
+        let feed = is_whole.then(|| feed_in(&self.block, self.url(), allowance)).flatten();
+        let crawled = Time::read(self.head.get("WARC-Date"), None).ok();
+        let items = feed.map(|feed| feed.into_saved_documents(self.url())).unwrap_or_default();
+        items.into_iter().map(|item| Document { time: item.time.or(crawled), ..item }).collect()
     }
 
     /// `page` with this record's address and time.

@@ -9,16 +9,13 @@ use httparse::Status;
 
 use super::head::Head;
 use crate::records::{Document, RECORD_LIMIT, too_large};
+use crate::sources::feed::{self, ParsedFeed};
 use crate::sources::unpack::Allowance;
 use crate::sources::{codings, html};
 
 /// The page in a response, or a withdrawal if it says that the page has gone.
-pub fn response(mut block: &[u8], allowance: &Allowance) -> Option<Result<Document, String>> {
-    let mut head = Head::read(&mut block).ok()??;
-    // An interim response, such as 100 Continue, comes before the real one.
-    while head.first_line.split_whitespace().nth(1)?.starts_with('1') {
-        head = Head::read(&mut block).ok()??;
-    }
+pub fn response(block: &[u8], allowance: &Allowance) -> Option<Result<Document, String>> {
+    let (head, block) = final_head(block)?;
     match head.first_line.split_whitespace().nth(1)? {
         "200" | "203" => {}
         "404" | "410" => return Some(Ok(Document { deleted: true, ..Document::default() })),
@@ -28,6 +25,37 @@ pub fn response(mut block: &[u8], allowance: &Allowance) -> Option<Result<Docume
     if !html::may_be_text(content_type) {
         return None;
     }
+    body(&head, block, allowance)?
+        .map_or_else(|cause| Some(Err(cause)), |body| html::document(&body, content_type))
+}
+
+/// The feed in a response from `url`, if it is one.
+pub fn feed_in(block: &[u8], url: &str, allowance: &Allowance) -> Option<ParsedFeed> {
+    let (head, block) = final_head(block)?;
+    let content_type = head.get("Content-Type");
+    let may_be_feed = content_type.contains("xml") && !html::may_be_text(content_type);
+    if !may_be_feed || head.first_line.split_whitespace().nth(1)? != "200" {
+        return None;
+    }
+    feed::parse(&body(&head, block, allowance)?.ok()?, content_type, url.parse().ok().as_ref()).ok()
+}
+
+/// The head of the response in `block`, and the bytes after it.
+fn final_head(mut block: &[u8]) -> Option<(Head, &[u8])> {
+    let mut head = Head::read(&mut block).ok()??;
+    // An interim response, such as 100 Continue, comes before the real one.
+    while head.first_line.split_whitespace().nth(1)?.starts_with('1') {
+        head = Head::read(&mut block).ok()??;
+    }
+    Some((head, block))
+}
+
+/// The body that `block` is, unless the archive may unpack no more.
+fn body<'a>(
+    head: &Head,
+    block: &'a [u8],
+    allowance: &Allowance,
+) -> Option<Result<Cow<'a, [u8]>, String>> {
     let transfer = head.get("Transfer-Encoding").to_lowercase();
     let joined = transfer.contains("chunked").then(|| join_chunks(block)).flatten();
     let body = joined.map_or(Cow::Borrowed(block), Cow::Owned);
@@ -38,7 +66,7 @@ pub fn response(mut block: &[u8], allowance: &Allowance) -> Option<Result<Docume
         |body| body.len(),
     );
     allowance.spend(unpacked.saturating_sub(block.len()) as u64).ok()?;
-    body.map_or_else(|cause| Some(Err(cause)), |body| html::document(&body, content_type))
+    Some(body)
 }
 
 /// The body that was sent as `chunks`, as far as it goes, unless they are no chunks.

@@ -38,6 +38,12 @@ pub fn config(brokers: &Brokers) -> Result<ClientConfig> {
             config.set(format!("ssl.{name}.location"), file.to_string_lossy());
         }
     }
+    // An OpenSSL that is built in looks for authorities where no system has them.
+    let is_named =
+        ["SSL_CERT_FILE", "SSL_CERT_DIR"].iter().any(|name| std::env::var_os(name).is_some());
+    if brokers.tls && brokers.ca_file.is_none() && !is_named {
+        config.set("ssl.ca.location", "probe");
+    }
     if let Some(sasl) = &brokers.sasl {
         config
             .set("sasl.mechanism", sasl.mechanism.to_uppercase())

@@ -7,6 +7,8 @@ mod client;
 #[cfg(feature = "kafka")]
 mod consumer;
 #[cfg(feature = "kafka")]
+mod message;
+#[cfg(feature = "kafka")]
 mod producer;
 #[cfg_attr(
     not(feature = "kafka"),

@@ -26,6 +26,8 @@ pub struct Brokers {
     pub key_file: Option<PathBuf>,
     /// How to sign in, if at all.
     pub sasl: Option<Sasl>,
+    /// The consumer group that the brokers are told of. None is joined.
+    pub group: Option<String>,
 }
 
 /// The `[kafka.sasl]` table.
@@ -51,9 +53,18 @@ pub struct Topic {
     fields: BTreeMap<String, String>,
     /// How its dates are read.
     dates: Option<DateOrder>,
+    /// Whether a message's key is its document's id, as it is unless this says no.
+    key: Option<bool>,
+    /// Any text. When it changes, the topic is read again from its start.
+    pub rewind: Option<String>,
 }
 
 impl Topic {
+    /// Whether a message's key is its document's id.
+    pub fn key_is_id(&self) -> bool {
+        self.key != Some(false)
+    }
+
     /// How its messages are written.
     pub fn dialect(&self) -> Dialect {
         Dialect {

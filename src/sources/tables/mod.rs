@@ -1,16 +1,19 @@
 //! Tables in binary files. Each is turned into the text that the other readers know, row for line.
 
 #[cfg(feature = "tables")]
-mod damage;
-#[cfg(feature = "tables")]
 mod parquet;
 #[cfg(feature = "tables")]
 mod parquet_size;
+mod sheet;
 #[cfg(feature = "tables")]
 mod workbook;
 
 use std::fs::File;
 use std::io::{self, Read};
+
+pub use sheet::Sheet;
+
+type Text = Box<dyn Read + Send>;
 
 /// A kind of binary table.
 #[derive(Clone, Copy)]
@@ -40,18 +43,26 @@ impl BinaryTable {
         }
     }
 
-    /// Its text. If its `bytes` are those of a `file`, that is read in place.
+    /// Its text, and its sheets if it has several. If its `bytes` are those of a `file`, that is read
+    /// in place.
     #[cfg(feature = "tables")]
-    pub fn text(self, bytes: impl Read, file: Option<File>) -> io::Result<Box<dyn Read + Send>> {
+    pub fn text(self, bytes: impl Read, file: Option<File>) -> io::Result<(Text, Vec<Sheet>)> {
         Ok(match self {
-            Self::Parquet => Box::new(parquet::Lines::open(bytes, file)?),
-            Self::Workbook => Box::new(io::Cursor::new(workbook::first_sheet(bytes)?)),
+            Self::Parquet => (Box::new(parquet::Lines::open(bytes, file)?), Vec::new()),
+            Self::Workbook => {
+                let mut sheets = workbook::sheets(bytes)?;
+                let first = sheets.first().map(|sheet| sheet.csv.clone()).unwrap_or_default();
+                if sheets.len() == 1 {
+                    sheets.clear();
+                }
+                (Box::new(io::Cursor::new(first)), sheets)
+            }
         })
     }
 
     /// Fails, since this build cannot read it.
     #[cfg(not(feature = "tables"))]
-    pub fn text(self, _: impl Read, _: Option<File>) -> io::Result<Box<dyn Read + Send>> {
+    pub fn text(self, _: impl Read, _: Option<File>) -> io::Result<(Text, Vec<Sheet>)> {
         let task = "reading Parquet or a workbook".into();
         Err(io::Error::other(crate::error::Invalid::FeatureMissing { feature: "tables", task }))
     }

@@ -2,26 +2,49 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
+use std::sync::Arc;
 
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::serialized_reader::ReadOptionsBuilder;
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
-use parquet::schema::types::Type;
+use parquet::schema::types::{SchemaDescriptor, Type};
 use relflow_core::time::{DAY, Time};
 use serde_json::{Map, Value, json};
 
-use super::damage::carefully;
 use super::parquet_size;
+use crate::sources::damage::carefully;
 use crate::sources::encoding::decode;
 
 /// The rows of a file, each as a line.
 pub struct Lines {
     rows: RowIter<'static>,
-    /// For each column, whether its numbers are times in nanoseconds.
-    are_nanoseconds: Vec<bool>,
+    meanings: Vec<Meaning>,
     line: Cursor<Vec<u8>>,
+}
+
+/// What the values of a column mean, where they do not show it themselves.
+#[derive(Clone, Copy)]
+enum Meaning {
+    Nanoseconds,
+    Uuid,
+    Text,
+    Unstated,
+}
+
+impl Meaning {
+    fn of(column: &Type) -> Self {
+        match column.get_basic_info().logical_type_ref() {
+            Some(LogicalType::Timestamp(field)) if field.unit == TimeUnit::NANOS => {
+                Self::Nanoseconds
+            }
+            Some(LogicalType::Uuid) => Self::Uuid,
+            _ if is_text(column) => Self::Text,
+            _ => Self::Unstated,
+        }
+    }
 }
 
 impl Lines {
@@ -40,13 +63,18 @@ impl Lines {
             let schema = reader.metadata().file_metadata().schema();
             let columns: Vec<_> =
                 schema.get_fields().iter().filter(|field| can_be_field(field)).cloned().collect();
-            parquet_size::check(file, reader.metadata(), |name| {
+            parquet_size::check(file.try_clone()?, reader.metadata(), |name| {
                 columns.iter().any(|column| column.name() == name)
             })?;
-            let are_nanoseconds = columns.iter().map(|field| is_in_nanoseconds(field)).collect();
+            let meanings = columns.iter().map(|field| Meaning::of(field)).collect();
+            let lenient = Arc::new(SchemaDescriptor::new(with_text_as_bytes(schema)?));
+            let options = ReadOptionsBuilder::new().with_parquet_schema(lenient).build();
+            let columns =
+                columns.iter().map(|field| with_text_as_bytes(field)).collect::<Result<_, _>>()?;
             let wanted = Type::group_type_builder(schema.name()).with_fields(columns).build()?;
+            let reader = SerializedFileReader::new_with_options(file, options)?;
             let rows = RowIter::from_file_into(Box::new(reader)).project(Some(wanted))?;
-            Ok(Self { rows, are_nanoseconds, line: Cursor::default() })
+            Ok(Self { rows, meanings, line: Cursor::default() })
         })
     }
 }
@@ -55,13 +83,17 @@ impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.line.position() == self.line.get_ref().len() as u64 {
             let Some(row) = carefully(|| self.rows.next().transpose())? else { return Ok(0) };
-            let cells = row.into_columns().into_iter().zip(&self.are_nanoseconds);
+            let cells = row.into_columns().into_iter().zip(&self.meanings);
             let object: Map<_, _> = cells
-                .map(|((name, field), is_in_nanoseconds)| match field {
-                    Field::Long(time) if *is_in_nanoseconds => {
+                .map(|((name, field), meaning)| match (field, meaning) {
+                    (Field::Long(time), Meaning::Nanoseconds) => {
                         (name, json!(Time(time.div_euclid(1000))))
                     }
-                    field => (name, value(&field)),
+                    (Field::Bytes(bytes), Meaning::Uuid) => (name, json!(uuid(bytes.data()))),
+                    (Field::Bytes(bytes), Meaning::Text) => {
+                        (name, json!(decode(bytes.data(), None)))
+                    }
+                    (field, _) => (name, value(&field)),
                 })
                 .collect();
             self.line = Cursor::new(format!("{}\n", Value::from(object)).into());
@@ -83,13 +115,34 @@ fn holds_text_alone(column: &Type) -> bool {
     column.get_fields().iter().all(|field| holds_text_alone(field))
 }
 
-fn is_in_nanoseconds(column: &Type) -> bool {
-    matches!(column.get_basic_info().logical_type_ref(), Some(LogicalType::Timestamp(field)) if field.unit == TimeUnit::NANOS)
+fn is_text(column: &Type) -> bool {
+    use ConvertedType::{ENUM, JSON, UTF8};
+    column.is_primitive() && matches!(column.get_basic_info().converted_type(), UTF8 | ENUM | JSON)
+}
+
+/// `column` with its strings as plain bytes. The crate ends a file at one that is not UTF-8.
+fn with_text_as_bytes(column: &Type) -> Result<Arc<Type>, ParquetError> {
+    Ok(Arc::new(match column {
+        Type::GroupType { basic_info, fields } => Type::GroupType {
+            basic_info: basic_info.clone(),
+            fields: fields
+                .iter()
+                .map(|field| with_text_as_bytes(field))
+                .collect::<Result<_, _>>()?,
+        },
+        _ if is_text(column) => Type::primitive_type_builder(column.name(), Physical::BYTE_ARRAY)
+            .with_repetition(column.get_basic_info().repetition())
+            .build()?,
+        _ => column.clone(),
+    }))
 }
 
 fn value(field: &Field) -> Value {
     match field {
-        Field::Null | Field::Group(_) | Field::MapInternal(_) => Value::Null,
+        Field::Null | Field::MapInternal(_) => Value::Null,
+        Field::Group(row) => Value::Object(
+            row.get_column_iter().map(|(name, own)| (name.clone(), value(own))).collect(),
+        ),
         Field::Bool(flag) => json!(flag),
         Field::Str(text) => json!(text),
         Field::Double(number) => json!(number),
@@ -105,13 +158,24 @@ fn value(field: &Field) -> Value {
     }
 }
 
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A UUID in its usual spelling.
+fn uuid(bytes: &[u8]) -> String {
+    let parts = [0..4, 4..6, 6..8, 8..10, 10..16];
+    parts.map(|part| hexadecimal(bytes.get(part).unwrap_or_default())).join("-")
+}
+
 /// `bytes` as text, or in hexadecimal if they are rather an id, such as a UUID.
 fn text_or_digits(bytes: &[u8]) -> String {
     const UUID_BYTES: usize = 16;
+    const LONGEST_ID: usize = 32;
     let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
     let may_be_uuid = bytes.len() == UUID_BYTES && str::from_utf8(bytes).is_err();
-    if may_be_uuid || bytes.iter().any(is_binary) {
-        return bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    if may_be_uuid || (bytes.len() <= LONGEST_ID && bytes.iter().any(is_binary)) {
+        return hexadecimal(bytes);
     }
     decode(bytes, None).into()
 }

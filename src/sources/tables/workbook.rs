@@ -1,4 +1,4 @@
-//! The first sheet of a workbook as CSV. A row's number is its line's, unless a cell has line ends.
+//! The sheets of a workbook as CSV. A row's number is its line's, unless a cell has line ends.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -6,7 +6,8 @@ use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::damage::carefully;
+use super::sheet::Sheet;
+use crate::sources::damage::carefully;
 use crate::sources::unpack::Allowance;
 
 /// The most bytes in a workbook, packed or not, and in its text.
@@ -20,8 +21,8 @@ const TOO_LARGE: &str = "it holds more than 256 MiB";
 
 type Failure = Box<dyn Error>;
 
-/// The text of the first visible sheet that has any.
-pub fn first_sheet(bytes: impl Read) -> io::Result<Vec<u8>> {
+/// The visible sheets that have any text.
+pub fn sheets(bytes: impl Read) -> io::Result<Vec<Sheet>> {
     let mut packed = Vec::new();
     bytes.take(LIMIT).read_to_end(&mut packed)?;
     carefully(|| read(&packed)).map_err(|cause| {
@@ -31,19 +32,20 @@ pub fn first_sheet(bytes: impl Read) -> io::Result<Vec<u8>> {
     })
 }
 
-fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
+fn read(packed: &[u8]) -> Result<Vec<Sheet>, Failure> {
     let allowance = Allowance::default();
     allowance.earn(packed.len() as u64);
     check_size(packed, &allowance)?;
     let mut book = Xlsx::new(Cursor::new(packed))?;
     let sheets = book.sheets_metadata().to_vec();
+    let mut filled = Vec::new();
+    let mut size = 0;
     for sheet in sheets
         .iter()
         .filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet)
     {
         let mut cells = book.worksheet_cells_reader(&sheet.name)?;
         let mut rows = BTreeMap::<u32, Vec<String>>::new();
-        let mut size = 0;
         while let Some(cell) = cells.next_cell()? {
             let (row, column) = cell.get_position();
             let text = text(cell.get_value());
@@ -63,10 +65,10 @@ fn read(packed: &[u8]) -> Result<Vec<u8>, Failure> {
             row[column as usize] = text;
         }
         if !rows.is_empty() {
-            return as_csv(&rows);
+            filled.push(Sheet { name: sheet.name.clone(), csv: as_csv(&rows)? });
         }
     }
-    Ok(Vec::new())
+    Ok(filled)
 }
 
 /// Fails if it unpacks to too much, whatever its own index says.
@@ -105,11 +107,20 @@ fn text(cell: &DataRef<'_>) -> String {
     match cell {
         DataRef::Empty | DataRef::Error(_) => String::new(),
         DataRef::Int(number) => number.to_string(),
+        // A spreadsheet keeps 15 digits. In this form a longer number is refused as an id.
+        DataRef::Float(number) if number.abs() >= 1e15 => {
+            format!("{number:.14E}").replace('E', "E+")
+        }
         DataRef::Float(number) => number.to_string(),
         DataRef::Bool(flag) => flag.to_string(),
         DataRef::SharedString(text) => (*text).into(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             text.clone()
+        }
+        // An hour of the day or a length of time is no date.
+        DataRef::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            let minutes = (time.as_f64() * 24.0 * 60.0).round() as i64;
+            format!("{:02}:{:02}", minutes / 60, minutes % 60)
         }
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();

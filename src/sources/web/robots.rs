@@ -13,28 +13,40 @@ use crate::sources::encoding::decode;
 /// How many bytes of the file are read.
 const LIMIT: usize = 512 << 10;
 
+/// The parser fails on a rule with hundreds of stars. A ban is cut after this many, and a
+/// permission with more is left out.
+const MOST_STARS: usize = 20;
+
 /// What a site allows relflow.
-pub struct Robots(Robot);
+pub struct Robots {
+    rules: Robot,
+    delay: Option<f32>,
+}
 
 impl Robots {
     /// Reads the file. Fails with the cause.
     pub fn parse(file: &[u8]) -> Result<Self, String> {
         let text = decode(&file[..file.len().min(LIMIT)], Some(encoding_rs::UTF_8));
         let lines: Vec<_> = text.split(['\r', '\n']).map(plain_line).collect();
-        Robot::new("relflow", lines.join("\n").as_bytes())
-            .map(Self)
-            .map_err(|cause| cause.to_string())
+        let read = |lines: &[String]| {
+            Robot::new("relflow", lines.join("\n").as_bytes()).map_err(|cause| cause.to_string())
+        };
+        // To the parser a delay ends a list of agents, which by the standard only a rule does.
+        let is_delay = |line: &&String| line.trim_start().to_lowercase().starts_with("crawl-delay");
+        let rules: Vec<_> = lines.iter().filter(|line| !is_delay(line)).cloned().collect();
+        Ok(Self { rules: read(&rules)?, delay: read(&lines)?.delay })
     }
 
     /// Whether `address` may be fetched.
     pub fn allow(&self, address: &Address) -> bool {
-        self.0
-            .allowed(&in_one_form(&address.0[url::Position::BeforePath..url::Position::AfterQuery]))
+        let path = in_one_form(&address.0[url::Position::BeforePath..url::Position::AfterQuery]);
+        // A rule escapes these two when it means the characters themselves.
+        self.rules.allowed(&path.replace('*', "%2A").replace('$', "%24"))
     }
 
     /// The pause that is asked for between requests.
     pub fn delay(&self) -> Option<Duration> {
-        Duration::try_from_secs_f32(self.0.delay?).ok()
+        Duration::try_from_secs_f32(self.delay?).ok()
     }
 }
 
@@ -44,7 +56,13 @@ fn plain_line(line: &str) -> String {
     match (&*key.trim().to_lowercase(), value.trim()) {
         // An empty rule says nothing, but still ends the list of agents before it.
         ("allow" | "disallow", "") => "Allow: /robots.txt".into(),
-        ("allow" | "disallow", path) => format!("{key}: {}", in_one_form(path)),
+        ("allow", path) if path.matches('*').count() > MOST_STARS => "Allow: /robots.txt".into(),
+        ("allow" | "disallow", path) => {
+            let end = path.match_indices('*').nth(MOST_STARS).map_or(path.len(), |(at, _)| at);
+            let (path, anchor) =
+                path[..end].strip_suffix('$').map_or((&path[..end], ""), |path| (path, "$"));
+            format!("{key}: {}{anchor}", in_one_form(path).replace('$', "%24"))
+        }
         // Only the name counts, and not a version after it.
         ("user-agent", agent) => {
             format!("{key}: {}", agent.split(['/', ' ']).next().unwrap_or(agent))
@@ -92,10 +110,22 @@ mod tests {
             ("/~ann", "/%7eann/"),
             ("/a b", "/a%20b"),
             ("/*.pdf$", "/%41.pdf"),
+            ("/a%2Ab", "/a*b"),
+            ("/a%24", "/a$b"),
+            ("/a$b", "/a$b"),
         ] {
             assert!(!allows(&format!("User-agent: *\nDisallow: {rule}"), path), "{rule} {path}");
         }
         assert!(allows("User-agent: *\nDisallow: /a%2Fb", "/a/b"));
+    }
+
+    #[test]
+    fn neither_a_delay_nor_a_huge_rule_changes_the_other_rules() {
+        assert!(!allows(
+            "User-agent: relflow\nCrawl-delay: 1\nUser-agent: other\nDisallow: /",
+            "/a"
+        ));
+        assert!(allows(&format!("User-agent: *\nDisallow: /{}", "x*".repeat(300)), "/a"));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! A source holds its settings alone. How far it has read is kept in the store, as cursors.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::address::Address;
@@ -28,6 +29,29 @@ pub enum WebSource {
 }
 
 impl WebSource {
+    /// One source for each site of this one, so that a site which hangs holds up no other.
+    pub fn by_site(self) -> Vec<Self> {
+        fn sites(addresses: &[Address]) -> impl Iterator<Item = Vec<Address>> + use<> {
+            let mut sites = BTreeMap::<_, Vec<_>>::new();
+            for address in addresses {
+                sites
+                    .entry(address.0.origin().ascii_serialization())
+                    .or_default()
+                    .push(address.clone());
+            }
+            sites.into_values()
+        }
+        match self {
+            Self::Feed(all) => {
+                sites(&all.urls).map(|urls| Self::Feed(Feed { urls, ..all.clone() })).collect()
+            }
+            Self::Pages(all) => {
+                sites(&all.urls).map(|urls| Self::Pages(Pages { urls, ..all.clone() })).collect()
+            }
+            other => vec![other],
+        }
+    }
+
     /// What `status` calls it.
     pub fn name(&self) -> String {
         let shown = |address: Option<&Address>| address.map(Address::shown).unwrap_or_default();

@@ -21,11 +21,28 @@ use crate::sources::outlet::{Outlet, each_in_turn};
 /// The API takes this many titles in a request.
 const TITLES_ASKED: usize = 50;
 
+/// Wikipedia refuses an address of over about 8,000 bytes.
+const TITLE_BYTES: usize = 6000;
+
 /// How many unread revisions are read, unless the source says.
 const USUAL_REVISIONS: NonZeroUsize = NonZeroUsize::new(12).unwrap();
 
 /// For how many polls an edit must stand before it is read, unless the source says how long.
 const SETTLING_POLLS: u32 = 6;
+
+/// `titles` in groups that fit one request.
+fn requests(mut titles: &[String]) -> impl Iterator<Item = &[String]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let fits = |title: &&String| {
+            let encoded = url::form_urlencoded::byte_serialize(title.as_bytes());
+            bytes += encoded.map(str::len).sum::<usize>() + "%7C".len();
+            bytes <= TITLE_BYTES
+        };
+        let count = titles.iter().take(TITLES_ASKED).take_while(fits).count();
+        titles.split_off(..count.max(1))
+    })
+}
 
 /// A `mediawiki` source.
 #[derive(Clone, Debug, Deserialize)]
@@ -75,7 +92,7 @@ impl Wiki {
             check_title(title).map_err(|cause| failure(&self.url, cause))
         });
         titles.retain(|title| check_title(title).is_ok());
-        each_in_turn(titles.chunks(TITLES_ASKED), |titles| self.poll_titles(titles, web, outlet))?;
+        each_in_turn(requests(&titles), |titles| self.poll_titles(titles, web, outlet))?;
         checked
     }
 

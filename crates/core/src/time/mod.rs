@@ -141,6 +141,12 @@ impl Time {
     #[doc(hidden)]
     pub fn read(text: &str, order: Option<DateOrder>) -> Result<Self, DateError> {
         let text = text.trim();
+        // ISO 8601 lets 24:00 stand for the end of a day.
+        if let Some(mark) = ["T24:00", " 24:00"].into_iter().find(|mark| text.contains(mark))
+            && let Ok(start) = Self::read(&text.replace(mark, &mark.replace("24", "00")), order)
+        {
+            return Ok(Self(start.0.saturating_add(DAY)));
+        }
         if let Some(compact) = Self::compact(text) {
             // Ten digits are as likely to be seconds, but twelve would be milliseconds of 1976.
             return match Self::standard(text).filter(|_| text.len() == 10) {

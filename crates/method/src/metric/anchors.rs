@@ -22,8 +22,15 @@ pub struct Anchor {
     pub relation: Option<usize>,
 }
 
-/// For each dimension, the place and value of each anchor that has it, by ascending place.
-type Index = FxHashMap<FeatureId, Vec<(usize, f64)>>;
+/// The anchors' values in one dimension.
+enum Holders {
+    /// The place and value of each anchor that has it, by ascending place.
+    Few(Vec<(usize, f64)>),
+    /// The value of every anchor, which is added many times faster.
+    Many(Vec<f64>),
+}
+
+type Index = FxHashMap<FeatureId, Holders>;
 
 /// The anchors, with an index from each dimension to those that have it.
 #[derive(Default, Serialize, Deserialize)]
@@ -61,21 +68,38 @@ impl Anchors {
 
         let index = self.index.get_or_init(|| self.build_index());
         for (dimension, value) in &vector.entries {
-            let Some(holders) = index.get(dimension) else { continue };
-            for (place, theirs) in holders.iter().take_while(|(place, _)| *place < count) {
-                products[*place] += value * theirs;
+            match index.get(dimension) {
+                Some(Holders::Few(holders)) => {
+                    for (place, theirs) in holders.iter().take_while(|(place, _)| *place < count) {
+                        products[*place] += value * theirs;
+                    }
+                }
+                Some(Holders::Many(values)) => {
+                    for (product, theirs) in products.iter_mut().zip(values) {
+                        *product += value * theirs;
+                    }
+                }
+                None => {}
             }
         }
         products.into()
     }
 
     fn build_index(&self) -> Index {
-        let mut index = Index::default();
+        let mut index = FxHashMap::<_, Vec<_>>::default();
         for (place, anchor) in self.all.iter().enumerate() {
             for &(dimension, value) in &anchor.vector.entries {
                 index.entry(dimension).or_default().push((place, value));
             }
         }
-        index
+        let packed = |holders: Vec<(usize, f64)>| {
+            if 4 * holders.len() < self.all.len() {
+                return Holders::Few(holders);
+            }
+            let mut values = vec![0.0; self.all.len()];
+            holders.into_iter().for_each(|(place, value)| values[place] = value);
+            Holders::Many(values)
+        };
+        index.into_iter().map(|(dimension, holders)| (dimension, packed(holders))).collect()
     }
 }

@@ -105,9 +105,9 @@ fn commonest_dimensions(sample: &[Vec<(FeatureId, f64)>]) -> Keys<FeatureId> {
     for &(dimension, _) in sample.iter().flatten() {
         *frequencies.entry(dimension).or_default() += 1;
     }
-    // A dimension of one pair links it to no other, and the encoder's are dense already.
+    // A dimension of one pair links it to no other, and coordinates are dense already.
     let is_useful =
-        |&(dimension, pairs): &(FeatureId, usize)| pairs > 1 && !family_of(dimension).is_encoded();
+        |&(dimension, pairs): &(FeatureId, usize)| pairs > 1 && !family_of(dimension).is_dense();
     let mut useful: Vec<_> = frequencies.into_iter().filter(is_useful).collect();
     useful.sort_unstable_by_key(|&(dimension, pairs)| (Reverse(pairs), dimension));
     useful.truncate(MOST_DIMENSIONS);

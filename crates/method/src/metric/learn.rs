@@ -14,9 +14,8 @@ use super::constraints::{self, among};
 use super::itml::{self, Constraint};
 use super::model::Model;
 use super::space::Space;
-use super::support::SupportRegression;
 use super::tuning::{Fitted, HeldOut, Tuning};
-use super::vote::{Ballot, fit_radius, fit_sharpness};
+use super::vote::Ballot;
 
 /// The metric is fitted on at most this many pairs. All labelled pairs vote.
 const MOST_FITTED: usize = 1000;
@@ -39,6 +38,8 @@ pub struct Teaching {
     pub examples: Vec<Example>,
     /// Judgements on places in `examples`.
     pub judged: Vec<Constraint>,
+    /// How many of the examples no person has given.
+    pub exemplars: usize,
 }
 
 /// How a fit went.
@@ -96,7 +97,7 @@ impl Model {
         let HeldOut { distances, ballots } = tuning.hold_out(learning, size);
 
         let fit = Fit {
-            examples: anchors.all.len(),
+            examples: anchors.all.len() - teaching.exemplars,
             aim: [aim.upper, aim.lower, aim.gamma],
             constraints: constraints.len(),
             skipped: constraints.iter().filter(|c| !itml::is_usable(tuning.gram.view(), c)).count(),
@@ -107,9 +108,6 @@ impl Model {
             anchors,
             m,
             sigmoid: Sigmoid::fit(&distances),
-            sharpness: fit_sharpness(&ballots),
-            radius: fit_radius(&ballots),
-            support: SupportRegression::fit(tuning.gram.view(), &tuning.labels, relations.len()),
             relations,
             ..Self::default()
         };
@@ -128,7 +126,7 @@ fn accuracy(tuning: &Tuning, ballots: &[(Ballot, usize)]) -> Option<f64> {
         return None;
     }
     let is_right = |(ballot, truth): &&(Ballot, usize)| {
-        ballot.verdict(1.0).is_some_and(|vote| vote.relation == *truth)
+        ballot.verdict().is_some_and(|vote| vote.relation == *truth)
     };
     let right = ballots.iter().filter(is_right).count();
     // A relation's only pair has no ballot, and so counts as wrong.

@@ -10,6 +10,7 @@
 mod anchors;
 mod calibrate;
 mod constraints;
+mod exemplars;
 mod filter;
 pub mod itml;
 mod latent;
@@ -17,14 +18,13 @@ mod learn;
 mod model;
 mod search;
 mod space;
-mod suggest;
 mod summary;
-mod support;
 mod ties;
 mod tuning;
 mod vector;
 mod vote;
 
+pub use exemplars::exemplars;
 pub use learn::{Example, Fit, Teaching};
 pub use model::{Model, Point};
 pub use space::Space;

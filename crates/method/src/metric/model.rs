@@ -16,15 +16,8 @@ use super::anchors::{Anchor, Anchors};
 use super::calibrate::Sigmoid;
 use super::space::Space;
 use super::summary::Summaries;
-use super::support::SupportRegression;
 use super::vector::Vector;
-use super::vote::{Ballot, DEFAULT_SHARPNESS, Vote};
-
-/// A pair this near to a labelled one has its relation, whatever else speaks against it.
-const SAME: f64 = 0.01;
-
-/// A calibrated similarity from this up leaves little doubt that two pairs share their relation.
-const CLEARLY_SIMILAR: f64 = 0.8;
+use super::vote::{Ballot, Vote};
 
 /// Everything that one refit learned from the pair vectors and the labels.
 #[derive(Default)]
@@ -38,16 +31,11 @@ pub struct Model {
     pub(super) squared_lengths: Vec<f64>,
     /// Turns distances into similarities, if the labels were enough to fit it.
     pub(super) sigmoid: Option<Sigmoid>,
-    /// What a ballot's scores are multiplied by before the softmax.
-    pub(super) sharpness: f64,
-    /// How far from its nearest labelled pair a relation still fits.
-    pub(super) radius: f64,
-    pub(super) support: SupportRegression,
     /// The labelled relations, in alphabetical order.
     pub relations: Vec<String>,
 }
 
-pack_fields!(Model { space, summaries; anchors, m, squared_lengths, sigmoid, sharpness, radius, support, relations });
+pack_fields!(Model { space, summaries; anchors, m, squared_lengths, sigmoid, relations });
 
 /// A pair vector with what the metric needs to compare it.
 #[derive(Clone, Debug)]
@@ -87,7 +75,7 @@ pub fn distance(profile: Profile, inner: f64, one: f64, other: f64) -> f64 {
 impl Model {
     /// The model before any refit: equal weights and the identity metric.
     pub fn unfitted(profile: Profile) -> Self {
-        Self { space: Space::unfitted(profile), sharpness: DEFAULT_SHARPNESS, ..Self::default() }
+        Self { space: Space::unfitted(profile), ..Self::default() }
     }
 
     /// Its weights, which no label has a part in.
@@ -150,36 +138,16 @@ impl Model {
         similarity.clamp(0.0, 1.0)
     }
 
-    /// The relation of `point` with the distance to it, if it is near enough or clearly similar.
-    pub fn fitting(&self, point: &Point) -> Option<(&str, f64)> {
-        let (Vote { relation, distance, .. }, _) = self.classify(point)?;
-        let is_similar =
-            self.sigmoid.is_some_and(|sigmoid| sigmoid.at(distance) >= CLEARLY_SIMILAR);
-        if is_similar || distance <= self.radius {
-            Some((&self.relations[relation], distance))
-        } else {
-            None
+    /// The labelled relation that `point` is nearest to, and that relation's nearest pair. Only the
+    /// relations that are `admitted` stand.
+    pub fn vote(&self, point: &Point, admitted: impl Fn(&str) -> bool) -> Option<(Vote, PairId)> {
+        if self.relations.is_empty() {
+            return None;
         }
-    }
-
-    /// Whether the relation of `verdict` fits `point`, rather than being only the least unlike it.
-    pub fn fits(&self, point: &Point, verdict: &Vote) -> bool {
-        if verdict.distance < SAME {
-            return true;
-        }
-        // Support is judged on plain cosines, so the learned part of the length is taken off.
-        let squared_length = point.squared_length - point.products.dot(&point.coefficients);
-        self.support.fits(point.products.view(), squared_length, verdict.relation)
-    }
-
-    /// The relation of `point` by the labelled pairs, and that relation's nearest pair.
-    pub fn classify(&self, point: &Point) -> Option<(Vote, PairId)> {
-        let verdict = self.ballot(point).verdict(self.sharpness)?;
-        Some((verdict, self.anchors.all[verdict.nearest].pair))
-    }
-
-    pub(super) fn ballot(&self, point: &Point) -> Ballot {
-        Ballot::count(self.space.profile, self.relations.len(), self.neighbours(point))
+        let mut neighbours = self.neighbours(point);
+        neighbours.retain(|&(.., relation)| admitted(&self.relations[relation]));
+        let vote = Ballot::count(self.space.profile, self.relations.len(), neighbours).verdict()?;
+        Some((vote, self.anchors.all[vote.nearest].pair))
     }
 
     /// The distance, place and relation of each labelled pair.
@@ -187,15 +155,6 @@ impl Model {
         // With the metric applied to the point, plain inner products with the anchors suffice.
         let mapped = self.apply_metric(point);
         let inner = self.anchors.products(&self.space, &mapped, self.anchors.all.len());
-        self.neighbours_at(point, &inner)
-    }
-
-    /// The same, given the `inner` product of `point` with each anchor under the metric.
-    pub(super) fn neighbours_at(
-        &self,
-        point: &Point,
-        inner: &Array1<f64>,
-    ) -> Vec<(f64, usize, usize)> {
         let apart = |at: usize| {
             distance(self.space.profile, inner[at], point.squared_length, self.squared_lengths[at])
         };

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use relflow_core::id::{FeatureId, Id, PairId};
 use relflow_core::settings::Profile;
 use relflow_core::table::{SHARDS, Table};
-use relflow_text::{FAMILIES, encoded_dimension, family_of};
+use relflow_text::FAMILIES;
 use rustc_hash::FxHashMap;
 
 use super::filter::DimensionFilter;
@@ -59,7 +59,7 @@ struct Changed {
     products: Products,
     /// How many counts it has, which is what a new summary costs.
     counts: usize,
-    /// Its cosine with the query as far as the lexical counts alone tell.
+    /// Its cosine with the query as far as its unweighted counts tell.
     rough_cosine: f64,
 }
 
@@ -200,13 +200,12 @@ impl Model {
     /// A cheap stand-in for the cosine of a pair that has no summary. The encoder's family is left
     /// out, since its counts mean little until their offsets are taken off.
     fn rough_cosine(&self, products: Products, dimensions: &[FeatureId], counts: &[i32]) -> f64 {
-        let inner = products.iter().sum::<f32>() - products[encoded_dimension(0).family()];
-        let lexical = dimensions
-            .iter()
-            .zip(counts)
-            .filter(|(dimension, _)| !family_of(**dimension).is_encoded());
-        let squares = lexical.map(|(&dimension, &count)| self.space.damp(dimension, count).powi(2));
-        f64::from(inner) / squares.sum::<f64>().sqrt().max(1.0)
+        let mut squares = [0.0; FAMILIES.len()];
+        for (&dimension, &count) in dimensions.iter().zip(counts) {
+            squares[dimension.family()] += self.space.damp(dimension, count).powi(2);
+        }
+        let counted = (0..FAMILIES.len()).filter(|&family| !FAMILIES[family].is_encoded());
+        counted.map(|family| f64::from(products[family]) / squares[family].sqrt().max(1.0)).sum()
     }
 
     /// The estimated distances of `changed` pairs, from summaries that are made for this search.

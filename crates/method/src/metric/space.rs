@@ -61,6 +61,11 @@ struct Axis {
     centre: f32,
 }
 
+impl Axis {
+    /// That of a coordinate. Nearly all pairs have one, so its rarity says nothing.
+    const PLAIN: Self = Self { idf: 1.0, offset: 0.0, centre: 0.0 };
+}
+
 /// Turns counts into `Vector`s. The paper's profile has neither idf nor centre.
 #[derive(Clone, Default)]
 pub struct Space {
@@ -107,8 +112,9 @@ impl Space {
         for frequencies in (0..RANGES).into_par_iter().map(count_range).collect::<Vec<_>>() {
             for (dimension, Frequency { pairs, total }) in frequencies {
                 let axis = if family_of(dimension).is_encoded() {
-                    // The encoder's dimensions are dense, so rarity says nothing about them.
                     Axis { idf: 1.0, offset: total as f32 / pairs as f32, centre: 0.0 }
+                } else if family_of(dimension).is_dense() {
+                    Axis::PLAIN
                 } else {
                     Axis { idf: self.idf_of(pairs) as f32, offset: 0.0, centre: 0.0 }
                 };
@@ -200,6 +206,7 @@ impl Space {
         let axis = |(place, dimension): (Option<usize>, &FeatureId)| match place {
             Some(place) => known[place],
             None if family_of(*dimension).is_encoded() => Axis::zeroed(),
+            None if family_of(*dimension).is_dense() => Axis::PLAIN,
             None => Axis { idf: rarest, ..Axis::zeroed() },
         };
         self.dimensions.find_all(dimensions).into_iter().zip(dimensions).map(axis).collect()
@@ -220,7 +227,7 @@ impl Space {
             LazyLock::new(|| std::array::from_fn(|count| (count as f64).powf(DAMPING)));
         match self.profile {
             Profile::Paper => count.into(),
-            _ if family_of(dimension).is_encoded() => count.into(),
+            _ if family_of(dimension).is_dense() => count.into(),
             _ => {
                 SMALL.get(count as usize).copied().unwrap_or_else(|| f64::from(count).powf(DAMPING))
             }

@@ -72,6 +72,9 @@ impl Tuning {
         // The user's settings can make candidates equal.
         candidates.dedup();
 
+        if self.labels.iter().flatten().count() < FEWEST_BALLOTS {
+            return candidates[0];
+        }
         let usual_losses = self.losses(candidates[0]);
         let mut best = candidates[0];
         let mut best_gain = 0.0;
@@ -94,10 +97,7 @@ impl Tuning {
     fn losses(&self, learning: Learning) -> Vec<f64> {
         let ballots = self.hold_out(learning, self.labels.len().min(MOST_TRIED)).ballots;
         let sharpness = fit_sharpness(&ballots);
-        // The floor keeps one wrong label from deciding the choice.
-        let loss =
-            |(ballot, truth): &(Ballot, usize)| -ballot.chances(sharpness)[*truth].max(1e-3).ln();
-        ballots.iter().map(loss).collect()
+        ballots.iter().map(|(ballot, truth)| ballot.loss(*truth, sharpness)).collect()
     }
 
     /// Fits a metric to the anchors at `points`.

@@ -1,7 +1,6 @@
 //! Lets the nearest labelled pairs decide a relation.
 //!
-//! Invariant: a ballot has one score for each relation, and its winner does not depend on the
-//! sharpness, which only sets the confidence.
+//! Invariant: a ballot has one score for each relation.
 
 use relflow_core::settings::Profile;
 
@@ -11,13 +10,13 @@ const VOTERS: usize = 10;
 /// How many of its own nearest pairs stand for each relation in the default profile.
 const NEAREST_PER_RELATION: usize = 10;
 
-/// A relation and the chance that it is the right one.
+/// The relation that wins a ballot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vote {
     /// The relation's place in the model's list.
     pub relation: usize,
-    /// The chance that it is right, given that one of the labelled relations is.
-    pub confidence: f64,
+    /// Its share of the nearest labelled pairs.
+    pub share: f64,
     /// The place of the relation's nearest labelled pair.
     pub nearest: usize,
     /// The distance to that pair.
@@ -35,6 +34,7 @@ struct Nearest {
 pub struct Ballot {
     /// For each relation, its score; larger is better.
     scores: Vec<f64>,
+    votes: Vec<f64>,
     nearest: Vec<Nearest>,
 }
 
@@ -62,29 +62,27 @@ impl Ballot {
             }
         }
         let scores = match profile {
-            Profile::Paper => votes,
+            Profile::Paper => votes.clone(),
             _ => distances.iter().map(|apart| closeness(apart)).collect(),
         };
-        Self { scores, nearest }
+        Self { scores, votes, nearest }
     }
 
-    /// The chance of each relation: the softmax of the scores times `sharpness`.
-    pub fn chances(&self, sharpness: f64) -> Vec<f64> {
-        // Taking off the top score keeps the exponentials from overflowing.
-        let top = self.scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let odds: Vec<_> =
-            self.scores.iter().map(|score| (sharpness * (score - top)).exp()).collect();
-        let sum: f64 = odds.iter().sum();
-        odds.into_iter().map(|odds| odds / sum).collect()
+    /// The log-loss of the softmax of the scores times `sharpness`, if this is the `truth`.
+    pub fn loss(&self, truth: usize, sharpness: f64) -> f64 {
+        let odds = self.scores.iter().map(|score| (sharpness * (score - self.scores[truth])).exp());
+        // The cap keeps one wrong label from deciding a choice.
+        odds.sum::<f64>().min(1e3).ln()
     }
 
-    /// The winner, if any relation is labelled.
-    pub fn verdict(&self, sharpness: f64) -> Option<Vote> {
+    /// The winner, if any labelled pair has voted.
+    pub fn verdict(&self) -> Option<Vote> {
         // `max_by` takes the last of equals, so in reverse a tie goes to the first relation.
-        let chances = self.chances(sharpness).into_iter().enumerate().rev();
-        let (relation, confidence) = chances.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
+        let scores = self.scores.iter().enumerate().rev();
+        let (relation, _) = scores.max_by(|(_, one), (_, other)| one.total_cmp(other))?;
         let Nearest { distance, place } = self.nearest[relation];
-        Some(Vote { relation, confidence, nearest: place, distance })
+        let share = self.votes[relation] / self.votes.iter().sum::<f64>();
+        distance.is_finite().then_some(Vote { relation, share, nearest: place, distance })
     }
 }
 
@@ -99,47 +97,14 @@ fn closeness(distances: &[f64]) -> f64 {
     -sum / weights.sum::<f64>()
 }
 
-/// The sharpness to use when nothing could be held out.
-pub const DEFAULT_SHARPNESS: f64 = 5.0;
-
-/// The sharpness at which held-out ballots give their true relations the least log-loss.
+/// The sharpness at which held-out ballots give their true relations the least log-loss. Settings are
+/// compared at their own best one.
 pub fn fit_sharpness(held_out: &[(Ballot, usize)]) -> f64 {
-    if held_out.is_empty() {
-        return DEFAULT_SHARPNESS;
-    }
-    // As if one more ballot had been wrong: a perfect record on a few does not earn certainty.
-    let smoothing = 1.0 / (held_out.len() as f64 + 2.0);
-    let total_loss = |sharpness: f64| {
-        let loss = |(ballot, truth): &(Ballot, usize)| {
-            let chance = ballot.chances(sharpness)[*truth];
-            -(1.0 - smoothing) * chance.max(1e-3).ln() - smoothing * (1.0 - chance).max(1e-9).ln()
-        };
-        held_out.iter().map(loss).sum::<f64>()
+    let total_loss = |sharpness: f64| -> f64 {
+        held_out.iter().map(|(ballot, truth)| ballot.loss(*truth, sharpness)).sum()
     };
-    // The floors make the loss non-convex, so a grid is searched: from 0.2 to about 470.
-    let grid = (0..160).map(|step| 0.2 * 1.05_f64.powi(step));
+    // The floor makes the loss non-convex, so a grid is searched: from 0.2 to about 45.
+    let grid = (0..30).map(|step| 0.2 * 1.2_f64.powi(step));
     let losses = grid.map(|sharpness| (total_loss(sharpness), sharpness));
-    let best = losses.min_by(|(one, _), (other, _)| one.total_cmp(other));
-    best.map_or(DEFAULT_SHARPNESS, |(_, sharpness)| sharpness)
-}
-
-/// A pair this near to a labelled one has its relation, however tightly the labelled ones lie.
-const LEAST_RADIUS: f64 = 0.6;
-
-/// Beyond this, no relation fits, however loosely the labelled pairs lie.
-const MOST_RADIUS: f64 = 1.5;
-
-/// The radius to use when nothing could be held out.
-const DEFAULT_RADIUS: f64 = 1.0;
-
-/// How far from its nearest labelled pair a relation still fits: as far as nine in ten held-out
-/// pairs were from theirs.
-pub fn fit_radius(held_out: &[(Ballot, usize)]) -> f64 {
-    let mut distances: Vec<_> =
-        held_out.iter().map(|(ballot, truth)| ballot.nearest[*truth].distance).collect();
-    distances.sort_by(f64::total_cmp);
-    match distances.get(distances.len() * 9 / 10) {
-        Some(radius) => radius.clamp(LEAST_RADIUS, MOST_RADIUS),
-        None => DEFAULT_RADIUS,
-    }
+    losses.min_by(|(one, _), (other, _)| one.total_cmp(other)).map_or(1.0, |(_, best)| best)
 }

@@ -22,7 +22,11 @@ impl WordLabel {
         let name_type = match kind.to_uppercase().as_str() {
             "PER" | "PERSON" => NameType::Person,
             "ORG" | "ORGANISATION" | "ORGANIZATION" => NameType::Organisation,
-            "LOC" | "LOCATION" => NameType::Place,
+            "LOC" | "LOCATION" | "GPE" | "FAC" => NameType::Place,
+            // Models that learned from OntoNotes mark these too, and they are no names.
+            "DATE" | "TIME" | "MONEY" | "PERCENT" | "QUANTITY" | "CARDINAL" | "ORDINAL" => {
+                return Some(Self::Outside);
+            }
             _ => NameType::Other,
         };
         match position {

@@ -1,4 +1,4 @@
-//! Keeps a damaged table from ending the process.
+//! Keeps a damaged file from ending the process.
 
 use std::io;
 

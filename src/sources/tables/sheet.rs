@@ -1,0 +1,7 @@
+//! One of the tables in a workbook.
+
+/// A sheet, as text.
+pub struct Sheet {
+    pub name: String,
+    pub csv: Vec<u8>,
+}

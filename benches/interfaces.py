@@ -54,13 +54,22 @@ class Subject:
         self.store = store
         facts = self.rows("facts", "--sort", "documents", "--top", "40")
         first = facts[0]
-        other = next(f for f in facts if not {f["a"], f["b"]} & {first["a"], first["b"]})
+        other = next(
+            f for f in facts if not {f["a"], f["b"]} & {first["a"], first["b"]}
+        )
         latest = self.rows("documents", "--top", "1")[0]
         self.values: dict[str, str] = {
-            **{"a": first["a"], "b": first["b"], "c": other["a"], "d": other["b"]},
-            **{"name": first["a"], "relation": first["relation"], "fact": first["id"]},
-            **{"id": latest["id"], "since": latest["time"][:7] + "-01"},
-            **{"words": "said", "phrase": "X bought Y"},
+            "a": first["a"],
+            "b": first["b"],
+            "c": other["a"],
+            "d": other["b"],
+            "name": first["a"],
+            "relation": first["relation"],
+            "fact": first["id"],
+            "id": latest["id"],
+            "since": latest["time"][:7] + "-01",
+            "words": "said",
+            "phrase": "X bought Y",
         }
 
     def rows(self, *words: str) -> list[Any]:
@@ -109,7 +118,10 @@ class Subject:
 
     def bulk_writes(self, address: str) -> Calls:
         """Give a call that stores many verdicts, one request at a time."""
-        ids = [fact["id"] for fact in self.rows("facts", "--top", "300", "--sentences", "0")]
+        ids = [
+            fact["id"]
+            for fact in self.rows("facts", "--top", "300", "--sentences", "0")
+        ]
 
         def confirm() -> None:
             for fact in ids:
@@ -128,24 +140,38 @@ class Subject:
             declared = inspect.signature(method).parameters.values()
             needed = [own.name for own in declared if own.default is own.empty]
             needed += ["b"] if needed == ["a"] else []
-            yield f"python {name}", partial(method, *(self.values[own] for own in needed))
+            yield (
+                f"python {name}",
+                partial(method, *(self.values[own] for own in needed)),
+            )
 
     def tools(self, agent: "subprocess.Popen[str]") -> Calls:
         """Give a call for each tool that reads, of the server that `agent` is."""
 
         def ask(method: str, parameters: dict[str, Any]) -> Any:
             assert agent.stdin and agent.stdout
-            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
+            request = {
+                "jsonrpc": "2.0",
+                "id": 1,
+                "method": method,
+                "params": parameters,
+            }
             print(json.dumps(request), file=agent.stdin, flush=True)
             return json.loads(agent.stdout.readline())["result"]
 
         client = {"name": "benchmark", "version": "1"}
-        ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        ask(
+            "initialize",
+            {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client},
+        )
         ready = {"jsonrpc": "2.0", "method": "notifications/initialized"}
         print(json.dumps(ready), file=agent.stdin, flush=True)
         for tool in ask("tools/list", {})["tools"]:
             if tool["annotations"]["readOnlyHint"]:
-                needed = {own: self.values[own] for own in tool["inputSchema"].get("required", [])}
+                needed = {
+                    own: self.values[own]
+                    for own in tool["inputSchema"].get("required", [])
+                }
                 call = {"name": tool["name"], "arguments": needed}
                 yield f"tool {tool['name']}", partial(ask, "tools/call", call)
 
@@ -153,7 +179,9 @@ class Subject:
         """Give the seconds of every call. A read counts with its best round."""
         seconds = timed(self.commands(READS), ROUNDS)
         pipe = subprocess.PIPE
-        with subprocess.Popen([*self.command, "mcp"], stdin=pipe, stdout=pipe, text=True) as agent:
+        with subprocess.Popen(
+            [*self.command, "mcp"], stdin=pipe, stdout=pipe, text=True
+        ) as agent:
             seconds |= timed(self.tools(agent), ROUNDS)
         with self.served() as address:
             seconds |= timed(self.routes(address), ROUNDS)
@@ -183,10 +211,14 @@ def timed(calls: Calls, rounds: int) -> dict[str, float]:
 def build(binary: str, documents: Path, step: int, store: Path) -> None:
     """Make a store of every `step`th document, with discovery and all starters, unless it exists."""
     if not store.exists():
-        with (gzip.open if documents.suffix == ".gz" else open)(documents, "rb") as lines:
+        with (gzip.open if documents.suffix == ".gz" else open)(
+            documents, "rb"
+        ) as lines:
             chosen = b"".join(list(lines)[::step])
         command = [binary, "--store", str(store)]
-        subprocess.run([*command, "ingest", "-", "--discover"], input=chosen, check=True)
+        subprocess.run(
+            [*command, "ingest", "-", "--discover"], input=chosen, check=True
+        )
         subprocess.run([*command, "label", "--starter"], check=True)
 
 
@@ -201,12 +233,18 @@ def main() -> None:
             copy = shutil.copytree(store, Path(scratch) / f"{name} copy")
             results.append(Subject(binary, copy).measure())
     small, large = results
-    growth = {name: large[name] / small[name] for name in large if large[name] > NOTICEABLE}
+    growth = {
+        name: large[name] / small[name] for name in large if large[name] > NOTICEABLE
+    }
     for title, order in (("Slowest", large), ("Growing most", growth)):
         print(f"\n{title:<52}{'small, s':>10}{'large, s':>10}{'ratio':>8}")
         for name in sorted(order, key=order.__getitem__, reverse=True)[:SHOWN]:
-            print(f"{name:<52}{small[name]:>10.3f}{large[name]:>10.3f}{large[name] / small[name]:>8.1f}")
-    print(f"\nOf {len(large)} calls, {sum(own < 1 for own in large.values())} take under a second.")
+            print(
+                f"{name:<52}{small[name]:>10.3f}{large[name]:>10.3f}{large[name] / small[name]:>8.1f}"
+            )
+    print(
+        f"\nOf {len(large)} calls, {sum(own < 1 for own in large.values())} take under a second."
+    )
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@
 //! | `cli` (default) | The `relflow` command, with `server` and `web` |
 //! | `server` | `Engine::serve`: the HTTP API and the console |
 //! | `web` | Feeds, pages and wikis as a [`Source`] |
+//! | `documents` (default) | Reading PDF, Word, RTF, mail and archives |
 //! | `tables` (default) | Reading Parquet and workbooks |
 //! | `mcp` (default) | `relflow mcp`, with `cli` |
 //! | `kafka` | Kafka in definitions |

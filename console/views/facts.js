@@ -165,7 +165,7 @@ export function facts(parameters, signal) {
       "Filter",
       relationChoice("Relation", "relation", filter.relation, "Any", relations),
       nameField("Name", "name", filter.name),
-      relationChoice("Of what it reaches by", "via", filter.via, "Itself", relations),
+      relationChoice("One step on, by", "via", filter.via, "Itself", relations),
       choice("Status", "status", filter.status, STATUSES),
       choice("Verdict", "verdict", filter.verdict, {
         "": "Not rejected",

@@ -203,7 +203,9 @@ class Store:
                 path, fields, dates, ids
             )
             self._epoch = max(self._epoch, epoch)
-            return Ingested(stored, [Rejected(*own) for own in rejected], replaced, notes)
+            return Ingested(
+                stored, [Rejected(*own) for own in rejected], replaced, notes
+            )
         parts = []
         for file in _native.files_in(path):
             if file.stat().st_size > _UPLOAD_LIMIT:
@@ -232,7 +234,9 @@ class Store:
             Rejected(name, before + own["line"], own["cause"])
             for own in receipt["rejected"]
         ]
-        return Ingested(receipt["changed"], rejected, receipt["replaced"], receipt.get("notes", []))
+        return Ingested(
+            receipt["changed"], rejected, receipt["replaced"], receipt.get("notes", [])
+        )
 
     def watch(
         self,

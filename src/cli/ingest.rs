@@ -29,7 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Args)]
 pub struct IngestArguments {
-    /// JSON Lines, JSON, CSV, TSV, text or HTML, plain or compressed; folders; - for standard input
+    /// Tables, text, pages, PDF, Word, RTF, mail or archives; folders; - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     #[command(flatten)]

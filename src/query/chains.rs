@@ -193,7 +193,9 @@ impl Reader {
         let steps = self
             .during(crate::view::Period::new(None, self.period.at))
             .choose_facts(facts, &first)?;
-        let mut seen: FxHashSet<_> = steps.iter().map(|step| step.pair.link()).collect();
+        let first_steps: FxHashSet<_> =
+            steps.iter().map(|step| (step.pair, step.relation)).collect();
+        let mut seen = FxHashSet::default();
         let mut chosen = Vec::new();
         for step in steps {
             let Some(reached) = self.reached_by(facts, &step, &starts) else { continue };
@@ -202,7 +204,8 @@ impl Reader {
             {
                 let own = facts.of_relations(link, &filter.relations).into_iter();
                 chosen.extend(
-                    own.filter(|fact| self.passes(facts, filter, fact))
+                    own.filter(|fact| !first_steps.contains(&(fact.pair, fact.relation)))
+                        .filter(|fact| self.passes(facts, filter, fact))
                         .map(|fact| (fact, step.clone())),
                 );
             }

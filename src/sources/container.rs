@@ -46,6 +46,7 @@ impl Container {
         name: &str,
         bytes: impl FnOnce() -> io::Result<R>,
     ) -> Result<Option<Input>> {
+        let name = name.trim_start_matches("./");
         if name.ends_with('/') || name.split('/').any(is_hidden) {
             return Ok(None);
         }

@@ -16,6 +16,9 @@ const LEADING: &str = "byline section length dateline headline highlight source 
 const TRAILING: &str = "load-date language publication-type document-type journal-code graphic url \
                         sprache publikationstyp update grafik langue date-chargement type-publication";
 
+/// Every download of Nexis's has one of these.
+const TELLING: &str = "length länge longueur load-date date-chargement";
+
 /// Factiva's codes for its fields.
 const CODES: &str = "CLM SE HD BY CR WC PD ET SN SC ED PG VOL LA CY LP TD CT RF ART CO IN NS RE IPC \
                      IPD PUB AN NGC GC";
@@ -27,12 +30,14 @@ const HEAD_LINES: usize = 30;
 pub fn articles(text: &str) -> Option<Vec<Document>> {
     let text = text.replace(['\u{a0}', '\u{feff}'], " ");
     let lines: Vec<_> = text.lines().map(str::trim).collect();
-    let articles: Vec<_> = if lines.iter().any(|line| is_counter(line)) {
+    // Other texts may have Nexis's dividing lines, but not its fields as well.
+    let has_fields = lines.iter().any(|line| field(line, TELLING).is_some());
+    let articles: Vec<_> = if has_fields && lines.iter().any(|line| is_counter(line)) {
         lines.split(|line| is_counter(line)).skip(1).map(nexis).collect()
     } else if lines.iter().any(|line| accession_number(line).is_some()) {
         let parts = lines.split_inclusive(|line| accession_number(line).is_some());
         parts.filter_map(factiva).collect()
-    } else if lines.contains(&"End of Document") {
+    } else if has_fields && lines.contains(&"End of Document") {
         lines.split(|line| *line == "End of Document").filter_map(nexis_uni).collect()
     } else {
         return None;
@@ -89,7 +94,10 @@ fn field<'a>(line: &'a str, labels: &str) -> Option<(String, &'a str)> {
 
 fn is_copyright(line: &str) -> bool {
     let line = line.to_lowercase();
-    line.contains('©') || line.starts_with("(c)") || line.contains("copyright")
+    // A headline or a sentence may speak of copyright too.
+    let is_notice =
+        line.trim_start_matches('(').starts_with("copyright") && line.contains(char::is_numeric);
+    is_notice || line.starts_with("(c)") || line.contains('©') || line.contains("rights reserved")
 }
 
 /// The runs of filled `lines`. Plain text is wrapped, so each is joined into one line.
@@ -131,10 +139,20 @@ fn nexis(lines: &[&str]) -> Document {
         }
         rest.next();
     }
-    while let Some(paragraph) = rest.next_if(|own| labelled(own, TRAILING).is_none()) {
+    // "UPDATE:" is the German label for the date of loading, and also starts news.
+    let trailing = |text: &String| {
+        labelled(text, TRAILING)
+            .filter(|(label, value)| label != "update" || date_in(value).is_some())
+    };
+    let rest: Vec<_> = rest.collect();
+    let is_loading =
+        |own: &&String| trailing(own).is_some_and(|(_, value)| date_in(&value).is_some());
+    let last_field = || rest.iter().rposition(|own| trailing(own).is_some());
+    let end = rest.iter().position(is_loading).or_else(last_field).unwrap_or(rest.len());
+    for paragraph in rest[..end].iter().filter(|own| trailing(own).is_none()) {
         body.push(paragraph.strip_prefix("BODY:").unwrap_or(paragraph).into());
     }
-    for (label, value) in rest.filter_map(|own| labelled(own, TRAILING)) {
+    for (label, value) in rest.into_iter().filter_map(trailing) {
         match &*label {
             "url" => article.url = Some(value),
             _ => article.time = article.time.or_else(|| date_in(&value)),
@@ -146,20 +164,30 @@ fn nexis(lines: &[&str]) -> Document {
 /// An article in the form of Nexis Uni: headline, source, date, copyright, fields, and "Body". The
 /// first comes after a cover page.
 fn nexis_uni(lines: &[&str]) -> Option<Document> {
-    let ends_body = |line: &&str| {
-        matches!(*line, "Classification" | "Graphic") || field(line, "load-date").is_some()
+    // The heading "Classification" has fields below it, unlike a line of the body that reads so.
+    let end_of_body = |lines: &[&str]| {
+        let has_field_below = |at: usize| {
+            lines[at + 1..]
+                .iter()
+                .find(|line| !line.is_empty())
+                .is_some_and(|next| next.contains(':'))
+        };
+        (0..lines.len()).find(|&at| {
+            field(lines[at], "load-date").is_some()
+                || lines[at] == "Classification" && has_field_below(at)
+        })
     };
-    let start = lines.iter().position(|line| *line == "Body").or_else(|| {
-        let end = lines.iter().position(ends_body)?;
-        end.checked_sub(1)
-    })?;
+    let start = lines
+        .iter()
+        .position(|line| *line == "Body")
+        .or_else(|| end_of_body(lines)?.checked_sub(1))?;
     let head = filled(&lines[..start]);
     let head = &head[head.len().saturating_sub(HEAD_LINES)..];
     let copyright = head.iter().rposition(|line| is_copyright(line)).unwrap_or(head.len());
     let date = (0..copyright).rev().find_map(|at| Some((at, date_in(head[at])?)));
     let above = |lines: usize| Some(head[date?.0.checked_sub(lines)?].to_owned());
     let rest = &lines[start + 1..];
-    let body = &rest[..rest.iter().position(ends_body).unwrap_or(rest.len())];
+    let body = &rest[..end_of_body(rest).unwrap_or(rest.len())];
     let loaded = rest.iter().find_map(|line| date_in(field(line, "load-date")?.1));
     Some(Document {
         title: above(2),
@@ -171,11 +199,15 @@ fn nexis_uni(lines: &[&str]) -> Option<Document> {
 
 /// An article of Factiva's, whose last line has its number.
 fn factiva(lines: &[&str]) -> Option<Document> {
-    let (last, lines) = lines.split_last()?;
-    let id = format!("factiva:{}", accession_number(last)?);
+    let number = accession_number(lines.last()?);
+    let lines = &lines[..lines.len() - usize::from(number.is_some())];
     let has_codes = ["HD", "PD"].iter().all(|code| lines.iter().any(|own| coded(own).0 == *code));
     let article = if has_codes { factiva_with_codes(lines) } else { factiva_without_codes(lines) };
-    Some(article.with_id(id))
+    match number {
+        Some(number) => Some(article.with_id(format!("factiva:{number}"))),
+        // After the last number stands a summary of the search, or an article that was cut short.
+        None => article.time.is_some().then_some(article),
+    }
 }
 
 /// The code that `line` starts with, or an empty one, and the rest.

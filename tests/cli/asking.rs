@@ -90,6 +90,19 @@ fn a_path_follows_facts_either_way_as_of_a_day() {
 }
 
 #[test]
+fn a_step_reaches_the_other_facts_of_its_own_pair() {
+    let place = Place::new();
+    place.write(
+        "a.txt",
+        "Ines Varga founded Lindmark Inc. Ines Varga is the chief executive of Lindmark Inc.",
+    );
+    place.ok("ingest a.txt --discover");
+    place.ok("label --starter founder chief_executive");
+    let reached = column(&place, "facts --name Lindmark --via founder", "relation");
+    assert_eq!(reached, json!(["chief_executive"]));
+}
+
+#[test]
 fn an_ignored_name_has_no_facts_though_one_is_confirmed() {
     let place = news();
     let id = place.json("facts --name Oracle")[0]["id"].as_str().unwrap().to_owned();

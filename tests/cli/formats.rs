@@ -266,3 +266,61 @@ fn a_footnote_ends_its_sentence_and_a_day_ends_at_24() {
     );
     assert_eq!(fields(&place.json("search agreed"), "text"), json!([["The No.1 Bank agreed."]]));
 }
+
+#[test]
+fn unusual_marks_in_a_file_lose_no_text() {
+    let drawn = "BT /T 12 Tf 14 TL 50 700 Td (One.) Tj (Two.) ' 0 0 (Three.) \" ET";
+    let boxed =
+        r"{\rtf1 One.\par{\shp{\*\shpinst{\sp{\sn x}}{\shptxt Two.\par}}{\shprslt Two.}}Three.}";
+    let mailbox = "From a Tue Mar  5 08:00:00 2024\nSubject: S\n\nOne.\nFrom two.\nThree.\n";
+    for (name, content, words) in [
+        ("a.pdf", pdf(drawn, ""), "One. Two. Three."),
+        ("form.pdf", pdf("/F Do", drawn), "One. Two. Three."),
+        ("box.rtf", boxed.into(), "One. Two. Three."),
+        ("cells.rtf", br"{\rtf1 One.\nestcell Two.\nestcell}".into(), "One. Two."),
+        ("change.rtf", br"{\rtf1 One. \deleted No.\deleted0 Two.}".into(), "One. Two."),
+        (
+            "plain.rtf",
+            br"{\rtf1\deff0{\fonttbl{\f1\fcharset204 A;}}\f1\plain Caf\'e9}".into(),
+            "Café",
+        ),
+        ("a.zip", zipped(&[("./a.txt", b"One.")]), "One."),
+        ("a.mbox", mailbox.into(), "One. From two. Three."),
+    ] {
+        let read = documents(name, content);
+        let text: Vec<_> = read[0]["text"].as_str().unwrap().split_whitespace().collect();
+        assert_eq!((read.len(), &*text.join(" ")), (1, words), "{name}");
+    }
+}
+
+#[test]
+fn attachments_of_one_name_or_of_none_are_all_read() {
+    let part = |name, text| {
+        format!("--b\nContent-Type: text/plain\nContent-Disposition: attachment{name}\n\n{text}\n")
+    };
+    let parts =
+        [part("; filename=r.txt", "One."), part("; filename=r.txt", "Two."), part("", "Three.")];
+    let place = Place::new();
+    place.write(
+        "a.eml",
+        format!("Content-Type: multipart/mixed; boundary=b\n\n{}--b--\n", parts.concat()),
+    );
+    place.ok("ingest a.eml");
+    assert_eq!(place.texts(), ["One.", "Three.", "Two."]);
+}
+
+#[test]
+fn text_that_looks_like_a_mark_of_a_download_stays_text() {
+    for text in [
+        "Minutes\nAcme\n5 March 2024\n\nOne.\nClassification\nInternal\nEnd of Document",
+        "A memo.\n\nDocument 1 de 2\n\nLe Monde\n\n5 March 2024\n\nA title\n\nOne.",
+    ] {
+        assert_eq!(fields(&documents("a.txt", text), "text"), json!([[text]]));
+    }
+    let download = "1 of 1 DOCUMENTS\n\nBay Times\n\nMarch 5, 2024\n\nOrvel wins copyright case\n\n\
+        LENGTH: 5 words\n\nOne.\n\nUPDATE: Two.\n\nURL: http://example.org\n\nThree.\n\nLOAD-DATE: March 9, 2024";
+    assert_eq!(
+        fields(&documents("a.txt", download), "title text"),
+        json!([["Orvel wins copyright case", "One.\n\nUPDATE: Two.\n\nThree."]])
+    );
+}

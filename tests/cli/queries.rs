@@ -81,7 +81,7 @@ fn an_ingest_without_pairs_says_why_and_a_later_name_applies_to_it() {
     let place = Place::new();
     place.write("a.txt", "Big Blue bought Red Hat.");
     place.fails("ingest a.txt", 0, "nothing is watched");
-    place.fails("ingest a.txt --discover", 0, "none has 3 distinct snippets");
+    place.fails("ingest a.txt --discover", 0, "`like` needs 3 sentences");
     place.ok("watch add IBM --alias Big_Blue");
     place.ok("watch add Red_Hat");
     assert_eq!(place.json("explain big_blue Red_Hat")[0]["a"], "IBM");

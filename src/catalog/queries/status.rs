@@ -46,7 +46,10 @@ impl Query for StatusQuery {
 pub fn summary(status: &query::Status) -> String {
     let has_clicks = status.click_rows > 0;
     let mut lines = Vec::new();
-    if status.documents > 0 || !has_clicks {
+    if status.documents > 0 && status.pairs == 0 && status.snippets == 0 {
+        // It may well have facts, so a row of zeros would mislead.
+        lines.push(format!("The store has {}.", count(status.documents, "document")));
+    } else if status.documents > 0 || !has_clicks {
         lines.push(format!(
             "The store has {}, {}, {} and {} in {}.",
             count(status.documents, "document"),

@@ -4,7 +4,8 @@ use std::io::{self, Read, Seek};
 
 use zip::ZipArchive;
 
-use super::{Content, word};
+use super::content::Content;
+use super::word;
 use crate::error::{Error, Invalid, Result};
 use crate::sources::container::spooled;
 use crate::sources::input::Input;
@@ -49,7 +50,7 @@ pub fn read_tar(input: Input, each: &mut dyn FnMut(Content) -> Result<()>) -> Re
         let entry = entry.map_err(&broken)?;
         if entry.header().entry_type().is_file() {
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-            give(container.open(name.trim_start_matches("./"), || Ok(entry)), &name, each)?;
+            give(container.open(&name, || Ok(entry)), &name, each)?;
         }
     }
     Ok(())

@@ -1,10 +1,12 @@
 //! Mail. A message is a document with its subject, date and sender, and its attachments are files.
 
-use mail_parser::mailbox::mbox::MessageIterator;
-use mail_parser::{Message, MessageParser, MimeHeaders, PartType};
-use relflow_core::time::Time;
+use std::io::{self, BufRead};
 
-use super::Content;
+use mail_parser::{Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use relflow_core::time::Time;
+use rustc_hash::FxHashSet;
+
+use super::content::Content;
 use crate::error::{Invalid, Result};
 use crate::records::Document;
 use crate::sources::container::Container;
@@ -19,19 +21,44 @@ pub fn read_mailbox(input: Input, each: &mut dyn FnMut(Content) -> Result<()>) -
     let mut container = input.container();
     let place = input.name.clone();
     let mut count = 0;
-    for message in MessageIterator::new(input.into_bytes()) {
-        count += 1;
-        let message = message.map_err(|cause| Invalid::BrokenArchive {
+    let mut message = Vec::new();
+    let mut lines = input.into_bytes().split(b'\n').peekable();
+    while let Some(line) = lines.next() {
+        let line = line.map_err(|cause: io::Error| Invalid::BrokenArchive {
             place: place.clone(),
-            record: count,
+            record: count.max(1),
             cause: cause.to_string(),
         })?;
-        read_message(message.contents(), &mut container, each)?;
+        if lines
+            .peek()
+            .is_some_and(|next| next.as_ref().is_ok_and(|next| starts_message(&line, next)))
+        {
+            if count > 0 {
+                read_message(&message, &mut container, each)?;
+            }
+            count += 1;
+            message.clear();
+        } else if count > 0 {
+            // A ">" that was put before "From " goes with the other marks of quoting.
+            message.extend(line);
+            message.push(b'\n');
+        }
     }
     if count == 0 {
         return each(Content::Message(Err("no line starts a message with \"From \"".into())));
     }
-    Ok(())
+    read_message(&message, &mut container, each)
+}
+
+/// Whether `line` is an envelope, with a header `next`. Many programs leave a body's own "From "
+/// unmarked, and the crate's reader would part a message there.
+fn starts_message(line: &[u8], next: &[u8]) -> bool {
+    let Some(envelope) = line.strip_prefix(b"From ") else { return false };
+    let is_sender_alone = !envelope.trim_ascii().contains(&b' ');
+    let has_hour = envelope.windows(3).any(|own| matches!(own, [b'0'..=b'9', b':', b'0'..=b'9']));
+    let colon = next.iter().position(|&byte| byte == b':');
+    let is_header = colon.is_some_and(|end| next[..end].iter().all(u8::is_ascii_graphic));
+    is_header && (is_sender_alone || has_hour)
 }
 
 /// Gives the message in `bytes`, and its attachments.
@@ -57,11 +84,14 @@ fn give(
     if has_text || message.attachment_count() == 0 {
         each(Content::Message(document.clone().checked()))?;
     }
-    for part in message.attachments() {
+    let mut names = FxHashSet::default();
+    for (number, part) in (1..).zip(message.attachments()) {
         if let Some(forwarded) = part.message().filter(|_| depth < DEEPEST) {
             give(forwarded, depth + 1, container, each)?;
-        } else if let Some(name) = part.attachment_name() {
-            match container.open(name, || Ok(part.contents())) {
+        } else if let Some(name) = name_of(part) {
+            // Two of one name would replace each other.
+            let name = if names.insert(name) { name.into() } else { format!("{number}/{name}") };
+            match container.open(&name, || Ok(part.contents())) {
                 Ok(Some(file)) => each(Content::File(file.into(), Some(document.clone())))?,
                 Ok(None) => {}
                 Err(error) => each(Content::Message(Err(error.to_string())))?,
@@ -69,6 +99,16 @@ fn give(
         }
     }
     Ok(())
+}
+
+/// What an attachment is called, which tells its kind.
+fn name_of<'a>(part: &'a MessagePart<'_>) -> Option<&'a str> {
+    part.attachment_name().or(match part.body {
+        PartType::Html(_) => Some("attachment.html"),
+        _ if part.is_content_type("text", "plain") => Some("attachment.txt"),
+        _ if part.is_content_type("application", "pdf") => Some("attachment.pdf"),
+        _ => None,
+    })
 }
 
 fn document(message: &Message<'_>) -> Document {

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "documents")]
 mod bundle;
+mod content;
 #[cfg(feature = "documents")]
 mod mail;
 #[cfg(feature = "documents")]
@@ -11,9 +12,10 @@ mod rtf;
 #[cfg(feature = "documents")]
 mod word;
 
+pub use content::Content;
+
 use super::input::Input;
 use crate::error::Result;
-use crate::records::Document;
 
 /// A kind of file that needs a reader of its own.
 #[derive(Clone, Copy)]
@@ -25,17 +27,6 @@ pub enum Format {
     Tar,
     Mail,
     Mailbox,
-}
-
-/// Something that a file holds.
-#[cfg_attr(not(feature = "documents"), expect(dead_code, reason = "no format can be read"))]
-pub enum Content {
-    /// The text of the whole file, or why it has none.
-    Text(Result<String, String>),
-    /// A message, or why it cannot be read.
-    Message(Result<Document, String>),
-    /// Another file, with the message that it is attached to, if any.
-    File(Box<Input>, Option<Document>),
 }
 
 impl Format {

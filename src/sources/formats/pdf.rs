@@ -6,8 +6,8 @@ use std::error::Error;
 use std::io::{self, Read};
 
 use flate2::read::ZlibDecoder;
-use pdf_extract::content::Content;
-use pdf_extract::{Dictionary, Document, Object, PlainTextOutput, output_doc_page};
+use pdf_extract::content::{Content, Operation};
+use pdf_extract::{Dictionary, Document, Object, PlainTextOutput, Stream, output_doc_page};
 
 use crate::sources::damage::carefully;
 use crate::sources::unpack::Allowance;
@@ -39,17 +39,26 @@ fn pages(bytes: &[u8], allowance: &Allowance) -> Result<String, Failure> {
     if pdf.is_encrypted() && pdf.decrypt("").is_err() {
         return Err("it needs a password; save a copy without one".into());
     }
-    // The crate would read a picture's bytes as drawing commands.
     for stream in pdf.objects.values_mut().filter_map(|object| object.as_stream_mut().ok()) {
-        if stream.dict.get(b"Subtype").and_then(Object::as_name).is_ok_and(|kind| kind == b"Image")
-        {
-            stream.set_plain_content(Vec::new());
+        let content = match stream.dict.get(b"Subtype").and_then(Object::as_name) {
+            // The crate would read a picture's bytes as drawing commands.
+            Ok(b"Image") => Some(Vec::new()),
+            Ok(b"Form") => without_shorthand(&content_of(stream)),
+            _ => None,
+        };
+        if let Some(content) = content {
+            stream.set_plain_content(content);
         }
     }
     let mut pages = Vec::new();
     for (number, id) in pdf.get_pages() {
+        let content = pdf.get_page_content(id)?;
         if let Some(resources) = resources_of(&pdf, pdf.get_dictionary(id)?)? {
-            check_forms(&pdf, &pdf.get_page_content(id)?, resources, 0, allowance)?;
+            check_forms(&pdf, &content, resources, 0, allowance)?;
+        }
+        if let Some(content) = without_shorthand(&content) {
+            let stream = pdf.add_object(Stream::new(Dictionary::new(), content));
+            pdf.get_dictionary_mut(id)?.set("Contents", stream);
         }
         let mut page = String::new();
         output_doc_page(&pdf, &mut PlainTextOutput::new(&mut page), number)?;
@@ -57,6 +66,30 @@ fn pages(bytes: &[u8], allowance: &Allowance) -> Result<String, Failure> {
     }
     // A sentence may go on over a page's end.
     Ok(pages.join("\n"))
+}
+
+fn content_of(stream: &Stream) -> Vec<u8> {
+    stream.decompressed_content().unwrap_or_else(|_| stream.content.clone())
+}
+
+/// `content` with its `'` and `"` spelled out, if it has any. Each goes to the next line and shows
+/// text, and the crate passes them over.
+fn without_shorthand(content: &[u8]) -> Option<Vec<u8>> {
+    let is_short = |operation: &Operation| matches!(&*operation.operator, "'" | "\"");
+    let given = Content::decode(content).ok()?.operations;
+    if !given.iter().any(is_short) {
+        return None;
+    }
+    let mut operations = Vec::new();
+    // An inline picture could not be written back.
+    for mut operation in given.into_iter().filter(|operation| operation.operator != "BI") {
+        if is_short(&operation) {
+            operations.push(Operation::new("T*", Vec::new()));
+            operation = Operation::new("Tj", operation.operands.pop().into_iter().collect());
+        }
+        operations.push(operation);
+    }
+    Content { operations }.encode().ok()
 }
 
 /// Fails if the streams in `bytes` unpack to too much.
@@ -104,9 +137,8 @@ fn check_forms(
     for drawing in operations.iter().filter(|operation| operation.operator == "Do") {
         let name = drawing.operands.first().ok_or("it is damaged")?.as_name()?;
         let form = forms.get_deref(name, pdf)?.as_stream()?;
-        let content = form.decompressed_content().unwrap_or_else(|_| form.content.clone());
         let resources = entry(pdf, &form.dict, b"Resources").unwrap_or(resources);
-        check_forms(pdf, &content, resources, depth + 1, allowance)?;
+        check_forms(pdf, &content_of(form), resources, depth + 1, allowance)?;
     }
     Ok(())
 }

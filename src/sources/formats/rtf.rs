@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 /// The groups that hold no text of the body, besides those that say so with a star.
 const UNSHOWN: &str = "fonttbl colortbl stylesheet info pict object header headerl headerr headerf \
                        footer footerl footerr footerf footnote fldinst listtable listoverridetable \
-                       revtbl filetbl nonshppict deleted";
+                       revtbl filetbl nonshppict shprslt";
 
 /// The code page of each character set that a font can have.
 const CODE_PAGES: [(i32, u16); 14] = [
@@ -34,15 +34,24 @@ const DEEPEST: usize = 1000;
 #[derive(Clone, Copy)]
 struct Group {
     is_shown: bool,
+    /// Whether a tracked change has taken the text out.
+    is_deleted: bool,
     font: i32,
     /// How many characters stand after each `\u`, for readers that know no Unicode.
     stand_ins: usize,
+}
+
+impl Group {
+    fn has_text(&self) -> bool {
+        self.is_shown && !self.is_deleted
+    }
 }
 
 struct Reading {
     group: Group,
     outer: Vec<Group>,
     encoding: &'static Encoding,
+    default_font: i32,
     fonts: FxHashMap<i32, &'static Encoding>,
     /// Bytes in the current font. A character may have several.
     bytes: Vec<u8>,
@@ -55,9 +64,10 @@ struct Reading {
 /// The text of `rtf`, with a blank line after each paragraph.
 pub fn text(mut rtf: &[u8]) -> Result<String, String> {
     let mut reading = Reading {
-        group: Group { is_shown: true, font: 0, stand_ins: 1 },
+        group: Group { is_shown: true, is_deleted: false, font: 0, stand_ins: 1 },
         outer: Vec::new(),
         encoding: WINDOWS_1252,
+        default_font: 0,
         fonts: FxHashMap::default(),
         bytes: Vec::new(),
         skipped: 0,
@@ -109,9 +119,9 @@ impl Reading {
     fn obey(&mut self, word: &str, number: i32) {
         self.decode();
         match word {
-            "par" | "row" | "page" | "sect" => self.add("\n\n"),
+            "par" | "row" | "nestrow" | "page" | "sect" => self.add("\n\n"),
             "line" => self.add("\n"),
-            "tab" | "cell" => self.add("\t"),
+            "tab" | "cell" | "nestcell" => self.add("\t"),
             "emdash" => self.add("—"),
             "endash" => self.add("–"),
             "lquote" => self.add("‘"),
@@ -122,11 +132,18 @@ impl Reading {
             "emspace" | "enspace" => self.add(" "),
             "u" => {
                 // Numbers above 32,767 are written as negative ones.
-                self.units.extend(self.group.is_shown.then_some(number as u16));
+                self.units.extend(self.group.has_text().then_some(number as u16));
                 self.skipped = self.group.stand_ins;
             }
             "uc" => self.group.stand_ins = number.unsigned_abs() as usize,
             "f" => self.group.font = number,
+            "deff" => (self.default_font, self.group.font) = (number, number),
+            "deleted" => self.group.is_deleted = number != 0,
+            "plain" => (self.group.font, self.group.is_deleted) = (self.default_font, false),
+            // A text box lies in its shape's hidden instructions, and shows if the shape does.
+            "shptxt" => {
+                self.group.is_shown = self.outer.iter().rev().nth(1).is_none_or(|own| own.is_shown);
+            }
             "ansicpg" => {
                 self.encoding = codepage::to_encoding(number as u16).unwrap_or(self.encoding)
             }
@@ -145,14 +162,14 @@ impl Reading {
     fn add_bytes(&mut self, bytes: &[u8]) {
         let skipped = self.skipped.min(bytes.len());
         self.skipped -= skipped;
-        if self.group.is_shown {
+        if self.group.has_text() {
             self.bytes.extend(&bytes[skipped..]);
         }
     }
 
     fn add(&mut self, text: &str) {
         self.decode();
-        if self.group.is_shown {
+        if self.group.has_text() {
             self.units.extend(text.encode_utf16());
         }
     }

@@ -32,6 +32,9 @@ const REACH: f32 = 0.75;
 /// One in this many questions is about a kind of relation that nobody has taught.
 const SHARE_OF_NOVEL: usize = 4;
 
+/// Up to this many labels it is one in two, since most relations have not been met yet.
+const EARLY_LABELS: usize = 40;
+
 /// Those kinds are found among this many sentences.
 const NOVEL_POOL: usize = 12_000;
 
@@ -86,6 +89,12 @@ fn doubt(claim: Prediction) -> f32 {
     claim.confidence * (1.0 - claim.confidence)
 }
 
+/// How many of the first `questions` are on untaught kinds.
+fn novel_among(questions: usize) -> usize {
+    let early = questions.min(EARLY_LABELS);
+    early / 2 + (questions - early) / SHARE_OF_NOVEL
+}
+
 impl Classifier {
     /// The sentences whose labels would teach most, best first, each of another pair.
     ///
@@ -95,7 +104,7 @@ impl Classifier {
         let &Asking { is_known, labels, only, top } = asking;
         let mut pool = sample(corpus, POOL);
         pool.retain(|candidate| !is_known(candidate.pair().link()));
-        let novel_turns = labels / SHARE_OF_NOVEL..labels.saturating_add(top) / SHARE_OF_NOVEL;
+        let novel_turns = novel_among(labels)..novel_among(labels.saturating_add(top));
         let novel = if only.is_some() { 0 } else { novel_turns.len().min(top) };
 
         let mut asked = FxHashSet::default();

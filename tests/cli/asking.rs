@@ -97,7 +97,7 @@ fn a_step_reaches_the_other_facts_of_its_own_pair() {
         "Ines Varga founded Lindmark Inc. Ines Varga is the chief executive of Lindmark Inc.",
     );
     place.ok("ingest a.txt --discover");
-    place.ok("label --starter founder chief_executive");
+    place.ok("label --starter business");
     let reached = column(&place, "facts --name Lindmark --via founder", "relation");
     assert_eq!(reached, json!(["chief_executive"]));
 }

@@ -35,6 +35,7 @@ test("keys give one relation, several or none, and mean the same after a reload"
   }
   const all = () =>
     page.locator("article [aria-keyshortcuts]:has(kbd)").filter({ hasText: /^\d/ }).allInnerTexts();
+  await page.locator("article [aria-keyshortcuts='6']").waitFor();
   const before = await all();
   await visit("teach");
   assert.deepEqual(await all(), before);

@@ -87,6 +87,7 @@ fn an_edit_on_a_real_wiki_reaches_a_webhook() {
 
     let run = place.start(&format!(
         "[web]\ndelay = \"20ms\"\n[watch]\nnames = [\"Acme\", \"Globex\"]\n[alerts]\nwebhook = \"{}\"\n\
+         kinds = [\"changed\", \"withdrawn\", \"appeared\"]\n\
          [[source]]\nkind = \"mediawiki\"\nurl = \"{url}/api.php\"\ntitles = [\"Acme\"]\nevery = \"200ms\"",
         hook.url
     ));

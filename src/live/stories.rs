@@ -5,6 +5,7 @@
 
 use relflow_core::id::NameId;
 use relflow_core::time::{DAY, Time};
+use relflow_drift::DriftKind;
 use rustc_hash::FxHashMap;
 
 use super::alert::Alert;
@@ -60,8 +61,8 @@ impl Story {
 
 /// What tells whether two alerts are of one story.
 struct Subject {
-    /// Its fact, if it is about one.
-    fact: Option<String>,
+    /// The fact, or the pair of names, that it tells a change of. A surge tells of none.
+    changed: Option<String>,
     names: [NameId; 2],
     time: Option<Time>,
     /// The documents whose news it is.
@@ -71,10 +72,12 @@ struct Subject {
 impl Subject {
     /// That of `alert`, unless it is always told, as a retraction is.
     fn of(alert: &Alert, reader: &Reader) -> Option<Self> {
-        let (fact, a, b, sentences): (_, _, _, Vec<_>) = match alert {
+        let (changed, a, b, sentences): (_, _, _, Vec<_>) = match alert {
             Alert::Drift(drift) => {
                 let sentences = drift.headline.iter().chain(&drift.after_sentences);
-                (None, &drift.a, &drift.b, sentences.map(|x| (x.time, &x.document)).collect())
+                let pair =
+                    (drift.kind != DriftKind::Surge).then(|| format!("{} : {}", drift.a, drift.b));
+                (pair, &drift.a, &drift.b, sentences.map(|x| (x.time, &x.document)).collect())
             }
             Alert::Fact(told) if matches!(told.change, ChangeKind::Began | ChangeKind::Changed) => {
                 let fact = &told.fact;
@@ -88,7 +91,7 @@ impl Subject {
         let mut names = [a, b].map(|name| reader.snapshot.name(name));
         names.sort_unstable();
         let own = sentences.into_iter().filter(|(other, _)| are_close(time, *other));
-        Some(Self { fact, names, time, documents: own.map(|(_, id)| id.clone()).collect() })
+        Some(Self { changed, names, time, documents: own.map(|(_, id)| id.clone()).collect() })
     }
 
     fn is_same_story(&self, other: &Self) -> bool {
@@ -148,8 +151,8 @@ pub fn stories_after(
 /// The number of the alert that leads the story of `subject`, if one of the `earlier` does.
 fn leader_of(subject: &Subject, earlier: &[(Subject, i64)]) -> Option<i64> {
     let same: Vec<_> = earlier.iter().filter(|(other, _)| subject.is_same_story(other)).collect();
-    // A fact that changes again is news again, however soon.
+    // A fact or a pair that changes again is news again, however soon.
     let is_sequel =
-        subject.fact.is_some() && same.iter().any(|(other, _)| other.fact == subject.fact);
+        subject.changed.is_some() && same.iter().any(|(other, _)| other.changed == subject.changed);
     same.last().filter(|_| !is_sequel).map(|(_, leader)| *leader)
 }

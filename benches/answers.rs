@@ -1,4 +1,6 @@
 //! How long `like` takes beside a server that is idle, and one that is ingesting and refitting.
+//!
+//! `RELEASED` names an earlier binary to measure too.
 
 mod common;
 
@@ -7,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use common::process::{BINARY, command, measure};
+use common::process::{BINARY, binaries, command, measure};
 use common::{edits, generate, quantile, report, write_lines};
 use relflow::Document;
 
@@ -27,7 +29,9 @@ fn percentiles(
     let ingest = |documents: &[Document]| {
         let file = folder.join("documents.jsonl");
         write_lines(&file, documents);
-        run(&["ingest", file.to_str().unwrap(), "--set", "read_all=false"]);
+        // Generated words mean nothing to the reader, and a binary without one has no such setting.
+        let settings: &[&str] = if binary == BINARY { &["--set", "read_all=false"] } else { &[] };
+        run(&[&["ingest", file.to_str().unwrap()], settings].concat());
     };
     ingest(documents);
     let mut server =
@@ -62,11 +66,14 @@ fn percentiles(
 
 fn main() {
     let [documents, unseen] = [2009, 2010].map(|seed| generate(SNIPPETS, seed).collect::<Vec<_>>());
-    let [idle, busy] =
-        percentiles(BINARY, tempfile::tempdir().unwrap().path(), &documents, &unseen);
-    println!(
-        "the 99th percentile of {QUERIES} queries, and its speed against that of an idle server"
-    );
-    report("idle", idle, idle);
-    report("during ingest and refits", busy, idle);
+    println!("the 99th percentile of {QUERIES} queries, and its speed against the first binary's");
+    let mut first = None;
+    for binary in binaries() {
+        let folder = tempfile::tempdir().unwrap();
+        let [idle, busy] = percentiles(&binary, folder.path(), &documents, &unseen);
+        let [first_idle, first_busy] = *first.get_or_insert([idle, busy]);
+        println!("{binary}");
+        report("idle", idle, first_idle);
+        report("during ingest and refits", busy, first_busy);
+    }
 }

@@ -6,7 +6,6 @@ It prints the slowest first, and then those whose time grows most with the store
 kept in FOLDER, if one is given. Python's methods are timed if the package is installed.
 """
 
-import gzip
 import importlib.util
 import inspect
 import json
@@ -14,14 +13,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-import urllib.parse
-import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from program import Program, Server, lines_of, seconds
 
 Call = Callable[[], object]
 Calls = Iterator[tuple[str, Call]]
@@ -45,13 +42,12 @@ WRITES = """facts confirm {fact}|facts clear {fact}|label {a} {b} {relation}|wat
 |names merge {a} {d}|names merge {a} {d} --undo|forget {id}|refit"""
 
 
-class Subject:
+class Subject(Program):
     """A store, and the names to ask it about."""
 
     def __init__(self, binary: str, store: Path) -> None:
         """Take the best reported facts, whose names have the most sentences."""
-        self.command = [binary, "--store", str(store)]
-        self.store = store
+        super().__init__(binary, store)
         facts = self.rows("facts", "--sort", "documents", "--top", "40")
         first = facts[0]
         other = next(
@@ -72,39 +68,15 @@ class Subject:
             "phrase": "X bought Y",
         }
 
-    def rows(self, *words: str) -> list[Any]:
-        """Run a command, and give its rows."""
-        return [json.loads(line) for line in self.run("--json", *words).splitlines()]
-
-    def run(self, *words: str) -> bytes:
-        """Run a command, and give its output."""
-        done = subprocess.run([*self.command, *words], capture_output=True, check=False)
-        if done.returncode:
-            sys.exit(f"{words}: {done.stderr.decode()}")
-        return done.stdout
-
     def commands(self, lines: str) -> Calls:
         """Give a call for each of the command `lines`."""
         for line in lines.split("|"):
             words = [word.format(**self.values) for word in line.split()]
             yield f"command {line.strip()}", partial(self.run, *words)
 
-    @contextmanager
-    def served(self) -> Iterator[str]:
-        """Run a server, and give its address."""
-        words = [*self.command, "serve", "--listen", "127.0.0.1:0"]
-        note = self.store / "server.json"
-        with subprocess.Popen(words, stderr=subprocess.DEVNULL) as server:
-            try:
-                while not note.exists():
-                    time.sleep(0.05)
-                yield f"http://{json.loads(note.read_text())['address']}"
-            finally:
-                server.terminate()
-
-    def routes(self, address: str) -> Calls:
+    def routes(self, server: Server) -> Calls:
         """Give a call for each route that reads, with the parameters that it needs."""
-        paths = json.loads(fetch(f"{address}/openapi.json"))["paths"]
+        paths = json.loads(server.get("/openapi.json"))["paths"]
         for path, methods in paths.items():
             if "get" in methods and not path.startswith(LEFT_OUT) and "{" not in path:
                 declared = methods["get"].get("parameters", [])
@@ -113,27 +85,22 @@ class Subject:
                 if None not in asked.values():
                     if any(own["name"] == "top" for own in declared):
                         asked["top"] = "20"
-                    query = urllib.parse.urlencode(asked)
-                    yield f"route {path}", partial(fetch, f"{address}{path}?{query}")
+                    yield f"route {path}", partial(server.get, path, **asked)
 
-    def bulk_writes(self, address: str) -> Calls:
-        """Give a call that stores many verdicts, one request at a time."""
-        ids = [
-            fact["id"]
-            for fact in self.rows("facts", "--top", "300", "--sentences", "0")
-        ]
+    def writes(self, server: Server) -> Calls:
+        """Give a call for each of the commonest routes that write."""
+        a, d, fact = (self.values[own] for own in ("a", "d", "fact"))
+        document = json.dumps({"text": f"{a} agreed to buy {d}."}).encode()
+        yield "route /v1/documents, POST", partial(server.post, "/v1/documents", document)
+        for verdict in ("confirm", "reject", "clear"):
+            path = f"/v1/facts/{fact}/{verdict}"
+            yield f"route /v1/facts/ID/{verdict}", partial(server.post, path)
 
-        def confirm() -> None:
-            for fact in ids:
-                fetch(f"{address}/v1/facts/{fact}/confirm", b"")
-
-        yield "route 300 verdicts", confirm
-
-    def methods(self, address: str) -> Calls:
+    def methods(self, server: Server) -> Calls:
         """Give a call for each of Python's methods that read."""
         if importlib.util.find_spec("relflow") is None:
             return
-        store = importlib.import_module("relflow").connect(address)
+        store = importlib.import_module("relflow").connect(f"http://{server.address}")
         names = "names facts path search documents document like classify drift relations digest status"
         for name in names.split():
             method = getattr(store, name)
@@ -177,49 +144,31 @@ class Subject:
 
     def measure(self) -> dict[str, float]:
         """Give the seconds of every call. A read counts with its best round."""
-        seconds = timed(self.commands(READS), ROUNDS)
+        times = timed(self.commands(READS), ROUNDS)
         pipe = subprocess.PIPE
         with subprocess.Popen(
-            [*self.command, "mcp"], stdin=pipe, stdout=pipe, text=True
+            self.command("mcp"), stdin=pipe, stdout=pipe, text=True
         ) as agent:
-            seconds |= timed(self.tools(agent), ROUNDS)
-        with self.served() as address:
-            seconds |= timed(self.routes(address), ROUNDS)
-            seconds |= timed(self.methods(address), ROUNDS)
-            seconds |= timed(self.bulk_writes(address), 1)
-        return seconds | timed(self.commands(WRITES), 1)
-
-
-def fetch(url: str, body: bytes | None = None) -> bytes:
-    """Give the reply of the server on this machine."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(url, body) as reply:
-        return bytes(reply.read())
+            times |= timed(self.tools(agent), ROUNDS)
+        with self.served() as server:
+            times |= timed(self.routes(server), ROUNDS)
+            times |= timed(self.methods(server), ROUNDS)
+            times |= timed(self.writes(server), 1)
+        return times | timed(self.commands(WRITES), 1)
 
 
 def timed(calls: Calls, rounds: int) -> dict[str, float]:
     """Give the least seconds that each of `calls` takes in some `rounds`."""
-
-    def once(call: Call) -> float:
-        start = time.perf_counter()
-        call()
-        return time.perf_counter() - start
-
-    return {name: min(once(call) for _ in range(rounds)) for name, call in calls}
+    return {name: min(seconds(call) for _ in range(rounds)) for name, call in calls}
 
 
-def build(binary: str, documents: Path, step: int, store: Path) -> None:
+def build(program: Program, documents: Path, step: int) -> None:
     """Make a store of every `step`th document, with discovery and all starters, unless it exists."""
-    if not store.exists():
-        with (gzip.open if documents.suffix == ".gz" else open)(
-            documents, "rb"
-        ) as lines:
-            chosen = b"".join(list(lines)[::step])
-        command = [binary, "--store", str(store)]
-        subprocess.run(
-            [*command, "ingest", "-", "--discover"], input=chosen, check=True
-        )
-        subprocess.run([*command, "label", "--starter"], check=True)
+    if not program.store.exists():
+        chosen = b"".join(lines_of(documents)[::step])
+        program.run("label", "--starter")
+        words = program.command("ingest", "-", "--discover")
+        subprocess.run(words, input=chosen, check=True)
 
 
 def main() -> None:
@@ -229,7 +178,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, step in (("small", 10), ("large", 1)):
             store = Path(kept[0] if kept else scratch) / name
-            build(binary, Path(documents), step, store)
+            build(Program(binary, store), Path(documents), step)
             copy = shutil.copytree(store, Path(scratch) / f"{name} copy")
             results.append(Subject(binary, copy).measure())
     small, large = results

@@ -113,6 +113,16 @@ function ignoreSecondClick(event) {
   }
 }
 
+/** @param {import("./types.js").Status} now @returns {string} */
+function timeLeft({ backlog }) {
+  const seconds = backlog?.seconds_left;
+  if (!seconds) {
+    return "";
+  }
+  const left = seconds < 90 ? count(seconds, "second") : count(Math.round(seconds / 60), "minute");
+  return `, about ${left} left`;
+}
+
 /** @param {unknown} error How the latest question for the status has failed, if it has. @returns {void} */
 function report(error) {
   const needsToken = error instanceof Refusal && error.code === "unauthorized";
@@ -125,7 +135,7 @@ function report(error) {
   }
   const now = latestStatus();
   pulse.textContent = now
-    ? `${count(now.documents, "document")}${isUpdating() ? ", updating…" : ""}`
+    ? `${count(now.documents, "document")}${isUpdating() ? `, updating${timeLeft(now)}…` : ""}`
     : "";
   if (!isShown || (needsToken !== isLocked && outage.hidden)) {
     [isShown, isLocked] = [true, needsToken];

@@ -48,7 +48,8 @@
  * @typedef {{documents: number, snippets: number, pairs: number, patterns: number, clusters: number, labels: number,
  *   learned: number, accuracy: ?number, rejected: number, epoch: number, generation: number, refitted: ?string,
  *   changed_since_refit: number, versions: number, lag: number, phrases: number, starters: number, watched: number,
- *   learning: boolean, erasures: number, discover: boolean, sources: Health[], warnings: string[]}} Status
+ *   learning: boolean, erasures: number, discover: boolean, sources: Health[], warnings: string[],
+ *   backlog: ?{seconds_left: ?number}}} Status
  *
  * One kind of search gives its form's fields, and its results once those are filled in.
  * @typedef {{title: string, hint: string, fields: import("./dom.js").Child[], results: (() => HTMLElement) | false}} Mode

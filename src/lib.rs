@@ -78,12 +78,12 @@ pub use engine::{Engine, Options, Receipt, Setting};
 pub use error::{Error, Result};
 pub use live::{Alert, Source, Subscription};
 pub use query::{
-    Analogy, Bucket, Chain, ChangeKind, Classification, Cluster, Counterpart, Cue, DocumentFilter,
-    DocumentMention, Drift, DriftFilter, EndingFact, Every, Explanation, Export, Fact, FactChange,
-    FactFilter, FactSentence, FoundSentence, GraphFormat, Health, Instance, JoinedName, KnownName,
-    LikelyMerge, ListedDocument, NameFilter, NearWord, Neighbour, ReadDocument, Reader,
-    RelationReport, Sentence, SimilarQuery, Similarity, Status, SuggestedRelation, Suggestion, Tie,
-    Trained,
+    Analogy, Backlog, Bucket, Chain, ChangeKind, Classification, Cluster, Counterpart, Cue,
+    DocumentFilter, DocumentMention, Drift, DriftFilter, EndingFact, Every, Explanation, Export,
+    Fact, FactChange, FactFilter, FactSentence, FoundSentence, GraphFormat, Health, Instance,
+    JoinedName, KnownName, LikelyMerge, ListedDocument, NameFilter, NearWord, Neighbour,
+    ReadDocument, Reader, RelationReport, Sentence, SimilarQuery, Similarity, Status,
+    SuggestedRelation, Suggestion, Tie, Trained,
 };
 #[cfg(feature = "server")]
 pub use server::Server;

@@ -7,6 +7,11 @@ use std::time::{Duration, Instant};
 /// The binary of this build.
 pub const BINARY: &str = env!("CARGO_BIN_EXE_relflow");
 
+/// The binary that `RELEASED` names, if it does, and then this build's.
+pub fn binaries() -> impl Iterator<Item = String> {
+    std::env::var("RELEASED").into_iter().chain([BINARY.into()])
+}
+
 /// The kernel counts CPU time in hundredths of a second.
 const TICKS_A_SECOND: f64 = 100.0;
 

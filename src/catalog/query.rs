@@ -9,7 +9,7 @@ use super::declaration::Declaration;
 use super::output::{Answer, Format, Piece};
 use super::parameters::{Parameter, parameters, summary, typed};
 use crate::error::Result;
-use crate::query::{Health, Reader};
+use crate::query::{Backlog, Health, Reader};
 use crate::records::Rejected;
 use crate::sources::{Dialect, Input};
 use crate::store::unless_truncated;
@@ -20,6 +20,8 @@ pub struct Context {
     pub reader: Reader,
     /// How the sources and tasks of a running engine are doing.
     pub sources: Vec<Health>,
+    /// What that engine has yet to read.
+    pub backlog: Option<Backlog>,
 }
 
 /// A question. Its fields are its parameters, and its doc comments their help.

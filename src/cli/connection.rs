@@ -8,7 +8,7 @@ use crate::catalog::queries::status::{self, WhyNoPairs};
 use crate::catalog::{Context, Format, Piece, Question};
 use crate::engine::{Engine, Options, Receipt, Transaction, open_reader};
 use crate::error::{Error, Result};
-use crate::query::{Reader, Status};
+use crate::query::{Backlog, Reader, Status};
 use crate::records::{BATCH_BYTES, Batch, FinderName};
 use crate::server::relay::{self, Announcement, ErrorBody, Request};
 use crate::sources::web::{client, describe};
@@ -170,7 +170,7 @@ impl ReadConnection {
     ) -> Result<()> {
         match self {
             Self::Own(reader) => question.ask(
-                &Context { reader: reader.clone(), sources: Vec::new() },
+                &Context { reader: reader.clone(), sources: Vec::new(), backlog: None },
                 format,
                 write,
             ),
@@ -268,14 +268,12 @@ impl Session {
         if !std::io::stderr().is_terminal() {
             return;
         }
-        let progress = engine.progress();
         let mut bar = None;
-        while let (taken, given) = progress.bytes()
-            && taken < given
+        while let Some(Backlog { read, unread, .. }) = engine.backlog()
             && engine.is_available()
         {
-            let new = || self.terminal.progress(Some(given)).with_position(taken);
-            bar.get_or_insert_with(new).set_position(taken);
+            let new = || self.terminal.progress(Some(read + unread)).with_position(read);
+            bar.get_or_insert_with(new).set_position(read);
             std::thread::sleep(GLANCE);
         }
     }

@@ -37,6 +37,7 @@ impl Tracker {
         let before = self.snapshot.view.clone();
         let joins = Arc::new(joins);
         self.snapshot.view.names.joins = joins.clone();
+        self.snapshot.lesson_names = Arc::default();
         self.workers.control(|_| Control::Join(joins.clone()));
 
         let mut changes = Vec::new();

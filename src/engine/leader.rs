@@ -13,6 +13,7 @@ use relflow_names::Findings;
 use tracing::{debug, trace};
 
 use super::command::{Follower, LeaderCommand, Touched};
+use super::pacing::{Burst, Previews};
 use super::published::Published;
 use super::refit::{Depth, Due, RefitOutcome, refit};
 use super::saver::Saver;
@@ -86,6 +87,10 @@ pub struct Leader {
     spill_store: Arc<dyn SpillStore>,
     /// How many writes have begun and not ended.
     open_writes: usize,
+    /// When the first write of this epoch began.
+    writing_since: Option<Instant>,
+    burst: Burst,
+    previews: Previews,
     waiters: Waiters,
     /// Where the result of the running part of a refit will come.
     running_refit: Option<Receiver<Result<RefitPart, Crash>>>,
@@ -123,6 +128,9 @@ impl Leader {
                             options,
                             spill_store,
                             open_writes: 0,
+                            writing_since: None,
+                            burst: Burst::default(),
+                            previews: Previews::default(),
                             waiters: Waiters::default(),
                             running_refit: None,
                             finished_refit: None,
@@ -187,16 +195,26 @@ impl Leader {
     fn obey(&mut self, command: LeaderCommand) -> Result<()> {
         self.waiters.are_new |= command.awaits_epoch();
         match command {
-            LeaderCommand::Begin => self.open_writes += 1,
+            LeaderCommand::Begin => {
+                if self.may_preview() && self.previews.claim() {
+                    self.preview()?;
+                }
+                self.writing_since.get_or_insert_with(Instant::now);
+                self.open_writes += 1;
+            }
             LeaderCommand::Read(changes) => {
                 for change in changes {
                     self.published.progress.take(change.edition.size());
+                    self.previews.read += change.edition.size();
                     self.tracker.read(change)?;
                 }
             }
             LeaderCommand::Click(clicks) => self.tracker.click(&clicks)?,
             LeaderCommand::Watch(rules) => self.tracker.watch(rules)?,
-            LeaderCommand::Teach(label_set) => self.tracker.snapshot.label_set = label_set,
+            LeaderCommand::Teach(label_set) => {
+                self.burst.note(Instant::now());
+                self.tracker.snapshot.label_set = label_set;
+            }
             LeaderCommand::Encoded(encodings) => self.tracker.encode(encodings),
             LeaderCommand::Reached(position) => {
                 assert!(
@@ -225,6 +243,24 @@ impl Leader {
             LeaderCommand::Refit(depth, reply) => self.waiters.next_refit.push((depth, reply)),
             LeaderCommand::Save(reply) => self.saver.waiters.push(reply),
         }
+        Ok(())
+    }
+
+    /// Without the network, reading is too quick to need previews.
+    fn may_preview(&self) -> bool {
+        let LeaderOptions { background, refits, .. } = self.options;
+        !background
+            && refits
+            && self.open_writes == 0
+            && self.tracker.snapshot.rules.reads_sentences
+    }
+
+    fn preview(&mut self) -> Result<()> {
+        let last_refit = self.tracker.snapshot.generation.time;
+        // Nobody hears of a failure, since the last save will meet it too.
+        self.saver.waiters.push(bounded(1).0);
+        self.advance()?;
+        self.previews.is_provisional = self.tracker.snapshot.generation.time != last_refit;
         Ok(())
     }
 
@@ -264,8 +300,13 @@ impl Leader {
     /// Puts a new generation in place if there is one to be had now, and says whether there was.
     fn renew_generation(&mut self) -> Result<bool> {
         let start = Instant::now();
+        // Between long writes, a rollout gets as much time as they took, or it would never end.
+        let allowance = self.writing_since.take().map_or(Duration::ZERO, |since| since.elapsed());
         if let Some(part) = self.finished_refit.take() {
             self.take_in(part)?;
+            while let Some(part) = self.finished_refit.take_if(|_| start.elapsed() < allowance) {
+                self.take_in(part)?;
+            }
             if self.finished_refit.is_some() || self.running_refit.is_some() {
                 return Ok(false);
             }
@@ -312,7 +353,10 @@ impl Leader {
     }
 
     fn due(&self) -> Option<Due> {
-        Due::of(&self.tracker.snapshot, self.options.background).filter(|_| self.options.refits)
+        let LeaderOptions { background, refits, .. } = self.options;
+        let due = Due::of(&self.tracker.snapshot, background).filter(|_| refits)?;
+        let pause = if background { self.burst.wait(Instant::now()) } else { Duration::ZERO };
+        Some(Due { wait: due.wait.max(pause), ..due })
     }
 
     /// The depth of the refit that should start now, if any. It serves all who have asked so far.
@@ -322,7 +366,10 @@ impl Leader {
         }
         let (asked, waiters): (Vec<_>, Vec<_>) = self.waiters.next_refit.drain(..).unzip();
         self.waiters.running_refit.extend(waiters);
-        asked.into_iter().chain(self.due().and_then(Due::now)).max()
+        let owed = std::mem::take(&mut self.previews.is_provisional).then_some(Depth::Whole);
+        let depth = asked.into_iter().chain(owed).chain(self.due().and_then(Due::now)).max()?;
+        self.burst = Burst::default();
+        Some(depth)
     }
 
     fn spawn_refit(&mut self, depth: Depth) {

@@ -30,6 +30,7 @@ mod load;
 mod mending;
 mod name_model;
 mod options;
+mod pacing;
 mod peers;
 mod pipeline;
 mod progress;

@@ -64,17 +64,19 @@ pub fn recluster(Snapshot { view, settings, .. }: &Snapshot) -> Clustering {
 /// The next generation, but for its fact model and its findings.
 pub fn learn_metric(snapshot: &Snapshot, depth: Depth) -> Generation {
     let Snapshot { settings, view, generation: previous, .. } = snapshot;
-    let space = match depth {
-        Depth::Whole => Space::fit(settings.counting.profile, &view.vectors),
-        Depth::Lessons => previous.model.space().clone(),
-    };
     let teaching = snapshot.teaching(&snapshot.label_set);
-    let (model, fit, failure) =
-        match Model::learn(space, settings.learning, &view.vectors, &teaching) {
-            Ok((model, fit)) => (model.into(), fit, None),
-            // The last good model answers better than none.
-            Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
-        };
+    let learned = match depth {
+        Depth::Whole => {
+            let space = Space::fit(settings.counting.profile, &view.vectors);
+            Model::learn(space, settings.learning, &view.vectors, &teaching)
+        }
+        Depth::Lessons => previous.model.relearn(settings.learning, &view.vectors, &teaching),
+    };
+    let (model, fit, failure) = match learned {
+        Ok((model, fit)) => (model.into(), fit, None),
+        // The last good model answers better than none.
+        Err(cause) => (previous.model.clone(), previous.fit.clone(), Some(cause)),
+    };
     let taught = Generation {
         model,
         fit,
@@ -117,10 +119,15 @@ impl Due {
         let discovers = snapshot.matcher.watchlist().discover;
         let can_read = (has_lessons || discovers || !last.facts.relations().is_empty())
             && snapshot.view.sightings > 0;
-        if !schedule.auto_refit || (snapshot.turnover == 0 && !can_read) {
+        let now = |depth| Some(Self { wait: Duration::ZERO, depth });
+        if !schedule.auto_refit {
             return None;
         }
-        let now = |depth| Some(Self { wait: Duration::ZERO, depth });
+        if snapshot.turnover == 0 && !can_read {
+            // With the starters in force before any text comes, its facts show write by write.
+            let awaits_starters = !lessons.starters.is_empty() && last.facts.relations().is_empty();
+            return now(Depth::Lessons).filter(|_| is_lasting && awaits_starters);
+        }
         let changed = (snapshot.turnover - last.turnover) as f64;
         let new_sightings = snapshot.view.sightings.abs_diff(last.sightings) as f64;
         if last.method_fingerprint != snapshot.method_fingerprint()

@@ -45,6 +45,8 @@ pub struct Tracker {
     links: Vec<LinkTables>,
     pub(super) rules: Rules,
     waiting: Waiting,
+    /// Whether some replayed edition is not yet counted.
+    is_replaying: bool,
     /// The workers are given the saved clicks only once there are new ones.
     pub(super) are_clicks_loaded: bool,
     pub(super) clusters: LeaderClusters,
@@ -75,6 +77,7 @@ impl Tracker {
             workers,
             rules: Rules::of(&snapshot.rules),
             waiting: Waiting::new(budget),
+            is_replaying: false,
             are_clicks_loaded: false,
             clusters: LeaderClusters::packed(&snapshot, resume_state.upkeep),
             unassigned: None,
@@ -105,7 +108,12 @@ impl Tracker {
     }
 
     /// Takes an edition in.
-    pub fn read(&mut self, change: EditionChange) -> Result<()> {
+    pub fn read(&mut self, mut change: EditionChange) -> Result<()> {
+        // An edition that was set aside must be so again when it goes. The view lists those, but
+        // only once the ticks of a replay are in it.
+        self.is_replaying |= change.is_suspect;
+        change.is_suspect =
+            self.is_replaying || self.snapshot.view.set_aside.row_size(change.edition.document) > 0;
         if self.waiting.is_full_before(&change, self.snapshot.rules.reads_sentences) {
             self.order_waiting();
             // The workers count this tick while the one before is added to the view.
@@ -142,6 +150,7 @@ impl Tracker {
         self.rules.advance(rules.clone());
         self.snapshot.matcher = rules.matcher().into();
         self.snapshot.rules = rules;
+        self.snapshot.lesson_names = Arc::default();
         self.join_names(self.snapshot.view.names.joins.under(&self.snapshot.matcher))
     }
 
@@ -168,7 +177,9 @@ impl Tracker {
     /// Brings the counts up to date, but not the clusters.
     pub fn count(&mut self) -> Result<()> {
         self.order_waiting();
-        self.absorb_down_to(0)
+        self.absorb_down_to(0)?;
+        self.is_replaying = false;
+        Ok(())
     }
 
     /// Brings everything up to date: counts, assignments and pair vectors.
@@ -274,6 +285,9 @@ impl Tracker {
     /// Adds all `reports` on one tick to the view.
     pub(super) fn absorb(&mut self, reports: Vec<Report>) {
         for Report { worker, mut change, links, turnover, work, .. } in reports {
+            if change.editions_read > 0 || change.evidence.size() > 0 {
+                self.snapshot.lesson_names = Arc::default();
+            }
             self.note_changed_links(change.evidence.keys());
             match links {
                 Some(shared) => self.links[worker] = shared,

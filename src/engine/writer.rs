@@ -56,10 +56,10 @@ impl Writer {
         self.rules = self.store.rules()?.into();
         debug!(versions = self.position.version - saved.version, "replaying the log");
         self.tell(LeaderCommand::Begin)?;
-        self.tell_labels()?;
+        self.tell(LeaderCommand::Teach(self.store.get::<LabelSet>()?.into()))?;
         self.tell_editions(|give| {
             self.store.replay(saved.version, |(edition, sign)| {
-                give(EditionChange::again(self.with_spans(edition)?, sign))
+                give(EditionChange::replayed(self.with_spans(edition)?, sign))
             })
         })?;
         self.tell_clicks(saved.clicks)?;
@@ -111,12 +111,7 @@ impl Writer {
     fn announce_documents(&self, changes: Vec<Change>, before: Position) -> Result<()> {
         let mut editions = Vec::with_capacity(changes.len());
         for (edition, sign) in changes {
-            let edition = self.with_spans(edition)?;
-            editions.push(if edition.version > before.version {
-                EditionChange::new(edition, sign)
-            } else {
-                EditionChange::again(edition, sign)
-            });
+            editions.push(EditionChange::new(self.with_spans(edition)?, sign));
         }
         self.tell(LeaderCommand::Begin)?;
         self.tell(LeaderCommand::Read(editions))?;
@@ -125,15 +120,16 @@ impl Writer {
     }
 
     fn announce_teaching(&mut self) -> Result<()> {
+        let lessons = self.store.get()?;
+        let rules = self.store.rules_under(&lessons)?;
         self.tell(LeaderCommand::Begin)?;
-        self.tell_labels()?;
-        self.reread()?;
+        self.tell(LeaderCommand::Teach(lessons.into()))?;
+        self.reread(rules.into())?;
         self.tell_end()
     }
 
-    /// If the rules for names have changed, has the documents that they could affect read again.
-    fn reread(&mut self) -> Result<()> {
-        let rules = Arc::new(self.store.rules()?);
+    /// If the `rules` for names have changed, has the documents that they could affect read again.
+    fn reread(&mut self, rules: Arc<NameRules>) -> Result<()> {
         if rules == self.rules {
             return Ok(());
         }
@@ -146,7 +142,7 @@ impl Writer {
                 give(EditionChange::outdated(
                     self.store.with_spans(edition.clone(), &old.finder)?,
                 ))?;
-                give(EditionChange::again(self.with_spans(edition)?, 1))
+                give(EditionChange::new(self.with_spans(edition)?, 1))
             };
             self.store.editions(&listed, after, |document| scope.admits(document), replace)
         })
@@ -172,10 +168,6 @@ impl Writer {
 
     fn with_spans(&self, edition: Edition) -> Result<Edition> {
         self.store.with_spans(edition, &self.rules.finder)
-    }
-
-    fn tell_labels(&self) -> Result<()> {
-        self.tell(LeaderCommand::Teach(self.store.get::<LabelSet>()?.into()))
     }
 
     fn tell_clicks(&self, after: i64) -> Result<()> {

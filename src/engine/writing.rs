@@ -8,7 +8,7 @@ use super::pipeline::QUEUE;
 use super::transaction::{Receipt, Transaction};
 use crate::error::Result;
 use crate::platform::locked;
-
+use crate::query::Backlog;
 use crate::store::Store;
 
 /// The most commands that one write of documents sends.
@@ -40,10 +40,9 @@ impl Engine {
         locked(&self.writer).write(write, &spans)
     }
 
-    /// How far it has got with what has been written.
-    #[cfg(feature = "cli")]
-    pub(crate) fn progress(&self) -> super::progress::Progress {
-        self.published.progress.clone()
+    /// The text that is stored and not yet read, if there is any.
+    pub(crate) fn backlog(&self) -> Option<Backlog> {
+        self.published.progress.backlog()
     }
 
     /// Whether the leader can go on.

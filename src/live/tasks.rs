@@ -47,7 +47,7 @@ impl Engine {
 
     /// What queries need in order to answer from `reader`.
     pub(crate) fn context(&self, reader: Reader) -> Context {
-        Context { reader, sources: self.health() }
+        Context { reader, sources: self.health(), backlog: self.backlog() }
     }
 
     /// Changes the health of the task called `name`, which is listed from then on.

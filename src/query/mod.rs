@@ -58,6 +58,6 @@ pub use relations::RelationReport;
 pub use search::FoundSentence;
 pub use sentences::Sentence;
 pub use similar::{Analogy, Neighbour, Similarity};
-pub use status::{Health, Status};
+pub use status::{Backlog, Health, Status};
 pub use suggest::Suggestion;
 pub use watchlist::Watched;

@@ -1,5 +1,6 @@
 //! Questions about relational similarity.
 
+use rayon::prelude::*;
 use relflow_core::id::PairId;
 use relflow_method::metric::Point;
 use schemars::JsonSchema;
@@ -105,9 +106,11 @@ impl Reader {
         let past =
             (self.period != Period::default()).then(|| self.snapshot.vectors_during(self.period));
         let vectors = past.as_ref().unwrap_or(&self.snapshot.view.vectors);
+        let changed = self.snapshot.changed_pairs().filter(|_| past.is_none());
+        let changed = changed.as_deref();
         // A symmetric relation would list each pair twice, so only a link's better order stays.
         let model = self.snapshot.model();
-        let mut nearest = model.nearest(vectors, &points, top.saturating_mul(2), is_other);
+        let mut nearest = model.nearest(vectors, changed, &points, top.saturating_mul(2), is_other);
         let placed = |pair| {
             Some((pair, model.mean_distance(&points, &self.snapshot.point(pair, self.period)?)))
         };
@@ -115,7 +118,7 @@ impl Reader {
             // The reverses of given pairs have no vectors; they are found through their originals.
             let original = |pair: &PairId| self.snapshot.point(pair.reverse(), self.period);
             let originals: Vec<_> = pairs.iter().filter_map(original).collect();
-            let found = model.nearest(vectors, &originals, top, is_other);
+            let found = model.nearest(vectors, changed, &originals, top, is_other);
             nearest.extend(found.into_iter().filter_map(|(pair, _)| placed(pair.reverse())));
         }
 
@@ -138,7 +141,7 @@ impl Reader {
         nearest.truncate(top);
         let relation = relation.map(|(place, _)| place);
         nearest
-            .into_iter()
+            .into_par_iter()
             .map(|(pair, distance)| self.neighbour(pair, distance, &points, relation))
             .collect()
     }

@@ -88,8 +88,23 @@ pub struct Status {
     pub disk: BTreeMap<String, u64>,
     /// In a running engine: how its sources and alerts are doing.
     pub sources: Vec<Health>,
+    /// In a running engine: the text that is stored and not yet read, if there is any.
+    #[serde(default)]
+    pub backlog: Option<Backlog>,
     /// What needs attention.
     pub warnings: Vec<String>,
+}
+
+/// How far a running engine has got with the text that has come since it was last idle.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Backlog {
+    /// The bytes that it has read.
+    pub read: u64,
+    /// The bytes that are left.
+    pub unread: u64,
+    /// How long those will take at the pace so far.
+    pub seconds_left: Option<u64>,
 }
 
 /// How a source, or another task of a running engine, has done. A web source keeps its counts
@@ -190,6 +205,7 @@ impl Reader {
             memory,
             disk,
             sources: Vec::new(),
+            backlog: None,
             warnings: failure
                 .into_iter()
                 .chain(near_twins(snapshot.label_set.labels.iter()))

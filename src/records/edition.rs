@@ -52,19 +52,28 @@ impl Edition {
     }
 }
 
-/// Reads editions. It holds only scratch memory.
+/// Reads editions. What it holds only saves work, and changes no result.
 #[derive(Default)]
 pub struct EditionScanner {
     scanner: Scanner,
     finder: relflow_finder::Finder,
+    /// The last document, and what the built-in finder found in it. Its versions come one after
+    /// the other, and share most sentences.
+    last: (DocumentId, FoundSpans),
 }
 
 impl EditionScanner {
     /// The names and pairs that `edition` mentions.
     pub fn read(&mut self, matcher: &Matcher, edition: &Edition) -> Scan {
-        let mut find = |sentence: &str| match edition.spans.get(&TextId::of(sentence)) {
-            Some(spans) => spans.clone(),
-            None => self.finder.find(sentence),
+        if self.last.0 != edition.document {
+            self.last = (edition.document, FoundSpans::new());
+        }
+        let mut find = |sentence: &str| {
+            let id = TextId::of(sentence);
+            match edition.spans.get(&id) {
+                Some(spans) => spans.clone(),
+                None => self.last.1.entry(id).or_insert_with(|| self.finder.find(sentence)).clone(),
+            }
         };
         self.scanner.read(matcher, &edition.body, edition.pair.as_ref(), &mut find)
     }

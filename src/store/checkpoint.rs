@@ -24,7 +24,7 @@ use crate::records::Settings;
 use crate::view::{Counted, Position, Snapshot};
 
 /// Changes whenever anything that is packed changes shape.
-const LAYOUT: u32 = 10;
+const LAYOUT: u32 = 11;
 
 /// A writer may replace the checkpoint while it is read, which is then tried this many times.
 const ATTEMPTS: usize = 10;

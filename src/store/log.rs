@@ -193,20 +193,23 @@ impl Store {
 
     /// What the dataflow watches: the watchlist and every labelled pair.
     pub fn watched(&self) -> Result<Watchlist> {
-        let mut labelled = Watchlist::default();
-        labelled.pairs =
-            self.get::<LabelSet>()?.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
-        let mut watchlist: Watchlist = self.get()?;
-        watchlist.add(labelled).map_err(Error::Corrupt)?;
-        Ok(watchlist)
+        Ok(self.rules()?.watchlist)
     }
 
     /// How documents are read.
     pub fn rules(&self) -> Result<NameRules> {
-        let watchlist = self.watched()?;
+        self.rules_under(&self.get()?)
+    }
+
+    /// The same for a caller that has read the stored `lessons` already.
+    pub fn rules_under(&self, lessons: &LabelSet) -> Result<NameRules> {
+        let mut labelled = Watchlist::default();
+        labelled.pairs = lessons.pairs().map(|(a, b)| (a.clone(), b.clone())).collect();
+        let mut watchlist: Watchlist = self.get()?;
+        watchlist.add(labelled).map_err(Error::Corrupt)?;
         let reads_sentences = self.get::<Settings>()?.counting.counts_readings()
             || watchlist.discover
-            || !self.get::<LabelSet>()?.taught().is_empty();
+            || !lessons.taught().is_empty();
         Ok(NameRules { watchlist, corrections: self.get()?, finder: self.get()?, reads_sentences })
     }
 

@@ -153,5 +153,7 @@ pub fn prepare(
         database.pragma_update(None, "user_version", next as i64)?;
         transaction.commit()?;
     }
+    // Else the journal of a large statement, which holds users' text, would go to a file outside the store.
+    database.pragma_update(None, "temp_store", "MEMORY")?;
     Ok(())
 }

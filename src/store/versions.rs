@@ -189,23 +189,27 @@ impl Store {
         if before.as_ref().is_some_and(|before| before.document == new.document) {
             return Ok(Appended::Repeat);
         }
-        self.write_version(&new)?;
+        self.write_version("INSERT", &new)?;
         position.version = number;
         changes.extend(new.arrival(before.as_ref(), after.as_ref()));
         let replaces = after.is_none() && before.is_some_and(|before| !before.document.deleted);
         Ok(if replaces { Appended::Replacement } else { Appended::Addition })
     }
 
-    fn write_version(&self, Version { number, rank, key, document }: &Version) -> Result<()> {
+    /// Writes `version` with an SQL `verb`. `REPLACE` journals each page that it touches once more,
+    /// which would double the cost of an ingest.
+    fn write_version(&self, verb: &str, version: &Version) -> Result<()> {
+        let Version { number, rank, key, document } = version;
         let Document { id, time, title, text, url, source, a, b, deleted, given } = document;
         let time = time.map(|time| time.0);
         let given = given.as_ref().map(|given| serde_json::json!(given).to_string());
-        let insert =
-            "REPLACE INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
+        let insert = format!(
+            "{verb} INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12,
             iif(?13 IS NULL, checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12),
-                checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)), ?13)";
+                checksum(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)), ?13)"
+        );
         let row = (number, key, rank, id, time, title, text, url, source, a, b, deleted, given);
-        self.database.prepare_cached(insert)?.execute(row)?;
+        self.database.prepare_cached(&insert)?.execute(row)?;
         Ok(())
     }
 
@@ -221,7 +225,7 @@ impl Store {
             change(&mut version.document);
             if version.document != before {
                 version.key = key(version.document.id.as_deref().unwrap_or_default());
-                self.write_version(&version)?;
+                self.write_version("REPLACE", &version)?;
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! Invariant: the claims are those that the snapshot's own fact model finds in its readings.
 
-use relflow_core::id::{NameId, PairId};
+use relflow_core::id::{FactId, NameId, PairId};
 use relflow_core::table::{Table, TableBuilder, pack_fields};
 use relflow_facts::Claim;
 use serde::{Deserialize, Serialize};
@@ -14,15 +14,18 @@ pub struct Claims {
     pub by_link: Table<PairId, Claim>,
     /// For each name, its links that have claims, each counted by its claims.
     pub by_name: Table<NameId, PairId>,
+    /// For each fact that has claims, its link, counted by those claims.
+    pub by_fact: Table<FactId, PairId>,
 }
 
-pack_fields!(Claims { by_link, by_name; });
+pack_fields!(Claims { by_link, by_name, by_fact; });
 
 impl Claims {
     /// Adds a change.
     pub fn add(&mut self, change: &Self) {
         self.by_link.add(&change.by_link);
         self.by_name.add(&change.by_name);
+        self.by_fact.add(&change.by_fact);
     }
 
     /// Every link with a claim.
@@ -41,6 +44,7 @@ impl Claims {
 pub struct ClaimsBuilder {
     by_link: TableBuilder<PairId, Claim>,
     by_name: TableBuilder<NameId, PairId>,
+    by_fact: TableBuilder<FactId, PairId>,
 }
 
 impl ClaimsBuilder {
@@ -48,6 +52,7 @@ impl ClaimsBuilder {
     pub fn add(&mut self, names: [NameId; 2], claim: Claim, count: i32) {
         let link = PairId::new(names[0], names[1]).link();
         self.by_link.push(link, claim, count);
+        self.by_fact.push(FactId::new(claim.relation.0, claim.pair(link)), link, count);
         for name in names {
             self.by_name.push(name, link, count);
         }
@@ -55,6 +60,10 @@ impl ClaimsBuilder {
 
     /// The finished change.
     pub fn finish(mut self) -> Claims {
-        Claims { by_link: self.by_link.finish(), by_name: self.by_name.finish() }
+        Claims {
+            by_link: self.by_link.finish(),
+            by_name: self.by_name.finish(),
+            by_fact: self.by_fact.finish(),
+        }
     }
 }

@@ -2,13 +2,16 @@
 //!
 //! Invariant: a decision holds at once and whatever the reader says, so it needs no refit.
 
-use relflow_core::id::{NameId, PairId};
+use std::sync::Mutex;
+
+use relflow_core::id::{NameId, PairId, chain, hash};
 use relflow_facts::RelationId;
 use relflow_reader::Relation;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::Snapshot;
+use crate::platform::locked;
 use crate::records::{FactVerdict, Label};
 
 /// A label or a verdict, with the pair that its spellings name.
@@ -31,6 +34,23 @@ impl Decision {
     }
 }
 
+/// The names that the spellings of lessons have been found to mean, by the hash of both spellings.
+/// They hold until the evidence or the rules for names change, so a verdict looks up only its own.
+pub type LessonNames = Mutex<FxHashMap<u64, [NameId; 2]>>;
+
+impl Snapshot {
+    /// The [names](Self::pair_names) of the pair that `label` is about.
+    pub(super) fn names_in(&self, Label { a, b, .. }: &Label) -> [NameId; 2] {
+        let key = chain(chain(0, hash(a.as_bytes())), hash(b.as_bytes()));
+        let known = locked(&self.lesson_names).get(&key).copied();
+        known.unwrap_or_else(|| {
+            let names = self.pair_names(a, b);
+            locked(&self.lesson_names).insert(key, names);
+            names
+        })
+    }
+}
+
 /// The decisions of one snapshot.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Decisions {
@@ -50,7 +70,7 @@ impl Decisions {
             (&lessons.rejections, Some(FactVerdict::Rejected)),
         ] {
             for label in labels {
-                let names = snapshot.pair_names(&label.a, &label.b);
+                let names = snapshot.names_in(label);
                 // It stays stored, and counts again if the name is taken back.
                 if names.iter().any(|&name| snapshot.matcher.is_ignored(name)) {
                     continue;

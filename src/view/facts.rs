@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use relflow_core::id::{NameId, PairId, chain, hash};
+use relflow_core::id::{FactId, NameId, PairId, hash};
 use relflow_core::time::Time;
 use relflow_facts::{FactStatus, Fate, Story};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -46,7 +46,7 @@ impl<'a> Facts<'a> {
     pub fn id(&self, fact: &Summed) -> u64 {
         let relation = self.relation(fact.relation);
         let pair = if relation.is_symmetric { fact.pair.link() } else { fact.pair };
-        fact_id(hash(relation.name.as_bytes()), pair)
+        FactId::new(hash(relation.name.as_bytes()), pair).shown()
     }
 
     /// The pair and the relation of each of `ids` that a link can have. The reader need not find
@@ -56,11 +56,13 @@ impl<'a> Facts<'a> {
         let hashes: Vec<_> =
             self.relations().map(|relation| hash(relation.name.as_bytes())).collect();
         let mut found = FxHashMap::default();
-        let likely = std::iter::once_with(|| self.links(&[]));
-        let all = std::iter::once_with(|| self.snapshot.view.ends.keys());
-        for pair in likely.chain(all).flatten().flat_map(|link| [link, link.reverse()]) {
+        let view = &self.snapshot.view;
+        let claimed = ids.iter().filter_map(|&id| view.claims.by_fact.get(FactId::shown_as(id)));
+        let others = std::iter::once_with(|| view.ends.keys()).flatten();
+        let links = claimed.chain(self.decisions.links()).chain(others);
+        for pair in links.flat_map(|link| [link, link.reverse()]) {
             for (&relation, place) in hashes.iter().zip(0..) {
-                let id = fact_id(relation, pair);
+                let id = FactId::new(relation, pair).shown();
                 if wanted.contains(&id) {
                     found.insert(id, (pair, place));
                 }
@@ -145,9 +147,4 @@ impl<'a> Facts<'a> {
             }))
         })
     }
-}
-
-/// 48 bits that follow from a pair and the hash of a relation's name alone.
-fn fact_id(relation: u64, pair: PairId) -> u64 {
-    chain(relation, pair.0) >> 16
 }

@@ -101,7 +101,7 @@ impl Snapshot {
     }
 
     fn labelled_pair(&self, label: &Label) -> LabelledPair {
-        let names = self.pair_names(&label.a, &label.b);
+        let names = self.names_in(label);
         let period = Period::between(label.from, label.until);
         let sentences =
             self.view.evidence.with_row(PairId::new(names[0], names[1]).link(), |sightings, _| {

@@ -10,6 +10,7 @@ use relflow_method::metric::{Fit, Model};
 use relflow_text::Matcher;
 use serde::{Deserialize, Serialize};
 
+use super::decisions::LessonNames;
 use super::detected::Kept;
 use super::tables::View;
 use crate::records::{LabelSet, NameRules, Settings};
@@ -83,6 +84,8 @@ pub struct Snapshot {
     pub matcher: Arc<Matcher>,
     /// The labels and judgements.
     pub label_set: Arc<LabelSet>,
+    /// What their spellings mean. Snapshots share it while their evidence and rules are the same.
+    pub lesson_names: Arc<LessonNames>,
     /// The dataflow's outputs.
     pub view: View,
     /// The latest refit.
@@ -122,6 +125,7 @@ impl Pack for Snapshot {
             rules,
             matcher,
             label_set,
+            lesson_names: Arc::default(),
             view,
             generation,
             untested,
@@ -143,6 +147,7 @@ impl Snapshot {
             matcher: rules.matcher().into(),
             rules: rules.into(),
             label_set: Arc::default(),
+            lesson_names: Arc::default(),
             view: View::default(),
             generation: Generation { model, drift, ..Generation::default() },
             untested: Table::default(),
@@ -155,6 +160,13 @@ impl Snapshot {
     /// The current model.
     pub fn model(&self) -> &Model {
         &self.generation.model
+    }
+
+    /// Both orders of each link whose evidence has changed since the model was fitted. After a
+    /// failed fit they are not known.
+    pub fn changed_pairs(&self) -> Option<Vec<PairId>> {
+        let pairs = self.untested.keys().into_iter().flat_map(|link| [link, link.reverse()]);
+        self.generation.failure.is_none().then(|| pairs.collect())
     }
 
     /// How many distinct snippets count.

@@ -64,6 +64,8 @@ identifiers! {
     WordId;
     /// A document, across its versions.
     DocumentId;
+    /// A relation between an ordered pair. Users see its highest 48 bits, and the others are zero.
+    FactId;
     /// A calendar day. It is no hash: later days have higher values.
     DayId;
 }
@@ -124,6 +126,25 @@ impl DocumentId {
     /// The identifier of the document that its owner calls `id`.
     pub fn of(id: &str) -> Self {
         Self(hash(id.as_bytes()))
+    }
+}
+
+impl FactId {
+    const UNSHOWN_BITS: u32 = 16;
+
+    /// That of `pair` and the relation whose name has this hash.
+    pub fn new(relation: u64, pair: PairId) -> Self {
+        Self::shown_as(chain(relation, pair.0) >> Self::UNSHOWN_BITS)
+    }
+
+    /// The one that users see as `number`.
+    pub fn shown_as(number: u64) -> Self {
+        Self(number << Self::UNSHOWN_BITS)
+    }
+
+    /// The number that users see.
+    pub fn shown(self) -> u64 {
+        self.0 >> Self::UNSHOWN_BITS
     }
 }
 

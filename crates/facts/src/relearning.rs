@@ -50,6 +50,13 @@ pub struct Revision {
     pub relearned: Arc<FactModel>,
 }
 
+impl Revision {
+    /// Whether `relation` is dropped, new or learned anew.
+    pub fn concerns(&self, relation: RelationId) -> bool {
+        self.outdated.binary_search(&relation).is_ok() || self.relearned.place(relation).is_some()
+    }
+}
+
 impl FactModel {
     /// What must be learned so that the relations are those of `lessons`. One whose lessons are
     /// as they were is kept, unless it is to `follow_corpus` and its sample has changed.

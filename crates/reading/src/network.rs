@@ -35,13 +35,16 @@ pub struct Outputs {
 }
 
 /// Runs the network on a thread of its own, so that no sum depends on how work was divided.
-pub struct Network(RunOptions);
+pub struct Network(Arc<ThreadPool>);
 
 impl Network {
     pub fn new() -> Self {
-        Self(
-            RunOptions::default().with_thread_pool(Some(Arc::new(ThreadPool::with_num_threads(1)))),
-        )
+        Self(Arc::new(ThreadPool::with_num_threads(1)))
+    }
+
+    /// Does `work` on that thread, where a reading wakes no other.
+    pub fn on_its_thread<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        self.0.run(work)
     }
 
     pub fn read(&self, window: &Window) -> Outputs {
@@ -90,9 +93,8 @@ impl Network {
     ) -> [Value; N] {
         let inputs = stage.input_ids().iter().copied().zip(inputs).collect();
         let outputs = std::array::from_fn(|place| stage.output_ids()[place]);
-        stage
-            .run_n(inputs, outputs, Some(self.0.clone()))
-            .expect("the built-in network takes any window")
+        let options = RunOptions::default().with_thread_pool(Some(self.0.clone()));
+        stage.run_n(inputs, outputs, Some(options)).expect("the built-in network takes any window")
     }
 }
 

@@ -1,6 +1,6 @@
 //! From the network's outputs to a reading.
 
-use std::cell::LazyCell;
+use std::sync::LazyLock;
 
 use relflow_text::MarkedSentence;
 use rten_tensor::{AsView, NdTensorView};
@@ -23,15 +23,20 @@ const FRIENDLY: usize = HOSTILE + 1;
 const RECALLED: usize = FRIENDLY + 1;
 
 /// Makes readings. Keep one for each thread.
-pub struct SentenceReader(LazyCell<Network>);
+pub struct SentenceReader(LazyLock<Network>);
 
 impl Default for SentenceReader {
     fn default() -> Self {
-        Self(LazyCell::new(Network::new))
+        Self(LazyLock::new(Network::new))
     }
 }
 
 impl SentenceReader {
+    /// Does `work`, which reads many sentences, without a change of threads for each.
+    pub fn in_one_go<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        self.0.on_its_thread(work)
+    }
+
     /// The reading of `sentence`, of which [`pair_bytes`](crate::pair_bytes) gives each pair's part.
     pub fn read(&self, sentence: &MarkedSentence) -> Vec<u8> {
         sentence_bytes(&self.read_pairs(sentence))

@@ -151,6 +151,11 @@ pub(crate) fn sentence_bytes(pairs: &[PairReading]) -> Vec<u8> {
 
 /// The part of a `sentence`'s reading that is about the pair in `slot`; none if it was not read.
 pub fn pair_bytes(sentence: &[u8], slot: u8) -> &[u8] {
-    let pairs: Vec<&[u8]> = postcard::from_bytes(sentence).unwrap_or_default();
-    pairs.get(usize::from(slot)).copied().unwrap_or_default()
+    // The parts follow their number, and are stepped over without being collected.
+    let (_, mut rest) = postcard::take_from_bytes::<usize>(sentence).unwrap_or_default();
+    let mut part: &[u8] = &[];
+    for _ in 0..=slot {
+        (part, rest) = postcard::take_from_bytes(rest).unwrap_or_default();
+    }
+    part
 }

@@ -47,7 +47,9 @@ pub use context::closest;
 pub use correction::{Correction, CorrectionError, Corrections};
 pub use countries::Country;
 pub use evidence::{LocalName, Sighting, Statement};
-pub use feature::{Extractor, FAMILIES, Support, encoded_dimension, family_of, reading_dimension};
+pub use feature::{
+    Extractor, FAMILIES, FeatureOrigin, Support, encoded_dimension, family_of, reading_dimension,
+};
 pub use folding::folded_id;
 pub use inflect::{inflections, word_forms};
 pub use legal_forms::LegalFamily;

@@ -37,6 +37,7 @@ impl Query for StatusQuery {
     fn answer(&self, context: &Context, answer: &mut Answer<'_, Self::Row>) -> Result<()> {
         let mut status = context.reader.status()?;
         status.sources = context.sources.clone();
+        status.backlog = context.backlog;
         answer
             .give(&[status], |rows| [Block::Text(summary(&rows[0])), Block::GAP, details(&rows[0])])
     }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use relflow_core::id::PairId;
 use relflow_core::settings::Counting;
+use relflow_core::table::Table;
 use relflow_drift::Detector;
+use relflow_facts::Claim;
 
 use super::claims::Claimed;
 use super::input::{Control, Proposal, ShardStep};
@@ -49,8 +51,16 @@ fn test(
     let detector = Detector { calendar: &calendar, sensitivity: *sensitivity };
     let facts = LinkFacts { view, model: &revision.model, decisions, end: None };
     let may_differ = |link| {
-        let has_claims = claimed.in_force.row_size(link) + view.claims.by_link.row_size(link) > 0;
-        untested.as_ref().is_none_or(|untested| has_claims || untested.row_size(link) > 0)
+        let is_revised = |claims: &Table<PairId, Claim>| {
+            claims
+                .with_row(link, |all, _| all.iter().any(|claim| revision.concerns(claim.relation)))
+        };
+        untested.as_ref().is_none_or(|untested| {
+            untested.row_size(link) > 0
+                || !decisions.on(link).is_empty()
+                || is_revised(&claimed.in_force)
+                || is_revised(&view.claims.by_link)
+        })
     };
     let mut found = Vec::new();
     for shard in step.shards() {

@@ -25,24 +25,24 @@ pub struct EditionChange {
     pub sign: i32,
     /// Whether to read it with the rules before the current ones, to take back what those found.
     pub is_outdated: bool,
-    /// Whether the engine has met it before, and so may have crashed on it.
-    pub is_repeat: bool,
+    /// Whether the engine may have crashed on it before.
+    pub is_suspect: bool,
 }
 
 impl EditionChange {
-    /// That of a version which has just arrived.
+    /// That which follows from a write.
     pub fn new(edition: Edition, sign: i32) -> Self {
-        Self { edition, sign, is_outdated: false, is_repeat: false }
+        Self { edition, sign, is_outdated: false, is_suspect: false }
     }
 
-    /// That of a version which is read back from the log.
-    pub fn again(edition: Edition, sign: i32) -> Self {
-        Self { edition, sign, is_outdated: false, is_repeat: true }
+    /// That of a version which was logged, and is not in the checkpoint.
+    pub fn replayed(edition: Edition, sign: i32) -> Self {
+        Self { is_suspect: true, ..Self::new(edition, sign) }
     }
 
     /// Takes back what the previous rules found in `edition`.
     pub fn outdated(edition: Edition) -> Self {
-        Self { edition, sign: -1, is_outdated: true, is_repeat: true }
+        Self { is_outdated: true, ..Self::new(edition, -1) }
     }
 }
 
@@ -75,7 +75,7 @@ pub struct Proposal {
     /// The days of the drift tests' calendar.
     pub days: Table<DayId, u8>,
     pub sensitivity: f64,
-    /// The links to test besides those with claims, unless all are.
+    /// The links to test besides those with decisions or revised claims, unless all are.
     pub untested: Option<Table<PairId, u8>>,
 }
 

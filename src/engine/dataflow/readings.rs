@@ -52,21 +52,28 @@ impl Owner {
     /// Gives the sightings of `changes` their readings, and counts the sentences that it had to read.
     fn read(&mut self, changes: &mut [SentenceChange]) -> u64 {
         let mut readings = FxHashMap::<TextId, Arc<[u8]>>::default();
-        let mut references = Vec::new();
-        let mut count = 0;
-        for SentenceChange { sentence, sightings } in changes {
+        let mut unread = FxHashMap::default();
+        for SentenceChange { sentence, sightings } in &*changes {
             let Some(sentence) = sentence else { continue };
-            for seen in sightings {
-                let id = seen.sighting.sentence;
-                let reading = readings.entry(id).or_insert_with(|| {
-                    self.known(id).unwrap_or_else(|| {
-                        count += 1;
-                        self.first_reading(sentence)
-                    })
-                });
-                seen.reading = Some(reading.clone());
-                references.push((id, reading.clone(), seen.sign));
+            let id = sightings[0].sighting.sentence;
+            match self.known(id) {
+                Some(reading) => _ = readings.insert(id, reading),
+                None => _ = unread.insert(id, sentence),
             }
+        }
+        let count = unread.len() as u64;
+        if count > 0 {
+            let reader = &self.reader;
+            let read = |(id, sentence)| (id, first_reading(reader, sentence));
+            reader.in_one_go(|| readings.extend(unread.into_iter().map(read)));
+        }
+
+        let mut references = Vec::new();
+        let read = changes.iter_mut().filter(|change| change.sentence.is_some());
+        for seen in read.flat_map(|change| &mut change.sightings) {
+            let reading = &readings[&seen.sighting.sentence];
+            references.push((seen.sighting.sentence, reading.clone(), seen.sign));
+            seen.reading = Some(reading.clone());
         }
         if !references.is_empty() {
             self.recent.add(&Texts::of(references));
@@ -79,13 +86,12 @@ impl Owner {
             [&self.recent, &self.shared].into_iter().map(|readings| readings.bytes(sentence));
         kept.find(|reading| !reading.is_empty()).map(Arc::from)
     }
+}
 
-    /// A sentence that cannot be read has an empty reading, which claims nothing.
-    fn first_reading(&self, sentence: &MarkedSentence) -> Arc<[u8]> {
-        let reading = guarded(|| self.reader.read(sentence));
-        reading
-            .inspect_err(|crash| warn!("a sentence gives no facts: {}", crash.cause))
-            .unwrap_or_default()
-            .into()
-    }
+/// A sentence that cannot be read has an empty reading, which claims nothing.
+fn first_reading(reader: &SentenceReader, sentence: &MarkedSentence) -> Arc<[u8]> {
+    guarded(|| reader.read(sentence))
+        .inspect_err(|crash| warn!("a sentence gives no facts: {}", crash.cause))
+        .unwrap_or_default()
+        .into()
 }

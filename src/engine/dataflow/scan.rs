@@ -3,7 +3,7 @@
 //! Invariant: an edition that goes gives exactly what it gave when it came, with the sign turned.
 //! That holds for one which cannot be read too, since the same text panics in the same way.
 
-use relflow_core::id::{DayId, Id};
+use relflow_core::id::{DayId, DocumentId, Id, WordId};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Table, TableBuilder};
 use relflow_names::NamesBuilder;
@@ -16,8 +16,9 @@ use tracing::warn;
 use super::input::{Control, EditionChange, SightingChange};
 use super::report::Report;
 use super::tick::{Reports, Stream, at_owners, reporting};
+use crate::error::Crash;
 use crate::platform::guarded;
-use crate::records::EditionScanner;
+use crate::records::{Edition, EditionScanner};
 use crate::view::View;
 
 /// The sightings of one sentence, or those of a document whose sentences are not to be read.
@@ -68,89 +69,114 @@ impl Scanning {
         peers: usize,
         report: &mut Report,
     ) -> Vec<Vec<SentenceChange>> {
-        let mut by_owner = vec![Vec::new(); peers];
-        let mut names = NamesBuilder::default();
-        let mut words = TableBuilder::default();
-        let mut days = Vec::new();
-        let mut set_aside = Vec::new();
-        let mut documents = 0;
-        let editions_read = editions.len() as u64;
-        for change in editions {
-            let (edition, sign) = (&change.edition, change.sign);
-            report.read += edition.size();
-            documents += i64::from(sign) * i64::from(edition.validity.is_current());
-            days.extend(edition.validity.from().map(|from| (DayId::new(from.day()), 0, sign)));
-            // Words that cannot be listed cannot be read for names either, which is reported below.
-            for &word in guarded(|| self.lister.list(&edition.body, edition.pair.as_ref()))
-                .unwrap_or_default()
-            {
-                words.push(word, edition.version as u32, sign);
-            }
-
-            let scan = match guarded(|| self.read(&change)) {
-                Ok(scan) => scan,
-                Err(crash) => {
-                    warn!(
-                        "version {} is set aside, as `rejected` shows: {}",
-                        edition.version, crash.cause
-                    );
-                    self.scanner = EditionScanner::default();
-                    set_aside.push((edition.document, edition.version, sign));
-                    continue;
-                }
-            };
-            report.work += scan.pairs.len();
-            names.add(edition.version, edition.validity, &edition.body, &scan, sign);
-            let mut sightings = scan.pairs.into_iter().map(|mention| SightingChange {
-                sighting: Sighting::new(
-                    edition.document,
-                    edition.version,
-                    edition.validity,
-                    &mention,
-                ),
-                names: mention.names.map(|name| name.id),
-                text: mention.snippet.text,
-                reading: None,
-                sign,
-            });
-            for sentence in scan.sentences {
-                let sightings: Vec<_> = sightings.by_ref().take(sentence.pairs.len()).collect();
-                let owner = sightings[0].sighting.sentence.part(peers);
-                by_owner[owner].push(SentenceChange { sentence: Some(sentence), sightings });
-            }
-            if sightings.len() > 0 {
-                by_owner[self.worker]
-                    .push(SentenceChange { sentence: None, sightings: sightings.collect() });
-            }
+        let by_owner = vec![Vec::new(); peers];
+        let mut found = Found { worker: self.worker, by_owner, ..Found::default() };
+        for same in editions.chunk_by(|one, next| one.edition.version == next.edition.version) {
+            self.read_version(same, &mut found);
         }
-        if editions_read > 0 {
+        report.read = editions.iter().map(|change| change.edition.size()).sum();
+        report.work = found.pairs;
+        if !editions.is_empty() {
             report.change = View {
-                names: names.finish(),
-                words: words.finish(),
-                days: Table::of(days),
-                set_aside: Table::of(set_aside),
-                documents,
-                editions_read,
+                names: found.names.finish(),
+                words: found.words.finish(),
+                days: Table::of(found.days),
+                set_aside: Table::of(found.set_aside),
+                documents: found.documents,
+                editions_read: editions.len() as u64,
                 ..View::default()
             };
         }
-        by_owner
+        found.by_owner
     }
 
-    /// The names and pairs that an edition mentions.
-    fn read(&mut self, change: &EditionChange) -> Scan {
-        let matcher = if change.is_outdated { &self.previous_matcher } else { &self.matcher };
-        let scan = self.scanner.read(matcher, &change.edition);
-        // A panic in a later operator ends the engine, and would again at every restart. So the
-        // features of an edition that was met before are tried here, where it can be set aside.
-        // Doing so for new ones too would double the cost of extraction.
-        if change.is_repeat {
-            let mut extractor = Extractor::new(self.counting);
-            for mention in &scan.pairs {
-                extractor.features(&mention.snippet, |_| ());
-                extractor.features(&mention.snippet.mirrored(), |_| ());
+    /// Reads `changes` of one version. It comes and goes at once if it is superseded, or if the
+    /// rules have changed.
+    fn read_version(&mut self, changes: &[EditionChange], found: &mut Found) {
+        let Edition { body, pair, version, .. } = &changes[0].edition;
+        let copies = changes.iter().map(|change| change.sign).sum();
+        if copies != 0 {
+            // Words that cannot be listed cannot be read for names either, which is reported below.
+            for &word in guarded(|| self.lister.list(body, pair.as_ref())).unwrap_or_default() {
+                found.words.push(word, *version as u32, copies);
             }
         }
-        scan
+
+        let scans: Vec<_> = changes.iter().map(|change| self.read(change)).collect();
+        // Most documents that have a name read the same whether or not it is listed.
+        if let ([gone, come], [before, after]) = (changes, &scans[..])
+            && (gone.is_outdated && !come.is_outdated && before == after)
+        {
+            return;
+        }
+        changes.iter().zip(scans).for_each(|(change, scan)| found.add(change, scan));
+    }
+
+    /// The names and pairs that an edition mentions, unless reading it panics.
+    fn read(&mut self, change: &EditionChange) -> Option<Scan> {
+        let matcher = if change.is_outdated { &self.previous_matcher } else { &self.matcher };
+        let outcome = guarded(|| {
+            let scan = self.scanner.read(matcher, &change.edition);
+            // A panic in a later operator ends the engine, and would again at every restart. So the
+            // features of a suspect edition are tried here, where it can be set aside. Doing so
+            // for all would double the cost of extraction.
+            if change.is_suspect {
+                let mut extractor = Extractor::new(self.counting);
+                for mention in &scan.pairs {
+                    extractor.features(&mention.snippet, |_| ());
+                    extractor.features(&mention.snippet.mirrored(), |_| ());
+                }
+            }
+            scan
+        });
+        if let Err(Crash { cause, .. }) = &outcome {
+            warn!("version {} is set aside, as `rejected` shows: {cause}", change.edition.version);
+            self.scanner = EditionScanner::default();
+        }
+        outcome.ok()
+    }
+}
+
+/// What one worker finds in the editions of a tick.
+#[derive(Default)]
+struct Found {
+    worker: usize,
+    by_owner: Vec<Vec<SentenceChange>>,
+    names: NamesBuilder,
+    words: TableBuilder<WordId, u32>,
+    days: Vec<(DayId, u8, i32)>,
+    set_aside: Vec<(DocumentId, i64, i32)>,
+    documents: i64,
+    pairs: usize,
+}
+
+impl Found {
+    /// Adds the `scan` of an edition, or sets that aside if it has none.
+    fn add(&mut self, change: &EditionChange, scan: Option<Scan>) {
+        let (edition, sign) = (&change.edition, change.sign);
+        self.documents += i64::from(sign) * i64::from(edition.validity.is_current());
+        self.days.extend(edition.validity.from().map(|from| (DayId::new(from.day()), 0, sign)));
+        let Some(scan) = scan else {
+            return self.set_aside.push((edition.document, edition.version, sign));
+        };
+
+        self.pairs += scan.pairs.len();
+        self.names.add(edition.version, edition.validity, &edition.body, &scan, sign);
+        let mut sightings = scan.pairs.into_iter().map(|mention| SightingChange {
+            sighting: Sighting::new(edition.document, edition.version, edition.validity, &mention),
+            names: mention.names.map(|name| name.id),
+            text: mention.snippet.text,
+            reading: None,
+            sign,
+        });
+        for sentence in scan.sentences {
+            let sightings: Vec<_> = sightings.by_ref().take(sentence.pairs.len()).collect();
+            let owner = sightings[0].sighting.sentence.part(self.by_owner.len());
+            self.by_owner[owner].push(SentenceChange { sentence: Some(sentence), sightings });
+        }
+        if sightings.len() > 0 {
+            let unread = SentenceChange { sentence: None, sightings: sightings.collect() };
+            self.by_owner[self.worker].push(unread);
+        }
     }
 }

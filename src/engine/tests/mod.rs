@@ -8,6 +8,7 @@ mod equivalence;
 mod facts;
 mod incremental;
 mod large;
+mod previews;
 mod readings;
 mod steps;
 

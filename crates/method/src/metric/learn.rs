@@ -13,6 +13,7 @@ use super::calibrate::Sigmoid;
 use super::constraints::{self, among};
 use super::itml::{self, Constraint};
 use super::model::Model;
+use super::sketch::Sketches;
 use super::space::Space;
 use super::tuning::{Fitted, HeldOut, Tuning};
 use super::vote::Ballot;
@@ -67,9 +68,28 @@ impl Model {
         vectors: &Table<PairId, FeatureId>,
         teaching: &Teaching,
     ) -> Result<(Self, Fit), String> {
-        let (mut model, fit) = Self::teach(space, learning, teaching)?;
-        model.summaries = model.summarise(vectors);
-        Ok((model, fit))
+        let (model, fit) = Self::teach(space, learning, teaching)?;
+        Ok((model.searchable(vectors, &Sketches::default()), fit))
+    }
+
+    /// The same in this model's space, which spares sketching the pairs that have not changed.
+    pub fn relearn(
+        &self,
+        learning: Learning,
+        vectors: &Table<PairId, FeatureId>,
+        teaching: &Teaching,
+    ) -> Result<(Self, Fit), String> {
+        let (model, fit) = Self::teach(self.space.clone(), learning, teaching)?;
+        Ok((model.searchable(vectors, &self.sketches), fit))
+    }
+
+    fn searchable(self, vectors: &Table<PairId, FeatureId>, earlier: &Sketches) -> Self {
+        match &self.space.projection {
+            Some(projection) => {
+                Self { sketches: self.sketch_all(projection, vectors, earlier), ..self }
+            }
+            None => Self { summaries: self.summarise(vectors), ..self },
+        }
     }
 
     /// The part of [`learn`](Self::learn) that depends on the labels. The model can place and

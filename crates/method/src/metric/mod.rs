@@ -17,6 +17,7 @@ mod latent;
 mod learn;
 mod model;
 mod search;
+mod sketch;
 mod space;
 mod summary;
 mod ties;

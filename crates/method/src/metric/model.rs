@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::anchors::{Anchor, Anchors};
 use super::calibrate::Sigmoid;
+use super::sketch::Sketches;
 use super::space::Space;
 use super::summary::Summaries;
 use super::vector::Vector;
@@ -23,6 +24,8 @@ use super::vote::{Ballot, Vote};
 #[derive(Default)]
 pub struct Model {
     pub(super) space: Space,
+    /// A search reads the sketches if the space has a projection, and else the summaries.
+    pub(super) sketches: Sketches,
     pub(super) summaries: Summaries,
     /// The metric is I + X M Xᵀ, where X holds as many of these as M has rows.
     pub(super) anchors: Anchors,
@@ -35,7 +38,7 @@ pub struct Model {
     pub relations: Vec<String>,
 }
 
-pack_fields!(Model { space, summaries; anchors, m, squared_lengths, sigmoid, relations });
+pack_fields!(Model { space, sketches, summaries; anchors, m, squared_lengths, sigmoid, relations });
 
 /// A pair vector with what the metric needs to compare it.
 #[derive(Clone, Debug)]

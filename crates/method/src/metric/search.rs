@@ -1,7 +1,8 @@
-//! Finds the pairs nearest to some examples by one pass over all pair vectors.
+//! Finds the pairs nearest to some examples.
 //!
-//! The examples become one query vector. The pass estimates each pair's distance from it in single
-//! precision, with the help of the pair's [`PairSummary`].
+//! The examples become one query vector. A pass over all pair vectors estimates each pair's distance
+//! from it in single precision, with the help of the pair's [`PairSummary`]. In a large store the pass
+//! is over sketches, and over the vectors that have changed since those were made.
 //!
 //! Invariant: estimates only choose candidates. Every distance returned is measured in full.
 
@@ -22,6 +23,9 @@ use super::vector::Vector;
 /// until they have this many counts together, and no fewer than [`LEAST_FRESH`].
 const FRESH_COUNTS: usize = 1_000_000;
 const LEAST_FRESH: usize = 200;
+
+/// Sketches are rougher than summaries, so this many more of their best are measured.
+const SKETCH_MARGIN: usize = 300;
 
 /// An example is searched for by at most this many of its dimensions, the heaviest. The many others
 /// of a very large pair would miss the caches on every count, and move few estimates.
@@ -120,14 +124,49 @@ impl Model {
     }
 
     /// The `top` pairs that `admit` lets in with the least mean distance to `examples`, nearest
-    /// first. The pass ranks in single precision; the best of it are measured again in full.
+    /// first. `changed` lists the pairs whose evidence is not that of the refit, if they are known.
     pub fn nearest(
         &self,
         vectors: &Table<PairId, FeatureId>,
+        changed: Option<&[PairId]>,
         examples: &[Point],
         top: usize,
         admit: impl Fn(PairId) -> bool + Sync,
     ) -> Vec<(PairId, f64)> {
+        // Estimates can swap close pairs, so more are kept than were asked for.
+        let wanted = top.saturating_mul(2).saturating_add(16);
+        let mut candidates = match self.space.projection.as_ref().zip(changed) {
+            Some((projection, changed)) => {
+                let (mut ranked, fresh) = rayon::join(
+                    || self.rank_sketches(projection, examples, &admit),
+                    || self.likeliest_of(vectors, changed, examples, wanted, &admit),
+                );
+                keep_nearest(&mut ranked, wanted.saturating_add(SKETCH_MARGIN));
+                ranked.into_iter().map(|(pair, _)| pair).chain(fresh).collect()
+            }
+            None => self.likeliest_of_all(vectors, examples, wanted, &admit),
+        };
+        candidates.sort_unstable();
+        candidates.dedup();
+
+        let measure = |pair| {
+            let point =
+                vectors.with_row(pair, |dimensions, counts| self.place(dimensions, counts))?;
+            Some((pair, self.mean_distance(examples, &point)))
+        };
+        let mut ranked = candidates.into_par_iter().filter_map(measure).collect();
+        keep_nearest(&mut ranked, top);
+        ranked
+    }
+
+    /// The `wanted` pairs that one pass over all `vectors` puts nearest to `examples`.
+    fn likeliest_of_all(
+        &self,
+        vectors: &Table<PairId, FeatureId>,
+        examples: &[Point],
+        wanted: usize,
+        admit: impl Fn(PairId) -> bool + Sync,
+    ) -> Vec<PairId> {
         let query = self.query(examples);
         let mut ranked = Vec::new();
         let mut changed = Vec::new();
@@ -136,20 +175,36 @@ impl Model {
             ranked.extend(scanned.estimates);
             changed.extend(scanned.changed);
         }
-
-        // Estimates can swap close pairs, so more are kept than were asked for.
-        let candidates = top.saturating_mul(2).saturating_add(16);
-        keep_affordable(&mut changed, candidates);
+        keep_affordable(&mut changed, FRESH_COUNTS, wanted);
         ranked.extend(self.estimate_changed(vectors, &query, &changed));
-        keep_nearest(&mut ranked, candidates);
+        keep_nearest(&mut ranked, wanted);
+        ranked.into_iter().map(|(pair, _)| pair).collect()
+    }
 
-        for (pair, distance) in &mut ranked {
-            let vector =
-                vectors.with_row(*pair, |dimensions, counts| self.space.vector(dimensions, counts));
-            *distance = self.mean_distance(examples, &self.point(vector));
+    /// At least `wanted` of the `pairs` that look nearest to `examples`, by their counts alone.
+    fn likeliest_of(
+        &self,
+        vectors: &Table<PairId, FeatureId>,
+        pairs: &[PairId],
+        examples: &[Point],
+        wanted: usize,
+        admit: impl Fn(PairId) -> bool + Sync,
+    ) -> Vec<PairId> {
+        let mut pairs = pairs.to_vec();
+        pairs.retain(|&pair| admit(pair) && vectors.row_size(pair) > 0);
+        if pairs.len() <= wanted.max(LEAST_FRESH) {
+            return pairs;
         }
-        keep_nearest(&mut ranked, top);
-        ranked
+        let query = self.query(examples);
+        let compare = |places: &mut Vec<usize>, pair| {
+            vectors.with_row(pair, |dimensions, counts| {
+                let products = self.products(&query, dimensions, counts, places);
+                self.changed(pair, products, dimensions, counts)
+            })
+        };
+        let mut changed = pairs.into_par_iter().map_init(Vec::new, compare).collect();
+        keep_affordable(&mut changed, 0, wanted);
+        changed.into_iter().map(|one| one.pair).collect()
     }
 
     /// Compares the pairs of one shard with `query`.
@@ -171,30 +226,48 @@ impl Model {
             if !admit(pair) {
                 return;
             }
-            let mut products = Products::default();
-            for &place in query.filter.passing(dimensions, &mut places) {
-                let dimension = dimensions[place];
-                if let Some(weight) = query.weights.get(&dimension) {
-                    let value = self.space.damp(dimension, counts[place]) as f32;
-                    products[dimension.family()] += weight * value;
-                }
-            }
+            let products = self.products(query, dimensions, counts, &mut places);
             if summarised.get(next) == Some(&pair)
                 && let Some(&summary) = summaries.get(next)
                 && summary.checksum == checksum(dimensions, counts)
             {
                 scanned.estimates.push((pair, self.estimate(query, products, summary)));
             } else {
-                let rough_cosine = self.rough_cosine(products, dimensions, counts);
-                scanned.changed.push(Changed {
-                    pair,
-                    products,
-                    counts: counts.len(),
-                    rough_cosine,
-                });
+                scanned.changed.push(self.changed(pair, products, dimensions, counts));
             }
         });
         scanned
+    }
+
+    /// The inner product of `query` with these counts. `places` is scratch memory.
+    #[inline]
+    fn products(
+        &self,
+        query: &Query,
+        dimensions: &[FeatureId],
+        counts: &[i32],
+        places: &mut Vec<usize>,
+    ) -> Products {
+        let mut products = Products::default();
+        for &place in query.filter.passing(dimensions, places) {
+            let dimension = dimensions[place];
+            if let Some(weight) = query.weights.get(&dimension) {
+                let value = self.space.damp(dimension, counts[place]) as f32;
+                products[dimension.family()] += weight * value;
+            }
+        }
+        products
+    }
+
+    fn changed(
+        &self,
+        pair: PairId,
+        products: Products,
+        dimensions: &[FeatureId],
+        counts: &[i32],
+    ) -> Changed {
+        let rough_cosine = self.rough_cosine(products, dimensions, counts);
+        Changed { pair, products, counts: counts.len(), rough_cosine }
     }
 
     /// A cheap stand-in for the cosine of a pair that has no summary. The encoder's family is left
@@ -291,15 +364,15 @@ impl Model {
     }
 }
 
-/// Keeps the changed pairs that look nearest: as many as a search can afford to summarise, but no
-/// fewer than `wanted`.
-fn keep_affordable(changed: &mut Vec<Changed>, wanted: usize) {
+/// Keeps the changed pairs that look nearest: as many as have `most_counts` together, but no fewer
+/// than `wanted`.
+fn keep_affordable(changed: &mut Vec<Changed>, most_counts: usize, wanted: usize) {
     changed.sort_by(|one, other| other.rough_cosine.total_cmp(&one.rough_cosine));
     let mut affordable = 0;
     let mut counts = 0;
     for next in changed.iter() {
         counts += next.counts;
-        if counts > FRESH_COUNTS {
+        if counts > most_counts {
             break;
         }
         affordable += 1;

@@ -16,6 +16,7 @@ use relflow_text::{FAMILIES, family_of};
 use rustc_hash::FxHashMap;
 
 use super::latent::Latent;
+use super::sketch::Projection;
 use super::vector::Vector;
 
 /// The centre is the mean of all pairs and this many at the origin, so that in a tiny store no
@@ -28,6 +29,9 @@ const RANGES: usize = 8;
 /// The main directions are fitted to at most this many pairs, with this many counts together.
 const SAMPLE_PAIRS: usize = 4000;
 const SAMPLE_COUNTS: usize = 1_500_000;
+
+/// From this many pairs on, a search reads sketches and not all counts.
+const SKETCHED_FROM: u64 = 30_000;
 
 /// A lexical count is raised to this power.
 const DAMPING: f64 = 0.75;
@@ -75,13 +79,15 @@ pub struct Space {
     pub profile: Profile,
     /// The main directions.
     pub(super) latent: Latent,
+    /// How its vectors are sketched, if there are many.
+    pub(super) projection: Option<Projection>,
     /// How many pairs there were.
     pairs: u64,
     /// The centre's squared length.
     pub(super) centre_squared_length: f64,
 }
 
-pack_fields!(Space { dimensions, axes, latent; profile, pairs, centre_squared_length });
+pack_fields!(Space { dimensions, axes, latent, projection; profile, pairs, centre_squared_length });
 
 impl Space {
     /// The space before any refit, in which every dimension weighs the same.
@@ -101,7 +107,18 @@ impl Space {
         space.dimensions = dimensions;
         let candidates = space.fit_centre(vectors, axes);
         space.latent = space.fit_latent(vectors, candidates);
+        space.projection = (space.pairs >= SKETCHED_FROM).then(|| space.fit_projection());
         space
+    }
+
+    pub(super) fn fit_projection(&self) -> Projection {
+        let values = self.axes.iter().map(|axis| f64::from(axis.centre));
+        let entries: Vec<_> = self.dimensions.iter().copied().zip(values).collect();
+        Projection::new(&Vector {
+            latent: self.latent.project(&entries),
+            entries,
+            ..Vector::default()
+        })
     }
 
     /// Every dimension with its axis, in which the centre is still zero.

@@ -1,0 +1,205 @@
+"""Measures the ratios that relflow's speed is judged by, each within one run.
+
+    python3 benches/ratios.py BINARY DOCUMENTS.jsonl[.gz] MEASURE...
+
+`RELEASED` names an earlier binary, which `decisions` and `paper` measure too. `ingest` includes
+Python if the package and pandas are installed.
+"""
+
+import importlib
+import importlib.util
+import json
+import os
+import random
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from program import Program, Server, lines_of, seconds
+
+DECISIONS = 1000
+TRICKLED = 4000
+LARGE_DOCUMENT_BYTES = 15 << 20
+
+
+def report(what: str, value: float, against: float, unit: str = "s") -> None:
+    """Print a measure, and how many times less than `against` it is."""
+    print(f"{what:<52}{value:>10.2f} {unit:<4}{against / value:>8.2f}", flush=True)
+
+
+class Bench:
+    """The documents, and a folder for their stores."""
+
+    def __init__(self, binary: str, documents: Path, folder: Path) -> None:
+        """Write the documents out unpacked, so that every interface reads the same bytes."""
+        self.binary = binary
+        self.folder = folder
+        self.lines = lines_of(documents)
+        self.file = folder / "documents.jsonl"
+        self.file.write_bytes(b"".join(self.lines))
+
+    def empty(self, binary: str | None = None) -> Program:
+        """Give a new store that discovers names and has all starters."""
+        store = Path(tempfile.mkdtemp(dir=self.folder)) / "store"
+        program = Program(binary or self.binary, store)
+        program.run("watch", "add", "--discover")
+        program.run("label", "--starter")
+        return program
+
+    def binaries(self) -> Iterator[tuple[str, str]]:
+        """Give the released binary, if there is one, and then this one."""
+        if released := os.environ.get("RELEASED"):
+            yield "released", released
+        yield "this", self.binary
+
+    def building(self, *words: object) -> Callable[[], object]:
+        """Give the call that takes a new store from the documents to their facts."""
+        return partial(self.empty().run, "ingest", self.file, *words)
+
+    def workers(self) -> None:
+        """One worker against two, and against two processes of one each."""
+        one = seconds(self.building("--workers", 1))
+        report("one worker", one, one)
+        report("two workers", seconds(self.building("--workers", 2)), one)
+
+        hosts = ",".join(free_address() for _ in range(2))
+        os.environ["RELFLOW_CLUSTER_SECRET"] = secrets.token_hex()
+        lead = self.building("--workers", 1, "--hosts", hosts)
+        words = [self.binary, "worker", "--hosts", hosts, "--process", "1"]
+        with subprocess.Popen(words, stderr=subprocess.DEVNULL):
+            report("two processes", seconds(lead), one)
+
+        # Two builds that share nothing show how much two cores of this machine can give.
+        builds = [self.building("--workers", 1) for _ in range(2)]
+        with ThreadPoolExecutor() as pool:
+            apart = max(pool.map(seconds, builds)) / 2
+        report("each of two separate builds at once", apart, one)
+
+    def ingest(self) -> None:
+        """The command line against HTTP and a Python frame, until the facts are there."""
+        command = seconds(self.building())
+        report("the command line", command, command)
+
+        def upload(server: Server) -> None:
+            server.post("/v1/documents", self.file.read_bytes())
+            server.post("/v1/refit", if_due="true")
+            server.get("/v1/facts", top=1)
+
+        with self.empty().served() as server:
+            report("HTTP", seconds(partial(upload, server)), command)
+
+        if all(map(importlib.util.find_spec, ["relflow", "pandas"])):
+            records = [json.loads(line) for line in self.lines]
+            frame = importlib.import_module("pandas").DataFrame(records)
+            with importlib.import_module("relflow").open(self.empty().store) as store:
+                both = seconds(lambda: (store.ingest(frame), store.facts(top=1)))
+                report("a Python frame", both, command)
+
+    def append(self) -> None:
+        """The first ingest of one large document against a sentence more."""
+        texts = (json.loads(line).get("text") or "" for line in self.lines)
+        text = "\n\n".join(texts).encode()[:LARGE_DOCUMENT_BYTES]
+        program, file = self.empty(), self.folder / "large.txt"
+        file.write_text(text.decode(errors="ignore"), encoding="utf-8")
+        first = seconds(partial(program.run, "ingest", file))
+        report(f"a document of {len(text) >> 20} MiB", first, first)
+        with file.open("a", encoding="utf-8") as growing:
+            growing.write("\n\nOrvel agreed to buy Kelda Systems.")
+        report("a sentence more", seconds(partial(program.run, "ingest", file)), first)
+
+    def decisions(self) -> None:
+        """Verdicts and merges over HTTP, a request for each, until they show."""
+        against: dict[str, float] = {}
+        for name, binary in self.binaries():
+            program = self.empty(binary)
+            program.run("ingest", self.file)
+            for kind, requests in (("verdicts", verdicts), ("merges", merges)):
+                store = shutil.copytree(program.store, self.folder / f"{name} {kind}")
+                with Program(binary, store).served() as server:
+                    calls = requests(program, server)
+                    calls.append(partial(program_status, binary, store))
+                    times = [seconds(call) for call in calls]
+                whole, quarter = sum(times), DECISIONS // 4
+                what = f"{name}: {len(times) - 1} {kind}"
+                report(what, whole, against.setdefault(kind, whole))
+                growth = sum(times[-quarter - 1 : -1]) / sum(times[:quarter])
+                print(f"  the last quarter takes {growth:.2f} times the first")
+
+    def trickle(self) -> None:
+        """A server's heap while documents are edited, one request each."""
+        program = self.empty()
+        program.run("ingest", self.file)
+        records = [json.loads(line) for line in self.lines]
+        draw = random.Random(1)
+        with program.served() as server:
+            heaps = []
+            for number in range(TRICKLED):
+                edit = {"id": f"{number % 100}", "text": draw.choice(records)["text"]}
+                server.post("/v1/documents", json.dumps(edit).encode())
+                time.sleep(0.01)
+                heaps.append(server.heap() / 1e6)
+        quarter = TRICKLED // 4
+        means = [sum(heaps[at : at + quarter]) / quarter for at in range(0, TRICKLED, quarter)]
+        for number, mean in enumerate(means, 1):
+            report(f"the mean heap in quarter {number}", mean, means[1], "MB")
+
+    def paper(self) -> None:
+        """An ingest with `--profile paper`, the best of three. The documents give their pairs."""
+        against = None
+        for name, binary in self.binaries():
+            stores = [Program(binary, self.folder / f"{name} {n}") for n in range(3)]
+            words = ("ingest", self.file, "--profile", "paper")
+            best = min(seconds(partial(store.run, *words)) for store in stores)
+            against = against or best
+            report(f"{name}: the paper's profile", best, against)
+
+
+def program_status(binary: str, store: Path) -> None:
+    """Wait until every write shows, as a command does."""
+    Program(binary, store).run("facts", "--top", 1)
+
+
+def verdicts(program: Program, server: Server) -> list[Callable[[], object]]:
+    """Give requests that confirm two facts in three, and reject the third."""
+    facts = program.rows("facts", "--top", DECISIONS, "--sentences", 0)
+    words = ["confirm", "confirm", "reject"]
+    return [
+        partial(server.post, f"/v1/facts/{fact['id']}/{words[place % 3]}")
+        for place, fact in enumerate(facts)
+    ]
+
+
+def merges(program: Program, server: Server) -> list[Callable[[], object]]:
+    """Give requests that each merge one of the rarer names into another."""
+    names = [row["name"] for row in program.rows("names", "--top", 10 * DECISIONS)]
+    rare = names[-2 * DECISIONS :]
+    return [
+        partial(server.post, "/v1/names/merge", keep=keep, other=other)
+        for keep, other in zip(rare[::2], rare[1::2], strict=False)
+    ]
+
+
+def free_address() -> str:
+    """Give an address on loopback that nothing listens on."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return f"127.0.0.1:{listener.getsockname()[1]}"
+
+
+def main() -> None:
+    """Take each measure that is named."""
+    binary, documents, *measures = sys.argv[1:]
+    for measure in measures:
+        with tempfile.TemporaryDirectory() as folder:
+            getattr(Bench(binary, Path(documents), Path(folder)), measure)()
+
+
+if __name__ == "__main__":
+    main()

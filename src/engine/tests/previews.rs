@@ -1,0 +1,54 @@
+//! Facts show while a long ingest goes on.
+
+use std::time::{Duration, Instant};
+
+use crate::engine::{Engine, Options};
+use crate::query::{Fact, FactFilter, Reader};
+use crate::records::Document;
+
+/// A long document that tells of one takeover.
+fn article(number: usize, filler: usize) -> Document {
+    let text = format!("Orvel bought Kelda{number}. {}", "It rained all day. ".repeat(filler));
+    Document::new(text).with_pair("Orvel", format!("Kelda{number}")).with_id(number.to_string())
+}
+
+fn facts(reader: &Reader) -> Vec<Fact> {
+    reader.facts(&FactFilter::default(), usize::MAX, 1).unwrap()
+}
+
+#[test]
+fn another_process_reads_a_preview_and_the_end_is_that_of_one_batch() {
+    let [first, last] = [0..40, 40..41].map(|numbers| numbers.map(|n| article(n, 100)));
+    let build = |batches: Vec<Vec<Document>>, facts_meanwhile: usize| {
+        let folder = tempfile::tempdir().unwrap();
+        let engine = Engine::open(&folder, Options::default().workers(2).one_shot()).unwrap();
+        engine.add_starters(&["acquirer"]).unwrap();
+        for batch in batches {
+            engine.ingest(batch).unwrap();
+        }
+        // This waits for the leader, and asks for no epoch.
+        crate::engine::benchmarks::await_counts(&engine).unwrap();
+        assert_eq!(facts(&Reader::open(&folder).unwrap()).len(), facts_meanwhile);
+
+        let reader = engine.shut().unwrap();
+        assert_eq!(reader.status().unwrap().changed_since_refit, 0);
+        facts(&reader)
+    };
+    let whole = build(vec![first.clone().chain(last.clone()).collect()], 0);
+    assert_eq!(build(vec![first.collect(), last.collect()], 40), whole);
+    assert_eq!(whole.len(), 41);
+}
+
+#[test]
+fn a_lasting_engine_has_its_starters_in_force_before_any_text_comes() {
+    let folder = tempfile::tempdir().unwrap();
+    let engine = Engine::open(&folder, Options::default().workers(2)).unwrap();
+    engine.add_starters(&["acquirer"]).unwrap();
+    let start = Instant::now();
+    while engine.reader().unwrap().snapshot.generation.facts.relations().is_empty() {
+        assert!(start.elapsed() < Duration::from_secs(60), "no refit came");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    engine.ingest([article(1, 0)]).unwrap();
+    assert_eq!(facts(&engine.reader().unwrap()).len(), 1);
+}

@@ -91,7 +91,10 @@ class Subject(Program):
         """Give a call for each of the commonest routes that write."""
         a, d, fact = (self.values[own] for own in ("a", "d", "fact"))
         document = json.dumps({"text": f"{a} agreed to buy {d}."}).encode()
-        yield "route /v1/documents, POST", partial(server.post, "/v1/documents", document)
+        yield (
+            "route /v1/documents, POST",
+            partial(server.post, "/v1/documents", document),
+        )
         for verdict in ("confirm", "reject", "clear"):
             path = f"/v1/facts/{fact}/{verdict}"
             yield f"route /v1/facts/ID/{verdict}", partial(server.post, path)

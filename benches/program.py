@@ -14,6 +14,10 @@ from pathlib import Path
 from typing import Any
 
 
+class RefusedError(Exception):
+    """A server has answered with an error."""
+
+
 @dataclass
 class Server:
     """A running `serve`, and one connection to it."""
@@ -40,7 +44,7 @@ class Server:
         self._connection.request(method, url, body)
         reply = self._connection.getresponse()
         if reply.status != http.HTTPStatus.OK:
-            sys.exit(f"{url:.100}: {reply.read().decode()}")
+            raise RefusedError(f"{url:.100}: {reply.read().decode()}")
         return reply.read()
 
     def heap(self) -> int:

@@ -20,10 +20,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from program import Program, Server, lines_of, seconds
+from program import Program, RefusedError, Server, lines_of, seconds
+
+Request = Callable[[Server], object]
 
 DECISIONS = 1000
 TRICKLED = 4000
@@ -116,22 +119,38 @@ class Bench:
         report("a sentence more", seconds(partial(program.run, "ingest", file)), first)
 
     def decisions(self) -> None:
-        """Verdicts and merges over HTTP, a request for each, until they show."""
+        """Verdicts and merges over HTTP until they show: a request for each, and one for all."""
         against: dict[str, float] = {}
         for name, binary in self.binaries():
             program = self.empty(binary)
             program.run("ingest", self.file)
-            for kind, requests in (("verdicts", verdicts), ("merges", merges)):
-                store = shutil.copytree(program.store, self.folder / f"{name} {kind}")
-                with Program(binary, store).served() as server:
-                    calls = requests(program, server)
-                    calls.append(partial(program_status, binary, store))
-                    times = [seconds(call) for call in calls]
-                whole, quarter = sum(times), DECISIONS // 4
-                what = f"{name}: {len(times) - 1} {kind}"
+            for kind, (singly, at_once) in decisions_on(program).items():
+                times = self.serve(program, singly)
+                whole, quarter = sum(times), len(singly) // 4
+                what = f"{name}: {len(singly)} {kind}"
                 report(what, whole, against.setdefault(kind, whole))
                 growth = sum(times[-quarter - 1 : -1]) / sum(times[:quarter])
-                print(f"  the last quarter takes {growth:.2f} times the first")
+                print(f"  the last quarter takes {growth:.1f} times the first")
+                if binary == self.binary:
+                    together = sum(self.serve(program, [at_once]))
+                    report("  in one request", together, against[kind])
+
+    def serve(self, program: Program, requests: list[Request]) -> list[float]:
+        """Give the seconds of each of `requests` on a copy of a store, and then of `facts`."""
+        copy = Program(
+            program.binary, Path(tempfile.mkdtemp(dir=self.folder)) / "store"
+        )
+        shutil.copytree(program.store, copy.store)
+        # The released binary refuses a verdict on a fact that an earlier one has made doubtful.
+        excused = [] if program.binary == self.binary else [RefusedError]
+
+        def send(request: Request) -> None:
+            with suppress(*excused):
+                request(server)
+
+        with copy.served() as server:
+            times = [seconds(partial(send, request)) for request in requests]
+            return [*times, seconds(partial(copy.run, "facts", "--top", 1))]
 
     def trickle(self) -> None:
         """A server's heap while documents are edited, one request each."""
@@ -147,7 +166,10 @@ class Bench:
                 time.sleep(0.01)
                 heaps.append(server.heap() / 1e6)
         quarter = TRICKLED // 4
-        means = [sum(heaps[at : at + quarter]) / quarter for at in range(0, TRICKLED, quarter)]
+        means = [
+            sum(heaps[at : at + quarter]) / quarter
+            for at in range(0, TRICKLED, quarter)
+        ]
         for number, mean in enumerate(means, 1):
             report(f"the mean heap in quarter {number}", mean, means[1], "MB")
 
@@ -162,29 +184,27 @@ class Bench:
             report(f"{name}: the paper's profile", best, against)
 
 
-def program_status(binary: str, store: Path) -> None:
-    """Wait until every write shows, as a command does."""
-    Program(binary, store).run("facts", "--top", 1)
+def decisions_on(program: Program) -> dict[str, tuple[list[Request], Request]]:
+    """Give the requests that confirm the surest facts, and those that merge some rare names."""
 
+    def post(path: str, body: bytes = b"", **parameters: object) -> Request:
+        return lambda server: server.post(path, body, **parameters)
 
-def verdicts(program: Program, server: Server) -> list[Callable[[], object]]:
-    """Give requests that confirm two facts in three, and reject the third."""
-    facts = program.rows("facts", "--top", DECISIONS, "--sentences", 0)
-    words = ["confirm", "confirm", "reject"]
-    return [
-        partial(server.post, f"/v1/facts/{fact['id']}/{words[place % 3]}")
-        for place, fact in enumerate(facts)
-    ]
-
-
-def merges(program: Program, server: Server) -> list[Callable[[], object]]:
-    """Give requests that each merge one of the rarer names into another."""
+    ids = [row["id"] for row in program.rows("facts", "--top", DECISIONS)]
     names = [row["name"] for row in program.rows("names", "--top", 10 * DECISIONS)]
     rare = names[-2 * DECISIONS :]
-    return [
-        partial(server.post, "/v1/names/merge", keep=keep, other=other)
-        for keep, other in zip(rare[::2], rare[1::2], strict=False)
-    ]
+    pairs = list(zip(rare[::2], rare[1::2], strict=False))
+    table = json.dumps([{"name": keep, "alias": other} for keep, other in pairs])
+    return {
+        "verdicts": (
+            [post(f"/v1/facts/{own}/confirm") for own in ids],
+            post("/v1/facts/confirm", id=ids),
+        ),
+        "merges": (
+            [post("/v1/names/merge", keep=keep, other=other) for keep, other in pairs],
+            post("/v1/names/import", table.encode()),
+        ),
+    }
 
 
 def free_address() -> str:

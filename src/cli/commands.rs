@@ -65,7 +65,7 @@ pub enum Command {
         after_help = "Examples:\n  relflow label --starter business\n  relflow label --phrase 'X agreed to buy Y' acquirer\n  relflow label labels.csv\n  relflow label Google YouTube acquirer\n  relflow label --remove Google YouTube\n  relflow label --suggest"
     )]
     Label(LabelArguments),
-    /// Recluster, and relearn the metric and the reader now
+    /// Recluster, and relearn the metric and the taught relations now
     #[command(after_help = "Example:\n  relflow refit --set theta=0.85")]
     Refit {
         #[command(flatten)]

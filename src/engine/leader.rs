@@ -21,7 +21,7 @@ use super::tracker::Tracker;
 use super::workers::Workers;
 use crate::error::{Crash, Error, Result};
 use crate::platform::priority::{Work, give_way};
-use crate::platform::{guarded, spawn};
+use crate::platform::{guarded, release_memory, spawn};
 use crate::store::ResumeState;
 use crate::view::Snapshot;
 
@@ -205,7 +205,7 @@ impl Leader {
             LeaderCommand::Read(changes) => {
                 for change in changes {
                     self.published.progress.take(change.edition.size());
-                    self.previews.read += change.edition.size();
+                    self.previews.note(&change);
                     self.tracker.read(change)?;
                 }
             }
@@ -257,10 +257,12 @@ impl Leader {
 
     fn preview(&mut self) -> Result<()> {
         let last_refit = self.tracker.snapshot.generation.time;
+        let was_provisional = std::mem::take(&mut self.previews.is_provisional);
         // Nobody hears of a failure, since the last save will meet it too.
         self.saver.waiters.push(bounded(1).0);
         self.advance()?;
-        self.previews.is_provisional = self.tracker.snapshot.generation.time != last_refit;
+        self.previews.is_provisional =
+            was_provisional || self.tracker.snapshot.generation.time != last_refit;
         Ok(())
     }
 
@@ -275,6 +277,8 @@ impl Leader {
             for waiter in self.waiters.running_refit.drain(..) {
                 waiter.send(()).ok();
             }
+            // The allocator would keep what the refit took, and a server's heap would creep up.
+            release_memory();
         }
 
         let next_save =

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::dataflow::EditionChange;
+
 /// Lessons that are closer together than this are one burst.
 const QUIET: Duration = Duration::from_millis(100);
 
@@ -9,11 +11,11 @@ const QUIET: Duration = Duration::from_millis(100);
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// The first preview comes after this many bytes of text. In tests, after a few documents.
-const FIRST_PREVIEW: usize = if cfg!(test) { 64 << 10 } else { 2 << 20 };
+const FIRST_PREVIEW: i64 = if cfg!(test) { 64 << 10 } else { 2 << 20 };
 
-/// The next comes when the text is this many times as much. All previews together then cost less
-/// than two refits of the whole.
-const PREVIEW_GROWTH: usize = 3;
+/// The next comes when the text is this many times as much. In a new store, all previews together
+/// then cost at most one and a half refits of the whole.
+const PREVIEW_GROWTH: i64 = 3;
 
 /// The lessons and corrections since the last refit began. One refit after all of them costs less
 /// than one after each, and slows none of them down.
@@ -40,15 +42,22 @@ impl Burst {
 /// other commands answer, and an interrupted ingest goes on.
 #[derive(Default)]
 pub struct Previews {
-    /// The bytes of text so far.
-    pub read: usize,
+    /// The bytes by which the store's text has grown.
+    read: i64,
     /// Those at the last preview.
-    shown: usize,
+    shown: i64,
     /// Whether the generation is that of a preview. However little follows, the end then needs a refit.
     pub is_provisional: bool,
 }
 
 impl Previews {
+    /// Notes a `change`. Text that is only read again adds nothing.
+    pub fn note(&mut self, change: &EditionChange) {
+        if !change.is_suspect {
+            self.read += i64::from(change.sign) * change.edition.size() as i64;
+        }
+    }
+
     /// Whether one is due. If so, it counts as made.
     pub fn claim(&mut self) -> bool {
         let is_due = self.read >= FIRST_PREVIEW.max(PREVIEW_GROWTH * self.shown);

@@ -91,7 +91,7 @@ pub fn learn_metric(snapshot: &Snapshot, depth: Depth) -> Generation {
             time: Some(Time::now()),
             method_fingerprint: snapshot.method_fingerprint(),
             snippets: snapshot.count_snippets(),
-            sightings: view.sightings,
+            sightings: view.current_sightings,
             editions_read: view.editions_read,
             turnover: snapshot.turnover,
             ..taught
@@ -125,11 +125,13 @@ impl Due {
         }
         if snapshot.turnover == 0 && !can_read {
             // With the starters in force before any text comes, its facts show write by write.
-            let awaits_starters = !lessons.starters.is_empty() && last.facts.relations().is_empty();
-            return now(Depth::Lessons).filter(|_| is_lasting && awaits_starters);
+            let has_relations = !last.facts.relations().is_empty();
+            let is_wanted = has_relations || (is_lasting && !lessons.starters.is_empty());
+            let is_behind = last.training_fingerprint != snapshot.training_fingerprint();
+            return now(Depth::Lessons).filter(|_| is_wanted && is_behind);
         }
         let changed = (snapshot.turnover - last.turnover) as f64;
-        let new_sightings = snapshot.view.sightings.abs_diff(last.sightings) as f64;
+        let new_sightings = snapshot.view.current_sightings.abs_diff(last.sightings) as f64;
         if last.method_fingerprint != snapshot.method_fingerprint()
             || changed > schedule.refit_change * last.snippets as f64
             || (can_read && new_sightings > schedule.refit_change * last.sightings as f64)

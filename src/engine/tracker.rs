@@ -148,7 +148,7 @@ impl Tracker {
         // Recovery replays the ticks under way, which must find the old rules until then.
         self.absorb_down_to(0)?;
         self.rules.advance(rules.clone());
-        self.snapshot.matcher = rules.matcher().into();
+        self.snapshot.matcher = rules.matcher();
         self.snapshot.rules = rules;
         self.snapshot.lesson_names = Arc::default();
         self.join_names(self.snapshot.view.names.joins.under(&self.snapshot.matcher))

@@ -210,7 +210,8 @@ impl Store {
         let reads_sentences = self.get::<Settings>()?.counting.counts_readings()
             || watchlist.discover
             || !lessons.taught().is_empty();
-        Ok(NameRules { watchlist, corrections: self.get()?, finder: self.get()?, reads_sentences })
+        let (corrections, finder) = (self.get()?, self.get()?);
+        Ok(NameRules { watchlist, corrections, finder, reads_sentences, ..NameRules::default() })
     }
 
     /// Says which thing a spelling names, by the watchlist and the corrections.

@@ -52,7 +52,7 @@ pub struct Generation {
     pub method_fingerprint: u64,
     /// How many snippets the store had.
     pub snippets: u64,
-    /// How many sightings it had.
+    /// How many sightings it had in current versions.
     pub sightings: i64,
     /// How many editions it had read.
     pub editions_read: u64,
@@ -114,7 +114,7 @@ impl Pack for Snapshot {
         let settings = serde_json::from_str(&unpacker.value::<String>()?).ok()?;
         let (position, rules, label_set, turnover, work) = unpacker.value()?;
         let rules: Arc<NameRules> = rules;
-        let matcher = rules.matcher().into();
+        let matcher = rules.matcher();
         let counted = Footprint { bytes: unpacker.value()?, on_heap: 0 };
         let view = unpacker.read()?;
         let untested = unpacker.read()?;
@@ -144,7 +144,7 @@ impl Snapshot {
         Self {
             position: Position::default(),
             settings,
-            matcher: rules.matcher().into(),
+            matcher: rules.matcher(),
             rules: rules.into(),
             label_set: Arc::default(),
             lesson_names: Arc::default(),
@@ -162,11 +162,12 @@ impl Snapshot {
         &self.generation.model
     }
 
-    /// Both orders of each link whose evidence has changed since the model was fitted. After a
-    /// failed fit they are not known.
+    /// The pairs whose evidence has changed since the model was fitted. They are not known after a
+    /// failed fit, nor where an encoder changes vectors too.
     pub fn changed_pairs(&self) -> Option<Vec<PairId>> {
+        let are_known = self.generation.failure.is_none() && self.view.encoded.size() == 0;
         let pairs = self.untested.keys().into_iter().flat_map(|link| [link, link.reverse()]);
-        self.generation.failure.is_none().then(|| pairs.collect())
+        are_known.then(|| pairs.collect())
     }
 
     /// How many distinct snippets count.

@@ -68,6 +68,8 @@ pub struct View {
     pub clicks: Graph,
     /// How many sightings there are.
     pub sightings: i64,
+    /// How many are in current versions.
+    pub current_sightings: i64,
     /// How many sightings have a date.
     pub dated: i64,
     /// How many patterns are kept.
@@ -80,7 +82,7 @@ pub struct View {
     pub documents: i64,
 }
 
-pack_fields!(View { evidence, ends, names, words, claims, texts, readings, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, dated, kept_patterns, editions_read, sentences_read, documents });
+pack_fields!(View { evidence, ends, names, words, claims, texts, readings, snippets, patterns, dimensions, clusters, vectors, encoded, days, set_aside, clicks; sightings, current_sightings, dated, kept_patterns, editions_read, sentences_read, documents });
 
 impl View {
     /// Adds a change.
@@ -103,6 +105,7 @@ impl View {
         self.set_aside.add(&change.set_aside);
         self.clicks.add(&change.clicks);
         self.sightings += change.sightings;
+        self.current_sightings += change.current_sightings;
         self.dated += change.dated;
         self.kept_patterns += change.kept_patterns;
         self.editions_read += change.editions_read;

@@ -53,7 +53,7 @@ impl Affected {
             old.watchlist().entities != new.watchlist().entities || !corrected.is_empty();
         for &spelling in &spellings {
             let is_named = entries.contains(&name_id(spelling)) || corrected.contains(spelling);
-            let resolves_otherwise = old.describe(spelling) != new.describe(spelling);
+            let resolves_otherwise = old.differs_on(new, spelling);
             things_differ |= resolves_otherwise;
             if is_named || resolves_otherwise {
                 changed.extend(things(spelling));

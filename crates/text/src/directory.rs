@@ -120,7 +120,7 @@ impl Directory {
             let [keep, other] = [keep, other].map(|spelling| {
                 let keys = SpellingKeys::of(spelling);
                 let node = self.by_spelling(keys).map_or(keys.folded, |name| name.id);
-                members.entry(node).or_insert_with(|| self.name(spelling));
+                members.entry(node).or_insert_with(|| self.name_by(keys, spelling));
                 spellings.push((keys, node));
                 groups.root(node)
             });
@@ -203,7 +203,11 @@ impl Directory {
 
     /// What `spelling` names.
     pub fn name(&self, spelling: &str) -> Name {
-        let keys = SpellingKeys::of(spelling);
+        self.name_by(SpellingKeys::of(spelling), spelling)
+    }
+
+    /// The same for a caller that has its `keys` already.
+    fn name_by(&self, keys: SpellingKeys, spelling: &str) -> Name {
         let as_written = || Name { id: keys.folded, spelling: spelling.into() };
         self.chosen(keys).cloned().unwrap_or_else(as_written)
     }

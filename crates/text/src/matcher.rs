@@ -150,11 +150,15 @@ impl Matcher {
         watched.map_or(Ok(()), |name| Err(CorrectionError::Watched(name.clone())))
     }
 
-    /// All that is known of the thing that `spelling` names, and whether a person chose its name.
-    pub(crate) fn describe(&self, spelling: &str) -> impl Eq + use<> {
-        let name = self.name(spelling);
-        let is_chosen = self.directory.chosen(SpellingKeys::of(spelling)).is_some();
-        (self.name_type(name.id), self.is_ignored(name.id), is_chosen, name)
+    /// Whether `other` knows anything else of the thing that `spelling` names, or of who chose its name.
+    pub(crate) fn differs_on(&self, other: &Self, spelling: &str) -> bool {
+        let keys = SpellingKeys::of(spelling);
+        let [ours, theirs] = [self, other].map(|matcher| {
+            let chosen = matcher.directory.chosen(keys);
+            let id = chosen.map_or(keys.folded, |name| name.id);
+            (chosen, matcher.name_type(id), matcher.is_ignored(id))
+        });
+        ours != theirs
     }
 
     /// Every occurrence of a listed name outside its exclusions, by position. They may overlap.
@@ -203,7 +207,7 @@ pub fn corrected_keys(old: &Matcher, new: &Matcher) -> Vec<NameId> {
             && !matches!(correction, Correction::Identify { .. });
         for spelling in correction.spellings() {
             // Corrections build on each other: a merge may name a spelling that another splits off.
-            if is_changed || old.describe(spelling) != new.describe(spelling) {
+            if is_changed || old.differs_on(new, spelling) {
                 keys.extend([folded_id(spelling), old.name(spelling).id, new.name(spelling).id]);
             }
         }

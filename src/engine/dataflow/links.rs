@@ -69,6 +69,7 @@ fn change_of(sightings: &[Vec<SightingChange>]) -> View {
     let reading =
         |seen: &SightingChange| Some((seen.sighting.sentence, seen.reading.clone()?, seen.sign));
     let dated = all().filter(|seen| seen.sighting.validity.from().is_some());
+    let current = all().filter(|seen| seen.sighting.validity.is_current());
     View {
         evidence: all().map(|seen| (link(seen), seen.sighting, seen.sign)).collect(),
         ends: all().map(|seen| (link(seen), seen.names, seen.sign)).collect(),
@@ -77,6 +78,7 @@ fn change_of(sightings: &[Vec<SightingChange>]) -> View {
         ),
         readings: Texts::of(all().filter_map(reading).collect()),
         sightings: all().map(|seen| i64::from(seen.sign)).sum(),
+        current_sightings: current.map(|seen| i64::from(seen.sign)).sum(),
         dated: dated.map(|seen| i64::from(seen.sign)).sum(),
         ..View::default()
     }

@@ -3,6 +3,8 @@
 //! Invariant: an edition that goes gives exactly what it gave when it came, with the sign turned.
 //! That holds for one which cannot be read too, since the same text panics in the same way.
 
+use std::sync::Arc;
+
 use relflow_core::id::{DayId, DocumentId, Id, WordId};
 use relflow_core::settings::Counting;
 use relflow_core::table::{Table, TableBuilder};
@@ -55,8 +57,8 @@ struct Scanning {
     counting: Counting,
     worker: usize,
     /// What is watched, and what was before that.
-    matcher: Matcher,
-    previous_matcher: Matcher,
+    matcher: Arc<Matcher>,
+    previous_matcher: Arc<Matcher>,
     scanner: EditionScanner,
     lister: WordLister,
 }
@@ -102,7 +104,13 @@ impl Scanning {
             }
         }
 
-        let scans: Vec<_> = changes.iter().map(|change| self.read(change)).collect();
+        let mut scans = Vec::new();
+        let is_read_alike = |one: &EditionChange, next: &EditionChange| {
+            (one.is_outdated, one.is_suspect) == (next.is_outdated, next.is_suspect)
+        };
+        for alike in changes.chunk_by(is_read_alike) {
+            scans.extend(std::iter::repeat_n(self.read(&alike[0]), alike.len()));
+        }
         // Most documents that have a name read the same whether or not it is listed.
         if let ([gone, come], [before, after]) = (changes, &scans[..])
             && (gone.is_outdated && !come.is_outdated && before == after)

@@ -12,7 +12,7 @@ use relflow_core::id::{FeatureId, Id, PairId};
 use relflow_core::settings::Profile;
 use relflow_core::table::{SHARDS, Table};
 use relflow_text::FAMILIES;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::filter::DimensionFilter;
 use super::model::{Model, Point, distance};
@@ -25,7 +25,7 @@ const FRESH_COUNTS: usize = 1_000_000;
 const LEAST_FRESH: usize = 200;
 
 /// Sketches are rougher than summaries, so this many more of their best are measured.
-const SKETCH_MARGIN: usize = 300;
+const SKETCH_MARGIN: usize = 200;
 
 /// An example is searched for by at most this many of its dimensions, the heaviest. The many others
 /// of a very large pair would miss the caches on every count, and move few estimates.
@@ -124,7 +124,7 @@ impl Model {
     }
 
     /// The `top` pairs that `admit` lets in with the least mean distance to `examples`, nearest
-    /// first. `changed` lists the pairs whose evidence is not that of the refit, if they are known.
+    /// first. A large store is spared a pass if it knows the pairs that have `changed` since the refit.
     pub fn nearest(
         &self,
         vectors: &Table<PairId, FeatureId>,
@@ -135,13 +135,18 @@ impl Model {
     ) -> Vec<(PairId, f64)> {
         // Estimates can swap close pairs, so more are kept than were asked for.
         let wanted = top.saturating_mul(2).saturating_add(16);
-        let mut candidates = match self.space.projection.as_ref().zip(changed) {
-            Some((projection, changed)) => {
-                let (mut ranked, fresh) = rayon::join(
-                    || self.rank_sketches(projection, examples, &admit),
-                    || self.likeliest_of(vectors, changed, examples, wanted, &admit),
-                );
+        let mut candidates = match &self.space.projection {
+            Some(projection) => {
+                let listed = || self.sketches.outdated_by(vectors);
+                let mut changed = changed.map_or_else(listed, <[_]>::to_vec);
+                let is_gone = |pair: &mut PairId| vectors.get(*pair).is_none();
+                let gone: FxHashSet<_> = changed.extract_if(.., is_gone).collect();
+                changed.retain(|&pair| admit(pair));
+                // The old sketch of a changed pair is a second chance for it.
+                let may_stand = |pair| !gone.contains(&pair) && admit(pair);
+                let mut ranked = self.rank_sketches(projection, examples, may_stand);
                 keep_nearest(&mut ranked, wanted.saturating_add(SKETCH_MARGIN));
+                let fresh = self.likeliest_of(vectors, changed, examples, wanted);
                 ranked.into_iter().map(|(pair, _)| pair).chain(fresh).collect()
             }
             None => self.likeliest_of_all(vectors, examples, wanted, &admit),
@@ -175,23 +180,17 @@ impl Model {
             ranked.extend(scanned.estimates);
             changed.extend(scanned.changed);
         }
-        keep_affordable(&mut changed, FRESH_COUNTS, wanted);
-        ranked.extend(self.estimate_changed(vectors, &query, &changed));
-        keep_nearest(&mut ranked, wanted);
-        ranked.into_iter().map(|(pair, _)| pair).collect()
+        self.likeliest(vectors, &query, Scanned { estimates: ranked, changed }, wanted)
     }
 
-    /// At least `wanted` of the `pairs` that look nearest to `examples`, by their counts alone.
+    /// The `wanted` of some changed `pairs` that seem nearest to `examples`.
     fn likeliest_of(
         &self,
         vectors: &Table<PairId, FeatureId>,
-        pairs: &[PairId],
+        pairs: Vec<PairId>,
         examples: &[Point],
         wanted: usize,
-        admit: impl Fn(PairId) -> bool + Sync,
     ) -> Vec<PairId> {
-        let mut pairs = pairs.to_vec();
-        pairs.retain(|&pair| admit(pair) && vectors.row_size(pair) > 0);
         if pairs.len() <= wanted.max(LEAST_FRESH) {
             return pairs;
         }
@@ -202,9 +201,22 @@ impl Model {
                 self.changed(pair, products, dimensions, counts)
             })
         };
-        let mut changed = pairs.into_par_iter().map_init(Vec::new, compare).collect();
-        keep_affordable(&mut changed, 0, wanted);
-        changed.into_iter().map(|one| one.pair).collect()
+        let changed = pairs.into_par_iter().map_init(Vec::new, compare).collect();
+        self.likeliest(vectors, &query, Scanned { estimates: Vec::new(), changed }, wanted)
+    }
+
+    /// The `wanted` pairs of a pass with the least estimates.
+    fn likeliest(
+        &self,
+        vectors: &Table<PairId, FeatureId>,
+        query: &Query,
+        Scanned { mut estimates, mut changed }: Scanned,
+        wanted: usize,
+    ) -> Vec<PairId> {
+        keep_affordable(&mut changed, wanted);
+        estimates.extend(self.estimate_changed(vectors, query, &changed));
+        keep_nearest(&mut estimates, wanted);
+        estimates.into_iter().map(|(pair, _)| pair).collect()
     }
 
     /// Compares the pairs of one shard with `query`.
@@ -296,14 +308,14 @@ impl Model {
         let read = |stale: &Changed| {
             vectors.with_row(stale.pair, |dimensions, counts| self.unsummarised(dimensions, counts))
         };
-        let mut estimates = Vec::with_capacity(changed.len());
-        for batch in changed.chunks(BATCH) {
+        let of_batch = |batch: &[Changed]| {
             let summaries = self.summaries_of(&m, batch.iter().map(read).collect());
-            for (stale, summary) in batch.iter().zip(summaries) {
-                estimates.push((stale.pair, self.estimate(query, stale.products, summary)));
-            }
-        }
-        estimates
+            let estimate = |(stale, summary): (&Changed, _)| {
+                (stale.pair, self.estimate(query, stale.products, summary))
+            };
+            batch.iter().zip(summaries).map(estimate).collect::<Vec<_>>()
+        };
+        changed.par_chunks(BATCH).flat_map_iter(of_batch).collect()
     }
 
     /// The distance from `query` of the pair with these products and this summary.
@@ -364,15 +376,15 @@ impl Model {
     }
 }
 
-/// Keeps the changed pairs that look nearest: as many as have `most_counts` together, but no fewer
-/// than `wanted`.
-fn keep_affordable(changed: &mut Vec<Changed>, most_counts: usize, wanted: usize) {
+/// Keeps the changed pairs that look nearest: as many as a search can afford to summarise, but no
+/// fewer than `wanted`.
+fn keep_affordable(changed: &mut Vec<Changed>, wanted: usize) {
     changed.sort_by(|one, other| other.rough_cosine.total_cmp(&one.rough_cosine));
     let mut affordable = 0;
     let mut counts = 0;
     for next in changed.iter() {
         counts += next.counts;
-        if counts > most_counts {
+        if counts > FRESH_COUNTS {
             break;
         }
         affordable += 1;

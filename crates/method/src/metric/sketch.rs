@@ -96,8 +96,22 @@ pub struct Sketches {
 pack_fields!(Sketches { pairs, all, lengths; });
 
 impl Sketches {
-    fn of(&self, pair: PairId) -> Option<Sketch> {
-        self.pairs.binary_search(&pair).ok().map(|place| self.all[place])
+    fn of(&self, pair: PairId) -> Option<&Sketch> {
+        self.pairs.binary_search(&pair).ok().map(|place| &self.all[place])
+    }
+
+    /// The pairs that `vectors` has with other counts than were sketched, or has not.
+    pub(super) fn outdated_by(&self, vectors: &Table<PairId, FeatureId>) -> Vec<PairId> {
+        let in_shard = |shard| {
+            let mut changed = Vec::new();
+            vectors.for_each_in_shard(shard, |pair, dimensions, counts| {
+                let sketched = self.of(pair).map(|sketch| sketch.checksum);
+                changed.extend((sketched != Some(checksum(dimensions, counts))).then_some(pair));
+            });
+            changed
+        };
+        let gone = self.pairs.iter().copied().filter(|&pair| vectors.get(pair).is_none());
+        by_shard(in_shard).flatten().chain(gone).collect()
     }
 
     /// Each pair that `admit` lets in with minus its estimated cosine to `query`, up to a factor.
@@ -129,7 +143,7 @@ impl Model {
                 let known = earlier.of(pair).filter(|sketch| sketch.checksum == checksum);
                 let new =
                     || self.sketch(projection, self.space.vector(dimensions, counts), checksum);
-                sketched.push((pair, known.unwrap_or_else(new)));
+                sketched.push((pair, known.copied().unwrap_or_else(new)));
             });
             sketched
         };
@@ -235,11 +249,11 @@ mod tests {
     fn nearest(
         model: &Model,
         vectors: &Table<PairId, FeatureId>,
-        changed: &[PairId],
+        changed: Option<&[PairId]>,
         number: u64,
     ) -> Vec<(PairId, f64)> {
         let point = vectors.with_row(pair(number), |ids, counts| model.place(ids, counts)).unwrap();
-        model.nearest(vectors, Some(changed), &[point], 10, |_| true)
+        model.nearest(vectors, changed, &[point], 10, |_| true)
     }
 
     #[test]
@@ -247,24 +261,26 @@ mod tests {
         let vectors: Table<_, _> = (0..PAIRS).flat_map(|number| counts(number, 0)).collect();
         let [plain, sketched] = [false, true].map(|is_sketched| learned(&vectors, is_sketched));
         for number in (0..PAIRS).step_by(199) {
-            let [expected, found] = [&plain, &sketched].map(|x| nearest(x, &vectors, &[], number));
+            let [expected, found] =
+                [&plain, &sketched].map(|x| nearest(x, &vectors, Some(&[]), number));
             assert_eq!(found, expected);
         }
     }
 
     #[test]
-    fn a_pair_that_came_or_went_since_the_refit_is_found_or_left_out() {
-        let mut vectors: Table<_, _> = (0..PAIRS).flat_map(|number| counts(number, 0)).collect();
-        let model = learned(&vectors, true);
-        let (gone, _) = nearest(&model, &vectors, &[], 5)[1];
-        let taken_back = vectors.row(gone).into_iter().map(|(id, count)| (gone, id, -count));
-        let twin = counts(5, 0).map(|(_, id, count)| (pair(PAIRS), id, count));
-        vectors.add(&taken_back.chain(twin).collect());
+    fn pairs_that_came_or_went_since_the_refit_are_found_or_left_out() {
+        let before: Table<_, _> = (0..PAIRS).flat_map(|number| counts(number, 0)).collect();
+        let [plain, sketched] = [false, true].map(|is_sketched| learned(&before, is_sketched));
+        // Of the old pairs only two kinds stay, and the example's own is not among them.
+        let numbers = (0..PAIRS + 300).filter(|&n| n == 5 || n >= PAIRS || n % KINDS < 2);
+        let after: Table<_, _> = numbers.flat_map(|number| counts(number, 0)).collect();
+        let changed = sketched.sketches.outdated_by(&after);
+        assert_eq!(changed.len() as u64, PAIRS - 2 * PAIRS / KINDS - 1 + 300);
 
-        let found = nearest(&model, &vectors, &[gone, pair(PAIRS)], 5);
-        assert_eq!(found.len(), 10);
-        assert!(found[..2].contains(&(pair(PAIRS), 0.0)));
-        assert!(found.iter().all(|(pair, _)| *pair != gone));
+        let expected = nearest(&plain, &after, None, 5);
+        assert_eq!(expected.len(), 10);
+        assert_eq!(nearest(&sketched, &after, Some(&changed), 5), expected);
+        assert_eq!(nearest(&sketched, &after, None, 5), expected);
     }
 
     #[test]

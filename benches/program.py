@@ -47,11 +47,6 @@ class Server:
             raise RefusedError(f"{url:.100}: {reply.read().decode()}")
         return reply.read()
 
-    def heap(self) -> int:
-        """Give the bytes of its resident memory that no file backs. Only Linux tells."""
-        status = Path(f"/proc/{self.process}/status").read_text()
-        return int(status.split("RssAnon:")[1].split()[0]) << 10
-
 
 @dataclass
 class Program:
@@ -90,6 +85,12 @@ class Program:
                 yield Server(address, server.pid)
             finally:
                 server.terminate()
+
+
+def heap(process: int) -> int:
+    """Give the bytes of resident memory that no file backs. Only Linux tells, while it runs."""
+    _, _, rest = Path(f"/proc/{process}/status").read_text().partition("RssAnon:")
+    return int(rest.split()[0]) << 10 if rest else 0
 
 
 def lines_of(documents: Path) -> list[bytes]:

@@ -2,8 +2,12 @@
 
     python3 benches/ratios.py BINARY DOCUMENTS.jsonl[.gz] MEASURE...
 
-`RELEASED` names an earlier binary, which `decisions` and `paper` measure too. `ingest` includes
-Python if the package and pandas are installed.
+A measure is one of size, workers, ingest, append, labelling, decisions, trickle and paper.
+
+- `RELEASED` names an earlier binary, which `labelling`, `decisions` and `paper` measure too.
+- `LABELS` names the file that `labelling` teaches.
+- `STORES` names a folder in which built stores are kept, as interfaces.py keeps them.
+- `ingest` includes Python if the package and pandas are installed.
 """
 
 import importlib
@@ -24,7 +28,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from program import Program, RefusedError, Server, lines_of, seconds
+from program import Program, RefusedError, Server, heap, lines_of, seconds
 
 Request = Callable[[Server], object]
 
@@ -66,6 +70,51 @@ class Bench:
     def building(self, *words: object) -> Callable[[], object]:
         """Give the call that takes a new store from the documents to their facts."""
         return partial(self.empty().run, "ingest", self.file, *words)
+
+    def built(self, binary: str) -> Program:
+        """Give a store of the documents. If it has to be made, print what that takes."""
+        name = "large" if binary == self.binary else "released"
+        kept = Program(binary, Path(os.environ.get("STORES", self.folder)) / name)
+        if not kept.store.exists():
+            shutil.move(self.empty(binary).store, kept.store)
+            start, peak = time.perf_counter(), 0
+            words = kept.command("ingest", self.file)
+            with subprocess.Popen(words, stdout=subprocess.DEVNULL) as ingest:
+                while ingest.poll() is None:
+                    peak = max(peak, heap(ingest.pid))
+                    time.sleep(0.02)
+            taken = time.perf_counter() - start
+            print(f"{name}: built in {taken:.0f} s and {peak / 2**30:.2f} GiB of heap")
+        return kept
+
+    def copy(self, program: Program) -> Program:
+        """Give a copy of a store, to write to."""
+        store = Path(tempfile.mkdtemp(dir=self.folder)) / "store"
+        return Program(program.binary, shutil.copytree(program.store, store))
+
+    def size(self) -> None:
+        """The store against its text."""
+        records = map(json.loads, self.lines)
+        texts = (own.get(key) or "" for own in records for key in ("title", "text"))
+        text = sum(len(own.encode()) for own in texts) / 1e6
+        files = self.built(self.binary).store.iterdir()
+        disk = sum(file.stat().st_size for file in files) / 1e6
+        report("the store", disk, disk, "MB")
+        report("its text", text, disk, "MB")
+
+    def labelling(self) -> None:
+        """Labels until `facts` shows them, the best of three."""
+
+        def teach(program: Program) -> None:
+            program.run("label", os.environ["LABELS"])
+            program.run("facts")
+
+        against = None
+        for name, binary in self.binaries():
+            copies = (self.copy(self.built(binary)) for _ in range(3))
+            best = min(seconds(partial(teach, copy)) for copy in copies)
+            against = against or best
+            report(f"{name}: labelling", best, against)
 
     def workers(self) -> None:
         """One worker against two, and against two processes of one each."""
@@ -122,8 +171,7 @@ class Bench:
         """Verdicts and merges over HTTP until they show: a request for each, and one for all."""
         against: dict[str, float] = {}
         for name, binary in self.binaries():
-            program = self.empty(binary)
-            program.run("ingest", self.file)
+            program = self.built(binary)
             for kind, (singly, at_once) in decisions_on(program).items():
                 times = self.serve(program, singly)
                 whole, quarter = sum(times), len(singly) // 4
@@ -137,10 +185,7 @@ class Bench:
 
     def serve(self, program: Program, requests: list[Request]) -> list[float]:
         """Give the seconds of each of `requests` on a copy of a store, and then of `facts`."""
-        copy = Program(
-            program.binary, Path(tempfile.mkdtemp(dir=self.folder)) / "store"
-        )
-        shutil.copytree(program.store, copy.store)
+        copy = self.copy(program)
         # The released binary refuses a verdict on a fact that an earlier one has made doubtful.
         excused = [] if program.binary == self.binary else [RefusedError]
 
@@ -154,8 +199,7 @@ class Bench:
 
     def trickle(self) -> None:
         """A server's heap while documents are edited, one request each."""
-        program = self.empty()
-        program.run("ingest", self.file)
+        program = self.copy(self.built(self.binary))
         records = [json.loads(line) for line in self.lines]
         draw = random.Random(1)
         with program.served() as server:
@@ -164,7 +208,7 @@ class Bench:
                 edit = {"id": f"{number % 100}", "text": draw.choice(records)["text"]}
                 server.post("/v1/documents", json.dumps(edit).encode())
                 time.sleep(0.01)
-                heaps.append(server.heap() / 1e6)
+                heaps.append(heap(server.process) / 1e6)
         quarter = TRICKLED // 4
         means = [
             sum(heaps[at : at + quarter]) / quarter

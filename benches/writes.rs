@@ -1,6 +1,4 @@
 //! Small writes to a large store, each as a command of its own, beside building the store.
-//!
-//! The second path after `--` names labels, of which the first thirty are taught.
 
 mod common;
 
@@ -8,7 +6,6 @@ use common::process::relflow;
 use common::{Corpus, quantile, report, write_lines};
 
 const ROUNDS: usize = 5;
-const LABELS: usize = 30;
 
 fn main() {
     let mut corpus = Corpus::asked(1_000_000);
@@ -40,8 +37,4 @@ fn main() {
         quantile((0..ROUNDS).map(watch), 0.5),
         build.seconds,
     );
-
-    write_lines(&file, corpus.labels.iter().take(LABELS));
-    let teach = relflow(&store, &["label", path]).seconds + relflow(&store, &["facts"]).seconds;
-    report("labelling 30 pairs until `facts` shows it", teach, build.seconds);
 }

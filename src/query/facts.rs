@@ -159,8 +159,11 @@ impl Reader {
         self.require_relations(&filter.relations)?;
         let names = filter.names.iter().map(|name| self.name_with_facts(facts, name));
         let links = self.links_of(facts, &names.collect::<Result<Vec<_>>>()?);
-        let all = links.into_iter().flat_map(|link| facts.of_relations(link, &filter.relations));
-        let mut chosen: Vec<_> = all.filter(|fact| self.passes(facts, filter, fact)).collect();
+        let mut chosen = facts.in_parallel(&links, |facts, link| {
+            let mut own = facts.of_relations(link, &filter.relations);
+            own.retain(|fact| self.passes(facts, filter, fact));
+            own
+        });
         rank(facts, &mut chosen);
         Ok(chosen)
     }

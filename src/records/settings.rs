@@ -39,7 +39,7 @@ pub struct Settings {
     pub sensitivity: Sensitivity,
     /// How long superseded and withdrawn versions are kept; for ever if unset.
     pub retention: Option<Interval>,
-    /// The heap that an engine aims to stay within; a quarter of the machine's memory if unset.
+    /// The heap that an engine aims to stay within; if unset, it follows the machine's memory.
     #[serde(default)]
     pub memory: Option<Size>,
 }
@@ -64,7 +64,15 @@ impl Default for Schedule {
 impl Settings {
     /// The heap that an engine aims to stay within.
     pub fn budget(&self) -> Budget {
-        self.memory.map_or_else(Budget::default, |Size(bytes)| Budget(bytes))
+        /// Where every sentence is read, the network sets the pace, and larger buffers gain nothing.
+        const ENOUGH_TO_READ: u64 = 1 << 30;
+        match self.memory {
+            Some(Size(bytes)) => Budget(bytes),
+            None if self.counting.counts_readings() => {
+                Budget(Budget::default().0.min(ENOUGH_TO_READ))
+            }
+            None => Budget::default(),
+        }
     }
 
     /// How patterns are clustered.

@@ -2,8 +2,6 @@
 //!
 //! Invariant: a decision holds at once and whatever the reader says, so it needs no refit.
 
-use std::sync::Mutex;
-
 use relflow_core::id::{NameId, PairId, chain, hash};
 use relflow_facts::RelationId;
 use relflow_reader::Relation;
@@ -33,10 +31,6 @@ impl Decision {
         self.label.relation == relation && (is_symmetric || self.pair == pair)
     }
 }
-
-/// The names that the spellings of lessons have been found to mean, by the hash of both spellings.
-/// They hold until the evidence or the rules for names change, so a verdict looks up only its own.
-pub type LessonNames = Mutex<FxHashMap<u64, [NameId; 2]>>;
 
 impl Snapshot {
     /// The [names](Self::pair_names) of the pair that `label` is about.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use rayon::prelude::*;
 use relflow_core::id::{FactId, NameId, PairId, hash};
 use relflow_core::time::Time;
 use relflow_facts::{FactStatus, Fate, Story};
@@ -12,6 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::decisions::{Decision, Decisions};
 use super::link_facts::{LinkFacts, Summed};
 use super::snapshot::Snapshot;
+
+/// Fewer links than this are not worth a thread.
+const LINKS_A_THREAD: usize = 2000;
 
 /// What has been worked out once for each key.
 pub(super) type Memo<K, V> = RefCell<FxHashMap<K, Rc<V>>>;
@@ -40,6 +44,22 @@ impl<'a> Facts<'a> {
         let by_link =
             LinkFacts { view: &snapshot.view, model: &snapshot.generation.facts, decisions, end };
         Self { snapshot, by_link, successions: Memo::default(), takeovers: Memo::default() }
+    }
+
+    /// What `sum` gives for each of `links`, in their order.
+    pub fn in_parallel(
+        &self,
+        links: &[PairId],
+        sum: impl Fn(&Facts<'_>, PairId) -> Vec<Summed> + Sync,
+    ) -> Vec<Summed> {
+        let (snapshot, decisions, end) = (self.snapshot, self.decisions, self.end);
+        // Each share works the successions out for itself, so there is one for each thread.
+        let share = links.len().div_ceil(rayon::current_num_threads()).max(LINKS_A_THREAD);
+        let sum_share = |links: &[PairId]| {
+            let facts = Facts::new(snapshot, decisions, end);
+            links.iter().flat_map(|&link| sum(&facts, link)).collect::<Vec<_>>()
+        };
+        links.par_chunks(share).flat_map_iter(sum_share).collect()
     }
 
     /// What users call `fact`.

@@ -1,16 +1,16 @@
 //! One consistent state of a store: the view at an epoch, and the model to read it through.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use relflow_core::id::PairId;
+use relflow_core::id::{NameId, PairId};
 use relflow_core::table::{Pack, Packer, Table, Unpacker, pack_fields};
 use relflow_core::time::Time;
 use relflow_facts::FactModel;
 use relflow_method::metric::{Fit, Model};
 use relflow_text::Matcher;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::decisions::LessonNames;
 use super::detected::Kept;
 use super::tables::View;
 use crate::records::{LabelSet, NameRules, Settings};
@@ -70,6 +70,10 @@ pub struct Footprint {
     /// Outside mapped files.
     pub on_heap: u64,
 }
+
+/// The names that the spellings of lessons have been found to mean, by the hash of both spellings.
+/// They hold until the evidence or the rules for names change, so a verdict looks up only its own.
+pub type LessonNames = Mutex<FxHashMap<u64, [NameId; 2]>>;
 
 /// Everything that a query reads, apart from the documents' own text.
 #[derive(Clone)]

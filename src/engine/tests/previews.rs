@@ -2,14 +2,25 @@
 
 use std::time::{Duration, Instant};
 
+use relflow_text::Watchlist;
+
 use crate::engine::{Engine, Options};
 use crate::query::{Fact, FactFilter, Reader};
 use crate::records::Document;
 
 /// A long document that tells of one takeover.
 fn article(number: usize, filler: usize) -> Document {
-    let text = format!("Orvel bought Kelda{number}. {}", "It rained all day. ".repeat(filler));
-    Document::new(text).with_pair("Orvel", format!("Kelda{number}")).with_id(number.to_string())
+    let rest = "It rained all day. ".repeat(filler);
+    let text = format!("Orvel completed its acquisition of Kelda{number} on Monday. {rest}");
+    Document::new(text).with_id(number.to_string())
+}
+
+fn open(folder: &tempfile::TempDir, options: Options) -> Engine {
+    let engine = Engine::open(folder, options.workers(2)).unwrap();
+    let bought = (0..=40).map(|number| format!("Kelda{number}"));
+    engine.watch(Watchlist::of(bought.chain(["Orvel".into()]))).unwrap();
+    engine.add_starters(&["acquirer"]).unwrap();
+    engine
 }
 
 fn facts(reader: &Reader) -> Vec<Fact> {
@@ -21,8 +32,7 @@ fn another_process_reads_a_preview_and_the_end_is_that_of_one_batch() {
     let [first, last] = [0..40, 40..41].map(|numbers| numbers.map(|n| article(n, 100)));
     let build = |batches: Vec<Vec<Document>>, facts_meanwhile: usize| {
         let folder = tempfile::tempdir().unwrap();
-        let engine = Engine::open(&folder, Options::default().workers(2).one_shot()).unwrap();
-        engine.add_starters(&["acquirer"]).unwrap();
+        let engine = open(&folder, Options::default().one_shot());
         for batch in batches {
             engine.ingest(batch).unwrap();
         }
@@ -42,8 +52,7 @@ fn another_process_reads_a_preview_and_the_end_is_that_of_one_batch() {
 #[test]
 fn a_lasting_engine_has_its_starters_in_force_before_any_text_comes() {
     let folder = tempfile::tempdir().unwrap();
-    let engine = Engine::open(&folder, Options::default().workers(2)).unwrap();
-    engine.add_starters(&["acquirer"]).unwrap();
+    let engine = open(&folder, Options::default());
     let start = Instant::now();
     while engine.reader().unwrap().snapshot.generation.facts.relations().is_empty() {
         assert!(start.elapsed() < Duration::from_secs(60), "no refit came");

@@ -16,7 +16,7 @@ use relflow_text::{FAMILIES, family_of};
 use rustc_hash::FxHashMap;
 
 use super::latent::Latent;
-use super::sketch::Projection;
+use super::projection::Projection;
 use super::vector::Vector;
 
 /// The centre is the mean of all pairs and this many at the origin, so that in a tiny store no

@@ -1,10 +1,10 @@
 //! Work follows the change, and the stream goes on while a refit runs.
 
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use relflow_core::settings::Profile;
 
-use super::{export, manual};
+use super::{await_that, export, manual};
 use crate::engine::refit::Due;
 use crate::engine::{Engine, Options};
 use crate::query::{Export, Reader};
@@ -41,13 +41,7 @@ fn start(options: Options) -> (tempfile::TempDir, Engine) {
 
 /// Waits until a generation after `number` is in use.
 fn await_generation(engine: &Engine, number: u64) {
-    for _ in 0..20_000 {
-        std::thread::sleep(Duration::from_millis(5));
-        if engine.latest().snapshot.generation.number > number {
-            return;
-        }
-    }
-    panic!("no generation came after {number}");
+    await_that("a generation has come", || engine.latest().snapshot.generation.number > number);
 }
 
 #[test]
@@ -87,8 +81,9 @@ fn epochs_and_queries_advance_while_a_refit_is_held_open() {
     let (release, gate) = crossbeam_channel::bounded(0);
     let mut options = Options::default().workers(2).set("refit_change", 1000);
     options.leader.refit_gate = Some(gate);
+    let begun = options.leader.refits_begun.clone();
     let (_folder, engine) = start(options);
-    engine.reader().unwrap();
+    await_that("a refit has begun", || begun.load(Ordering::SeqCst) > 0);
     for pair in 4..8 {
         engine.ingest([says(pair, pair, "now owns"), says(pair + 10, pair, "has bought")]).unwrap();
         let reader = engine.reader().unwrap();

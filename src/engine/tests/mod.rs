@@ -31,3 +31,14 @@ fn export(reader: &Reader, what: Export) -> Vec<Vec<String>> {
     reader.export_rows(what, &mut keep).unwrap();
     rows
 }
+
+/// Waits until `what` holds, which background threads are to bring about.
+fn await_that(what: &str, holds: impl Fn() -> bool) {
+    for _ in 0..20_000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    panic!("it never came to hold that {what}");
+}

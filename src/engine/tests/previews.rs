@@ -1,9 +1,8 @@
 //! Facts show while a long ingest goes on.
 
-use std::time::{Duration, Instant};
-
 use relflow_text::Watchlist;
 
+use super::await_that;
 use crate::engine::{Engine, Options};
 use crate::query::{Fact, FactFilter, Reader};
 use crate::records::Document;
@@ -53,11 +52,9 @@ fn another_process_reads_a_preview_and_the_end_is_that_of_one_batch() {
 fn a_lasting_engine_has_its_starters_in_force_before_any_text_comes() {
     let folder = tempfile::tempdir().unwrap();
     let engine = open(&folder, Options::default());
-    let start = Instant::now();
-    while engine.reader().unwrap().snapshot.generation.facts.relations().is_empty() {
-        assert!(start.elapsed() < Duration::from_secs(60), "no refit came");
-        std::thread::sleep(Duration::from_millis(10));
-    }
+    await_that("the starter is in force", || {
+        !engine.latest().snapshot.generation.facts.relations().is_empty()
+    });
     engine.ingest([article(1, 0)]).unwrap();
     assert_eq!(facts(&engine.reader().unwrap()).len(), 1);
 }

@@ -14,7 +14,7 @@ use common::{edits, generate, quantile, report, write_lines};
 use relflow::Document;
 
 const SNIPPETS: usize = 1_000_000;
-const QUERIES: usize = 100;
+const QUERIES: usize = 200;
 const EDITS: usize = 1000;
 
 /// The 99th percentile in seconds, idle and busy. Commands hand their work to the server.

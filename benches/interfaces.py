@@ -154,8 +154,9 @@ class Subject(Program):
         ) as agent:
             times |= timed(self.tools(agent), ROUNDS)
         with self.served() as server:
-            times |= timed(self.routes(server), ROUNDS)
+            # These come first, since the server closes a connection that is idle meanwhile.
             times |= timed(self.methods(server), ROUNDS)
+            times |= timed(self.routes(server), ROUNDS)
             times |= timed(self.writes(server), 1)
         return times | timed(self.commands(WRITES), 1)
 

@@ -61,7 +61,7 @@ pub struct AlertFinder {
     alerted: FxHashSet<u64>,
     /// Whether something has changed since the examples' like was looked for.
     is_like_due: bool,
-    /// Finding an example's like reads every pair, so it gets a tenth of the time at most.
+    /// Finding an example's like ranks every pair, so it gets a tenth of the time at most.
     like_not_before: Instant,
 }
 
